@@ -1,0 +1,124 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.net.PercentEscaper;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Optional;
+import linetally.agent.config.Access;
+import linetally.agent.config.Agent;
+import linetally.agent.config.Home;
+import linetally.agent.delivery.Causes;
+import linetally.agent.event.Json;
+import org.jspecify.annotations.Nullable;
+
+/** Derby admits one process, so commands reach the ledger through the agent's API. */
+final class AgentClient implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private final HttpClient http =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(Duration.ofSeconds(5))
+          .build();
+  private final Access access;
+  private final @Nullable Agent idle;
+
+  private AgentClient(Access access, @Nullable Agent idle) {
+    this.access = access;
+    this.idle = idle;
+  }
+
+  /** For a command that needs the service. */
+  static AgentClient running(Home home) throws IOException {
+    return find(home)
+        .orElseThrow(
+            () ->
+                new IOException(
+                    "No agent is running on " + home.data() + ". Start it with: edge-agent run"));
+  }
+
+  /** For a command that needs only the ledger. If the service is down, this process opens it. */
+  static AgentClient anyway(Home home) throws IOException {
+    Optional<AgentClient> running = find(home);
+    if (running.isPresent()) {
+      return running.get();
+    }
+    Agent idle = Agent.openIdle(home);
+    return new AgentClient(idle.access(), idle);
+  }
+
+  private static Optional<AgentClient> find(Home home) throws IOException {
+    return Access.read(home.data())
+        .map(access -> new AgentClient(access, null))
+        .filter(AgentClient::answers);
+  }
+
+  /** A killed agent leaves its access file behind, and another program may have its port. */
+  private boolean answers() {
+    try {
+      return send("GET", "/v1/status", new byte[0]).statusCode() == 200;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  static String escape(String text) {
+    return new PercentEscaper("-_", false).escape(text);
+  }
+
+  JsonNode get(String path) throws IOException {
+    return call("GET", path, new byte[0]);
+  }
+
+  JsonNode post(String path, JsonNode body) throws IOException {
+    return call("POST", path, Json.bytes(body));
+  }
+
+  /**
+   * Makes a call.
+   *
+   * @throws IOException with the agent's own words, if it refuses
+   */
+  JsonNode call(String method, String path, byte[] body) throws IOException {
+    HttpResponse<byte[]> response = send(method, path, body);
+    JsonNode answer = Json.MAPPER.readTree(response.body());
+    if (response.statusCode() >= 400) {
+      throw new IOException(answer.path("detail").asText());
+    }
+    return answer;
+  }
+
+  private HttpResponse<byte[]> send(String method, String path, byte[] body) throws IOException {
+    HttpRequest request =
+        HttpRequest.newBuilder(access.url().resolve(path))
+            .timeout(TIMEOUT)
+            .header("Authorization", "Bearer " + access.token().value())
+            .header("Content-Type", "application/json")
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+            .build();
+    try {
+      return http.send(request, HttpResponse.BodyHandlers.ofByteArray());
+    } catch (IOException e) {
+      throw new IOException(
+          "The agent did not answer ("
+              + Causes.of(e)
+              + "). Check that it runs, and give the command again: nothing is done twice.",
+          e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted.");
+    }
+  }
+
+  @Override
+  public void close() {
+    if (idle != null) {
+      idle.close();
+    }
+  }
+}

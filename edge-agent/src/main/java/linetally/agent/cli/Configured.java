@@ -1,0 +1,44 @@
+package linetally.agent.cli;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import linetally.agent.config.Home;
+import linetally.agent.settings.SettingsFile;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** A command that works on the agent that a configuration describes. */
+abstract class Configured implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "The configuration. Default: $EDGE_AGENT_CONFIG, then /etc/edge-agent/agent.yaml.")
+  private Path config =
+      Path.of(System.getenv().getOrDefault("EDGE_AGENT_CONFIG", "/etc/edge-agent/agent.yaml"));
+
+  SettingsFile file() {
+    return new SettingsFile(config, System.getenv());
+  }
+
+  Home home() {
+    return Home.read(file().read());
+  }
+
+  PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+
+  CommandLine.ParameterException usage(String message) {
+    return new CommandLine.ParameterException(spec.commandLine(), message);
+  }
+}

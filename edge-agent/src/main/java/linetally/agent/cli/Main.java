@@ -1,0 +1,74 @@
+package linetally.agent.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.settings.BadSetting;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point. Exit 0 is success, 1 a failed operation, and 2 wrong usage or configuration. */
+@Command(
+    name = "edge-agent",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = CommandLine.ScopeType.INHERIT,
+    description =
+        "Records production events, writes them to the plant, and confirms each from the plant's"
+            + " store.",
+    subcommands = {
+      InitCommand.class,
+      RunCommand.class,
+      RecordCommand.class,
+      StatusCommand.class,
+      ShowCommand.class,
+      FindCommand.class,
+      ReviewCommand.class,
+      RouteCommand.class,
+      UserCommand.class
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(
+        run(
+            new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+            new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
+            arguments));
+  }
+
+  /** Runs a command, and returns its exit status. */
+  public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    return new CommandLine(new Main())
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> {
+              if (!(failure instanceof BadSetting
+                  || failure instanceof LedgerFault
+                  || failure instanceof IOException)) {
+                throw failure;
+              }
+              err.println(Table.printable(String.valueOf(failure.getMessage())));
+              return failure instanceof BadSetting ? 2 : 1;
+            })
+        .execute(arguments);
+  }
+
+  /** The version in the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "edge-agent "
+            + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+      };
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package linetally.agent.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayOutputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import linetally.agent.intake.EventFile;
+import linetally.agent.intake.Offers;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "record",
+    description =
+        "Records the events of a JSON or JSON Lines file. Giving a file again records nothing"
+            + " twice.")
+final class RecordCommand extends Reporting {
+  private static final int BATCH_BYTES = 2 * 1024 * 1024;
+  private static final int MAX_LISTED = 1_000;
+
+  @Parameters(paramLabel = "FILE", description = "The file, or - for standard input.")
+  private String file;
+
+  private final List<Long> lines = new ArrayList<>();
+  private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
+  private final ArrayNode listed = Json.MAPPER.createArrayNode();
+  private long recorded;
+  private long repeats;
+  private long refused;
+  private long shownAt = System.nanoTime();
+
+  @Override
+  public Integer call() throws IOException {
+    try (InputStream in = open();
+        AgentClient agent = AgentClient.running(home())) {
+      EventFile events = new EventFile(in);
+      for (EventFile.Item item = events.next(); item != null; item = events.next()) {
+        take(item);
+        // A pipe that has fallen quiet must not hold its last events back.
+        if (lines.size() == Offers.MAX_EVENTS || batch.size() > BATCH_BYTES || events.waiting()) {
+          send(agent);
+        }
+      }
+      send(agent);
+    } catch (CharacterCodingException e) {
+      throw new IOException(
+          file
+              + " is not UTF-8 text. Save it as UTF-8 and give the command again: nothing is"
+              + " recorded twice.",
+          e);
+    }
+    if (recorded + repeats + refused == 0) {
+      throw new IOException(file + " holds no event.");
+    }
+    ObjectNode result =
+        Json.object().put("recorded", recorded).put("repeats", repeats).put("refused", refused);
+    report(
+        result.set("results", listed),
+        () -> {
+          if (listed.size() == 1 && refused == 0) {
+            out().println(listed.get(0).path("action_id").asText());
+          }
+          out()
+              .printf(
+                  "Recorded %d, already recorded %d, refused %d.%n", recorded, repeats, refused);
+        });
+    return refused == 0 ? 0 : 1;
+  }
+
+  private InputStream open() throws IOException {
+    if (file.equals("-")) {
+      return System.in;
+    }
+    if (!Files.isReadable(Path.of(file)) || Files.isDirectory(Path.of(file))) {
+      throw new IOException(file + " is not a file that this user can read.");
+    }
+    return new FileInputStream(file);
+  }
+
+  private void take(EventFile.Item item) {
+    if (item instanceof EventFile.Item.Text text) {
+      byte[] json = text.json().getBytes(UTF_8);
+      try {
+        // One event that is not JSON would spoil the array around it.
+        JsonNode unused = EventForm.parse(json, 0, json.length);
+        batch.write(lines.isEmpty() ? '[' : ',');
+        batch.writeBytes(json);
+        lines.add(item.line());
+      } catch (BadEvent e) {
+        count(
+            item.line(),
+            Json.object()
+                .put("status", e.kind() == BadEvent.Kind.TOO_LARGE ? 413 : 400)
+                .put("detail", e.getMessage()));
+      }
+    } else {
+      count(
+          item.line(),
+          Json.object()
+              .put("status", 400)
+              .put("detail", ((EventFile.Item.Unreadable) item).cause()));
+    }
+  }
+
+  private void send(AgentClient agent) throws IOException {
+    if (lines.isEmpty()) {
+      return;
+    }
+    batch.write(']');
+    JsonNode results = agent.call("POST", "/v1/events", batch.toByteArray()).path("results");
+    for (int i = 0; i < lines.size(); i++) {
+      count(lines.get(i), (ObjectNode) results.get(i));
+    }
+    lines.clear();
+    batch.reset();
+    if (System.nanoTime() - shownAt > SECONDS.toNanos(2)) {
+      shownAt = System.nanoTime();
+      err().println("Read " + (recorded + repeats + refused) + " events...");
+    }
+  }
+
+  private void count(long line, ObjectNode result) {
+    switch (result.path("status").asInt()) {
+      case 201 -> recorded++;
+      case 200 -> repeats++;
+      default -> {
+        refused++;
+        err().println(Table.printable(file + ":" + line + ": " + result.path("detail").asText()));
+      }
+    }
+    if (listed.size() < MAX_LISTED) {
+      listed.add(result.put("line", line));
+    }
+  }
+}

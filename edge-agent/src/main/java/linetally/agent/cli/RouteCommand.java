@@ -1,0 +1,45 @@
+package linetally.agent.cli;
+
+import java.io.IOException;
+import linetally.agent.event.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "route",
+    description = "Holds or frees a route.",
+    subcommands = {RouteCommand.Pause.class, RouteCommand.Resume.class})
+final class RouteCommand {
+  abstract static class Steer extends Reporting {
+    @Parameters(paramLabel = "NAME")
+    private String name;
+
+    int steer(String verb, String result) throws IOException {
+      try (AgentClient agent = AgentClient.running(home())) {
+        return report(
+            agent.post("/v1/routes/" + AgentClient.escape(name) + "/" + verb, Json.object()),
+            () -> out().println("Route " + name + " " + result));
+      }
+    }
+  }
+
+  @Command(
+      name = "pause",
+      description = "Stops a route's sends, also across restarts. Recording and lookups go on.")
+  static final class Pause extends Steer {
+    @Override
+    public Integer call() throws IOException {
+      return steer("pause", "is paused. Its events wait until it is resumed.");
+    }
+  }
+
+  @Command(
+      name = "resume",
+      description = "Ends a pause and a suspension of resends, and tries the target at once.")
+  static final class Resume extends Steer {
+    @Override
+    public Integer call() throws IOException {
+      return steer("resume", "is resumed.");
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.List;
+import linetally.agent.event.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "show", description = "Shows one event and its timeline.")
+final class ShowCommand extends Reporting {
+  @Parameters(paramLabel = "ACTION_ID")
+  private String actionId;
+
+  @Override
+  public Integer call() throws IOException {
+    try (AgentClient agent = AgentClient.anyway(home())) {
+      JsonNode event = agent.get("/v1/events/" + AgentClient.escape(actionId));
+      return report(event, () -> print(event));
+    }
+  }
+
+  private void print(JsonNode event) {
+    Table facts = new Table();
+    for (String field :
+        List.of(
+            "action_id",
+            "route",
+            "state",
+            "confirmed_by",
+            "reason",
+            "question",
+            "evidence",
+            "event",
+            "corrected_by")) {
+      JsonNode value = event.path(field);
+      if (value.isValueNode() || !value.isEmpty()) {
+        facts.row(List.of(field.replace('_', ' '), Json.text(value)));
+      }
+    }
+    facts.print(out());
+    out().println();
+    new Table().rows(event.path("history"), "time", "text").print(out());
+  }
+}

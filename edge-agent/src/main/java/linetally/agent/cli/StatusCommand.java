@@ -1,0 +1,58 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Words;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "status",
+    description = "Shows the counts by route and state, and the open incidents.")
+final class StatusCommand extends Reporting {
+  @Override
+  public Integer call() throws IOException {
+    try (AgentClient agent = AgentClient.running(home())) {
+      JsonNode status = agent.get("/v1/status");
+      return report(status, () -> print(status));
+    }
+  }
+
+  private void print(JsonNode status) {
+    out()
+        .printf(
+            "Agent %s, site %s%n%n", status.path("agent").asText(), status.path("site").asText());
+    List<String> states = Arrays.stream(State.values()).map(Words::of).toList();
+    Table table =
+        new Table().row(Stream.concat(Stream.of("route", "condition"), states.stream()).toList());
+    for (JsonNode route : status.path("routes")) {
+      table.row(
+          Stream.concat(
+                  Stream.of(route.path("name"), route.path("condition")),
+                  states.stream().map(route.path("counts")::path))
+              .map(JsonNode::asText)
+              .toList());
+    }
+    table.print(out());
+    out().println();
+    if (status.path("incidents").isEmpty()) {
+      out().println("No incidents.");
+    }
+    for (JsonNode incident : status.path("incidents")) {
+      out()
+          .printf(
+              "Incident %s, since %s, %d events waiting:%n  %s%n",
+              incident.path("id").asText(),
+              incident.path("since").asText(),
+              incident.path("waiting").asLong(),
+              Table.printable(incident.path("message").asText()));
+    }
+    long cases = status.at("/counts/review").asLong() + status.at("/counts/failed").asLong();
+    if (cases > 0) {
+      out().printf("Cases that wait for a person: %d. See: edge-agent review list%n", cases);
+    }
+  }
+}

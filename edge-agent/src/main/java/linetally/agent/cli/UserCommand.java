@@ -1,0 +1,73 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.util.Set;
+import linetally.agent.event.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "user",
+    description = "The API's users. It works whether or not the agent runs.",
+    subcommands = {UserCommand.Add.class, UserCommand.All.class, UserCommand.Remove.class})
+final class UserCommand {
+  @Command(
+      name = "add",
+      description = "Adds a user, and prints the token. It is shown only this once.")
+  static final class Add extends Reporting {
+    @Parameters(paramLabel = "NAME")
+    private String name;
+
+    @Option(
+        names = "--role",
+        required = true,
+        paramLabel = "ROLE",
+        description = "producer, viewer or reviewer.")
+    private String role = "";
+
+    @Override
+    public Integer call() throws IOException {
+      if (!Set.of("producer", "viewer", "reviewer").contains(Ascii.toLowerCase(role))) {
+        throw usage("--role must be producer, viewer or reviewer.");
+      }
+      try (AgentClient agent = AgentClient.anyway(home())) {
+        JsonNode user = agent.post("/v1/users", Json.object().put("name", name).put("role", role));
+        return report(user, () -> out().println(user.path("token").asText()));
+      }
+    }
+  }
+
+  @Command(name = "list", description = "Lists the users.")
+  static final class All extends Reporting {
+    @Override
+    public Integer call() throws IOException {
+      try (AgentClient agent = AgentClient.anyway(home())) {
+        JsonNode users = agent.get("/v1/users");
+        return report(
+            users,
+            () ->
+                new Table("name", "role", "added")
+                    .rows(users.path("users"), "name", "role", "added_at")
+                    .print(out()));
+      }
+    }
+  }
+
+  @Command(name = "remove", description = "Removes a user. The token stops working at once.")
+  static final class Remove extends Reporting {
+    @Parameters(paramLabel = "NAME")
+    private String name;
+
+    @Override
+    public Integer call() throws IOException {
+      try (AgentClient agent = AgentClient.anyway(home())) {
+        return report(
+            agent.call("DELETE", "/v1/users/" + AgentClient.escape(name), new byte[0]),
+            () -> out().println("Removed user " + name + "."));
+      }
+    }
+  }
+}

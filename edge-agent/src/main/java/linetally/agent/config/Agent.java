@@ -1,0 +1,130 @@
+package linetally.agent.config;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import linetally.agent.delivery.Route;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.delivery.RouteThread;
+import linetally.agent.intake.Intake;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.web.Api;
+import org.jspecify.annotations.Nullable;
+
+/** A running agent: the ledger, a loop for each route, and the API. */
+public final class Agent implements AutoCloseable {
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  private @Nullable Access access;
+
+  private Agent() {}
+
+  /** Starts the service. No broker, server or store has to be reachable for that. */
+  public static Agent start(Configuration configuration) throws IOException {
+    Agent agent = new Agent();
+    try {
+      agent.serve(configuration);
+      return agent;
+    } catch (IOException | RuntimeException e) {
+      agent.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Opens the ledger behind a private API and runs no route, for a command given while the service
+   * is down.
+   */
+  public static Agent openIdle(Home home) throws IOException {
+    Agent agent = new Agent();
+    try {
+      agent.listen(
+          home,
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+          agent.openLedger(home),
+          List.of(),
+          Map.of());
+      return agent;
+    } catch (IOException | RuntimeException e) {
+      agent.close();
+      throw e;
+    }
+  }
+
+  private void serve(Configuration configuration) throws IOException {
+    Home home = configuration.home();
+    Ledger ledger = openLedger(home);
+    configuration.checkAgainst(ledger);
+    closers.push(configuration.connections()::close);
+    List<RouteThread> threads = new ArrayList<>();
+    List<Intake.Way> ways = new ArrayList<>();
+    Map<String, RouteLoop> loops = new LinkedHashMap<>();
+    for (RouteSettings settings : configuration.routes()) {
+      Route route = settings.route();
+      RouteThread thread = new RouteThread(route, ledger.route(route.name()), failure::complete);
+      closers.push(thread::close);
+      threads.add(thread);
+      loops.put(route.name(), thread.loop());
+      ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
+    }
+    closers.push(() -> loops.values().forEach(RouteLoop::stop));
+    listen(home, home.listen(), ledger, ways, loops).write(home.data());
+    closers.push(() -> Access.remove(home.data()));
+    threads.forEach(RouteThread::start);
+  }
+
+  private Ledger openLedger(Home home) {
+    Ledger ledger = Ledger.open(home.data(), home.site());
+    closers.push(ledger::close);
+    var unused = ledger.failure().thenAccept(failure::complete);
+    return ledger;
+  }
+
+  private Access listen(
+      Home home,
+      InetSocketAddress address,
+      Ledger ledger,
+      List<Intake.Way> ways,
+      Map<String, RouteLoop> loops)
+      throws IOException {
+    Api api =
+        new Api(
+            address,
+            new Api.Served(
+                home.site(),
+                home.agent(),
+                ledger,
+                new Intake(home.site(), ledger, ways, InstantSource.system()),
+                loops));
+    closers.push(api::close);
+    access = new Access(api.url(), api.ownerToken());
+    return access;
+  }
+
+  public Access access() {
+    return requireNonNull(access);
+  }
+
+  /** Completes if a commit fails or a route's loop breaks. The process must then stop. */
+  public CompletableFuture<Throwable> failure() {
+    return failure;
+  }
+
+  /** Stops recording, lets the attempts under way end, and closes the ledger. */
+  @Override
+  public synchronized void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package linetally.agent.config;
+
+import com.google.common.base.Ascii;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.Route;
+import linetally.agent.delivery.Store;
+import linetally.agent.delivery.Target;
+import linetally.agent.intake.Match;
+import linetally.agent.mqtt.MqttBroker;
+import linetally.agent.mqtt.MqttTarget;
+import linetally.agent.opcua.MethodQuery;
+import linetally.agent.opcua.MethodTarget;
+import linetally.agent.opcua.UaEndpoint;
+import linetally.agent.rest.HttpQuery;
+import linetally.agent.rest.HttpService;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Words;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.sql.SqlDatabase;
+import linetally.agent.sql.SqlQuery;
+
+/** One route of the configuration, made but not connected. */
+record RouteSettings(Route route, Match match) {
+  private static final long MAX_TIMEOUT = 60_000;
+  private static final List<String> STORE_KEYS =
+      List.of("type", "connection", "sync-delay", "confidence", "retention", "timeout");
+
+  static RouteSettings read(Section section, Connections connections) {
+    section.allow(
+        "name",
+        "match",
+        "target",
+        "store",
+        "max-attempts",
+        "max-unconfirmed",
+        "send-timeout",
+        "review-after",
+        "recheck-after");
+    String name = section.get("name").name();
+    long sendTimeout = timeout(section, "send-timeout");
+    Section targetSection = section.get("target").section();
+    Target target =
+        targetSection.get("type").oneOf("mqtt", "opcua-method").equals("mqtt")
+            ? new MqttTarget(
+                name, connections.of(targetSection, MqttBroker.class), targetSection, sendTimeout)
+            : new MethodTarget(
+                connections.of(targetSection, UaEndpoint.class), targetSection, sendTimeout);
+
+    Optional<Section> store =
+        section.find("store").map(Setting::section).map(RouteSettings::checkStoreKeys);
+    if (store.isEmpty() && !target.namesEntry()) {
+      throw section.wrong(
+          "has route "
+              + name
+              + ", which needs a store to confirm its events. Only an opcua-method target with"
+              + " entry-id can do without");
+    }
+    Policy policy = policy(section, targetSection, target, store, sendTimeout);
+    List<String> compare =
+        store
+            .flatMap(block -> block.find("compare"))
+            .map(
+                fields ->
+                    fields.list().stream()
+                        .map(field -> field.text().replaceFirst("^data\\.", ""))
+                        .toList())
+            .orElse(List.of());
+    Match match =
+        section
+            .find("match")
+            .map(block -> block.section().allow("type", "source"))
+            .map(globs -> new Match(glob(globs, "type"), glob(globs, "source")))
+            .orElse(Match.ALL);
+    return new RouteSettings(
+        new Route(
+            name,
+            target,
+            store.map(block -> store(name, block, connections, compare, policy)).orElse(null),
+            compare,
+            policy),
+        match);
+  }
+
+  private static String glob(Section match, String key) {
+    return match.find(key).map(Setting::text).orElse("*");
+  }
+
+  private static Section checkStoreKeys(Section store) {
+    List<String> own =
+        switch (store.get("type").oneOf("sql", "http", "opcua-method")) {
+          case "sql" -> List.of("query", "compare");
+          case "http" ->
+              List.of("path", "entries", "fields", "next", "total", "not-found", "compare");
+          default -> List.of("object", "method");
+        };
+    return store.allow(Stream.concat(STORE_KEYS.stream(), own.stream()).toArray(String[]::new));
+  }
+
+  private static Store store(
+      String route, Section store, Connections connections, List<String> compare, Policy policy) {
+    long timeout = timeout(store, "timeout");
+    QueryStore.Query query =
+        switch (Ascii.toLowerCase(store.get("type").text())) {
+          case "sql" ->
+              new SqlQuery(
+                  connections.of(store, SqlDatabase.class),
+                  store,
+                  compare,
+                  timeout,
+                  policy.confidence() == Policy.Confidence.BOUNDED);
+          case "http" ->
+              new HttpQuery(connections.of(store, HttpService.class), store, compare, timeout);
+          default -> new MethodQuery(connections.of(store, UaEndpoint.class), store, timeout);
+        };
+    return new QueryStore(route, query, timeout);
+  }
+
+  private static Policy policy(
+      Section route,
+      Section targetSection,
+      Target target,
+      Optional<Section> store,
+      long sendTimeout) {
+    long deduplicates =
+        targetSection.find("deduplicates").map(RouteSettings::spanOrForever).orElse(0L);
+    if (deduplicates != 0 && deduplicates != Policy.FOREVER && target instanceof MqttTarget) {
+      throw targetSection
+          .get("deduplicates")
+          .wrong(
+              "can only be \"forever\" for MQTT, because a broker can hold a resend past any"
+                  + " expiry");
+    }
+    // Without a store, the send timeout is the only measure of how long to wait.
+    long syncDelay = store.map(block -> block.get("sync-delay").millis()).orElse(sendTimeout);
+    return new Policy(
+        deduplicates,
+        target.takeover(),
+        store
+            .map(
+                block ->
+                    block
+                        .find("confidence")
+                        .map(
+                            word ->
+                                Words.parse(
+                                        Policy.Confidence.class,
+                                        word.oneOf("presence", "ordered", "bounded"))
+                                    .orElseThrow())
+                        .orElse(Policy.Confidence.PRESENCE))
+            .orElse(Policy.Confidence.NONE),
+        syncDelay,
+        store
+            .flatMap(block -> block.find("retention"))
+            .map(RouteSettings::spanOrForever)
+            .orElse(Policy.FOREVER),
+        route
+            .find("max-attempts")
+            .map(number -> number.number(1, 100))
+            .orElse(deduplicates == Policy.FOREVER ? 10 : 3),
+        route.find("max-unconfirmed").map(number -> number.number(1, 10_000)).orElse(500),
+        afterSyncDelay(route, "review-after", syncDelay).orElse(3 * syncDelay),
+        afterSyncDelay(route, "recheck-after", syncDelay).orElse(10 * syncDelay));
+  }
+
+  private static Optional<Long> afterSyncDelay(Section route, String key, long syncDelay) {
+    return route
+        .find(key)
+        .map(
+            setting -> {
+              if (setting.millis() < syncDelay) {
+                throw setting.wrong(
+                    "may not be shorter than the sync delay of " + Words.duration(syncDelay));
+              }
+              return setting.millis();
+            });
+  }
+
+  private static long spanOrForever(Setting setting) {
+    if (setting.text().equalsIgnoreCase("forever")) {
+      return Policy.FOREVER;
+    }
+    if (!setting.text().matches("\\d.*")) {
+      throw setting.wrong("must be \"forever\", or a duration such as 24h");
+    }
+    return setting.millis();
+  }
+
+  private static long timeout(Section section, String key) {
+    long millis = section.find(key).map(Setting::millis).orElse(10_000L);
+    if (millis > MAX_TIMEOUT) {
+      throw section.get(key).wrong("may be at most 60s");
+    }
+    return millis;
+  }
+}

@@ -1,0 +1,126 @@
+package linetally.agent.delivery;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Ascii;
+import java.math.BigDecimal;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Content;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.rules.Finding;
+
+/** Turns the store's entries into a finding for each event. */
+public final class Comparison {
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?\\d{1,1000}(\\.\\d{1,1000})?([eE][-+]?\\d{1,4})?");
+
+  private Comparison() {}
+
+  /**
+   * Groups an answer by action id.
+   *
+   * @throws StoreFault if it has an entry that nobody asked for
+   */
+  public static Map<ActionId, List<Entry>> group(List<ActionId> asked, List<Entry> answer) {
+    Map<ActionId, List<Entry>> groups = new HashMap<>();
+    asked.forEach(actionId -> groups.put(actionId, new ArrayList<>(1)));
+    for (Entry entry : answer) {
+      ActionId.parse(entry.actionId())
+          .map(groups::get)
+          .orElseThrow(
+              () ->
+                  new StoreFault(
+                      "the answer has an entry that was not asked for, with action id "
+                          + Json.quoted(TextNode.valueOf(entry.actionId()))
+                          + "; the lookup must filter by action id, and the store must keep all 26"
+                          + " characters"))
+          .add(entry);
+    }
+    return groups;
+  }
+
+  public static Finding finding(Event event, List<Entry> entries, List<String> compare) {
+    if (entries.isEmpty()) {
+      return Finding.NOT_SEEN;
+    }
+    List<String> ids = entries.stream().map(Entry::entryId).filter(Objects::nonNull).toList();
+    if (entries.size() > 1) {
+      return new Finding(Finding.Kind.SEVERAL, entries.size(), ids, "");
+    }
+    String differences =
+        compare.isEmpty() ? "" : differences(event.fields(), entries.get(0), compare);
+    return new Finding(
+        differences.isEmpty() ? Finding.Kind.ONCE : Finding.Kind.DIFFERENT, 1, ids, differences);
+  }
+
+  private static String differences(Fields event, Entry entry, List<String> compare) {
+    StringJoiner all = new StringJoiner("; ");
+    for (String field : compare) {
+      JsonNode sent = event.value("data." + field);
+      JsonNode stored = entry.values().getOrDefault(field, MissingNode.getInstance());
+      if (!agree(sent, stored)) {
+        all.add(
+            "%s is %s in the event and %s in the store"
+                .formatted(field, Json.quoted(sent), Json.quoted(stored)));
+      }
+    }
+    return all.toString();
+  }
+
+  /** Whether the store holds the value that was sent, in whatever way its column spells it. */
+  static boolean agree(JsonNode sent, JsonNode stored) {
+    if (absent(sent) || absent(stored)) {
+      return absent(sent) && absent(stored);
+    }
+    String text = Json.text(stored);
+    if (sent.isNumber()) {
+      return NUMBER.matcher(text.strip()).matches()
+          && new BigDecimal(text.strip()).compareTo(sent.decimalValue()) == 0;
+    }
+    if (sent.isBoolean()) {
+      return Set.of(sent.asText(), sent.booleanValue() ? "1" : "0")
+          .contains(Ascii.toLowerCase(text.strip()));
+    }
+    if (sent.isContainerNode()) {
+      try {
+        return Content.same(sent, Json.MAPPER.readTree(text));
+      } catch (JsonProcessingException e) {
+        return false;
+      }
+    }
+    if (stored.isNumber()) {
+      // "1.5" may be stored as 1.50. But "000123" as 123 has lost its zeros.
+      return sent.asText().matches("-?(0|[1-9]\\d{0,999})(\\.\\d{1,1000})?")
+          && new BigDecimal(sent.asText()).compareTo(stored.decimalValue()) == 0;
+    }
+    // A CHAR column pads with spaces.
+    return sent.asText().stripTrailing().equals(text.stripTrailing())
+        || sameInstant(sent.asText(), text);
+  }
+
+  private static boolean absent(JsonNode value) {
+    return value.isNull() || value.isMissingNode();
+  }
+
+  private static boolean sameInstant(String a, String b) {
+    try {
+      return OffsetDateTime.parse(a).isEqual(OffsetDateTime.parse(b));
+    } catch (DateTimeParseException e) {
+      return false;
+    }
+  }
+}

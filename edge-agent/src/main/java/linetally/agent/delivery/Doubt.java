@@ -1,0 +1,156 @@
+package linetally.agent.delivery;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Lookups;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Witness;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sends that are unseen and that no seen send has followed. They are capped, and they tell
+ * whether the route is silent and when it may send its next probe.
+ */
+final class Doubt {
+  private static final long LONGEST_PAUSE = Duration.ofMinutes(10).toMillis();
+
+  private final Policy policy;
+  private final NavigableMap<Long, Tracked> unseen = new TreeMap<>();
+  private long lastSeenSend;
+  private @Nullable Witness witness;
+  private boolean advanced;
+  private boolean silent;
+  private long silentSince;
+  private long pause;
+  private long lastProbe;
+
+  Doubt(Policy policy, long lastSeenSend) {
+    this.policy = policy;
+    this.lastSeenSend = lastSeenSend;
+  }
+
+  /** Gives the event its place, or frees it, as its history says. */
+  void place(Tracked tracked) {
+    History history = tracked.history;
+    Attempt attempt =
+        tracked.sending()
+            ? history.lastAttempt()
+            : history.inDoubt() ? history.lastEffective() : null;
+    forget(tracked);
+    if (attempt != null && attempt.start().send() > lastSeenSend) {
+      tracked.unseenSend = attempt.start().send();
+      unseen.put(tracked.unseenSend, tracked);
+    }
+  }
+
+  void forget(Tracked tracked) {
+    unseen.remove(tracked.unseenSend);
+    tracked.unseenSend = 0;
+  }
+
+  /**
+   * An entry for the event has been seen for the first time. That frees every earlier send's place.
+   */
+  void seen(Tracked tracked, Moment now) {
+    Witness offered = tracked.witness;
+    if (offered != null
+        && tracked.history.shown() != null
+        && (witness == null || offered.sent() > witness.sent())) {
+      witness = offered;
+    }
+    Attempt attempt = tracked.history.lastEffective();
+    if (attempt == null || attempt.start().send() <= lastSeenSend) {
+      return;
+    }
+    lastSeenSend = attempt.start().send();
+    advanced = true;
+    while (!unseen.isEmpty() && unseen.firstKey() <= lastSeenSend) {
+      Tracked passed = unseen.firstEntry().getValue();
+      forget(passed);
+      lookSoon(passed, now);
+    }
+  }
+
+  private void lookSoon(Tracked tracked, Moment now) {
+    if (policy.hasStore() && missed(tracked, now)) {
+      tracked.lookAt = Math.min(tracked.lookAt, now.millis());
+    }
+  }
+
+  /** Works out whether the route is silent. */
+  void update(Moment now) {
+    boolean before = silent;
+    if (silent && advanced) {
+      // The path moves again, so the rest may be there too.
+      unseen.values().forEach(tracked -> lookSoon(tracked, now));
+    }
+    // A probe that is a resend is unseen anew. That must not end the silence.
+    silent =
+        (silent && !advanced && !unseen.isEmpty())
+            || unseen.values().stream().anyMatch(tracked -> missed(tracked, now));
+    advanced = false;
+    if (silent && !before) {
+      silentSince = now.millis();
+      pause = 0;
+    }
+  }
+
+  private boolean missed(Tracked tracked, Moment now) {
+    return !tracked.sending()
+        && tracked.history.inDoubt()
+        && (policy.hasStore()
+            ? tracked.history.missed()
+            : Lookups.overdue(tracked.history, now.millis(), policy, now));
+  }
+
+  boolean silent() {
+    return silent;
+  }
+
+  long silentSince() {
+    return silentSince;
+  }
+
+  boolean probeDue(Moment now) {
+    return pause == 0 || now.millis() >= lastProbe + pause;
+  }
+
+  void probed(Moment now) {
+    lastProbe = now.millis();
+    pause = Math.max(policy.syncDelay(), Math.min(LONGEST_PAUSE, pause * 2));
+  }
+
+  /** Something has changed that may have mended the path, so the pauses start again. */
+  void startPausesAgain() {
+    pause = Math.min(pause, policy.syncDelay());
+  }
+
+  /** How many more events may be sent and unseen. */
+  int room() {
+    return policy.maxUnconfirmed() - unseen.size();
+  }
+
+  /** Whether the route stays silent, and so sends only probes, without counting this event. */
+  boolean spare(Tracked tracked) {
+    return silent && tracked.unseenSend != unseen.firstKey() && tracked.history.missed();
+  }
+
+  /** Oldest send first. */
+  Collection<Tracked> unseen() {
+    return unseen.values();
+  }
+
+  long lastSeenSend() {
+    return lastSeenSend;
+  }
+
+  /** Of the events first sent in this run that the store has shown, the one sent last. */
+  @Nullable Witness witness() {
+    return witness;
+  }
+}

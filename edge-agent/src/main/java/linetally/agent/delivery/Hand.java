@@ -1,0 +1,147 @@
+package linetally.agent.delivery;
+
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+import linetally.agent.rules.Outcome;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Rules;
+import linetally.agent.rules.Situation;
+import linetally.agent.rules.Standing;
+import linetally.agent.rules.State;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bounded set of events that a route's loop holds in memory. Everything else waits in the
+ * ledger, so memory grows neither with the backlog nor with the cases. Every note passes through
+ * here, and is followed at once by what the rules make of it.
+ */
+final class Hand {
+  private static final int SPARE_EVENTS = 4_000;
+  private static final long MAX_BYTES = 16L * 1024 * 1024;
+
+  private final Policy policy;
+  private final String destination;
+  private final Doubt doubt;
+  private final Incidents incidents;
+  private final NavigableMap<Long, Tracked> events = new TreeMap<>();
+  private final Map<State, Long> counts = new EnumMap<>(State.class);
+  private long bytes;
+  private @Nullable String anchor;
+
+  Hand(Route route, Progress start, Doubt doubt, Incidents incidents) {
+    this.policy = route.policy();
+    this.destination = route.destination();
+    this.doubt = doubt;
+    this.incidents = incidents;
+    this.counts.putAll(start.counts());
+    this.anchor = start.anchor();
+  }
+
+  /** In recorded order. */
+  Collection<Tracked> all() {
+    return events.values();
+  }
+
+  boolean holds(long position) {
+    return events.containsKey(position);
+  }
+
+  boolean full() {
+    return events.size() > policy.maxUnconfirmed() + SPARE_EVENTS || bytes > MAX_BYTES;
+  }
+
+  Tracked take(Recorded recorded, Moment now) {
+    Tracked tracked = new Tracked(recorded, now);
+    events.put(tracked.position, tracked);
+    bytes += tracked.event.json().length;
+    if (tracked.sending()) {
+      note(tracked, new Fact.Ended(Outcome.unknown("the agent stopped during the attempt")), now);
+    } else {
+      doubt.place(tracked);
+      decide(tracked, now);
+    }
+    return tracked;
+  }
+
+  void drop(Tracked tracked) {
+    events.remove(tracked.position);
+    bytes -= tracked.event.json().length;
+    doubt.forget(tracked);
+  }
+
+  void note(Tracked tracked, Fact fact, Moment now) {
+    boolean seenBefore = tracked.history.seen();
+    append(tracked, fact, now);
+    if (!seenBefore && tracked.history.seen()) {
+      doubt.seen(tracked, now);
+    }
+    doubt.place(tracked);
+    decide(tracked, now);
+  }
+
+  /** Asks the rules, and notes a change of standing. */
+  void decide(Tracked tracked, Moment now) {
+    Situation situation =
+        new Situation(now, doubt.lastSeenSend(), incidents.suspended(), destination);
+    tracked.step = Rules.next(tracked.history, policy, situation);
+    Standing standing = tracked.step.standing();
+    if (!standing.equals(tracked.history.standing())) {
+      append(tracked, new Fact.Moved(standing), now);
+      if (standing.state() == State.CONFIRMED) {
+        anchor = tracked.event.actionId().text();
+      }
+    }
+  }
+
+  /** Asks the rules again about the events for which time alone may have changed the answer. */
+  void reconsider(Moment now) {
+    for (Tracked tracked : events.values()) {
+      if (tracked.step.askAgainAt() <= now.millis()) {
+        decide(tracked, now);
+      }
+    }
+  }
+
+  private void append(Tracked tracked, Fact fact, Moment now) {
+    Note note = new Note(now, fact);
+    count(tracked.history.standing().state(), -1);
+    tracked.history = tracked.history.with(note);
+    count(tracked.history.standing().state(), 1);
+    tracked.uncommitted.add(note);
+  }
+
+  private void count(State state, long change) {
+    if (state != State.READY) {
+      counts.merge(state, change, Long::sum);
+    }
+  }
+
+  Map<State, Long> counts() {
+    return new EnumMap<>(counts);
+  }
+
+  Doubt doubt() {
+    return doubt;
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  String destination() {
+    return destination;
+  }
+
+  /** The action id of the entry that was confirmed last. */
+  @Nullable String anchor() {
+    return anchor;
+  }
+}

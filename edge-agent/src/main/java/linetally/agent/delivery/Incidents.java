@@ -1,0 +1,142 @@
+package linetally.agent.delivery;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.event.ActionId;
+import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Progress;
+import linetally.agent.rules.Finding;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Words;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A route's open incidents. Each is logged when it starts and when it ends. */
+final class Incidents {
+  private static final Logger LOG = LoggerFactory.getLogger(Incidents.class);
+
+  private final String route;
+  private final long syncDelay;
+  private final Map<Incident.Kind, Incident> open = new EnumMap<>(Incident.Kind.class);
+  private long count;
+
+  Incidents(Route route, Progress start) {
+    this.route = route.name();
+    this.syncDelay = route.policy().syncDelay();
+    this.count = start.incidentCount();
+    start.incidents().forEach(incident -> open.put(incident.kind(), incident));
+  }
+
+  /**
+   * Opens and closes the incidents that follow the route's condition. One cause makes one incident.
+   */
+  void update(Sender sender, StoreLine line, Doubt doubt, Moment now) {
+    if (sender.link() instanceof Link.Down down) {
+      raise(
+          Incident.Kind.TARGET_UNREACHABLE,
+          down.cause() + " Events wait, and go once it is back.",
+          now);
+    }
+    if (!(sender.link() instanceof Link.Up)) {
+      return;
+    }
+    close(Incident.Kind.TARGET_UNREACHABLE);
+
+    sender
+        .refusal()
+        .ifPresentOrElse(
+            cause ->
+                raise(
+                    Incident.Kind.TARGET_REFUSES,
+                    "%s. Events wait. Once that is mended, they go within five minutes, or at once after: edge-agent route resume %s"
+                        .formatted(cause, route),
+                    now),
+            () -> close(Incident.Kind.TARGET_REFUSES));
+
+    line.outage()
+        .ifPresent(
+            cause ->
+                raise(
+                    Incident.Kind.STORE_UNREACHABLE,
+                    "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings."
+                        .formatted(cause),
+                    now));
+    if (line.answers()) {
+      close(Incident.Kind.STORE_UNREACHABLE);
+    }
+
+    // A probe gets its sync delay to be seen before silence counts as a fault.
+    long silentFor = now.millis() - Math.max(doubt.silentSince(), sender.reachableSince());
+    if (!doubt.silent()) {
+      close(Incident.Kind.SILENT);
+    } else if (silentFor >= syncDelay * 3 / 2 && line.answers() && sender.refusal().isEmpty()) {
+      raise(
+          Incident.Kind.SILENT,
+          "what it sends does not show in the store, so it sends only a probe now and then. Check"
+              + " the consumer, the target's access rules, and that the lookup reads the right"
+              + " data.",
+          now);
+    }
+  }
+
+  void wentBack(ActionId found, Moment now) {
+    raise(
+        Incident.Kind.LEDGER_WENT_BACK,
+        "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then run: edge-agent route resume %s"
+            .formatted(found, route),
+        now);
+  }
+
+  void contradicted(ActionId event, Finding finding, Moment now) {
+    if (!suspended()) {
+      raise(
+          Incident.Kind.DECLARATION_CONTRADICTED,
+          "event %s %s, so what the route declares (deduplicates or confidence) is not true. Automatic resends have stopped. Correct the declaration or the system, then run: edge-agent route resume %s"
+              .formatted(
+                  event,
+                  finding.count() > 1
+                      ? "is in the store " + finding.count() + " times"
+                      : "arrived after the sync delay",
+                  route),
+          now);
+    }
+  }
+
+  boolean suspended() {
+    return open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED);
+  }
+
+  /** Closes the incidents that only a person can close. */
+  void resume() {
+    close(Incident.Kind.DECLARATION_CONTRADICTED);
+    close(Incident.Kind.LEDGER_WENT_BACK);
+  }
+
+  private void raise(Incident.Kind kind, String cause, Moment now) {
+    String message = "Route " + route + ": " + cause;
+    Incident earlier = open.get(kind);
+    if (earlier == null) {
+      Incident incident = new Incident(route + "-" + ++count, kind, message, now.wall());
+      open.put(kind, incident);
+      LOG.warn("Incident {} began. {}", incident.id(), message);
+    } else if (!earlier.message().equals(message)) {
+      open.put(kind, new Incident(earlier.id(), kind, message, earlier.since()));
+    }
+  }
+
+  private void close(Incident.Kind kind) {
+    Incident ended = open.remove(kind);
+    if (ended != null) {
+      LOG.info("Incident {} ({}) is over.", ended.id(), Words.of(kind));
+    }
+  }
+
+  List<Incident> open() {
+    return List.copyOf(open.values());
+  }
+
+  long count() {
+    return count;
+  }
+}

@@ -1,0 +1,145 @@
+package linetally.agent.delivery;
+
+import java.util.List;
+import java.util.Map;
+import linetally.agent.event.ActionId;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Policy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The check after a start. The route waits one sync delay, then looks up every event that it
+ * inherited and never sent. If the store has one, this ledger is an old copy.
+ */
+final class Inheritance implements StoreLine.Listener {
+  private static final int PAGE = 500;
+
+  private final RouteLedger ledger;
+  private final Hand hand;
+  private final StoreLine line;
+  private final Incidents incidents;
+  private final long startAt;
+  private final Progress.Rollback suspicion;
+  private final long firstUntouched;
+  private Progress.@Nullable Rollback rollback;
+  private boolean checked;
+
+  /** The first untouched position not yet looked up, or 0 while the touched events are. */
+  private long next;
+
+  private long nextAfterAnswer;
+
+  Inheritance(
+      RouteLedger ledger,
+      Policy policy,
+      Hand hand,
+      StoreLine line,
+      Incidents incidents,
+      Moment now) {
+    this.ledger = ledger;
+    this.hand = hand;
+    this.line = line;
+    this.incidents = incidents;
+    Progress start = ledger.progress();
+    this.startAt = now.millis() + policy.syncDelay();
+    this.suspicion = new Progress.Rollback(now.run(), ledger.recorded(), start.anchor());
+    this.firstUntouched = start.untouched();
+    this.rollback = start.rollback();
+    this.checked = !policy.looksFirst();
+  }
+
+  /** Whether the route may send. */
+  boolean checked() {
+    return checked;
+  }
+
+  /** Asks about the next page, and returns whether that was any work. */
+  boolean step(Moment now) {
+    if (checked || now.millis() < startAt || !line.free(now)) {
+      return false;
+    }
+    // Events that an earlier rollback covers are doubted already.
+    long known = rollback == null ? 0 : rollback.inherited();
+    List<ActionId> ids;
+    if (next == 0) {
+      ids =
+          hand.all().stream()
+              .filter(
+                  tracked ->
+                      tracked.position > known
+                          && tracked.position < firstUntouched
+                          && tracked.sendable()
+                          && !tracked.repeat())
+              .map(tracked -> tracked.event.actionId())
+              .toList();
+      nextAfterAnswer = Math.max(firstUntouched, known + 1);
+    } else if (next <= suspicion.inherited()) {
+      ids =
+          ledger.range(next, (int) Math.min(PAGE, suspicion.inherited() - next + 1)).stream()
+              .map(recorded -> recorded.event().actionId())
+              .toList();
+      nextAfterAnswer = next + ids.size();
+    } else {
+      checked = true;
+      return true;
+    }
+    if (ids.isEmpty()) {
+      next = nextAfterAnswer;
+    } else {
+      line.ask(ids, this);
+    }
+    return true;
+  }
+
+  @Override
+  public void answered(Map<ActionId, List<Entry>> entries, Moment now) {
+    next = nextAfterAnswer;
+    entries.entrySet().stream()
+        .filter(found -> !found.getValue().isEmpty())
+        .findFirst()
+        .ifPresent(
+            found -> {
+              rollback = suspicion;
+              checked = true;
+              incidents.wentBack(found.getKey(), now);
+              hand.all().forEach(tracked -> lookIfInherited(tracked, now));
+            });
+  }
+
+  @Override
+  public void failed(String cause, Moment now) {
+    // The same page is asked for again, once the line is free.
+  }
+
+  /** Makes an inherited event's lookup due, if the ledger went back. */
+  void lookIfInherited(Tracked tracked, Moment now) {
+    if (suspect(tracked)) {
+      tracked.lookAt = now.millis();
+    }
+  }
+
+  /** The store does not show the event. If it may have been sent in the lost past, notes that. */
+  void doubtIfInherited(Tracked tracked, Moment now) {
+    if (rollback != null && suspect(tracked)) {
+      hand.note(tracked, new Fact.Doubted(hand.destination(), rollback.anchor()), now);
+    }
+  }
+
+  private boolean suspect(Tracked tracked) {
+    Progress.Rollback found = rollback;
+    return found != null
+        && tracked.position <= found.inherited()
+        && !tracked.history.seen()
+        && !tracked.history.standing().settled()
+        && tracked.history.notes().stream()
+            .noneMatch(
+                note -> note.fact() instanceof Fact.Doubted && note.at().run() >= found.run());
+  }
+
+  Progress.@Nullable Rollback rollback() {
+    return rollback;
+  }
+}

@@ -1,0 +1,62 @@
+package linetally.agent.delivery;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import linetally.agent.ledger.RouteLedger;
+
+/** Drives a route's loop in real time. */
+public final class RouteThread implements AutoCloseable {
+  private final Route route;
+  private final RouteLoop loop;
+  private final Thread thread;
+  private final Semaphore woken = new Semaphore(0);
+
+  /**
+   * Takes up the route. Nothing is sent before {@link #start}.
+   *
+   * @param onFailure told if a step throws. The process must then stop.
+   */
+  public RouteThread(Route route, RouteLedger ledger, Consumer<Throwable> onFailure) {
+    this.route = route;
+    this.loop = new RouteLoop(route, ledger, Clocks.SYSTEM, new SplittableRandom(), woken::release);
+    this.thread = new Thread(this::drive, "route-" + route.name());
+    thread.setUncaughtExceptionHandler((dead, failure) -> onFailure.accept(failure));
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  private void drive() {
+    while (!loop.stopped()) {
+      woken.drainPermits();
+      long pause = loop.step();
+      boolean unused =
+          pause > 0 && Uninterruptibles.tryAcquireUninterruptibly(woken, pause, MILLISECONDS);
+    }
+  }
+
+  public Route route() {
+    return route;
+  }
+
+  public RouteLoop loop() {
+    return loop;
+  }
+
+  /** Lets the attempts under way end, which their send timeout bounds, then disconnects. */
+  @Override
+  public void close() {
+    loop.stop();
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(75));
+    route.target().close();
+    if (route.store() != null) {
+      route.store().close();
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package linetally.agent.delivery;
+
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+
+/** What a route writes to. No method blocks, and nothing in a target ever repeats a send. */
+public interface Target extends AutoCloseable {
+  /** Everything in the settings that fixes an event's bytes and where they go. */
+  String destination();
+
+  /** Whether a new connection makes the far side close the old one. */
+  boolean takeover();
+
+  /** Whether an accepting reply names the stored entry. */
+  boolean namesEntry();
+
+  /**
+   * Where the event would go, such as its topic. Any thread may ask, connected or not.
+   *
+   * @throws BadEvent if the event lacks a field, or cannot fit
+   */
+  String address(Fields event) throws BadEvent;
+
+  /** The present link. The first call starts to connect, and the target reconnects by itself. */
+  Link link();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,73 @@
+package linetally.agent.delivery;
+
+import java.util.ArrayList;
+import java.util.List;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.Listing;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Step;
+import linetally.agent.rules.Witness;
+import org.jspecify.annotations.Nullable;
+
+/** An event that the loop holds in memory, with what has not been committed about it yet. */
+final class Tracked {
+  final long position;
+  final Event event;
+  final long takenAt;
+  final List<Note> uncommitted = new ArrayList<>(2);
+  History history;
+  @Nullable Listing listing;
+  Step step;
+
+  /** When it is next looked up for its own sake. */
+  long lookAt = Moment.NEVER;
+
+  /** Until when the store's last "not seen" is fresh enough to send on. */
+  long clearedUntil = -1;
+
+  /** Whether it is part of the lookup under way. */
+  boolean asked;
+
+  /** Whether it was taken up for its recheck. */
+  boolean rechecking;
+
+  /** Where it goes, once the sender has asked. */
+  @Nullable String address;
+
+  /** What it will be for other events once it is seen, if it was first sent in this run. */
+  @Nullable Witness witness;
+
+  /** The send under which it is counted as sent and unseen, or 0. */
+  long unseenSend;
+
+  Tracked(Recorded recorded, Moment now) {
+    this.position = recorded.position();
+    this.event = recorded.event();
+    this.history = recorded.history();
+    this.listing = recorded.listing();
+    this.takenAt = now.millis();
+    this.step = new Step(history.standing(), null, Moment.NEVER);
+  }
+
+  boolean sending() {
+    return history.standing().state() == State.SENDING;
+  }
+
+  /** Whether the rules allow a send now. */
+  boolean sendable() {
+    return step.send() != null && !sending();
+  }
+
+  /** Whether an earlier attempt may have had an effect. */
+  boolean repeat() {
+    return history.lastEffective() != null;
+  }
+
+  long wakeAt() {
+    return Math.min(lookAt, step.askAgainAt());
+  }
+}

@@ -1,0 +1,43 @@
+package linetally.agent.event;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+
+/**
+ * What happened on the line. It is held as compact JSON, because a parsed tree can be fifty times
+ * larger; {@link #fields} parses it for the moment that it is needed.
+ */
+public final class Event {
+  private final String site;
+  private final ActionId actionId;
+  private final Instant recordedAt;
+  private final byte[] json;
+
+  public Event(String site, ActionId actionId, Instant recordedAt, byte[] json) {
+    this.site = site;
+    this.actionId = actionId;
+    this.recordedAt = recordedAt;
+    this.json = json;
+  }
+
+  public String site() {
+    return site;
+  }
+
+  public ActionId actionId() {
+    return actionId;
+  }
+
+  public Instant recordedAt() {
+    return recordedAt;
+  }
+
+  /** The stored form. Callers do not change it. */
+  public byte[] json() {
+    return json;
+  }
+
+  public Fields fields() {
+    return new Fields(this, (ObjectNode) Json.tree(json));
+  }
+}

@@ -1,0 +1,81 @@
+package linetally.agent.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+
+/** JSON in which numbers keep every digit, and a key may stand only once. */
+public final class Json {
+  public static final JsonMapper MAPPER =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                  .addDecorator((factory, generator) -> new PlainNumbers(generator))
+                  .build())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  /** Parses JSON that this program wrote. */
+  public static JsonNode tree(byte[] json) {
+    try {
+      return MAPPER.readTree(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static byte[] bytes(JsonNode value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A string's own text, and the JSON of any other value. */
+  public static String text(JsonNode value) {
+    return value.isTextual() ? value.textValue() : new String(bytes(value), UTF_8);
+  }
+
+  /** A value as a message quotes it: its JSON, shortened. */
+  public static String quoted(JsonNode value) {
+    return value.isMissingNode()
+        ? "nothing"
+        : Ascii.truncate(new String(bytes(value), UTF_8), 80, "...");
+  }
+
+  /** Writes 0.0000001 as it came, without letting 1e999999 grow to a million digits. */
+  private static final class PlainNumbers extends JsonGeneratorDelegate {
+    PlainNumbers(JsonGenerator generator) {
+      super(generator, false);
+    }
+
+    @Override
+    public void writeNumber(BigDecimal number) throws IOException {
+      boolean plain = number.scale() >= 0 && number.scale() - number.precision() <= 40;
+      delegate.writeNumber(plain ? number.toPlainString() : number.toString());
+    }
+  }
+}

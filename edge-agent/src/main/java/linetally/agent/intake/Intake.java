@@ -1,0 +1,126 @@
+package linetally.agent.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Content;
+import linetally.agent.event.Event;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Fields;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.State;
+
+/** The one way into the ledger. */
+public final class Intake {
+  /** A route, as far as recording needs to know it. */
+  public record Way(String route, Match match, Fit fit) {}
+
+  /** Checks that an event can fit a route's target. */
+  public interface Fit {
+    void check(Fields event) throws BadEvent;
+  }
+
+  /**
+   * An event on offer. It is parsed only when its turn comes, so a batch holds one tree at a time.
+   */
+  public interface Offer {
+    JsonNode parse() throws BadEvent;
+  }
+
+  private final String site;
+  private final Ledger ledger;
+  private final List<Way> ways;
+  private final InstantSource clock;
+
+  public Intake(String site, Ledger ledger, List<Way> ways, InstantSource clock) {
+    this.site = site;
+    this.ledger = ledger;
+    this.ways = List.copyOf(ways);
+    this.clock = clock;
+  }
+
+  /** Records the good events in one commit, and then returns a receipt for each offer, in order. */
+  public List<Receipt> record(List<Offer> offers) {
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    Receipt[] receipts = new Receipt[offers.size()];
+    List<Ledger.Arrival> arrivals = new ArrayList<>();
+    List<Integer> places = new ArrayList<>();
+    for (int i = 0; i < offers.size(); i++) {
+      try {
+        Fields event = EventForm.read(site, offers.get(i).parse(), now);
+        try {
+          arrivals.add(new Ledger.Arrival(route(event), event));
+          places.add(i);
+        } catch (BadEvent e) {
+          // An event that was recorded before the routes changed is still a repeat.
+          receipts[i] =
+              ledger
+                  .find(event.event().actionId())
+                  .map(earlier -> again(earlier, event.event()))
+                  .orElseThrow(() -> e);
+        }
+      } catch (BadEvent e) {
+        receipts[i] = new Receipt.Refused(e.kind(), e.getMessage());
+      }
+    }
+    List<Ledger.Admission> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
+    List<ActionId> repeats =
+        IntStream.range(0, arrivals.size())
+            .filter(i -> admissions.get(i) == Ledger.Admission.REPEAT)
+            .mapToObj(i -> arrivals.get(i).event().actionId())
+            .toList();
+    Map<ActionId, State> states =
+        ledger.find(repeats, earlier -> earlier.history().standing().state());
+    for (int i = 0; i < arrivals.size(); i++) {
+      Event event = arrivals.get(i).event();
+      receipts[places.get(i)] =
+          switch (admissions.get(i)) {
+            case RECORDED -> new Receipt.Taken(event.actionId(), State.READY, false);
+            case REPEAT ->
+                new Receipt.Taken(
+                    event.actionId(), requireNonNull(states.get(event.actionId())), true);
+            case CONFLICT -> again(ledger.find(event.actionId()).orElseThrow(), event);
+            case CORRECTS_UNKNOWN ->
+                new Receipt.Refused(
+                    BadEvent.Kind.UNFIT,
+                    "The field corrects names %s, and this agent has no such event."
+                        .formatted(event.fields().corrects().orElseThrow()));
+          };
+    }
+    return List.of(receipts);
+  }
+
+  private static Receipt again(Recorded earlier, Event given) {
+    return Content.difference(earlier.event().fields().content(), given.fields().content())
+        .<Receipt>map(
+            difference ->
+                new Receipt.Conflict(
+                    given.actionId(),
+                    "An event with this source and id was recorded before, with other content: %s. Give a new event its own id, and name the old one in corrects if it is a correction."
+                        .formatted(difference)))
+        .orElseGet(
+            () -> new Receipt.Taken(given.actionId(), earlier.history().standing().state(), true));
+  }
+
+  private String route(Fields event) throws BadEvent {
+    for (Way way : ways) {
+      if (way.match().takes(event)) {
+        way.fit().check(event);
+        return way.route();
+      }
+    }
+    throw BadEvent.unfit(
+        "No route takes type \"%s\" from source \"%s\". Correct the field type or source, or add a route that matches."
+            .formatted(event.type(), event.source()));
+  }
+}

@@ -1,0 +1,241 @@
+package linetally.agent.ledger;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.derby.jdbc.EmbeddedDataSource;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.slf4j.LoggerFactory;
+
+/** Creates, opens and shuts down the Derby database in a data folder. It never deletes a ledger. */
+final class Database {
+  /** The number of the last migration. */
+  static final int FORMAT = 1;
+
+  private static final String DO_NOT_DELETE =
+      " Do not delete anything in it, least of all its log folder: it may hold events that exist"
+          + " nowhere else.";
+
+  private final Path data;
+  private final Path folder;
+
+  Database(Path data) {
+    this.data = data.toAbsolutePath();
+    this.folder = this.data.resolve("ledger");
+  }
+
+  /**
+   * Builds the ledger under another name, so that a crash cannot leave half of one in its place.
+   */
+  void create(String site) {
+    if (Files.exists(folder)) {
+      throw new LedgerFault("There is a ledger in %s already. It is unchanged.".formatted(data));
+    }
+    try {
+      Files.createDirectories(data);
+      checkOwner();
+      if (data.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        Files.setPosixFilePermissions(data, PosixFilePermissions.fromString("rwx------"));
+      }
+      prepareEngine();
+      Path draft = data.resolve("new-ledger-" + UUID.randomUUID());
+      EmbeddedDataSource source = source(draft);
+      source.setCreateDatabase("create");
+      try (Connection connection = source.getConnection()) {
+        migrate(draft);
+        new Sql(connection)
+            .update(
+                "INSERT INTO ledger (site, instance, starts) VALUES (?, ?, 0)",
+                site,
+                UUID.randomUUID().toString());
+      }
+      shutDown(draft);
+      Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
+      try (FileChannel directory = FileChannel.open(data)) {
+        directory.force(true);
+      }
+    } catch (IOException | SQLException | FlywayException e) {
+      throw new LedgerFault(
+          "The ledger cannot be created in %s (%s). Check that this user may write there, and that the disk has room."
+              .formatted(data, Throwables.getRootCause(e)),
+          e);
+    }
+  }
+
+  /** Opens the ledger, and proves that it can be written. */
+  Connection open(String site) {
+    if (!Files.isDirectory(folder)) {
+      throw new LedgerFault(
+          Files.exists(data) && !Files.isExecutable(data)
+              ? "This user may not open %s. Run the command as the folder's owner.".formatted(data)
+              : "There is no ledger in %s. If this PC has had one, check that its disk is mounted. On a new PC, run: edge-agent init"
+                  .formatted(data));
+    }
+    boolean booted = false;
+    try {
+      checkOwner();
+      checkWritable();
+      prepareEngine();
+      Connection connection = source(folder).getConnection();
+      booted = true;
+      prove(connection, site);
+      return connection;
+    } catch (IOException | SQLException | RuntimeException e) {
+      if (booted) {
+        shutDown();
+      }
+      throw e instanceof LedgerFault fault ? fault : explained(e);
+    }
+  }
+
+  private void prove(Connection connection, String site) throws SQLException {
+    Sql sql = new Sql(connection);
+    int format =
+        sql.first(
+                "SELECT MAX(CAST(\"version\" AS INT)) FROM \"migration\" WHERE \"success\"",
+                row -> row.getInt(1))
+            .orElse(0);
+    if (format > FORMAT) {
+      throw new LedgerFault(
+          "The ledger in %s has format %d, and this release reads up to %d. Install the release that wrote it."
+              .formatted(data, format, FORMAT));
+    }
+    if (format < FORMAT) {
+      migrate(folder);
+    }
+    String own = sql.first("SELECT site FROM ledger", row -> row.getString(1)).orElseThrow();
+    if (!own.equals(site)) {
+      throw new LedgerFault(
+          "The ledger in %s belongs to site %s, and the configuration says %s. The site is part of every action id, so it cannot change. Set it back."
+              .formatted(data, own, site));
+    }
+    // Derby falls back to read-only without a word if it cannot write its lock file.
+    sql.update("UPDATE ledger SET starts = starts + 1");
+    connection.setAutoCommit(false);
+  }
+
+  private LedgerFault explained(Exception e) {
+    Set<String> states = new HashSet<>();
+    for (Throwable cause : Throwables.getCausalChain(e)) {
+      if (cause instanceof SQLException sql) {
+        states.add(String.valueOf(sql.getSQLState()));
+      }
+    }
+    if (states.contains("XSDB6")) {
+      return new LedgerFault(
+          "Another process has the ledger in %s open. Stop that agent first, or wait until it has started."
+              .formatted(data),
+          e);
+    }
+    if (states.contains("25502") || states.contains("40XD1")) {
+      return readOnly(folder);
+    }
+    return new LedgerFault(
+        "The ledger in %s is damaged or cannot be read (%s). Copy the whole folder somewhere safe, check the disk, and read derby.log there."
+                .formatted(
+                    data,
+                    Ascii.truncate(
+                        String.valueOf(Throwables.getRootCause(e).getMessage()), 200, "..."))
+            + DO_NOT_DELETE,
+        e);
+  }
+
+  private LedgerFault readOnly(Path file) {
+    return new LedgerFault(
+        "The ledger is read-only: %s cannot be written. Check that its disk is mounted for writing and has room, and that this user owns %s."
+                .formatted(file, data)
+            + DO_NOT_DELETE);
+  }
+
+  /** Looks before Derby does, which would start its recovery on whatever part it can write. */
+  private void checkWritable() throws IOException {
+    if (!Files.isRegularFile(folder.resolve("service.properties"))
+        || !Files.isRegularFile(folder.resolve("log/log.ctrl"))) {
+      // Derby would start with a new, empty log, and drop the commits that were only in the old
+      // one.
+      throw new NoSuchFileException("its service.properties or log/log.ctrl is missing");
+    }
+    try (Stream<Path> files = Files.walk(folder)) {
+      Optional<Path> locked = files.filter(file -> !Files.isWritable(file)).findFirst();
+      if (locked.isPresent()) {
+        throw readOnly(locked.get());
+      }
+    }
+  }
+
+  /** Files that root creates in the service's folder would lock the service out. */
+  private void checkOwner() throws IOException {
+    String owner = Files.getOwner(data).getName();
+    if (System.getProperty("user.name", "").equals("root") && !owner.equals("root")) {
+      throw new LedgerFault(
+          "%s belongs to %s. Run this command as that user: sudo -u %s edge-agent ..."
+              .formatted(data, owner, owner));
+    }
+  }
+
+  /** Derby reads these once, when it loads. System properties win over any derby.properties. */
+  private void prepareEngine() {
+    if (!System.getProperty("derby.system.durability", "").isEmpty()) {
+      throw new LedgerFault(
+          "derby.system.durability is set, which stops Derby from syncing to disk. Remove it from"
+              + " the Java options.");
+    }
+    System.setProperty("derby.system.durability", "");
+    System.setProperty("derby.stream.error.file", data.resolve("derby.log").toString());
+    System.setProperty("derby.infolog.append", "true");
+    System.setProperty("derby.storage.logBufferSize", "1048576");
+    System.setProperty("derby.storage.logSwitchInterval", "16777216");
+    // Every query names its index, so statistics are of no use, and their daemon would take locks.
+    System.setProperty("derby.storage.indexStats.auto", "false");
+    System.setProperty("derby.language.stalePlanCheckInterval", "1000000000");
+  }
+
+  private static void migrate(Path database) {
+    Flyway.configure()
+        .dataSource(source(database))
+        .locations("classpath:linetally/migrations")
+        .table("migration")
+        .load()
+        .migrate();
+  }
+
+  void shutDown() {
+    shutDown(folder);
+  }
+
+  private static void shutDown(Path database) {
+    EmbeddedDataSource source = source(database);
+    source.setShutdownDatabase("shutdown");
+    try {
+      source.getConnection().close();
+    } catch (SQLException e) {
+      // Derby reports a clean shutdown as the exception 08006.
+      if (!"08006".equals(e.getSQLState())) {
+        LoggerFactory.getLogger(Database.class)
+            .warn(
+                "The ledger did not close cleanly, and will recover at the next start: {}",
+                e.getMessage());
+      }
+    }
+  }
+
+  private static EmbeddedDataSource source(Path database) {
+    EmbeddedDataSource source = new EmbeddedDataSource();
+    source.setDatabaseName(database.toString());
+    return source;
+  }
+}

@@ -1,0 +1,19 @@
+package linetally.agent.ledger;
+
+/**
+ * A fault of a route. It is one incident, however many events it touches.
+ *
+ * @param id the route's name and a running number
+ * @param since epoch milliseconds
+ */
+public record Incident(String id, Kind kind, String message, long since) {
+  /** What is wrong. */
+  public enum Kind {
+    TARGET_UNREACHABLE,
+    TARGET_REFUSES,
+    STORE_UNREACHABLE,
+    SILENT,
+    LEDGER_WENT_BACK,
+    DECLARATION_CONTRADICTED
+  }
+}

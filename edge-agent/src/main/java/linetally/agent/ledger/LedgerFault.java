@@ -1,0 +1,14 @@
+package linetally.agent.ledger;
+
+/** The ledger cannot be opened, or has stopped. The message says what to do. */
+public final class LedgerFault extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  LedgerFault(String message) {
+    super(message);
+  }
+
+  LedgerFault(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,30 @@
+package linetally.agent.ledger;
+
+import java.util.List;
+
+/** One route's part of the ledger. Its loop is the only writer. A page is bounded in bytes too. */
+public interface RouteLedger {
+  /** The progress last committed. */
+  Progress progress();
+
+  /** The position of the last committed event. It costs no I/O. */
+  long recorded();
+
+  /** Sets what to call, on any thread, when new events have been committed. */
+  void onRecorded(Runnable listener);
+
+  /** A page of consecutive events from a position on. It is not empty if that position exists. */
+  List<Recorded> range(long from, int limit);
+
+  /** A page of the events that are listed as at hand, after a position, in order. */
+  List<Recorded> atHand(long after, int limit);
+
+  /** A page of the listed events that are not at hand and are due by then. */
+  List<Recorded> due(long now, int limit);
+
+  /** When the next listed event that is not at hand is due, or {@code Moment.NEVER}. */
+  long nextDue();
+
+  /** Makes all of it durable, or none. The changes are in order of position. */
+  void commit(Progress progress, List<Change> changes);
+}

@@ -1,0 +1,92 @@
+package linetally.agent.ledger;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.jsontype.NamedType;
+import com.google.common.base.Ascii;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.Moment;
+
+/** The JSON in which notes and progress are stored. A record's component names are its keys. */
+final class StoredForm {
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
+  private interface Tagged {}
+
+  private static final JsonMapper MAPPER = mapper();
+
+  /** A note, with its event's place in a block of positions. */
+  record Line(int offset, Moment at, Fact fact) {}
+
+  private static final ObjectWriter LINES_OUT = MAPPER.writerFor(Line[].class);
+  private static final ObjectReader LINES_IN = MAPPER.readerFor(Line[].class);
+
+  private StoredForm() {}
+
+  private static JsonMapper mapper() {
+    JsonMapper.Builder builder =
+        JsonMapper.builder()
+            .addMixIn(Fact.class, Tagged.class)
+            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+            .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+            .defaultPropertyInclusion(
+                JsonInclude.Value.construct(
+                    JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS));
+    for (Class<?> fact : Fact.class.getPermittedSubclasses()) {
+      builder.registerSubtypes(new NamedType(fact, Ascii.toLowerCase(fact.getSimpleName())));
+    }
+    return builder.build();
+  }
+
+  /**
+   * The notes of a batch are nearly the same for each event, so they deflate to a few bytes each.
+   */
+  static byte[] pack(List<Line> lines, Deflater deflater) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    deflater.reset();
+    try (OutputStream out = new DeflaterOutputStream(packed, deflater)) {
+      out.write(LINES_OUT.writeValueAsBytes(lines.toArray(new Line[0])));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
+
+  static List<Line> unpack(byte[] packed) {
+    try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(packed))) {
+      return List.of(LINES_IN.<Line[]>readValue(in));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static <T> T read(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package linetally.agent.ledger;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.zip.Deflater;
+import linetally.agent.event.Event;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+
+/** One route's rows in Derby. */
+final class StoredRoute implements RouteLedger {
+  private static final String BY_DUE =
+      "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
+          + " WHERE route = ? AND ";
+
+  private final LedgerThread thread;
+  private final String site;
+  private final int number;
+  private final String name;
+  private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+  private volatile Progress progress;
+  private volatile long recorded;
+  private volatile Runnable onRecorded = () -> {};
+
+  /** The last position given out, committed or not. The ledger's thread owns it. */
+  private long assigned;
+
+  /** Orders the history rows. The route's loop owns it. */
+  private long commits;
+
+  StoredRoute(
+      LedgerThread thread,
+      String site,
+      int number,
+      String name,
+      Progress progress,
+      long commits,
+      long recorded) {
+    this.thread = thread;
+    this.site = site;
+    this.number = number;
+    this.name = name;
+    this.progress = progress;
+    this.commits = commits;
+    this.recorded = recorded;
+    this.assigned = recorded;
+  }
+
+  int number() {
+    return number;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Inserts the event at the next position, unless its action id is taken. */
+  boolean append(Sql sql, Event event, byte[] contentHash) throws SQLException {
+    boolean fresh =
+        sql.insert(
+            "INSERT INTO event (event_key, action_id, content_hash, recorded_at, content) VALUES"
+                + " (?, ?, ?, ?, ?)",
+            Keys.of(number, assigned + 1),
+            event.actionId().toBytes(),
+            contentHash,
+            event.recordedAt().toEpochMilli(),
+            event.json());
+    if (fresh) {
+      assigned++;
+    }
+    return fresh;
+  }
+
+  void committed() {
+    if (recorded != assigned) {
+      recorded = assigned;
+      onRecorded.run();
+    }
+  }
+
+  @Override
+  public void onRecorded(Runnable listener) {
+    onRecorded = listener;
+  }
+
+  @Override
+  public Progress progress() {
+    return progress;
+  }
+
+  @Override
+  public long recorded() {
+    return recorded;
+  }
+
+  @Override
+  public List<Recorded> range(long from, int limit) {
+    long last = Math.min(recorded, from + limit - 1);
+    boolean untouched = from >= progress.untouched();
+    return read(
+        sql ->
+            untouched
+                ? new Page(site).events(sql, Keys.of(number, from), Keys.of(number, last))
+                : new Page(site).range(sql, Keys.of(number, from), Keys.of(number, last)));
+  }
+
+  @Override
+  public List<Recorded> atHand(long after, int limit) {
+    return read(
+        sql ->
+            new Page(site)
+                .each(
+                    sql,
+                    sql.list(
+                        BY_DUE + "due = 0 AND event_key > ? ORDER BY route, due, event_key",
+                        limit,
+                        row -> row.getLong(1),
+                        number,
+                        Keys.of(number, after))));
+  }
+
+  @Override
+  public List<Recorded> due(long now, int limit) {
+    return read(
+        sql -> {
+          List<Long> keys =
+              sql.list(
+                  BY_DUE + "due BETWEEN 1 AND ? ORDER BY route, due, event_key",
+                  limit,
+                  row -> row.getLong(1),
+                  number,
+                  now);
+          Collections.sort(keys);
+          return new Page(site).each(sql, keys);
+        });
+  }
+
+  private List<Recorded> read(LedgerThread.Work<Page> query) {
+    return thread.runFirst(query).decode(unused -> name);
+  }
+
+  @Override
+  public long nextDue() {
+    return thread
+        .runFirst(
+            sql ->
+                sql.first(
+                    BY_DUE + "due > 0 ORDER BY route, due, event_key",
+                    row -> row.getLong(2),
+                    number))
+        .orElse(Moment.NEVER);
+  }
+
+  @Override
+  public void commit(Progress next, List<Change> changes) {
+    long commit = ++commits;
+    List<Object[]> historyRows = historyRows(changes, commit);
+    String json = StoredForm.write(next);
+    thread.runFirst(
+        sql -> {
+          for (Object[] row : historyRows) {
+            sql.update(
+                "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)",
+                row);
+          }
+          for (Change change : changes) {
+            relist(sql, change);
+          }
+          return sql.update(
+              "UPDATE route SET progress = ?, commits = ? WHERE route = ?", json, commit, number);
+        });
+    progress = next;
+  }
+
+  private List<Object[]> historyRows(List<Change> changes, long commit) {
+    Map<Long, List<StoredForm.Line>> blocks = new LinkedHashMap<>();
+    for (Change change : changes) {
+      long key = Keys.of(number, change.position());
+      for (Note note : change.notes()) {
+        blocks
+            .computeIfAbsent(Keys.block(key), unused -> new ArrayList<>())
+            .add(new StoredForm.Line((int) (key - Keys.block(key)), note.at(), note.fact()));
+      }
+    }
+    List<Object[]> rows = new ArrayList<>();
+    blocks.forEach(
+        (block, lines) ->
+            rows.add(
+                new Object[] {
+                  block + lines.get(0).offset(),
+                  block + lines.get(lines.size() - 1).offset(),
+                  commit,
+                  StoredForm.pack(lines, deflater)
+                }));
+    return rows;
+  }
+
+  private void relist(Sql sql, Change change) throws SQLException {
+    Listing after = change.after();
+    if (Objects.equals(change.before(), after)) {
+      return;
+    }
+    long key = Keys.of(number, change.position());
+    if (after == null) {
+      sql.update("DELETE FROM listing WHERE event_key = ?", key);
+    } else if (change.before() == null) {
+      sql.update(
+          "INSERT INTO listing (event_key, route, is_case, due) VALUES (?, ?, ?, ?)",
+          key,
+          number,
+          after.isCase(),
+          after.due());
+    } else {
+      sql.update(
+          "UPDATE listing SET is_case = ?, due = ? WHERE event_key = ?",
+          after.isCase(),
+          after.due(),
+          key);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package linetally.agent.mqtt;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.ByteBuffer;
+import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Link;
+import linetally.agent.delivery.Target;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.event.JsonTemplate;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes events at QoS 1, not retained. Each route has a connection and a client id of its own.
+ */
+public final class MqttTarget implements Target {
+  private final MqttBroker broker;
+  private final String clientId;
+  private final Topic topic;
+  private final @Nullable JsonTemplate payload;
+  private final Dialer<Publisher> dialer;
+
+  /** An event as it goes to the broker. */
+  record Message(String topic, ByteBuffer payload) {}
+
+  public MqttTarget(String route, MqttBroker broker, Section section, long sendTimeout) {
+    section.allow("type", "connection", "topic", "payload", "deduplicates");
+    this.broker = broker;
+    this.clientId = broker.clientId() + "-" + route;
+    this.topic = section.get("topic").as(Topic::new);
+    this.payload = section.find("payload").map(Setting::template).orElse(null);
+    this.dialer =
+        new Dialer<>(route, () -> Publisher.connect(broker, clientId, sendTimeout, this::message));
+  }
+
+  @Override
+  public String destination() {
+    return String.join(
+        "\n", "mqtt", broker.url().toString(), clientId, topic.toString(), String.valueOf(payload));
+  }
+
+  @Override
+  public boolean takeover() {
+    return true;
+  }
+
+  @Override
+  public boolean namesEntry() {
+    return false;
+  }
+
+  @Override
+  public String address(Fields event) throws BadEvent {
+    if (payload != null) {
+      JsonNode unused = payload.fill(event);
+    }
+    return topic.of(event);
+  }
+
+  private Message message(Fields event) throws BadEvent {
+    return new Message(
+        topic.of(event),
+        ByteBuffer.wrap(Json.bytes(payload == null ? event.cloudEvent() : payload.fill(event))));
+  }
+
+  @Override
+  public Link link() {
+    Publisher publisher = dialer.connection();
+    return publisher == null ? dialer.otherwise() : publisher;
+  }
+
+  @Override
+  public void close() {
+    dialer.close();
+  }
+}

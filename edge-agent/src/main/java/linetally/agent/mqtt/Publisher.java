@@ -1,0 +1,217 @@
+package linetally.agent.mqtt;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Utf8;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Link;
+import linetally.agent.delivery.Threads;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.rules.Outcome;
+import linetally.agent.rules.Words;
+
+/**
+ * One connection to the broker, with a sliding window of publishes. Anything unexpected ends the
+ * connection: what Paho had been given is then unknown, and what it had not is not sent.
+ */
+final class Publisher implements Link.Up, Dialer.Connection {
+  private static final long LEAST_CONNECT_TIMEOUT = 3_000;
+
+  /**
+   * The most that a PUBLISH adds to its topic and payload: header, lengths, packet id and alias.
+   */
+  private static final int OVERHEAD = 13;
+
+  /** Makes an event's message. */
+  interface Renderer {
+    MqttTarget.Message render(Fields event) throws BadEvent;
+  }
+
+  private final MqttBroker broker;
+  private final long sendTimeout;
+  private final Renderer renderer;
+  private final Sockets sockets;
+  private final Session session;
+  private final CompletableFuture<String> ended = new CompletableFuture<>();
+  private final Deque<Publish> queued = new ArrayDeque<>();
+  private final Set<Publish> unacknowledged = new LinkedHashSet<>();
+  private Session.Terms terms = new Session.Terms(0, 0, 0);
+
+  private Publisher(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
+      throws IOException {
+    this.broker = broker;
+    this.sendTimeout = sendTimeout;
+    this.renderer = renderer;
+    this.sockets = new Sockets(broker.tls());
+    Consumer<String> onLost = cause -> end("the connection was lost: " + cause);
+    this.session =
+        broker.version5()
+            ? new Session5(broker, clientId, sockets, onLost)
+            : new Session3(broker, clientId, sockets, onLost);
+  }
+
+  static Publisher connect(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
+      throws Dialer.Unreachable {
+    Publisher publisher = null;
+    try {
+      publisher = new Publisher(broker, clientId, sendTimeout, renderer);
+      publisher.terms = publisher.session.connect(Math.max(sendTimeout, LEAST_CONNECT_TIMEOUT));
+      if (publisher.terms.maxQos() == 0) {
+        // Paho would lower the QoS without a word, and report every publish as a success.
+        throw new IOException("it allows only QoS 0, which has no acknowledgement");
+      }
+      return publisher;
+    } catch (IOException e) {
+      if (publisher != null) {
+        publisher.end("it did not connect");
+        publisher.release();
+      }
+      throw new Dialer.Unreachable(
+          "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
+              .formatted(broker.url(), Causes.of(e), broker.name()));
+    }
+  }
+
+  @Override
+  public List<CompletableFuture<Outcome>> send(List<Event> events) {
+    List<CompletableFuture<Outcome>> outcomes = events.stream().map(this::enqueue).toList();
+    var unused =
+        CompletableFuture.allOf(outcomes.toArray(new CompletableFuture<?>[0]))
+            .orTimeout(sendTimeout, MILLISECONDS)
+            .whenComplete(
+                (done, late) -> {
+                  if (late != null) {
+                    end("no acknowledgement within " + Words.duration(sendTimeout));
+                  }
+                });
+    return outcomes;
+  }
+
+  private CompletableFuture<Outcome> enqueue(Event event) {
+    try {
+      MqttTarget.Message message = renderer.render(event.fields());
+      long size =
+          (long) OVERHEAD + Utf8.encodedLength(message.topic()) + message.payload().remaining();
+      // Paho checks against the wrong limit, and the broker would disconnect.
+      if (size > terms.maxPacket()) {
+        throw BadEvent.unfit(
+            "The message has %d bytes, and the broker takes at most %d. Put less in the field data, or raise the broker's limit."
+                .formatted(size, terms.maxPacket()));
+      }
+      Publish publish = new Publish(message);
+      synchronized (this) {
+        if (ended.isDone()) {
+          return CompletableFuture.completedFuture(Outcome.notSent(ended.join()));
+        }
+        queued.add(publish);
+        pump();
+      }
+      return publish.outcome;
+    } catch (BadEvent e) {
+      return CompletableFuture.completedFuture(Outcome.rejected(e.getMessage()));
+    }
+  }
+
+  /** The lock keeps publishes in order, and Paho's table of topic aliases whole. */
+  private synchronized void pump() {
+    while (!queued.isEmpty() && unacknowledged.size() < terms.window()) {
+      Publish publish = queued.remove();
+      unacknowledged.add(publish);
+      try {
+        if (!session.publish(publish.message.topic(), publish.message.payload().array(), publish)) {
+          unacknowledged.remove(publish);
+          queued.addFirst(publish);
+          // Paho may have spent a topic alias on it, so this connection cannot go on.
+          end("the connection was lost");
+        }
+      } catch (IOException | RuntimeException e) {
+        end("publishing failed: " + Causes.of(e));
+      }
+    }
+  }
+
+  private synchronized void end(String cause) {
+    sockets.cut();
+    ended.complete(cause);
+    unacknowledged.forEach(publish -> publish.outcome.complete(Outcome.unknown(cause)));
+    queued.forEach(publish -> publish.outcome.complete(Outcome.notSent(cause)));
+    unacknowledged.clear();
+    queued.clear();
+  }
+
+  /**
+   * MQTT 5, section 3.4.2.1. Only codes that a broker gives before it routes count as no effect.
+   */
+  private Outcome outcome(int code, String topic) {
+    String user = broker.user() == null ? "this client" : "user " + broker.user();
+    return switch (code) {
+      case 0x00 -> Outcome.accepted("acknowledged by the broker");
+      // A rule engine or a plug-in may still have consumed it.
+      case 0x10 ->
+          Outcome.accepted("acknowledged by the broker, which has no subscriber for the topic");
+      case 0x87 ->
+          Outcome.refused(
+              "the broker refused topic %s (not authorised). Check its access rules for %s"
+                  .formatted(topic, user));
+      case 0x97 ->
+          Outcome.refused(
+              "the broker refused topic %s (quota exceeded). Check its limits for %s"
+                  .formatted(topic, user));
+      case 0x90 ->
+          Outcome.rejected("The broker does not accept the topic name %s.".formatted(topic));
+      case 0x99 -> Outcome.rejected("The broker does not accept the payload's format.");
+      default -> Outcome.unknown("the broker answered with code 0x%02X".formatted(code));
+    };
+  }
+
+  @Override
+  public CompletableFuture<?> ended() {
+    return ended;
+  }
+
+  @Override
+  public void release() {
+    boolean orderly = !ended.isDone();
+    // Paho's shutdown polls its threads with no deadline.
+    Thread closer = Threads.daemon("mqtt-close", () -> session.close(orderly));
+    closer.start();
+    Uninterruptibles.joinUninterruptibly(closer, Duration.ofMillis(1_500));
+    end("the agent is stopping");
+  }
+
+  private final class Publish implements Session.Listener {
+    final MqttTarget.Message message;
+    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+    Publish(MqttTarget.Message message) {
+      this.message = message;
+    }
+
+    @Override
+    public void acknowledged(int code) {
+      synchronized (Publisher.this) {
+        unacknowledged.remove(this);
+        outcome.complete(outcome(code, message.topic()));
+        pump();
+      }
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+      end("the connection was lost: " + Causes.of(cause));
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package linetally.agent.mqtt;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import linetally.agent.delivery.Causes;
+import org.eclipse.paho.client.mqttv3.IMqttActionListener;
+import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
+import org.eclipse.paho.client.mqttv3.IMqttToken;
+import org.eclipse.paho.client.mqttv3.MqttAsyncClient;
+import org.eclipse.paho.client.mqttv3.MqttCallback;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
+import org.eclipse.paho.client.mqttv3.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttMessage;
+import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.slf4j.LoggerFactory;
+
+/** MQTT 3.1.1. */
+final class Session3 implements Session, MqttCallback {
+  private static final int WINDOW = 64;
+
+  private final MqttAsyncClient client;
+  private final MqttConnectOptions options = new MqttConnectOptions();
+  private final Consumer<String> onLost;
+
+  Session3(MqttBroker broker, String clientId, Sockets sockets, Consumer<String> onLost)
+      throws IOException {
+    this.onLost = onLost;
+    try {
+      client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+    options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
+    options.setCleanSession(true);
+    options.setAutomaticReconnect(false);
+    options.setMaxInflight(2 * WINDOW);
+    options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
+    options.setSocketFactory(sockets.factory());
+    if (broker.user() != null) {
+      options.setUserName(broker.user());
+    }
+    if (broker.password() != null) {
+      options.setPassword(broker.password().value().toCharArray());
+    }
+  }
+
+  @Override
+  public Terms connect(long timeout) throws IOException {
+    try {
+      client.setCallback(this);
+      client.connect(options).waitForCompletion(timeout);
+      return new Terms(WINDOW, Long.MAX_VALUE, 2);
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public boolean publish(String topic, byte[] payload, Listener listener) throws IOException {
+    try {
+      client.publish(
+          topic,
+          payload,
+          1,
+          false,
+          null,
+          new IMqttActionListener() {
+            @Override
+            public void onSuccess(IMqttToken token) {
+              listener.acknowledged(0);
+            }
+
+            @Override
+            public void onFailure(IMqttToken token, Throwable cause) {
+              listener.failed(cause);
+            }
+          });
+      return true;
+    } catch (MqttException e) {
+      if (e.getReasonCode() == MqttException.REASON_CODE_CLIENT_NOT_CONNECTED
+          || e.getReasonCode() == MqttException.REASON_CODE_MAX_INFLIGHT) {
+        return false;
+      }
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void close(boolean orderly) {
+    try {
+      if (orderly) {
+        client.disconnect(0).waitForCompletion(1_000);
+      }
+      client.close(true);
+    } catch (MqttException e) {
+      LoggerFactory.getLogger(Session3.class).debug("Closing the MQTT client failed", e);
+    }
+  }
+
+  @Override
+  public void connectionLost(Throwable cause) {
+    onLost.accept(Causes.of(cause));
+  }
+
+  @Override
+  public void messageArrived(String topic, MqttMessage message) {}
+
+  @Override
+  public void deliveryComplete(IMqttDeliveryToken token) {}
+}

@@ -1,0 +1,137 @@
+package linetally.agent.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import linetally.agent.delivery.Causes;
+import org.eclipse.paho.mqttv5.client.IMqttToken;
+import org.eclipse.paho.mqttv5.client.MqttActionListener;
+import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
+import org.eclipse.paho.mqttv5.client.MqttCallback;
+import org.eclipse.paho.mqttv5.client.MqttClientException;
+import org.eclipse.paho.mqttv5.client.MqttConnectionOptions;
+import org.eclipse.paho.mqttv5.client.MqttDisconnectResponse;
+import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
+import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.mqttv5.common.MqttMessage;
+import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+import org.slf4j.LoggerFactory;
+
+/** MQTT 5. */
+final class Session5 implements Session, MqttCallback {
+  private final MqttAsyncClient client;
+  private final MqttConnectionOptions options = new MqttConnectionOptions();
+  private final Consumer<String> onLost;
+
+  Session5(MqttBroker broker, String clientId, Sockets sockets, Consumer<String> onLost)
+      throws IOException {
+    this.onLost = onLost;
+    try {
+      client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+    options.setCleanStart(true);
+    options.setSessionExpiryInterval(0L);
+    options.setAutomaticReconnect(false);
+    options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
+    options.setSocketFactory(sockets.factory());
+    if (broker.user() != null) {
+      options.setUserName(broker.user());
+    }
+    if (broker.password() != null) {
+      options.setPassword(broker.password().value().getBytes(UTF_8));
+    }
+  }
+
+  @Override
+  public Terms connect(long timeout) throws IOException {
+    try {
+      client.setCallback(this);
+      IMqttToken token = client.connect(options);
+      token.waitForCompletion(timeout);
+      MqttProperties terms =
+          requireNonNullElse(token.getResponseProperties(), new MqttProperties());
+      return new Terms(
+          requireNonNullElse(terms.getReceiveMaximum(), 65_535),
+          requireNonNullElse(terms.getMaximumPacketSize(), Long.MAX_VALUE),
+          requireNonNullElse(terms.getMaximumQoS(), 2));
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public boolean publish(String topic, byte[] payload, Listener listener) throws IOException {
+    try {
+      // Paho writes its topic alias into the properties, so each message needs its own.
+      client.publish(
+          topic,
+          new MqttMessage(payload, 1, false, new MqttProperties()),
+          null,
+          new MqttActionListener() {
+            @Override
+            public void onSuccess(IMqttToken token) {
+              // Paho calls a refusal a success too. Only the code tells them apart.
+              int[] codes = token.getReasonCodes();
+              if (codes == null || codes.length == 0) {
+                listener.failed(new IOException("the acknowledgement had no reason code"));
+              } else {
+                listener.acknowledged(codes[0]);
+              }
+            }
+
+            @Override
+            public void onFailure(IMqttToken token, Throwable cause) {
+              listener.failed(cause);
+            }
+          });
+      return true;
+    } catch (MqttException e) {
+      if (e.getReasonCode() == MqttClientException.REASON_CODE_CLIENT_NOT_CONNECTED
+          || e.getReasonCode() == MqttClientException.REASON_CODE_MAX_INFLIGHT) {
+        return false;
+      }
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void close(boolean orderly) {
+    try {
+      if (orderly) {
+        client.disconnect(0).waitForCompletion(1_000);
+      }
+      client.close(true);
+    } catch (MqttException e) {
+      LoggerFactory.getLogger(Session5.class).debug("Closing the MQTT client failed", e);
+    }
+  }
+
+  @Override
+  public void disconnected(MqttDisconnectResponse response) {
+    onLost.accept(
+        response.getException() != null
+            ? Causes.of(response.getException())
+            : "the broker disconnected with code 0x%02X".formatted(response.getReturnCode()));
+  }
+
+  @Override
+  public void mqttErrorOccurred(MqttException cause) {
+    onLost.accept(Causes.of(cause));
+  }
+
+  @Override
+  public void messageArrived(String topic, MqttMessage message) {}
+
+  @Override
+  public void deliveryComplete(IMqttToken token) {}
+
+  @Override
+  public void connectComplete(boolean reconnect, String url) {}
+
+  @Override
+  public void authPacketArrived(int code, MqttProperties properties) {}
+}

@@ -1,0 +1,5 @@
+/** The MQTT target, on Eclipse Paho. */
+@NullMarked
+package linetally.agent.mqtt;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,117 @@
+package linetally.agent.opcua;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.Link;
+import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreFault;
+import linetally.agent.event.ActionId;
+import linetally.agent.settings.Section;
+import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
+import org.jspecify.annotations.Nullable;
+
+/** Looks entries up by an OPC UA method: an action id in, an array of entry ids out. */
+public final class MethodQuery implements QueryStore.Query {
+  private final UaEndpoint endpoint;
+  private final ServerMethod method;
+  private final long timeout;
+  private @Nullable UaConnection described;
+  private @Nullable Signature signature;
+
+  public MethodQuery(UaEndpoint endpoint, Section section, long timeout) {
+    this.endpoint = endpoint;
+    this.method = new ServerMethod(section);
+    this.timeout = timeout;
+  }
+
+  @Override
+  public int batchSize() {
+    return 100;
+  }
+
+  @Override
+  public List<Entry> entries(List<ActionId> actionIds) {
+    UaConnection connection = endpoint.dialer().connection();
+    if (connection == null) {
+      throw new StoreFault(
+          endpoint.dialer().otherwise() instanceof Link.Down down
+              ? down.cause()
+              : "connection " + endpoint.name() + " is not up yet");
+    }
+    Signature lookup = signature(connection);
+    List<Entry> entries = new ArrayList<>();
+    for (List<ActionId> part : Lists.partition(actionIds, connection.maxCalls())) {
+      UaConnection.Reply reply =
+          connection
+              .call(part.stream().map(id -> lookup.call(new Variant(id.text()))).toList(), timeout)
+              .join();
+      if (reply instanceof UaConnection.Reply.Lost lost) {
+        throw new StoreFault(lost.cause());
+      }
+      if (reply instanceof UaConnection.Reply.Faulted fault) {
+        connection.renew();
+        throw new StoreFault(
+            "the server answered the request with " + Statuses.name(fault.status()));
+      }
+      for (int i = 0; i < part.size(); i++) {
+        for (Object entryId : entryIds(((UaConnection.Reply.Answered) reply).results().get(i))) {
+          // A PLC's array has a fixed length, and its unused places are empty or zero.
+          String text = entryId == null ? "" : entryId.toString().strip();
+          if (!text.isEmpty() && !(entryId instanceof Number number && number.doubleValue() == 0)) {
+            entries.add(new Entry(part.get(i).text(), text, Map.of()));
+          }
+        }
+      }
+    }
+    return entries;
+  }
+
+  private Signature signature(UaConnection connection) {
+    if (signature == null || !connection.equals(described)) {
+      Signature read;
+      try {
+        read = method.read(connection);
+      } catch (RuntimeException e) {
+        throw new StoreFault(
+            "method %s cannot be used: %s".formatted(method.name(), Statuses.cause(e)));
+      }
+      if (read.inputs().size() != 1
+          || !read.inputs().get(0).type().equals(new UaType(OpcUaDataType.String, false))
+          || read.outputs().isEmpty()
+          || !read.outputs().get(0).type().array()) {
+        throw new StoreFault(
+            "method %s must take one String, and its first output must be an array"
+                .formatted(method.name()));
+      }
+      signature = read;
+      described = connection;
+    }
+    return signature;
+  }
+
+  private Object[] entryIds(CallMethodResult result) {
+    String status = Statuses.name(result.getStatusCode());
+    Variant[] outputs = result.getOutputArguments();
+    if (status.equals("Good") && outputs != null && outputs.length > 0) {
+      Object value = outputs[0].getValue();
+      if (value == null || value instanceof Object[]) {
+        return value == null ? new Object[0] : (Object[]) value;
+      }
+    }
+    signature = null;
+    throw new StoreFault(
+        "method %s answered %s, with no array of entry ids".formatted(method.name(), status));
+  }
+
+  /** Every call has its own deadline. */
+  @Override
+  public void abort() {}
+
+  @Override
+  public void close() {}
+}

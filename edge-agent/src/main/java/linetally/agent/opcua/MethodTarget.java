@@ -1,0 +1,264 @@
+package linetally.agent.opcua;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Link;
+import linetally.agent.delivery.Target;
+import linetally.agent.delivery.Threads;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.event.JsonTemplate;
+import linetally.agent.rules.Outcome;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each event by one call of an OPC UA method. */
+public final class MethodTarget implements Target {
+  private static final long DESCRIBE_AGAIN = SECONDS.toNanos(2);
+
+  private final UaEndpoint endpoint;
+  private final ServerMethod method;
+  private final List<JsonTemplate> arguments;
+  private final @Nullable String entryId;
+  private final Statuses statuses;
+  private final long sendTimeout;
+  private @Nullable UaConnection described;
+  private CompletableFuture<Link> link = new CompletableFuture<>();
+  private Link last = new Link.Connecting();
+  private long describedAt;
+
+  public MethodTarget(UaEndpoint endpoint, Section section, long sendTimeout) {
+    section.allow(
+        "type",
+        "connection",
+        "object",
+        "method",
+        "arguments",
+        "entry-id",
+        "no-effect",
+        "deduplicates");
+    this.endpoint = endpoint;
+    this.method = new ServerMethod(section);
+    this.arguments = section.get("arguments").list().stream().map(Setting::template).toList();
+    this.entryId = section.find("entry-id").map(Setting::text).orElse(null);
+    this.statuses =
+        new Statuses(
+            section
+                .find("no-effect")
+                .map(
+                    codes ->
+                        codes.list().stream()
+                            .map(code -> code.as(Statuses::badCode))
+                            .collect(Collectors.toSet()))
+                .orElse(null));
+    this.sendTimeout = sendTimeout;
+  }
+
+  @Override
+  public String destination() {
+    return String.join(
+        "\n", "opcua-method", endpoint.url().toString(), method.toString(), arguments.toString());
+  }
+
+  @Override
+  public boolean takeover() {
+    return false;
+  }
+
+  @Override
+  public boolean namesEntry() {
+    return entryId != null;
+  }
+
+  @Override
+  public String address(Fields event) throws BadEvent {
+    for (JsonTemplate argument : arguments) {
+      JsonNode unused = argument.fill(event);
+    }
+    return "method";
+  }
+
+  /** The link is up only once this session's signature of the method has been read. */
+  @Override
+  public Link link() {
+    UaConnection connection = endpoint.dialer().connection();
+    if (connection == null) {
+      return endpoint.dialer().otherwise();
+    }
+    if (!connection.equals(described)) {
+      last = new Link.Connecting();
+      describe(connection);
+    } else if (link.isDone()) {
+      last = link.join();
+      if (!(last instanceof Link.Up) && System.nanoTime() - describedAt > DESCRIBE_AGAIN) {
+        describe(connection);
+      }
+    }
+    return last;
+  }
+
+  private void describe(UaConnection connection) {
+    described = connection;
+    describedAt = System.nanoTime();
+    link =
+        CompletableFuture.<Link>supplyAsync(
+                () -> new Caller(connection, method.read(connection)),
+                work -> Threads.daemon("describe-" + endpoint.name(), work).start())
+            .exceptionally(
+                failure ->
+                    connection.ended().isDone()
+                        ? new Link.Connecting()
+                        : new Link.Down(
+                            "method %s cannot be used (%s). Check the route's target settings against the server."
+                                .formatted(method.name(), Statuses.cause(failure))));
+  }
+
+  @Override
+  public void close() {}
+
+  /** The method in one session. */
+  private final class Caller implements Link.Up {
+    /** Small enough for the message size of a small PLC. A larger event goes alone. */
+    private static final int REQUEST_BYTES = 32 * 1024;
+
+    private final UaConnection connection;
+    private final Signature signature;
+    private final List<String> names = new ArrayList<>();
+    private final int entryOutput;
+
+    Caller(UaConnection connection, Signature signature) {
+      this.connection = connection;
+      this.signature = signature;
+      if (signature.inputs().size() != arguments.size()) {
+        throw new ServerMethod.Unusable(
+            "it takes %d arguments, %s, and the route gives %d"
+                .formatted(
+                    signature.inputs().size(),
+                    signature.inputs().stream().map(Signature.Parameter::name).toList(),
+                    arguments.size()));
+      }
+      for (Signature.Parameter input : signature.inputs()) {
+        if (!UaType.SUPPORTED.contains(input.type().builtIn())) {
+          throw new ServerMethod.Unusable(
+              "its argument %s has the type %s, which the agent cannot fill"
+                  .formatted(input.name(), input.type()));
+        }
+        names.add("argument %s (%s)".formatted(input.name(), arguments.get(names.size())));
+      }
+      List<String> outputs = signature.outputs().stream().map(Signature.Parameter::name).toList();
+      entryOutput = entryId == null ? -1 : outputs.indexOf(entryId);
+      if (entryId != null && entryOutput < 0) {
+        throw new ServerMethod.Unusable("it has no output %s, only %s".formatted(entryId, outputs));
+      }
+    }
+
+    @Override
+    public List<CompletableFuture<Outcome>> send(List<Event> events) {
+      List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
+      List<CallMethodRequest> calls = new ArrayList<>();
+      List<CompletableFuture<Outcome>> waiting = new ArrayList<>();
+      int bytes = 0;
+      for (Event event : events) {
+        CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+        outcomes.add(outcome);
+        if (calls.size() == connection.maxCalls() || bytes + event.json().length > REQUEST_BYTES) {
+          flush(calls, waiting);
+          bytes = 0;
+        }
+        try {
+          calls.add(call(event.fields()));
+          waiting.add(outcome);
+          bytes += event.json().length;
+        } catch (BadEvent e) {
+          outcome.complete(Outcome.rejected(e.getMessage()));
+        }
+      }
+      flush(calls, waiting);
+      return outcomes;
+    }
+
+    private CallMethodRequest call(Fields event) throws BadEvent {
+      Variant[] values = new Variant[arguments.size()];
+      for (int i = 0; i < values.length; i++) {
+        values[i] =
+            signature.inputs().get(i).type().convert(arguments.get(i).fill(event), names.get(i));
+      }
+      return signature.call(values);
+    }
+
+    private void flush(List<CallMethodRequest> calls, List<CompletableFuture<Outcome>> waiting) {
+      List<CompletableFuture<Outcome>> outcomes = List.copyOf(waiting);
+      if (!calls.isEmpty()) {
+        var unused =
+            connection
+                .call(calls, sendTimeout)
+                .thenAccept(
+                    reply -> {
+                      for (int i = 0; i < outcomes.size(); i++) {
+                        outcomes.get(i).complete(outcome(reply, i));
+                      }
+                    })
+                .whenComplete(
+                    (done, failure) -> {
+                      if (failure != null) {
+                        outcomes.forEach(
+                            outcome ->
+                                outcome.complete(
+                                    Outcome.unknown(
+                                        "the answer cannot be read: " + Causes.of(failure))));
+                      }
+                    });
+      }
+      calls.clear();
+      waiting.clear();
+    }
+
+    private Outcome outcome(UaConnection.Reply reply, int index) {
+      if (reply instanceof UaConnection.Reply.Lost lost) {
+        return lost.sent() ? Outcome.unknown(lost.cause()) : Outcome.notSent(lost.cause());
+      }
+      if (reply instanceof UaConnection.Reply.Faulted fault) {
+        connection.renew();
+        return Statuses.ofRequest(fault.status());
+      }
+      CallMethodResult result = ((UaConnection.Reply.Answered) reply).results().get(index);
+      Outcome outcome = statuses.ofCall(result, method.name(), names);
+      if (outcome.kind() == Outcome.Kind.REFUSED) {
+        // The program may have changed under the session. The next one reads the method again.
+        connection.renew();
+      }
+      return Statuses.stored(result.getStatusCode())
+          ? new Outcome(outcome.kind(), outcome.detail(), entry(result))
+          : outcome;
+    }
+
+    /** An output that a PLC leaves unset reads as empty or zero, and names no entry. */
+    private @Nullable String entry(CallMethodResult result) {
+      Variant[] outputs = result.getOutputArguments();
+      Object value =
+          entryOutput < 0 || outputs == null || entryOutput >= outputs.length
+              ? null
+              : outputs[entryOutput].getValue();
+      boolean named =
+          value instanceof Number number
+              ? number.doubleValue() > 0
+              : value instanceof String text
+                  ? !text.isBlank()
+                  : value instanceof UUID guid && !guid.equals(new UUID(0, 0));
+      return named ? Ascii.truncate(String.valueOf(value).strip(), 200, "...") : null;
+    }
+  }
+}

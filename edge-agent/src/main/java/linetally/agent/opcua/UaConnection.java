@@ -1,0 +1,291 @@
+package linetally.agent.opcua;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.netty.channel.ChannelOption;
+import java.net.URI;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import linetally.agent.delivery.Dialer;
+import linetally.agent.rules.Words;
+import org.eclipse.milo.opcua.sdk.client.DiscoveryClient;
+import org.eclipse.milo.opcua.sdk.client.OpcUaClient;
+import org.eclipse.milo.opcua.sdk.client.OpcUaClientConfig;
+import org.eclipse.milo.opcua.sdk.client.SessionActivityListener;
+import org.eclipse.milo.opcua.sdk.client.UaSession;
+import org.eclipse.milo.opcua.stack.core.NamespaceTable;
+import org.eclipse.milo.opcua.stack.core.NodeIds;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
+import org.eclipse.milo.opcua.stack.core.UaException;
+import org.eclipse.milo.opcua.stack.core.UaServiceFaultException;
+import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.MessageSecurityMode;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
+import org.eclipse.milo.opcua.stack.core.util.EndpointUtil;
+import org.eclipse.milo.opcua.stack.transport.client.tcp.OpcTcpClientTransportConfigBuilder;
+
+/**
+ * One Milo client, with one channel and one session. When either is lost the client is dropped, so
+ * nothing that was read from the server or built for it outlives the session.
+ */
+final class UaConnection implements Dialer.Connection {
+  private static final long SET_UP_TIMEOUT = 5_000;
+
+  /**
+   * Short, because a server keeps the session of a cut connection this long, and PLCs allow few.
+   */
+  private static final long SESSION_TIMEOUT = 20_000;
+
+  private static final int MAX_CALLS = 100;
+  private static final long RENEW_AFTER = 2_000;
+
+  /** What came of a request. */
+  sealed interface Reply {
+    record Answered(List<CallMethodResult> results) implements Reply {}
+
+    /** The server answered the request as a whole with this status. */
+    record Faulted(StatusCode status) implements Reply {}
+
+    /** The connection is over. */
+    record Lost(String cause, boolean sent) implements Reply {}
+  }
+
+  private final Gate gate = new Gate();
+  private final OpcUaClient client;
+  private final AtomicReference<String> cause = new AtomicReference<>("");
+  private final CompletableFuture<Boolean> ended = gate.closed().copy();
+  private final AtomicBoolean renewing = new AtomicBoolean();
+  private final AtomicInteger underWay = new AtomicInteger();
+  private NodeId token = NodeId.NULL_VALUE;
+  private List<String> namespaces = List.of();
+  private int maxCalls = 1;
+
+  private UaConnection(EndpointDescription endpoint) throws UaException {
+    client =
+        OpcUaClient.create(
+            OpcUaClientConfig.builder()
+                .setEndpoint(endpoint)
+                .setApplicationName(LocalizedText.english("Linetally edge agent"))
+                .setApplicationUri("urn:linetally:edge-agent")
+                .setRequestTimeout(uint(SET_UP_TIMEOUT))
+                .setSessionTimeout(uint(SESSION_TIMEOUT))
+                .build(),
+            transport -> guard(transport, gate));
+  }
+
+  private static void guard(OpcTcpClientTransportConfigBuilder transport, Gate gate) {
+    transport
+        .setConnectTimeout(uint(SET_UP_TIMEOUT))
+        .setAcknowledgeTimeout(uint(SET_UP_TIMEOUT))
+        // Closing then discards what has not left yet, even when the process is killed.
+        .setBootstrapCustomizer(bootstrap -> bootstrap.option(ChannelOption.SO_LINGER, 0))
+        .setChannelPipelineCustomizer(gate::install);
+  }
+
+  static UaConnection open(UaEndpoint settings) throws Dialer.Unreachable {
+    UaConnection connection = null;
+    try {
+      connection = new UaConnection(endpoint(settings));
+      connection.activate();
+      return connection;
+    } catch (UaException | CompletionException e) {
+      if (connection != null) {
+        connection.end("it did not connect");
+        connection.release();
+      }
+      throw new Dialer.Unreachable(
+          "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
+              .formatted(settings.url(), Statuses.cause(e), settings.name()));
+    }
+  }
+
+  private static EndpointDescription endpoint(UaEndpoint settings) throws UaException {
+    URI url = settings.url();
+    int port = url.getPort() > 0 ? url.getPort() : 4840;
+    Gate discovery = new Gate();
+    List<EndpointDescription> offered;
+    try {
+      offered =
+          bounded(
+              DiscoveryClient.getEndpoints(
+                  url.toString(), transport -> guard(transport, discovery)));
+    } finally {
+      discovery.shut();
+    }
+    EndpointDescription endpoint =
+        offered.stream()
+            .filter(
+                one ->
+                    one.getSecurityMode() == MessageSecurityMode.None
+                        && String.valueOf(one.getEndpointUrl()).startsWith("opc.tcp:"))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new UaException(
+                        StatusCodes.Bad_SecurityModeRejected,
+                        "it offers no endpoint without security"));
+    String found = endpoint.getServer().getApplicationUri();
+    if (settings.applicationUri() != null && !settings.applicationUri().equals(found)) {
+      throw new UaException(
+          StatusCodes.Bad_ServerUriInvalid,
+          "it is " + found + ", and application-uri asks for " + settings.applicationUri());
+    }
+    // A server advertises the name that it knows itself by, which may not resolve from here.
+    return EndpointUtil.updateUrl(endpoint, url.getHost(), port);
+  }
+
+  private void activate() {
+    client.addSessionActivityListener(
+        new SessionActivityListener() {
+          @Override
+          public void onSessionInactive(UaSession session) {
+            end("the session was lost");
+          }
+        });
+    OpcUaClient unused = bounded(client.connectAsync());
+    token = bounded(client.getSessionAsync()).getAuthenticationToken();
+    // Milo's own table is kept when a read fails, and merges repeated URIs, which shifts the rest.
+    List<DataValue> values =
+        bounded(
+            client.readValuesAsync(
+                0,
+                TimestampsToReturn.Neither,
+                List.of(
+                    NodeIds.Server_NamespaceArray,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerMethodCall)));
+    if (!(values.get(0).getValue().getValue() instanceof String[] uris)) {
+      throw new CompletionException("its namespace table cannot be read", null);
+    }
+    namespaces = Arrays.asList(uris);
+    // Zero, or no such node, means no limit.
+    long limit =
+        values.get(1).getValue().getValue() instanceof Number number ? number.longValue() : 0;
+    maxCalls = (int) (limit > 0 ? Math.min(MAX_CALLS, limit) : MAX_CALLS);
+  }
+
+  /** Milo's own timer does not cover the wait for a channel or a session. */
+  static <T> T bounded(CompletableFuture<T> request) {
+    return request.copy().orTimeout(2 * SET_UP_TIMEOUT, MILLISECONDS).join();
+  }
+
+  OpcUaClient client() {
+    return client;
+  }
+
+  /** The node's id in this session, if the server has its namespace. */
+  Optional<NodeId> resolve(ExpandedNodeId node) {
+    if (!node.isAbsolute()) {
+      return node.toNodeId(new NamespaceTable());
+    }
+    int index = namespaces.indexOf(node.getNamespaceUri());
+    return index < 0
+        ? Optional.empty()
+        : new ExpandedNodeId(
+                node.server(), ExpandedNodeId.NamespaceReference.of(index), node.identifier())
+            .toNodeId(new NamespaceTable());
+  }
+
+  /** How many calls the server takes in one request. */
+  int maxCalls() {
+    return maxCalls;
+  }
+
+  /** Sends one request at most once. The reply comes by the deadline, which ends the connection. */
+  CompletableFuture<Reply> call(List<CallMethodRequest> calls, long timeout) {
+    CallRequest request =
+        new CallRequest(
+            client.newRequestHeader(token, uint(timeout)), calls.toArray(new CallMethodRequest[0]));
+    int count = calls.size();
+    gate.watch(request);
+    CompletableFuture<UaResponseMessageType> response =
+        gate.closed().isDone()
+            ? CompletableFuture.failedFuture(new ClosedChannelException())
+            : client.sendRequestAsync(request).copy();
+    underWay.incrementAndGet();
+    return response
+        .orTimeout(timeout, MILLISECONDS)
+        .thenApply(answer -> answered(answer, count))
+        .exceptionallyCompose(failure -> failed(request, failure, timeout))
+        .whenComplete(
+            (reply, failure) -> {
+              boolean unused = gate.passed(request);
+              underWay.decrementAndGet();
+            });
+  }
+
+  private static Reply answered(UaResponseMessageType answer, int calls) {
+    if (answer instanceof CallResponse response
+        && response.getResults() != null
+        && response.getResults().length == calls) {
+      return new Reply.Answered(List.of(response.getResults()));
+    }
+    throw new IllegalStateException("the answer did not have one result for each call");
+  }
+
+  private CompletableFuture<Reply> failed(CallRequest request, Throwable failure, long timeout) {
+    if (Throwables.getRootCause(failure) instanceof UaServiceFaultException fault) {
+      return CompletableFuture.completedFuture(new Reply.Faulted(fault.getStatusCode()));
+    }
+    end(
+        Statuses.isTimeout(failure)
+            ? "no answer within " + Words.duration(timeout)
+            : "the connection was lost: " + Statuses.cause(failure));
+    return gate.closed()
+        .thenApply(closed -> new Reply.Lost(String.valueOf(cause.get()), gate.passed(request)));
+  }
+
+  /** Gives the connection up. A new one reads the namespaces and the methods again. */
+  void end(String why) {
+    cause.compareAndSet("", why);
+    gate.shut();
+  }
+
+  /** Asks for a new session soon. This one closes in order, once it has no request under way. */
+  void renew() {
+    if (renewing.compareAndSet(false, true)) {
+      CompletableFuture.delayedExecutor(RENEW_AFTER, MILLISECONDS)
+          .execute(() -> ended.complete(true));
+    }
+  }
+
+  @Override
+  public CompletableFuture<?> ended() {
+    return ended;
+  }
+
+  @Override
+  public void release() {
+    // Each request has its own deadline.
+    while (underWay.get() > 0 && !gate.closed().isDone()) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+    }
+    // Without this, Milo would try to reconnect for ever.
+    CompletableFuture<Boolean> gone = client.disconnectAsync().handle((done, failure) -> true);
+    if (!gate.closed().isDone()) {
+      gone.completeOnTimeout(false, 1, SECONDS).join();
+    }
+    end("the session was closed");
+  }
+}

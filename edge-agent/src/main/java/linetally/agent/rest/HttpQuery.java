@@ -1,0 +1,186 @@
+package linetally.agent.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreFault;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.settings.Section;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Looks entries up by a GET, and follows its pages. */
+public final class HttpQuery implements QueryStore.Query {
+  private static final String MANY = "{action_ids}";
+  private static final String ONE = "{action_id}";
+  private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
+  private static final int MAX_PAGES = 200;
+  private static final Pattern NEXT_LINK = Pattern.compile("<([^>]*)>[^<]*\\brel=\"?next\\b");
+
+  private final HttpService service;
+  private final String path;
+  private final int batchSize;
+  private final int notFound;
+  private final EntryPages pages;
+  private final Duration timeout;
+  private final HttpClient client;
+  private volatile @Nullable InputStream reading;
+
+  public HttpQuery(HttpService service, Section section, List<String> compare, long timeout) {
+    this.service = service;
+    this.path = section.get("path").as(this::checkedPath);
+    this.batchSize = path.contains(MANY) ? 100 : 1;
+    this.notFound =
+        section
+            .find("not-found")
+            .map(status -> Integer.parseInt(status.oneOf("204", "404", "410")))
+            .orElse(0);
+    this.pages = new EntryPages(section, compare);
+    this.timeout = Duration.ofMillis(timeout);
+    HttpClient.Builder builder =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .followRedirects(HttpClient.Redirect.NEVER)
+            .connectTimeout(this.timeout);
+    this.client = (service.tls() == null ? builder : builder.sslContext(service.tls())).build();
+  }
+
+  private String checkedPath(String text) {
+    if (!text.startsWith("/") || text.contains(MANY) == text.contains(ONE)) {
+      throw new IllegalArgumentException(
+          "it starts with / and holds either {action_ids} or {action_id}");
+    }
+    try {
+      URI unused = new URI("http://host" + text.replace(MANY, "A").replace(ONE, "A"));
+      return text;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(
+          "it has a space, another placeholder or a character that a URL writes with %", e);
+    }
+  }
+
+  @Override
+  public int batchSize() {
+    return batchSize;
+  }
+
+  @Override
+  public List<Entry> entries(List<ActionId> actionIds) {
+    // Action ids are letters and digits, which need no escaping.
+    String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
+    URI first = URI.create(service.base() + path.replace(MANY, ids).replace(ONE, ids));
+    List<Entry> all = new ArrayList<>();
+    URI url = first;
+    try {
+      for (int count = 0; count < MAX_PAGES; count++) {
+        HttpResponse<InputStream> response =
+            client.send(request(url), HttpResponse.BodyHandlers.ofInputStream());
+        byte[] body = body(response);
+        if (response.statusCode() == notFound && count == 0) {
+          return all;
+        }
+        JsonNode page = json(response, body);
+        all.addAll(pages.entries(page));
+        if (all.size() > QueryStore.MAX_ENTRIES) {
+          throw QueryStore.tooManyEntries();
+        }
+        Optional<String> next =
+            NEXT_LINK
+                .matcher(String.join(",", response.headers().allValues("Link")))
+                .results()
+                .map(link -> link.group(1))
+                .findFirst()
+                .or(() -> pages.next(page));
+        if (next.isEmpty()) {
+          pages.checkTotal(page, all.size());
+          return all;
+        }
+        url = onSameServer(url, next.get());
+      }
+      throw new StoreFault("the answer has more than " + MAX_PAGES + " pages");
+    } catch (IOException e) {
+      throw new StoreFault("connection " + service.name() + ": " + Causes.of(e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new StoreFault("the agent is stopping");
+    }
+  }
+
+  private HttpRequest request(URI url) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url)
+            .timeout(timeout)
+            .header("Accept", "application/json")
+            .header("Cache-Control", "no-cache");
+    return (service.authorization() == null
+            ? request
+            : request.header("Authorization", service.authorization().value()))
+        .build();
+  }
+
+  private byte[] body(HttpResponse<InputStream> response) throws IOException {
+    try (InputStream in = response.body()) {
+      reading = in;
+      byte[] body = in.readNBytes(MAX_ANSWER_BYTES + 1);
+      if (body.length > MAX_ANSWER_BYTES) {
+        throw new StoreFault("the answer is larger than the limit of 4 MiB");
+      }
+      return body;
+    }
+  }
+
+  private JsonNode json(HttpResponse<?> response, byte[] body) {
+    if (response.statusCode() != 200) {
+      throw new StoreFault(
+          "connection %s answered with status %d".formatted(service.name(), response.statusCode()));
+    }
+    try {
+      return Json.MAPPER.readTree(body);
+    } catch (IOException e) {
+      throw new StoreFault(
+          "the answer is not whole JSON; its type is %s, so it may be a login page or cut short"
+              .formatted(response.headers().firstValue("Content-Type").orElse("not given")));
+    }
+  }
+
+  /** The credentials go with every request, so a link may not lead elsewhere. */
+  private static URI onSameServer(URI page, String link) {
+    URI next = link.startsWith("?") ? page.resolve(page.getRawPath() + link) : page.resolve(link);
+    if (!page.getScheme().equals(next.getScheme())
+        || !page.getRawAuthority().equalsIgnoreCase(next.getRawAuthority())) {
+      throw new StoreFault("the link to the next page leads to another server");
+    }
+    return next;
+  }
+
+  /** The client's own timeout ends with the headers. */
+  @Override
+  public void abort() {
+    InputStream in = reading;
+    try {
+      if (in != null) {
+        in.close();
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(HttpQuery.class).debug("Aborting a lookup failed", e);
+    }
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,98 @@
+package linetally.agent.review;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Lookup;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Outcome;
+import linetally.agent.rules.Standing;
+import linetally.agent.rules.Words;
+
+/** Events and cases as the API shows them. */
+public final class EventJson {
+  private EventJson() {}
+
+  /** Names an event, and says where it stands. */
+  public static ObjectNode summary(Recorded recorded) {
+    Standing standing = recorded.history().standing();
+    Fields fields = recorded.event().fields();
+    ObjectNode json =
+        Json.object()
+            .put("action_id", recorded.event().actionId().text())
+            .put("route", recorded.route())
+            .put("state", Words.of(standing.state()));
+    if (standing.confirmedBy() != null) {
+      json.put("confirmed_by", Words.of(standing.confirmedBy()));
+    }
+    Case.of(recorded)
+        .ifPresent(
+            held -> {
+              json.put("reason", Words.of(held.reason()))
+                  .put("question", held.question())
+                  .put("evidence", held.evidence());
+              ArrayNode decisions = json.putArray("decisions");
+              held.decisions().forEach(decision -> decisions.add(Words.of(decision)));
+              json.put("since", time(recorded.history().since()));
+            });
+    return json.put("source", fields.source())
+        .put("id", fields.id())
+        .put("type", fields.type())
+        .put("recorded_at", recorded.event().recordedAt().toString());
+  }
+
+  /** The same, with the event, its attempts and its history. */
+  public static ObjectNode whole(Recorded recorded) {
+    ObjectNode json = summary(recorded);
+    json.set("event", recorded.event().fields().content());
+    ArrayNode attempts = json.putArray("attempts");
+    for (Attempt attempt : recorded.history().attempts()) {
+      if (!attempt.presumed()) {
+        ObjectNode one =
+            attempts
+                .addObject()
+                .put("number", attempts.size())
+                .put("started_at", time(attempt.began()))
+                .put("permitted_by", Words.of(attempt.start().permission().basis()));
+        Outcome outcome = attempt.outcome();
+        if (outcome != null) {
+          one.put("ended_at", time(attempt.ended()))
+              .put("outcome", Timeline.word(outcome))
+              .put("detail", outcome.detail());
+          if (outcome.entryId() != null) {
+            one.put("entry_id", outcome.entryId());
+          }
+        }
+      }
+    }
+    ArrayNode lookups = json.putArray("lookups");
+    for (Lookup lookup : recorded.history().lookups()) {
+      ArrayNode entries =
+          lookups
+              .addObject()
+              .put("time", time(lookup.at()))
+              .put("finding", Words.of(lookup.finding().kind()))
+              .put("detail", lookup.finding().detail())
+              .putArray("entries");
+      lookup.finding().entries().forEach(entries::add);
+    }
+    ArrayNode history = json.putArray("history");
+    Timeline.of(recorded)
+        .forEach(
+            line ->
+                history
+                    .addObject()
+                    .put("time", line.time().toString())
+                    .put("kind", line.kind())
+                    .put("text", line.text()));
+    return json;
+  }
+
+  private static String time(Moment moment) {
+    return Instant.ofEpochMilli(moment.wall()).toString();
+  }
+}

@@ -1,0 +1,78 @@
+package linetally.agent.review;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import linetally.agent.event.Fields;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Finding;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Outcome;
+import linetally.agent.rules.Reason;
+
+/** The one plain question of each kind of case. */
+final class Questions {
+  private Questions() {}
+
+  static String of(Recorded recorded, Reason reason) {
+    History history = recorded.history();
+    Fields fields = recorded.event().fields();
+    String event = "event %s from %s".formatted(fields.id(), fields.source());
+    String isItThere =
+        "Is there an entry with action id %s in the store?".formatted(recorded.event().actionId());
+    Finding shown = history.shown() == null ? Finding.NOT_SEEN : history.shown().finding();
+    String entries =
+        shown.entries().isEmpty() ? "" : " (" + String.join(", ", shown.entries()) + ")";
+    return switch (reason) {
+      case NOT_SEEN ->
+          "%s The %s %s, and the store has not shown it."
+              .formatted(isItThere, event, sent(history));
+      case STORE_UNREACHABLE ->
+          "%s The %s %s, and the agent cannot read the store."
+              .formatted(isItThere, event, sent(history));
+      case ATTEMPTS_EXHAUSTED ->
+          "%s The agent has made %d attempts with %s, and the store has not shown it."
+              .formatted(isItThere, history.attempts().size(), event);
+      case NO_LOOKUP ->
+          "%s The %s %s, and its route has no store to ask."
+              .formatted(isItThere, event, sent(history));
+      case ROUTE_CHANGED ->
+          "%s The %s %s, and its route's target has changed since."
+              .formatted(isItThere, event, sent(history));
+      case REJECTED ->
+          "Should %s be sent again, or cancelled? It was not stored. %s"
+              .formatted(event, lastAnswer(history));
+      case DUPLICATE ->
+          "Which entry of %s should stay? The store has %d%s, and counts each."
+              .formatted(event, shown.count(), entries);
+      case MISMATCH ->
+          "Is the store's entry%s for %s right? It differs: %s."
+              .formatted(
+                  entries, event, shown.detail().isEmpty() ? lastAnswer(history) : shown.detail());
+      case LATE_ARRIVAL ->
+          "Should %s count? It had been given up, and now the store has an entry%s for it."
+              .formatted(event, entries);
+      case VANISHED ->
+          "Was the entry%s for %s removed on purpose? It was confirmed, and the store does not show it now."
+              .formatted(entries, event);
+    };
+  }
+
+  private static String sent(History history) {
+    Attempt attempt = requireNonNull(history.lastEffective());
+    if (attempt.presumed()) {
+      return "may have been sent before the ledger went back to an old copy";
+    }
+    return "was sent at %s %s"
+        .formatted(
+            Instant.ofEpochMilli(attempt.began().wall()).truncatedTo(ChronoUnit.SECONDS),
+            attempt.is(Outcome.Kind.UNKNOWN) ? "with no clear answer" : "and acknowledged");
+  }
+
+  private static String lastAnswer(History history) {
+    Attempt last = history.lastAttempt();
+    return last == null || last.outcome() == null ? "" : last.outcome().detail();
+  }
+}

@@ -1,0 +1,42 @@
+package linetally.agent.rules;
+
+import org.jspecify.annotations.Nullable;
+
+/** One thing that happened to an event. These records are the stored form of its history. */
+public sealed interface Fact {
+  /**
+   * An attempt was committed. Its bytes leave only afterwards.
+   *
+   * @param send its place among all sends of the route
+   * @param destination a digest of the target's settings, which fix the bytes and where they go
+   * @param anchor the action id of an entry that the store had shown before this attempt
+   */
+  record Started(long send, String destination, @Nullable String anchor, Permission permission)
+      implements Fact {}
+
+  /** The attempt ended, and no more of its bytes can leave this PC. */
+  record Ended(Outcome outcome) implements Fact {}
+
+  /**
+   * The ledger went back, so the event may have been sent in a past that the ledger has lost.
+   *
+   * @param anchor an entry that the store had shown before that past
+   */
+  record Doubted(String destination, @Nullable String anchor) implements Fact {}
+
+  /**
+   * The store was asked.
+   *
+   * @param begun when the lookup began: a slow query answers from that moment
+   * @param witness the latest witness that had been seen before it began
+   * @param anchored whether a second lookup, begun after this one ended, saw the event's anchor
+   */
+  record Looked(Finding finding, long begun, @Nullable Witness witness, boolean anchored)
+      implements Fact {}
+
+  /** The entry is gone from the store, as the store's retention allows. Watching ends. */
+  record Forgotten() implements Fact {}
+
+  /** The rules changed the event's standing. Starting and ending an attempt need no such note. */
+  record Moved(Standing to) implements Fact {}
+}

@@ -1,0 +1,148 @@
+package linetally.agent.rules;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** When an event is looked up, and which answers belong in its history. */
+public final class Lookups {
+  private static final long FIRST_PAUSE = 2;
+  private static final long MAX_OPEN_PAUSE = Duration.ofMinutes(10).toMillis();
+  private static final long MAX_WATCH_PAUSE = Duration.ofHours(6).toMillis();
+  private static final long WATCH = Duration.ofDays(7).toMillis();
+
+  private Lookups() {}
+
+  /**
+   * When to look next, given that an attempt or a lookup has just ended. Each pause is as long as
+   * the wait so far, so the pauses double.
+   */
+  public static long next(History history, Policy policy, Moment now) {
+    if (!policy.hasStore() || history.standing().state() == State.SENDING) {
+      return Moment.NEVER;
+    }
+    long sinceMove = now.millis() - history.since().millis();
+    if (history.standing().settled()) {
+      long end = watchEnd(history, policy);
+      if (watchedEnough(history, policy)) {
+        return Moment.NEVER;
+      }
+      if (now.millis() >= end) {
+        return now.millis() + pause(now.millis() - end, policy, MAX_OPEN_PAUSE);
+      }
+      return watched(history)
+          ? Math.min(end, now.millis() + pause(sinceMove, policy, MAX_WATCH_PAUSE))
+          : end;
+    }
+    Attempt doubtful = history.lastEffective();
+    if (doubtful != null && history.inDoubt()) {
+      long waited = now.millis() - now.waitStart(doubtful.ended());
+      return now.millis()
+          + (waited < policy.syncDelay()
+              ? Math.min(Math.max(FIRST_PAUSE, waited), policy.syncDelay() - waited)
+              : pause(waited, policy, MAX_OPEN_PAUSE));
+    }
+    return history.standing().reason() == null
+        ? Moment.NEVER
+        : now.millis() + pause(sinceMove, policy, MAX_OPEN_PAUSE);
+  }
+
+  /** The same after a lookup. One that began just before a deadline does not meet it. */
+  public static long next(History history, Policy policy, long begun, Moment now) {
+    long deadline = Moment.NEVER;
+    Attempt doubtful = history.lastEffective();
+    if (history.standing().settled()) {
+      deadline = watchEnd(history, policy);
+    } else if (doubtful != null && history.inDoubt()) {
+      deadline = now.waitStart(doubtful.ended()) + policy.syncDelay();
+    }
+    return begun < deadline && deadline <= now.millis() ? now.millis() : next(history, policy, now);
+  }
+
+  private static long pause(long waited, Policy policy, long longest) {
+    return Math.max(policy.syncDelay(), Math.min(waited, longest));
+  }
+
+  /** When the last look at a settled event is due. */
+  public static long watchEnd(History history, Policy policy) {
+    return history.since().millis() + Math.max(policy.recheckAfter(), watched(history) ? WATCH : 0);
+  }
+
+  /** Whether another entry may still turn up because of something that the agent did. */
+  public static boolean watched(History history) {
+    return history.effective().size() > 1;
+  }
+
+  private static boolean watchedEnough(History history, Policy policy) {
+    long end = watchEnd(history, policy);
+    return history.notes().stream()
+            .anyMatch(
+                note ->
+                    note.fact() instanceof Fact.Looked looked
+                        && looked.finding().kind() != Finding.Kind.UNRELIABLE
+                        && looked.begun() >= end)
+        || history.notes().stream().anyMatch(note -> note.fact() instanceof Fact.Forgotten);
+  }
+
+  /** Whether a lookup that began then came after the sync delay of the event's last attempt. */
+  public static boolean overdue(History history, long begun, Policy policy, Moment now) {
+    Attempt attempt = history.lastEffective();
+    return attempt != null && begun >= now.waitStart(attempt.ended()) + policy.syncDelay();
+  }
+
+  /**
+   * What an answer adds to the history, if anything. An answer that only repeats what is known is
+   * left out, so that a case that stays open for a year has a short history.
+   */
+  public static @Nullable Fact tells(
+      History history, Fact.Looked answer, Policy policy, Moment now) {
+    Finding finding = answer.finding();
+    Lookup known = history.reliable();
+    boolean news = known == null || !known.finding().equals(finding);
+    if (finding.showsEntry()) {
+      boolean lastLook =
+          history.standing().settled() && answer.begun() >= watchEnd(history, policy);
+      return news || lastLook ? answer : null;
+    }
+    boolean overdue = overdue(history, answer.begun(), policy, now);
+    if (finding.kind() == Finding.Kind.UNRELIABLE) {
+      return overdue && history.inDoubt() && history.lookupsSinceAttempt().isEmpty()
+          ? answer
+          : null;
+    }
+    if (history.seen()) {
+      if (!withinRetention(history, policy, now)) {
+        return history.standing().settled() ? new Fact.Forgotten() : null;
+      }
+      boolean recorded = !news && history.lookupsSinceAttempt().contains(known);
+      return !recorded && (overdue || history.shown() != null) ? answer : null;
+    }
+    if (!overdue) {
+      return null;
+    }
+    List<Lookup> misses = Resends.misses(history, now);
+    boolean first = policy.resends() ? misses.isEmpty() : !history.missed();
+    return first
+            || (Resends.counts(history, answer, policy)
+                && Resends.proof(history, misses, policy) == null)
+        ? answer
+        : null;
+  }
+
+  /**
+   * Whether the store must still hold the entry. Across a restart only the wall clock knows how
+   * long the agent was down, and an entry that this ledger never sent is of unknown age.
+   */
+  private static boolean withinRetention(History history, Policy policy, Moment now) {
+    if (policy.retention() == Policy.FOREVER) {
+      return true;
+    }
+    if (history.effective().isEmpty() || history.effective().get(0).presumed()) {
+      return false;
+    }
+    Moment sent = history.effective().get(0).began();
+    long age =
+        Math.max(now.millis() - sent.millis(), sent.sameRun(now) ? 0 : now.wall() - sent.wall());
+    return age < policy.retention();
+  }
+}

@@ -1,0 +1,4 @@
+package linetally.agent.rules;
+
+/** A line of an event's history. */
+public record Note(Moment at, Fact fact) {}

@@ -1,0 +1,273 @@
+package linetally.agent.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import linetally.agent.event.JsonTemplate;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/**
+ * One value of the configuration. Each reader throws {@link BadSetting} if it is of another kind.
+ */
+public final class Setting {
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
+  private static final Pattern DURATION =
+      Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?) ?(ms|s|m|h|d)");
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}");
+  private static final Pattern JSON_NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d{1,3})?");
+  private static final int MAX_FILE_BYTES = 1024 * 1024;
+
+  private final SettingsFile file;
+  private final String key;
+  private final Node node;
+
+  Setting(SettingsFile file, String key, Node node) {
+    this.file = file;
+    this.key = key;
+    this.node = node;
+  }
+
+  /** A fault whose cause reads on from the key: "must be a number". */
+  public BadSetting wrong(String cause) {
+    return fault(key + " " + cause);
+  }
+
+  BadSetting fault(String sentence) {
+    return file.wrong(node.getStartMark().getLine() + 1, sentence);
+  }
+
+  private String written() {
+    if (node instanceof ScalarNode scalar) {
+      return scalar.getValue();
+    }
+    throw wrong(
+        "must be a single value"
+            + (node instanceof MappingNode ? ". Put a value that starts with { in quotes" : ""));
+  }
+
+  boolean isReference() {
+    return REFERENCE.matcher(written()).matches();
+  }
+
+  /** The text, with each {@code ${NAME}} replaced. */
+  public String text() {
+    return REFERENCE
+        .matcher(written())
+        .replaceAll(
+            reference -> {
+              String value = file.environment().get(reference.group(1));
+              if (value == null) {
+                throw wrong(
+                    "needs the environment variable " + reference.group(1) + ", which is not set");
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  /** A name that is safe in a topic, a client id and a file name. */
+  public String name() {
+    if (!NAME.matcher(text()).matches()) {
+      throw wrong(
+          "must be 1 to 64 letters, digits, dots, hyphens or underscores, not \""
+              + written()
+              + "\"");
+    }
+    return text();
+  }
+
+  /** One of some words, in any letter case. */
+  public String oneOf(String... words) {
+    String word = Ascii.toLowerCase(text());
+    if (!List.of(words).contains(word)) {
+      throw wrong(
+          "must be one of %s, not \"%s\". Did you mean %s?"
+              .formatted(
+                  String.join(", ", words), written(), Section.nearest(word, List.of(words))));
+    }
+    return word;
+  }
+
+  public boolean flag() {
+    return Set.of("true", "yes", "on").contains(oneOf("true", "false", "yes", "no", "on", "off"));
+  }
+
+  public int number(int least, int most) {
+    if (text().matches("\\d{1,9}")
+        && Integer.parseInt(text()) >= least
+        && Integer.parseInt(text()) <= most) {
+      return Integer.parseInt(text());
+    }
+    throw wrong(
+        "must be a whole number from %d to %d, not \"%s\"".formatted(least, most, written()));
+  }
+
+  /** A duration in milliseconds, from 1 ms to a hundred years. */
+  public long millis() {
+    Matcher matcher = DURATION.matcher(Ascii.toLowerCase(text()));
+    if (matcher.matches()) {
+      long unit =
+          switch (matcher.group(2)) {
+            case "ms" -> 1;
+            case "s" -> 1_000;
+            case "m" -> 60_000;
+            case "h" -> 3_600_000;
+            default -> 86_400_000;
+          };
+      long millis = new BigDecimal(matcher.group(1)).multiply(BigDecimal.valueOf(unit)).longValue();
+      if (millis > 0 && millis <= Duration.ofDays(36_500).toMillis()) {
+        return millis;
+      }
+    }
+    throw wrong(
+        "must be a duration above zero with its unit, such as 500ms, 30s, 10m, 2h or 7d, not \""
+            + written()
+            + "\"");
+  }
+
+  /** A path. A relative one starts at the configuration file's folder. */
+  public Path path() {
+    return as(text -> file.path().toAbsolutePath().resolveSibling(text).normalize());
+  }
+
+  /** The text of the small file that this setting names. */
+  public String fileText() {
+    try {
+      if (Files.size(path()) > MAX_FILE_BYTES) {
+        throw wrong("names " + path() + ", which is larger than the limit of 1 MiB");
+      }
+      return Files.readString(path());
+    } catch (IOException e) {
+      throw wrong(
+          "names "
+              + path()
+              + ", which "
+              + (e instanceof NoSuchFileException
+                  ? "does not exist"
+                  : e instanceof CharacterCodingException
+                      ? "is not UTF-8 text"
+                      : "this user cannot read"));
+    }
+  }
+
+  /** An address with a host, one of some schemes, and no credentials. */
+  public URI url(String... schemes) {
+    String form =
+        "must look like "
+            + schemes[0]
+            + "://HOST:PORT"
+            + (schemes.length == 1 ? "" : " (or " + schemes[1] + "://)");
+    try {
+      URI url = new URI(text());
+      if (url.getRawUserInfo() != null) {
+        throw wrong("may not hold a user or password. Use their own keys");
+      }
+      if (url.getHost() == null
+          || url.getPort() > 65_535
+          || url.getRawQuery() != null
+          || url.getRawFragment() != null
+          || !Arrays.asList(schemes).contains(url.getScheme())) {
+        throw wrong(form);
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw wrong(form);
+    }
+  }
+
+  /** Reads the text with a parser that explains itself by {@link IllegalArgumentException}. */
+  public <T> T as(Function<String, T> parser) {
+    return checked(() -> parser.apply(text()));
+  }
+
+  /** Reads a structure of any shape as a template for JSON. */
+  public JsonTemplate template() {
+    return checked(() -> new JsonTemplate(json(0)));
+  }
+
+  private <T> T checked(Supplier<T> reader) {
+    try {
+      return reader.get();
+    } catch (IllegalArgumentException e) {
+      throw wrong("is wrong: " + e.getMessage());
+    }
+  }
+
+  private JsonNode json(int depth) {
+    if (depth > EventForm.MAX_DEPTH) {
+      throw wrong("is nested deeper than " + EventForm.MAX_DEPTH + " levels");
+    }
+    if (node instanceof MappingNode mapping) {
+      ObjectNode object = Json.object();
+      for (NodeTuple pair : mapping.getValue()) {
+        String name = new Setting(file, key, pair.getKeyNode()).text();
+        if (pair.getValueNode() instanceof ScalarNode value
+            && value.isPlain()
+            && value.getValue().isEmpty()) {
+          throw wrong(
+              "has no value for " + name + ". Put a placeholder in quotes: \"{" + name + "}\"");
+        }
+        if (object.replace(name, new Setting(file, key, pair.getValueNode()).json(depth + 1))
+            != null) {
+          throw wrong("has the key " + name + " twice");
+        }
+      }
+      return object;
+    }
+    if (node instanceof SequenceNode) {
+      return Json.MAPPER
+          .createArrayNode()
+          .addAll(list().stream().map(item -> item.json(depth + 1)).toList());
+    }
+    // Only what JSON would read as a number or a boolean is one: 007 and NO stay text.
+    boolean literal =
+        !node.getTag().equals(Tag.STR)
+            && (JSON_NUMBER.matcher(written()).matches()
+                || Set.of("true", "false", "null").contains(written()));
+    return literal ? Json.tree(written().getBytes(UTF_8)) : TextNode.valueOf(text());
+  }
+
+  /** The items of a list. A single value is a list of one. */
+  public List<Setting> list() {
+    return node instanceof SequenceNode items
+        ? items.getValue().stream().map(item -> new Setting(file, key, item)).toList()
+        : List.of(this);
+  }
+
+  public boolean isSection() {
+    return node instanceof MappingNode;
+  }
+
+  public Section section() {
+    if (node instanceof MappingNode mapping) {
+      return new Section(this, file, mapping);
+    }
+    throw wrong("must be a block of keys and values");
+  }
+}

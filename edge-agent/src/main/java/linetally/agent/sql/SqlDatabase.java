@@ -1,0 +1,103 @@
+package linetally.agent.sql;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import linetally.agent.settings.Secret;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a JDBC connection. The URL may hold a secret, so no message quotes it. */
+public final class SqlDatabase {
+  private final String name;
+  private final String url;
+  private final @Nullable String user;
+  private final @Nullable Secret password;
+
+  public SqlDatabase(String name, Section section) {
+    section.allow("type", "url", "user", "password", "password-file");
+    this.name = name;
+    this.url = section.get("url").text();
+    this.user = section.find("user").map(Setting::text).orElse(null);
+    this.password = section.secret("password").orElse(null);
+    if (Pattern.compile("(?i)[?&;](password|pwd)=|//[^/@;?]+:[^/@;?]+@").matcher(url).find()) {
+      throw section.get("url").wrong("may not hold a password. Use password-file");
+    }
+    try {
+      DriverManager.getDriver(url);
+    } catch (SQLException e) {
+      throw section
+          .get("url")
+          .wrong(
+              "fits no JDBC driver. It starts with jdbc:postgresql:// or jdbc:sqlserver://; for"
+                  + " another database, put its driver's jar into the agent's lib folder");
+    }
+  }
+
+  String name() {
+    return name;
+  }
+
+  boolean isPostgres() {
+    return url.startsWith("jdbc:postgresql:");
+  }
+
+  /**
+   * Opens a connection on which each query sees what has been committed by then, and can write
+   * nothing.
+   */
+  Connection open(long timeout) throws SQLException {
+    Properties properties = new Properties();
+    if (user != null) {
+      properties.setProperty("user", user);
+    }
+    if (password != null) {
+      properties.setProperty("password", password.value());
+    }
+    // Every driver waits for ever by default, and each has its own names and units.
+    String seconds = Long.toString(timeout / 1000 + 1);
+    String millis = Long.toString(timeout + 1000);
+    if (isPostgres()) {
+      properties.putAll(
+          Map.of(
+              "connectTimeout",
+              seconds,
+              "socketTimeout",
+              seconds,
+              "loginTimeout",
+              seconds,
+              "readOnlyMode",
+              "always",
+              "ApplicationName",
+              "linetally"));
+    } else if (url.startsWith("jdbc:sqlserver:")) {
+      // Unicode parameters would keep SQL Server from using an index on a VARCHAR column.
+      properties.putAll(
+          Map.of(
+              "loginTimeout",
+              seconds,
+              "socketTimeout",
+              millis,
+              "sendStringParametersAsUnicode",
+              "false",
+              "applicationName",
+              "linetally"));
+    } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
+      properties.putAll(Map.of("connectTimeout", millis, "socketTimeout", millis));
+    }
+    Connection connection = DriverManager.getConnection(url, properties);
+    try {
+      connection.setAutoCommit(true);
+      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      connection.setReadOnly(true);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package linetally.agent.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Calendar;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreFault;
+import linetally.agent.event.ActionId;
+import linetally.agent.settings.Section;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Looks entries up by the site's query, on one connection that is replaced after any failure. */
+public final class SqlQuery implements QueryStore.Query {
+  /** Four places for the ids stay below SQL Server's 2,100 parameters. */
+  private static final int BATCH = 500;
+
+  private final SqlDatabase database;
+  private final QueryText text;
+  private final List<String> compare;
+  private final long timeout;
+  private final boolean needsPrimary;
+  private volatile @Nullable Connection connection;
+
+  /**
+   * Reads the store's settings.
+   *
+   * @param needsPrimary whether absence is proven by time, which a replica's unbounded lag would
+   *     spoil
+   */
+  public SqlQuery(
+      SqlDatabase database,
+      Section section,
+      List<String> compare,
+      long timeout,
+      boolean needsPrimary) {
+    this.database = database;
+    this.text = section.get("query").as(QueryText::parse);
+    this.compare = compare;
+    this.timeout = timeout;
+    this.needsPrimary = needsPrimary;
+  }
+
+  @Override
+  public int batchSize() {
+    return BATCH;
+  }
+
+  @Override
+  public List<Entry> entries(List<ActionId> actionIds) {
+    try (PreparedStatement statement =
+        connection().prepareStatement(text.forIds(actionIds.size()))) {
+      statement.setQueryTimeout((int) (timeout / 1000 + 1));
+      statement.setMaxRows(QueryStore.MAX_ENTRIES + 1);
+      for (int i = 0; i < actionIds.size() * text.places(); i++) {
+        statement.setString(i + 1, actionIds.get(i % actionIds.size()).text());
+      }
+      try (ResultSet rows = statement.executeQuery()) {
+        return read(rows);
+      }
+    } catch (SQLException e) {
+      close();
+      throw new StoreFault("connection " + database.name() + ": " + Causes.of(e));
+    }
+  }
+
+  private Connection connection() throws SQLException {
+    Connection open = connection;
+    if (open == null) {
+      open = database.open(timeout);
+      connection = open;
+      if (needsPrimary && database.isPostgres()) {
+        try (Statement statement = open.createStatement();
+            ResultSet role = statement.executeQuery("SELECT pg_is_in_recovery()")) {
+          if (role.next() && role.getBoolean(1)) {
+            throw new SQLException(
+                "the server is a replica, whose lag has no bound; confidence: bounded needs the"
+                    + " primary");
+          }
+        }
+      }
+    }
+    return open;
+  }
+
+  private List<Entry> read(ResultSet rows) throws SQLException {
+    Map<String, Integer> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (int i = rows.getMetaData().getColumnCount(); i >= 1; i--) {
+      columns.put(rows.getMetaData().getColumnLabel(i).replace('.', '_'), i);
+    }
+    int actionId = column(columns, "action_id");
+    Integer entryId = columns.get("entry_id");
+    Map<String, Integer> compared = new HashMap<>();
+    compare.forEach(field -> compared.put(field, column(columns, field.replace('.', '_'))));
+    List<Entry> entries = new ArrayList<>();
+    while (rows.next()) {
+      Map<String, JsonNode> values = new HashMap<>();
+      for (Map.Entry<String, Integer> field : compared.entrySet()) {
+        values.put(field.getKey(), value(rows, field.getValue()));
+      }
+      String entry = entryId == null ? null : rows.getString(entryId);
+      entries.add(
+          new Entry(
+              requireNonNullElse(rows.getString(actionId), ""),
+              entry == null ? null : entry.strip(),
+              values));
+    }
+    return entries;
+  }
+
+  private static int column(Map<String, Integer> columns, String name) {
+    Integer index = columns.get(name);
+    if (index == null) {
+      throw new StoreFault(
+          "the query returns no column %s, only %s; name one so with AS"
+              .formatted(name, columns.keySet()));
+    }
+    return index;
+  }
+
+  private static JsonNode value(ResultSet rows, int column) throws SQLException {
+    Object value = rows.getObject(column);
+    if (value == null) {
+      return NullNode.getInstance();
+    }
+    if (value instanceof Boolean flag) {
+      return BooleanNode.valueOf(flag);
+    }
+    if (value instanceof Number number
+        && (number instanceof BigDecimal || Double.isFinite(number.doubleValue()))) {
+      return DecimalNode.valueOf(new BigDecimal(number.toString()));
+    }
+    if (value instanceof java.sql.Timestamp) {
+      // A column without a zone is read as UTC, whatever zone this PC is in.
+      return TextNode.valueOf(
+          rows.getTimestamp(column, Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC)))
+              .toInstant()
+              .toString());
+    }
+    if (rows.getMetaData().getColumnTypeName(column).equalsIgnoreCase("datetimeoffset")) {
+      return TextNode.valueOf(rows.getObject(column, OffsetDateTime.class).toString());
+    }
+    return TextNode.valueOf(rows.getString(column));
+  }
+
+  @Override
+  public void abort() {
+    Connection open = connection;
+    try {
+      if (open != null) {
+        open.abort(Runnable::run);
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlQuery.class).debug("Aborting a lookup failed", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    Connection open = connection;
+    connection = null;
+    try {
+      if (open != null) {
+        open.close();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlQuery.class).debug("Closing a lookup's connection failed", e);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package linetally.agent.web;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.javalin.http.Context;
+import java.io.IOException;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.UserTable;
+
+/** One request of a known user, and its answer. */
+record Exchange(Context context, UserTable.User user) {
+  private static final int MAX_SMALL_BODY = 256 * 1024;
+
+  static void answer(Context context, int status, JsonNode body) {
+    if (status == 503) {
+      context.header("Retry-After", "2");
+    }
+    if (status == 401) {
+      context.header("WWW-Authenticate", "Bearer");
+    }
+    context
+        .status(status)
+        .contentType(status >= 400 ? "application/problem+json" : "application/json")
+        .header("X-Content-Type-Options", "nosniff")
+        .result(Json.bytes(body));
+  }
+
+  void answer(int status, JsonNode body) {
+    answer(context, status, body);
+  }
+
+  /** The body of a call that takes one small JSON object. */
+  JsonNode json() {
+    try {
+      byte[] body = context.bodyInputStream().readNBytes(MAX_SMALL_BODY + 1);
+      if (body.length > MAX_SMALL_BODY) {
+        throw new Problem(413, "The body is larger than the limit of 256 KiB.");
+      }
+      return Json.MAPPER.readTree(body);
+    } catch (IOException e) {
+      throw new Problem(400, "The body is not valid JSON.");
+    }
+  }
+
+  long number(String parameter, long fallback, long least, long most) {
+    String text = context.queryParam(parameter);
+    if (text == null) {
+      return fallback;
+    }
+    Long value = com.google.common.primitives.Longs.tryParse(text);
+    if (value == null || value < least || value > most) {
+      throw new Problem(
+          400,
+          "The parameter %s must be a whole number from %d to %d."
+              .formatted(parameter, least, most));
+    }
+    return value;
+  }
+
+  ActionId actionId() {
+    return ActionId.parse(context.pathParam("action_id"))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    404,
+                    "That is not an action id, which has 26 letters and digits. To search by a"
+                        + " producer's id or a serial, use find."));
+  }
+}

@@ -1,0 +1,101 @@
+package linetally.agent.web;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.review.EventJson;
+
+/** The calls that read events and cases. */
+final class Reading {
+  /** One search call reads at most this many events, and says where to go on. */
+  private static final int MAX_SEARCHED = 100_000;
+
+  private static final int PAGE = 500;
+
+  private final Ledger ledger;
+
+  Reading(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  void event(Exchange exchange) {
+    ActionId actionId = exchange.actionId();
+    ObjectNode json =
+        EventJson.whole(
+            ledger
+                .find(actionId)
+                .orElseThrow(
+                    () ->
+                        new Problem(
+                            404, "This agent has no event with action id " + actionId + ".")));
+    ArrayNode corrections = json.putArray("corrected_by");
+    ledger.correctionsOf(actionId).forEach(correction -> corrections.add(correction.text()));
+    exchange.answer(200, json);
+  }
+
+  void cases(Exchange exchange) {
+    int limit = (int) exchange.number("limit", 100, 1, 1_000);
+    OptionalLong cursor = OptionalLong.of(exchange.number("after", 0, 0, Long.MAX_VALUE));
+    ObjectNode json = Json.object();
+    ArrayNode cases = json.putArray("cases");
+    while (cursor.isPresent() && cases.size() < limit) {
+      Ledger.Slice slice = ledger.cases(cursor.getAsLong(), limit - cases.size());
+      slice.events().forEach(recorded -> cases.add(EventJson.summary(recorded)));
+      cursor = slice.next();
+    }
+    exchange.answer(200, withNext(json, cursor));
+  }
+
+  void find(Exchange exchange) {
+    String text = requireNonNullElse(exchange.context().queryParam("find"), "");
+    if (text.isEmpty() || text.length() > EventForm.MAX_NAME) {
+      throw new Problem(
+          400,
+          "Give the parameter find: a producer's id or a value in data, of at most 256"
+              + " characters.");
+    }
+    long limit = exchange.number("limit", 100, 1, 1_000);
+    OptionalLong cursor = OptionalLong.of(exchange.number("after", 0, 0, Long.MAX_VALUE));
+    // Most events can be ruled out by their bytes, without parsing them.
+    String quoted = new String(Json.bytes(TextNode.valueOf(text)), StandardCharsets.ISO_8859_1);
+    String needle = quoted.substring(1, quoted.length() - 1);
+    List<ActionId> found = new ArrayList<>();
+    int searched = 0;
+    while (cursor.isPresent() && searched < MAX_SEARCHED && found.size() < limit) {
+      Ledger.Slice slice = ledger.events(cursor.getAsLong(), PAGE);
+      cursor = slice.next();
+      for (int i = 0; i < slice.events().size(); i++) {
+        Event event = slice.events().get(i).event();
+        if (found.size() == limit) {
+          cursor = OptionalLong.of(cursor.orElseThrow() - (slice.events().size() - i));
+          break;
+        }
+        searched++;
+        if (new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
+            && event.fields().holds(text)) {
+          found.add(event.actionId());
+        }
+      }
+    }
+    Map<ActionId, ObjectNode> summaries = ledger.find(found, EventJson::summary);
+    ObjectNode json = Json.object().put("searched", searched);
+    json.putArray("events").addAll(found.stream().map(summaries::get).toList());
+    exchange.answer(200, withNext(json, cursor));
+  }
+
+  private static ObjectNode withNext(ObjectNode json, OptionalLong cursor) {
+    return json.put("next", cursor.isPresent() ? Long.toString(cursor.getAsLong()) : null);
+  }
+}

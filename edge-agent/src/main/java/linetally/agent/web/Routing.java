@@ -1,0 +1,90 @@
+package linetally.agent.web;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Words;
+import org.slf4j.LoggerFactory;
+
+/** The calls that show and steer the routes. */
+final class Routing {
+  private final String site;
+  private final String agent;
+  private final Ledger ledger;
+  private final Map<String, RouteLoop> loops;
+
+  Routing(String site, String agent, Ledger ledger, Map<String, RouteLoop> loops) {
+    this.site = site;
+    this.agent = agent;
+    this.ledger = ledger;
+    this.loops = loops;
+  }
+
+  void status(Exchange exchange) {
+    ObjectNode json = Json.object().put("site", site).put("agent", agent);
+    ObjectNode totals = json.putObject("counts");
+    Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
+    ArrayNode routes = json.putArray("routes");
+    json.putArray("sources");
+    ArrayNode incidents = json.putArray("incidents");
+    for (String name : ledger.routeNames()) {
+      RouteLedger route = ledger.route(name);
+      RouteLoop loop = loops.get(name);
+      // In this order, so that the count of recorded events is not older than the other counts.
+      Progress progress = route.progress();
+      Map<State, Long> tally = progress.tally(route.recorded());
+      ObjectNode counts =
+          routes
+              .addObject()
+              .put("name", name)
+              .put("condition", loop == null ? "removed" : Words.of(loop.condition()))
+              .put("attempts", progress.sends())
+              .putObject("counts");
+      tally.forEach(
+          (state, count) -> {
+            counts.put(Words.of(state), count);
+            totals.put(Words.of(state), totals.path(Words.of(state)).asLong() + count);
+          });
+      for (Incident incident : loop == null ? List.<Incident>of() : progress.incidents()) {
+        incidents
+            .addObject()
+            .put("id", incident.id())
+            .put("route", name)
+            .put("kind", Words.of(incident.kind()))
+            .put("since", Instant.ofEpochMilli(incident.since()).toString())
+            .put("message", incident.message())
+            .put("waiting", tally.get(State.READY));
+      }
+    }
+    exchange.answer(200, json);
+  }
+
+  void steer(Exchange exchange, boolean pause) {
+    String name = exchange.context().pathParam("name");
+    RouteLoop loop = loops.get(name);
+    if (loop == null) {
+      throw new Problem(
+          404,
+          "There is no route %s. The routes are: %s."
+              .formatted(name, String.join(", ", loops.keySet())));
+    }
+    if (!(pause ? loop.pause() : loop.resume()).completeOnTimeout(false, 20, SECONDS).join()) {
+      throw new Problem(503, "The route is busy. Check its status, and try again.");
+    }
+    LoggerFactory.getLogger(Routing.class)
+        .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", exchange.user().name());
+    exchange.answer(200, Json.object().put("name", name).put("paused", pause));
+  }
+}

@@ -1,0 +1,5 @@
+/** The HTTP API, on Javalin. */
+@NullMarked
+package linetally.agent.web;
+
+import org.jspecify.annotations.NullMarked;

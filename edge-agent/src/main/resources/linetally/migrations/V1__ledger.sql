@@ -1,0 +1,56 @@
+-- Times are epoch milliseconds, because Derby's TIMESTAMP has no zone.
+
+CREATE TABLE ledger (
+  site     VARCHAR(128) NOT NULL,
+  instance CHAR(36)     NOT NULL,
+  starts   BIGINT       NOT NULL
+);
+
+-- progress is JSON: the route's cursors, counts and open incidents.
+CREATE TABLE route (
+  route    INT            NOT NULL PRIMARY KEY,
+  name     VARCHAR(128)   NOT NULL UNIQUE,
+  commits  BIGINT         NOT NULL,
+  progress VARCHAR(32000) NOT NULL
+);
+
+-- Written once. event_key is the route in the high 16 bits and the event's position in the rest.
+CREATE TABLE event (
+  event_key    BIGINT                NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
+  action_id    CHAR(16) FOR BIT DATA NOT NULL CONSTRAINT event_by_action_id UNIQUE,
+  content_hash CHAR(16) FOR BIT DATA NOT NULL,
+  recorded_at  BIGINT                NOT NULL,
+  content      BLOB(256K)            NOT NULL
+);
+
+-- Append-only. A row holds what one commit noted about events of one block of 256 keys, as
+-- deflated JSON.
+CREATE TABLE history (
+  first_key BIGINT    NOT NULL,
+  last_key  BIGINT    NOT NULL,
+  commit_no BIGINT    NOT NULL,
+  notes     BLOB(16M) NOT NULL,
+  CONSTRAINT history_by_key PRIMARY KEY (first_key, last_key, commit_no)
+);
+
+-- Cases, and events that wait or are watched. due is in the route's running time.
+CREATE TABLE listing (
+  event_key BIGINT  NOT NULL CONSTRAINT listing_by_key PRIMARY KEY,
+  route     INT     NOT NULL,
+  is_case   BOOLEAN NOT NULL,
+  due       BIGINT  NOT NULL
+);
+CREATE INDEX listing_by_due ON listing (route, due, event_key);
+
+CREATE TABLE correction (
+  corrected  CHAR(16) FOR BIT DATA NOT NULL,
+  correcting CHAR(16) FOR BIT DATA NOT NULL,
+  CONSTRAINT correction_by_corrected PRIMARY KEY (corrected, correcting)
+);
+
+CREATE TABLE api_user (
+  name       VARCHAR(128) NOT NULL PRIMARY KEY,
+  user_role  VARCHAR(16)  NOT NULL,
+  token_hash CHAR(64)     NOT NULL,
+  added_at   BIGINT       NOT NULL
+);

@@ -1,0 +1,51 @@
+package linetally.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Map;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.SettingsFile;
+
+/** Events for tests. */
+public final class Events {
+  private Events() {}
+
+  /** Takes JSON with single quotes for double ones. */
+  public static JsonNode json(String text) {
+    return Json.tree(text.replace('\'', '"').getBytes(UTF_8));
+  }
+
+  public static Fields read(String text) {
+    try {
+      return EventForm.read("ulm", json(text), Instant.parse("2026-09-28T04:00:00Z"));
+    } catch (BadEvent e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  public static Fields withData(String data) {
+    return read("{'source':'line3/st40','id':'B17','type':'part.completed','data':" + data + "}");
+  }
+
+  public static Fields part(int number) {
+    return read(
+        "{'source':'line3/st40','id':'B17-%d','type':'part.completed','data':{'serial':'06%08d','quantity':1}}"
+            .formatted(number, number));
+  }
+
+  /** Reads YAML as a block of settings. */
+  public static Section section(Path folder, String yaml) throws IOException {
+    return new SettingsFile(
+            Files.writeString(folder.resolve("settings.yaml"), yaml), Map.of("SECRET", "hunter2"))
+        .read();
+  }
+}

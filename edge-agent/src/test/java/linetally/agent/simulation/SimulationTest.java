@@ -1,0 +1,98 @@
+package linetally.agent.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import linetally.agent.ledger.Incident;
+import linetally.agent.rules.Permission;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Standing;
+import linetally.agent.rules.State;
+import org.junit.jupiter.api.Test;
+
+/** The real rules and the real route loop, under faults that all follow from a seed. */
+class SimulationTest {
+  private static final long SEEDS = Long.getLong("seeds", 3_000);
+  private static final Long ONE_SEED = Long.getLong("seed");
+
+  @Test
+  void theGuaranteeHoldsUnderEverySeed() {
+    if (ONE_SEED != null) {
+      Storm storm = new Storm(ONE_SEED);
+      try {
+        assertThat(storm.run()).isNotEmpty();
+      } finally {
+        System.out.println(storm.story());
+      }
+      return;
+    }
+    Map<String, LongAdder> reached = new ConcurrentSkipListMap<>();
+    AtomicLong done = new AtomicLong();
+    LongStream.range(0, SEEDS)
+        .parallel()
+        .forEach(
+            seed -> {
+              run(seed)
+                  .forEach(
+                      what -> reached.computeIfAbsent(what, unused -> new LongAdder()).increment());
+              long count = done.incrementAndGet();
+              if (count % 10_000 == 0) {
+                System.out.println(count + " of " + SEEDS + " seeds");
+              }
+            });
+    System.out.println("Seeds that reached each rule and fault: " + reached);
+    assertThat(reached.keySet()).containsAll(everything());
+  }
+
+  @Test
+  void aSeedAlwaysTellsTheSameStory() {
+    for (long seed = 0; seed < 20; seed++) {
+      Storm first = new Storm(seed);
+      Storm second = new Storm(seed);
+      assertThat(first.run()).isEqualTo(second.run());
+      assertThat(first.story()).isEqualTo(second.story());
+    }
+  }
+
+  private static Set<String> run(long seed) {
+    try {
+      return new Storm(seed).run();
+    } catch (AssertionError | RuntimeException e) {
+      throw new AssertionError(
+          "Seed %d: %s. See its story with -Dtest=SimulationTest -Dseed=%d"
+              .formatted(seed, e.getMessage(), seed),
+          e);
+    }
+  }
+
+  private static List<String> everything() {
+    // A late arrival needs a writer other than the agent, or a person's decision.
+    Stream<Reason> reasons =
+        Arrays.stream(Reason.values()).filter(reason -> reason != Reason.LATE_ARRIVAL);
+    return Stream.of(
+            named("fate", Arrays.stream(Fate.values())),
+            named("trouble", Arrays.stream(Storm.Trouble.values())),
+            named("crash", Arrays.stream(World.Point.values())),
+            named("permission", Arrays.stream(Permission.Basis.values())),
+            named("incident", Arrays.stream(Incident.Kind.values())),
+            named("case", reasons),
+            named("confirmed by", Stream.of(Standing.Confirmer.STORE, Standing.Confirmer.REPLY)),
+            named("state", Stream.of(State.READY, State.SENDING, State.ACCEPTED, State.UNKNOWN)),
+            Stream.of("duplicate by others", "duplicate by a false declaration"))
+        .flatMap(Function.identity())
+        .toList();
+  }
+
+  private static Stream<String> named(String kind, Stream<?> values) {
+    return values.map(value -> kind + " " + value);
+  }
+}
