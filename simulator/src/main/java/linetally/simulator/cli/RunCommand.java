@@ -1,0 +1,93 @@
+package linetally.simulator.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import linetally.simulator.plant.Plant;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "run",
+    description =
+        "Starts the OPC UA server, the MQTT broker, the consumer and the store, until it is"
+            + " stopped.")
+final class RunCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "ADDRESS",
+      description = "The address to listen on. Nothing here asks for a password.")
+  private InetAddress listen = InetAddress.getLoopbackAddress();
+
+  @Option(names = "--mqtt-port", paramLabel = "PORT")
+  private int mqttPort = 11883;
+
+  @Option(names = "--opcua-port", paramLabel = "PORT")
+  private int opcuaPort = 14840;
+
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "For the store's lookups, and for the fault command.")
+  private int httpPort = 18080;
+
+  @Option(
+      names = "--advertise",
+      paramLabel = "HOST",
+      description = "The name that the OPC UA server gives for itself.")
+  private String advertise = "localhost";
+
+  @Option(
+      names = "--visibility-delay",
+      paramLabel = "TIME",
+      converter = Millis.class,
+      defaultValue = "200ms",
+      description = "How long an entry stays hidden from lookups.")
+  private long visibilityDelay;
+
+  @Option(
+      names = "--unique-key",
+      description =
+          "The store keeps one entry for each action id, as a deduplicating receiver does.")
+  private boolean uniqueKey;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Decides which writes a fault's --rate hits.")
+  private long seed = 1;
+
+  @Override
+  public Integer call() throws IOException {
+    if (IntStream.of(mqttPort, opcuaPort, httpPort).anyMatch(port -> port < 0 || port > 65_535)) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "A port is from 1 to 65535, or 0 for any free one.");
+    }
+    try (Plant plant =
+        Plant.start(
+            new Plant.Settings(
+                listen,
+                mqttPort,
+                opcuaPort,
+                httpPort,
+                advertise,
+                uniqueKey,
+                visibilityDelay,
+                seed))) {
+      PrintWriter out = spec.commandLine().getOut();
+      out.println("MQTT broker    " + plant.mqttUrl());
+      out.println("OPC UA server  " + plant.opcuaUrl());
+      out.println("Store          " + plant.httpUrl() + "/entries?action_id=ID, and /tally");
+      out.println("The plant is ready. Stop it with Ctrl-C.");
+      return new CompletableFuture<Integer>().join();
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package linetally.simulator.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import linetally.simulator.plant.Jsons;
+import linetally.simulator.plant.Ports;
+import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Http;
+import linetally.simulator.rig.Producer;
+import linetally.simulator.rig.Scratch;
+import linetally.simulator.rig.Service;
+import linetally.simulator.rig.Tally;
+import linetally.simulator.rig.Wait;
+
+/** Runs the plant and the agent as processes of their own, and counts the parts from the store. */
+public final class Demo {
+  private static final List<String> ROUTES = List.of("mqtt", "opcua");
+  private static final int ROUND = 25;
+  private static final Duration PATIENCE = Duration.ofSeconds(40);
+
+  private final PrintWriter out;
+  private final Http plant;
+  private final AgentProcess agent;
+  private final Map<String, List<String>> made = new LinkedHashMap<>();
+
+  private Demo(PrintWriter out, Http plant, AgentProcess agent) {
+    this.out = out;
+    this.plant = plant;
+    this.agent = agent;
+    ROUTES.forEach(route -> made.put(route, new ArrayList<>()));
+  }
+
+  /** Returns whether the guarantee held. */
+  public static boolean run(Path launcher, PrintWriter out) throws IOException {
+    int mqtt = Ports.free();
+    int opcua = Ports.free();
+    int http = Ports.free();
+    Http plant = new Http("http://127.0.0.1:" + http, "");
+    out.println("Starting the simulated plant and the agent, each as its own process...");
+    try (Scratch folder = Scratch.create("demo");
+        Service simulator =
+            new Service(
+                Service.simulator(
+                    "run",
+                    "--mqtt-port=" + mqtt,
+                    "--opcua-port=" + opcua,
+                    "--http-port=" + http,
+                    "--visibility-delay=100ms"),
+                folder.path().resolve("plant.log"),
+                () -> plant.answers("/faults"));
+        AgentProcess agent =
+            new AgentProcess(launcher, folder.path(), configuration(mqtt, opcua, http))) {
+      simulator.launch();
+      agent.start();
+      simulator.awaitReady();
+      try {
+        return new Demo(out, plant, agent).tour();
+      } catch (IOException e) {
+        throw new IOException(
+            "%n%s%nThe agent's log:%n%s".formatted(e.getMessage(), agent.service().log()), e);
+      }
+    }
+  }
+
+  private static String configuration(int mqtt, int opcua, int http) {
+    return """
+    connections:
+      broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
+      plc: {type: opcua, url: "opc.tcp://127.0.0.1:%d", security: none}
+      mes: {type: http, url: "http://127.0.0.1:%d"}
+    routes:
+      - name: mqtt
+        match: {source: line3/mqtt}
+        send-timeout: 1s
+        target: {type: mqtt, connection: broker, topic: "ulm/line3/{type}"}
+        store: {type: http, connection: mes, path: "/entries?action_id={action_ids}", entries: /entries,
+                compare: [serial, quantity], sync-delay: 1s}
+      - name: opcua
+        match: {source: line3/opcua}
+        send-timeout: 1s
+        target: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Record",
+                 arguments: ["{action_id}", "{data.serial}", "{data.quantity}"]}
+        store: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Lookup",
+                sync-delay: 1s}
+    """
+        .formatted(mqtt, opcua, http);
+  }
+
+  private boolean tour() throws IOException {
+    out.println("The store has no unique key, so a repeated write would count twice.");
+    out.println();
+    round("No faults", 2 * ROUND);
+    String shown = hitOne("lose-reply", "A reply is lost on each route");
+    hitOne("lose-request", "A request is lost on each route");
+
+    // A slow write keeps attempts under way, so that the kill lands in the middle of them.
+    int slow = count("mqtt") + ROUND / 2;
+    fault(
+        Jsons.object()
+            .put("fault", "act-late")
+            .put("count", 2)
+            .put("delay", 700)
+            .put("match", Producer.serial(slow)));
+    make(ROUND);
+    Wait.until("the slow writes", PATIENCE, () -> hits("act-late") == 2);
+    agent.service().kill();
+    out.printf("%-46s", "The agent is killed (kill -9) and restarted");
+    out.flush();
+    agent.start();
+    awaitQuiet();
+    progress();
+    round("No faults", 3 * ROUND);
+    Wait.until(
+        "every part to be confirmed or held", PATIENCE, () -> AgentProcess.moving(counts()) == 0);
+
+    out.println();
+    out.println("The part whose reply was lost (edge-agent show " + shown + "):");
+    out.println();
+    out.print(agent.output("show", shown).indent(2));
+    out.println();
+    out.println("What waits for a person (edge-agent review list):");
+    out.println();
+    out.print(agent.output("review", "list").indent(2));
+    return table();
+  }
+
+  /** Lets the fault hit the same part on both routes, and returns the MQTT one's action id. */
+  private String hitOne(String fault, String title) throws IOException {
+    int number = count("mqtt") + ROUND / 2;
+    fault(Jsons.object().put("fault", fault).put("count", 2).put("match", Producer.serial(number)));
+    round(title, ROUND);
+    if (hits(fault) != 2) {
+      throw new IOException("The fault " + fault + " did not hit both routes.");
+    }
+    return requireNonNull(made.get("mqtt")).get(number);
+  }
+
+  private void round(String title, int parts) throws IOException {
+    out.printf("%-46s", title);
+    out.flush();
+    make(parts);
+    awaitQuiet();
+    progress();
+  }
+
+  private void make(int parts) throws IOException {
+    for (Map.Entry<String, List<String>> route : made.entrySet()) {
+      route
+          .getValue()
+          .addAll(
+              new Producer(agent.producer(), "line3/" + route.getKey())
+                  .make(route.getValue().size(), parts));
+    }
+  }
+
+  private int count(String route) {
+    return requireNonNull(made.get(route)).size();
+  }
+
+  private void awaitQuiet() throws IOException {
+    Wait.until(
+        "the parts to be sent",
+        PATIENCE,
+        () -> {
+          JsonNode counts = counts();
+          return counts.path("ready").asLong() + counts.path("sending").asLong() == 0;
+        });
+    Wait.atMost(Duration.ofSeconds(1), () -> AgentProcess.moving(counts()) == 0);
+  }
+
+  private void progress() throws IOException {
+    JsonNode counts = counts();
+    out.printf(
+        "made %3d, confirmed %3d, in doubt %d, held %d%n",
+        count("mqtt") + count("opcua"),
+        counts.path("confirmed").asLong(),
+        AgentProcess.moving(counts),
+        counts.path("review").asLong());
+  }
+
+  private JsonNode counts() throws IOException {
+    return agent.reviewer().get("/v1/status").path("counts");
+  }
+
+  private void fault(JsonNode order) throws IOException {
+    plant.post("/faults", order);
+  }
+
+  private long hits(String fault) throws IOException {
+    return plant.get("/faults").path(fault).path("hits").asLong();
+  }
+
+  private boolean table() throws IOException {
+    Set<String> cases = AgentProcess.cases(agent.reviewer()).keySet();
+    String line = "%-8s %6s %12s %13s %16s %16s%n";
+    out.printf("%nCounted from the store:%n%n");
+    out.printf(
+        line, "route", "made", "stored once", "stored twice", "held for review", "unaccounted for");
+    boolean kept = true;
+    for (Map.Entry<String, List<String>> route : made.entrySet()) {
+      List<String> stored =
+          plant
+              .get("/entries?action_id=" + String.join(",", route.getValue()))
+              .findValuesAsText("action_id");
+      Tally tally =
+          Tally.count(route.getValue(), actionId -> Collections.frequency(stored, actionId), cases);
+      out.printf(
+          line,
+          route.getKey(),
+          tally.made(),
+          tally.storedOnce(),
+          tally.storedTwice(),
+          tally.held(),
+          tally.lost());
+      kept &= tally.keepsTheGuarantee();
+    }
+    out.println();
+    out.println(
+        kept
+            ? "No part was counted twice, and none was silently lost."
+            : "THE GUARANTEE DID NOT HOLD.");
+    return kept;
+  }
+}

@@ -1,0 +1,64 @@
+package linetally.simulator.plant;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
+import java.util.Optional;
+
+/** The HTTP calls behind {@code plc-simulator fault}. */
+record FaultCalls(Plant plant) {
+  /**
+   * {@code GET /faults} lists them. A POST first switches one, or gives {@code clear} or {@code
+   * renumber}.
+   */
+  void faults(HttpExchange exchange) throws IOException {
+    if (exchange.getRequestMethod().equals("POST") && !apply(Web.body(exchange))) {
+      Web.answer(exchange, 400, Jsons.object().put("detail", "There is no such fault."));
+      return;
+    }
+    ObjectNode json = Jsons.object();
+    for (Fault fault : Fault.values()) {
+      ObjectNode one =
+          json.putObject(fault.word())
+              .put("on", plant.faults().isOn(fault))
+              .put("hits", plant.faults().hits(fault));
+      plant
+          .faults()
+          .rule(fault)
+          .filter(rule -> fault.perWrite())
+          .ifPresent(
+              rule ->
+                  one.put("count", rule.count())
+                      .put("rate", rule.rate())
+                      .put("match", rule.match()));
+    }
+    Web.answer(exchange, 200, json);
+  }
+
+  private boolean apply(JsonNode order) throws IOException {
+    String name = order.path("fault").asText();
+    Optional<Fault> fault = Fault.named(name);
+    Faults.Rule always = Faults.Rule.ALWAYS;
+    if (name.equals("clear")) {
+      plant.faults().off(Fault.values());
+    } else if (name.equals("renumber")) {
+      plant.renumber();
+    } else if (fault.isEmpty()) {
+      return false;
+    } else if (order.path("off").asBoolean()) {
+      plant.faults().off(fault.get());
+    } else {
+      plant
+          .faults()
+          .on(
+              fault.get(),
+              new Faults.Rule(
+                  order.path("count").asLong(always.count()),
+                  order.path("rate").asDouble(always.rate()),
+                  order.path("match").asText(always.match()),
+                  order.path("delay").asLong(always.delay())));
+    }
+    return true;
+  }
+}

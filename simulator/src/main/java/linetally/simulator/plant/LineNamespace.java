@@ -1,0 +1,202 @@
+package linetally.simulator.plant;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.eclipse.milo.opcua.sdk.core.Reference;
+import org.eclipse.milo.opcua.sdk.core.ValueRanks;
+import org.eclipse.milo.opcua.sdk.server.ManagedNamespaceWithLifecycle;
+import org.eclipse.milo.opcua.sdk.server.OpcUaServer;
+import org.eclipse.milo.opcua.sdk.server.items.DataItem;
+import org.eclipse.milo.opcua.sdk.server.items.MonitoredItem;
+import org.eclipse.milo.opcua.sdk.server.methods.AbstractMethodInvocationHandler;
+import org.eclipse.milo.opcua.sdk.server.methods.InvalidArgumentException;
+import org.eclipse.milo.opcua.sdk.server.nodes.UaFolderNode;
+import org.eclipse.milo.opcua.sdk.server.nodes.UaMethodNode;
+import org.eclipse.milo.opcua.stack.core.NodeIds;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
+import org.eclipse.milo.opcua.stack.core.UaException;
+import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.eclipse.milo.opcua.stack.core.types.structured.Argument;
+
+/**
+ * The namespace {@code urn:plant}: the object {@code Line}, with methods that store and look up
+ * entries.
+ */
+final class LineNamespace extends ManagedNamespaceWithLifecycle {
+  private interface Body {
+    Variant run(Variant[] values) throws UaException;
+  }
+
+  private final Faults faults;
+  private final ReferenceStore store;
+  private final Wire wire;
+
+  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, Wire wire) {
+    super(server, "urn:plant");
+    this.faults = faults;
+    this.store = store;
+    this.wire = wire;
+    getLifecycleManager().addStartupTask(this::addNodes);
+  }
+
+  private void addNodes() {
+    UaFolderNode line =
+        new UaFolderNode(
+            getNodeContext(),
+            newNodeId("Line"),
+            newQualifiedName("Line"),
+            LocalizedText.english("Line"));
+    getNodeManager().addNode(line);
+    line.addReference(
+        new Reference(
+            line.getNodeId(), NodeIds.Organizes, NodeIds.ObjectsFolder.expanded(), false));
+    Argument actionId = argument("ActionId", NodeIds.String);
+    recorder(
+        line,
+        "Record",
+        actionId,
+        argument("Serial", NodeIds.String),
+        argument("Quantity", NodeIds.Int32));
+    recorder(
+        line,
+        "RecordMeasurement",
+        actionId,
+        argument("Count", NodeIds.Int64),
+        argument("Total", NodeIds.UInt64),
+        argument("Value", NodeIds.Double),
+        argument("Elapsed", NodeIds.Duration),
+        argument("Serial", NodeIds.String),
+        argument("Text", NodeIds.String));
+    method(
+        line,
+        "Lookup",
+        new Argument[] {actionId},
+        new Argument(
+            "EntryIds", NodeIds.String, ValueRanks.OneDimension, null, LocalizedText.NULL_VALUE),
+        values -> {
+          if (faults.isOn(Fault.STORE_DOWN)) {
+            throw new UaException(StatusCodes.Bad_ResourceUnavailable);
+          }
+          return new Variant(
+              store.visible(String.valueOf(values[0].getValue())).stream()
+                  .map(row -> Long.toString(row.entryId()))
+                  .toArray(String[]::new));
+        });
+  }
+
+  private static Argument argument(String name, NodeId type) {
+    return new Argument(name, type, ValueRanks.Scalar, null, LocalizedText.NULL_VALUE);
+  }
+
+  private void recorder(UaFolderNode line, String name, Argument... inputs) {
+    method(
+        line,
+        name,
+        inputs,
+        argument("EntryId", NodeIds.String),
+        values -> {
+          ObjectNode fields = Jsons.object();
+          for (int i = 1; i < values.length; i++) {
+            String field = String.valueOf(inputs[i].getName()).toLowerCase(Locale.ROOT);
+            String text = String.valueOf(values[i].getValue());
+            fields.set(
+                field,
+                values[i].getValue() instanceof Number
+                    ? Jsons.parse(text)
+                    : TextNode.valueOf(text));
+          }
+          String actionId = String.valueOf(values[0].getValue());
+          return new Variant(
+              record(
+                  new Write(actionId, fields, name + " " + actionId + " " + fields),
+                  inputs.length));
+        });
+  }
+
+  /** Returns the entry's id, which is empty if nothing was stored. */
+  private String record(Write write, int arguments) throws UaException {
+    if (faults.hit(Fault.BREAK_CONNECTION, write)) {
+      wire.breakConnections();
+      return "";
+    }
+    if (faults.hit(Fault.LOSE_REQUEST, write)) {
+      wire.muteReplies();
+      return "";
+    }
+    if (faults.hit(Fault.DENY, write)) {
+      throw new UaException(StatusCodes.Bad_UserAccessDenied);
+    }
+    if (faults.hit(Fault.REJECT, write)) {
+      StatusCode[] results = new StatusCode[arguments];
+      Arrays.fill(results, StatusCode.GOOD);
+      results[arguments - 1] = new StatusCode(StatusCodes.Bad_OutOfRange);
+      throw new InvalidArgumentException(results);
+    }
+    if (faults.hit(Fault.DROP, write)) {
+      return "";
+    }
+    faults.strike(Fault.ACT_LATE, write).ifPresent(rule -> Background.pause(rule.delay()));
+    long entryId = store.add(write);
+    if (faults.hit(Fault.DELIVER_TWICE, write)) {
+      store.add(write);
+    }
+    if (faults.hit(Fault.LOSE_REPLY, write)) {
+      wire.muteReplies();
+    }
+    if (faults.hit(Fault.ACT_THEN_FAIL, write)) {
+      throw new UaException(StatusCodes.Bad_InternalError);
+    }
+    return Long.toString(entryId);
+  }
+
+  private void method(
+      UaFolderNode line, String name, Argument[] inputs, Argument output, Body body) {
+    UaMethodNode node =
+        UaMethodNode.builder(getNodeContext())
+            .setNodeId(newNodeId(name))
+            .setBrowseName(newQualifiedName(name))
+            .setDisplayName(LocalizedText.english(name))
+            .build();
+    node.setInputArguments(inputs);
+    node.setOutputArguments(new Argument[] {output});
+    node.setInvocationHandler(
+        new AbstractMethodInvocationHandler(node) {
+          @Override
+          public Argument[] getInputArguments() {
+            return inputs;
+          }
+
+          @Override
+          public Argument[] getOutputArguments() {
+            return new Argument[] {output};
+          }
+
+          @Override
+          protected Variant[] invoke(InvocationContext context, Variant[] values)
+              throws UaException {
+            return new Variant[] {body.run(values)};
+          }
+        });
+    getNodeManager().addNode(node);
+    node.addReference(
+        new Reference(node.getNodeId(), NodeIds.HasComponent, line.getNodeId().expanded(), false));
+  }
+
+  @Override
+  public void onDataItemsCreated(List<DataItem> items) {}
+
+  @Override
+  public void onDataItemsModified(List<DataItem> items) {}
+
+  @Override
+  public void onDataItemsDeleted(List<DataItem> items) {}
+
+  @Override
+  public void onMonitoringModeChanged(List<MonitoredItem> items) {}
+}

@@ -1,0 +1,136 @@
+package linetally.simulator.plant;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** A running plant. Its broker and its OPC UA server write to the one store. */
+public final class Plant implements AutoCloseable {
+  /** As a port: leave that server out. */
+  public static final int NONE = -1;
+
+  /**
+   * How to set a plant up. Port 0 is any free one.
+   *
+   * @param advertisedHost the name that the OPC UA server gives for itself
+   * @param visibilityDelay how many milliseconds an entry stays hidden from lookups
+   */
+  public record Settings(
+      InetAddress host,
+      int mqttPort,
+      int opcuaPort,
+      int httpPort,
+      String advertisedHost,
+      boolean uniqueKey,
+      long visibilityDelay,
+      long seed) {
+    /** On free loopback ports. */
+    public static Settings loopback(boolean mqtt, boolean opcua, boolean uniqueKey, long seed) {
+      return new Settings(
+          InetAddress.getLoopbackAddress(),
+          mqtt ? 0 : NONE,
+          opcua ? 0 : NONE,
+          0,
+          "127.0.0.1",
+          uniqueKey,
+          0,
+          seed);
+    }
+  }
+
+  private final String host;
+  private final Faults faults;
+  private final ReferenceStore store;
+  private final Web web;
+  private @Nullable Broker broker;
+  private @Nullable PlcServer plc;
+
+  private Plant(Settings settings) throws IOException {
+    host =
+        settings.host().isAnyLocalAddress()
+            ? "127.0.0.1"
+            : settings.host() instanceof Inet6Address
+                ? "[" + settings.host().getHostAddress() + "]"
+                : settings.host().getHostAddress();
+    faults = new Faults(settings.seed());
+    store = new ReferenceStore(faults, settings.uniqueKey(), settings.visibilityDelay());
+    web = new Web(new InetSocketAddress(settings.host(), settings.httpPort()));
+  }
+
+  public static Plant start(Settings settings) throws IOException {
+    Plant plant = new Plant(settings);
+    try {
+      if (settings.mqttPort() != NONE) {
+        plant.broker =
+            new Broker(
+                new InetSocketAddress(settings.host(), settings.mqttPort()),
+                plant.faults,
+                plant.store);
+      }
+      if (settings.opcuaPort() != NONE) {
+        plant.plc =
+            new PlcServer(
+                new InetSocketAddress(settings.host(), settings.opcuaPort()),
+                settings.advertisedHost(),
+                plant.faults,
+                plant.store);
+      }
+      StoreCalls calls = new StoreCalls(plant.store, plant.faults);
+      plant.web.on("/entries", calls::entries);
+      plant.web.on("/tally", calls::tally);
+      plant.web.on("/faults", new FaultCalls(plant)::faults);
+      return plant;
+    } catch (IOException | RuntimeException e) {
+      plant.close();
+      throw e;
+    }
+  }
+
+  static IOException cannotListen(InetSocketAddress address, IOException cause) {
+    return new IOException(
+        "The simulator cannot listen on %s:%d (%s). Stop what uses that port, or choose another."
+            .formatted(address.getHostString(), address.getPort(), cause.getMessage()),
+        cause);
+  }
+
+  public Faults faults() {
+    return faults;
+  }
+
+  public ReferenceStore store() {
+    return store;
+  }
+
+  public String mqttUrl() {
+    return "tcp://" + host + ":" + requireNonNull(broker).port();
+  }
+
+  public String opcuaUrl() {
+    return "opc.tcp://" + host + ":" + requireNonNull(plc).port();
+  }
+
+  public String httpUrl() {
+    return "http://" + host + ":" + web.port();
+  }
+
+  /** Restarts the OPC UA server with other namespace indexes. */
+  public void renumber() throws IOException {
+    requireNonNull(plc).renumber();
+  }
+
+  @Override
+  public void close() {
+    faults.off(Fault.values());
+    web.close();
+    if (broker != null) {
+      broker.close();
+    }
+    if (plc != null) {
+      plc.close();
+    }
+  }
+}

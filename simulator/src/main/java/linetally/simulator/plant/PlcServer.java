@@ -1,0 +1,115 @@
+package linetally.simulator.plant;
+
+import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import org.eclipse.milo.opcua.sdk.server.EndpointConfig;
+import org.eclipse.milo.opcua.sdk.server.OpcUaServer;
+import org.eclipse.milo.opcua.sdk.server.OpcUaServerConfig;
+import org.eclipse.milo.opcua.sdk.server.OpcUaServerConfigLimits;
+import org.eclipse.milo.opcua.stack.core.security.DefaultCertificateManager;
+import org.eclipse.milo.opcua.stack.core.security.MemoryCertificateQuarantine;
+import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UInteger;
+import org.eclipse.milo.opcua.stack.transport.server.OpcServerTransport;
+import org.eclipse.milo.opcua.stack.transport.server.ServerApplicationContext;
+import org.eclipse.milo.opcua.stack.transport.server.tcp.OpcTcpServerTransport;
+import org.eclipse.milo.opcua.stack.transport.server.tcp.OpcTcpServerTransportConfig;
+
+/** A Milo OPC UA server, without security, behind a wire. */
+final class PlcServer implements AutoCloseable {
+  private final Wire wire;
+  private final String advertisedHost;
+  private final Faults faults;
+  private final ReferenceStore store;
+  private OpcUaServer server;
+  private int restarts;
+
+  PlcServer(InetSocketAddress address, String advertisedHost, Faults faults, ReferenceStore store)
+      throws IOException {
+    this.wire = new Wire(address, faults, Wire.Plain::new);
+    this.advertisedHost = advertisedHost;
+    this.faults = faults;
+    this.store = store;
+    this.server = start();
+  }
+
+  private OpcUaServer start() throws IOException {
+    InetSocketAddress inner = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free());
+    OpcUaServerConfig config =
+        OpcUaServerConfig.builder()
+            .setApplicationUri("urn:linetally:plc-simulator")
+            .setApplicationName(LocalizedText.english("Linetally PLC simulator"))
+            .setCertificateManager(new DefaultCertificateManager(new MemoryCertificateQuarantine()))
+            .setEndpoints(
+                Set.of(
+                    EndpointConfig.newBuilder()
+                        .setBindAddress("127.0.0.1")
+                        .setHostname(advertisedHost)
+                        .setBindPort(wire.port())
+                        .setPath("")
+                        .addTokenPolicy(OpcUaServerConfig.USER_TOKEN_POLICY_ANONYMOUS)
+                        .build()))
+            .setLimits(
+                new OpcUaServerConfigLimits() {
+                  @Override
+                  public UInteger getMaxSessions() {
+                    return uint(1_000);
+                  }
+
+                  @Override
+                  public UInteger getMaxNodesPerMethodCall() {
+                    return uint(50);
+                  }
+                })
+            .build();
+    // It advertises the wire's port, and listens on another.
+    OpcTcpServerTransport transport =
+        new OpcTcpServerTransport(OpcTcpServerTransportConfig.newBuilder().build());
+    OpcUaServer fresh =
+        new OpcUaServer(
+            config,
+            profile ->
+                new OpcServerTransport() {
+                  @Override
+                  public void bind(ServerApplicationContext context, InetSocketAddress advertised)
+                      throws Exception {
+                    transport.bind(context, inner);
+                  }
+
+                  @Override
+                  public void unbind() {
+                    transport.unbind();
+                  }
+                });
+    for (int i = 0; i < restarts; i++) {
+      fresh.getNamespaceTable().add("urn:linetally:padding:" + i);
+    }
+    new LineNamespace(fresh, faults, store, wire).startup();
+    fresh.startup().join();
+    wire.leadTo(inner.getPort());
+    return fresh;
+  }
+
+  /** Restarts, as after a program download, with the plant's namespace at another index. */
+  synchronized void renumber() throws IOException {
+    wire.leadTo(0);
+    wire.breakConnections();
+    server.shutdown().join();
+    restarts++;
+    server = start();
+  }
+
+  int port() {
+    return wire.port();
+  }
+
+  @Override
+  public synchronized void close() {
+    wire.close();
+    server.shutdown().join();
+  }
+}

@@ -1,0 +1,60 @@
+package linetally.simulator.plant;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** The store's HTTP calls. */
+record StoreCalls(ReferenceStore store, Faults faults) {
+  private static final long LONGEST_HANG = 120_000;
+
+  /** {@code GET /entries?action_id=A,B}. */
+  void entries(HttpExchange exchange) throws IOException {
+    String query = requireNonNullElse(exchange.getRequestURI().getQuery(), "");
+    if (faults.isOn(Fault.STORE_DOWN)) {
+      Web.answer(exchange, 503, Jsons.object().put("detail", "The store is down."));
+    } else if (faults.isOn(Fault.STORE_LOGIN_PAGE)) {
+      Web.answer(
+          exchange, 200, "text/html", "<html><body><form>Please sign in</form></body></html>");
+    } else if (faults.isOn(Fault.STORE_HANGS)) {
+      exchange.sendResponseHeaders(200, 0);
+      exchange.getResponseBody().write("{\"entries\": [".getBytes(UTF_8));
+      exchange.getResponseBody().flush();
+      for (long waited = 0; faults.isOn(Fault.STORE_HANGS) && waited < LONGEST_HANG; waited += 20) {
+        Background.pause(20);
+      }
+    } else if (!query.startsWith("action_id=")) {
+      Web.answer(exchange, 400, Jsons.object().put("detail", "Ask for /entries?action_id=ID,ID"));
+    } else {
+      ObjectNode json = Jsons.object();
+      ArrayNode entries = json.putArray("entries");
+      Arrays.stream(query.substring("action_id=".length()).split(","))
+          .distinct()
+          .flatMap(actionId -> store.visible(actionId).stream())
+          .limit(faults.isOn(Fault.STORE_CUTS_PAGES) ? 2 : Long.MAX_VALUE)
+          .forEach(
+              row ->
+                  entries.add(
+                      ((ObjectNode) Jsons.parse(row.fields()))
+                          .put("action_id", row.actionId())
+                          .put("entry_id", row.entryId())));
+      Web.answer(exchange, 200, json);
+    }
+  }
+
+  /** {@code GET /tally}: what the store really holds. */
+  void tally(HttpExchange exchange) throws IOException {
+    Web.answer(
+        exchange,
+        200,
+        Jsons.object()
+            .put("writes", store.writes())
+            .put("action_ids", store.actionIds())
+            .put("stored_twice", store.storedTwice()));
+  }
+}
