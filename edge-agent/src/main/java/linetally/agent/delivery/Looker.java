@@ -138,7 +138,10 @@ final class Looker {
     }
 
     void ask() {
-      events.forEach(tracked -> tracked.asked = true);
+      for (Tracked tracked : events) {
+        tracked.asked = true;
+        tracked.lookAt = Moment.NEVER;
+      }
       line.ask(events.stream().map(tracked -> tracked.event.actionId()).toList(), this);
     }
 
@@ -220,7 +223,9 @@ final class Looker {
       }
       tracked.clearedUntil =
           clears && finding.kind() == Finding.Kind.NOT_SEEN ? now.millis() + FRESH : -1;
-      tracked.lookAt = Lookups.next(tracked.history, policy, begun, now);
+      // A witness seen during this lookup may have made the next one due already.
+      long next = Lookups.next(tracked.history, policy, begun, now);
+      tracked.lookAt = tracked.history.inDoubt() ? Math.min(tracked.lookAt, next) : next;
     }
   }
 }

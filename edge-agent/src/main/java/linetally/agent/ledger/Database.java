@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.derby.jdbc.EmbeddedDataSource;
+import org.apache.derby.shared.common.error.StandardException;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.slf4j.LoggerFactory;
@@ -133,6 +134,8 @@ final class Database {
     for (Throwable cause : Throwables.getCausalChain(e)) {
       if (cause instanceof SQLException sql) {
         states.add(String.valueOf(sql.getSQLState()));
+      } else if (cause instanceof StandardException derby) {
+        states.add(derby.getSQLState());
       }
     }
     if (states.contains("XSDB6")) {

@@ -19,8 +19,8 @@ final class Topic {
         || text.startsWith("$")
         || text.codePoints().anyMatch(c -> c == '+' || c == '#' || forbidden(c))) {
       throw new IllegalArgumentException(
-          "a topic to publish to is not empty, does not start with $, and has no +, # or control"
-              + " character");
+          "a topic to publish to is not empty, does not start with $, and has no +, #, control"
+              + " character or emoji");
     }
     template = new Template(text);
   }
@@ -58,9 +58,12 @@ final class Topic {
     return out.toString();
   }
 
-  /** Controls and non-characters, for which MQTT 5, section 1.5.4, lets a broker disconnect. */
+  /**
+   * MQTT 5, section 1.5.4, lets a broker disconnect for controls and non-characters. Paho's 3.1.1
+   * client drops the connection for characters from U+FDD0 on, emoji among them.
+   */
   private static boolean forbidden(int c) {
-    return Character.isISOControl(c) || (c >= 0xFDD0 && c <= 0xFDEF) || (c & 0xFFFE) == 0xFFFE;
+    return Character.isISOControl(c) || c >= 0xFDD0;
   }
 
   @Override

@@ -25,7 +25,7 @@ public final class ReferenceStore {
   private final Map<String, List<Row>> rows = new LinkedHashMap<>();
   private final Faults faults;
   private final boolean unique;
-  private final long visibilityDelay;
+  private volatile long visibilityDelay;
   private volatile Consumer<Write> observer = write -> {};
   private long lastEntryId;
   private long writes;
@@ -60,6 +60,11 @@ public final class ReferenceStore {
     }
     observer.accept(write);
     return entryId;
+  }
+
+  /** Sets for how many milliseconds each new entry stays hidden from lookups. */
+  public void hideFor(long millis) {
+    visibilityDelay = millis;
   }
 
   /** Tells of each write once it is stored, and before it is answered. */

@@ -1,0 +1,143 @@
+package linetally.agent.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import linetally.agent.Events;
+import linetally.agent.Office;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommandsTest {
+  private static final String EVENT =
+      "{\"source\":\"s\",\"id\":\"%s\",\"type\":\"part.done\",\"data\":{\"serial\":\"06\\u001b[2J\"}}\n";
+
+  @TempDir Path folder;
+  private Office office;
+
+  @BeforeEach
+  void prepare() throws IOException {
+    office = new Office(folder);
+  }
+
+  @AfterEach
+  void stop() {
+    office.close();
+  }
+
+  private Office.Result record(String text) throws IOException {
+    return office.command(
+        "record", Files.writeString(folder.resolve("events.jsonl"), text).toString());
+  }
+
+  @Test
+  void usersWorkWhetherOrNotTheAgentRunsAndOnlyHashesAreStored() throws IOException {
+    Office.Result early = office.command("user", "add", "Jörg", "--role", "viewer");
+    assertThat(early.out()).matches("lt_[\\w-]{43}\\R");
+    office.start();
+    String token = early.out().strip();
+    assertThat(office.send(office.request(token, "/v1/status")).statusCode()).isEqualTo(200);
+    assertThat(office.command("user", "add", "Jörg", "--role", "producer").status()).isEqualTo(1);
+    assertThat(office.command("user", "add", "root", "--role", "owner").status()).isEqualTo(2);
+    assertThat(office.command("user", "list").out()).containsPattern("Jörg +viewer");
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain(token);
+      }
+    }
+    assertThat(
+            PosixFilePermissions.toString(
+                Files.getPosixFilePermissions(folder.resolve("data/access.json"))))
+        .isEqualTo("rw-------");
+
+    assertThat(office.command("user", "remove", "Jörg").status()).isZero();
+    assertThat(office.send(office.request(token, "/v1/status")).statusCode()).isEqualTo(401);
+  }
+
+  @Test
+  void recordNamesTheLineOfEachRefusalAndTakesTheRest() throws IOException {
+    office.start();
+    String good =
+        IntStream.range(0, 2_500).mapToObj(i -> EVENT.formatted(i)).collect(Collectors.joining());
+    Office.Result first =
+        record(
+            "{\"source\":\"s\",\"id\":nope}\n"
+                + good
+                + "{\"source\":\"s\",\"id\":\"x\",\"type\":\"alarm\"}\n");
+    assertThat(first.status()).isEqualTo(1);
+    assertThat(first.out()).contains("Recorded 2500, already recorded 0, refused 2.");
+    assertThat(first.err())
+        .contains("events.jsonl:1: Not valid JSON", "events.jsonl:2502: No route takes");
+    assertThat(record(good))
+        .extracting(Office.Result::status, Office.Result::out)
+        .containsExactly(0, "Recorded 0, already recorded 2500, refused 0.\n");
+    assertThat(office.command("status").out()).containsPattern("parts +\\w+ +2500 ");
+    assertThat(
+            Events.json(office.command("find", "06\u001b[2J", "--limit", "700", "--json").out())
+                .findValuesAsText("id"))
+        .isEqualTo(IntStream.range(0, 700).mapToObj(Integer::toString).toList());
+  }
+
+  @Test
+  void theLedgerCanBeReadWhileTheAgentIsDown() throws IOException {
+    office.start();
+    String actionId = record(EVENT.formatted("B17")).out().lines().findFirst().orElseThrow();
+    office.close();
+    assertThat(office.command("find", "B17").out()).contains(actionId);
+    assertThat(office.command("show", Ascii.toLowerCase(actionId)).out())
+        .contains("Recorded for route parts")
+        .doesNotContain("\u001b");
+    assertThat(office.command("review", "list", "--json").out().strip())
+        .isEqualTo("{\"cases\":[]}");
+    assertThat(office.command("status")).extracting(Office.Result::status).isEqualTo(1);
+    assertThat(office.command("status").err()).contains("No agent is running");
+  }
+
+  @Test
+  void aPauseOutlastsARestart() throws IOException {
+    office.start();
+    assertThat(office.command("route", "pause", "parts").status()).isZero();
+    assertThat(office.command("route", "pause", "prats").err())
+        .contains("The routes are: parts, press");
+    office.close();
+    office.start();
+    await()
+        .untilAsserted(
+            () -> assertThat(office.command("status").out()).containsPattern("parts +paused"));
+  }
+
+  @Test
+  void aStartIsRefusedWhileOpenEventsHaveNoRoute() throws IOException {
+    office.start();
+    record(EVENT.formatted("B17"));
+    office.close();
+    Files.writeString(
+        office.config, Files.readString(office.config).replace("name: parts", "name: renamed"));
+    Office.Result run = office.command("run");
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err())
+        .contains("agent.yaml:10: routes has no route parts, and 1 open events")
+        .hasLineCount(1);
+  }
+
+  @Test
+  void runNeverCreatesALedger() throws IOException {
+    Files.writeString(
+        office.config, Files.readString(office.config).replace("data: data", "data: unmounted"));
+    Office.Result run = office.command("run");
+    assertThat(run.status()).isEqualTo(1);
+    assertThat(run.err()).contains("There is no ledger").hasLineCount(1);
+    assertThat(folder.resolve("unmounted")).doesNotExist();
+  }
+}

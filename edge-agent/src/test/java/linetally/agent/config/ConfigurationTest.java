@@ -1,0 +1,169 @@
+package linetally.agent.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import linetally.agent.delivery.Route;
+import linetally.agent.rules.Policy;
+import linetally.agent.settings.BadSetting;
+import linetally.agent.settings.SettingsFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ConfigurationTest {
+  private static final String GOOD =
+      """
+      site: ulm
+      agent: pc1
+      data: ledger
+      connections:
+        broker: {type: mqtt, url: "tcp://127.0.0.1:1883"}
+        mes: {type: sql, url: "jdbc:postgresql://127.0.0.1/mes", user: reader, password: "${SECRET}"}
+        plc: {type: opcua, url: "opc.tcp://127.0.0.1:4840", security: none}
+      routes:
+        - name: parts
+          target:
+            type: mqtt
+            connection: broker
+            topic: "ulm/{type}"
+          store:
+            type: sql
+            connection: mes
+            query: SELECT action_id FROM e WHERE action_id IN (:action_ids)
+            sync-delay: 30s
+      """;
+
+  @TempDir Path folder;
+
+  private Configuration load(byte[] yaml) throws IOException {
+    return new Configuration(
+        new SettingsFile(
+            Files.write(folder.resolve("agent.yaml"), yaml), Map.of("SECRET", "hunter2")));
+  }
+
+  static Stream<Path> examples() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("../config"))) {
+      return files.filter(file -> file.toString().endsWith(".yaml")).toList().stream();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("examples")
+  void everyExampleLoads(Path example) throws IOException {
+    for (String secret : List.of("mes.password", "mes.token")) {
+      Files.writeString(folder.resolve(secret), "hunter2\n");
+    }
+    assertThat(load(Files.readAllBytes(example)).routes()).isNotEmpty();
+  }
+
+  @Test
+  void theDefaultsAreTheSafeOnes() throws IOException {
+    Configuration configuration = load(GOOD.getBytes(UTF_8));
+    assertThat(configuration.routes().get(0).route().policy())
+        .isEqualTo(
+            new Policy(
+                0,
+                true,
+                Policy.Confidence.PRESENCE,
+                30_000,
+                Policy.FOREVER,
+                3,
+                500,
+                90_000,
+                300_000));
+    assertThat(
+            configuration.home().listen().getAddress().getHostAddress()
+                + ":"
+                + configuration.home().listen().getPort())
+        .isEqualTo("127.0.0.1:8470");
+    assertThat(configuration.home().data()).isEqualTo(folder.resolve("ledger"));
+  }
+
+  @Test
+  void aFileFromWindowsMeansTheSame() throws IOException {
+    Route clean = load(GOOD.getBytes(UTF_8)).routes().get(0).route();
+    for (Charset charset : List.of(UTF_8, StandardCharsets.UTF_16LE)) {
+      Route saved =
+          load(("\uFEFF"
+                      + GOOD.replace("\n", "  \r\n")
+                          .replace("type: mqtt", "type: MQTT")
+                          .replace("30s", "0.5 M"))
+                  .getBytes(charset))
+              .routes()
+              .get(0)
+              .route();
+      assertThat(saved.policy()).isEqualTo(clean.policy());
+      assertThat(saved.destination()).isEqualTo(clean.destination());
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          sync-delay: 30s    | sync-dely: 30s                 | :18: unknown key sync-dely. Did you mean sync-delay?
+          sync-delay: 30s    | sync-delay: 30                 | :18: sync-delay must be a duration
+          sync-delay: 30s    | retention: 1d                  | :15: store needs the key sync-delay
+          sync-delay: 30s    | sync-delay: 30s~    review-after: 1s | :19: review-after may not be shorter
+          sync-delay: 30s    | sync-delay: 30s~      confidence: orderd | Did you mean ordered?
+          type: mqtt~        | typ: mqtt~                     | :11: unknown key typ. Did you mean type?
+          agent: pc1         | agent: pc1~agent: pc2          | :3: the key agent stands twice
+          agent: pc1         | agent: pc1~http: {listen: "0.0.0.0:8470"} | :3: listen is not a loopback address
+          site: ulm          | site: "ulm west"               | :1: site must be
+          connection: broker | connection: borker             | :12: connection borker is not among the connections. Did you mean broker?
+          connection: broker | connection: mes                | :12: connection mes is of type sql
+          ulm/{type}         | ulm/{typ}                      | :13: topic is wrong: {typ} is not a placeholder
+          ulm/{type}         | ulm/#                          | :13: topic is wrong
+          "ulm/{type}"       | {type}                         | :13: topic must be a single value. Put a value that starts with { in quotes
+          "ulm/{type}"       | a~      payload: {id: {action_id}} | Put a placeholder in quotes
+          "ulm/{type}"       | a~      deduplicates: 24h      | :14: deduplicates can only be "forever" for MQTT
+          tcp://127.0.0.1:1883 | mqtt://127.0.0.1             | :5: url must look like tcp://HOST:PORT
+          tcp://127.0.0.1:1883 | tcp://me:hunter2@127.0.0.1   | :5: url may not hold a user or password
+          , security: none   | ``                             | :7: plc needs "security: none"
+          "${SECRET}"        | hunter2                        | :6: password may not stand in this file
+          "${SECRET}"        | "hunter2                       | not valid YAML
+          "${SECRET}"        | "${UNSET}"                     | :6: password needs the environment variable UNSET
+          password: "${SECRET}" | password-file: gone         | gone, which does not exist
+          127.0.0.1/mes      | 127.0.0.1/mes?password=hunter2 | :6: url may not hold a password
+          jdbc:postgresql    | jdbc:oracle                    | :6: url fits no JDBC driver
+          30s                | ${SECRET}                      | :18: sync-delay must be a duration
+          FROM e             | FROM e WITH (NOLOCK)           | :17: query is wrong: with NOLOCK
+          SELECT action_id FROM | DELETE FROM                 | :17: query is wrong: it must be one SELECT
+          (:action_ids)      | (?)                            | :17: query is wrong: it must filter by
+          """)
+  void aFaultIsNamedWithItsFileAndLineAndNoSecret(String from, String to, String message) {
+    String yaml = GOOD.replace(from.replace('~', '\n'), to.replace('~', '\n'));
+    assertThatThrownBy(() -> load(yaml.getBytes(UTF_8)))
+        .isInstanceOf(BadSetting.class)
+        .hasMessageStartingWith(folder.resolve("agent.yaml") + ":")
+        .hasMessageContaining(message)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aRouteThatNoEventCanReachIsRefused() {
+    String second = GOOD.substring(GOOD.indexOf("  - name")).replace("parts", "second");
+    assertThatThrownBy(() -> load((GOOD + second).getBytes(UTF_8)))
+        .hasMessageContaining(":19: routes has route second, which no event can reach");
+  }
+
+  @Test
+  void onlyATargetThatNamesTheEntryCanDoWithoutAStore() {
+    assertThatThrownBy(() -> load(GOOD.substring(0, GOOD.indexOf("    store:")).getBytes(UTF_8)))
+        .hasMessageContaining("needs a store");
+  }
+}

@@ -1,0 +1,48 @@
+package linetally.agent.event;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import linetally.agent.Events;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TemplateTest {
+  private static final Fields EVENT =
+      Events.withData(
+          "{'n':1.50,'tiny':0.0000001,'text':'a\\\"b','deep':{'list':[7,8]},'none':null}");
+
+  @Test
+  void onePlaceholderKeepsItsTypeAndTextStaysText() throws BadEvent {
+    JsonTemplate template =
+        new JsonTemplate(
+            Events.json(
+                "{'n':'{data.n}','t':'{data.tiny}','mixed':'<{data.text}>"
+                    + " {data.n}','item':['{data.deep.list.1}',3],'none':'{data.none}','at':'{site}/{time}'}"));
+    assertThat(Json.text(template.fill(EVENT)))
+        .isEqualTo(
+            "{\"n\":1.50,\"t\":0.0000001,\"mixed\":\"<a\\\"b>"
+                + " 1.50\",\"item\":[8,3],\"none\":null,\"at\":\"ulm/2026-09-28T04:00:00Z\"}");
+  }
+
+  @Test
+  void aValueThatLooksLikeAPlaceholderIsNotFilledAgain() throws BadEvent {
+    assertThat(new Template("x{data.a}").value(Events.withData("{'a':'{site}'}")).asText())
+        .isEqualTo("x{site}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data.gone", "data.deep.list.2", "data.none"})
+  void aMissingValueIsNamed(String field) {
+    assertThatThrownBy(() -> new Template("x{" + field + "}").value(EVENT))
+        .isInstanceOf(BadEvent.class)
+        .hasMessageContaining(field);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{serial}", "{data.}", "a{type", "{}", "}"})
+  void aWrongTemplateIsRefusedWhenItIsRead(String text) {
+    assertThatThrownBy(() -> new Template(text)).isInstanceOf(IllegalArgumentException.class);
+  }
+}

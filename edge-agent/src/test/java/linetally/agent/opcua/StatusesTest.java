@@ -1,0 +1,85 @@
+package linetally.agent.opcua;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import linetally.agent.rules.Outcome;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StatusesTest {
+  private static CallMethodResult result(String code, StatusCode... arguments) {
+    StatusCode status =
+        LongStream.range(0, 0x9000)
+            .mapToObj(high -> new StatusCode(high << 16))
+            .filter(known -> Statuses.name(known).equals(code))
+            .findFirst()
+            .orElseThrow();
+    return new CallMethodResult(status, arguments, null, null);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Good, ACCEPTED",
+    "Good_EntryInserted, ACCEPTED",
+    "Good_CompletesAsynchronously, ACCEPTED",
+    "Good_Clamped, ALTERED",
+    "Good_DataIgnored, ALTERED",
+    "Good_EntryReplaced, ALTERED",
+    "Good_Overload, UNKNOWN",
+    "Bad_NodeIdUnknown, REFUSED",
+    "Bad_MethodInvalid, REFUSED",
+    "Bad_UserAccessDenied, REFUSED",
+    "Bad_NotExecutable, REFUSED",
+    "Bad_InvalidArgument, UNKNOWN",
+    "Bad_OutOfRange, UNKNOWN",
+    "Bad_InternalError, UNKNOWN",
+    "Bad_Timeout, UNKNOWN",
+    "Bad_SessionIdInvalid, UNKNOWN",
+    "Uncertain_SubNormal, UNKNOWN"
+  })
+  void onlyListedCodesOfACallMeanAnything(String code, Outcome.Kind kind) {
+    assertThat(new Statuses(null).ofCall(result(code), "m", List.of("a")).kind()).isEqualTo(kind);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Bad_SessionIdInvalid, REFUSED",
+    "Bad_TooManyOperations, REFUSED",
+    "Bad_ResponseTooLarge, UNKNOWN",
+    "Bad_UserAccessDenied, UNKNOWN",
+    "Bad_Shutdown, UNKNOWN"
+  })
+  void aFaultOfTheWholeRequestCanFollowItsWork(String code, Outcome.Kind kind) {
+    assertThat(Statuses.ofRequest(result(code).getStatusCode()).kind()).isEqualTo(kind);
+  }
+
+  @Test
+  void aBadArgumentIsNamed() {
+    assertThat(
+            new Statuses(null)
+                .ofCall(
+                    result(
+                        "Bad_InvalidArgument",
+                        StatusCode.GOOD,
+                        new StatusCode(StatusCodes.Bad_OutOfRange)),
+                    "m",
+                    List.of("serial", "quantity")))
+        .isEqualTo(Outcome.rejected("The server rejected quantity: Bad_OutOfRange."));
+  }
+
+  @Test
+  void aSitesOwnListReplacesTheBuiltInOne() {
+    Statuses own = new Statuses(Set.of(Statuses.badCode("badoutofrange")));
+    assertThat(own.ofCall(result("Bad_OutOfRange"), "m", List.of()).kind())
+        .isEqualTo(Outcome.Kind.REJECTED);
+    assertThat(own.ofCall(result("Bad_NotExecutable"), "m", List.of()).kind())
+        .isEqualTo(Outcome.Kind.UNKNOWN);
+  }
+}

@@ -1,0 +1,63 @@
+package linetally.agent.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Policy.Confidence;
+import linetally.agent.rules.State;
+
+/** Routes with the default limits and a sync delay of 30 s. */
+final class Policies {
+  static final Policy PRESENCE = of(0, true, Confidence.PRESENCE);
+  static final Policy ORDERED = of(0, true, Confidence.ORDERED);
+  static final Policy BOUNDED = of(0, false, Confidence.BOUNDED);
+  static final Policy FOREVER = of(Policy.FOREVER, true, Confidence.PRESENCE);
+  static final Policy ONE_HOUR = of(3_600_000, false, Confidence.PRESENCE);
+
+  private Policies() {}
+
+  private static Policy of(long deduplicates, boolean takeover, Confidence confidence) {
+    return new Policy(
+        deduplicates,
+        takeover,
+        confidence,
+        30_000,
+        Policy.FOREVER,
+        deduplicates == Policy.FOREVER ? 10 : 3,
+        500,
+        90_000,
+        300_000);
+  }
+
+  /** A world that has started up and confirmed one part, which can be the anchor. */
+  static World running(Policy policy) {
+    return running(policy, Truth.of(policy));
+  }
+
+  static World running(Policy policy, Truth truth) {
+    World world = new World(1, policy, truth);
+    world.start();
+    world.make(1);
+    world.run(Duration.ofMinutes(1));
+    assertThat(world.count(State.CONFIRMED)).isEqualTo(1);
+    return world;
+  }
+
+  /** The next writes meet these fates in turn, and all later ones are fine. */
+  static void next(World world, Fate... fates) {
+    Deque<Fate> planned = new ArrayDeque<>(List.of(fates));
+    world.path.fates = event -> planned.isEmpty() ? Fate.FINE : planned.remove();
+  }
+
+  /** Makes a part every six seconds. */
+  static void shift(World world, int parts) {
+    for (int i = 0; i < parts; i++) {
+      world.make(1);
+      world.run(6_000, 6_000);
+    }
+  }
+}

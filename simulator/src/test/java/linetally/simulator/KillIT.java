@@ -1,0 +1,133 @@
+package linetally.simulator;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import linetally.simulator.plant.Fault;
+import linetally.simulator.plant.Faults;
+import linetally.simulator.plant.Plant;
+import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Producer;
+import linetally.simulator.rig.Tally;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The packaged agent under {@code kill -9}, on either side of each commit and each write. */
+class KillIT {
+  @TempDir Path folder;
+  private final List<String> made = new ArrayList<>();
+  private Plant plant;
+  private AgentProcess agent;
+
+  @ParameterizedTest
+  @EnumSource(names = {"MQTT5", "OPCUA"})
+  void everyAcknowledgedEventIsStoredOnceOrIsACase(Wiring wiring) throws Exception {
+    try (Plant started = wiring.plant(false);
+        AgentProcess process =
+            new AgentProcess(
+                AgentProcess.findLauncher(),
+                folder,
+                wiring
+                    .configuration(started, "", "")
+                    .replace("send-timeout: 1s", "send-timeout: 30s"))) {
+      plant = started;
+      agent = process;
+      plant.faults().on(Fault.CUT_LINK);
+      agent.start();
+
+      // Around the commit of the event: one batch is acknowledged, and the next is under way.
+      List<String> recorded = make(10);
+      FutureTask<List<String>> underWay = new FutureTask<>(() -> make(1_000));
+      new Thread(underWay).start();
+      agent.service().kill();
+      plant.faults().off(Fault.CUT_LINK);
+      agent.start();
+      recorded.addAll(underWay.get());
+      awaitState(recorded.get(1_009), "confirmed");
+
+      // After the commit of the attempt, before the write has any effect.
+      plant.faults().on(Fault.LOSE_REQUEST, Faults.Rule.ALWAYS.times(1));
+      String unwritten = make(1).get(0);
+      Site.eventually(() -> assertThat(plant.faults().hits(Fault.LOSE_REQUEST)).isEqualTo(1));
+      restart();
+
+      // After the write, before its outcome is committed.
+      plant.faults().on(Fault.LOSE_REPLY, Faults.Rule.ALWAYS.times(1));
+      String unanswered = make(1).get(0);
+      Site.eventually(() -> assertThat(plant.store().held(unanswered)).hasSize(1));
+      restart();
+
+      // After the outcome is committed, before the confirmation is.
+      plant.store().hideFor(2_000);
+      String unconfirmed = make(1).get(0);
+      awaitState(unconfirmed, "accepted");
+      restart();
+      plant.store().hideFor(0);
+
+      // Wherever it happens to be in the middle of a backlog, after confirmations.
+      long killAt = plant.store().writes() + 300;
+      Process victim = agent.service().process();
+      plant
+          .store()
+          .observe(
+              write -> {
+                if (plant.store().writes() == killAt) {
+                  victim.destroyForcibly();
+                }
+              });
+      make(1_000);
+      victim.onExit().get(60, SECONDS);
+      assertThat(victim.exitValue()).as("killed by signal 9").isEqualTo(137);
+      agent.start();
+
+      Site.eventually(
+          () ->
+              assertThat(AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")))
+                  .isZero());
+      Site.eventually(
+          () ->
+              assertThat(agent.reviewer().get("/v1/status").at("/counts/confirmed").asLong())
+                  .isEqualTo(plant.store().actionIds()));
+      Map<String, String> cases = AgentProcess.cases(agent.reviewer());
+      Tally tally =
+          Tally.count(made, actionId -> plant.store().held(actionId).size(), cases.keySet());
+      assertThat(tally.keepsTheGuarantee()).as(tally.toString()).isTrue();
+      assertThat(cases)
+          .containsEntry(unwritten, "not-seen")
+          .doesNotContainKeys(unanswered, unconfirmed)
+          .hasSizeLessThanOrEqualTo(65);
+      assertThat(agent.reviewer().get("/v1/events/" + unanswered).at("/attempts/0/detail").asText())
+          .isEqualTo("the agent stopped during the attempt");
+
+      AgentProcess.Result second = agent.command("run");
+      assertThat(second.status()).isEqualTo(1);
+      assertThat(second.err()).contains("Another process has the ledger").hasLineCount(1);
+      assertThat(agent.service().stop()).isZero();
+    }
+  }
+
+  private List<String> make(int count) throws IOException {
+    List<String> actionIds = new Producer(agent.producer(), "line3").make(made.size(), count);
+    made.addAll(actionIds);
+    return new ArrayList<>(actionIds);
+  }
+
+  private void awaitState(String actionId, String state) {
+    Site.eventually(
+        () ->
+            assertThat(agent.producer().get("/v1/events/" + actionId).path("state").asText())
+                .isEqualTo(state));
+  }
+
+  private void restart() throws IOException {
+    agent.service().kill();
+    agent.start();
+  }
+}

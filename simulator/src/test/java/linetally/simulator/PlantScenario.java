@@ -1,0 +1,47 @@
+package linetally.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import linetally.simulator.plant.Fault;
+import linetally.simulator.plant.Faults;
+import linetally.simulator.plant.Plant;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A test with a plant and an agent of its own. */
+abstract class PlantScenario {
+  @TempDir Path folder;
+  Plant plant;
+  Site site;
+
+  void start(Wiring wiring) throws IOException {
+    start(wiring, "", "");
+  }
+
+  void start(Wiring wiring, String target, String store) throws IOException {
+    plant = wiring.plant(target.contains("deduplicates"));
+    site = new Site(folder, wiring.configuration(plant, target, store));
+  }
+
+  /** Lets the fault hit a part that is still to be made, once. */
+  void hit(Fault fault, int ahead) {
+    plant
+        .faults()
+        .on(fault, Faults.Rule.ALWAYS.times(1).matching(site.serial(ahead)).lateBy(2_500));
+  }
+
+  void assertStoredOnce(List<String> actionIds) {
+    assertThat(actionIds)
+        .allSatisfy(actionId -> assertThat(plant.store().held(actionId)).hasSize(1));
+  }
+
+  @AfterEach
+  void stop() {
+    plant.faults().off(Fault.values());
+    site.close();
+    plant.close();
+  }
+}

@@ -1,0 +1,114 @@
+package linetally.simulator;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import linetally.simulator.rig.Service;
+
+/** Servers that this project did not write, each on a free loopback port. */
+final class Servers {
+  private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+
+  private Servers() {}
+
+  static boolean listens(int port) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return socket.isConnected();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /**
+   * It takes any topic under {@code ulm/}, denies the others, and refuses messages over 2,000
+   * bytes.
+   */
+  static Service mosquitto(Path folder, int port) throws IOException {
+    Path rules = Files.writeString(folder.resolve("acl"), "topic readwrite ulm/#\n");
+    Path settings =
+        Files.writeString(
+            folder.resolve("mosquitto.conf"),
+            "listener %d 127.0.0.1\nallow_anonymous true\nacl_file %s\nmax_packet_size 2000\nmax_queued_messages 100000\n%s"
+                .formatted(port, rules, ROOT ? "user root\n" : ""));
+    Service service =
+        new Service(
+            List.of(
+                Files.exists(Path.of("/usr/sbin/mosquitto")) ? "/usr/sbin/mosquitto" : "mosquitto",
+                "-c",
+                settings.toString()),
+            folder.resolve("mosquitto.log"),
+            () -> listens(port));
+    service.start();
+    return service;
+  }
+
+  /** Its user {@code postgres} needs no password. PostgreSQL refuses to run as root. */
+  static Service postgres(Path folder, int port) throws IOException {
+    Path bin;
+    try (Stream<Path> versions = Files.list(Path.of("/usr/lib/postgresql"))) {
+      bin = versions.max(Comparator.naturalOrder()).orElseThrow().resolve("bin");
+    }
+    Path data = Files.createDirectory(folder.resolve("postgres"));
+    List<String> as =
+        ROOT
+            ? List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups")
+            : List.of();
+    if (ROOT) {
+      Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+      Files.setOwner(
+          data,
+          data.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
+    }
+    String script =
+        "cd / && { [ -e \"$1/PG_VERSION\" ] || \"$0/initdb\" -A trust -U postgres -E UTF8 --no-sync"
+            + " \"$1\"; } && exec \"$0/postgres\" -D \"$1\" -h 127.0.0.1 -p $2 -k '' -F";
+    Service service =
+        new Service(
+            Stream.concat(
+                    as.stream(),
+                    Stream.of("sh", "-c", script, bin.toString(), data.toString(), "" + port))
+                .toList(),
+            folder.resolve("postgres.log"),
+            () -> {
+              try (Connection connection = database(port)) {
+                return connection.isValid(5);
+              } catch (SQLException e) {
+                return false;
+              }
+            });
+    service.start();
+    return service;
+  }
+
+  static Connection database(int port) throws SQLException {
+    return DriverManager.getConnection(
+        "jdbc:postgresql://127.0.0.1:" + port + "/postgres", "postgres", "");
+  }
+
+  /** It appends each call that it stores to the file, as a line of JSON. */
+  static Service nodeOpcua(Path folder, int port, Path entries, int padding) throws IOException {
+    Path log = folder.resolve("node-" + padding + ".log");
+    Service service =
+        new Service(
+            List.of(
+                "node",
+                Path.of("src/test/node/server.js").toAbsolutePath().toString(),
+                "" + port,
+                entries.toString(),
+                "" + padding),
+            log,
+            () -> Files.readString(log).contains("listening"));
+    service.environment().put("XDG_CONFIG_HOME", folder.toString());
+    service.start();
+    return service;
+  }
+}

@@ -1,0 +1,60 @@
+// An OPC UA server on node-opcua, for the interop tests: node server.js PORT ENTRIES_FILE PADDING
+// Record appends a line to the file, and Lookup answers from it. A serial can name a fault.
+// PADDING namespaces come before the plant's, as after a program download.
+"use strict";
+const fs = require("node:fs");
+const { DataType, MessageSecurityMode, OPCUAServer, SecurityPolicy, StatusCodes, VariantArrayType } = require("node-opcua");
+
+const [port, file, padding] = process.argv.slice(2);
+const entries = fs.existsSync(file) ? fs.readFileSync(file, "utf8").trim().split("\n").map((line) => JSON.parse(line)) : [];
+const never = new Promise(() => {});
+
+async function record([actionId, serial, quantity, total, ratio]) {
+  if (serial === "lose-request") await never;
+  if (serial === "act-late") await new Promise((resolve) => setTimeout(resolve, 4000));
+  const exactTotal = ((BigInt(total[0]) << 32n) + BigInt(total[1])).toString();
+  const entry = { id: entries.length + 1, actionId, values: [serial, quantity, exactTotal, ratio] };
+  entries.push(entry);
+  fs.appendFileSync(file, JSON.stringify(entry) + "\n");
+  if (serial === "lose-reply") await never;
+  return { statusCode: serial === "act-then-fail" ? StatusCodes.BadInternalError : StatusCodes.Good, outputArguments: [] };
+}
+
+async function lookup([actionId]) {
+  const value = entries.filter((entry) => entry.actionId === actionId).map((entry) => entry.id);
+  return { statusCode: StatusCodes.Good, outputArguments: [{ dataType: DataType.UInt32, arrayType: VariantArrayType.Array, value }] };
+}
+
+async function main() {
+  const server = new OPCUAServer({
+    port: Number(port),
+    host: "127.0.0.1",
+    hostname: "plc.invalid",
+    securityModes: [MessageSecurityMode.None],
+    securityPolicies: [SecurityPolicy.None],
+    serverCapabilities: { maxSessions: 50, operationLimits: { maxNodesPerMethodCall: 10 } },
+  });
+  await server.initialize();
+  const space = server.engine.addressSpace;
+  for (let i = 0; i < Number(padding); i++) space.registerNamespace(`urn:padding:${i}`);
+  const plant = space.registerNamespace("urn:plant");
+  const line = plant.addObject({ organizedBy: space.rootFolder.objects, nodeId: "s=Line", browseName: "Line" });
+
+  function method(name, inputs, outputArguments, body) {
+    const inputArguments = Object.entries(inputs).map(([name, dataType]) => ({ name, dataType }));
+    plant
+      .addMethod(line, { nodeId: `s=${name}`, browseName: name, inputArguments, outputArguments })
+      .bindMethod(async (values, _context) => body(values.map((variant) => variant.value)));
+  }
+  const ActionId = DataType.String;
+  method("Record", { ActionId, Serial: DataType.String, Quantity: DataType.UInt16, Total: DataType.UInt64, Ratio: DataType.Double }, [], record);
+  method("Lookup", { ActionId }, [{ name: "EntryIds", dataType: DataType.UInt32, valueRank: 1 }], lookup);
+
+  await server.start();
+  console.log(`listening, with the plant in namespace ${plant.index}`);
+}
+
+main().catch((error) => {
+  console.error(error);
+  process.exit(1);
+});
