@@ -1,5 +1,8 @@
 -- Times are epoch milliseconds, because Derby's TIMESTAMP has no zone.
 
+-- A table with a BLOB would get 32 KiB pages, and Derby's cache of 1,000 pages a quarter of the heap.
+CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '8192');
+
 CREATE TABLE ledger (
   site     VARCHAR(128) NOT NULL,
   instance CHAR(36)     NOT NULL,
