@@ -18,7 +18,7 @@ import java.util.List;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
-import linetally.agent.intake.EventFile;
+import linetally.agent.event.JsonObjects;
 import linetally.agent.intake.Offers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -47,8 +47,8 @@ final class RecordCommand extends Reporting {
   public Integer call() throws IOException {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(home())) {
-      EventFile events = new EventFile(in);
-      for (EventFile.Item item = events.next(); item != null; item = events.next()) {
+      JsonObjects events = new JsonObjects(in, EventForm.MAX_BYTES);
+      for (JsonObjects.Item item = events.next(); item != null; item = events.next()) {
         take(item);
         // A pipe that has fallen quiet must not hold its last events back.
         if (lines.size() == Offers.MAX_EVENTS || batch.size() > BATCH_BYTES || events.waiting()) {
@@ -91,8 +91,8 @@ final class RecordCommand extends Reporting {
     return new FileInputStream(file);
   }
 
-  private void take(EventFile.Item item) {
-    if (item instanceof EventFile.Item.Text text) {
+  private void take(JsonObjects.Item item) {
+    if (item instanceof JsonObjects.Item.Text text) {
       byte[] json = text.json().getBytes(UTF_8);
       try {
         // One event that is not JSON would spoil the array around it.
@@ -112,7 +112,7 @@ final class RecordCommand extends Reporting {
           item.line(),
           Json.object()
               .put("status", 400)
-              .put("detail", ((EventFile.Item.Unreadable) item).cause()));
+              .put("detail", ((JsonObjects.Item.Unreadable) item).cause()));
     }
   }
 

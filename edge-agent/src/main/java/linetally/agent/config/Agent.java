@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
 public final class Agent implements AutoCloseable {
+  /** How many bytes of events all routes together hold in memory. */
+  private static final long ROUTES_MEMORY = 24L * 1024 * 1024;
+
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   private @Nullable Access access;
@@ -71,7 +74,12 @@ public final class Agent implements AutoCloseable {
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
     for (RouteSettings settings : configuration.routes()) {
       Route route = settings.route();
-      RouteThread thread = new RouteThread(route, ledger.route(route.name()), failure::complete);
+      RouteThread thread =
+          new RouteThread(
+              route,
+              ledger.route(route.name()),
+              Math.min(ROUTES_MEMORY / 2, ROUTES_MEMORY / configuration.routes().size()),
+              failure::complete);
       closers.push(thread::close);
       threads.add(thread);
       loops.put(route.name(), thread.loop());

@@ -13,7 +13,7 @@ import linetally.agent.settings.SettingsFile;
 
 /** A whole configuration, checked. Reading it connects to nothing. It serves one {@link Agent}. */
 public final class Configuration {
-  private static final int MAX_ROUTES = 64;
+  private static final int MAX_ROUTES = 32;
 
   private final Home home;
   private final Connections connections;

@@ -21,6 +21,8 @@ final class Doubt {
 
   private final Policy policy;
   private final NavigableMap<Long, Tracked> unseen = new TreeMap<>();
+  private final long maxBytes;
+  private long bytes;
   private long lastSeenSend;
   private @Nullable Witness witness;
   private boolean advanced;
@@ -29,7 +31,8 @@ final class Doubt {
   private long pause;
   private long lastProbe;
 
-  Doubt(Policy policy, long lastSeenSend) {
+  Doubt(Policy policy, long lastSeenSend, long maxBytes) {
+    this.maxBytes = maxBytes;
     this.policy = policy;
     this.lastSeenSend = lastSeenSend;
   }
@@ -45,11 +48,14 @@ final class Doubt {
     if (attempt != null && attempt.start().send() > lastSeenSend) {
       tracked.unseenSend = attempt.start().send();
       unseen.put(tracked.unseenSend, tracked);
+      bytes += tracked.event.json().length;
     }
   }
 
   void forget(Tracked tracked) {
-    unseen.remove(tracked.unseenSend);
+    if (unseen.remove(tracked.unseenSend) != null) {
+      bytes -= tracked.event.json().length;
+    }
     tracked.unseenSend = 0;
   }
 
@@ -130,14 +136,19 @@ final class Doubt {
     pause = Math.min(pause, policy.syncDelay());
   }
 
-  /** How many more events may be sent and unseen. */
-  int room() {
-    return policy.maxUnconfirmed() - unseen.size();
+  /**
+   * Whether one more event may be sent and unseen. They stay in memory, so their size counts too.
+   */
+  boolean hasRoom() {
+    return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes;
   }
 
-  /** Whether the route stays silent, and so sends only probes, without counting this event. */
+  /** Whether this is a probe that went unseen, and the route stays silent without it. */
   boolean spare(Tracked tracked) {
-    return silent && tracked.unseenSend != unseen.firstKey() && tracked.history.missed();
+    return silent
+        && tracked.probe
+        && tracked.unseenSend != unseen.firstKey()
+        && tracked.history.missed();
   }
 
   /** Oldest send first. */

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Hand {
   private static final int SPARE_EVENTS = 4_000;
-  private static final long MAX_BYTES = 16L * 1024 * 1024;
 
   private final Policy policy;
   private final String destination;
+  private final long memory;
   private final Doubt doubt;
   private final Incidents incidents;
   private final NavigableMap<Long, Tracked> events = new TreeMap<>();
@@ -36,7 +36,8 @@ final class Hand {
   private long bytes;
   private @Nullable String anchor;
 
-  Hand(Route route, Progress start, Doubt doubt, Incidents incidents) {
+  Hand(Route route, Progress start, long memory, Doubt doubt, Incidents incidents) {
+    this.memory = memory;
     this.policy = route.policy();
     this.destination = route.destination();
     this.doubt = doubt;
@@ -55,7 +56,11 @@ final class Hand {
   }
 
   boolean full() {
-    return events.size() > policy.maxUnconfirmed() + SPARE_EVENTS || bytes > MAX_BYTES;
+    return events.size() > policy.maxUnconfirmed() + SPARE_EVENTS || bytes > memory;
+  }
+
+  long memory() {
+    return memory;
   }
 
   Tracked take(Recorded recorded, Moment now) {

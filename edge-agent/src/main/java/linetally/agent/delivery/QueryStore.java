@@ -47,6 +47,9 @@ public final class QueryStore implements Store {
   /** The most entries that the store has ever put into one answer. */
   private int largestAnswer;
 
+  /** Whether an answer of that size has been found to lack entries. */
+  private boolean cutsThere;
+
   public QueryStore(String route, Query query, long timeout) {
     this.query = query;
     this.timeout = timeout;
@@ -69,11 +72,15 @@ public final class QueryStore implements Store {
           try {
             List<Entry> all = new ArrayList<>();
             for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
-              readWhole(batch, all, result);
+              all.addAll(readWhole(batch, result));
+              if (all.size() > MAX_ENTRIES) {
+                throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
+              }
             }
             busy.set(false);
             result.complete(all);
-          } catch (RuntimeException e) {
+          } catch (RuntimeException | Error e) {
+            // A driver that a site has added can fail to link.
             busy.set(false);
             result.completeExceptionally(e);
           }
@@ -81,28 +88,50 @@ public final class QueryStore implements Store {
     return result;
   }
 
-  /**
-   * A store may cut an answer at some number of rows without saying so. An answer smaller than one
-   * seen before was not cut; after any other, the ids that it lacks are asked for again.
-   */
-  private void readWhole(
-      List<ActionId> batch, List<Entry> all, CompletableFuture<List<Entry>> result) {
-    Set<ActionId> missing = new LinkedHashSet<>(batch);
-    boolean maybeCut = true;
-    while (maybeCut && !missing.isEmpty() && !result.isDone()) {
-      List<Entry> answer = timed(List.copyOf(missing), result);
-      all.addAll(answer);
-      if (all.size() > MAX_ENTRIES) {
-        throw tooManyEntries();
+  /** Reads a batch in one query or, if that is too large or was cut short, in halves. */
+  private List<Entry> readWhole(List<ActionId> batch, CompletableFuture<List<Entry>> result) {
+    try {
+      List<Entry> answer = timed(batch, result);
+      if (batch.size() == 1 || !cutShort(batch, answer, result)) {
+        return answer;
       }
-      int before = missing.size();
-      answer.forEach(entry -> ActionId.parse(entry.actionId()).ifPresent(missing::remove));
-      maybeCut = missing.size() < before && answer.size() >= largestAnswer;
-      largestAnswer = Math.max(largestAnswer, answer.size());
+    } catch (StoreFault e) {
+      if (!e.isTooLarge() || batch.size() == 1) {
+        throw e;
+      }
     }
+    List<Entry> all = new ArrayList<>(readWhole(batch.subList(0, batch.size() / 2), result));
+    all.addAll(readWhole(batch.subList(batch.size() / 2, batch.size()), result));
+    return all;
+  }
+
+  /**
+   * A store may cut its answers at some number of rows without saying so. One that is smaller than
+   * an earlier one was not cut. After any other, the ids that it lacks are asked for again.
+   */
+  private boolean cutShort(
+      List<ActionId> batch, List<Entry> answer, CompletableFuture<List<Entry>> result) {
+    if (answer.isEmpty() || answer.size() < largestAnswer) {
+      return false;
+    }
+    if (answer.size() > largestAnswer || !cutsThere) {
+      largestAnswer = answer.size();
+      Set<ActionId> missing = new LinkedHashSet<>(batch);
+      answer.forEach(entry -> ActionId.parse(entry.actionId()).ifPresent(missing::remove));
+      cutsThere =
+          !missing.isEmpty()
+              && timed(List.copyOf(missing), result).stream()
+                  .anyMatch(
+                      entry ->
+                          ActionId.parse(entry.actionId()).filter(missing::contains).isPresent());
+    }
+    return cutsThere;
   }
 
   private List<Entry> timed(List<ActionId> actionIds, CompletableFuture<List<Entry>> result) {
+    if (result.isDone()) {
+      throw new StoreFault("the lookup is past its deadline");
+    }
     CompletableFuture<Boolean> answered = new CompletableFuture<>();
     var unused =
         answered
@@ -118,13 +147,6 @@ public final class QueryStore implements Store {
     } finally {
       answered.complete(true);
     }
-  }
-
-  public static StoreFault tooManyEntries() {
-    return new StoreFault(
-        "the answer has more than "
-            + MAX_ENTRIES
-            + " entries; it must hold only those of the action ids asked for");
   }
 
   @Override

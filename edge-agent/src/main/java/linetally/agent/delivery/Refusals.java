@@ -1,11 +1,16 @@
 package linetally.agent.delivery;
 
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import linetally.agent.event.BadEvent;
 import linetally.agent.rules.Moment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The addresses that the target refuses, such as a denied topic. One event at a time tries such an
@@ -19,41 +24,82 @@ final class Refusals {
 
   private final Map<String, Refusal> byAddress = new LinkedHashMap<>();
 
-  boolean any() {
-    return !byAddress.isEmpty();
+  private final Target target;
+  private boolean lifted;
+
+  Refusals(Target target) {
+    this.target = target;
   }
 
-  boolean refused(String address) {
-    return byAddress.containsKey(address);
+  private String address(Tracked tracked) {
+    if (tracked.address == null) {
+      try {
+        tracked.address = target.address(tracked.event.fields());
+      } catch (BadEvent e) {
+        // The target will reject it, with the same words.
+        tracked.address = "";
+      }
+    }
+    return tracked.address;
   }
 
-  boolean blocked(String address, Moment now) {
-    Refusal refusal = byAddress.get(address);
+  private @Nullable Refusal of(Tracked tracked) {
+    return byAddress.isEmpty() ? null : byAddress.get(address(tracked));
+  }
+
+  boolean refused(Tracked tracked) {
+    return of(tracked) != null;
+  }
+
+  boolean blocked(Tracked tracked, Moment now) {
+    Refusal refusal = of(tracked);
     return refusal != null && now.millis() < refusal.tryAt();
   }
 
-  void add(String address, String cause, Moment now) {
-    if (!blocked(address, now)) {
-      Refusal earlier = byAddress.get(address);
+  void add(Tracked tracked, String cause, Moment now) {
+    if (!blocked(tracked, now)) {
+      Refusal earlier = of(tracked);
       long pause = earlier == null ? FIRST_PAUSE : Math.min(LONGEST_PAUSE, earlier.pause() * 2);
-      byAddress.put(address, new Refusal(cause, pause, now.millis() + pause));
+      byAddress.put(address(tracked), new Refusal(cause, pause, now.millis() + pause));
     }
   }
 
   /** What mended one address has probably mended the others. */
-  void accepted(String address) {
-    if (byAddress.remove(address) != null) {
+  void accepted(Tracked tracked) {
+    if (refused(tracked)) {
+      byAddress.remove(address(tracked));
+      lifted = true;
       tryAgain();
     }
+  }
+
+  /** Whether a refusal has ended since the last call. */
+  boolean takeLifted() {
+    boolean was = lifted;
+    lifted = false;
+    return was;
   }
 
   void tryAgain() {
     byAddress.replaceAll((address, refusal) -> new Refusal(refusal.cause(), FIRST_PAUSE, 0));
   }
 
-  /** Forgets the addresses for which no event waits any more. */
-  void keep(Set<String> addresses) {
-    byAddress.keySet().retainAll(addresses);
+  /**
+   * The events that wait behind the first one for a refused address. An address for which none
+   * waits any more is forgotten.
+   */
+  Set<Tracked> queuedBehind(Collection<Tracked> events) {
+    Set<String> tried = new HashSet<>();
+    Set<Tracked> behind = new HashSet<>();
+    for (Tracked tracked : byAddress.isEmpty() ? List.<Tracked>of() : events) {
+      if ((tracked.sendable() || tracked.sending())
+          && refused(tracked)
+          && !tried.add(address(tracked))) {
+        behind.add(tracked);
+      }
+    }
+    lifted |= byAddress.keySet().retainAll(tried);
+    return behind;
   }
 
   Optional<String> cause() {

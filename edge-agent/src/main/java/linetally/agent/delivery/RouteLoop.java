@@ -44,10 +44,16 @@ public final class RouteLoop {
   /**
    * Takes up the route where the ledger left it.
    *
+   * @param memory about how many bytes of events it may hold
    * @param wake called, on any thread, when the next step has something to do
    */
   public RouteLoop(
-      Route route, RouteLedger ledger, Clocks clocks, RandomGenerator random, Runnable wake) {
+      Route route,
+      RouteLedger ledger,
+      long memory,
+      Clocks clocks,
+      RandomGenerator random,
+      Runnable wake) {
     this.ledger = ledger;
     this.clocks = clocks;
     this.wake = wake;
@@ -57,9 +63,16 @@ public final class RouteLoop {
     paused = start.paused();
     Moment now = new Moment(run, run, clocks.wall());
     incidents = new Incidents(route, start);
-    hand = new Hand(route, start, new Doubt(route.policy(), start.lastSeenSend()), incidents);
-    shelf = new Shelf(ledger, route.policy(), hand, now);
-    sender = new Sender(route, hand, start.sends(), random);
+    hand =
+        new Hand(
+            route,
+            start,
+            memory,
+            new Doubt(route.policy(), start.lastSeenSend(), memory / 2),
+            incidents);
+    Refusals refusals = new Refusals(route.target());
+    shelf = new Shelf(ledger, route.policy(), hand, refusals, now);
+    sender = new Sender(route, hand, refusals, start.sends(), random);
     line = new StoreLine(route, wake);
     inheritance = new Inheritance(ledger, route.policy(), hand, line, incidents, now);
     looker = new Looker(route, hand, line, incidents, inheritance);

@@ -21,9 +21,10 @@ public final class RouteThread implements AutoCloseable {
    *
    * @param onFailure told if a step throws. The process must then stop.
    */
-  public RouteThread(Route route, RouteLedger ledger, Consumer<Throwable> onFailure) {
+  public RouteThread(Route route, RouteLedger ledger, long memory, Consumer<Throwable> onFailure) {
     this.route = route;
-    this.loop = new RouteLoop(route, ledger, Clocks.SYSTEM, new SplittableRandom(), woken::release);
+    this.loop =
+        new RouteLoop(route, ledger, memory, Clocks.SYSTEM, new SplittableRandom(), woken::release);
     this.thread = new Thread(this::drive, "route-" + route.name());
     thread.setUncaughtExceptionHandler((dead, failure) -> onFailure.accept(failure));
   }

@@ -8,9 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.event.BadEvent;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.Lookups;
@@ -35,7 +33,7 @@ final class Sender {
   private final Hand hand;
   private final Doubt doubt;
   private final RandomGenerator random;
-  private final Refusals refusals = new Refusals();
+  private final Refusals refusals;
   private final List<Flight> flights = new ArrayList<>();
   private final List<Flight> landed = new ArrayList<>();
   private Link link = new Link.Connecting();
@@ -51,7 +49,8 @@ final class Sender {
   private boolean alone;
   private boolean lastUnknown;
 
-  Sender(Route route, Hand hand, long sends, RandomGenerator random) {
+  Sender(Route route, Hand hand, Refusals refusals, long sends, RandomGenerator random) {
+    this.refusals = refusals;
     this.route = route;
     this.hand = hand;
     this.doubt = hand.doubt();
@@ -112,17 +111,19 @@ final class Sender {
 
   private void pace(Flight flight, Outcome outcome, Moment now) {
     lastUnknown = outcome.kind() == Outcome.Kind.UNKNOWN;
+    // A send that had no effect has probed nothing.
+    if (flight.tracked().probe && outcome.kind().mayHaveActed()) {
+      doubt.probed(now);
+    }
     switch (outcome.kind()) {
       case ACCEPTED, ALTERED -> {
         failures = 0;
-        if (refusals.any()) {
-          refusals.accepted(address(flight.tracked()));
-        }
+        refusals.accepted(flight.tracked());
       }
       case REJECTED -> {}
       case NOT_SENT, UNKNOWN, REFUSED -> {
         if (outcome.kind() == Outcome.Kind.REFUSED) {
-          refusals.add(address(flight.tracked()), outcome.detail(), now);
+          refusals.add(flight.tracked(), outcome.detail(), now);
         }
         failures = flight.alone() ? failures + 1 : Math.max(failures, 1);
         long pause = Math.min(LONGEST_BACK_OFF, 10L << Math.min(failures, 20));
@@ -131,27 +132,9 @@ final class Sender {
     }
   }
 
-  private String address(Tracked tracked) {
-    if (tracked.address == null) {
-      try {
-        tracked.address = route.target().address(tracked.event.fields());
-      } catch (BadEvent e) {
-        // The target will reject it, with the same words.
-        tracked.address = "";
-      }
-    }
-    return tracked.address;
-  }
-
   /** The events that would go next, in order, once the store has been asked about them. */
   List<Tracked> candidates(Moment now) {
-    if (refusals.any()) {
-      refusals.keep(
-          hand.all().stream()
-              .filter(tracked -> tracked.sendable() || tracked.sending())
-              .map(this::address)
-              .collect(Collectors.toSet()));
-    }
+
     if (!(link instanceof Link.Up)
         || now.millis() < sendAt
         || (doubt.silent() && !doubt.probeDue(now))) {
@@ -159,10 +142,7 @@ final class Sender {
     }
     Stream<Tracked> waiting =
         hand.all().stream()
-            .filter(
-                tracked ->
-                    tracked.sendable()
-                        && !(refusals.any() && refusals.blocked(address(tracked), now)));
+            .filter(tracked -> tracked.sendable() && !refusals.blocked(tracked, now));
     if (doubt.silent()) {
       // The next that waits or, if none does, the resend whose turn it is.
       return waiting
@@ -189,19 +169,13 @@ final class Sender {
     for (Tracked tracked : candidates) {
       int underWay = flights.size() + batch.size();
       boolean single =
-          failures > 0
-              || doubt.silent()
-              || suspect(tracked)
-              || (refusals.any() && refusals.refused(address(tracked)));
+          failures > 0 || doubt.silent() || suspect(tracked) || refusals.refused(tracked);
       if (alone || underWay >= (single ? 1 : window)) {
         break;
       }
       boolean cleared =
           !tracked.asked && (!route.policy().looksFirst() || now.millis() <= tracked.clearedUntil);
-      boolean room =
-          doubt.silent()
-              || tracked.unseenSend != 0
-              || (doubt.room() > 0 && (!hand.full() || underWay == 0));
+      boolean room = doubt.silent() || tracked.unseenSend != 0 || doubt.hasRoom();
       if (!cleared || !room) {
         if (tracked.repeat()) {
           continue;
@@ -214,13 +188,11 @@ final class Sender {
       if (permission != null) {
         hand.note(
             tracked, new Fact.Started(++sends, hand.destination(), hand.anchor(), permission), now);
+        tracked.probe = doubt.silent();
         tracked.clearedUntil = -1;
         tracked.lookAt = Moment.NEVER;
         batch.add(tracked);
         alone = single;
-        if (doubt.silent()) {
-          doubt.probed(now);
-        }
       }
     }
     return batch;

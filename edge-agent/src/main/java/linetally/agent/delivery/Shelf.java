@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import linetally.agent.ledger.Change;
 import linetally.agent.ledger.Listing;
 import linetally.agent.ledger.Progress;
@@ -22,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 final class Shelf {
   private static final int PAGE = 256;
   private static final int LOOK_AHEAD = 768;
-  private static final long LOOK_AHEAD_BYTES = 4L * 1024 * 1024;
 
   /** An event that needs nothing for this long goes back to the ledger. */
   private static final long SHORT_WAIT = 1_000;
@@ -32,6 +32,7 @@ final class Shelf {
   private final RouteLedger ledger;
   private final Policy policy;
   private final Hand hand;
+  private final Refusals refusals;
   private long nextFresh;
   private long untouched;
   private long active;
@@ -41,8 +42,12 @@ final class Shelf {
   private long unrechecked;
   private long recheckAt;
 
+  /** How far the events that were set aside have been taken up again. */
+  private long setAsideAfter;
+
   /** Takes up what was at hand when the last run ended. */
-  Shelf(RouteLedger ledger, Policy policy, Hand hand, Moment now) {
+  Shelf(RouteLedger ledger, Policy policy, Hand hand, Refusals refusals, Moment now) {
+    this.refusals = refusals;
     this.ledger = ledger;
     this.policy = policy;
     this.hand = hand;
@@ -61,9 +66,9 @@ final class Shelf {
         from++;
       }
     }
-    for (List<Recorded> page = ledger.atHand(0, PAGE);
+    for (List<Recorded> page = ledger.listedAs(Listing.AT_HAND, 0, PAGE);
         !page.isEmpty();
-        page = ledger.atHand(page.get(page.size() - 1).position(), PAGE)) {
+        page = ledger.listedAs(Listing.AT_HAND, page.get(page.size() - 1).position(), PAGE)) {
       page.forEach(recorded -> takeUp(recorded, now));
     }
   }
@@ -94,8 +99,18 @@ final class Shelf {
     boolean room =
         hand.full()
             ? waiting + toLookUp == 0
-            : waiting < LOOK_AHEAD && waitingBytes < LOOK_AHEAD_BYTES;
-    if (room && nextFresh <= ledger.recorded()) {
+            : waiting < LOOK_AHEAD && waitingBytes < hand.memory() / 4;
+    if (refusals.takeLifted()) {
+      setAsideAfter = 0;
+    }
+    // What was set aside is older than any new event.
+    if (room && setAsideAfter != Long.MAX_VALUE) {
+      List<Recorded> page =
+          ledger.listedAs(Listing.SET_ASIDE, setAsideAfter, hand.full() ? 1 : PAGE);
+      page.forEach(recorded -> taken.add(hand.take(recorded, now)));
+      setAsideAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
+    }
+    if (room && taken.isEmpty() && nextFresh <= ledger.recorded()) {
       ledger
           .range(nextFresh, hand.full() ? 1 : PAGE)
           .forEach(recorded -> taken.add(hand.take(recorded, now)));
@@ -152,10 +167,19 @@ final class Shelf {
     List<Change> changes = new ArrayList<>();
     active = nextFresh;
     unrechecked = nextRecheck;
+    Set<Tracked> refused = refusals.queuedBehind(hand.all());
     for (Tracked tracked : List.copyOf(hand.all())) {
       boolean isCase = tracked.history.standing().reason() != null;
       Listing after;
-      if (stays(tracked, now)) {
+      if (refused.contains(tracked)
+          && !tracked.sending()
+          && !tracked.asked
+          && !tracked.repeat()
+          && tracked.wakeAt() == Moment.NEVER) {
+        // Otherwise these would in time fill the hand, and hold up the events for other addresses.
+        hand.drop(tracked);
+        after = new Listing(false, Listing.SET_ASIDE);
+      } else if (stays(tracked, now)) {
         // An unlisted event holds a cursor back, so one that others have long passed gets a
         // listing.
         boolean passed =

@@ -35,6 +35,9 @@ final class Tracked {
   /** Whether it was taken up for its recheck. */
   boolean rechecking;
 
+  /** Whether its last attempt was a probe. */
+  boolean probe;
+
   /** Where it goes, once the sender has asked. */
   @Nullable String address;
 

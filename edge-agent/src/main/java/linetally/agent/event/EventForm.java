@@ -24,6 +24,10 @@ public final class EventForm {
   public static final int MAX_NAME = 256;
 
   private static final int MAX_EXPONENT = 9999;
+
+  /** Far enough below the parser's limit that the stored spelling, too, can be read back. */
+  private static final int MAX_DIGITS = 500;
+
   private static final Pattern ATTRIBUTE = Pattern.compile("[a-z0-9]{1,64}");
 
   private EventForm() {}
@@ -38,8 +42,8 @@ public final class EventForm {
       } catch (StreamConstraintsException | NumberFormatException e) {
         throw new BadEvent(
             BadEvent.Kind.TOO_LARGE,
-            "The field %s is past a limit: an event has at most %d levels of nesting, and a number at most 1,000 digits."
-                .formatted(place(parser), MAX_DEPTH));
+            "The field %s is past a limit: an event has at most %d levels of nesting, and a number at most %d digits."
+                .formatted(place(parser), MAX_DEPTH, MAX_DIGITS));
       } catch (JsonProcessingException e) {
         throw notJson(parser, e);
       }
@@ -187,6 +191,12 @@ public final class EventForm {
       throw new BadEvent(
           BadEvent.Kind.TOO_LARGE,
           "The field %s has an exponent past the limit of %d.".formatted(path, MAX_EXPONENT));
+    } else if (value.isNumber()
+        && !value.isInt()
+        && value.decimalValue().precision() > MAX_DIGITS) {
+      throw new BadEvent(
+          BadEvent.Kind.TOO_LARGE,
+          "The field %s has more than %d digits.".formatted(path, MAX_DIGITS));
     } else if (value.isArray()) {
       for (JsonNode item : value) {
         checkValues(path, item, depth + 1);

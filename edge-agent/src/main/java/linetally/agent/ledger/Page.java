@@ -17,7 +17,7 @@ import linetally.agent.rules.Note;
 
 /** Rows read on the ledger's thread, to be decoded on the caller's. */
 final class Page {
-  private static final int MAX_BYTES = 2 * 1024 * 1024;
+  private static final int MAX_BYTES = 1024 * 1024;
   private static final String EVENTS =
       "SELECT event_key, action_id, recorded_at, content FROM event --DERBY-PROPERTIES"
           + " constraint=event_by_key\n"

@@ -16,13 +16,15 @@ public interface RouteLedger {
   /** A page of consecutive events from a position on. It is not empty if that position exists. */
   List<Recorded> range(long from, int limit);
 
-  /** A page of the events that are listed as at hand, after a position, in order. */
-  List<Recorded> atHand(long after, int limit);
+  /**
+   * A page of the events that are listed as at hand, or as set aside, after a position, in order.
+   */
+  List<Recorded> listedAs(long mark, long after, int limit);
 
-  /** A page of the listed events that are not at hand and are due by then. */
+  /** A page of the listed events that have a time, and are due by then. */
   List<Recorded> due(long now, int limit);
 
-  /** When the next listed event that is not at hand is due, or {@code Moment.NEVER}. */
+  /** When the next listed event that has a time is due, or {@code Moment.NEVER}. */
   long nextDue();
 
   /** Makes all of it durable, or none. The changes are in order of position. */

@@ -110,17 +110,18 @@ final class StoredRoute implements RouteLedger {
   }
 
   @Override
-  public List<Recorded> atHand(long after, int limit) {
+  public List<Recorded> listedAs(long mark, long after, int limit) {
     return read(
         sql ->
             new Page(site)
                 .each(
                     sql,
                     sql.list(
-                        BY_DUE + "due = 0 AND event_key > ? ORDER BY route, due, event_key",
+                        BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
                         limit,
                         row -> row.getLong(1),
                         number,
+                        mark,
                         Keys.of(number, after))));
   }
 

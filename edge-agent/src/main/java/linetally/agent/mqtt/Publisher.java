@@ -101,28 +101,30 @@ final class Publisher implements Link.Up, Dialer.Connection {
   }
 
   private CompletableFuture<Outcome> enqueue(Event event) {
+    MqttTarget.Message message;
     try {
-      MqttTarget.Message message = renderer.render(event.fields());
-      long size =
-          (long) OVERHEAD + Utf8.encodedLength(message.topic()) + message.payload().remaining();
-      // Paho checks against the wrong limit, and the broker would disconnect.
-      if (size > terms.maxPacket()) {
-        throw BadEvent.unfit(
-            "The message has %d bytes, and the broker takes at most %d. Put less in the field data, or raise the broker's limit."
-                .formatted(size, terms.maxPacket()));
-      }
-      Publish publish = new Publish(message);
-      synchronized (this) {
-        if (ended.isDone()) {
-          return CompletableFuture.completedFuture(Outcome.notSent(ended.join()));
-        }
-        queued.add(publish);
-        pump();
-      }
-      return publish.outcome;
-    } catch (BadEvent e) {
-      return CompletableFuture.completedFuture(Outcome.rejected(e.getMessage()));
+      message = renderer.render(event.fields());
+    } catch (BadEvent | RuntimeException e) {
+      return CompletableFuture.completedFuture(Outcome.rejected(Causes.of(e)));
     }
+    long size =
+        (long) OVERHEAD + Utf8.encodedLength(message.topic()) + message.payload().remaining();
+    // Paho checks against the wrong limit, and the broker would disconnect.
+    if (size > terms.maxPacket()) {
+      return CompletableFuture.completedFuture(
+          Outcome.rejected(
+              "The message has %d bytes, and the broker takes at most %d. Put less in the field data, or raise the broker's limit."
+                  .formatted(size, terms.maxPacket())));
+    }
+    Publish publish = new Publish(message);
+    synchronized (this) {
+      if (ended.isDone()) {
+        return CompletableFuture.completedFuture(Outcome.notSent(ended.join()));
+      }
+      queued.add(publish);
+      pump();
+    }
+    return publish.outcome;
   }
 
   /** The lock keeps publishes in order, and Paho's table of topic aliases whole. */

@@ -54,15 +54,14 @@ public final class MethodQuery implements QueryStore.Query {
         throw new StoreFault(lost.cause());
       }
       if (reply instanceof UaConnection.Reply.Faulted fault) {
-        connection.renew();
+        signature = null;
         throw new StoreFault(
             "the server answered the request with " + Statuses.name(fault.status()));
       }
       for (int i = 0; i < part.size(); i++) {
         for (Object entryId : entryIds(((UaConnection.Reply.Answered) reply).results().get(i))) {
-          // A PLC's array has a fixed length, and its unused places are empty or zero.
-          String text = entryId == null ? "" : entryId.toString().strip();
-          if (!text.isEmpty() && !(entryId instanceof Number number && number.doubleValue() == 0)) {
+          String text = EntryIds.of(entryId);
+          if (text != null) {
             entries.add(new Entry(part.get(i).text(), text, Map.of()));
           }
         }
@@ -83,9 +82,10 @@ public final class MethodQuery implements QueryStore.Query {
       if (read.inputs().size() != 1
           || !read.inputs().get(0).type().equals(new UaType(OpcUaDataType.String, false))
           || read.outputs().isEmpty()
-          || !read.outputs().get(0).type().array()) {
+          || !read.outputs().get(0).type().array()
+          || !EntryIds.TYPES.contains(read.outputs().get(0).type().builtIn())) {
         throw new StoreFault(
-            "method %s must take one String, and its first output must be an array"
+            "method %s must take one String, and its first output must be an array of Strings, integers or Guids"
                 .formatted(method.name()));
       }
       signature = read;

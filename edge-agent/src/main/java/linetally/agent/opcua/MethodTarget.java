@@ -3,10 +3,8 @@ package linetally.agent.opcua;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import linetally.agent.delivery.Causes;
@@ -103,7 +101,8 @@ public final class MethodTarget implements Target {
       describe(connection);
     } else if (link.isDone()) {
       last = link.join();
-      if (!(last instanceof Link.Up) && System.nanoTime() - describedAt > DESCRIBE_AGAIN) {
+      if ((!(last instanceof Caller caller) || caller.outdated)
+          && System.nanoTime() - describedAt > DESCRIBE_AGAIN) {
         describe(connection);
       }
     }
@@ -139,6 +138,9 @@ public final class MethodTarget implements Target {
     private final List<String> names = new ArrayList<>();
     private final int entryOutput;
 
+    /** Set after a refusal, because the server's program may have changed under the session. */
+    private volatile boolean outdated;
+
     Caller(UaConnection connection, Signature signature) {
       this.connection = connection;
       this.signature = signature;
@@ -163,6 +165,11 @@ public final class MethodTarget implements Target {
       if (entryId != null && entryOutput < 0) {
         throw new ServerMethod.Unusable("it has no output %s, only %s".formatted(entryId, outputs));
       }
+      if (entryOutput >= 0
+          && !EntryIds.TYPES.contains(signature.outputs().get(entryOutput).type().builtIn())) {
+        throw new ServerMethod.Unusable(
+            "its output " + entryId + " is not a String, an integer or a Guid");
+      }
     }
 
     @Override
@@ -182,8 +189,8 @@ public final class MethodTarget implements Target {
           calls.add(call(event.fields()));
           waiting.add(outcome);
           bytes += event.json().length;
-        } catch (BadEvent e) {
-          outcome.complete(Outcome.rejected(e.getMessage()));
+        } catch (BadEvent | RuntimeException e) {
+          outcome.complete(Outcome.rejected(Causes.of(e)));
         }
       }
       flush(calls, waiting);
@@ -231,34 +238,24 @@ public final class MethodTarget implements Target {
         return lost.sent() ? Outcome.unknown(lost.cause()) : Outcome.notSent(lost.cause());
       }
       if (reply instanceof UaConnection.Reply.Faulted fault) {
-        connection.renew();
+        outdated = true;
         return Statuses.ofRequest(fault.status());
       }
       CallMethodResult result = ((UaConnection.Reply.Answered) reply).results().get(index);
       Outcome outcome = statuses.ofCall(result, method.name(), names);
       if (outcome.kind() == Outcome.Kind.REFUSED) {
-        // The program may have changed under the session. The next one reads the method again.
-        connection.renew();
+        outdated = true;
       }
       return Statuses.stored(result.getStatusCode())
           ? new Outcome(outcome.kind(), outcome.detail(), entry(result))
           : outcome;
     }
 
-    /** An output that a PLC leaves unset reads as empty or zero, and names no entry. */
     private @Nullable String entry(CallMethodResult result) {
       Variant[] outputs = result.getOutputArguments();
-      Object value =
-          entryOutput < 0 || outputs == null || entryOutput >= outputs.length
-              ? null
-              : outputs[entryOutput].getValue();
-      boolean named =
-          value instanceof Number number
-              ? number.doubleValue() > 0
-              : value instanceof String text
-                  ? !text.isBlank()
-                  : value instanceof UUID guid && !guid.equals(new UUID(0, 0));
-      return named ? Ascii.truncate(String.valueOf(value).strip(), 200, "...") : null;
+      return entryOutput < 0 || outputs == null || entryOutput >= outputs.length
+          ? null
+          : EntryIds.of(outputs[entryOutput].getValue());
     }
   }
 }

@@ -61,6 +61,7 @@ final class ServerMethod {
 
   /** Blocks, within a deadline. */
   Signature read(UaConnection connection) {
+    connection.readNamespacesAndLimits();
     NodeId objectId = existing(connection, object);
     NodeId methodId = existing(connection, method);
     List<ReferenceDescription> properties =
@@ -77,12 +78,7 @@ final class ServerMethod {
         connection
             .resolve(node)
             .orElseThrow(
-                () -> {
-                  // The table was read when the session began, and a server that is starting adds
-                  // to it.
-                  connection.renew();
-                  return new Unusable("the server has no namespace " + node.getNamespaceUri());
-                });
+                () -> new Unusable("the server has no namespace " + node.getNamespaceUri()));
     DataValue[] found =
         requireNonNull(
             UaConnection.bounded(

@@ -5,18 +5,14 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.netty.channel.ChannelOption;
 import java.net.URI;
 import java.nio.channels.ClosedChannelException;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.rules.Words;
@@ -59,7 +55,6 @@ final class UaConnection implements Dialer.Connection {
   private static final long SESSION_TIMEOUT = 20_000;
 
   private static final int MAX_CALLS = 100;
-  private static final long RENEW_AFTER = 2_000;
 
   /** What came of a request. */
   sealed interface Reply {
@@ -75,12 +70,9 @@ final class UaConnection implements Dialer.Connection {
   private final Gate gate = new Gate();
   private final OpcUaClient client;
   private final AtomicReference<String> cause = new AtomicReference<>("");
-  private final CompletableFuture<Boolean> ended = gate.closed().copy();
-  private final AtomicBoolean renewing = new AtomicBoolean();
-  private final AtomicInteger underWay = new AtomicInteger();
   private NodeId token = NodeId.NULL_VALUE;
-  private List<String> namespaces = List.of();
-  private int maxCalls = 1;
+  private volatile List<String> namespaces = List.of();
+  private volatile int maxCalls = 1;
 
   private UaConnection(EndpointDescription endpoint) throws UaException {
     client =
@@ -166,7 +158,12 @@ final class UaConnection implements Dialer.Connection {
         });
     OpcUaClient unused = bounded(client.connectAsync());
     token = bounded(client.getSessionAsync()).getAuthenticationToken();
-    // Milo's own table is kept when a read fails, and merges repeated URIs, which shifts the rest.
+  }
+
+  /**
+   * Milo's own table is kept when a read fails, and merges repeated URIs, which shifts the rest.
+   */
+  void readNamespacesAndLimits() {
     List<DataValue> values =
         bounded(
             client.readValuesAsync(
@@ -223,7 +220,7 @@ final class UaConnection implements Dialer.Connection {
         gate.closed().isDone()
             ? CompletableFuture.failedFuture(new ClosedChannelException())
             : client.sendRequestAsync(request).copy();
-    underWay.incrementAndGet();
+
     return response
         .orTimeout(timeout, MILLISECONDS)
         .thenApply(answer -> answered(answer, count))
@@ -231,7 +228,6 @@ final class UaConnection implements Dialer.Connection {
         .whenComplete(
             (reply, failure) -> {
               boolean unused = gate.passed(request);
-              underWay.decrementAndGet();
             });
   }
 
@@ -262,25 +258,14 @@ final class UaConnection implements Dialer.Connection {
     gate.shut();
   }
 
-  /** Asks for a new session soon. This one closes in order, once it has no request under way. */
-  void renew() {
-    if (renewing.compareAndSet(false, true)) {
-      CompletableFuture.delayedExecutor(RENEW_AFTER, MILLISECONDS)
-          .execute(() -> ended.complete(true));
-    }
-  }
-
   @Override
   public CompletableFuture<?> ended() {
-    return ended;
+    return gate.closed();
   }
 
   @Override
   public void release() {
-    // Each request has its own deadline.
-    while (underWay.get() > 0 && !gate.closed().isDone()) {
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
-    }
+
     // Without this, Milo would try to reconnect for ever.
     CompletableFuture<Boolean> gone = client.disconnectAsync().handle((done, failure) -> true);
     if (!gate.closed().isDone()) {

@@ -1,6 +1,13 @@
 package linetally.agent.rest;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -32,6 +39,12 @@ public final class HttpQuery implements QueryStore.Query {
   private static final int MAX_PAGES = 200;
   private static final Pattern NEXT_LINK = Pattern.compile("<([^>]*)>[^<]*\\brel=\"?next\\b");
 
+  /** A tree of many small values is some thirty times the size of its text. */
+  private static final JsonFactory BOUNDED =
+      JsonFactory.builder()
+          .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(200_000).build())
+          .build();
+
   private final HttpService service;
   private final String path;
   private final int batchSize;
@@ -50,6 +63,13 @@ public final class HttpQuery implements QueryStore.Query {
             .find("not-found")
             .map(status -> Integer.parseInt(status.oneOf("204", "404", "410")))
             .orElse(0);
+    if (notFound != 0 && batchSize > 1) {
+      throw section
+          .get("not-found")
+          .wrong(
+              "needs a path with {action_id}, because for many ids it may mean that just one is"
+                  + " missing");
+    }
     this.pages = new EntryPages(section, compare);
     this.timeout = Duration.ofMillis(timeout);
     HttpClient.Builder builder =
@@ -97,7 +117,7 @@ public final class HttpQuery implements QueryStore.Query {
         JsonNode page = json(response, body);
         all.addAll(pages.entries(page));
         if (all.size() > QueryStore.MAX_ENTRIES) {
-          throw QueryStore.tooManyEntries();
+          throw StoreFault.tooLarge(QueryStore.MAX_ENTRIES + " entries");
         }
         Optional<String> next =
             NEXT_LINK
@@ -112,7 +132,7 @@ public final class HttpQuery implements QueryStore.Query {
         }
         url = onSameServer(url, next.get());
       }
-      throw new StoreFault("the answer has more than " + MAX_PAGES + " pages");
+      throw StoreFault.tooLarge(MAX_PAGES + " pages");
     } catch (IOException e) {
       throw new StoreFault("connection " + service.name() + ": " + Causes.of(e));
     } catch (InterruptedException e) {
@@ -138,7 +158,7 @@ public final class HttpQuery implements QueryStore.Query {
       reading = in;
       byte[] body = in.readNBytes(MAX_ANSWER_BYTES + 1);
       if (body.length > MAX_ANSWER_BYTES) {
-        throw new StoreFault("the answer is larger than the limit of 4 MiB");
+        throw StoreFault.tooLarge("4 MiB");
       }
       return body;
     }
@@ -149,8 +169,10 @@ public final class HttpQuery implements QueryStore.Query {
       throw new StoreFault(
           "connection %s answered with status %d".formatted(service.name(), response.statusCode()));
     }
-    try {
-      return Json.MAPPER.readTree(body);
+    try (JsonParser parser = BOUNDED.createParser(body)) {
+      return requireNonNullElse(Json.MAPPER.<JsonNode>readTree(parser), MissingNode.getInstance());
+    } catch (StreamConstraintsException e) {
+      throw StoreFault.tooLarge("200,000 JSON tokens");
     } catch (IOException e) {
       throw new StoreFault(
           "the answer is not whole JSON; its type is %s, so it may be a login page or cut short"

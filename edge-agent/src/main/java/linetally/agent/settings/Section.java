@@ -45,6 +45,9 @@ public final class Section {
             throw key.fault(
                 "unknown key %s. Did you mean %s?".formatted(name, nearest(name, names)));
           }
+          if (!settings.containsKey(name)) {
+            throw key.fault(name + " has no value. Give it one, or remove the key");
+          }
         });
     return this;
   }

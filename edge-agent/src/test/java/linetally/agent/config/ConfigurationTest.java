@@ -124,6 +124,7 @@ class ConfigurationTest {
           agent: pc1         | agent: pc1~agent: pc2          | :3: the key agent stands twice
           agent: pc1         | agent: pc1~http: {listen: "0.0.0.0:8470"} | :3: listen is not a loopback address
           site: ulm          | site: "ulm west"               | :1: site must be
+          name: parts        | name: parts~    match: {type: } | :10: type has no value
           connection: broker | connection: borker             | :12: connection borker is not among the connections. Did you mean broker?
           connection: broker | connection: mes                | :12: connection mes is of type sql
           ulm/{type}         | ulm/{typ}                      | :13: topic is wrong: {typ} is not a placeholder

@@ -116,14 +116,14 @@ class LedgerTest {
           Iterables.concat(
               route.range(1, 600),
               route.range(255, 3),
-              route.atHand(0, 600),
+              route.listedAs(Listing.AT_HAND, 0, 600),
               List.of(ledger.find(Events.part(511).event().actionId()).orElseThrow()))) {
         assertThat(recorded.history().notes())
             .isEqualTo(notes.getOrDefault(recorded.position(), List.of()));
         assertThat(recorded.listing()).isEqualTo(listings.get(recorded.position()));
       }
       assertThat(route.nextDue()).isEqualTo(100);
-      assertThat(route.atHand(300, 600))
+      assertThat(route.listedAs(Listing.AT_HAND, 300, 600))
           .extracting(Recorded::position)
           .isEqualTo(
               listings.keySet().stream()
@@ -163,7 +163,7 @@ class LedgerTest {
                             .formatted(i, "x".repeat(262_000))))));
       }
       assertThat(route.range(1, 256))
-          .hasSize(9)
+          .hasSize(5)
           .allMatch(recorded -> recorded.event().json().length > 262_000);
     }
   }

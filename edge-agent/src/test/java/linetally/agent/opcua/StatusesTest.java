@@ -1,10 +1,13 @@
 package linetally.agent.opcua;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import linetally.agent.rules.Outcome;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
@@ -81,5 +84,13 @@ class StatusesTest {
         .isEqualTo(Outcome.Kind.REJECTED);
     assertThat(own.ofCall(result("Bad_NotExecutable"), "m", List.of()).kind())
         .isEqualTo(Outcome.Kind.UNKNOWN);
+  }
+
+  @Test
+  void whatAPlcLeavesUnsetNamesNoEntry() {
+    assertThat(
+            Stream.of(null, "", "  ", "0", 0, -1, false, uint(0), new UUID(0, 0)).map(EntryIds::of))
+        .containsOnlyNulls();
+    assertThat(Stream.of("A-7 ", 10, uint(7)).map(EntryIds::of)).containsExactly("A-7", "10", "7");
   }
 }

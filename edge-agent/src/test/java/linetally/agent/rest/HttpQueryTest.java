@@ -12,8 +12,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.delivery.Entry;
@@ -21,6 +23,7 @@ import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Store;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
+import linetally.agent.settings.BadSetting;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -176,5 +179,43 @@ class HttpQueryTest {
   void anOversizedAnswerIsRefused() {
     handler = exchange -> answer(exchange, 200, " ".repeat(5 * 1024 * 1024) + "{'items':[]}");
     assertThatThrownBy(() -> lookUp(MANY, 1)).hasMessageContaining("4 MiB");
+    handler = exchange -> answer(exchange, 200, "{'items':[" + "{},".repeat(1_000_000) + "{}]}");
+    assertThatThrownBy(() -> lookUp(MANY, 1)).hasMessageContaining("JSON tokens");
+  }
+
+  /** Answers with some entries for each id, and stops at a number of rows. */
+  private void answerWith(int copies, int padding, int most) {
+    handler =
+        exchange ->
+            answer(
+                exchange,
+                200,
+                Splitter.on(',')
+                    .splitToStream(exchange.getRequestURI().getQuery().substring(4))
+                    .flatMap(
+                        id ->
+                            Collections.nCopies(
+                                copies,
+                                "{'action_id':'%s','pad':'%s'}".formatted(id, "x".repeat(padding)))
+                                .stream())
+                    .limit(most)
+                    .collect(Collectors.joining(",", "{'items':[", "]}")));
+  }
+
+  @Test
+  void aBatchWhoseAnswerIsTooLargeIsReadInParts() throws IOException {
+    answerWith(1, 60_000, 999);
+    assertThat(lookUp(MANY, 100)).hasSize(100);
+  }
+
+  @Test
+  void aCutBetweenTheEntriesOfOneEventHidesNoDuplicate() throws IOException {
+    answerWith(2, 0, 5);
+    assertThat(lookUp(MANY, 10)).hasSize(20);
+  }
+
+  @Test
+  void notFoundCannotSpeakForManyIds() {
+    assertThatThrownBy(() -> lookUp(MANY + "not-found: 404", 2)).isInstanceOf(BadSetting.class);
   }
 }

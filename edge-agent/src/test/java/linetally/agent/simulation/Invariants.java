@@ -2,6 +2,7 @@ package linetally.agent.simulation;
 
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +30,11 @@ final class Invariants {
   private final Receiver receiver;
   private final Set<String> reached;
   private final Map<ActionId, Long> sentUnder = new HashMap<>();
-  private long unseenBefore;
+
+  /** The sends that went alone while an earlier one was overdue. */
+  private final Set<Long> probes = new HashSet<>();
+
+  private long sendsBefore;
 
   Invariants(Policy policy, Receiver receiver, Set<String> reached) {
     this.policy = policy;
@@ -37,9 +42,9 @@ final class Invariants {
     this.reached = reached;
   }
 
-  void ledgerReplaced() {
+  void ledgerReplaced(MemoryLedger ledger) {
     sentUnder.clear();
-    unseenBefore = Long.MAX_VALUE / 2;
+    sendsBefore = ledger.progress().sends();
   }
 
   void atSend(MemoryLedger ledger, Event event) {
@@ -113,7 +118,7 @@ final class Invariants {
               ? history.lastAttempt()
               : history.inDoubt() ? history.lastEffective() : null;
       if (open != null && open.start().send() > progress.lastSeenSend()) {
-        unseen++;
+        unseen += probes.contains(open.start().send()) ? 0 : 1;
         missed |=
             history.lookups().stream()
                 .anyMatch(lookup -> lookup.finding().kind() == Finding.Kind.NOT_SEEN);
@@ -125,12 +130,12 @@ final class Invariants {
         counts);
     require(
         sending <= 64 || policy.deduplicatesForever(), "at most 64 events are sending", sending);
-    require(
-        unseen <= Math.max(policy.maxUnconfirmed(), unseenBefore)
-            || (missed && unseen == unseenBefore + 1),
-        "only a probe passes max-unconfirmed",
-        unseen);
-    unseenBefore = unseen;
+    if (missed && sending == 1 && progress.sends() == sendsBefore + 1) {
+      probes.add(progress.sends());
+      unseen--;
+    }
+    require(unseen <= policy.maxUnconfirmed(), "only probes pass max-unconfirmed", unseen);
+    sendsBefore = progress.sends();
   }
 
   /** Whether a start would take the event up again, if anything is still owed for it. */

@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Change;
-import linetally.agent.ledger.Listing;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.ledger.RouteLedger;
@@ -80,8 +79,8 @@ final class MemoryLedger implements RouteLedger {
   }
 
   @Override
-  public List<Recorded> atHand(long after, int limit) {
-    return listed(due -> due == Listing.AT_HAND)
+  public List<Recorded> listedAs(long mark, long after, int limit) {
+    return listed(due -> due == mark)
         .filter(recorded -> recorded.position() > after)
         .limit(Math.min(page, limit))
         .toList();

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Incident;
@@ -17,6 +18,7 @@ import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Long outages under the default limits, in simulated time. */
@@ -124,14 +126,59 @@ class OutagesTest {
   void aDeniedTopicHoldsUpNoOther() {
     World world = running(Policies.PRESENCE);
     world.path.fates = event -> event.fields().type().equals("denied") ? Fate.REFUSED : Fate.FINE;
-    for (int i = 0; i < 50; i++) {
-      world.ledger.record(
-          Events.read("{'source':'s','id':'%d','type':'denied'}".formatted(i)).event());
-      shift(world, 2);
+    for (int i = 0; i < 3_000; i++) {
+      world.ledger.record(denied(i));
+      if (i % 60 == 0) {
+        shift(world, 2);
+      }
     }
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(101);
-    assertThat(world.count(State.READY)).isEqualTo(50);
+    shift(world, 1);
+    world.run(5_000, 50);
+    assertThat(world.count(State.CONFIRMED)).isEqualTo(102);
+    assertThat(world.count(State.READY)).isEqualTo(3_000);
     assertThat(world.incidents()).containsExactly(Incident.Kind.TARGET_REFUSES);
+
+    world.path.fates = event -> Fate.FINE;
+    world.run(ofMinutes(6));
+    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.receiver.entries()).isEqualTo(3_102);
+  }
+
+  private static Event denied(int number) {
+    return Events.read(
+            "{'source':'s','id':'%d','type':'denied','data':{'quantity':1}}".formatted(number))
+        .event();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"REFUSED", "REJECTED"})
+  void aSendWithNoEffectIsNoProbe(Fate fate) {
+    World world = running(Policies.PRESENCE);
+    next(world, Fate.DROPPED);
+    world.make(1);
+    world.run(ofMinutes(2));
+    world.path.fates = event -> event.fields().type().equals("denied") ? fate : Fate.FINE;
+    IntStream.range(0, 20).forEach(i -> world.ledger.record(denied(i)));
+    world.make(5);
+    world.run(20_000, 50);
+    assertThat(world.count(State.CONFIRMED)).isEqualTo(6);
+  }
+
+  @Test
+  void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
+    World world = running(Policies.PRESENCE);
+    world.path.stalledUntil = world.time.now() + 20_000;
+    IntStream.range(0, 100)
+        .forEach(
+            i ->
+                world.ledger.record(
+                    Events.read(
+                            "{'source':'s','id':'%d','type':'t','data':{'quantity':1,'blob':'%s'}}"
+                                .formatted(i, "x".repeat(250_000)))
+                        .event()));
+    world.run(Duration.ofSeconds(19));
+    assertThat(world.count(State.ACCEPTED)).isEqualTo(world.memory / 2 / 250_000);
+    world.run(ofMinutes(1));
+    assertThat(world.count(State.CONFIRMED)).isEqualTo(101);
   }
 
   @Test

@@ -114,6 +114,7 @@ final class Storm {
     world.receiver.batchSize = random.nextBoolean() ? 100 : 2;
     world.receiver.slowest = random.nextBoolean() ? 20 : 2 * SYNC_DELAY;
     world.slowestCommit = random.nextBoolean() ? 3 : SYNC_DELAY;
+    world.memory = random.nextInt(4) == 0 ? 1_500 : world.memory;
     world.ledger.page = random.nextBoolean() ? 256 : 3;
     world.path.lag = random.nextLong(SYNC_DELAY / 2);
     double faulty = random.nextDouble(0.3);

@@ -55,6 +55,7 @@ final class World {
   Predicate<Point> crashes = point -> false;
   Runnable onCrash = this::start;
   long slowestCommit = 3;
+  long memory = 12_000_000;
 
   World(long seed, Policy policy, Truth truth) {
     this.random = new SplittableRandom(seed);
@@ -97,6 +98,7 @@ final class World {
             new Route(
                 "parts", path, policy.hasStore() ? receiver : null, List.of("quantity"), policy),
             ledger,
+            memory,
             time,
             random.split(),
             () -> {});
@@ -110,7 +112,7 @@ final class World {
   /** Puts another ledger in place, while the agent is down. */
   void replaceLedger(MemoryLedger other) {
     ledger = other;
-    invariants.ledgerReplaced();
+    invariants.ledgerReplaced(other);
   }
 
   private void mayCrash(Point point) {

@@ -121,6 +121,7 @@ class ApiTest {
             413, "32 levels", event("x", ",'data':" + "[".repeat(5_000) + "]".repeat(5_000))),
         Arguments.of(413, "data.n", event("x", ",'data':{'n':1e999999999}")),
         Arguments.of(413, "data.n", event("x", ",'data':{'n':" + "9".repeat(2_000) + "}")),
+        Arguments.of(413, "data.n", event("x", ",'data':{'n':1." + "9".repeat(990) + "e-40}")),
         Arguments.of(422, "type", "{'source':'s','id':'x','type':'alarm'}"),
         Arguments.of(422, "data.serial", "{'source':'press1','id':'x','type':'stroke'}"),
         Arguments.of(422, "corrects", event("x", ",'corrects':'" + "A".repeat(26) + "'")));

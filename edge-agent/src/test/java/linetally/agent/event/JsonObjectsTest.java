@@ -1,4 +1,4 @@
-package linetally.agent.intake;
+package linetally.agent.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,14 +12,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class EventFileTest {
+class JsonObjectsTest {
   private static List<String> read(String text) throws IOException {
-    EventFile file =
-        new EventFile(new ByteArrayInputStream(text.replace('\'', '"').getBytes(UTF_8)));
+    JsonObjects file =
+        new JsonObjects(
+            new ByteArrayInputStream(text.replace('\'', '"').getBytes(UTF_8)), EventForm.MAX_BYTES);
     List<String> items = new ArrayList<>();
-    for (EventFile.Item item = file.next(); item != null; item = file.next()) {
+    for (JsonObjects.Item item = file.next(); item != null; item = file.next()) {
       items.add(
-          item instanceof EventFile.Item.Text event
+          item instanceof JsonObjects.Item.Text event
               ? Events.json(event.json()).path("id").asText()
               : "line " + item.line());
       file.waiting();
@@ -59,5 +60,10 @@ class EventFileTest {
   void anOversizedEventIsSkippedWithoutBeingKept() throws IOException {
     assertThat(read("{'id':'" + "x".repeat(300_000) + "'}\n{'id':'b'}"))
         .containsExactly("line 1", "b");
+  }
+
+  @Test
+  void anArrayThatWasCutShortIsReported() throws IOException {
+    assertThat(read("[{'id':'a'},\n{'id':'b'},\n")).containsExactly("a", "b", "line 3");
   }
 }

@@ -1,0 +1,140 @@
+package linetally.agent.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PushbackReader;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the objects of a JSON or JSON Lines text as a stream: one after another, over any number of
+ * lines, with or without an array around them. It only finds where each starts and ends, so that
+ * one broken line spoils no other.
+ */
+public final class JsonObjects {
+  /** What stands at one place of the text. */
+  public sealed interface Item {
+    long line();
+
+    record Text(long line, String json) implements Item {}
+
+    record Unreadable(long line, String cause) implements Item {}
+  }
+
+  private final PushbackReader reader;
+  private final int maxLength;
+  private long line = 1;
+  private int column;
+  private int openArrays;
+
+  /**
+   * Starts to read UTF-8 text.
+   *
+   * @param maxLength the most characters that one object may have
+   */
+  public JsonObjects(InputStream in, int maxLength) throws IOException {
+    this.reader =
+        new PushbackReader(
+            new BufferedReader(
+                new InputStreamReader(
+                    BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder())));
+    this.maxLength = maxLength;
+  }
+
+  /**
+   * The next object, or null at the end.
+   *
+   * @throws CharacterCodingException if the text is not UTF-8
+   */
+  public @Nullable Item next() throws IOException {
+    int c = read();
+    while (c >= 0 && (Character.isWhitespace(c) || "[],".indexOf(c) >= 0)) {
+      openArrays += c == '[' ? 1 : c == ']' ? -1 : 0;
+      c = read();
+    }
+    long start = line;
+    if (c == '{') {
+      return object(start, column);
+    }
+    if (c < 0) {
+      boolean cut = openArrays > 0;
+      openArrays = 0;
+      return cut
+          ? new Item.Unreadable(start, "The file ends inside an array, so it was cut short.")
+          : null;
+    }
+    while (c >= 0 && c != '\n') {
+      c = read();
+    }
+    return new Item.Unreadable(start, "This is not a JSON object, which starts with {.");
+  }
+
+  /** Whether the text has nothing more to give right now. It reads past the spaces that it has. */
+  public boolean waiting() throws IOException {
+    for (int c; reader.ready() && (c = read()) >= 0; ) {
+      if (!Character.isWhitespace(c)) {
+        unread(c);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Item object(long start, int indent) throws IOException {
+    StringBuilder text = new StringBuilder("{");
+    boolean inString = false;
+    boolean escaped = false;
+    boolean oneLine = false;
+    int last = '{';
+    for (int depth = 1; depth > 0; ) {
+      int c = read();
+      // A line that was cut off must not swallow the objects on the lines after it.
+      boolean nextObject =
+          c == '{' && column == 1 && indent == 1 && (oneLine || "[:,".indexOf(last) < 0);
+      if (nextObject) {
+        unread(c);
+      }
+      if (c < 0 || nextObject || (inString && c == '\n')) {
+        return new Item.Unreadable(
+            start, "The object is cut off: a quote or a brace is not closed.");
+      }
+      if (inString) {
+        inString = escaped || c != '"';
+        escaped = !escaped && c == '\\';
+      } else {
+        inString = c == '"';
+        depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+      }
+      if (!Character.isWhitespace(c)) {
+        last = c;
+        oneLine = line == start;
+      }
+      if (text.length() <= maxLength) {
+        text.append((char) c);
+      }
+    }
+    return text.length() > maxLength
+        ? new Item.Unreadable(
+            start, "The object is larger than the limit of " + maxLength / 1024 + " KiB.")
+        : new Item.Text(start, text.toString());
+  }
+
+  private int read() throws IOException {
+    int c = reader.read();
+    column++;
+    if (c == '\n') {
+      line++;
+      column = 0;
+    }
+    return c;
+  }
+
+  private void unread(int c) throws IOException {
+    reader.unread(c);
+    column--;
+  }
+}
