@@ -20,7 +20,8 @@
     <!-- The Milo and Paho guards depend on these versions' internals: see docs/targets.md. -->
     <milo.version>1.1.8</milo.version>
     <paho.version>1.2.5</paho.version>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+    <!-- The formatter splits long strings, which that check would then complain of. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:StringConcatToTextBlock:OFF</errorprone>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <skipTests>false</skipTests>
     <it.include>**/*IT.java</it.include>

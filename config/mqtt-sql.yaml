@@ -46,3 +46,9 @@ routes:
     send-timeout: 10s
     review-after: 90s
     recheck-after: 5m
+
+time-zone: Europe/Berlin        # For the local times in review files.
+review:
+  separator: ";"                # What spreadsheets in this plant expect.
+  export: {folder: /mnt/linetally/cases, every: 15m}   # It needs the file linetally.share in it.
+  inbox: {folder: /mnt/linetally/decisions}

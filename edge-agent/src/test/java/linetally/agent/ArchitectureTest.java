@@ -5,6 +5,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.google.common.base.Splitter;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -34,6 +35,7 @@ class ArchitectureTest {
     "intake, intake ledger event rules",
     "delivery, delivery ledger event rules",
     "review, review delivery ledger settings event rules",
+    "exchange, exchange review delivery ledger event rules",
     "mqtt, mqtt delivery settings event rules",
     "opcua, opcua delivery settings event rules",
     "sql, sql delivery settings event rules",
@@ -46,11 +48,8 @@ class ArchitectureTest {
         .resideInAnyPackage(packages(from))
         .should()
         .onlyDependOnClassesThat(
-            com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage(
-                    "linetally..")
-                .or(
-                    com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage(
-                        packages(allowed))))
+            JavaClass.Predicates.resideOutsideOfPackage("linetally..")
+                .or(JavaClass.Predicates.resideInAnyPackage(packages(allowed))))
         .check(AGENT);
   }
 
@@ -64,6 +63,8 @@ class ArchitectureTest {
     "io.netty.., opcua",
     "io.javalin.., web",
     "org.yaml.., settings",
+    "org.apache.poi.., exchange",
+    "org.dhatim.., exchange",
     "picocli.., cli"
   })
   void aLibraryStaysInItsPackage(String library, String owners) {

@@ -60,11 +60,11 @@ class DeliveryIT extends PlantScenario {
     start(Wiring.MQTT5);
     plant.faults().on(Fault.STALL_CONSUMER);
     List<String> made = new ArrayList<>(site.make(3));
-    assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-1");
+    assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-silent-1");
     made.addAll(site.make(200));
     Site.eventually(() -> assertThat(site.cases()).hasSizeGreaterThanOrEqualTo(6));
     assertThat(site.status().at("/counts/ready").asInt()).isGreaterThan(190);
-    assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-1");
+    assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-silent-1");
 
     plant.faults().off(Fault.STALL_CONSUMER);
     site.awaitCounts("confirmed 203");
@@ -99,7 +99,8 @@ class DeliveryIT extends PlantScenario {
     List<String> made = new ArrayList<>(site.make(1));
     site.awaitCounts("confirmed 1");
     plant.faults().on(Fault.CUT_LINK);
-    assertThat(site.awaitIncident("target-unreachable").path("id").asText()).isEqualTo("parts-1");
+    assertThat(site.awaitIncident("target-unreachable").path("id").asText())
+        .isEqualTo("parts-target-unreachable-1");
     made.addAll(site.make(100));
     assertThat(site.counts()).isEqualTo("ready 100, confirmed 1");
 
@@ -176,7 +177,8 @@ class DeliveryIT extends PlantScenario {
         () ->
             assertThat(site.outcomes(made.get(0))).hasSizeGreaterThan(2).containsOnly("rejected"));
     site.awaitCounts("ready 100");
-    assertThat(site.awaitIncident("target-refuses").path("id").asText()).isEqualTo("parts-1");
+    assertThat(site.awaitIncident("target-refuses").path("id").asText())
+        .isEqualTo("parts-target-refuses-1");
 
     plant.faults().off(Fault.DENY);
     site.steer("resume");

@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,8 @@ import linetally.simulator.plant.Plant;
 import linetally.simulator.rig.AgentProcess;
 import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Tally;
+import linetally.simulator.rig.Wait;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -106,10 +110,50 @@ class KillIT {
       assertThat(agent.reviewer().get("/v1/events/" + unanswered).at("/attempts/0/detail").asText())
           .isEqualTo("the agent stopped during the attempt");
 
+      agent.output("review", "cancel", unwritten, "--note", "geprüft");
+      agent.service().kill();
+      agent.start();
+      assertThat(agent.reviewer().get("/v1/events/" + unwritten).at("/decided/0/note").asText())
+          .isEqualTo("geprüft");
+
       AgentProcess.Result second = agent.command("run");
       assertThat(second.status()).isEqualTo(1);
       assertThat(second.err()).contains("Another process has the ledger").hasLineCount(1);
       assertThat(agent.service().stop()).isZero();
+    }
+  }
+
+  @Test
+  void anExportThatIsCutShortHasNoManifestAndIsMadeAgain() throws Exception {
+    Path share = Files.createDirectory(folder.resolve("share"));
+    try (Plant started = Wiring.MQTT5.plant(false);
+        AgentProcess process =
+            new AgentProcess(
+                AgentProcess.findLauncher(),
+                folder,
+                "review: {export: {folder: share, every: 100ms}}\n"
+                    + Wiring.MQTT5.configuration(started, "", ""))) {
+      agent = process;
+      agent.start();
+      started.faults().on(Fault.DELIVER_TWICE);
+      make(1_000);
+      make(1_000);
+      Site.eventually(() -> assertThat(AgentProcess.cases(agent.reviewer())).hasSize(2_000));
+      Files.createFile(share.resolve("linetally.share"));
+      Wait.until(
+          "the export to begin", Duration.ofMinutes(1), () -> ReviewIT.entries(share).size() == 2);
+      agent.service().kill();
+      Path partial =
+          ReviewIT.entries(share).stream().filter(Files::isDirectory).findFirst().orElseThrow();
+      assertThat(agent.command("review", "verify", partial.toString()).out())
+          .contains("has no manifest.json");
+
+      agent.start();
+      Site.eventually(
+          () ->
+              assertThat(ReviewIT.entries(share))
+                  .anyMatch(export -> Files.exists(export.resolve("manifest.json"))));
+      assertThat(partial.resolve("manifest.json")).doesNotExist();
     }
   }
 

@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import linetally.agent.config.Agent;
 import linetally.agent.config.Configuration;
 import linetally.agent.ledger.Ledger;
@@ -74,6 +77,27 @@ final class Site implements AutoCloseable {
 
   Http api() {
     return new Http(agent.access().url().toString(), agent.access().token().value());
+  }
+
+  Http user(String name, String role) {
+    return new Http(
+        agent.access().url().toString(), command(0, "user", "add", name, "--role", role).strip());
+  }
+
+  /** Gives a command that must end with this status, and returns what it printed. */
+  String command(int status, String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int actual =
+        linetally.agent.cli.Main.run(
+            new PrintWriter(out, true),
+            new PrintWriter(err, true),
+            Stream.concat(
+                    Stream.of(arguments),
+                    Stream.of("--config", folder.resolve("agent.yaml").toString()))
+                .toArray(String[]::new));
+    assertThat(actual).as("%s%s", out, err).isEqualTo(status);
+    return out.toString();
   }
 
   /** Records new parts, and returns their action ids. */

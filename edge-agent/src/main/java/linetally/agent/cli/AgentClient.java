@@ -1,6 +1,7 @@
 package linetally.agent.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.PercentEscaper;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -8,12 +9,16 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import linetally.agent.config.Access;
 import linetally.agent.config.Agent;
 import linetally.agent.config.Home;
 import linetally.agent.delivery.Causes;
 import linetally.agent.event.Json;
+import linetally.agent.exchange.Export;
+import linetally.agent.review.Request;
+import linetally.agent.review.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /** Derby admits one process, so commands reach the ledger through the agent's API. */
@@ -73,6 +78,23 @@ final class AgentClient implements AutoCloseable {
 
   JsonNode get(String path) throws IOException {
     return call("GET", path, new byte[0]);
+  }
+
+  /** Reads the cases page by page, so that any number of them fits in memory. */
+  void eachCase(String parameters, Export.CaseSink sink) throws IOException {
+    for (String next = "0"; next != null; ) {
+      JsonNode page = get("/v1/cases?limit=1000&after=" + next + parameters);
+      for (JsonNode held : page.path("cases")) {
+        sink.take(held);
+      }
+      next = page.path("next").textValue();
+    }
+  }
+
+  List<Verdict> decide(List<Request> requests) throws IOException {
+    ObjectNode body = Json.object();
+    body.putArray("decisions").addAll(requests.stream().map(Request::json).toList());
+    return post("/v1/decisions", body).path("results").valueStream().map(Verdict::of).toList();
   }
 
   JsonNode post(String path, JsonNode body) throws IOException {

@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -22,6 +24,8 @@ abstract class Configured implements Callable<Integer> {
   private Path config =
       Path.of(System.getenv().getOrDefault("EDGE_AGENT_CONFIG", "/etc/edge-agent/agent.yaml"));
 
+  private long shownAt = System.nanoTime();
+
   SettingsFile file() {
     return new SettingsFile(config, System.getenv());
   }
@@ -36,6 +40,14 @@ abstract class Configured implements Callable<Integer> {
 
   PrintWriter err() {
     return spec.commandLine().getErr();
+  }
+
+  /** Says how far long work has come, at most every two seconds. */
+  void progress(String text) {
+    if (System.nanoTime() - shownAt > SECONDS.toNanos(2)) {
+      shownAt = System.nanoTime();
+      err().println(text + "...");
+    }
   }
 
   CommandLine.ParameterException usage(String message) {

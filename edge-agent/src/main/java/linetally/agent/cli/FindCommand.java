@@ -40,9 +40,7 @@ final class FindCommand extends Reporting {
         page.path("events").forEach(events::add);
         next = page.path("next").textValue();
         searched += page.path("searched").asLong();
-        if (next != null && events.size() < limit) {
-          err().println("Searched " + searched + " events...");
-        }
+        progress("Searched " + searched + " events");
       }
     }
     if (next != null) {

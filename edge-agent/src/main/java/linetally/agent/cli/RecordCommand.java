@@ -1,7 +1,6 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -41,7 +40,6 @@ final class RecordCommand extends Reporting {
   private long recorded;
   private long repeats;
   private long refused;
-  private long shownAt = System.nanoTime();
 
   @Override
   public Integer call() throws IOException {
@@ -127,10 +125,7 @@ final class RecordCommand extends Reporting {
     }
     lines.clear();
     batch.reset();
-    if (System.nanoTime() - shownAt > SECONDS.toNanos(2)) {
-      shownAt = System.nanoTime();
-      err().println("Read " + (recorded + repeats + refused) + " events...");
-    }
+    progress("Read " + (recorded + repeats + refused) + " events");
   }
 
   private void count(long line, ObjectNode result) {

@@ -1,49 +1,171 @@
 package linetally.agent.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import linetally.agent.config.Home;
 import linetally.agent.event.Json;
+import linetally.agent.exchange.Export;
+import linetally.agent.exchange.Import;
+import linetally.agent.exchange.Manifest;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "review",
     description = "Cases: the events that wait for a person.",
-    subcommands = {ReviewCommand.Cases.class})
+    subcommands = {
+      ReviewCommand.Cases.class,
+      DecideCommand.Confirm.class,
+      DecideCommand.Retry.class,
+      DecideCommand.Cancel.class,
+      DecideCommand.Remediate.class,
+      ReviewCommand.ExportCases.class,
+      ReviewCommand.ImportDecisions.class,
+      ReviewCommand.Verify.class
+    })
 final class ReviewCommand {
   @Command(name = "list", description = "Lists the cases, each with its question.")
   static final class Cases extends Reporting {
-    /** Prints page by page, so that any number of cases fits in memory. */
+    @Option(
+        names = "--incident",
+        paramLabel = "ID",
+        description = "Only the cases of this incident.")
+    private @Nullable String incident;
+
+    private final Map<String, Integer> byIncident = new TreeMap<>();
+    private long count;
+
     @Override
     public Integer call() throws IOException {
-      long count = 0;
       try (AgentClient agent = AgentClient.anyway(home())) {
         out().print(json() ? "{\"cases\":[" : "");
-        for (String next = "0"; next != null; ) {
-          JsonNode page = agent.get("/v1/cases?limit=1000&after=" + next);
-          for (JsonNode held : page.path("cases")) {
-            if (json()) {
-              out().print((count == 0 ? "" : ",") + Json.text(held));
-            } else {
-              out()
-                  .printf(
-                      "%s  %s  route %s, since %s%n  %s%n",
-                      held.path("action_id").asText(),
-                      held.path("reason").asText(),
-                      held.path("route").asText(),
-                      held.path("since").asText(),
-                      Table.printable(held.path("question").asText()));
-            }
-            count++;
-          }
-          next = page.path("next").textValue();
-        }
+        agent.eachCase(
+            incident == null ? "" : "&incident=" + AgentClient.escape(incident), this::print);
       }
       out()
           .println(
               json()
                   ? "]}"
                   : count == 0 ? "No cases." : count == 1 ? "1 case." : count + " cases.");
+      byIncident.forEach((id, cases) -> out().println("  " + cases + " from incident " + id));
       return 0;
+    }
+
+    private void print(JsonNode held) {
+      if (json()) {
+        out().print((count == 0 ? "" : ",") + Json.text(held));
+      } else {
+        out()
+            .printf(
+                "%s  %s  route %s, since %s%n  %s%n  Decide: %s%n",
+                held.path("action_id").asText(),
+                held.path("reason").asText(),
+                held.path("route").asText(),
+                held.path("since").asText(),
+                Table.printable(held.path("question").asText()),
+                held.path("decisions")
+                    .valueStream()
+                    .map(JsonNode::asText)
+                    .collect(Collectors.joining(", ")));
+        if (held.hasNonNull("incident")) {
+          byIncident.merge(held.path("incident").asText(), 1, Integer::sum);
+        }
+      }
+      count++;
+    }
+  }
+
+  @Command(
+      name = "export",
+      description = "Adds a folder with the cases, as a workbook, CSV and JSON Lines.")
+  static final class ExportCases extends Reporting {
+    @Option(names = "--to", required = true, paramLabel = "DIR", description = "Where to add it.")
+    private Path parent = Path.of("");
+
+    @Override
+    public Integer call() throws IOException {
+      Home home = home();
+      try (AgentClient agent = AgentClient.anyway(home)) {
+        if (Files.notExists(parent)
+            && Files.isWritable(requireNonNull(parent.toAbsolutePath().getParent()))) {
+          Files.createDirectory(parent);
+        }
+        Export.Result result =
+            new Export(home.site(), home.agent(), home.review())
+                .write(sink -> agent.eachCase("&whole=true", sink), parent, this::progress);
+        if (result.omitted() > 0) {
+          err()
+              .println(
+                  result.omitted()
+                      + " cases are past the limit of one export. Decide these, and export again.");
+        }
+        return report(
+            Json.object()
+                .put("folder", result.folder().toString())
+                .put("cases", result.cases())
+                .put("omitted", result.omitted()),
+            () -> out().println("Exported " + result.cases() + " cases to " + result.folder()));
+      }
+    }
+  }
+
+  @Command(
+      name = "import",
+      description =
+          "Applies the decisions in a workbook, CSV or JSON Lines file, and prints a receipt.")
+  static final class ImportDecisions extends Reporting {
+    @Parameters(paramLabel = "FILE")
+    private Path file;
+
+    @Override
+    public Integer call() throws IOException {
+      Home home = home();
+      if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+        throw new IOException(file + " is not a file that this user can read.");
+      }
+      ReceiptPrinter receipt = new ReceiptPrinter(out(), json());
+      try (AgentClient agent = AgentClient.running(home)) {
+        new Import(home.review().encoding(), agent::decide)
+            .run(file, file.toString(), receipt, this::progress);
+      }
+      return receipt.finish();
+    }
+  }
+
+  @Command(
+      name = "verify",
+      description =
+          "Checks that an export is whole and unchanged. It needs no agent, ledger or"
+              + " configuration.")
+  static final class Verify extends Reporting {
+    @Parameters(paramLabel = "DIR", description = "The export's own folder.")
+    private Path folder;
+
+    @Override
+    public Integer call() throws IOException {
+      List<String> faults = Manifest.faults(folder);
+      ObjectNode result = Json.object().put("whole", faults.isEmpty());
+      faults.forEach(result.putArray("faults")::add);
+      report(
+          result,
+          () ->
+              out()
+                  .println(
+                      faults.isEmpty()
+                          ? "The export is whole and unchanged."
+                          : String.join(System.lineSeparator(), faults)));
+      return faults.isEmpty() ? 0 : 1;
     }
   }
 }

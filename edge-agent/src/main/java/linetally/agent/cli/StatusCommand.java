@@ -44,10 +44,10 @@ final class StatusCommand extends Reporting {
     for (JsonNode incident : status.path("incidents")) {
       out()
           .printf(
-              "Incident %s, since %s, %d events waiting:%n  %s%n",
+              "Incident %s, since %s%s:%n  %s%n",
               incident.path("id").asText(),
               incident.path("since").asText(),
-              incident.path("waiting").asLong(),
+              incident.has("waiting") ? ", " + incident.path("waiting") + " events waiting" : "",
               Table.printable(incident.path("message").asText()));
     }
     long cases = status.at("/counts/review").asLong() + status.at("/counts/failed").asLong();

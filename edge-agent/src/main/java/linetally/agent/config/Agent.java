@@ -16,8 +16,17 @@ import java.util.concurrent.CompletableFuture;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
+import linetally.agent.exchange.Export;
+import linetally.agent.exchange.Import;
+import linetally.agent.exchange.Inbox;
+import linetally.agent.exchange.ScheduledExport;
+import linetally.agent.exchange.ShareJob;
 import linetally.agent.intake.Intake;
+import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.HostIncidents;
+import linetally.agent.review.ReviewSettings;
 import linetally.agent.web.Api;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +61,8 @@ public final class Agent implements AutoCloseable {
     Agent agent = new Agent();
     try {
       agent.listen(
-          home,
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          agent.openLedger(home),
-          List.of(),
-          Map.of());
+          served(home, agent.openLedger(home), List.of(), Map.of()));
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -86,9 +92,33 @@ public final class Agent implements AutoCloseable {
       ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
-    listen(home, home.listen(), ledger, ways, loops).write(home.data());
+    Api.Served served = served(home, ledger, ways, loops);
+    listen(home.listen(), served).write(home.data());
     closers.push(() -> Access.remove(home.data()));
     threads.forEach(RouteThread::start);
+    ReviewSettings review = home.review();
+    if (review.export() != null) {
+      ScheduledExport export =
+          new ScheduledExport(
+              ledger,
+              new Export(home.site(), home.agent(), review),
+              review.export().folder(),
+              home.data().resolve("last-export"));
+      closers.push(
+          new ShareJob(Incident.Kind.EXPORT_FAILS, review.export(), export::run, served.incidents())
+              ::close);
+    }
+    if (review.inbox() != null) {
+      Inbox inbox =
+          new Inbox(
+              review.inbox().folder(),
+              home.agent(),
+              new Import(review.encoding(), served.decisions()::decide),
+              review.separator());
+      closers.push(
+          new ShareJob(Incident.Kind.INBOX_FAILS, review.inbox(), inbox::run, served.incidents())
+              ::close);
+    }
   }
 
   private Ledger openLedger(Home home) {
@@ -98,22 +128,20 @@ public final class Agent implements AutoCloseable {
     return ledger;
   }
 
-  private Access listen(
-      Home home,
-      InetSocketAddress address,
-      Ledger ledger,
-      List<Intake.Way> ways,
-      Map<String, RouteLoop> loops)
-      throws IOException {
-    Api api =
-        new Api(
-            address,
-            new Api.Served(
-                home.site(),
-                home.agent(),
-                ledger,
-                new Intake(home.site(), ledger, ways, InstantSource.system()),
-                loops));
+  private static Api.Served served(
+      Home home, Ledger ledger, List<Intake.Way> ways, Map<String, RouteLoop> loops) {
+    return new Api.Served(
+        home.site(),
+        home.agent(),
+        ledger,
+        new Intake(home.site(), ledger, ways, InstantSource.system()),
+        loops,
+        new Decisions(home.agent(), ledger, loops, home.review().fileDecisions()),
+        new HostIncidents());
+  }
+
+  private Access listen(InetSocketAddress address, Api.Served served) throws IOException {
+    Api api = new Api(address, served);
     closers.push(api::close);
     access = new Access(api.url(), api.ownerToken());
     return access;

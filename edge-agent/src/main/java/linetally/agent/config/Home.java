@@ -1,9 +1,11 @@
 package linetally.agent.config;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
+import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 
@@ -11,9 +13,10 @@ import linetally.agent.settings.Setting;
  * Which agent a configuration is about. Commands that only talk to the agent need no more, and so
  * no secrets.
  */
-public record Home(String site, String agent, Path data, InetSocketAddress listen) {
+public record Home(
+    String site, String agent, Path data, InetSocketAddress listen, ReviewSettings review) {
   public static Home read(Section root) {
-    root.allow("site", "agent", "data", "http", "connections", "routes");
+    root.allow("site", "agent", "data", "http", "time-zone", "review", "connections", "routes");
     Optional<Section> http =
         root.find("http").map(block -> block.section().allow("listen", "plain"));
     boolean plain = http.flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
@@ -23,10 +26,8 @@ public record Home(String site, String agent, Path data, InetSocketAddress liste
         root.get("data").path(),
         http.flatMap(block -> block.find("listen"))
             .map(listen -> address(listen, plain))
-            .orElseGet(
-                () ->
-                    new InetSocketAddress(
-                        com.google.common.net.InetAddresses.forString("127.0.0.1"), 8470)));
+            .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 8470)),
+        ReviewSettings.read(root));
   }
 
   private static InetSocketAddress address(Setting listen, boolean plain) {

@@ -43,7 +43,7 @@ final class Doubt {
     Attempt attempt =
         tracked.sending()
             ? history.lastAttempt()
-            : history.inDoubt() ? history.lastEffective() : null;
+            : history.inDoubt() && !history.decidedSinceAttempt() ? history.lastEffective() : null;
     forget(tracked);
     if (attempt != null && attempt.start().send() > lastSeenSend) {
       tracked.unseenSend = attempt.start().send();

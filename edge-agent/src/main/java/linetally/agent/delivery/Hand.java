@@ -51,6 +51,10 @@ final class Hand {
     return events.values();
   }
 
+  @Nullable Tracked get(long position) {
+    return events.get(position);
+  }
+
   boolean holds(long position) {
     return events.containsKey(position);
   }
@@ -99,8 +103,9 @@ final class Hand {
     tracked.step = Rules.next(tracked.history, policy, situation);
     Standing standing = tracked.step.standing();
     if (!standing.equals(tracked.history.standing())) {
-      append(tracked, new Fact.Moved(standing), now);
-      if (standing.state() == State.CONFIRMED) {
+      append(tracked, new Fact.Moved(standing, incidents.behind(tracked.history, standing)), now);
+      if (standing.state() == State.CONFIRMED
+          && standing.confirmedBy() != Standing.Confirmer.PERSON) {
         anchor = tracked.event.actionId().text();
       }
     }

@@ -3,12 +3,18 @@ package linetally.agent.delivery;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Progress;
+import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Finding;
+import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Standing;
 import linetally.agent.rules.Words;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,10 +22,19 @@ import org.slf4j.LoggerFactory;
 final class Incidents {
   private static final Logger LOG = LoggerFactory.getLogger(Incidents.class);
 
+  private static final List<Incident.Kind> PATH_FAULTS =
+      List.of(
+          Incident.Kind.STORE_UNREACHABLE, Incident.Kind.SILENT, Incident.Kind.TARGET_UNREACHABLE);
+
   private final String route;
   private final long syncDelay;
   private final Map<Incident.Kind, Incident> open = new EnumMap<>(Incident.Kind.class);
   private long count;
+
+  /** An event can become a case after the incident that left it in doubt is over. */
+  private @Nullable String lastPathFault;
+
+  private long lastPathFaultEnded;
 
   Incidents(Route route, Progress start) {
     this.route = route.name();
@@ -32,6 +47,12 @@ final class Incidents {
    * Opens and closes the incidents that follow the route's condition. One cause makes one incident.
    */
   void update(Sender sender, StoreLine line, Doubt doubt, Moment now) {
+    for (Incident.Kind kind : PATH_FAULTS) {
+      if (open.containsKey(kind)) {
+        lastPathFault = id(kind);
+        lastPathFaultEnded = now.millis();
+      }
+    }
     if (sender.link() instanceof Link.Down down) {
       raise(
           Incident.Kind.TARGET_UNREACHABLE,
@@ -103,6 +124,34 @@ final class Incidents {
     }
   }
 
+  /** The id of the incident that explains why an event comes to this standing, if one does. */
+  @Nullable String behind(History history, Standing standing) {
+    Reason reason = standing.reason();
+    Attempt attempt = history.lastEffective();
+    if (reason == Reason.DUPLICATE) {
+      return id(Incident.Kind.DECLARATION_CONTRADICTED);
+    }
+    if (reason == null || !reason.isDoubt() || attempt == null) {
+      return null;
+    }
+    if (history.incident() != null) {
+      return history.incident();
+    }
+    if (attempt.presumed() && open.containsKey(Incident.Kind.LEDGER_WENT_BACK)) {
+      return id(Incident.Kind.LEDGER_WENT_BACK);
+    }
+    return PATH_FAULTS.stream()
+        .map(this::id)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(attempt.began().millis() <= lastPathFaultEnded ? lastPathFault : null);
+  }
+
+  private @Nullable String id(Incident.Kind kind) {
+    Incident incident = open.get(kind);
+    return incident == null ? null : incident.id();
+  }
+
   boolean suspended() {
     return open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED);
   }
@@ -117,7 +166,8 @@ final class Incidents {
     String message = "Route " + route + ": " + cause;
     Incident earlier = open.get(kind);
     if (earlier == null) {
-      Incident incident = new Incident(route + "-" + ++count, kind, message, now.wall());
+      Incident incident =
+          new Incident(route + "-" + Words.of(kind) + "-" + ++count, kind, message, now.wall());
       open.put(kind, incident);
       LOG.warn("Incident {} began. {}", incident.id(), message);
     } else if (!earlier.message().equals(message)) {
@@ -128,7 +178,7 @@ final class Incidents {
   private void close(Incident.Kind kind) {
     Incident ended = open.remove(kind);
     if (ended != null) {
-      LOG.info("Incident {} ({}) is over.", ended.id(), Words.of(kind));
+      LOG.info("Incident {} is over.", ended.id());
     }
   }
 

@@ -66,11 +66,13 @@ final class Looker {
       next = Math.min(next, tracked.lookAt);
     }
     List<Tracked> unclear =
-        policy.looksFirst()
-            ? candidates.stream()
-                .filter(tracked -> tracked.sendable() && tracked.clearedUntil < now.millis())
-                .toList()
-            : List.of();
+        candidates.stream()
+            .filter(
+                tracked ->
+                    tracked.sendable()
+                        && tracked.needsClearing(policy)
+                        && tracked.clearedUntil < now.millis())
+            .toList();
     // One query now and then finds out early that a silent path moves again.
     boolean poll =
         hand.doubt().silent()
@@ -207,6 +209,7 @@ final class Looker {
 
     private void tell(Tracked tracked, Finding finding, boolean anchored, Moment now) {
       tracked.asked = false;
+      tracked.lookedAt = begun;
       if (Rules.contradicts(tracked.history, finding, policy)) {
         incidents.contradicted(tracked.event.actionId(), finding, now);
       }

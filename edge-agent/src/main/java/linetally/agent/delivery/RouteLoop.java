@@ -36,6 +36,7 @@ public final class RouteLoop {
   private final StoreLine line;
   private final Inheritance inheritance;
   private final Looker looker;
+  private final Docket docket;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
   private boolean paused;
   private volatile boolean stopping;
@@ -76,6 +77,7 @@ public final class RouteLoop {
     line = new StoreLine(route, wake);
     inheritance = new Inheritance(ledger, route.policy(), hand, line, incidents, now);
     looker = new Looker(route, hand, line, incidents, inheritance);
+    docket = new Docket(hand, shelf, line);
     ledger.onRecorded(wake);
   }
 
@@ -93,6 +95,7 @@ public final class RouteLoop {
     List<Request> served = new ArrayList<>();
     requests.drainTo(served);
     served.forEach(request -> request.action().accept(now));
+    worked |= docket.step(now);
     for (Tracked taken : shelf.fetch(now, line.answers())) {
       inheritance.lookIfInherited(taken, now);
       worked = true;
@@ -110,6 +113,7 @@ public final class RouteLoop {
     commit(now);
     sender.send(batch, now, wake);
     served.forEach(request -> request.done().complete(true));
+    docket.committed();
 
     worked |= inheritance.step(now);
     condition = condition(sender.link());
@@ -178,6 +182,17 @@ public final class RouteLoop {
           line.tryAgain();
           hand.all().forEach(tracked -> hand.decide(tracked, now));
         });
+  }
+
+  /**
+   * Decides cases. Each event is looked up afresh first, unless the store is down.
+   *
+   * @return for each proposal, whether it was applied. It fails if too many are waiting.
+   */
+  public List<CompletableFuture<Boolean>> decide(List<Proposal> proposals) {
+    List<CompletableFuture<Boolean>> results = proposals.stream().map(docket::offer).toList();
+    wake.run();
+    return results;
   }
 
   /** The result is true once the request is committed, and false if too many are waiting. */

@@ -144,18 +144,16 @@ final class Sender {
         hand.all().stream()
             .filter(tracked -> tracked.sendable() && !refusals.blocked(tracked, now));
     if (doubt.silent()) {
-      // The next that waits or, if none does, the resend whose turn it is.
-      return waiting
-          .min(
-              Comparator.comparingLong(
-                  tracked ->
-                      tracked.repeat()
-                          ? requireNonNull(tracked.history.lastAttempt()).start().send()
-                          : -1))
-          .stream()
-          .toList();
+      return waiting.min(Comparator.comparingLong(Sender::turnToProbe)).stream().toList();
     }
     return waiting.limit(MAX_CANDIDATES).toList();
+  }
+
+  /** A person's retry, which would lapse; then the next that waits; then the resends in turn. */
+  private static long turnToProbe(Tracked tracked) {
+    return tracked.history.retry() != null
+        ? -2
+        : tracked.repeat() ? requireNonNull(tracked.history.lastAttempt()).start().send() : -1;
   }
 
   /**
@@ -174,7 +172,8 @@ final class Sender {
         break;
       }
       boolean cleared =
-          !tracked.asked && (!route.policy().looksFirst() || now.millis() <= tracked.clearedUntil);
+          !tracked.asked
+              && (!tracked.needsClearing(route.policy()) || now.millis() <= tracked.clearedUntil);
       boolean room = doubt.silent() || tracked.unseenSend != 0 || doubt.hasRoom();
       if (!cleared || !room) {
         if (tracked.repeat()) {

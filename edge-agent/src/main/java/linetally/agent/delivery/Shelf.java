@@ -162,6 +162,24 @@ final class Shelf {
     }
   }
 
+  /**
+   * Takes up the cases among some positions, as far as one page goes.
+   *
+   * @param positions in order
+   * @return the last position that was dealt with
+   */
+  long fetchCases(List<Long> positions, Moment now) {
+    List<Recorded> page = ledger.at(positions);
+    for (Recorded recorded : page) {
+      if (recorded.listing() != null
+          && recorded.listing().isCase()
+          && !hand.holds(recorded.position())) {
+        takeUp(recorded, now);
+      }
+    }
+    return page.get(page.size() - 1).position();
+  }
+
   /** Collects what is to be committed, and lets go of the events that need nothing soon. */
   List<Change> putAway(Moment now) {
     List<Change> changes = new ArrayList<>();
@@ -175,6 +193,7 @@ final class Shelf {
           && !tracked.sending()
           && !tracked.asked
           && !tracked.repeat()
+          && tracked.proposals == 0
           && tracked.wakeAt() == Moment.NEVER) {
         // Otherwise these would in time fill the hand, and hold up the events for other addresses.
         hand.drop(tracked);
@@ -210,6 +229,7 @@ final class Shelf {
   private boolean stays(Tracked tracked, Moment now) {
     if (tracked.sending()
         || tracked.asked
+        || tracked.proposals > 0
         || tracked.wakeAt() <= now.millis()
         || (tracked.sendable() && !tracked.repeat())) {
       return true;

@@ -8,6 +8,7 @@ import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Note;
+import linetally.agent.rules.Policy;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Step;
 import linetally.agent.rules.Witness;
@@ -31,6 +32,12 @@ final class Tracked {
 
   /** Whether it is part of the lookup under way. */
   boolean asked;
+
+  /** When its last finished lookup began. */
+  long lookedAt = -1;
+
+  /** How many decisions wait for its next lookup. */
+  int proposals;
 
   /** Whether it was taken up for its recheck. */
   boolean rechecking;
@@ -68,6 +75,11 @@ final class Tracked {
   /** Whether an earlier attempt may have had an effect. */
   boolean repeat() {
     return history.lastEffective() != null;
+  }
+
+  /** Whether it may be sent only after a fresh lookup has not seen it. */
+  boolean needsClearing(Policy policy) {
+    return policy.looksFirst() || (policy.hasStore() && history.retry() != null);
   }
 
   long wakeAt() {

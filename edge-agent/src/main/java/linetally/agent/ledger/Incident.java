@@ -1,9 +1,9 @@
 package linetally.agent.ledger;
 
 /**
- * A fault of a route. It is one incident, however many events it touches.
+ * A fault of a route or of the host. It is one incident, however many events it touches.
  *
- * @param id the route's name and a running number
+ * @param id the route's name, the kind and a running number
  * @param since epoch milliseconds
  */
 public record Incident(String id, Kind kind, String message, long since) {
@@ -14,6 +14,8 @@ public record Incident(String id, Kind kind, String message, long since) {
     STORE_UNREACHABLE,
     SILENT,
     LEDGER_WENT_BACK,
-    DECLARATION_CONTRADICTED
+    DECLARATION_CONTRADICTED,
+    EXPORT_FAILS,
+    INBOX_FAILS
   }
 }

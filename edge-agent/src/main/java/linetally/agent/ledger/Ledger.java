@@ -63,6 +63,11 @@ public final class Ledger implements AutoCloseable {
   /** A page of events, and the cursor that continues it, if there may be more. */
   public record Slice(List<Recorded> events, OptionalLong next) {}
 
+  /** Takes events one at a time. */
+  public interface Visitor<X extends Exception> {
+    void visit(Recorded recorded) throws X;
+  }
+
   /** Creates an empty ledger in the data folder. */
   public static void create(Path data, String site) {
     new Database(data).create(site);
@@ -252,6 +257,17 @@ public final class Ledger implements AutoCloseable {
     return new Slice(
         page.stream().filter(recorded -> recorded.history().standing().reason() != null).toList(),
         page.size() < keys.size() ? OptionalLong.of(keys.get(page.size())) : OptionalLong.empty());
+  }
+
+  /** Gives each case to the visitor, page by page. */
+  public <X extends Exception> void eachCase(Visitor<X> visitor) throws X {
+    for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
+      Slice slice = cases(cursor.getAsLong(), 256);
+      for (Recorded recorded : slice.events()) {
+        visitor.visit(recorded);
+      }
+      cursor = slice.next();
+    }
   }
 
   /**

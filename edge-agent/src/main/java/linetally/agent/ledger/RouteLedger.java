@@ -16,6 +16,9 @@ public interface RouteLedger {
   /** A page of consecutive events from a position on. It is not empty if that position exists. */
   List<Recorded> range(long from, int limit);
 
+  /** A page of the events at these positions, which exist and are in order. */
+  List<Recorded> at(List<Long> positions);
+
   /**
    * A page of the events that are listed as at hand, or as set aside, after a position, in order.
    */

@@ -110,6 +110,14 @@ final class StoredRoute implements RouteLedger {
   }
 
   @Override
+  public List<Recorded> at(List<Long> positions) {
+    return read(
+        sql ->
+            new Page(site)
+                .each(sql, positions.stream().map(position -> Keys.of(number, position)).toList()));
+  }
+
+  @Override
   public List<Recorded> listedAs(long mark, long after, int limit) {
     return read(
         sql ->

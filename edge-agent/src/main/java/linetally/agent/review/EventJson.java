@@ -7,18 +7,19 @@ import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.Lookup;
 import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
 import linetally.agent.rules.Outcome;
 import linetally.agent.rules.Standing;
 import linetally.agent.rules.Words;
 
 /** Events and cases as the API shows them. */
-public final class EventJson {
-  private EventJson() {}
+public record EventJson(String agent) {
 
   /** Names an event, and says where it stands. */
-  public static ObjectNode summary(Recorded recorded) {
+  public ObjectNode summary(Recorded recorded) {
     Standing standing = recorded.history().standing();
     Fields fields = recorded.event().fields();
     ObjectNode json =
@@ -29,7 +30,7 @@ public final class EventJson {
     if (standing.confirmedBy() != null) {
       json.put("confirmed_by", Words.of(standing.confirmedBy()));
     }
-    Case.of(recorded)
+    Case.of(recorded, agent)
         .ifPresent(
             held -> {
               json.put("reason", Words.of(held.reason()))
@@ -37,7 +38,8 @@ public final class EventJson {
                   .put("evidence", held.evidence());
               ArrayNode decisions = json.putArray("decisions");
               held.decisions().forEach(decision -> decisions.add(Words.of(decision)));
-              json.put("since", time(recorded.history().since()));
+              json.put("since", time(recorded.history().since()))
+                  .put("incident", recorded.history().incident());
             });
     return json.put("source", fields.source())
         .put("id", fields.id())
@@ -46,7 +48,7 @@ public final class EventJson {
   }
 
   /** The same, with the event, its attempts and its history. */
-  public static ObjectNode whole(Recorded recorded) {
+  public ObjectNode whole(Recorded recorded) {
     ObjectNode json = summary(recorded);
     json.set("event", recorded.event().fields().content());
     ArrayNode attempts = json.putArray("attempts");
@@ -79,6 +81,20 @@ public final class EventJson {
               .put("detail", lookup.finding().detail())
               .putArray("entries");
       lookup.finding().entries().forEach(entries::add);
+    }
+    ArrayNode decided = json.putArray("decided");
+    for (Note note : recorded.history().notes()) {
+      if (note.fact() instanceof Fact.Decided one) {
+        decided
+            .addObject()
+            .put("time", time(note.at()))
+            .put("decision", Words.of(one.decision()))
+            .put("by", one.by())
+            .put("claimed", one.claimed())
+            .put("way", Words.of(one.way()))
+            .put("note", one.note())
+            .put("entry_id", one.entryId());
+      }
     }
     ArrayNode history = json.putArray("history");
     Timeline.of(recorded)

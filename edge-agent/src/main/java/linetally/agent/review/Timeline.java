@@ -17,8 +17,8 @@ public final class Timeline {
   /**
    * One line of it.
    *
-   * @param kind {@code recorded}, {@code attempt}, {@code outcome}, {@code lookup}, {@code doubt}
-   *     or {@code state}
+   * @param kind {@code recorded}, {@code attempt}, {@code outcome}, {@code lookup}, {@code doubt},
+   *     {@code decision} or {@code state}
    */
   public record Line(Instant time, String kind, String text) {}
 
@@ -72,6 +72,8 @@ public final class Timeline {
       } else if (fact instanceof Fact.Forgotten) {
         lines.add(
             new Line(time, "lookup", "The entry has left the store, as its retention allows"));
+      } else if (fact instanceof Fact.Decided decided) {
+        lines.add(new Line(time, "decision", decision(decided)));
       } else if (fact instanceof Fact.Moved moved) {
         lines.add(new Line(time, "state", "Now " + standing(moved.to())));
       }
@@ -89,6 +91,17 @@ public final class Timeline {
         });
   }
 
+  static String decision(Fact.Decided decided) {
+    return "Decided %s%s, by %s%s through the %s: %s"
+        .formatted(
+            Words.of(decided.decision()),
+            decided.entryId() == null ? "" : " (entry " + decided.entryId() + ")",
+            decided.by(),
+            decided.claimed() ? " (as claimed)" : "",
+            decided.way() == Fact.Decided.Way.API ? "API" : Words.of(decided.way()),
+            decided.note());
+  }
+
   private static String finding(Finding finding) {
     String entries =
         finding.entries().isEmpty() ? "" : " (" + String.join(", ", finding.entries()) + ")";
@@ -101,7 +114,7 @@ public final class Timeline {
     };
   }
 
-  private static String standing(Standing standing) {
+  static String standing(Standing standing) {
     return Words.of(standing.state())
         + (standing.reason() == null ? "" : " (" + Words.of(standing.reason()) + ")")
         + (standing.confirmedBy() == null ? "" : " by " + Words.of(standing.confirmedBy()));

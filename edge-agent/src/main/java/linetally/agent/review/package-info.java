@@ -1,4 +1,4 @@
-/** Cases: what a person is asked, on what evidence, and which decisions are safe. */
+/** Cases and decisions: what a person is asked, on what evidence, and what an answer does. */
 @NullMarked
 package linetally.agent.review;
 

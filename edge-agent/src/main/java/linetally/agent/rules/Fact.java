@@ -37,6 +37,34 @@ public sealed interface Fact {
   /** The entry is gone from the store, as the store's retention allows. Watching ends. */
   record Forgotten() implements Fact {}
 
-  /** The rules changed the event's standing. Starting and ending an attempt need no such note. */
-  record Moved(Standing to) implements Fact {}
+  /**
+   * A person decided a case.
+   *
+   * @param claimed whether the name was only typed, rather than that of a user who signed in
+   * @param entryId the entry that a confirmation rests on, if the person gave it
+   * @param evidence the token of what the person saw
+   */
+  record Decided(
+      Decision decision,
+      String by,
+      boolean claimed,
+      Way way,
+      String note,
+      @Nullable String entryId,
+      String evidence)
+      implements Fact {
+    /** How a decision came. */
+    public enum Way {
+      COMMAND,
+      API,
+      FILE
+    }
+  }
+
+  /**
+   * The rules changed the event's standing. Starting and ending an attempt need no such note.
+   *
+   * @param incident for a case, the id of the incident that it comes from
+   */
+  record Moved(Standing to, @Nullable String incident) implements Fact {}
 }

@@ -17,6 +17,17 @@ public final class History {
   private Standing standing = Standing.of(State.READY);
   private Moment since = new Moment(0, 0, 0);
   private int firstLookupSinceAttempt;
+  private @Nullable String incident;
+  private @Nullable Ruling ruling;
+  private boolean retryPending;
+  private boolean rejected;
+  private boolean decidedSinceAttempt;
+
+  /** An authorised resend starts the question afresh: what was seen before it is gone. */
+  private int firstLookup;
+
+  private @Nullable Attempt named;
+  private boolean seenBeforeRetry;
 
   public History(List<Note> notes) {
     this.notes = notes;
@@ -54,6 +65,13 @@ public final class History {
       lookups.add(new Lookup(at, looked));
     } else if (note.fact() instanceof Fact.Moved moved) {
       standing = moved.to();
+      incident = moved.incident();
+      retryPending &= standing.state() == State.READY;
+    } else if (note.fact() instanceof Fact.Decided decided) {
+      ruling = new Ruling(at, decided, reliable(), lookups.size());
+      retryPending = decided.decision() == Decision.RETRY;
+      decidedSinceAttempt = true;
+      standing = ruling.standing();
     }
     if (!standing.equals(before)) {
       since = at;
@@ -63,8 +81,21 @@ public final class History {
   private void ended(Attempt attempt) {
     attempts.add(attempt);
     if (attempt.mayHaveActed()) {
+      if (attempt.start().permission().basis() == Permission.Basis.PERSON) {
+        seenBeforeRetry |= seen();
+        firstLookup = lookups.size();
+        named = null;
+      }
+      if (named == null && attempt.outcome() != null && attempt.outcome().entryId() != null) {
+        named = attempt;
+      }
       effective.add(attempt);
       firstLookupSinceAttempt = lookups.size();
+      decidedSinceAttempt = false;
+    }
+    if (attempt.mayHaveActed() || attempt.is(Outcome.Kind.REJECTED)) {
+      rejected = !attempt.mayHaveActed();
+      retryPending = false;
     }
     standing =
         Standing.of(
@@ -136,12 +167,57 @@ public final class History {
 
   /** The attempt whose reply named the stored entry. */
   public @Nullable Attempt named() {
-    for (Attempt attempt : effective) {
-      if (attempt.outcome() != null && attempt.outcome().entryId() != null) {
-        return attempt;
-      }
-    }
-    return null;
+    return named;
+  }
+
+  /** The incident that the event's case comes from. */
+  public @Nullable String incident() {
+    return standing.reason() == null ? null : incident;
+  }
+
+  /**
+   * The decision by which a person has closed the event. New evidence may have reopened it since.
+   */
+  @Nullable Ruling closure() {
+    return ruling != null && ruling.decided().decision() != Decision.RETRY ? ruling : null;
+  }
+
+  /** The authorised retry that has been neither used nor overtaken by events. */
+  public @Nullable Ruling retry() {
+    return retryPending ? ruling : null;
+  }
+
+  /** Every decision, oldest first. */
+  public List<Fact.Decided> decisions() {
+    return ruling == null
+        ? List.of()
+        : notes.stream()
+            .map(Note::fact)
+            .filter(Fact.Decided.class::isInstance)
+            .map(Fact.Decided.class::cast)
+            .toList();
+  }
+
+  public boolean decidedSinceAttempt() {
+    return decidedSinceAttempt;
+  }
+
+  /** Whether the target has rejected the event, and no attempt since can have had an effect. */
+  boolean rejected() {
+    return rejected;
+  }
+
+  /** Whether its entry vanished, and a person had it sent again. */
+  boolean seenBeforeRetry() {
+    return seenBeforeRetry;
+  }
+
+  /** The reliable lookups recorded after a decision. */
+  List<Finding> findingsSince(Ruling decision) {
+    return lookups.subList(decision.lookupsBefore(), lookups.size()).stream()
+        .filter(lookup -> !lookup.is(Finding.Kind.UNRELIABLE))
+        .map(Lookup::finding)
+        .toList();
   }
 
   /** Whether the store or a reply has ever shown an entry for the event. */
@@ -149,9 +225,12 @@ public final class History {
     return shown() != null || named() != null;
   }
 
-  /** Whether an attempt may have had an effect, and nothing has shown that it did. */
+  /**
+   * Whether an attempt may have had an effect, nothing has shown that it did, and nobody has closed
+   * it.
+   */
   public boolean inDoubt() {
-    return !effective.isEmpty() && !seen();
+    return !effective.isEmpty() && !seen() && closure() == null;
   }
 
   /** The action id of an entry that was confirmed before any doubtful attempt. */
@@ -160,7 +239,7 @@ public final class History {
   }
 
   private @Nullable Lookup lastLookup(Predicate<Lookup> wanted) {
-    for (int i = lookups.size() - 1; i >= 0; i--) {
+    for (int i = lookups.size() - 1; i >= firstLookup; i--) {
       if (wanted.test(lookups.get(i))) {
         return lookups.get(i);
       }

@@ -68,9 +68,9 @@ public final class Lookups {
     return history.since().millis() + Math.max(policy.recheckAfter(), watched(history) ? WATCH : 0);
   }
 
-  /** Whether another entry may still turn up because of something that the agent did. */
+  /** Whether the event was resent or decided, so that an entry may still turn up or go. */
   public static boolean watched(History history) {
-    return history.effective().size() > 1;
+    return history.effective().size() > 1 || !history.decisions().isEmpty();
   }
 
   private static boolean watchedEnough(History history, Policy policy) {
@@ -81,7 +81,11 @@ public final class Lookups {
                     note.fact() instanceof Fact.Looked looked
                         && looked.finding().kind() != Finding.Kind.UNRELIABLE
                         && looked.begun() >= end)
-        || history.notes().stream().anyMatch(note -> note.fact() instanceof Fact.Forgotten);
+        || history.notes().stream()
+            .anyMatch(
+                note ->
+                    note.fact() instanceof Fact.Forgotten
+                        && note.at().millis() >= history.since().millis());
   }
 
   /** Whether a lookup that began then came after the sync delay of the event's last attempt. */
@@ -99,9 +103,8 @@ public final class Lookups {
     Finding finding = answer.finding();
     Lookup known = history.reliable();
     boolean news = known == null || !known.finding().equals(finding);
+    boolean lastLook = history.standing().settled() && answer.begun() >= watchEnd(history, policy);
     if (finding.showsEntry()) {
-      boolean lastLook =
-          history.standing().settled() && answer.begun() >= watchEnd(history, policy);
       return news || lastLook ? answer : null;
     }
     boolean overdue = overdue(history, answer.begun(), policy, now);
@@ -115,7 +118,10 @@ public final class Lookups {
         return history.standing().settled() ? new Fact.Forgotten() : null;
       }
       boolean recorded = !news && history.lookupsSinceAttempt().contains(known);
-      return !recorded && (overdue || history.shown() != null) ? answer : null;
+      return lastLook || (!recorded && (overdue || history.shown() != null)) ? answer : null;
+    }
+    if (history.closure() != null) {
+      return lastLook ? answer : null;
     }
     if (!overdue) {
       return null;

@@ -15,6 +15,7 @@ public record Permission(Basis basis, String evidence, boolean spendsAttempt) {
     NO_EFFECT,
     DEDUPLICATES,
     ORDERED,
-    BOUNDED
+    BOUNDED,
+    PERSON
   }
 }

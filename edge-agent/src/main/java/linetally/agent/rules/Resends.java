@@ -103,8 +103,7 @@ final class Resends {
       return false;
     }
     boolean lastCounts = !policy.deduplicatesForever() || overtaken(doubtful, situation);
-    return requireNonNull(history.lastAttempt()).is(Outcome.Kind.REJECTED)
-        || spent(history) + (lastCounts ? 1 : 0) >= policy.maxAttempts();
+    return history.rejected() || spent(history) + (lastCounts ? 1 : 0) >= policy.maxAttempts();
   }
 
   /**

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * 8  still open at review-after                   review: not-seen, store-unreachable,
  *                                                 attempts-exhausted, route-changed or no-lookup
  * </pre>
+ *
+ * <p>A person's decision comes before all of them: see {@link Ruling}.
  */
 public final class Rules {
   private Rules() {}
@@ -23,6 +25,14 @@ public final class Rules {
   public static Step next(History history, Policy policy, Situation situation) {
     if (history.standing().state() == State.SENDING) {
       return Step.stay(history.standing());
+    }
+    Ruling closure = history.closure();
+    if (closure != null) {
+      return Step.stay(closure.standingNow(history));
+    }
+    Ruling retry = history.retry();
+    if (retry != null && retry.permitsSend(history, situation.now())) {
+      return retry.send();
     }
     Standing byEvidence = byEvidence(history);
     if (byEvidence != null) {
@@ -32,8 +42,7 @@ public final class Rules {
     if (doubtful != null) {
       return inDoubt(history, doubtful, policy, situation);
     }
-    Attempt last = history.lastAttempt();
-    return last != null && last.is(Outcome.Kind.REJECTED)
+    return history.rejected()
         ? Step.stay(Standing.held(Reason.REJECTED))
         : Step.send(Permission.NO_EFFECT);
   }
@@ -54,8 +63,7 @@ public final class Rules {
     if (gone(history)) {
       return Standing.held(Reason.VANISHED);
     }
-    Attempt last = history.lastAttempt();
-    if (history.effective().isEmpty() && last != null && last.is(Outcome.Kind.REJECTED)) {
+    if (history.effective().isEmpty() && history.rejected()) {
       return Standing.held(Reason.LATE_ARRIVAL);
     }
     return Standing.confirmed(
@@ -83,7 +91,9 @@ public final class Rules {
         !history.effective().get(0).start().destination().equals(situation.destination());
     boolean exhausted = Resends.exhausted(history, doubtful, policy, situation);
     Permission permission =
-        changed || exhausted ? null : Resends.permission(history, doubtful, policy, situation);
+        changed || exhausted || history.seenBeforeRetry()
+            ? null
+            : Resends.permission(history, doubtful, policy, situation);
     if (permission != null) {
       long resendAt = waitStart + Resends.backOff(history, doubtful, policy);
       return now >= resendAt ? Step.send(permission) : new Step(open, null, resendAt);
@@ -124,10 +134,15 @@ public final class Rules {
     }
     Lookup shown = before.shown();
     if (finding.count() > 1) {
-      return shown == null || shown.finding().count() < finding.count();
+      // A person's retry needs no proof, so its duplicate disproves only a receiver's memory.
+      boolean byPerson =
+          before.effective().stream()
+              .anyMatch(attempt -> attempt.start().permission().basis() == Permission.Basis.PERSON);
+      return (shown == null || shown.finding().count() < finding.count())
+          && (!byPerson || policy.deduplicatesForever());
     }
     return policy.confidence() == Policy.Confidence.BOUNDED
-        && before.inDoubt()
+        && !before.seen()
         && before.lookupsSinceAttempt().stream().anyMatch(lookup -> lookup.looked().anchored());
   }
 }

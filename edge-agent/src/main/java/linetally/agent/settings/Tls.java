@@ -6,6 +6,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
@@ -27,7 +28,7 @@ public final class Tls {
       }
       KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
       trusted.load(null, null);
-      for (java.security.cert.Certificate certificate :
+      for (Certificate certificate :
           CertificateFactory.getInstance("X.509")
               .generateCertificates(
                   new ByteArrayInputStream(file.get().fileText().getBytes(UTF_8)))) {

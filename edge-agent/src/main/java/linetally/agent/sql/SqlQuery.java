@@ -13,6 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -151,7 +152,7 @@ public final class SqlQuery implements QueryStore.Query {
         && (number instanceof BigDecimal || Double.isFinite(number.doubleValue()))) {
       return DecimalNode.valueOf(new BigDecimal(number.toString()));
     }
-    if (value instanceof java.sql.Timestamp) {
+    if (value instanceof Timestamp) {
       // A column without a zone is read as UTC, whatever zone this PC is in.
       return TextNode.valueOf(
           rows.getTimestamp(column, Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC)))

@@ -1,5 +1,6 @@
 package linetally.agent.web;
 
+import com.google.common.net.InetAddresses;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
@@ -24,6 +25,8 @@ import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
 import linetally.agent.ledger.UserTable.Role;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Secret;
 import org.eclipse.jetty.server.NetworkConnectionLimit;
@@ -39,7 +42,13 @@ public final class Api implements AutoCloseable {
 
   /** What the API serves. */
   public record Served(
-      String site, String agent, Ledger ledger, Intake intake, Map<String, RouteLoop> loops) {}
+      String site,
+      String agent,
+      Ledger ledger,
+      Intake intake,
+      Map<String, RouteLoop> loops,
+      Decisions decisions,
+      HostIncidents incidents) {}
 
   private final Users users;
   private final InetSocketAddress address;
@@ -83,8 +92,9 @@ public final class Api implements AutoCloseable {
 
   private void route(RoutesConfig routes, Served served) {
     Recording recording = new Recording(served.intake());
-    Reading reading = new Reading(served.ledger());
-    Routing routing = new Routing(served.site(), served.agent(), served.ledger(), served.loops());
+    Reading reading = new Reading(served.ledger(), served.agent());
+    Routing routing = new Routing(served);
+    Deciding deciding = new Deciding(served.decisions(), served.ledger());
     routes.get(
         "/healthz", context -> Exchange.answer(context, 200, Json.object().put("status", "ok")));
     routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
@@ -93,6 +103,10 @@ public final class Api implements AutoCloseable {
         "/v1/events/{action_id}", allow(reading::event, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
     routes.get("/v1/status", allow(routing::status, Role.VIEWER, Role.REVIEWER));
     routes.get("/v1/cases", allow(reading::cases, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/cases/{action_id}/decision", allow(deciding::one, Role.REVIEWER));
+    routes.get("/v1/incidents/{id}", allow(deciding::incident, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
+    routes.post("/v1/decisions", allow(deciding::fromCommandLine));
     routes.post(
         "/v1/routes/{name}/pause", allow(exchange -> routing.steer(exchange, true), Role.REVIEWER));
     routes.post(
@@ -162,8 +176,7 @@ public final class Api implements AutoCloseable {
         address.getAddress().isAnyLocalAddress()
             ? InetAddress.getLoopbackAddress()
             : address.getAddress();
-    return URI.create(
-        "http://" + com.google.common.net.InetAddresses.toUriString(host) + ":" + server.port());
+    return URI.create("http://" + InetAddresses.toUriString(host) + ":" + server.port());
   }
 
   public Secret ownerToken() {

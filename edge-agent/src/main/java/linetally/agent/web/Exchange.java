@@ -1,6 +1,7 @@
 package linetally.agent.web;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Longs;
 import io.javalin.http.Context;
 import java.io.IOException;
 import linetally.agent.event.ActionId;
@@ -9,7 +10,6 @@ import linetally.agent.ledger.UserTable;
 
 /** One request of a known user, and its answer. */
 record Exchange(Context context, UserTable.User user) {
-  private static final int MAX_SMALL_BODY = 256 * 1024;
 
   static void answer(Context context, int status, JsonNode body) {
     if (status == 503) {
@@ -31,10 +31,14 @@ record Exchange(Context context, UserTable.User user) {
 
   /** The body of a call that takes one small JSON object. */
   JsonNode json() {
+    return json(64);
+  }
+
+  JsonNode json(int maxKib) {
     try {
-      byte[] body = context.bodyInputStream().readNBytes(MAX_SMALL_BODY + 1);
-      if (body.length > MAX_SMALL_BODY) {
-        throw new Problem(413, "The body is larger than the limit of 256 KiB.");
+      byte[] body = context.bodyInputStream().readNBytes(maxKib * 1024 + 1);
+      if (body.length > maxKib * 1024) {
+        throw new Problem(413, "The body is larger than the limit of " + maxKib + " KiB.");
       }
       return Json.MAPPER.readTree(body);
     } catch (IOException e) {
@@ -47,7 +51,7 @@ record Exchange(Context context, UserTable.User user) {
     if (text == null) {
       return fallback;
     }
-    Long value = com.google.common.primitives.Longs.tryParse(text);
+    Long value = Longs.tryParse(text);
     if (value == null || value < least || value > most) {
       throw new Problem(
           400,

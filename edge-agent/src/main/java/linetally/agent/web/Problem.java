@@ -1,6 +1,7 @@
 package linetally.agent.web;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.javalin.http.HttpStatus;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 
@@ -33,7 +34,7 @@ final class Problem extends RuntimeException {
     return Json.object()
         .put("status", status)
         .put("type", "about:blank")
-        .put("title", io.javalin.http.HttpStatus.forStatus(status).getMessage())
+        .put("title", HttpStatus.forStatus(status).getMessage())
         .put("detail", getMessage());
   }
 }

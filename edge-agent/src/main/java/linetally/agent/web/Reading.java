@@ -1,10 +1,12 @@
 package linetally.agent.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,14 +28,17 @@ final class Reading {
 
   private final Ledger ledger;
 
-  Reading(Ledger ledger) {
+  private final EventJson view;
+
+  Reading(Ledger ledger, String agent) {
+    this.view = new EventJson(agent);
     this.ledger = ledger;
   }
 
   void event(Exchange exchange) {
     ActionId actionId = exchange.actionId();
     ObjectNode json =
-        EventJson.whole(
+        view.whole(
             ledger
                 .find(actionId)
                 .orElseThrow(
@@ -50,9 +55,22 @@ final class Reading {
     OptionalLong cursor = OptionalLong.of(exchange.number("after", 0, 0, Long.MAX_VALUE));
     ObjectNode json = Json.object();
     ArrayNode cases = json.putArray("cases");
-    while (cursor.isPresent() && cases.size() < limit) {
-      Ledger.Slice slice = ledger.cases(cursor.getAsLong(), limit - cases.size());
-      slice.events().forEach(recorded -> cases.add(EventJson.summary(recorded)));
+    boolean whole = "true".equals(exchange.context().queryParam("whole"));
+    String incident = exchange.context().queryParam("incident");
+    // Whole cases can be large, so they come one page of the ledger at a time.
+    while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
+      Ledger.Slice slice =
+          ledger.cases(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
+      slice.events().stream()
+          .filter(recorded -> incident == null || incident.equals(recorded.history().incident()))
+          .forEach(
+              recorded ->
+                  cases.add(
+                      whole
+                          ? view.whole(recorded)
+                              .putRawValue(
+                                  "event", new RawValue(new String(recorded.event().json(), UTF_8)))
+                          : view.summary(recorded)));
       cursor = slice.next();
     }
     exchange.answer(200, withNext(json, cursor));
@@ -89,7 +107,7 @@ final class Reading {
         }
       }
     }
-    Map<ActionId, ObjectNode> summaries = ledger.find(found, EventJson::summary);
+    Map<ActionId, ObjectNode> summaries = ledger.find(found, view::summary);
     ObjectNode json = Json.object().put("searched", searched);
     json.putArray("events").addAll(found.stream().map(summaries::get).toList());
     exchange.answer(200, withNext(json, cursor));

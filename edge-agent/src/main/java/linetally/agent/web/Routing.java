@@ -14,6 +14,7 @@ import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Words;
 import org.slf4j.LoggerFactory;
@@ -25,11 +26,14 @@ final class Routing {
   private final Ledger ledger;
   private final Map<String, RouteLoop> loops;
 
-  Routing(String site, String agent, Ledger ledger, Map<String, RouteLoop> loops) {
-    this.site = site;
-    this.agent = agent;
-    this.ledger = ledger;
-    this.loops = loops;
+  private final HostIncidents host;
+
+  Routing(Api.Served served) {
+    this.site = served.site();
+    this.agent = served.agent();
+    this.ledger = served.ledger();
+    this.loops = served.loops();
+    this.host = served.incidents();
   }
 
   void status(Exchange exchange) {
@@ -58,17 +62,20 @@ final class Routing {
             totals.put(Words.of(state), totals.path(Words.of(state)).asLong() + count);
           });
       for (Incident incident : loop == null ? List.<Incident>of() : progress.incidents()) {
-        incidents
-            .addObject()
-            .put("id", incident.id())
+        describe(incident, incidents.addObject())
             .put("route", name)
-            .put("kind", Words.of(incident.kind()))
-            .put("since", Instant.ofEpochMilli(incident.since()).toString())
-            .put("message", incident.message())
             .put("waiting", tally.get(State.READY));
       }
     }
+    host.open().forEach(incident -> describe(incident, incidents.addObject()));
     exchange.answer(200, json);
+  }
+
+  private static ObjectNode describe(Incident incident, ObjectNode json) {
+    return json.put("id", incident.id())
+        .put("kind", Words.of(incident.kind()))
+        .put("since", Instant.ofEpochMilli(incident.since()).toString())
+        .put("message", incident.message());
   }
 
   void steer(Exchange exchange, boolean pause) {

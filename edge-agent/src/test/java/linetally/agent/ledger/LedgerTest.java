@@ -97,7 +97,8 @@ class LedgerTest {
             random.longs(random.nextInt(1, 90), 1, 601).distinct().sorted().toArray()) {
           Note note =
               new Note(
-                  new Moment(1, commit, position), new Fact.Moved(Standing.held(Reason.NOT_SEEN)));
+                  new Moment(1, commit, position),
+                  new Fact.Moved(Standing.held(Reason.NOT_SEEN), null));
           notes.computeIfAbsent(position, unused -> new ArrayList<>()).add(note);
           Listing after =
               random.nextInt(4) == 0

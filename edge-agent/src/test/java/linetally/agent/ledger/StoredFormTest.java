@@ -12,6 +12,7 @@ import java.util.zip.Deflater;
 import java.util.zip.InflaterInputStream;
 import linetally.agent.Events;
 import linetally.agent.event.Json;
+import linetally.agent.rules.Decision;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.Finding;
 import linetally.agent.rules.Moment;
@@ -44,10 +45,15 @@ class StoredFormTest {
             new Witness("W", 5, 6),
             true),
         "{'is':'looked','finding':{'kind':'SEVERAL','count':2,'entries':['1','2'],'detail':''},'begun':4,'witness':{'actionId':'W','sent':5,'connected':6},'anchored':true}");
+    facts.put(
+        new Fact.Decided(Decision.CONFIRM, "lead", true, Fact.Decided.Way.FILE, "why", "9", "E"),
+        "{'is':'decided','decision':'CONFIRM','by':'lead','claimed':true,'way':'FILE','note':'why','entryId':'9','evidence':'E'}");
     facts.put(new Fact.Forgotten(), "{'is':'forgotten'}");
     facts.put(
-        new Fact.Moved(new Standing(State.REVIEW, Reason.NOT_SEEN, Standing.Confirmer.STORE)),
-        "{'is':'moved','to':{'state':'REVIEW','reason':'NOT_SEEN','confirmedBy':'STORE'}}");
+        new Fact.Moved(
+            new Standing(State.REVIEW, Reason.NOT_SEEN, Standing.Confirmer.STORE),
+            "parts-silent-1"),
+        "{'is':'moved','incident':'parts-silent-1','to':{'state':'REVIEW','reason':'NOT_SEEN','confirmedBy':'STORE'}}");
     assertThat(facts).hasSameSizeAs(Fact.class.getPermittedSubclasses());
     for (Map.Entry<Fact, String> fact : facts.entrySet()) {
       List<StoredForm.Line> lines =

@@ -34,6 +34,7 @@ import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.hamcrest.Matchers;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -134,7 +135,7 @@ class MqttTargetTest {
     assertThat(broker.publishes)
         .extracting(ScriptedBroker.Publish::topic)
         .containsExactly("ulm/B17-1", "ulm/B17-3");
-    await().untilAtomic(broker.open, org.hamcrest.Matchers.is(1));
+    await().untilAtomic(broker.open, Matchers.is(1));
     assertThat(broker.connects.get(1)).as("the same client id").isEqualTo(broker.connects.get(0));
   }
 

@@ -83,6 +83,36 @@ class RulesTest {
           bounded  | unknown 30 anchored 30 anchored                | ready bounded
           bounded  | unknown 30 anchored 60 missing                 | review not-seen
           bounded  | unknown 30 anchored restart 30 anchored 10     | unknown
+          presence | unknown 90 missing confirm 999 missing         | confirmed person
+          presence | unknown 90 missing confirm 60 once             | confirmed store
+          presence | unknown 90 missing confirm 60 once 60 missing  | review vanished
+          presence | unknown 90 missing confirm 60 several          | review duplicate
+          presence | unknown 90 missing cancel 999 missing          | cancelled
+          presence | unknown 90 missing cancel 60 once              | review late-arrival
+          presence | unknown 90 missing cancel 60 once confirm 60 once | confirmed person
+          presence | unknown 90 missing cancel 60 once 60 missing   | cancelled
+          presence | unknown 90 missing remediate 60 once           | review late-arrival
+          presence | accepted several remediate 60 several          | remediated
+          presence | accepted more remediate 60 several 60 once     | remediated
+          presence | accepted several remediate 60 more             | review duplicate
+          presence | accepted several remediate 60 once 60 several  | review duplicate
+          presence | accepted several remediate 60 missing          | review vanished
+          presence | accepted different confirm 60 different        | confirmed person
+          presence | altered once confirm 60 once                   | confirmed person
+          presence | unknown 90 missing retry                       | ready person
+          presence | unknown 90 missing retry once                  | confirmed store
+          presence | unknown 90 missing retry not-sent refused      | ready person
+          presence | unknown 90 missing retry accepted 90 missing   | review not-seen
+          presence | unknown 90 missing retry rejected              | review not-seen
+          presence | unknown 90 missing retry 86399                 | ready person
+          presence | unknown 90 missing retry 86400                 | review not-seen
+          presence | rejected retry accepted once                   | confirmed store
+          presence | rejected retry not-sent 86400                  | failed rejected
+          presence | once 300 missing retry 86400                   | review vanished
+          presence | accepted once 300 missing retry accepted       | accepted
+          presence | accepted once 300 missing retry accepted once  | confirmed store
+          forever  | accepted once 300 missing retry accepted 99 missing | review not-seen
+          forever  | accepted 40 missing suspend 60 cancel 999 missing | cancelled
           """)
   void aStoryEndsAsTheRulesSay(String route, String story, String expected) {
     Story told = new Story(policy(route));
@@ -171,6 +201,20 @@ class RulesTest {
         case "passed" -> lastSeenSend = ++sends;
         case "reconnect" -> connected = millis;
         case "restart" -> run = ++millis;
+        case "confirm", "retry", "cancel", "remediate" -> {
+          assertThat(history.standing().reason()).as("the case to decide").isNotNull();
+          note(
+              new Fact.Decided(
+                  Words.parse(Decision.class, word).orElseThrow(),
+                  "lead",
+                  false,
+                  Fact.Decided.Way.API,
+                  "why",
+                  null,
+                  "E"));
+        }
+        case "more" ->
+            look(new Finding(Finding.Kind.SEVERAL, 3, List.of("7", "8", "9"), ""), false);
         case "suspend" -> suspended = true;
         case "retarget" -> destination = "there";
         default ->
@@ -203,7 +247,7 @@ class RulesTest {
       step =
           Rules.next(history, policy, new Situation(now(), lastSeenSend, suspended, destination));
       if (!step.standing().equals(history.standing())) {
-        note(new Fact.Moved(step.standing()));
+        note(new Fact.Moved(step.standing(), null));
       }
     }
 

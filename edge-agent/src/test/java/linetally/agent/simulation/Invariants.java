@@ -14,6 +14,7 @@ import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Decision;
 import linetally.agent.rules.Finding;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Permission;
@@ -48,7 +49,8 @@ final class Invariants {
   }
 
   void atSend(MemoryLedger ledger, Event event) {
-    Attempt attempt = ledger.history(event.actionId()).lastAttempt();
+    History history = ledger.history(event.actionId());
+    Attempt attempt = history.lastAttempt();
     require(
         attempt != null
             && attempt.outcome() == null
@@ -65,10 +67,24 @@ final class Invariants {
           case DEDUPLICATES -> policy.deduplicates() > 0;
           case ORDERED -> policy.confidence() == Policy.Confidence.ORDERED;
           case BOUNDED -> policy.confidence() == Policy.Confidence.BOUNDED;
+          case PERSON ->
+              history.effective().stream()
+                      .filter(earlier -> earlier.start().permission().basis() == basis)
+                      .count()
+                  < history.decisions().stream()
+                      .filter(decided -> decided.decision() == Decision.RETRY)
+                      .count();
         };
     require(permitted, "every repeat has a recorded permission", event);
     require(
-        !repeat || !incident(ledger, Incident.Kind.DECLARATION_CONTRADICTED),
+        history.decisions().stream().reduce((first, second) -> second).stream()
+            .allMatch(last -> last.decision() == Decision.RETRY),
+        "a closed event is never sent",
+        event);
+    require(
+        !repeat
+            || basis == Permission.Basis.PERSON
+            || !incident(ledger, Incident.Kind.DECLARATION_CONTRADICTED),
         "a contradicted route makes no resend",
         event);
     require(!ledger.progress().paused(), "a paused route sends nothing", event);
@@ -90,7 +106,9 @@ final class Invariants {
                   ? "confirmed by " + standing.confirmedBy()
                   : "state " + standing.state());
       require(
-          standing.state() != State.CONFIRMED || receiver.counted(recorded.event().actionId()) > 0,
+          standing.state() != State.CONFIRMED
+              || standing.confirmedBy() == Standing.Confirmer.PERSON
+              || receiver.counted(recorded.event().actionId()) > 0,
           "every confirmation had its entry",
           recorded.event());
       require(
@@ -116,7 +134,9 @@ final class Invariants {
       Attempt open =
           state == State.SENDING
               ? history.lastAttempt()
-              : history.inDoubt() ? history.lastEffective() : null;
+              : history.inDoubt() && !history.decidedSinceAttempt()
+                  ? history.lastEffective()
+                  : null;
       if (open != null && open.start().send() > progress.lastSeenSend()) {
         unseen += probes.contains(open.start().send()) ? 0 : 1;
         missed |=

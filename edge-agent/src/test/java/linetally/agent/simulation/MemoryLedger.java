@@ -73,6 +73,14 @@ final class MemoryLedger implements RouteLedger {
             (int) from - 1, (int) Math.min(events.size(), from - 1 + Math.min(page, limit))));
   }
 
+  @Override
+  public List<Recorded> at(List<Long> positions) {
+    return positions.stream()
+        .limit(page)
+        .map(position -> events.get(position.intValue() - 1))
+        .toList();
+  }
+
   private Stream<Recorded> listed(LongPredicate due) {
     return events.stream()
         .filter(recorded -> recorded.listing() != null && due.test(recorded.listing().due()));

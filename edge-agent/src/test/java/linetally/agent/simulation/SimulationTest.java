@@ -3,6 +3,7 @@ package linetally.agent.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import linetally.agent.ledger.Incident;
+import linetally.agent.rules.Decision;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.Standing;
@@ -75,19 +77,30 @@ class SimulationTest {
   }
 
   private static List<String> everything() {
-    // A late arrival needs a writer other than the agent, or a person's decision.
-    Stream<Reason> reasons =
-        Arrays.stream(Reason.values()).filter(reason -> reason != Reason.LATE_ARRIVAL);
+
     return Stream.of(
             named("fate", Arrays.stream(Fate.values())),
             named("trouble", Arrays.stream(Storm.Trouble.values())),
             named("crash", Arrays.stream(World.Point.values())),
             named("permission", Arrays.stream(Permission.Basis.values())),
-            named("incident", Arrays.stream(Incident.Kind.values())),
-            named("case", reasons),
-            named("confirmed by", Stream.of(Standing.Confirmer.STORE, Standing.Confirmer.REPLY)),
-            named("state", Stream.of(State.READY, State.SENDING, State.ACCEPTED, State.UNKNOWN)),
-            Stream.of("duplicate by others", "duplicate by a false declaration"))
+            named(
+                "incident",
+                EnumSet.range(
+                    Incident.Kind.TARGET_UNREACHABLE, Incident.Kind.DECLARATION_CONTRADICTED)
+                    .stream()),
+            named("case", Arrays.stream(Reason.values())),
+            named("decision", Arrays.stream(Decision.values())),
+            named("confirmed by", Arrays.stream(Standing.Confirmer.values())),
+            named(
+                "state",
+                Stream.of(
+                    State.READY,
+                    State.SENDING,
+                    State.ACCEPTED,
+                    State.UNKNOWN,
+                    State.CANCELLED,
+                    State.REMEDIATED)),
+            Stream.of("stale decision", "duplicate by others", "duplicate by a false declaration"))
         .flatMap(Function.identity())
         .toList();
   }

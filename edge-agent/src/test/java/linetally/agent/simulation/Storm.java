@@ -12,8 +12,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.delivery.Proposal;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
+import linetally.agent.review.Case;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Policy.Confidence;
@@ -36,7 +40,8 @@ final class Storm {
     KILL,
     LEDGER_ROLLS_BACK,
     TARGET_CHANGES,
-    PAUSE
+    PAUSE,
+    A_PERSON_DECIDES
   }
 
   private final SplittableRandom random;
@@ -61,7 +66,9 @@ final class Storm {
     // Each seed has only some of the faults, so that no one of them hides the others.
     Arrays.stream(Fate.values()).filter(fate -> random.nextInt(5) < 2).forEach(fates::add);
     Arrays.stream(Trouble.values()).filter(trouble -> random.nextInt(5) < 2).forEach(troubles::add);
-    if (!declaredTruly || fates.contains(Fate.DELIVERED_TWICE)) {
+    if (!declaredTruly
+        || fates.contains(Fate.DELIVERED_TWICE)
+        || troubles.contains(Trouble.A_PERSON_DECIDES)) {
       // A store that forgets cannot show a duplicate.
       troubles.remove(Trouble.PURGE);
     }
@@ -176,6 +183,10 @@ final class Storm {
               killSoon();
             });
       }
+      case A_PERSON_DECIDES ->
+          List.copyOf(world.ledger.events)
+              .forEach(
+                  recorded -> Case.of(recorded, "pc1").ifPresent(held -> decide(held, length / 2)));
       case PAUSE ->
           during(
               length,
@@ -185,6 +196,31 @@ final class Storm {
                 }
               });
     }
+  }
+
+  /** The person picks any of the safe decisions, right or wrong, and gives it late and twice. */
+  private void decide(Case held, long delay) {
+    Event event = held.recorded().event();
+    Decision decision = held.decisions().get(random.nextInt(held.decisions().size()));
+    Proposal proposal = world.proposal(event, decision);
+    MemoryLedger ledger = world.ledger;
+    if (decision == Decision.RETRY) {
+      doubledByOthers.add(event.actionId());
+    }
+    world.time.after(
+        delay,
+        () -> {
+          if (world.loop != null && world.ledger == ledger) {
+            var unused =
+                world
+                    .loop
+                    .decide(List.of(proposal, proposal))
+                    .get(0)
+                    .thenAccept(
+                        applied ->
+                            world.reached.add(applied ? "decision " + decision : "stale decision"));
+          }
+        });
   }
 
   private void during(long length, Consumer<Boolean> fault) {
@@ -241,13 +277,29 @@ final class Storm {
       int counted = world.receiver.counted(event.actionId());
       History history = world.history(event);
       Reason reason = history.standing().reason();
-      Invariants.require(counted > 0 || reason != null, "no part is silently lost", event);
+      boolean closed =
+          history.standing().settled() && !history.decisions().isEmpty() && history.retry() == null;
+      Invariants.require(
+          counted > 0 || reason != null || closed, "no part is silently lost", event);
+      Invariants.require(
+          history.decisions().stream().map(Fact.Decided::evidence).distinct().count()
+              == history.decisions().size(),
+          "a decision works once",
+          event);
+      if (world.policy.hasStore() && history.standing().state() == State.CANCELLED) {
+        Invariants.require(counted == 0, "a cancelled event that lands becomes a case", event);
+      }
       if (counted > 1) {
         Invariants.require(
             !declaredTruly || doubledByOthers.contains(event.actionId()),
             "no part is counted twice",
             event);
-        Invariants.require(reason == Reason.DUPLICATE, "every duplicate becomes a case", event);
+        boolean knowinglyClosed =
+            closed && history.shown() != null && history.shown().finding().count() == counted;
+        Invariants.require(
+            reason == Reason.DUPLICATE || knowinglyClosed || !world.policy.hasStore(),
+            "every duplicate becomes a case",
+            event);
         world.reached.add(
             declaredTruly ? "duplicate by others" : "duplicate by a false declaration");
       }
@@ -257,7 +309,7 @@ final class Storm {
           && !troubles.contains(Trouble.PURGE)) {
         Invariants.require(counted == 0, "a case closes when its entry appears", event);
       }
-      if (world.policy.deduplicatesForever() && declaredTruly) {
+      if (world.policy.deduplicatesForever() && declaredTruly && history.decisions().isEmpty()) {
         Invariants.require(
             reason != Reason.NOT_SEEN
                 && reason != Reason.STORE_UNREACHABLE

@@ -8,13 +8,19 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import linetally.agent.Events;
+import linetally.agent.delivery.Proposal;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.review.Evidence;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
@@ -155,6 +161,26 @@ final class World {
       Invariants.require(withoutPause < 5_000, "the loop comes to rest", time.now());
       time.pass(Math.min(Math.min(pause, time.untilNext()), Math.max(0, end - time.now())));
     }
+  }
+
+  /** A decision on the case as it stands now, to be given later. */
+  Proposal proposal(Event event, Decision decision) {
+    Recorded recorded = ledger.events.get(ledger.indexes.get(event.actionId()));
+    Evidence seen = Evidence.of("pc1", event.actionId(), recorded.history());
+    return new Proposal(
+        recorded.position(),
+        new Fact.Decided(
+            decision, "reviewer", false, Fact.Decided.Way.API, "why", null, seen.digest()),
+        history ->
+            history.standing().reason() != null
+                && Evidence.of("pc1", event.actionId(), history).equals(seen));
+  }
+
+  /** Decides the case as it stands now, and returns whether that was applied. */
+  boolean decide(Event event, Decision decision) {
+    CompletableFuture<Boolean> applied = loop.decide(List.of(proposal(event, decision))).get(0);
+    run(5_000, 50);
+    return applied.getNow(false);
   }
 
   long count(State state) {

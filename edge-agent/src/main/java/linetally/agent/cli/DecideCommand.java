@@ -1,0 +1,176 @@
+package linetally.agent.cli;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import linetally.agent.config.Home;
+import linetally.agent.exchange.Import;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.Evidence;
+import linetally.agent.review.Request;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.review.Verdict;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.Words;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The four decisions. */
+abstract class DecideCommand extends Reporting {
+  @Parameters(paramLabel = "ACTION_ID", arity = "0..*")
+  private List<String> actionIds = new ArrayList<>();
+
+  @Option(
+      names = "--incident",
+      paramLabel = "ID",
+      description = "Decides every open case of this incident, in place of action ids.")
+  private @Nullable String incident;
+
+  @Option(names = "--note", required = true, paramLabel = "TEXT", description = "Why.")
+  private String note = "";
+
+  @Option(
+      names = "--by",
+      paramLabel = "NAME",
+      description = "Who decides. It is recorded as claimed. Default: your login.")
+  private @Nullable String by;
+
+  @Option(
+      names = "--evidence",
+      paramLabel = "TOKEN",
+      description = "The one case's token, as you saw it. Default: the case as it stands now.")
+  private @Nullable String evidence;
+
+  abstract Decision decision();
+
+  String entryId() {
+    return "";
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (actionIds.isEmpty() == (incident == null)) {
+      throw usage("Give either action ids or --incident.");
+    }
+    if ((evidence != null || !entryId().isEmpty()) && actionIds.size() != 1) {
+      throw usage("--evidence and --entry-id go with exactly one action id.");
+    }
+    Home home = home();
+    ReceiptPrinter receipt = new ReceiptPrinter(out(), json());
+    try (AgentClient agent = AgentClient.running(home)) {
+      List<Request> requests = requests(agent, home.agent());
+      int done = 0;
+      for (List<Request> batch : Lists.partition(requests, Decisions.BATCH)) {
+        Iterator<Verdict> verdicts = agent.decide(batch).iterator();
+        batch.forEach(
+            request ->
+                receipt.add(
+                    new Import.Line(
+                        "", request.actionId(), request.decision(), ownCase(verdicts.next()))));
+        done += batch.size();
+        progress("Decided " + done + " of " + requests.size() + " cases");
+      }
+    }
+    return receipt.finish();
+  }
+
+  /** A file may hold other agents' cases. A command that names one has gone wrong. */
+  private static Verdict ownCase(Verdict verdict) {
+    return verdict.result() == Verdict.Result.OTHER_AGENT
+        ? Verdict.wrong(verdict.detail())
+        : verdict;
+  }
+
+  private List<Request> requests(AgentClient agent, String name) throws IOException {
+    List<Request> requests = new ArrayList<>();
+    if (incident != null) {
+      agent.eachCase(
+          "&incident=" + AgentClient.escape(incident),
+          held -> {
+            if (requests.size() < ReviewSettings.MAX_CASES) {
+              requests.add(
+                  request(held.path("action_id").asText(), held.path("evidence").asText()));
+            }
+          });
+      if (requests.isEmpty()) {
+        throw new IOException(
+            "No open case comes from incident " + incident + ". See: edge-agent review list");
+      }
+    }
+    for (String actionId : actionIds) {
+      // An event that is no case has no token. Any will do to be told so.
+      requests.add(
+          request(
+              actionId,
+              evidence != null
+                  ? evidence
+                  : agent
+                      .get("/v1/events/" + AgentClient.escape(actionId))
+                      .path("evidence")
+                      .asText(new Evidence(name, "A".repeat(16)).toString())));
+    }
+    return requests;
+  }
+
+  private Request request(String actionId, String token) {
+    String login = System.getenv().getOrDefault("SUDO_USER", System.getProperty("user.name", ""));
+    return new Request(
+        actionId,
+        token,
+        Words.of(decision()),
+        by == null ? login : by,
+        by != null,
+        Fact.Decided.Way.COMMAND,
+        note,
+        entryId());
+  }
+
+  @Command(name = "confirm", description = "The entry is in the store, and is right.")
+  static final class Confirm extends DecideCommand {
+    @Option(names = "--entry-id", paramLabel = "ID", description = "The entry that you found.")
+    private String entryId = "";
+
+    @Override
+    Decision decision() {
+      return Decision.CONFIRM;
+    }
+
+    @Override
+    String entryId() {
+      return entryId;
+    }
+  }
+
+  @Command(
+      name = "retry",
+      description = "Sends the event once more. If an earlier send still arrives, it counts twice.")
+  static final class Retry extends DecideCommand {
+    @Override
+    Decision decision() {
+      return Decision.RETRY;
+    }
+  }
+
+  @Command(name = "cancel", description = "The event is not to count.")
+  static final class Cancel extends DecideCommand {
+    @Override
+    Decision decision() {
+      return Decision.CANCEL;
+    }
+  }
+
+  @Command(
+      name = "remediate",
+      description = "The store has been corrected, by hand or by a correcting event.")
+  static final class Remediate extends DecideCommand {
+    @Override
+    Decision decision() {
+      return Decision.REMEDIATE;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
+import java.io.PrintWriter;
+import java.util.EnumMap;
+import java.util.Map;
+import linetally.agent.event.Json;
+import linetally.agent.exchange.Import;
+import linetally.agent.review.Verdict;
+import linetally.agent.rules.Words;
+
+/** Prints a receipt as its lines come, so that any number of them fits in memory. */
+final class ReceiptPrinter implements Import.Receipt {
+  private final PrintWriter out;
+  private final boolean json;
+  private final Map<Verdict.Result, Integer> counts = new EnumMap<>(Verdict.Result.class);
+
+  ReceiptPrinter(PrintWriter out, boolean json) {
+    this.out = out;
+    this.json = json;
+  }
+
+  @Override
+  public void add(Import.Line line) {
+    if (json) {
+      out.print(
+          (counts.isEmpty() ? "{\"results\":[" : ",")
+              + Json.text(
+                  Json.object()
+                      .put("row", Strings.emptyToNull(line.row()))
+                      .put("action_id", line.actionId())
+                      .put("decision", line.decision())
+                      .setAll(line.verdict().json())));
+    } else {
+      out.println(
+          Table.printable(
+              "%s%-26s  %-9s  %-15s  %s"
+                  .formatted(
+                      line.row().isEmpty() ? "" : "row %-5s  ".formatted(line.row()),
+                      line.actionId(),
+                      line.decision(),
+                      Words.of(line.verdict().result()),
+                      line.verdict().detail())));
+    }
+    counts.merge(line.verdict().result(), 1, Integer::sum);
+  }
+
+  /** Prints the counts, and returns the exit status: 1 if any decision was stale or wrong. */
+  int finish() {
+    ObjectNode numbers = Json.object();
+    counts.forEach((result, count) -> numbers.put(Words.of(result), count));
+    out.println(
+        json
+            ? (counts.isEmpty() ? "{\"results\":[" : "") + "],\"counts\":" + numbers + "}"
+            : "In all: " + Import.summary(counts) + ".");
+    return counts.keySet().stream().anyMatch(Verdict.Result::needsAttention) ? 1 : 0;
+  }
+}

@@ -1,0 +1,160 @@
+package linetally.agent.exchange;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import linetally.agent.delivery.Causes;
+import linetally.agent.event.Json;
+import linetally.agent.review.ReviewSettings;
+import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * Writes the open cases into a new folder. They pass through a local spool, never through memory.
+ */
+public final class Export {
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /** Takes whole cases, as the API gives them. */
+  public interface CaseSink {
+    void take(JsonNode held) throws IOException;
+  }
+
+  /** Gives every open case to a sink. */
+  public interface Cases {
+    void each(CaseSink sink) throws IOException;
+  }
+
+  /**
+   * A finished export.
+   *
+   * @param omitted how many cases were past the limit
+   */
+  public record Result(Path folder, int cases, long omitted) {}
+
+  private final String site;
+  private final String agent;
+  private final ReviewSettings settings;
+
+  public Export(String site, String agent, ReviewSettings settings) {
+    this.site = site;
+    this.agent = agent;
+    this.settings = settings;
+  }
+
+  String agent() {
+    return agent;
+  }
+
+  /** Adds one folder to an existing one. */
+  public Result write(Cases cases, Path parent, Consumer<String> progress) throws IOException {
+    if (!Files.isDirectory(parent)) {
+      throw new IOException(parent + " is not a folder. Create it, or mount its share.");
+    }
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    try (Spool spool = new Spool()) {
+      Map<String, List<Integer>> byIncident = new LinkedHashMap<>();
+      AtomicLong omitted = new AtomicLong();
+      cases.each(
+          held -> {
+            if (spool.size() == ReviewSettings.MAX_CASES || spool.full()) {
+              omitted.incrementAndGet();
+            } else {
+              byIncident
+                  .computeIfAbsent(held.path("incident").asText(""), unused -> new ArrayList<>())
+                  .add(spool.add(Json.bytes(held)));
+            }
+            progress.accept("Read " + spool.size() + " cases");
+          });
+      Path folder = newFolder(parent, agent + "-" + STAMP.format(now));
+      try {
+        writeFiles(
+            folder,
+            spool,
+            byIncident.values().stream().flatMap(List::stream).toList(),
+            now,
+            progress);
+        Manifest.write(
+            folder,
+            Json.object()
+                .put("site", site)
+                .put("agent", agent)
+                .put("created_at", now.toString())
+                .put("time_zone", settings.zone().getId())
+                .put("cases", spool.size())
+                .put("omitted", omitted.get()));
+        try (Stream<Path> files = Files.list(folder)) {
+          files.forEach(Sharing::likeItsFolder);
+        }
+      } catch (IOException | UncheckedIOException e) {
+        FileUtils.deleteQuietly(folder.toFile());
+        throw new IOException(
+            "The export could not be written to %s (%s). Check the folder's free space and rights."
+                .formatted(parent, Causes.of(e)),
+            e);
+      }
+      return new Result(folder, spool.size(), omitted.get());
+    }
+  }
+
+  private static Path newFolder(Path parent, String name) throws IOException {
+    for (int number = 1; ; number++) {
+      Path folder = parent.resolve(number == 1 ? name : name + "-" + number);
+      if (!Files.exists(folder)) {
+        try {
+          return Sharing.likeItsFolder(Files.createDirectory(folder));
+        } catch (AccessDeniedException e) {
+          throw new IOException("This user may not write to " + parent + ".", e);
+        }
+      }
+    }
+  }
+
+  private void writeFiles(
+      Path folder, Spool spool, List<Integer> order, Instant now, Consumer<String> progress)
+      throws IOException {
+    try (OutputStream lines = create(folder, Manifest.LINES);
+        CSVPrinter csv = Csv.printer(create(folder, Manifest.CSV), settings.separator());
+        OutputStream book = create(folder, Manifest.WORKBOOK)) {
+      CaseWorkbook workbook = new CaseWorkbook(book, settings.zone(), order.size());
+      csv.printRecord(Column.IN_CSV.stream().map(Column::title));
+      int written = 0;
+      for (int index : order) {
+        ObjectNode held = (ObjectNode) Json.tree(spool.get(index));
+        workbook.add(held);
+        csv.printRecord(
+            Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
+        Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
+        lines.write(Json.bytes(held));
+        lines.write('\n');
+        progress.accept("Wrote " + ++written + " of " + order.size() + " cases");
+      }
+      workbook.finish("Cases of agent %s, site %s, as of %s".formatted(agent, site, now));
+    }
+  }
+
+  private static OutputStream create(Path folder, String name) throws IOException {
+    return new BufferedOutputStream(
+        Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE_NEW), 64 * 1024);
+  }
+}

@@ -1,0 +1,97 @@
+package linetally.agent.exchange;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import linetally.agent.delivery.Threads;
+import linetally.agent.ledger.Incident;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.HostIncidents;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.rules.Words;
+
+/**
+ * Visits a share on a schedule. A share can hang for good, and nothing interrupts that, so the job
+ * has a thread of its own, holds nothing that recording needs, and is only watched from outside.
+ */
+public final class ShareJob implements AutoCloseable {
+  /** One visit. It reports its progress, which shows that it does not hang. */
+  public interface Visit {
+    void run(Consumer<String> progress) throws IOException;
+  }
+
+  private final Incident.Kind kind;
+  private final ReviewSettings.Share share;
+  private final HostIncidents incidents;
+  private final ScheduledExecutorService threads;
+  private volatile boolean visiting;
+  private volatile long lastProgress;
+
+  /** Starts the job. Its failures are one incident, of the given kind. */
+  public ShareJob(
+      Incident.Kind kind, ReviewSettings.Share share, Visit visit, HostIncidents incidents) {
+    this.kind = kind;
+    this.share = share;
+    this.incidents = incidents;
+    this.threads =
+        Executors.newScheduledThreadPool(2, work -> Threads.daemon(Words.of(kind), work));
+    var unused = threads.scheduleWithFixedDelay(() -> run(visit), 0, share.every(), MILLISECONDS);
+    var unusedToo =
+        threads.scheduleWithFixedDelay(
+            this::watch, share.timeout(), Math.max(1, share.timeout() / 4), MILLISECONDS);
+  }
+
+  private void run(Visit visit) {
+    lastProgress = System.nanoTime();
+    visiting = true;
+    try {
+      visit.run(
+          text -> {
+            if (threads.isShutdown()) {
+              throw new CancellationException("the agent is stopping");
+            }
+            lastProgress = System.nanoTime();
+          });
+      visiting = false;
+      incidents.close(kind);
+    } catch (IOException | RuntimeException e) {
+      visiting = false;
+      if (!threads.isShutdown()) {
+        raise(
+            e.getClass() == IOException.class || e instanceof Decisions.Unavailable
+                ? String.valueOf(e.getMessage())
+                : "%s cannot be used (%s). Check the share and its rights."
+                    .formatted(share.folder(), e));
+      }
+    }
+  }
+
+  private void watch() {
+    if (visiting && System.nanoTime() - lastProgress > MILLISECONDS.toNanos(share.timeout())) {
+      raise(
+          "%s has not answered for %s. Check the share."
+              .formatted(share.folder(), Words.duration(share.timeout())));
+    }
+  }
+
+  private void raise(String cause) {
+    incidents.raise(
+        kind,
+        (kind == Incident.Kind.EXPORT_FAILS ? "Scheduled export: " : "Inbox: ")
+            + cause
+            + " Recording and delivery go on.");
+  }
+
+  @Override
+  public void close() {
+    threads.shutdown();
+    boolean unused =
+        Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(1));
+  }
+}

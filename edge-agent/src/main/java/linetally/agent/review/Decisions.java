@@ -1,0 +1,258 @@
+package linetally.agent.review;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import linetally.agent.delivery.Proposal;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Words;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks people's decisions, and has the routes apply them. Every way to decide comes through here.
+ */
+public final class Decisions {
+  /** How many requests a caller should give at a time. */
+  public static final int BATCH = 100;
+
+  /** Longer than a lookup that hangs, and the one after it. */
+  private static final long PATIENCE_SECONDS = 100;
+
+  private final String agent;
+  private final Ledger ledger;
+  private final Map<String, RouteLoop> loops;
+  private final boolean byFile;
+
+  /** The agent cannot decide anything just now. */
+  public static final class Unavailable extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Unavailable(String message) {
+      super(message);
+    }
+  }
+
+  /** The open cases that come from one incident: each one's evidence, and a token for them all. */
+  public record Group(Map<ActionId, Evidence> cases, Evidence evidence) {}
+
+  private record Known(String route, long position, History history) {}
+
+  private record Valid(ActionId actionId, Fact.Decided decided) {}
+
+  public Decisions(String agent, Ledger ledger, Map<String, RouteLoop> loops, boolean byFile) {
+    this.agent = agent;
+    this.ledger = ledger;
+    this.loops = loops;
+    this.byFile = byFile;
+  }
+
+  /** Returns a verdict for each request, once those that were applied are on disk. */
+  public List<Verdict> decide(List<Request> requests) throws Unavailable {
+    Verdict[] verdicts = new Verdict[requests.size()];
+    Map<Integer, Valid> valid = new TreeMap<>();
+    for (int i = 0; i < requests.size(); i++) {
+      Optional<Verdict> fault = fault(requests.get(i));
+      if (fault.isPresent()) {
+        verdicts[i] = fault.get();
+      } else {
+        valid.put(i, valid(requests.get(i)));
+      }
+    }
+    Map<Integer, CompletableFuture<Boolean>> proposed = propose(valid);
+    try {
+      CompletableFuture.allOf(proposed.values().toArray(new CompletableFuture<?>[0]))
+          .orTimeout(PATIENCE_SECONDS, SECONDS)
+          .join();
+    } catch (CompletionException e) {
+      throw new Unavailable(
+          "A route is too busy to decide now. Give the decisions again: none is applied twice.");
+    }
+    proposed.forEach(
+        (i, applied) -> {
+          if (applied.join()) {
+            verdicts[i] =
+                new Verdict(
+                    Verdict.Result.APPLIED,
+                    effect(requireNonNull(valid.remove(i)).decided().decision()));
+          }
+        });
+    Map<ActionId, Known> now = read(valid.values());
+    valid.forEach((i, request) -> verdicts[i] = refusal(request, now.get(request.actionId())));
+    return List.of(verdicts);
+  }
+
+  private Optional<Verdict> fault(Request request) {
+    Optional<Evidence> evidence = Evidence.parse(request.evidence());
+    if (evidence.isPresent() && !evidence.get().isOf(agent)) {
+      return Optional.of(
+          new Verdict(
+              Verdict.Result.OTHER_AGENT,
+              "This case belongs to agent %s, and this is %s."
+                  .formatted(evidence.get().agent(), agent)));
+    }
+    String cause = null;
+    if (request.way() == Fact.Decided.Way.FILE && !byFile) {
+      cause = "This agent takes no decisions from files (review.file-decisions is false).";
+    } else if (ActionId.parse(request.actionId()).isEmpty()) {
+      cause = "The action_id must be the case's 26 letters and digits.";
+    } else if (evidence.isEmpty()) {
+      cause = "The evidence must be the case's token, unchanged.";
+    } else if (Words.parse(Decision.class, request.decision()).isEmpty()) {
+      cause =
+          "The decision must be confirm, retry, cancel or remediate, not "
+              + Json.quoted(TextNode.valueOf(request.decision()))
+              + ".";
+    } else if (request.by().isEmpty() || request.by().length() > Request.MAX_NAME) {
+      cause = "Give your name in decided_by, in at most 200 characters.";
+    } else if (request.note().isEmpty() || request.note().length() > Request.MAX_NOTE) {
+      cause = "Say why in the note, in at most 1,000 characters.";
+    } else if (!request.entryId().isEmpty()
+        && (request.entryId().length() > Request.MAX_NAME
+            || !request.decision().equalsIgnoreCase("confirm"))) {
+      cause = "An entry_id goes only with confirm, and has at most 200 characters.";
+    }
+    return Optional.ofNullable(cause).map(Verdict::wrong);
+  }
+
+  private static Valid valid(Request request) {
+    return new Valid(
+        ActionId.parse(request.actionId()).orElseThrow(),
+        new Fact.Decided(
+            Words.parse(Decision.class, request.decision()).orElseThrow(),
+            request.by(),
+            request.claimed(),
+            request.way(),
+            request.note(),
+            Strings.emptyToNull(request.entryId()),
+            Evidence.parse(request.evidence()).orElseThrow().digest()));
+  }
+
+  private Map<ActionId, Known> read(Collection<Valid> requests) {
+    return ledger.find(
+        requests.stream().map(Valid::actionId).toList(),
+        recorded -> new Known(recorded.route(), recorded.position(), recorded.history()));
+  }
+
+  private Map<Integer, CompletableFuture<Boolean>> propose(Map<Integer, Valid> valid)
+      throws Unavailable {
+    Map<ActionId, Known> known = read(valid.values());
+    Map<String, Map<Integer, Proposal>> byRoute = new HashMap<>();
+    valid.forEach(
+        (i, request) -> {
+          Known event = known.get(request.actionId());
+          if (event != null && applies(request, event.history())) {
+            byRoute
+                .computeIfAbsent(event.route(), unused -> new LinkedHashMap<>())
+                .put(
+                    i,
+                    new Proposal(
+                        event.position(), request.decided(), history -> applies(request, history)));
+          }
+        });
+    Map<Integer, CompletableFuture<Boolean>> proposed = new HashMap<>();
+    for (Map.Entry<String, Map<Integer, Proposal>> route : byRoute.entrySet()) {
+      RouteLoop loop = loops.get(route.getKey());
+      if (loop == null) {
+        throw new Unavailable(
+            "Route "
+                + route.getKey()
+                + " is not running. Start the agent with it, and decide again.");
+      }
+      Iterator<CompletableFuture<Boolean>> results =
+          loop.decide(List.copyOf(route.getValue().values())).iterator();
+      route.getValue().keySet().forEach(i -> proposed.put(i, results.next()));
+    }
+    return proposed;
+  }
+
+  private boolean applies(Valid request, History history) {
+    Reason reason = history.standing().reason();
+    return reason != null
+        && current(request, history)
+        && Case.decisions(reason).contains(request.decided().decision());
+  }
+
+  private boolean current(Valid request, History history) {
+    return Evidence.of(agent, request.actionId(), history)
+        .digest()
+        .equals(request.decided().evidence());
+  }
+
+  private Verdict refusal(Valid request, @Nullable Known event) {
+    if (event == null) {
+      return Verdict.wrong("This agent has no event with that action id.");
+    }
+    History history = event.history();
+    for (Fact.Decided earlier : history.decisions()) {
+      if (earlier.evidence().equals(request.decided().evidence())) {
+        return new Verdict(
+            earlier.decision() == request.decided().decision()
+                ? Verdict.Result.ALREADY_APPLIED
+                : Verdict.Result.STALE,
+            Timeline.decision(earlier));
+      }
+    }
+    Reason reason = history.standing().reason();
+    if (reason != null && current(request, history) && !applies(request, history)) {
+      return Verdict.wrong(
+          "For a %s case, %s is not safe. Decide one of: %s."
+              .formatted(
+                  Words.of(reason),
+                  Words.of(request.decided().decision()),
+                  Case.decisions(reason).stream()
+                      .map(Words::of)
+                      .collect(Collectors.joining(", "))));
+    }
+    return new Verdict(
+        Verdict.Result.STALE,
+        "The evidence has changed, and the event is now "
+            + Timeline.standing(history.standing())
+            + (reason == null ? "." : ". Look at the case again."));
+  }
+
+  private static String effect(Decision decision) {
+    return switch (decision) {
+      case CONFIRM -> "The event is confirmed.";
+      case RETRY -> "The event is sent once more, unless its entry appears first or a day passes.";
+      case CANCEL -> "The event is cancelled. If it still arrives, it becomes a case again.";
+      case REMEDIATE -> "The event is closed as remediated.";
+    };
+  }
+
+  /** Reads through all cases for those of one incident. */
+  public Group group(String incident) {
+    Map<ActionId, Evidence> cases = new LinkedHashMap<>();
+    StringBuilder digests = new StringBuilder();
+    ledger.eachCase(
+        recorded -> {
+          if (incident.equals(recorded.history().incident())
+              && cases.size() < ReviewSettings.MAX_CASES) {
+            Evidence evidence = Evidence.of(agent, recorded.event().actionId(), recorded.history());
+            cases.put(recorded.event().actionId(), evidence);
+            digests.append(evidence.digest());
+          }
+        });
+    return new Group(cases, Evidence.digest(agent, digests));
+  }
+}

@@ -1,0 +1,91 @@
+package linetally.agent.review;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.function.Function;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How cases go to plant IT and come back.
+ *
+ * @param zone the plant's time zone
+ * @param encoding of CSV files that come back without a byte order mark
+ */
+public record ReviewSettings(
+    ZoneId zone,
+    char separator,
+    Charset encoding,
+    boolean fileDecisions,
+    @Nullable Share export,
+    @Nullable Share inbox) {
+  /** The most cases in one export, one import or one decision on an incident. */
+  public static final int MAX_CASES = 100_000;
+
+  /**
+   * A folder that the agent visits on a schedule.
+   *
+   * @param every in milliseconds
+   * @param timeout how long a visit may make no progress before that is an incident
+   */
+  public record Share(Path folder, long every, long timeout) {}
+
+  public static ReviewSettings read(Section root) {
+    Optional<Section> review =
+        root.find("review")
+            .map(
+                block ->
+                    block
+                        .section()
+                        .allow("separator", "encoding", "file-decisions", "export", "inbox"));
+    Function<String, Optional<Setting>> setting = key -> review.flatMap(block -> block.find(key));
+    boolean fileDecisions = setting.apply("file-decisions").map(Setting::flag).orElse(true);
+    if (!fileDecisions && setting.apply("inbox").isPresent()) {
+      throw setting.apply("inbox").get().wrong("is of no use while file-decisions is false");
+    }
+    return new ReviewSettings(
+        root.find("time-zone").map(ReviewSettings::zone).orElseGet(ZoneId::systemDefault),
+        setting
+            .apply("separator")
+            .map(given -> given.oneOf(",", ";", "tab"))
+            .map(word -> word.equals("tab") ? '\t' : word.charAt(0))
+            .orElse(','),
+        setting.apply("encoding").map(ReviewSettings::charset).orElse(UTF_8),
+        fileDecisions,
+        setting.apply("export").map(block -> share(block, 900_000)).orElse(null),
+        setting.apply("inbox").map(block -> share(block, 5_000)).orElse(null));
+  }
+
+  private static Share share(Setting block, long every) {
+    Section section = block.section().allow("folder", "every", "timeout");
+    return new Share(
+        section.get("folder").path(),
+        section.find("every").map(Setting::millis).orElse(every),
+        section.find("timeout").map(Setting::millis).orElse(120_000L));
+  }
+
+  private static ZoneId zone(Setting setting) {
+    try {
+      return ZoneId.of(setting.text());
+    } catch (DateTimeException e) {
+      throw setting.wrong(
+          "must be a zone such as Europe/Berlin. Did you mean "
+              + Section.nearest(setting.text(), ZoneId.getAvailableZoneIds())
+              + "?");
+    }
+  }
+
+  private static Charset charset(Setting setting) {
+    try {
+      return Charset.forName(setting.text());
+    } catch (IllegalArgumentException e) {
+      throw setting.wrong("must be an encoding such as UTF-8, windows-1252 or UTF-16");
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package linetally.agent.web;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.Evidence;
+import linetally.agent.review.Request;
+import linetally.agent.review.Verdict;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.Words;
+
+/** The calls that decide cases. */
+final class Deciding {
+  private final Decisions decisions;
+  private final Ledger ledger;
+
+  Deciding(Decisions decisions, Ledger ledger) {
+    this.decisions = decisions;
+    this.ledger = ledger;
+  }
+
+  private static Request request(
+      Exchange exchange, JsonNode body, ActionId actionId, String evidence) {
+    return new Request(
+        actionId.text(),
+        evidence,
+        body.path("decision").asText(""),
+        exchange.user().name(),
+        false,
+        Fact.Decided.Way.API,
+        body.path("note").asText(""),
+        body.path("entry_id").asText(""));
+  }
+
+  private List<Verdict> decide(List<Request> requests) {
+    try {
+      return decisions.decide(requests);
+    } catch (Decisions.Unavailable e) {
+      throw new Problem(503, String.valueOf(e.getMessage()));
+    }
+  }
+
+  void one(Exchange exchange) {
+    ActionId actionId = exchange.actionId();
+    JsonNode body = exchange.json();
+    Supplier<Recorded> event =
+        () ->
+            ledger
+                .find(actionId)
+                .orElseThrow(
+                    () ->
+                        new Problem(
+                            404, "This agent has no event with action id " + actionId + "."));
+    Recorded unused = event.get();
+    Verdict verdict =
+        decide(List.of(request(exchange, body, actionId, body.path("evidence").asText("")))).get(0);
+    int status =
+        switch (verdict.result()) {
+          case APPLIED -> 200;
+          case ALREADY_APPLIED, STALE, OTHER_AGENT -> 409;
+          case WRONG, UNDECIDED -> 422;
+        };
+    ObjectNode answer =
+        status == 200 ? Json.object() : new Problem(status, verdict.detail()).document();
+    exchange.answer(
+        status,
+        answer
+            .put("action_id", actionId.text())
+            .put("state", Words.of(event.get().history().standing().state()))
+            .setAll(verdict.json()));
+  }
+
+  private Decisions.Group group(Exchange exchange) {
+    Decisions.Group group = decisions.group(exchange.context().pathParam("id"));
+    if (group.cases().isEmpty()) {
+      throw new Problem(404, "No open case comes from that incident.");
+    }
+    return group;
+  }
+
+  void incident(Exchange exchange) {
+    Decisions.Group group = group(exchange);
+    exchange.answer(
+        200,
+        Json.object()
+            .put("id", exchange.context().pathParam("id"))
+            .put("cases", group.cases().size())
+            .put("evidence", group.evidence().toString()));
+  }
+
+  void wholeIncident(Exchange exchange) {
+    JsonNode body = exchange.json();
+    Decisions.Group group = group(exchange);
+    if (!group.evidence().toString().equals(body.path("evidence").asText())) {
+      throw new Problem(
+          409,
+          "The incident's cases are not those that this evidence stands for. Look at them again.");
+    }
+    ObjectNode json = Json.object();
+    ObjectNode counts = json.putObject("counts");
+    ArrayNode refused = json.putArray("refused");
+    for (List<Map.Entry<ActionId, Evidence>> batch :
+        Iterables.partition(group.cases().entrySet(), Decisions.BATCH)) {
+      List<Verdict> verdicts =
+          decide(
+              batch.stream()
+                  .map(held -> request(exchange, body, held.getKey(), held.getValue().toString()))
+                  .toList());
+      for (int i = 0; i < batch.size(); i++) {
+        String result = Words.of(verdicts.get(i).result());
+        counts.put(result, counts.path(result).asInt() + 1);
+        if (verdicts.get(i).result() != Verdict.Result.APPLIED && refused.size() < 1_000) {
+          refused.add(verdicts.get(i).json().put("action_id", batch.get(i).getKey().text()));
+        }
+      }
+    }
+    exchange.answer(200, json);
+  }
+
+  /** Only the data folder's owner may say who decided, and by which way. */
+  void fromCommandLine(Exchange exchange) {
+    List<Request> requests =
+        exchange.json(2_048).path("decisions").valueStream().map(Request::of).toList();
+    if (requests.size() > Decisions.BATCH) {
+      throw new Problem(413, "Give at most " + Decisions.BATCH + " decisions at a time.");
+    }
+    ObjectNode json = Json.object();
+    json.putArray("results").addAll(decide(requests).stream().map(Verdict::json).toList());
+    exchange.answer(200, json);
+  }
+}
