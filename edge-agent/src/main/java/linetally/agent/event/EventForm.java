@@ -134,8 +134,11 @@ public final class EventForm {
 
   private static Instant time(JsonNode value) throws BadEvent {
     try {
-      // RFC 3339, section 5.6, allows a space for the T.
-      return OffsetDateTime.parse(value.asText().replace(' ', 'T')).toInstant();
+      // RFC 3339, section 5.6, allows a space for the T. And strftime leaves the offset's colon
+      // out.
+      return OffsetDateTime.parse(
+              value.asText().replace(' ', 'T').replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2"))
+          .toInstant();
     } catch (DateTimeParseException e) {
       throw BadEvent.malformed(
           "The field time must be an RFC 3339 time with its offset, such as"

@@ -88,7 +88,7 @@ class ApiTest {
 
     HttpResponse<String> again =
         post(
-            "{ 'data':{'b':{'c':2},'a':1}, 'specversion':'1.0', 'time':'2026-09-28T04:00:01Z',"
+            "{ 'data':{'b':{'c':2},'a':1}, 'specversion':'1.0', 'time':'2026-09-28 05:00:01+0100',"
                 + " 'type':'part.done', 'id':'1', 'source':'s' }");
     assertThat(again.statusCode()).isEqualTo(200);
     assertThat(again.body()).isEqualTo(first.body());
