@@ -200,6 +200,7 @@
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
           <argLine>-XX:+UseSerialGC -Xmx1g</argLine>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

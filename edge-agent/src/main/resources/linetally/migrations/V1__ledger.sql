@@ -57,3 +57,25 @@ CREATE TABLE api_user (
   token_hash CHAR(64)     NOT NULL,
   added_at   BIGINT       NOT NULL
 );
+
+-- state is JSON: the source's cursor, counts and open incidents.
+CREATE TABLE source (
+  name  VARCHAR(256)   NOT NULL PRIMARY KEY,
+  state VARCHAR(32000) NOT NULL
+);
+
+-- How far a source has read each of many things, such as files.
+CREATE TABLE mark (
+  source VARCHAR(256)  NOT NULL,
+  name   VARCHAR(1024) NOT NULL,
+  mark   VARCHAR(256)  NOT NULL,
+  CONSTRAINT mark_by_name PRIMARY KEY (source, name)
+);
+
+-- What a source knows that it has missed. Append-only. gap is JSON.
+CREATE TABLE gap (
+  source VARCHAR(256)  NOT NULL,
+  number BIGINT        NOT NULL,
+  gap    VARCHAR(2000) NOT NULL,
+  CONSTRAINT gap_by_number PRIMARY KEY (source, number)
+);

@@ -32,15 +32,16 @@ class ArchitectureTest {
     "rules, rules",
     "settings, settings event",
     "ledger, ledger event rules",
-    "intake, intake ledger event rules",
+    "intake, intake settings ledger event rules",
     "delivery, delivery ledger event rules",
     "review, review delivery ledger settings event rules",
     "exchange, exchange review delivery ledger event rules",
-    "mqtt, mqtt delivery settings event rules",
-    "opcua, opcua delivery settings event rules",
+    "folder, folder intake settings event",
+    "mqtt, mqtt intake ledger delivery settings event rules",
+    "opcua, opcua intake ledger delivery settings event rules",
     "sql, sql delivery settings event rules",
     "rest, rest delivery settings event rules",
-    "web, web review intake delivery ledger settings event rules"
+    "web, web folder review intake delivery ledger settings event rules"
   })
   void importsPointInward(String from, String allowed) {
     classes()

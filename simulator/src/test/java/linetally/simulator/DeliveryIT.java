@@ -261,7 +261,16 @@ class DeliveryIT extends PlantScenario {
     plant =
         Plant.start(
             new Plant.Settings(
-                InetAddress.getLoopbackAddress(), Plant.NONE, 0, 0, "plc.invalid", false, 0, 1));
+                InetAddress.getLoopbackAddress(),
+                Plant.NONE,
+                0,
+                0,
+                "plc.invalid",
+                false,
+                0,
+                1,
+                1,
+                10));
     site = new Site(folder, Wiring.OPCUA.configuration(plant, "", ""));
     List<String> made = new ArrayList<>(site.make(120));
     site.awaitCounts("confirmed 120");

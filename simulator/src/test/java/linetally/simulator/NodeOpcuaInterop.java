@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Ports;
 import linetally.simulator.rig.Service;
@@ -75,6 +76,37 @@ class NodeOpcuaInterop {
           .containsExactlyInAnyOrderElementsOf(stored);
       assertThat(held.get(0).path("values").toString())
           .isEqualTo("[\"000123 Größe 🔩\",1,\"18446744073709551615\",0.1]");
+    }
+  }
+
+  @Test
+  void partsGoFromAHandshakeToATagBlockAndAreFoundInTheHistoryAllSignedAndEncrypted()
+      throws Exception {
+    int port = Ports.free();
+    Path entries = folder.resolve("entries.jsonl");
+    try (Service server = Servers.nodeOpcua(folder, port, entries, 1);
+        Site site =
+            new Site(
+                folder,
+                TagsIT.configuration("opc.tcp://127.0.0.1:" + port, "", TagsIT.HISTORY)
+                        .replace("500ms", "3s")
+                        .replace("300ms", "1s")
+                    + """
+                    sources:
+                      - {name: st40, type: opcua-handshake, connection: plc, event-type: part, sequence: "@Out.Seq", ack: "@Out.Ack",
+                         epoch: "@Out.Epoch", fields: {serial: "@Out.Serial", quantity: "@Out.Quantity"}}
+                    """
+                        .replace("@", "nsu=urn:plant;s="))) {
+      Site.eventually(
+          () -> assertThat(site.status().path("incidents").toString()).contains("is not trusted"));
+      assertThat(server.log()).doesNotContain("session");
+      TagsIT.trustAsTold(site, "is not trusted");
+      site.awaitCounts("confirmed 40");
+      assertThat(server.log()).contains("session SignAndEncrypt").doesNotContain("session None");
+      assertThat(Files.readAllLines(entries))
+          .extracting(line -> Jsons.parse(line).at("/values/0").asText())
+          .isEqualTo(IntStream.range(0, 40).mapToObj(part -> "Größe " + part).toList());
+      assertThat(site.status().at("/sources/0/gap_count").asInt()).isZero();
     }
   }
 }

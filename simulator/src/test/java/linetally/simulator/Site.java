@@ -147,7 +147,7 @@ final class Site implements AutoCloseable {
 
   static void eventually(ThrowingRunnable assertion) {
     await()
-        .atMost(Duration.ofSeconds(60))
+        .atMost(Duration.ofSeconds(Long.getLong("patience", 60)))
         .pollInterval(Duration.ofMillis(20))
         .untilAsserted(assertion);
   }

@@ -1,9 +1,15 @@
 package linetally.agent.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.PercentEscaper;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -11,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import linetally.agent.config.Access;
 import linetally.agent.config.Agent;
 import linetally.agent.config.Home;
@@ -115,16 +122,59 @@ final class AgentClient implements AutoCloseable {
     return answer;
   }
 
+  /** Streams a file to the agent, which answers with lines of progress and then the result. */
+  JsonNode upload(String path, InputStream file, Consumer<String> progress) throws IOException {
+    JsonNode last = MissingNode.getInstance();
+    try (BufferedReader lines =
+        new BufferedReader(
+            new InputStreamReader(
+                send(
+                        "POST",
+                        path,
+                        HttpRequest.BodyPublishers.ofInputStream(() -> file),
+                        HttpResponse.BodyHandlers.ofInputStream())
+                    .body(),
+                UTF_8))) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        last = Json.MAPPER.readTree(line);
+        if (last.has("progress")) {
+          progress.accept(last.path("progress").asText());
+        }
+      }
+    }
+    if (!last.has("recorded")) {
+      throw new IOException(
+          last.path("detail")
+              .asText(
+                  "The agent stopped before the end of the file. Give the command again: nothing is"
+                      + " recorded twice."));
+    }
+    return last;
+  }
+
   private HttpResponse<byte[]> send(String method, String path, byte[] body) throws IOException {
+    return send(
+        method,
+        path,
+        HttpRequest.BodyPublishers.ofByteArray(body),
+        HttpResponse.BodyHandlers.ofByteArray());
+  }
+
+  private <T> HttpResponse<T> send(
+      String method,
+      String path,
+      HttpRequest.BodyPublisher body,
+      HttpResponse.BodyHandler<T> answer)
+      throws IOException {
     HttpRequest request =
         HttpRequest.newBuilder(access.url().resolve(path))
             .timeout(TIMEOUT)
             .header("Authorization", "Bearer " + access.token().value())
             .header("Content-Type", "application/json")
-            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+            .method(method, body)
             .build();
     try {
-      return http.send(request, HttpResponse.BodyHandlers.ofByteArray());
+      return http.send(request, answer);
     } catch (IOException e) {
       throw new IOException(
           "The agent did not answer ("

@@ -29,6 +29,8 @@ import picocli.CommandLine.Command;
       FindCommand.class,
       ReviewCommand.class,
       RouteCommand.class,
+      SourceCommand.class,
+      CertCommand.class,
       UserCommand.class
     })
 public final class Main {

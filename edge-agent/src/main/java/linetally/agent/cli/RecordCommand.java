@@ -19,7 +19,9 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonObjects;
 import linetally.agent.intake.Offers;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -34,6 +36,12 @@ final class RecordCommand extends Reporting {
   @Parameters(paramLabel = "FILE", description = "The file, or - for standard input.")
   private String file;
 
+  @Option(
+      names = "--source",
+      paramLabel = "NAME",
+      description = "Reads the file as this folder source would.")
+  private @Nullable String source;
+
   private final List<Long> lines = new ArrayList<>();
   private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
   private final ArrayNode listed = Json.MAPPER.createArrayNode();
@@ -43,6 +51,36 @@ final class RecordCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
+    return source == null ? recordEvents() : recordAs(source);
+  }
+
+  private int recordAs(String name) throws IOException {
+    try (InputStream in = open();
+        AgentClient agent = AgentClient.running(home())) {
+      JsonNode result =
+          agent.upload(
+              "/v1/sources/file?source="
+                  + AgentClient.escape(name)
+                  + "&name="
+                  + AgentClient.escape(String.valueOf(Path.of(file).getFileName())),
+              in,
+              this::progress);
+      result.path("causes").forEach(cause -> err().println(Table.printable(cause.asText())));
+      report(
+          result,
+          () ->
+              out()
+                  .printf(
+                      "Recorded %s, already recorded %s, held as conflicts %s, unreadable %s.%n",
+                      result.path("recorded"),
+                      result.path("repeats"),
+                      result.path("conflicts"),
+                      result.path("unreadable")));
+      return result.path("conflicts").asLong() + result.path("unreadable").asLong() == 0 ? 0 : 1;
+    }
+  }
+
+  private int recordEvents() throws IOException {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(home())) {
       JsonObjects events = new JsonObjects(in, EventForm.MAX_BYTES);

@@ -38,6 +38,27 @@ final class StatusCommand extends Reporting {
     }
     table.print(out());
     out().println();
+    if (!status.path("sources").isEmpty()) {
+      new Table("source", "type", "condition", "recorded", "held", "gaps")
+          .rows(
+              status.path("sources"), "name", "type", "condition", "recorded", "held", "gap_count")
+          .print(out());
+      for (JsonNode source : status.path("sources")) {
+        source
+            .path("gaps")
+            .forEach(
+                gap ->
+                    out()
+                        .println(
+                            Table.printable(
+                                "Gap in %s, noticed %s: %s"
+                                    .formatted(
+                                        source.path("name").asText(),
+                                        gap.path("time").asText(),
+                                        gap.path("detail").asText()))));
+      }
+      out().println();
+    }
     if (status.path("incidents").isEmpty()) {
       out().println("No incidents.");
     }

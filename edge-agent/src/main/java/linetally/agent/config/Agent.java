@@ -21,7 +21,9 @@ import linetally.agent.exchange.Import;
 import linetally.agent.exchange.Inbox;
 import linetally.agent.exchange.ScheduledExport;
 import linetally.agent.exchange.ShareJob;
+import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.Decisions;
@@ -62,7 +64,7 @@ public final class Agent implements AutoCloseable {
     try {
       agent.listen(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          served(home, agent.openLedger(home), List.of(), Map.of()));
+          served(home, agent.openLedger(home), List.of(), Map.of(), List.of()));
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -92,10 +94,31 @@ public final class Agent implements AutoCloseable {
       ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
-    Api.Served served = served(home, ledger, ways, loops);
+    List<SourceThread> sources =
+        configuration.sources().stream()
+            .map(
+                source ->
+                    new SourceThread(
+                        source.type(),
+                        source.source(),
+                        new Inlet(
+                            home.site(), source.name(), source.eventType(), source.route(), ledger),
+                        failure::complete))
+            .toList();
+    sources.forEach(source -> closers.push(source::close));
+    closers.push(() -> sources.forEach(SourceThread::stop));
+    Api.Served served = served(home, ledger, ways, loops, sources);
     listen(home.listen(), served).write(home.data());
     closers.push(() -> Access.remove(home.data()));
     threads.forEach(RouteThread::start);
+    sources.forEach(SourceThread::start);
+    closers.push(
+        new CertificateWatch(configuration.connections().opcua(), served.incidents())::close);
+    startReviewJobs(home, served);
+  }
+
+  private void startReviewJobs(Home home, Api.Served served) {
+    Ledger ledger = served.ledger();
     ReviewSettings review = home.review();
     if (review.export() != null) {
       ScheduledExport export =
@@ -129,13 +152,18 @@ public final class Agent implements AutoCloseable {
   }
 
   private static Api.Served served(
-      Home home, Ledger ledger, List<Intake.Way> ways, Map<String, RouteLoop> loops) {
+      Home home,
+      Ledger ledger,
+      List<Intake.Way> ways,
+      Map<String, RouteLoop> loops,
+      List<SourceThread> sources) {
     return new Api.Served(
         home.site(),
         home.agent(),
         ledger,
         new Intake(home.site(), ledger, ways, InstantSource.system()),
         loops,
+        sources,
         new Decisions(home.agent(), ledger, loops, home.review().fileDecisions()),
         new HostIncidents());
   }

@@ -14,10 +14,12 @@ import linetally.agent.settings.SettingsFile;
 /** A whole configuration, checked. Reading it connects to nothing. It serves one {@link Agent}. */
 public final class Configuration {
   private static final int MAX_ROUTES = 32;
+  private static final int MAX_SOURCES = 200;
 
   private final Home home;
   private final Connections connections;
   private final List<RouteSettings> routes = new ArrayList<>();
+  private final List<SourceSettings> sources = new ArrayList<>();
   private final Setting routeList;
 
   public Configuration(SettingsFile file) {
@@ -42,6 +44,15 @@ public final class Configuration {
       }
       routes.add(route);
     }
+    for (Setting item : root.find("sources").map(Setting::list).orElse(List.of())) {
+      SourceSettings source = SourceSettings.read(item.section(), home, connections, routes);
+      if (sources.size() == MAX_SOURCES
+          || sources.stream().anyMatch(earlier -> earlier.name().equals(source.name()))) {
+        throw item.wrong(
+            "may have at most " + MAX_SOURCES + " sources, each with a name of its own");
+      }
+      sources.add(source);
+    }
   }
 
   public Home home() {
@@ -50,6 +61,10 @@ public final class Configuration {
 
   Connections connections() {
     return connections;
+  }
+
+  List<SourceSettings> sources() {
+    return sources;
   }
 
   List<RouteSettings> routes() {

@@ -1,6 +1,7 @@
 package linetally.agent.config;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import linetally.agent.mqtt.MqttBroker;
 import linetally.agent.opcua.UaEndpoint;
@@ -17,6 +18,13 @@ final class Connections implements AutoCloseable {
 
   Connections(Section block, Home home) {
     for (String name : block.keys()) {
+      if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}")) {
+        throw block
+            .get(name)
+            .wrong(
+                "is no name for a connection: use 1 to 64 letters, digits, dots, hyphens or"
+                    + " underscores");
+      }
       Section section = block.get(name).section();
       String type = section.get("type").oneOf("mqtt", "opcua", "sql", "http");
       byName.put(
@@ -25,7 +33,7 @@ final class Connections implements AutoCloseable {
               type,
               switch (type) {
                 case "mqtt" -> MqttBroker.read(name, section, home.site() + "-" + home.agent());
-                case "opcua" -> new UaEndpoint(name, section);
+                case "opcua" -> new UaEndpoint(name, section, home.certificates());
                 case "sql" -> new SqlDatabase(name, section);
                 default -> HttpService.read(name, section);
               }));
@@ -52,12 +60,16 @@ final class Connections implements AutoCloseable {
     return kind.cast(named.connection());
   }
 
+  List<UaEndpoint> opcua() {
+    return byName.values().stream()
+        .map(Named::connection)
+        .filter(UaEndpoint.class::isInstance)
+        .map(UaEndpoint.class::cast)
+        .toList();
+  }
+
   @Override
   public void close() {
-    for (Named named : byName.values()) {
-      if (named.connection() instanceof UaEndpoint endpoint) {
-        endpoint.close();
-      }
-    }
+    opcua().forEach(UaEndpoint::close);
   }
 }

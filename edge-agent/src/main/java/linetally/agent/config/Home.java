@@ -5,6 +5,7 @@ import com.google.common.net.InetAddresses;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
+import linetally.agent.opcua.Certificates;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -16,7 +17,8 @@ import linetally.agent.settings.Setting;
 public record Home(
     String site, String agent, Path data, InetSocketAddress listen, ReviewSettings review) {
   public static Home read(Section root) {
-    root.allow("site", "agent", "data", "http", "time-zone", "review", "connections", "routes");
+    root.allow(
+        "site", "agent", "data", "http", "time-zone", "review", "connections", "routes", "sources");
     Optional<Section> http =
         root.find("http").map(block -> block.section().allow("listen", "plain"));
     boolean plain = http.flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
@@ -28,6 +30,10 @@ public record Home(
             .map(listen -> address(listen, plain))
             .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 8470)),
         ReviewSettings.read(root));
+  }
+
+  public Certificates certificates() {
+    return new Certificates(data.resolve("pki"), site, agent);
   }
 
   private static InetSocketAddress address(Setting listen, boolean plain) {

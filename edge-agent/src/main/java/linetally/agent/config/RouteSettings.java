@@ -1,6 +1,7 @@
 package linetally.agent.config;
 
 import com.google.common.base.Ascii;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -11,8 +12,11 @@ import linetally.agent.delivery.Target;
 import linetally.agent.intake.Match;
 import linetally.agent.mqtt.MqttBroker;
 import linetally.agent.mqtt.MqttTarget;
+import linetally.agent.opcua.HistoryQuery;
 import linetally.agent.opcua.MethodQuery;
 import linetally.agent.opcua.MethodTarget;
+import linetally.agent.opcua.RingQuery;
+import linetally.agent.opcua.TagsTarget;
 import linetally.agent.opcua.UaEndpoint;
 import linetally.agent.rest.HttpQuery;
 import linetally.agent.rest.HttpService;
@@ -26,6 +30,7 @@ import linetally.agent.sql.SqlQuery;
 /** One route of the configuration, made but not connected. */
 record RouteSettings(Route route, Match match) {
   private static final long MAX_TIMEOUT = 60_000;
+  private static final long HISTORY_RETENTION = Duration.ofDays(2).toMillis();
   private static final List<String> STORE_KEYS =
       List.of("type", "connection", "sync-delay", "confidence", "retention", "timeout");
 
@@ -44,11 +49,23 @@ record RouteSettings(Route route, Match match) {
     long sendTimeout = timeout(section, "send-timeout");
     Section targetSection = section.get("target").section();
     Target target =
-        targetSection.get("type").oneOf("mqtt", "opcua-method").equals("mqtt")
-            ? new MqttTarget(
-                name, connections.of(targetSection, MqttBroker.class), targetSection, sendTimeout)
-            : new MethodTarget(
-                connections.of(targetSection, UaEndpoint.class), targetSection, sendTimeout);
+        switch (targetSection.get("type").oneOf("mqtt", "opcua-method", "opcua-tags")) {
+          case "mqtt" ->
+              new MqttTarget(
+                  name,
+                  connections.of(targetSection, MqttBroker.class),
+                  targetSection,
+                  sendTimeout);
+          case "opcua-method" ->
+              new MethodTarget(
+                  connections.of(targetSection, UaEndpoint.class), targetSection, sendTimeout);
+          default ->
+              new TagsTarget(
+                  name,
+                  connections.of(targetSection, UaEndpoint.class),
+                  targetSection,
+                  sendTimeout);
+        };
 
     Optional<Section> store =
         section.find("store").map(Setting::section).map(RouteSettings::checkStoreKeys);
@@ -91,12 +108,27 @@ record RouteSettings(Route route, Match match) {
 
   private static Section checkStoreKeys(Section store) {
     List<String> own =
-        switch (store.get("type").oneOf("sql", "http", "opcua-method")) {
+        switch (store
+            .get("type")
+            .oneOf("sql", "http", "opcua-method", "opcua-array", "opcua-history")) {
           case "sql" -> List.of("query", "compare");
           case "http" ->
               List.of("path", "entries", "fields", "next", "total", "not-found", "compare");
+          case "opcua-array" -> List.of("node");
+          case "opcua-history" -> List.of("node", "clock-skew");
           default -> List.of("object", "method");
         };
+    if (own.contains("node")
+        && store
+            .find("confidence")
+            .filter(word -> !word.text().equalsIgnoreCase("presence"))
+            .isPresent()) {
+      throw store
+          .get("confidence")
+          .wrong(
+              "can only be presence for this store: a ring forgets, and a history may be thinned"
+                  + " out");
+    }
     return store.allow(Stream.concat(STORE_KEYS.stream(), own.stream()).toArray(String[]::new));
   }
 
@@ -114,6 +146,11 @@ record RouteSettings(Route route, Match match) {
                   policy.confidence() == Policy.Confidence.BOUNDED);
           case "http" ->
               new HttpQuery(connections.of(store, HttpService.class), store, compare, timeout);
+          case "opcua-array" ->
+              new RingQuery(connections.of(store, UaEndpoint.class), store, timeout);
+          case "opcua-history" ->
+              new HistoryQuery(
+                  connections.of(store, UaEndpoint.class), store, policy.retention(), timeout);
           default -> new MethodQuery(connections.of(store, UaEndpoint.class), store, timeout);
         };
     return new QueryStore(route, query, timeout);
@@ -136,6 +173,9 @@ record RouteSettings(Route route, Match match) {
     }
     // Without a store, the send timeout is the only measure of how long to wait.
     long syncDelay = store.map(block -> block.get("sync-delay").millis()).orElse(sendTimeout);
+    String type = store.map(block -> Ascii.toLowerCase(block.get("type").text())).orElse("");
+    // A ring forgets by design, and keeps so few ids that not many may be unseen at once.
+    boolean ring = type.equals("opcua-array");
     return new Policy(
         deduplicates,
         target.takeover(),
@@ -153,15 +193,20 @@ record RouteSettings(Route route, Match match) {
                         .orElse(Policy.Confidence.PRESENCE))
             .orElse(Policy.Confidence.NONE),
         syncDelay,
-        store
-            .flatMap(block -> block.find("retention"))
-            .map(RouteSettings::spanOrForever)
-            .orElse(Policy.FOREVER),
+        ring
+            ? 0
+            : store
+                .flatMap(block -> block.find("retention"))
+                .map(RouteSettings::spanOrForever)
+                .orElse(type.equals("opcua-history") ? HISTORY_RETENTION : Policy.FOREVER),
         route
             .find("max-attempts")
             .map(number -> number.number(1, 100))
             .orElse(deduplicates == Policy.FOREVER ? 10 : 3),
-        route.find("max-unconfirmed").map(number -> number.number(1, 10_000)).orElse(500),
+        route
+            .find("max-unconfirmed")
+            .map(number -> number.number(1, 10_000))
+            .orElse(ring ? 8 : 500),
         afterSyncDelay(route, "review-after", syncDelay).orElse(3 * syncDelay),
         afterSyncDelay(route, "recheck-after", syncDelay).orElse(10 * syncDelay));
   }

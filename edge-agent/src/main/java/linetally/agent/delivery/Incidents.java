@@ -8,6 +8,7 @@ import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Progress;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.Finding;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
@@ -128,6 +129,10 @@ final class Incidents {
   @Nullable String behind(History history, Standing standing) {
     Reason reason = standing.reason();
     Attempt attempt = history.lastEffective();
+    Fact.Held hold = history.hold();
+    if (hold != null && reason == hold.reason()) {
+      return hold.incident();
+    }
     if (reason == Reason.DUPLICATE) {
       return id(Incident.Kind.DECLARATION_CONTRADICTED);
     }

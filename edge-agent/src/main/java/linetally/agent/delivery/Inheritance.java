@@ -1,9 +1,12 @@
 package linetally.agent.delivery;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
 import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.Recorded;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.Moment;
@@ -63,33 +66,40 @@ final class Inheritance implements StoreLine.Listener {
     }
     // Events that an earlier rollback covers are doubted already.
     long known = rollback == null ? 0 : rollback.inherited();
-    List<ActionId> ids;
+    List<Event> events;
     if (next == 0) {
-      ids =
+      events =
           hand.all().stream()
               .filter(
                   tracked ->
                       tracked.position > known
-                          && tracked.position < firstUntouched
+                          && tracked.position <= suspicion.inherited()
+                          && (tracked.position < firstUntouched || tracked.listing != null)
                           && tracked.sendable()
                           && !tracked.repeat())
-              .map(tracked -> tracked.event.actionId())
+              .map(tracked -> tracked.event)
               .toList();
       nextAfterAnswer = Math.max(firstUntouched, known + 1);
     } else if (next <= suspicion.inherited()) {
-      ids =
-          ledger.range(next, (int) Math.min(PAGE, suspicion.inherited() - next + 1)).stream()
-              .map(recorded -> recorded.event().actionId())
+      List<Recorded> page =
+          ledger.range(next, (int) Math.min(PAGE, suspicion.inherited() - next + 1));
+      events =
+          page.stream()
+              .filter(recorded -> recorded.history().notes().isEmpty())
+              .map(Recorded::event)
               .toList();
-      nextAfterAnswer = next + ids.size();
+      nextAfterAnswer = next + page.size();
     } else {
       checked = true;
       return true;
     }
-    if (ids.isEmpty()) {
+    if (events.isEmpty()) {
       next = nextAfterAnswer;
     } else {
-      line.ask(ids, this);
+      line.ask(
+          events.stream().map(Event::actionId).toList(),
+          () -> events.stream().map(Event::recordedAt).min(Comparator.naturalOrder()).orElseThrow(),
+          this);
     }
     return true;
   }
@@ -133,6 +143,7 @@ final class Inheritance implements StoreLine.Listener {
     return found != null
         && tracked.position <= found.inherited()
         && !tracked.history.seen()
+        && (!tracked.history.heldBack() || tracked.history.retry() != null)
         && !tracked.history.standing().settled()
         && tracked.history.notes().stream()
             .noneMatch(

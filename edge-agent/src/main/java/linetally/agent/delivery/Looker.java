@@ -2,6 +2,7 @@ package linetally.agent.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -144,7 +145,10 @@ final class Looker {
         tracked.asked = true;
         tracked.lookAt = Moment.NEVER;
       }
-      line.ask(events.stream().map(tracked -> tracked.event.actionId()).toList(), this);
+      line.ask(
+          events.stream().map(tracked -> tracked.event.actionId()).toList(),
+          () -> events.stream().map(Tracked::earliest).min(Comparator.naturalOrder()).orElseThrow(),
+          this);
     }
 
     @Override
@@ -188,6 +192,7 @@ final class Looker {
     private void askAnchors(Map<Tracked, ActionId> anchors) {
       line.ask(
           anchors.values().stream().distinct().toList(),
+          () -> Instant.MIN,
           new StoreLine.Listener() {
             @Override
             public void answered(Map<ActionId, List<Entry>> entries, Moment now) {

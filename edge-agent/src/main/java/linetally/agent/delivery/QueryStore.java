@@ -3,6 +3,7 @@ package linetally.agent.delivery;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.collect.Lists;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +31,17 @@ public final class QueryStore implements Store {
      *
      * @throws StoreFault if the answer proves nothing
      */
-    List<Entry> entries(List<ActionId> actionIds);
+    List<Entry> entries(List<ActionId> actionIds, Instant since);
+
+    /** See {@link Store#searchesByTime}. */
+    default boolean searchesByTime() {
+      return false;
+    }
+
+    /** Whether the store may cut an answer short without saying so. */
+    default boolean mayCut() {
+      return true;
+    }
 
     /** Makes a query that hangs fail. It is called from another thread. */
     void abort();
@@ -50,6 +61,9 @@ public final class QueryStore implements Store {
   /** Whether an answer of that size has been found to lack entries. */
   private boolean cutsThere;
 
+  /** Of the lookup under way. */
+  private Instant since = Instant.MIN;
+
   public QueryStore(String route, Query query, long timeout) {
     this.query = query;
     this.timeout = timeout;
@@ -62,7 +76,12 @@ public final class QueryStore implements Store {
   }
 
   @Override
-  public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds) {
+  public boolean searchesByTime() {
+    return query.searchesByTime();
+  }
+
+  @Override
+  public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant earliest) {
     if (!busy.compareAndSet(false, true)) {
       return CompletableFuture.failedFuture(new StoreFault("an earlier query still hangs"));
     }
@@ -70,6 +89,7 @@ public final class QueryStore implements Store {
     thread.execute(
         () -> {
           try {
+            since = earliest;
             List<Entry> all = new ArrayList<>();
             for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
               all.addAll(readWhole(batch, result));
@@ -92,7 +112,7 @@ public final class QueryStore implements Store {
   private List<Entry> readWhole(List<ActionId> batch, CompletableFuture<List<Entry>> result) {
     try {
       List<Entry> answer = timed(batch, result);
-      if (batch.size() == 1 || !cutShort(batch, answer, result)) {
+      if (batch.size() == 1 || !query.mayCut() || !cutShort(batch, answer, result)) {
         return answer;
       }
     } catch (StoreFault e) {
@@ -143,7 +163,7 @@ public final class QueryStore implements Store {
                       new StoreFault("no answer within " + Words.duration(timeout)));
                 });
     try {
-      return query.entries(actionIds);
+      return query.entries(actionIds, since);
     } finally {
       answered.complete(true);
     }

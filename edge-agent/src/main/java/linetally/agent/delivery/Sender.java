@@ -162,7 +162,10 @@ final class Sender {
    */
   List<Tracked> begin(List<Tracked> candidates, Moment now) {
     List<Tracked> batch = new ArrayList<>();
-    int window = route.policy().deduplicatesForever() ? DEDUPLICATED_WINDOW : WINDOW;
+    int window =
+        Math.min(
+            route.target().window(),
+            route.policy().deduplicatesForever() ? DEDUPLICATED_WINDOW : WINDOW);
     alone &= !flights.isEmpty();
     for (Tracked tracked : candidates) {
       int underWay = flights.size() + batch.size();

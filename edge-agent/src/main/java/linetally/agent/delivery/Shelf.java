@@ -41,6 +41,7 @@ final class Shelf {
   private long nextRecheck;
   private long unrechecked;
   private long recheckAt;
+  private long heldBefore;
 
   /** How far the events that were set aside have been taken up again. */
   private long setAsideAfter;
@@ -111,12 +112,20 @@ final class Shelf {
       setAsideAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
     }
     if (room && taken.isEmpty() && nextFresh <= ledger.recorded()) {
-      ledger
-          .range(nextFresh, hand.full() ? 1 : PAGE)
-          .forEach(recorded -> taken.add(hand.take(recorded, now)));
-      nextFresh += taken.size();
+      for (Recorded recorded : ledger.range(nextFresh, hand.full() ? 1 : PAGE)) {
+        // One that its source held has a listing from the start, and comes by that.
+        if (recorded.history().notes().isEmpty()) {
+          taken.add(hand.take(recorded, now));
+        }
+        nextFresh++;
+      }
     }
     if (!hand.full() && toLookUp < 2 * PAGE) {
+      long held = ledger.held();
+      if (held != heldBefore) {
+        heldBefore = held;
+        nextDue = 0;
+      }
       if (nextDue <= now.millis()) {
         fetchDue(now, taken);
       }
@@ -220,7 +229,8 @@ final class Shelf {
             new Change(tracked.position, List.copyOf(tracked.uncommitted), tracked.listing, after));
         tracked.uncommitted.clear();
         tracked.listing = after;
-        untouched = Math.max(untouched, tracked.position + 1);
+        untouched =
+            tracked.position < nextFresh ? Math.max(untouched, tracked.position + 1) : untouched;
       }
     }
     return changes;

@@ -1,5 +1,6 @@
 package linetally.agent.delivery;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import linetally.agent.event.ActionId;
@@ -9,13 +10,19 @@ public interface Store extends AutoCloseable {
   /** How many action ids one query takes. */
   int batchSize();
 
+  /** Whether it finds entries by their time, rather than by their action id. */
+  default boolean searchesByTime() {
+    return false;
+  }
+
   /**
    * Starts a fresh read. A route has one lookup under way at a time.
    *
+   * @param since for a store that searches by time: none of the entries is older
    * @return every entry that has one of these ids. It fails, within a deadline, rather than give a
    *     part of them.
    */
-  CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds);
+  CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant since);
 
   @Override
   void close();

@@ -2,11 +2,13 @@ package linetally.agent.delivery;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.Moment;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +52,13 @@ final class StoreLine {
     return requireNonNull(store).batchSize();
   }
 
-  void ask(List<ActionId> ids, Listener listener) {
-    CompletableFuture<List<Entry>> answer = requireNonNull(store).lookUp(ids);
+  /**
+   * Asks. Working out the earliest time parses each event, so it is done only for a store that
+   * needs it.
+   */
+  void ask(List<ActionId> ids, Supplier<Instant> since, Listener listener) {
+    CompletableFuture<List<Entry>> answer =
+        requireNonNull(store).lookUp(ids, store.searchesByTime() ? since.get() : Instant.MIN);
     question = new Question(ids, answer, listener);
     var unused = answer.whenComplete((entries, failure) -> wake.run());
   }

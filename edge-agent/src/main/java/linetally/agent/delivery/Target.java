@@ -11,6 +11,11 @@ public interface Target extends AutoCloseable {
   /** Whether a new connection makes the far side close the old one. */
   boolean takeover();
 
+  /** How many events it can take at once. */
+  default int window() {
+    return Integer.MAX_VALUE;
+  }
+
   /** Whether an accepting reply names the stored entry. */
   boolean namesEntry();
 

@@ -1,6 +1,8 @@
 package linetally.agent.delivery;
 
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Listing;
@@ -45,6 +47,8 @@ final class Tracked {
   /** Whether its last attempt was a probe. */
   boolean probe;
 
+  private @Nullable Instant earliest;
+
   /** Where it goes, once the sender has asked. */
   @Nullable String address;
 
@@ -79,7 +83,16 @@ final class Tracked {
 
   /** Whether it may be sent only after a fresh lookup has not seen it. */
   boolean needsClearing(Policy policy) {
-    return policy.looksFirst() || (policy.hasStore() && history.retry() != null);
+    return policy.looksFirst()
+        || (policy.hasStore() && (history.retry() != null || history.hold() != null));
+  }
+
+  /** The earliest time at which its entry can have been made. */
+  Instant earliest() {
+    if (earliest == null) {
+      earliest = Collections.min(List.of(event.recordedAt(), event.fields().time()));
+    }
+    return earliest;
   }
 
   long wakeAt() {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PushbackReader;
+import java.io.Reader;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ public final class JsonObjects {
 
     record Text(long line, String json) implements Item {}
 
-    record Unreadable(long line, String cause) implements Item {}
+    /** The text is as much of it as was kept. */
+    record Unreadable(long line, String cause, String text) implements Item {}
   }
 
   private final PushbackReader reader;
@@ -37,11 +39,14 @@ public final class JsonObjects {
    * @param maxLength the most characters that one object may have
    */
   public JsonObjects(InputStream in, int maxLength) throws IOException {
-    this.reader =
-        new PushbackReader(
-            new BufferedReader(
-                new InputStreamReader(
-                    BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder())));
+    this(
+        new InputStreamReader(
+            BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder()),
+        maxLength);
+  }
+
+  public JsonObjects(Reader text, int maxLength) {
+    this.reader = new PushbackReader(new BufferedReader(text));
     this.maxLength = maxLength;
   }
 
@@ -64,13 +69,17 @@ public final class JsonObjects {
       boolean cut = openArrays > 0;
       openArrays = 0;
       return cut
-          ? new Item.Unreadable(start, "The file ends inside an array, so it was cut short.")
+          ? new Item.Unreadable(start, "The file ends inside an array, so it was cut short.", "")
           : null;
     }
-    while (c >= 0 && c != '\n') {
-      c = read();
+    StringBuilder text = new StringBuilder();
+    for (; c >= 0 && c != '\n'; c = read()) {
+      if (text.length() < maxLength) {
+        text.append((char) c);
+      }
     }
-    return new Item.Unreadable(start, "This is not a JSON object, which starts with {.");
+    return new Item.Unreadable(
+        start, "This is not a JSON object, which starts with {.", text.toString());
   }
 
   /** Whether the text has nothing more to give right now. It reads past the spaces that it has. */
@@ -100,7 +109,7 @@ public final class JsonObjects {
       }
       if (c < 0 || nextObject || (inString && c == '\n')) {
         return new Item.Unreadable(
-            start, "The object is cut off: a quote or a brace is not closed.");
+            start, "The object is cut off: a quote or a brace is not closed.", text.toString());
       }
       if (inString) {
         inString = escaped || c != '"';
@@ -119,7 +128,9 @@ public final class JsonObjects {
     }
     return text.length() > maxLength
         ? new Item.Unreadable(
-            start, "The object is larger than the limit of " + maxLength / 1024 + " KiB.")
+            start,
+            "The object is larger than the limit of " + maxLength / 1024 + " KiB.",
+            text.toString())
         : new Item.Text(start, text.toString());
   }
 

@@ -114,7 +114,7 @@ public final class Intake {
 
   private String route(Fields event) throws BadEvent {
     for (Way way : ways) {
-      if (way.match().takes(event)) {
+      if (way.match().takes(event.type(), event.source())) {
         way.fit().check(event);
         return way.route();
       }

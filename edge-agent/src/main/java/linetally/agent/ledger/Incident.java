@@ -1,7 +1,7 @@
 package linetally.agent.ledger;
 
 /**
- * A fault of a route or of the host. It is one incident, however many events it touches.
+ * A fault of a route, a source or the host. It is one incident, however many events it touches.
  *
  * @param id the route's name, the kind and a running number
  * @param since epoch milliseconds
@@ -16,6 +16,13 @@ public record Incident(String id, Kind kind, String message, long since) {
     LEDGER_WENT_BACK,
     DECLARATION_CONTRADICTED,
     EXPORT_FAILS,
-    INBOX_FAILS
+    INBOX_FAILS,
+    CERTIFICATE_EXPIRES,
+    /** A source cannot be read just now. */
+    SOURCE_FAILS,
+    /** A source's sequence or counter is not where it was left. */
+    LOST_TRACK,
+    CONFLICTS,
+    UNREADABLE
   }
 }

@@ -14,10 +14,13 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
+import linetally.agent.rules.Fact;
+import org.jspecify.annotations.Nullable;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
@@ -28,6 +31,7 @@ public final class Ledger implements AutoCloseable {
   private final Database database;
   private final String site;
   private final LedgerThread thread;
+  private final Deflater packer = new Deflater(Deflater.BEST_SPEED);
   private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
 
   /** An event to record, and the route that takes it. */
@@ -36,8 +40,14 @@ public final class Ledger implements AutoCloseable {
     private final Event event;
     private final byte[] contentHash;
     private final Optional<ActionId> corrects;
+    private final Fact.@Nullable Held hold;
 
     public Arrival(String route, Fields fields) {
+      this(route, fields, null);
+    }
+
+    public Arrival(String route, Fields fields, Fact.@Nullable Held hold) {
+      this.hold = hold;
       this.route = route;
       this.event = fields.event();
       this.contentHash = Content.hash(fields.content());
@@ -163,15 +173,41 @@ public final class Ledger implements AutoCloseable {
 
   /** Records the events in order, in one commit. */
   public List<Admission> record(List<Arrival> arrivals) {
+    return thread.run(arrivals.size(), sql -> admit(sql, arrivals));
+  }
+
+  private List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException {
+    List<Admission> admissions = new ArrayList<>(arrivals.size());
+    for (Arrival arrival : arrivals) {
+      admissions.add(admit(sql, arrival));
+    }
+    return admissions;
+  }
+
+  /** What {@link #record} would make of each arrival if it came alone. Nothing is recorded. */
+  public List<Admission> foresee(List<Arrival> arrivals) {
     return thread.run(
         arrivals.size(),
         sql -> {
           List<Admission> admissions = new ArrayList<>(arrivals.size());
           for (Arrival arrival : arrivals) {
-            admissions.add(admit(sql, arrival));
+            admissions.add(compare(sql, arrival));
           }
           return admissions;
         });
+  }
+
+  private static Admission compare(Sql sql, Arrival arrival) throws SQLException {
+    return sql.first(BY_ACTION_ID, row -> row.getBytes(2), arrival.event.actionId().toBytes())
+        .map(
+            earlier ->
+                Arrays.equals(earlier, arrival.contentHash) ? Admission.REPEAT : Admission.CONFLICT)
+        .orElse(Admission.RECORDED);
+  }
+
+  /** A source's part of the ledger. */
+  public SourceLedger source(String name) {
+    return new SourceLedger(thread, name, this::admit);
   }
 
   private Admission admit(Sql sql, Arrival arrival) throws SQLException {
@@ -180,8 +216,10 @@ public final class Ledger implements AutoCloseable {
     }
     byte[] actionId = arrival.event.actionId().toBytes();
     if (!stored(arrival.route).append(sql, arrival.event, arrival.contentHash)) {
-      byte[] earlier = sql.first(BY_ACTION_ID, row -> row.getBytes(2), actionId).orElseThrow();
-      return Arrays.equals(earlier, arrival.contentHash) ? Admission.REPEAT : Admission.CONFLICT;
+      return compare(sql, arrival);
+    }
+    if (arrival.hold != null) {
+      stored(arrival.route).hold(sql, arrival.event, arrival.hold, packer);
     }
     if (arrival.corrects.isPresent()) {
       sql.update(

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * How far a route has come. It is committed with every change to the route's events.
  *
  * @param clock the route's running time
- * @param untouched events from this position on are ready, and have no history
+ * @param untouched events from this position on are ready and have no history, unless their source
+ *     held them
  * @param active events before this position are settled, or have a {@link Listing}
  * @param unrechecked events before this position have had their recheck, or have a listing
  * @param sends how many attempts the route has made

@@ -10,6 +10,11 @@ public interface RouteLedger {
   /** The position of the last committed event. It costs no I/O. */
   long recorded();
 
+  /**
+   * A number that grows when events are committed that are listed from the start. It costs no I/O.
+   */
+  long held();
+
   /** Sets what to call, on any thread, when new events have been committed. */
   void onRecorded(Runnable listener);
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.zip.Deflater;
 import linetally.agent.event.Event;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Note;
 
@@ -17,6 +18,9 @@ final class StoredRoute implements RouteLedger {
   private static final String BY_DUE =
       "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
           + " WHERE route = ? AND ";
+
+  private static final String ADD_NOTES =
+      "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
 
   private final LedgerThread thread;
   private final String site;
@@ -29,6 +33,9 @@ final class StoredRoute implements RouteLedger {
 
   /** The last position given out, committed or not. The ledger's thread owns it. */
   private long assigned;
+
+  private long heldAssigned;
+  private volatile long held;
 
   /** Orders the history rows. The route's loop owns it. */
   private long commits;
@@ -76,9 +83,28 @@ final class StoredRoute implements RouteLedger {
     return fresh;
   }
 
+  /** Gives the event that was just appended its source's reservation, and lists it as due. */
+  void hold(Sql sql, Event event, Fact.Held held, Deflater packer) throws SQLException {
+    long key = Keys.of(number, assigned);
+    StoredForm.Line line =
+        new StoredForm.Line(
+            (int) (key - Keys.block(key)),
+            new Moment(0, 0, event.recordedAt().toEpochMilli()),
+            held);
+    sql.update(ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(line), packer));
+    relist(sql, new Change(assigned, List.of(), null, new Listing(false, 1)));
+    heldAssigned++;
+  }
+
+  @Override
+  public long held() {
+    return held;
+  }
+
   void committed() {
     if (recorded != assigned) {
       recorded = assigned;
+      held = heldAssigned;
       onRecorded.run();
     }
   }
@@ -101,12 +127,7 @@ final class StoredRoute implements RouteLedger {
   @Override
   public List<Recorded> range(long from, int limit) {
     long last = Math.min(recorded, from + limit - 1);
-    boolean untouched = from >= progress.untouched();
-    return read(
-        sql ->
-            untouched
-                ? new Page(site).events(sql, Keys.of(number, from), Keys.of(number, last))
-                : new Page(site).range(sql, Keys.of(number, from), Keys.of(number, last)));
+    return read(sql -> new Page(site).range(sql, Keys.of(number, from), Keys.of(number, last)));
   }
 
   @Override
@@ -173,9 +194,7 @@ final class StoredRoute implements RouteLedger {
     thread.runFirst(
         sql -> {
           for (Object[] row : historyRows) {
-            sql.update(
-                "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)",
-                row);
+            sql.update(ADD_NOTES, row);
           }
           for (Change change : changes) {
             relist(sql, change);

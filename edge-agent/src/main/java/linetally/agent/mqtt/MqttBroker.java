@@ -1,8 +1,11 @@
 package linetally.agent.mqtt;
 
+import java.io.IOException;
 import java.net.URI;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Dialer;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -54,5 +57,11 @@ public record MqttBroker(
             : section.find("user").map(Setting::text).orElse(null),
         password.orElse(null),
         secure ? Tls.client(section) : null);
+  }
+
+  Dialer.Unreachable unreachable(IOException cause) {
+    return new Dialer.Unreachable(
+        "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
+            .formatted(url, Causes.of(cause), name));
   }
 }

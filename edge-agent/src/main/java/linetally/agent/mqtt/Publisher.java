@@ -3,9 +3,7 @@ package linetally.agent.mqtt;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Utf8;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -16,7 +14,6 @@ import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.delivery.Link;
-import linetally.agent.delivery.Threads;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
@@ -48,7 +45,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
   private final CompletableFuture<String> ended = new CompletableFuture<>();
   private final Deque<Publish> queued = new ArrayDeque<>();
   private final Set<Publish> unacknowledged = new LinkedHashSet<>();
-  private Session.Terms terms = new Session.Terms(0, 0, 0);
+  private Session.Terms terms = new Session.Terms(0, 0, 0, false);
 
   private Publisher(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
       throws IOException {
@@ -57,10 +54,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
     this.renderer = renderer;
     this.sockets = new Sockets(broker.tls());
     Consumer<String> onLost = cause -> end("the connection was lost: " + cause);
-    this.session =
-        broker.version5()
-            ? new Session5(broker, clientId, sockets, onLost)
-            : new Session3(broker, clientId, sockets, onLost);
+    this.session = Session.create(broker, clientId, sockets, onLost, null);
   }
 
   static Publisher connect(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
@@ -79,9 +73,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
         publisher.end("it did not connect");
         publisher.release();
       }
-      throw new Dialer.Unreachable(
-          "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(broker.url(), Causes.of(e), broker.name()));
+      throw broker.unreachable(e);
     }
   }
 
@@ -186,11 +178,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
 
   @Override
   public void release() {
-    boolean orderly = !ended.isDone();
-    // Paho's shutdown polls its threads with no deadline.
-    Thread closer = Threads.daemon("mqtt-close", () -> session.close(orderly));
-    closer.start();
-    Uninterruptibles.joinUninterruptibly(closer, Duration.ofMillis(1_500));
+    session.closeSoon(!ended.isDone());
     end("the agent is stopping");
   }
 

@@ -1,6 +1,7 @@
 package linetally.agent.mqtt;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import org.eclipse.paho.client.mqttv3.IMqttActionListener;
@@ -12,6 +13,7 @@ import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.MqttMessage;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** MQTT 3.1.1. */
@@ -21,9 +23,16 @@ final class Session3 implements Session, MqttCallback {
   private final MqttAsyncClient client;
   private final MqttConnectOptions options = new MqttConnectOptions();
   private final Consumer<String> onLost;
+  private final @Nullable Consumer<Arrival> arrivals;
 
-  Session3(MqttBroker broker, String clientId, Sockets sockets, Consumer<String> onLost)
+  Session3(
+      MqttBroker broker,
+      String clientId,
+      Sockets sockets,
+      Consumer<String> onLost,
+      @Nullable Consumer<Arrival> arrivals)
       throws IOException {
+    this.arrivals = arrivals;
     this.onLost = onLost;
     try {
       client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
@@ -31,7 +40,8 @@ final class Session3 implements Session, MqttCallback {
       throw new IOException(e);
     }
     options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
-    options.setCleanSession(true);
+    client.setManualAcks(true);
+    options.setCleanSession(arrivals == null);
     options.setAutomaticReconnect(false);
     options.setMaxInflight(2 * WINDOW);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
@@ -48,8 +58,9 @@ final class Session3 implements Session, MqttCallback {
   public Terms connect(long timeout) throws IOException {
     try {
       client.setCallback(this);
-      client.connect(options).waitForCompletion(timeout);
-      return new Terms(WINDOW, Long.MAX_VALUE, 2);
+      IMqttToken token = client.connect(options);
+      token.waitForCompletion(timeout);
+      return new Terms(WINDOW, Long.MAX_VALUE, 2, token.getSessionPresent());
     } catch (MqttException e) {
       throw new IOException(e);
     }
@@ -86,6 +97,35 @@ final class Session3 implements Session, MqttCallback {
   }
 
   @Override
+  public int subscribe(String filter, long timeout) throws IOException {
+    try {
+      IMqttToken token = client.subscribe(filter, 1);
+      token.waitForCompletion(timeout);
+      return token.getGrantedQos()[0];
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void unsubscribe(String filter, long timeout) throws IOException {
+    try {
+      client.unsubscribe(filter).waitForCompletion(timeout);
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void acknowledge(int id) throws IOException {
+    try {
+      client.messageArrivedComplete(id, 1);
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
   public void close(boolean orderly) {
     try {
       if (orderly) {
@@ -103,7 +143,15 @@ final class Session3 implements Session, MqttCallback {
   }
 
   @Override
-  public void messageArrived(String topic, MqttMessage message) {}
+  public void messageArrived(String topic, MqttMessage message) {
+    if (arrivals != null) {
+      arrivals.accept(
+          new Arrival(
+              message.getQos() == 0 ? 0 : message.getId(),
+              topic,
+              ByteBuffer.wrap(message.getPayload())));
+    }
+  }
 
   @Override
   public void deliveryComplete(IMqttDeliveryToken token) {}

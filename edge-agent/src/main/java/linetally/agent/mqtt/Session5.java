@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import org.eclipse.paho.mqttv5.client.IMqttToken;
@@ -17,24 +18,39 @@ import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.eclipse.paho.mqttv5.common.MqttMessage;
 import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** MQTT 5. */
 final class Session5 implements Session, MqttCallback {
+  private static final long SESSION_FOR_GOOD = 0xFFFF_FFFFL;
+  private static final int RECEIVE_WINDOW = 64;
+
   private final MqttAsyncClient client;
   private final MqttConnectionOptions options = new MqttConnectionOptions();
   private final Consumer<String> onLost;
+  private final @Nullable Consumer<Arrival> arrivals;
 
-  Session5(MqttBroker broker, String clientId, Sockets sockets, Consumer<String> onLost)
+  Session5(
+      MqttBroker broker,
+      String clientId,
+      Sockets sockets,
+      Consumer<String> onLost,
+      @Nullable Consumer<Arrival> arrivals)
       throws IOException {
+    this.arrivals = arrivals;
     this.onLost = onLost;
     try {
       client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
     } catch (MqttException e) {
       throw new IOException(e);
     }
-    options.setCleanStart(true);
-    options.setSessionExpiryInterval(0L);
+    client.setManualAcks(true);
+    options.setCleanStart(arrivals == null);
+    options.setSessionExpiryInterval(arrivals == null ? 0 : SESSION_FOR_GOOD);
+    if (arrivals != null) {
+      options.setReceiveMaximum(RECEIVE_WINDOW);
+    }
     options.setAutomaticReconnect(false);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
     options.setSocketFactory(sockets.factory());
@@ -57,7 +73,8 @@ final class Session5 implements Session, MqttCallback {
       return new Terms(
           requireNonNullElse(terms.getReceiveMaximum(), 65_535),
           requireNonNullElse(terms.getMaximumPacketSize(), Long.MAX_VALUE),
-          requireNonNullElse(terms.getMaximumQoS(), 2));
+          requireNonNullElse(terms.getMaximumQoS(), 2),
+          token.getSessionPresent());
     } catch (MqttException e) {
       throw new IOException(e);
     }
@@ -99,6 +116,39 @@ final class Session5 implements Session, MqttCallback {
   }
 
   @Override
+  public int subscribe(String filter, long timeout) throws IOException {
+    return finished(() -> client.subscribe(filter, 1), timeout).getReasonCodes()[0];
+  }
+
+  @Override
+  public void unsubscribe(String filter, long timeout) throws IOException {
+    finished(() -> client.unsubscribe(filter), timeout);
+  }
+
+  private interface Action {
+    IMqttToken start() throws MqttException;
+  }
+
+  private static IMqttToken finished(Action action, long timeout) throws IOException {
+    try {
+      IMqttToken token = action.start();
+      token.waitForCompletion(timeout);
+      return token;
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
+  public void acknowledge(int id) throws IOException {
+    try {
+      client.messageArrivedComplete(id, 1);
+    } catch (MqttException e) {
+      throw new IOException(e);
+    }
+  }
+
+  @Override
   public void close(boolean orderly) {
     try {
       if (orderly) {
@@ -124,7 +174,15 @@ final class Session5 implements Session, MqttCallback {
   }
 
   @Override
-  public void messageArrived(String topic, MqttMessage message) {}
+  public void messageArrived(String topic, MqttMessage message) {
+    if (arrivals != null) {
+      arrivals.accept(
+          new Arrival(
+              message.getQos() == 0 ? 0 : message.getId(),
+              topic,
+              ByteBuffer.wrap(message.getPayload())));
+    }
+  }
 
   @Override
   public void deliveryComplete(IMqttToken token) {}

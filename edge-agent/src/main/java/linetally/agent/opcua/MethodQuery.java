@@ -1,11 +1,13 @@
 package linetally.agent.opcua;
 
 import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Entry;
-import linetally.agent.delivery.Link;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
@@ -30,18 +32,22 @@ public final class MethodQuery implements QueryStore.Query {
   }
 
   @Override
+  public boolean mayCut() {
+    return false;
+  }
+
+  @Override
   public int batchSize() {
     return 100;
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds) {
-    UaConnection connection = endpoint.dialer().connection();
-    if (connection == null) {
-      throw new StoreFault(
-          endpoint.dialer().otherwise() instanceof Link.Down down
-              ? down.cause()
-              : "connection " + endpoint.name() + " is not up yet");
+  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
+    UaConnection connection;
+    try {
+      connection = endpoint.connection();
+    } catch (IOException e) {
+      throw new StoreFault(Causes.of(e));
     }
     Signature lookup = signature(connection);
     List<Entry> entries = new ArrayList<>();

@@ -31,7 +31,7 @@ final class ServerMethod {
   private final ExpandedNodeId object;
   private final ExpandedNodeId method;
 
-  /** The server does not have the method as the settings describe it. */
+  /** The server does not have a node as the settings describe it. */
   static final class Unusable extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -73,7 +73,7 @@ final class ServerMethod {
         parameters(connection, properties, "OutputArguments"));
   }
 
-  private static NodeId existing(UaConnection connection, ExpandedNodeId node) {
+  static NodeId existing(UaConnection connection, ExpandedNodeId node) {
     NodeId id =
         connection
             .resolve(node)
@@ -143,7 +143,7 @@ final class ServerMethod {
    * Follows a type such as a PLC's WORD, or an enumeration, up to the built-in type that encodes
    * it.
    */
-  private static OpcUaDataType builtIn(UaConnection connection, NodeId declared) {
+  static OpcUaDataType builtIn(UaConnection connection, NodeId declared) {
     NodeId type = declared;
     for (int depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
       if (type.equals(NodeIds.Enumeration)) {

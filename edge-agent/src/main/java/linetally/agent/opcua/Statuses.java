@@ -37,6 +37,8 @@ final class Statuses {
           "Bad_UserAccessDenied",
           "Bad_ArgumentsMissing",
           "Bad_TooManyArguments");
+  private static final Set<String> ABOUT_THE_TAG =
+      Set.of("Bad_NotWritable", "Bad_WriteNotSupported", "Bad_AttributeIdInvalid");
   private static final Set<String> ALTERED =
       Set.of("Good_Clamped", "Good_DataIgnored", "Good_EntryReplaced");
   private static final Set<String> STORED = Set.of("Good", "Good_EntryInserted");
@@ -71,6 +73,19 @@ final class Statuses {
   /** Whether the server has done the work, rather than only taken it on. */
   static boolean stored(StatusCode status) {
     return STORED.contains(name(status));
+  }
+
+  /** Why a tag was not written, if its status says that it certainly was not. */
+  static @Nullable Outcome ofWrite(StatusCode status, String tag) {
+    String name = name(status);
+    if (ABOUT_THE_ROUTE.contains(name) || ABOUT_THE_TAG.contains(name)) {
+      return Outcome.refused(
+          "the server refused to write %s (%s). Check the node id and this client's rights"
+              .formatted(tag, name));
+    }
+    return name.equals("Bad_TypeMismatch") || name.equals("Bad_OutOfRange")
+        ? Outcome.rejected("The server rejected the value for %s: %s.".formatted(tag, name))
+        : null;
   }
 
   static Outcome ofRequest(StatusCode status) {

@@ -1,5 +1,6 @@
 package linetally.agent.opcua;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.rules.Words;
 import org.eclipse.milo.opcua.sdk.client.DiscoveryClient;
@@ -26,21 +28,23 @@ import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.UaServiceFaultException;
+import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
 import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
-import org.eclipse.milo.opcua.stack.core.types.enumerated.MessageSecurityMode;
 import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallRequest;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallResponse;
 import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
+import org.eclipse.milo.opcua.stack.core.types.structured.RequestHeader;
 import org.eclipse.milo.opcua.stack.core.util.EndpointUtil;
 import org.eclipse.milo.opcua.stack.transport.client.tcp.OpcTcpClientTransportConfigBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One Milo client, with one channel and one session. When either is lost the client is dropped, so
@@ -54,11 +58,15 @@ final class UaConnection implements Dialer.Connection {
    */
   private static final long SESSION_TIMEOUT = 20_000;
 
-  private static final int MAX_CALLS = 100;
+  private static final int MAX_OPERATIONS = 100;
 
   /** What came of a request. */
   sealed interface Reply {
-    record Answered(List<CallMethodResult> results) implements Reply {}
+    record Answered(UaResponseMessageType response) implements Reply {
+      List<CallMethodResult> results() {
+        return List.of(requireNonNull(((CallResponse) response).getResults()));
+      }
+    }
 
     /** The server answered the request as a whole with this status. */
     record Faulted(StatusCode status) implements Reply {}
@@ -73,14 +81,18 @@ final class UaConnection implements Dialer.Connection {
   private NodeId token = NodeId.NULL_VALUE;
   private volatile List<String> namespaces = List.of();
   private volatile int maxCalls = 1;
+  private volatile int maxReads = 1;
+  private volatile int maxWrites = 1;
 
-  private UaConnection(EndpointDescription endpoint) throws UaException {
+  private UaConnection(UaEndpoint settings, EndpointDescription endpoint)
+      throws UaException, Dialer.Unreachable {
     client =
         OpcUaClient.create(
-            OpcUaClientConfig.builder()
+            settings
+                .security()
+                .configure(OpcUaClientConfig.builder(), endpoint)
                 .setEndpoint(endpoint)
                 .setApplicationName(LocalizedText.english("Linetally edge agent"))
-                .setApplicationUri("urn:linetally:edge-agent")
                 .setRequestTimeout(uint(SET_UP_TIMEOUT))
                 .setSessionTimeout(uint(SESSION_TIMEOUT))
                 .build(),
@@ -99,7 +111,7 @@ final class UaConnection implements Dialer.Connection {
   static UaConnection open(UaEndpoint settings) throws Dialer.Unreachable {
     UaConnection connection = null;
     try {
-      connection = new UaConnection(endpoint(settings));
+      connection = new UaConnection(settings, endpoint(settings));
       connection.activate();
       return connection;
     } catch (UaException | CompletionException e) {
@@ -108,8 +120,12 @@ final class UaConnection implements Dialer.Connection {
         connection.release();
       }
       throw new Dialer.Unreachable(
-          "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(settings.url(), Statuses.cause(e), settings.name()));
+          "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s.%s"
+              .formatted(
+                  settings.url(),
+                  Statuses.cause(e),
+                  settings.name(),
+                  connection == null ? "" : settings.security().hint()));
     }
   }
 
@@ -126,18 +142,7 @@ final class UaConnection implements Dialer.Connection {
     } finally {
       discovery.shut();
     }
-    EndpointDescription endpoint =
-        offered.stream()
-            .filter(
-                one ->
-                    one.getSecurityMode() == MessageSecurityMode.None
-                        && String.valueOf(one.getEndpointUrl()).startsWith("opc.tcp:"))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new UaException(
-                        StatusCodes.Bad_SecurityModeRejected,
-                        "it offers no endpoint without security"));
+    EndpointDescription endpoint = settings.security().choose(offered);
     String found = endpoint.getServer().getApplicationUri();
     if (settings.applicationUri() != null && !settings.applicationUri().equals(found)) {
       throw new UaException(
@@ -171,15 +176,22 @@ final class UaConnection implements Dialer.Connection {
                 TimestampsToReturn.Neither,
                 List.of(
                     NodeIds.Server_NamespaceArray,
-                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerMethodCall)));
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerMethodCall,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerRead,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerWrite)));
     if (!(values.get(0).getValue().getValue() instanceof String[] uris)) {
       throw new CompletionException("its namespace table cannot be read", null);
     }
     namespaces = Arrays.asList(uris);
-    // Zero, or no such node, means no limit.
-    long limit =
-        values.get(1).getValue().getValue() instanceof Number number ? number.longValue() : 0;
-    maxCalls = (int) (limit > 0 ? Math.min(MAX_CALLS, limit) : MAX_CALLS);
+    maxCalls = limit(values.get(1));
+    maxReads = limit(values.get(2));
+    maxWrites = limit(values.get(3));
+  }
+
+  /** Zero, or no such node, means no limit. */
+  private static int limit(DataValue stated) {
+    long limit = stated.getValue().getValue() instanceof Number number ? number.longValue() : 0;
+    return (int) (limit > 0 ? Math.min(MAX_OPERATIONS, limit) : MAX_OPERATIONS);
   }
 
   /** Milo's own timer does not cover the wait for a channel or a session. */
@@ -209,12 +221,34 @@ final class UaConnection implements Dialer.Connection {
     return maxCalls;
   }
 
-  /** Sends one request at most once. The reply comes by the deadline, which ends the connection. */
+  int maxReads() {
+    return maxReads;
+  }
+
+  int maxWrites() {
+    return maxWrites;
+  }
+
   CompletableFuture<Reply> call(List<CallMethodRequest> calls, long timeout) {
-    CallRequest request =
-        new CallRequest(
-            client.newRequestHeader(token, uint(timeout)), calls.toArray(new CallMethodRequest[0]));
-    int count = calls.size();
+    CallMethodRequest[] all = calls.toArray(new CallMethodRequest[0]);
+    return send(
+        header -> new CallRequest(header, all),
+        answer -> ((CallResponse) answer).getResults(),
+        all.length,
+        timeout);
+  }
+
+  /**
+   * Sends one request at most once. The reply comes by the deadline, which ends the connection.
+   *
+   * @param results gets the answer's results, of which there must be {@code count}
+   */
+  CompletableFuture<Reply> send(
+      Function<RequestHeader, UaRequestMessageType> build,
+      Function<UaResponseMessageType, Object @Nullable []> results,
+      int count,
+      long timeout) {
+    UaRequestMessageType request = build.apply(client.newRequestHeader(token, uint(timeout)));
     gate.watch(request);
     CompletableFuture<UaResponseMessageType> response =
         gate.closed().isDone()
@@ -223,7 +257,7 @@ final class UaConnection implements Dialer.Connection {
 
     return response
         .orTimeout(timeout, MILLISECONDS)
-        .thenApply(answer -> answered(answer, count))
+        .thenApply(answer -> answered(answer, results.apply(answer), count))
         .exceptionallyCompose(failure -> failed(request, failure, timeout))
         .whenComplete(
             (reply, failure) -> {
@@ -231,16 +265,16 @@ final class UaConnection implements Dialer.Connection {
             });
   }
 
-  private static Reply answered(UaResponseMessageType answer, int calls) {
-    if (answer instanceof CallResponse response
-        && response.getResults() != null
-        && response.getResults().length == calls) {
-      return new Reply.Answered(List.of(response.getResults()));
+  private static Reply answered(
+      UaResponseMessageType answer, Object @Nullable [] results, int count) {
+    if (results == null || results.length != count) {
+      throw new IllegalStateException("the answer did not have one result for each operation");
     }
-    throw new IllegalStateException("the answer did not have one result for each call");
+    return new Reply.Answered(answer);
   }
 
-  private CompletableFuture<Reply> failed(CallRequest request, Throwable failure, long timeout) {
+  private CompletableFuture<Reply> failed(
+      UaRequestMessageType request, Throwable failure, long timeout) {
     if (Throwables.getRootCause(failure) instanceof UaServiceFaultException fault) {
       return CompletableFuture.completedFuture(new Reply.Faulted(fault.getStatusCode()));
     }

@@ -1,7 +1,12 @@
 package linetally.agent.opcua;
 
+import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Link;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
@@ -11,23 +16,20 @@ public final class UaEndpoint implements AutoCloseable {
   private final String name;
   private final URI url;
   private final @Nullable String applicationUri;
+  private final UaSecurity security;
   private final Dialer<UaConnection> dialer;
+  private final TagWatch watch;
 
-  public UaEndpoint(String name, Section section) {
-    section.allow("type", "url", "security", "application-uri");
+  public UaEndpoint(String name, Section section, Certificates certificates) {
+    section.allow(
+        Stream.concat(Stream.of("type", "url", "application-uri", "poll"), UaSecurity.KEYS.stream())
+            .toArray(String[]::new));
     this.name = name;
     this.url = section.get("url").url("opc.tcp");
     this.applicationUri = section.find("application-uri").map(Setting::text).orElse(null);
-    if (!section
-        .find("security")
-        .map(security -> security.oneOf("none", "sign-and-encrypt"))
-        .orElse("")
-        .equals("none")) {
-      throw section.wrong(
-          "needs \"security: none\". This release has no signed or encrypted OPC UA, and connects"
-              + " in the clear only when told to");
-    }
+    this.security = new UaSecurity(name, section, certificates);
     this.dialer = new Dialer<>(name, () -> UaConnection.open(this));
+    this.watch = new TagWatch(name, dialer, section.find("poll").map(Setting::millis).orElse(20L));
   }
 
   String name() {
@@ -43,12 +45,38 @@ public final class UaEndpoint implements AutoCloseable {
     return applicationUri;
   }
 
+  UaSecurity security() {
+    return security;
+  }
+
   Dialer<UaConnection> dialer() {
     return dialer;
   }
 
+  TagWatch watch() {
+    return watch;
+  }
+
+  /** The live connection. The exception says why there is none. */
+  UaConnection connection() throws IOException {
+    UaConnection connection = dialer.connection();
+    if (connection == null) {
+      throw new IOException(
+          dialer.otherwise() instanceof Link.Down down
+              ? down.cause()
+              : "connection " + name + " is not up yet.");
+    }
+    return connection;
+  }
+
+  /** A sentence for each of its certificates that has expired by then. */
+  public List<String> expiring(Instant by) throws IOException {
+    return security.expiring(by);
+  }
+
   @Override
   public void close() {
+    watch.close();
     dialer.close();
   }
 }

@@ -16,6 +16,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -100,7 +101,7 @@ public final class HttpQuery implements QueryStore.Query {
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds) {
+  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
     // Action ids are letters and digits, which need no escaping.
     String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
     URI first = URI.create(service.base() + path.replace(MANY, ids).replace(ONE, ids));

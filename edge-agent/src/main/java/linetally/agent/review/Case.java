@@ -32,8 +32,10 @@ public record Case(
     return switch (reason) {
       case NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED, VANISHED ->
           List.of(Decision.values());
-      case REJECTED -> List.of(Decision.RETRY, Decision.CANCEL, Decision.REMEDIATE);
-      case MISMATCH, LATE_ARRIVAL -> List.of(Decision.CONFIRM, Decision.REMEDIATE);
+      case UNREADABLE -> List.of(Decision.CANCEL, Decision.REMEDIATE);
+      case REJECTED, CONFLICT, AMBIGUOUS ->
+          List.of(Decision.RETRY, Decision.CANCEL, Decision.REMEDIATE);
+      case MISMATCH, LATE_ARRIVAL, OVERLAP -> List.of(Decision.CONFIRM, Decision.REMEDIATE);
       case DUPLICATE -> List.of(Decision.REMEDIATE);
     };
   }

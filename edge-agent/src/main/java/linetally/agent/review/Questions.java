@@ -25,6 +25,7 @@ final class Questions {
     Finding shown = history.shown() == null ? Finding.NOT_SEEN : history.shown().finding();
     String entries =
         shown.entries().isEmpty() ? "" : " (" + String.join(", ", shown.entries()) + ")";
+    String held = history.hold() == null ? "" : history.hold().detail();
     return switch (reason) {
       case NOT_SEEN ->
           "%s The %s %s, and the store has not shown it."
@@ -41,6 +42,17 @@ final class Questions {
       case ROUTE_CHANGED ->
           "%s The %s %s, and its route's target has changed since."
               .formatted(isItThere, event, sent(history));
+      case CONFLICT ->
+          "Is this record a new event, to be sent with retry? Its id, %s from %s, was recorded before with other content: %s."
+              .formatted(fields.id(), fields.source(), held);
+      case AMBIGUOUS ->
+          "Is %s still to be counted? If so, retry sends it. %s".formatted(event, held);
+      case UNREADABLE ->
+          "Does this record from %s stand for a part? It could not be read, and was not sent. %s"
+              .formatted(fields.source(), held);
+      case OVERLAP ->
+          "Does the store count all of %s? It has an entry%s that starts at the same reading, which this ledger never sent. %s"
+              .formatted(event, entries, held);
       case REJECTED ->
           "Should %s be sent again, or cancelled? It was not stored. %s"
               .formatted(event, lastAnswer(history));

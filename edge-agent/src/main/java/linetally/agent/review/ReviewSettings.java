@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.Function;
@@ -50,13 +49,13 @@ public record ReviewSettings(
       throw setting.apply("inbox").get().wrong("is of no use while file-decisions is false");
     }
     return new ReviewSettings(
-        root.find("time-zone").map(ReviewSettings::zone).orElseGet(ZoneId::systemDefault),
+        root.find("time-zone").map(Setting::zone).orElseGet(ZoneId::systemDefault),
         setting
             .apply("separator")
             .map(given -> given.oneOf(",", ";", "tab"))
             .map(word -> word.equals("tab") ? '\t' : word.charAt(0))
             .orElse(','),
-        setting.apply("encoding").map(ReviewSettings::charset).orElse(UTF_8),
+        setting.apply("encoding").map(Setting::charset).orElse(UTF_8),
         fileDecisions,
         setting.apply("export").map(block -> share(block, 900_000)).orElse(null),
         setting.apply("inbox").map(block -> share(block, 5_000)).orElse(null));
@@ -68,24 +67,5 @@ public record ReviewSettings(
         section.get("folder").path(),
         section.find("every").map(Setting::millis).orElse(every),
         section.find("timeout").map(Setting::millis).orElse(120_000L));
-  }
-
-  private static ZoneId zone(Setting setting) {
-    try {
-      return ZoneId.of(setting.text());
-    } catch (DateTimeException e) {
-      throw setting.wrong(
-          "must be a zone such as Europe/Berlin. Did you mean "
-              + Section.nearest(setting.text(), ZoneId.getAvailableZoneIds())
-              + "?");
-    }
-  }
-
-  private static Charset charset(Setting setting) {
-    try {
-      return Charset.forName(setting.text());
-    } catch (IllegalArgumentException e) {
-      throw setting.wrong("must be an encoding such as UTF-8, windows-1252 or UTF-16");
-    }
   }
 }

@@ -9,6 +9,7 @@ import linetally.agent.rules.Finding;
 import linetally.agent.rules.Note;
 import linetally.agent.rules.Outcome;
 import linetally.agent.rules.Permission;
+import linetally.agent.rules.Reason;
 import linetally.agent.rules.Standing;
 import linetally.agent.rules.Words;
 
@@ -65,6 +66,14 @@ public final class Timeline {
                 "lookup",
                 finding(looked.finding())
                     + (looked.anchored() ? ", though it shows the anchor" : "")));
+      } else if (fact instanceof Fact.Held held) {
+        lines.add(
+            new Line(
+                time,
+                "doubt",
+                held.reason() == Reason.OVERLAP
+                    ? "It is the counter's first increment since a start"
+                    : "Held by its source: " + held.detail()));
       } else if (fact instanceof Fact.Doubted) {
         lines.add(
             new Line(

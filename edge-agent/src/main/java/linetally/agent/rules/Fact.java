@@ -5,6 +5,16 @@ import org.jspecify.annotations.Nullable;
 /** One thing that happened to an event. These records are the stored form of its history. */
 public sealed interface Fact {
   /**
+   * The event's source had a reservation about it. It is a case from the start or, for {@link
+   * Reason#OVERLAP}, if the store has it before it is sent.
+   */
+  record Held(Reason reason, String detail, @Nullable String incident) implements Fact {
+    public Held {
+      detail = Outcome.shortened(detail);
+    }
+  }
+
+  /**
    * An attempt was committed. Its bytes leave only afterwards.
    *
    * @param send its place among all sends of the route

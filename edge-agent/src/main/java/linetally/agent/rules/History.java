@@ -19,6 +19,7 @@ public final class History {
   private int firstLookupSinceAttempt;
   private @Nullable String incident;
   private @Nullable Ruling ruling;
+  private Fact.@Nullable Held hold;
   private boolean retryPending;
   private boolean rejected;
   private boolean decidedSinceAttempt;
@@ -61,6 +62,8 @@ public final class History {
               past,
               Outcome.unknown(
                   "the ledger went back, and this event may have been sent before that")));
+    } else if (note.fact() instanceof Fact.Held reservation) {
+      hold = reservation;
     } else if (note.fact() instanceof Fact.Looked looked) {
       lookups.add(new Lookup(at, looked));
     } else if (note.fact() instanceof Fact.Moved moved) {
@@ -196,6 +199,16 @@ public final class History {
             .filter(Fact.Decided.class::isInstance)
             .map(Fact.Decided.class::cast)
             .toList();
+  }
+
+  /** The source's reservation, for as long as no attempt can have had an effect. */
+  public Fact.@Nullable Held hold() {
+    return effective.isEmpty() ? hold : null;
+  }
+
+  /** Whether only a person's retry can send the event. */
+  public boolean heldBack() {
+    return hold != null && effective.isEmpty() && hold.reason() != Reason.OVERLAP;
   }
 
   public boolean decidedSinceAttempt() {

@@ -18,7 +18,8 @@ public final class Lookups {
    * the wait so far, so the pauses double.
    */
   public static long next(History history, Policy policy, Moment now) {
-    if (!policy.hasStore() || history.standing().state() == State.SENDING) {
+    // What a source held back has an id of its own, which nobody has sent.
+    if (!policy.hasStore() || history.standing().state() == State.SENDING || history.heldBack()) {
       return Moment.NEVER;
     }
     long sinceMove = now.millis() - history.since().millis();

@@ -11,13 +11,31 @@ public enum Reason {
   DUPLICATE,
   MISMATCH,
   LATE_ARRIVAL,
-  VANISHED;
+  VANISHED,
+  /** A source gave an id again, with other content. */
+  CONFLICT,
+  /** A source cannot tell whether this is a new part. */
+  AMBIGUOUS,
+  UNREADABLE,
+  /**
+   * The store has an entry for the start of a counter's increment, which this ledger never sent.
+   */
+  OVERLAP;
 
   /** Whether the open question is if the event arrived at all. */
   public boolean isDoubt() {
     return switch (this) {
       case NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED -> true;
-      case REJECTED, DUPLICATE, MISMATCH, LATE_ARRIVAL, VANISHED -> false;
+      case REJECTED,
+          DUPLICATE,
+          MISMATCH,
+          LATE_ARRIVAL,
+          VANISHED,
+          CONFLICT,
+          AMBIGUOUS,
+          UNREADABLE,
+          OVERLAP ->
+          false;
     };
   }
 }

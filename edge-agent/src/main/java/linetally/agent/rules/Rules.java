@@ -1,5 +1,7 @@
 package linetally.agent.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * 1  several entries; an entry that differs       review: duplicate; mismatch
  * 2  one matching entry, or a reply that names it confirmed; after a failure, review: late-arrival
  * 3  that entry is gone within the retention      review: vanished
- * 4  no attempt can have had an effect            ready; failed if the target rejected this event
+ * 4  no attempt can have had an effect            ready; failed if the target rejected this event;
+ *                                                 review if its source held it back
  * 5  an unreliable lookup                         changes nothing
  * 6  the sync delay has not run                   accepted or unknown
  * 7  not seen, and {@link Resends} allows it      ready
@@ -44,7 +47,9 @@ public final class Rules {
     }
     return history.rejected()
         ? Step.stay(Standing.held(Reason.REJECTED))
-        : Step.send(Permission.NO_EFFECT);
+        : history.heldBack()
+            ? Step.stay(Standing.held(requireNonNull(history.hold()).reason()))
+            : Step.send(Permission.NO_EFFECT);
   }
 
   /** Rules 1 to 3. */
@@ -62,6 +67,10 @@ public final class Rules {
     }
     if (gone(history)) {
       return Standing.held(Reason.VANISHED);
+    }
+    Fact.Held hold = history.hold();
+    if (hold != null && hold.reason() == Reason.OVERLAP) {
+      return Standing.held(Reason.OVERLAP);
     }
     if (history.effective().isEmpty() && history.rejected()) {
       return Standing.held(Reason.LATE_ARRIVAL);

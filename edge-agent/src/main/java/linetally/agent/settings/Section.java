@@ -84,6 +84,11 @@ public final class Section {
     return Optional.ofNullable(settings.get(key));
   }
 
+  /** A key itself, for a block whose keys are values too. */
+  public Setting key(String key) {
+    return requireNonNull(keys.get(key));
+  }
+
   /** Every key, for a block whose keys are the user's own names. */
   public Set<String> keys() {
     return Collections.unmodifiableSet(keys.keySet());

@@ -11,10 +11,13 @@ import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -149,6 +152,25 @@ public final class Setting {
         "must be a duration above zero with its unit, such as 500ms, 30s, 10m, 2h or 7d, not \""
             + written()
             + "\"");
+  }
+
+  public ZoneId zone() {
+    try {
+      return ZoneId.of(text());
+    } catch (DateTimeException e) {
+      throw wrong(
+          "must be a zone such as Europe/Berlin. Did you mean "
+              + Section.nearest(text(), ZoneId.getAvailableZoneIds())
+              + "?");
+    }
+  }
+
+  public Charset charset() {
+    try {
+      return Charset.forName(text());
+    } catch (IllegalArgumentException e) {
+      throw wrong("must be an encoding such as UTF-8, windows-1252 or UTF-16");
+    }
   }
 
   /** A path. A relative one starts at the configuration file's folder. */

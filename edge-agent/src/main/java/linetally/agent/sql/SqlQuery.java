@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ public final class SqlQuery implements QueryStore.Query {
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds) {
+  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
     try (PreparedStatement statement =
         connection().prepareStatement(text.forIds(actionIds.size()))) {
       statement.setQueryTimeout((int) (timeout / 1000 + 1));

@@ -21,6 +21,7 @@ import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
@@ -47,6 +48,7 @@ public final class Api implements AutoCloseable {
       Ledger ledger,
       Intake intake,
       Map<String, RouteLoop> loops,
+      List<SourceThread> sources,
       Decisions decisions,
       HostIncidents incidents) {}
 
@@ -112,6 +114,10 @@ public final class Api implements AutoCloseable {
     routes.post(
         "/v1/routes/{name}/resume",
         allow(exchange -> routing.steer(exchange, false), Role.REVIEWER));
+    Sourcing sourcing = new Sourcing(served.sources());
+    routes.get("/v1/gaps", allow(sourcing::gaps, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
+    routes.post("/v1/sources/file", allow(sourcing::file));
     routes.get("/v1/users", allow(users::list));
     routes.post("/v1/users", allow(users::add));
     routes.delete("/v1/users/{name}", allow(users::remove));

@@ -10,10 +10,13 @@ import java.util.List;
 import java.util.Map;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.SourceState;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Words;
@@ -27,6 +30,7 @@ final class Routing {
   private final Map<String, RouteLoop> loops;
 
   private final HostIncidents host;
+  private final List<SourceThread> sources;
 
   Routing(Api.Served served) {
     this.site = served.site();
@@ -34,6 +38,7 @@ final class Routing {
     this.ledger = served.ledger();
     this.loops = served.loops();
     this.host = served.incidents();
+    this.sources = served.sources();
   }
 
   void status(Exchange exchange) {
@@ -41,7 +46,7 @@ final class Routing {
     ObjectNode totals = json.putObject("counts");
     Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
     ArrayNode routes = json.putArray("routes");
-    json.putArray("sources");
+    ArrayNode sourceList = json.putArray("sources");
     ArrayNode incidents = json.putArray("incidents");
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
@@ -66,6 +71,25 @@ final class Routing {
             .put("route", name)
             .put("waiting", tally.get(State.READY));
       }
+    }
+    for (SourceThread source : sources) {
+      Inlet inlet = source.inlet();
+      SourceState state = inlet.state();
+      ArrayNode gaps =
+          sourceList
+              .addObject()
+              .put("name", inlet.name())
+              .put("type", source.type())
+              .put("condition", inlet.condition())
+              .put("recorded", state.recorded())
+              .put("held", state.held())
+              .put("gap_count", state.gaps())
+              .putArray("gaps");
+      state.lastGaps().forEach(gap -> gaps.add(Sourcing.json(gap)));
+      inlet
+          .incidents()
+          .forEach(
+              incident -> describe(incident, incidents.addObject()).put("source", inlet.name()));
     }
     host.open().forEach(incident -> describe(incident, incidents.addObject()));
     exchange.answer(200, json);

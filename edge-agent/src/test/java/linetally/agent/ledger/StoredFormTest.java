@@ -48,6 +48,9 @@ class StoredFormTest {
     facts.put(
         new Fact.Decided(Decision.CONFIRM, "lead", true, Fact.Decided.Way.FILE, "why", "9", "E"),
         "{'is':'decided','decision':'CONFIRM','by':'lead','claimed':true,'way':'FILE','note':'why','entryId':'9','evidence':'E'}");
+    facts.put(
+        new Fact.Held(Reason.CONFLICT, "why", "i-1"),
+        "{'is':'held','reason':'CONFLICT','detail':'why','incident':'i-1'}");
     facts.put(new Fact.Forgotten(), "{'is':'forgotten'}");
     facts.put(
         new Fact.Moved(

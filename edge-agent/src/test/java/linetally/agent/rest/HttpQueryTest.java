@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -79,7 +80,7 @@ class HttpQueryTest {
             "parts",
             new HttpQuery(service, Events.section(folder, settings), List.of("quantity"), 1_000),
             1_000)) {
-      return store.lookUp(IDS.subList(0, count)).join();
+      return store.lookUp(IDS.subList(0, count), Instant.MIN).join();
     }
   }
 

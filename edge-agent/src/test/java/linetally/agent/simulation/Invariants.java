@@ -15,6 +15,7 @@ import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.Finding;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Permission;
@@ -63,7 +64,7 @@ final class Invariants {
     boolean repeat = ledger.effectiveSends.merge(event.actionId(), 1, Integer::sum) > 1;
     boolean permitted =
         switch (basis) {
-          case NO_EFFECT -> !repeat;
+          case NO_EFFECT -> !repeat && !history.heldBack();
           case DEDUPLICATES -> policy.deduplicates() > 0;
           case ORDERED -> policy.confidence() == Policy.Confidence.ORDERED;
           case BOUNDED -> policy.confidence() == Policy.Confidence.BOUNDED;
@@ -161,7 +162,9 @@ final class Invariants {
   /** Whether a start would take the event up again, if anything is still owed for it. */
   private boolean accountedFor(Recorded recorded, Progress progress) {
     Standing standing = recorded.history().standing();
-    if (recorded.position() >= progress.untouched()) {
+    if (recorded.position() >= progress.untouched()
+        && recorded.history().notes().stream()
+            .noneMatch(note -> note.fact() instanceof Fact.Held)) {
       return recorded.history().notes().isEmpty() && recorded.listing() == null;
     }
     if (recorded.listing() != null) {

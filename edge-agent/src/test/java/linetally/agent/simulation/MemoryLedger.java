@@ -11,11 +11,15 @@ import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Change;
+import linetally.agent.ledger.Listing;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+import linetally.agent.rules.Reason;
 
 /** A route's ledger in memory. It can be copied, as a data folder can. */
 final class MemoryLedger implements RouteLedger {
@@ -29,6 +33,7 @@ final class MemoryLedger implements RouteLedger {
   final Map<ActionId, Integer> effectiveSends = new HashMap<>();
 
   private Progress progress = Progress.NONE;
+  private long held;
   Runnable beforeCommit = () -> {};
   Consumer<List<Change>> afterCommit = changes -> {};
   int page = Integer.MAX_VALUE;
@@ -61,6 +66,25 @@ final class MemoryLedger implements RouteLedger {
   @Override
   public long recorded() {
     return events.size();
+  }
+
+  @Override
+  public long held() {
+    return held;
+  }
+
+  /** Records an event that its source has a reservation about. */
+  void hold(Event event, Reason reason) {
+    if (indexes.putIfAbsent(event.actionId(), events.size()) == null) {
+      events.add(
+          new Recorded(
+              "parts",
+              events.size() + 1,
+              event,
+              History.EMPTY.with(new Note(new Moment(0, 0, 0), new Fact.Held(reason, "", null))),
+              new Listing(false, 1)));
+      held++;
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package linetally.agent.simulation;
 
 import com.fasterxml.jackson.databind.node.IntNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,7 +65,7 @@ final class Receiver implements Store {
 
   /** A slow query answers from the moment that it began. */
   @Override
-  public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds) {
+  public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant since) {
     queries++;
     List<Entry> snapshot = new ArrayList<>();
     for (ActionId actionId : wrongDatabase ? List.<ActionId>of() : actionIds) {

@@ -1,5 +1,6 @@
 package linetally.agent.simulation;
 
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -140,6 +141,15 @@ final class Storm {
         };
     double crashRate = random.nextBoolean() ? 0 : 0.02;
     world.crashes = point -> !calm && random.nextDouble() < crashRate;
+    List<Reason> holds =
+        random.nextBoolean()
+            ? List.of()
+            : List.of(Reason.CONFLICT, Reason.AMBIGUOUS, Reason.UNREADABLE, Reason.OVERLAP);
+    int shift = random.nextInt(30);
+    world.holds =
+        event ->
+            Iterables.get(
+                holds, Math.floorMod(event.actionId().text().hashCode() + shift, 30), null);
     world.onCrash = this::restartLater;
     for (int i = 0; i < 10; i++) {
       int count = random.nextInt(100) == 0 ? 80 : 1 + random.nextInt(4);
@@ -248,7 +258,7 @@ final class Storm {
               world.path.drainWithin(SYNC_DELAY - 1);
             }
             // The producers offer everything again, a little later.
-            world.time.after(1, () -> world.made.forEach(world.ledger::record));
+            world.time.after(1, () -> world.made.forEach(world::offer));
           }
           world.start();
         });

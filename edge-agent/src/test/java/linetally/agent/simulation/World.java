@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import linetally.agent.Events;
 import linetally.agent.delivery.Proposal;
@@ -59,6 +60,7 @@ final class World {
   RouteLoop loop;
 
   Predicate<Point> crashes = point -> false;
+  Function<Event, Reason> holds = event -> null;
   Runnable onCrash = this::start;
   long slowestCommit = 3;
   long memory = 12_000_000;
@@ -128,11 +130,20 @@ final class World {
     }
   }
 
+  void offer(Event event) {
+    Reason reason = holds.apply(event);
+    if (reason == null) {
+      ledger.record(event);
+    } else {
+      ledger.hold(event, reason);
+    }
+  }
+
   /** Records new parts, and returns the last. */
   Event make(int count) {
     for (int i = 0; i < count; i++) {
       made.add(part(made.size()));
-      ledger.record(made.get(made.size() - 1));
+      offer(made.get(made.size() - 1));
     }
     return made.get(made.size() - 1);
   }

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -65,7 +66,8 @@ class SqlQueryTest {
 
   private static List<Finding.Kind> findings(Store store, int count) {
     Map<ActionId, List<Entry>> entries =
-        Comparison.group(IDS.subList(0, count), store.lookUp(IDS.subList(0, count)).join());
+        Comparison.group(
+            IDS.subList(0, count), store.lookUp(IDS.subList(0, count), Instant.MIN).join());
     return IntStream.range(0, count)
         .mapToObj(
             i ->

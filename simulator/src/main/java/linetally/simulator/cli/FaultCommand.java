@@ -3,8 +3,6 @@ package linetally.simulator.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.net.ConnectException;
-import java.net.URI;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
@@ -12,10 +10,10 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
-import linetally.simulator.rig.Http;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -32,8 +30,8 @@ final class FaultCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "NAME",
       description =
-          "A fault; clear, to switch all off; or renumber, to restart the OPC UA server with other"
-              + " namespace indexes.")
+          "A fault; clear, to switch all off; reset, to cold-start the PLC; or renumber, to restart"
+              + " the OPC UA server with other namespace indexes.")
   private @Nullable String name;
 
   @Option(names = "--off", description = "Switches it off.")
@@ -64,11 +62,7 @@ final class FaultCommand implements Callable<Integer> {
       description = "How late act-late is. Default: 15s.")
   private @Nullable Long delay;
 
-  @Option(
-      names = "--url",
-      paramLabel = "URL",
-      description = "The simulator's HTTP address. Default: ${DEFAULT-VALUE}.")
-  private URI url = URI.create("http://127.0.0.1:18080");
+  @Mixin private PlantOption plant = new PlantOption();
 
   @Option(names = "--json", description = "Prints JSON.")
   private boolean json;
@@ -76,25 +70,18 @@ final class FaultCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     check();
-    Http plant = new Http(url.resolve("/").toString().replaceFirst("/$", ""), "");
-    JsonNode faults;
-    try {
-      faults =
-          name == null
-              ? plant.get("/faults")
-              : plant.post(
-                  "/faults",
-                  Jsons.object()
-                      .put("fault", name)
-                      .put("off", off)
-                      .put("count", count)
-                      .put("rate", rate)
-                      .put("match", match)
-                      .put("delay", delay));
-    } catch (ConnectException e) {
-      throw new IOException(
-          "No simulator answers at " + url + ". Start one with: plc-simulator run", e);
-    }
+    JsonNode faults =
+        plant.call(
+            "/faults",
+            name == null
+                ? null
+                : Jsons.object()
+                    .put("fault", name)
+                    .put("off", off)
+                    .put("count", count)
+                    .put("rate", rate)
+                    .put("match", match)
+                    .put("delay", delay));
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       out.println(faults);
@@ -115,14 +102,16 @@ final class FaultCommand implements Callable<Integer> {
       out.println(
           name.equals("clear")
               ? "Every fault is off."
-              : "The OPC UA server has restarted with other namespace indexes.");
+              : name.equals("reset")
+                  ? "The PLC has lost its sequences and its counter."
+                  : "The OPC UA server has restarted with other namespace indexes.");
     }
     return 0;
   }
 
   private void check() {
     Optional<Fault> fault = Optional.ofNullable(name).flatMap(Fault::named);
-    if (name != null && fault.isEmpty() && !Set.of("clear", "renumber").contains(name)) {
+    if (name != null && fault.isEmpty() && !Set.of("clear", "reset", "renumber").contains(name)) {
       throw usage(
           "There is no fault "
               + name
@@ -138,9 +127,6 @@ final class FaultCommand implements Callable<Integer> {
     }
     if ((count != null && count < 1) || (rate != null && !(rate > 0 && rate <= 1))) {
       throw usage("--count is at least 1, and --rate is above 0 and at most 1.");
-    }
-    if (!"http".equals(url.getScheme()) || url.getHost() == null) {
-      throw usage("--url looks like http://127.0.0.1:18080.");
     }
   }
 

@@ -17,6 +17,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       RunCommand.class,
       FaultCommand.class,
+      MakeCommand.class,
       DemoCommand.class,
       DrillCommand.class,
       DrillCommand.Gateways.class

@@ -24,7 +24,7 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--listen",
       paramLabel = "ADDRESS",
-      description = "The address to listen on. Nothing here asks for a password.")
+      description = "The address to listen on. Nothing here needs a password.")
   private InetAddress listen = InetAddress.getLoopbackAddress();
 
   @Option(names = "--mqtt-port", paramLabel = "PORT")
@@ -65,11 +65,29 @@ final class RunCommand implements Callable<Integer> {
       description = "Decides which writes a fault's --rate hits.")
   private long seed = 1;
 
+  @Option(
+      names = "--stations",
+      paramLabel = "N",
+      description = "How many stations the PLC has, up to 99.")
+  private int stations = 1;
+
+  @Option(
+      names = "--cycle-time",
+      paramLabel = "TIME",
+      converter = Millis.class,
+      defaultValue = "10ms",
+      description = "Of the PLC's program.")
+  private long cycleTime;
+
   @Override
   public Integer call() throws IOException {
     if (IntStream.of(mqttPort, opcuaPort, httpPort).anyMatch(port -> port < 0 || port > 65_535)) {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "A port is from 1 to 65535, or 0 for any free one.");
+    }
+    if (stations < 1 || stations > 99 || cycleTime < 1) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "--stations is from 1 to 99, and --cycle-time at least 1ms.");
     }
     try (Plant plant =
         Plant.start(
@@ -81,7 +99,9 @@ final class RunCommand implements Callable<Integer> {
                 advertise,
                 uniqueKey,
                 visibilityDelay,
-                seed))) {
+                seed,
+                stations,
+                cycleTime))) {
       PrintWriter out = spec.commandLine().getOut();
       out.println("MQTT broker    " + plant.mqttUrl());
       out.println("OPC UA server  " + plant.opcuaUrl());

@@ -1,23 +1,19 @@
 package linetally.simulator.demo;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Ports;
+import linetally.simulator.plant.Station;
 import linetally.simulator.rig.AgentProcess;
 import linetally.simulator.rig.Http;
-import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Scratch;
 import linetally.simulator.rig.Service;
 import linetally.simulator.rig.Tally;
@@ -32,13 +28,14 @@ public final class Demo {
   private final PrintWriter out;
   private final Http plant;
   private final AgentProcess agent;
-  private final Map<String, List<String>> made = new LinkedHashMap<>();
+
+  /** How many parts each of the two stations has been told to make. The first's go by MQTT. */
+  private int made;
 
   private Demo(PrintWriter out, Http plant, AgentProcess agent) {
     this.out = out;
     this.plant = plant;
     this.agent = agent;
-    ROUTES.forEach(route -> made.put(route, new ArrayList<>()));
   }
 
   /** Returns whether the guarantee held. */
@@ -56,7 +53,8 @@ public final class Demo {
                     "--mqtt-port=" + mqtt,
                     "--opcua-port=" + opcua,
                     "--http-port=" + http,
-                    "--visibility-delay=100ms"),
+                    "--visibility-delay=100ms",
+                    "--stations=2"),
                 folder.path().resolve("plant.log"),
                 () -> plant.answers("/faults"));
         AgentProcess agent =
@@ -78,7 +76,8 @@ public final class Demo {
     connections:
       broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
       plc: {type: opcua, url: "opc.tcp://127.0.0.1:%d", security: none}
-      mes: {type: http, url: "http://127.0.0.1:%d"}
+      line: {type: opcua, url: "opc.tcp://127.0.0.1:%2$d", security: none}
+          mes: {type: http, url: "http://127.0.0.1:%d"}
     routes:
       - name: mqtt
         match: {source: line3/mqtt}
@@ -93,11 +92,31 @@ public final class Demo {
                  arguments: ["{action_id}", "{data.serial}", "{data.quantity}"]}
         store: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Lookup",
                 sync-delay: 1s}
+        sources:
+          - {name: line3/mqtt, type: opcua-handshake, connection: line, event-type: part.completed,
+             sequence: "nsu=urn:plant;s=Out.Seq", ack: "nsu=urn:plant;s=Out.Ack",
+             fields: {serial: "nsu=urn:plant;s=Out.Serial", quantity: "nsu=urn:plant;s=Out.Quantity"}}
+          - {name: line3/opcua, type: opcua-handshake, connection: line, event-type: part.completed,
+             sequence: "nsu=urn:plant;s=Out2.Seq", ack: "nsu=urn:plant;s=Out2.Ack",
+             fields: {serial: "nsu=urn:plant;s=Out2.Serial", quantity: "nsu=urn:plant;s=Out2.Quantity"}}
     """
         .formatted(mqtt, opcua, http);
   }
 
   private boolean tour() throws IOException {
+    Wait.until(
+        "the agent to meet the stations",
+        PATIENCE,
+        () ->
+            agent
+                .reviewer()
+                .get("/v1/status")
+                .path("sources")
+                .findValuesAsText("condition")
+                .equals(List.of("running", "running")));
+    out.println(
+        "Two stations of a PLC hand over their parts by a handshake. One's go on by MQTT, the"
+            + " other's by OPC UA.");
     out.println("The store has no unique key, so a repeated write would count twice.");
     out.println();
     round("No faults", 2 * ROUND);
@@ -105,13 +124,13 @@ public final class Demo {
     hitOne("lose-request", "A request is lost on each route");
 
     // A slow write keeps attempts under way, so that the kill lands in the middle of them.
-    int slow = count("mqtt") + ROUND / 2;
+    int slow = made + ROUND / 2;
     fault(
         Jsons.object()
             .put("fault", "act-late")
             .put("count", 2)
             .put("delay", 700)
-            .put("match", Producer.serial(slow)));
+            .put("match", serialEnd(slow)));
     make(ROUND);
     Wait.until("the slow writes", PATIENCE, () -> hits("act-late") == 2);
     agent.service().kill();
@@ -137,13 +156,22 @@ public final class Demo {
 
   /** Lets the fault hit the same part on both routes, and returns the MQTT one's action id. */
   private String hitOne(String fault, String title) throws IOException {
-    int number = count("mqtt") + ROUND / 2;
-    fault(Jsons.object().put("fault", fault).put("count", 2).put("match", Producer.serial(number)));
+    int number = made + ROUND / 2;
+    fault(Jsons.object().put("fault", fault).put("count", 2).put("match", serialEnd(number)));
     round(title, ROUND);
     if (hits(fault) != 2) {
       throw new IOException("The fault " + fault + " did not hit both routes.");
     }
-    return requireNonNull(made.get("mqtt")).get(number);
+    return agent
+        .reviewer()
+        .get("/v1/events?find=" + Station.serial(1, number))
+        .at("/events/0/action_id")
+        .asText();
+  }
+
+  /** What this part's serial ends in, at either station. */
+  private static String serialEnd(int number) {
+    return Station.serial(1, number).substring(3) + "\"";
   }
 
   private void round(String title, int parts) throws IOException {
@@ -155,17 +183,8 @@ public final class Demo {
   }
 
   private void make(int parts) throws IOException {
-    for (Map.Entry<String, List<String>> route : made.entrySet()) {
-      route
-          .getValue()
-          .addAll(
-              new Producer(agent.producer(), "line3/" + route.getKey())
-                  .make(route.getValue().size(), parts));
-    }
-  }
-
-  private int count(String route) {
-    return requireNonNull(made.get(route)).size();
+    made += parts;
+    plant.post("/line", Jsons.object().put("parts", parts));
   }
 
   private void awaitQuiet() throws IOException {
@@ -173,8 +192,13 @@ public final class Demo {
         "the parts to be sent",
         PATIENCE,
         () -> {
+          boolean handedOver =
+              plant
+                  .get("/line")
+                  .valueStream()
+                  .allMatch(station -> station.path("acknowledged").asInt() == made);
           JsonNode counts = counts();
-          return counts.path("ready").asLong() + counts.path("sending").asLong() == 0;
+          return handedOver && counts.path("ready").asLong() + counts.path("sending").asLong() == 0;
         });
     Wait.atMost(Duration.ofSeconds(1), () -> AgentProcess.moving(counts()) == 0);
   }
@@ -183,7 +207,7 @@ public final class Demo {
     JsonNode counts = counts();
     out.printf(
         "made %3d, confirmed %3d, in doubt %d, held %d%n",
-        count("mqtt") + count("opcua"),
+        made * ROUTES.size(),
         counts.path("confirmed").asLong(),
         AgentProcess.moving(counts),
         counts.path("review").asLong());
@@ -202,22 +226,25 @@ public final class Demo {
   }
 
   private boolean table() throws IOException {
-    Set<String> cases = AgentProcess.cases(agent.reviewer()).keySet();
+    Set<String> cases = new HashSet<>();
+    for (String actionId : AgentProcess.cases(agent.reviewer()).keySet()) {
+      cases.add(agent.reviewer().get("/v1/events/" + actionId).at("/event/data/serial").asText());
+    }
+    JsonNode stored = plant.get("/serials");
     String line = "%-8s %6s %12s %13s %16s %16s%n";
     out.printf("%nCounted from the store:%n%n");
     out.printf(
         line, "route", "made", "stored once", "stored twice", "held for review", "unaccounted for");
     boolean kept = true;
-    for (Map.Entry<String, List<String>> route : made.entrySet()) {
-      List<String> stored =
-          plant
-              .get("/entries?action_id=" + String.join(",", route.getValue()))
-              .findValuesAsText("action_id");
-      Tally tally =
-          Tally.count(route.getValue(), actionId -> Collections.frequency(stored, actionId), cases);
+    for (String route : ROUTES) {
+      List<String> serials =
+          IntStream.range(0, made)
+              .mapToObj(number -> Station.serial(ROUTES.indexOf(route) + 1, number))
+              .toList();
+      Tally tally = Tally.count(serials, serial -> stored.path(serial).asInt(), cases);
       out.printf(
           line,
-          route.getKey(),
+          route,
           tally.made(),
           tally.storedOnce(),
           tally.storedTwice(),

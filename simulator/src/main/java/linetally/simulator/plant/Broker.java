@@ -21,7 +21,8 @@ import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.slf4j.LoggerFactory;
 
 /**
- * An Artemis MQTT broker, and the consumer that puts every message of every topic into the store.
+ * An Artemis MQTT broker, and the consumer that puts every message outside {@code devices/} into
+ * the store.
  */
 final class Broker implements AutoCloseable {
   private static final AtomicInteger INSTANCES = new AtomicInteger();
@@ -84,7 +85,9 @@ final class Broker implements AutoCloseable {
     try {
       while (!closed) {
         ClientMessage message = consumer.receive(200);
-        if (message != null && message.containsProperty("mqtt.qos.level")) {
+        if (message != null
+            && message.containsProperty("mqtt.qos.level")
+            && !message.getAddress().startsWith("devices.")) {
           byte[] payload = new byte[message.getBodySize()];
           message.getBodyBuffer().readBytes(payload);
           deliver(

@@ -19,6 +19,8 @@ public enum Fault {
   BREAK_CONNECTION(true, "The connection is closed at this write, which is not stored."),
   STALL_CONSUMER(false, "The broker keeps the messages, and the consumer takes none."),
   CUT_LINK(false, "The broker and the OPC UA server cannot be reached."),
+  STALL_PLC(false, "The PLC's program stands still, and its server goes on."),
+  TORN_READS(false, "A station shows a new sequence before all of the part's fields."),
   STORE_DOWN(false, "Lookups fail."),
   STORE_HANGS(false, "HTTP lookups begin an answer and never finish it."),
   STORE_LOGIN_PAGE(false, "HTTP lookups get a login page, with status 200."),

@@ -6,11 +6,11 @@ import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.util.Optional;
 
-/** The HTTP calls behind {@code plc-simulator fault}. */
+/** The HTTP calls behind {@code plc-simulator fault} and {@code make}. */
 record FaultCalls(Plant plant) {
   /**
-   * {@code GET /faults} lists them. A POST first switches one, or gives {@code clear} or {@code
-   * renumber}.
+   * {@code GET /faults} lists them. A POST first switches one, or gives {@code clear}, {@code
+   * reset} or {@code renumber}.
    */
   void faults(HttpExchange exchange) throws IOException {
     if (exchange.getRequestMethod().equals("POST") && !apply(Web.body(exchange))) {
@@ -36,6 +36,19 @@ record FaultCalls(Plant plant) {
     Web.answer(exchange, 200, json);
   }
 
+  /** {@code GET /line} tells of each station. A POST first orders {@code parts} more of each. */
+  void line(HttpExchange exchange) throws IOException {
+    if (exchange.getRequestMethod().equals("POST")) {
+      JsonNode order = Web.body(exchange);
+      plant
+          .plc()
+          .order(
+              Math.max(0, order.path("parts").asInt()),
+              Math.max(0, order.path("part_time").asLong()));
+    }
+    Web.answer(exchange, 200, Jsons.MAPPER.valueToTree(plant.plc().tallies()));
+  }
+
   private boolean apply(JsonNode order) throws IOException {
     String name = order.path("fault").asText();
     Optional<Fault> fault = Fault.named(name);
@@ -44,6 +57,8 @@ record FaultCalls(Plant plant) {
       plant.faults().off(Fault.values());
     } else if (name.equals("renumber")) {
       plant.renumber();
+    } else if (name.equals("reset")) {
+      plant.plc().reset();
     } else if (fault.isEmpty()) {
       return false;
     } else if (order.path("off").asBoolean()) {

@@ -22,11 +22,16 @@ import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
 import org.eclipse.milo.opcua.stack.core.types.structured.Argument;
+import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadDetails;
+import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadResult;
+import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadValueId;
+import org.eclipse.milo.opcua.stack.core.types.structured.WriteValue;
 
 /**
- * The namespace {@code urn:plant}: the object {@code Line}, with methods that store and look up
- * entries.
+ * The namespace {@code urn:plant}: the object {@code Line}, with the PLC's tags, and methods that
+ * store and look up entries.
  */
 final class LineNamespace extends ManagedNamespaceWithLifecycle {
   private interface Body {
@@ -36,12 +41,14 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
   private final Faults faults;
   private final ReferenceStore store;
   private final Wire wire;
+  private final TagAccess tags;
 
-  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, Wire wire) {
+  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, Wire wire, Plc plc) {
     super(server, "urn:plant");
     this.faults = faults;
     this.store = store;
     this.wire = wire;
+    this.tags = new TagAccess(plc, faults, wire, server.getStaticEncodingContext());
     getLifecycleManager().addStartupTask(this::addNodes);
   }
 
@@ -56,6 +63,7 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
     line.addReference(
         new Reference(
             line.getNodeId(), NodeIds.Organizes, NodeIds.ObjectsFolder.expanded(), false));
+    tags.addNodes(getNodeContext(), line);
     Argument actionId = argument("ActionId", NodeIds.String);
     recorder(
         line,
@@ -186,6 +194,20 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
     getNodeManager().addNode(node);
     node.addReference(
         new Reference(node.getNodeId(), NodeIds.HasComponent, line.getNodeId().expanded(), false));
+  }
+
+  @Override
+  public List<StatusCode> write(WriteContext context, List<WriteValue> values) {
+    return values.stream().map(tags::write).toList();
+  }
+
+  @Override
+  public List<HistoryReadResult> historyRead(
+      HistoryReadContext context,
+      HistoryReadDetails details,
+      TimestampsToReturn timestamps,
+      List<HistoryReadValueId> nodes) {
+    return nodes.stream().map(node -> tags.history(details, node)).toList();
   }
 
   @Override

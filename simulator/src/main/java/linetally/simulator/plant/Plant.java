@@ -27,7 +27,9 @@ public final class Plant implements AutoCloseable {
       String advertisedHost,
       boolean uniqueKey,
       long visibilityDelay,
-      long seed) {
+      long seed,
+      int stations,
+      long cycleTime) {
     /** On free loopback ports. */
     public static Settings loopback(boolean mqtt, boolean opcua, boolean uniqueKey, long seed) {
       return new Settings(
@@ -38,7 +40,9 @@ public final class Plant implements AutoCloseable {
           "127.0.0.1",
           uniqueKey,
           0,
-          seed);
+          seed,
+          1,
+          10);
     }
   }
 
@@ -47,7 +51,8 @@ public final class Plant implements AutoCloseable {
   private final ReferenceStore store;
   private final Web web;
   private @Nullable Broker broker;
-  private @Nullable PlcServer plc;
+  private final Plc plc;
+  private @Nullable PlcServer server;
 
   private Plant(Settings settings) throws IOException {
     host =
@@ -58,6 +63,7 @@ public final class Plant implements AutoCloseable {
                 : settings.host().getHostAddress();
     faults = new Faults(settings.seed());
     store = new ReferenceStore(faults, settings.uniqueKey(), settings.visibilityDelay());
+    plc = new Plc(faults, store, settings.stations(), settings.cycleTime());
     web = new Web(new InetSocketAddress(settings.host(), settings.httpPort()));
   }
 
@@ -72,17 +78,21 @@ public final class Plant implements AutoCloseable {
                 plant.store);
       }
       if (settings.opcuaPort() != NONE) {
-        plant.plc =
+        plant.plc.start();
+        plant.server =
             new PlcServer(
                 new InetSocketAddress(settings.host(), settings.opcuaPort()),
                 settings.advertisedHost(),
                 plant.faults,
-                plant.store);
+                plant.store,
+                plant.plc);
       }
       StoreCalls calls = new StoreCalls(plant.store, plant.faults);
       plant.web.on("/entries", calls::entries);
       plant.web.on("/tally", calls::tally);
+      plant.web.on("/serials", calls::serials);
       plant.web.on("/faults", new FaultCalls(plant)::faults);
+      plant.web.on("/line", new FaultCalls(plant)::line);
       return plant;
     } catch (IOException | RuntimeException e) {
       plant.close();
@@ -110,7 +120,7 @@ public final class Plant implements AutoCloseable {
   }
 
   public String opcuaUrl() {
-    return "opc.tcp://" + host + ":" + requireNonNull(plc).port();
+    return "opc.tcp://" + host + ":" + requireNonNull(server).port();
   }
 
   public String httpUrl() {
@@ -119,7 +129,16 @@ public final class Plant implements AutoCloseable {
 
   /** Restarts the OPC UA server with other namespace indexes. */
   public void renumber() throws IOException {
-    requireNonNull(plc).renumber();
+    requireNonNull(server).restart();
+  }
+
+  /** Restarts the OPC UA server with a new certificate, which is valid for so many more days. */
+  public void replaceCertificate(int days) throws IOException {
+    requireNonNull(server).restart(ServerIdentity.create(days));
+  }
+
+  public Plc plc() {
+    return plc;
   }
 
   @Override
@@ -129,8 +148,9 @@ public final class Plant implements AutoCloseable {
     if (broker != null) {
       broker.close();
     }
-    if (plc != null) {
-      plc.close();
+    plc.stop();
+    if (server != null) {
+      server.close();
     }
   }
 }

@@ -5,13 +5,10 @@ import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Set;
 import org.eclipse.milo.opcua.sdk.server.EndpointConfig;
 import org.eclipse.milo.opcua.sdk.server.OpcUaServer;
 import org.eclipse.milo.opcua.sdk.server.OpcUaServerConfig;
 import org.eclipse.milo.opcua.sdk.server.OpcUaServerConfigLimits;
-import org.eclipse.milo.opcua.stack.core.security.DefaultCertificateManager;
-import org.eclipse.milo.opcua.stack.core.security.MemoryCertificateQuarantine;
 import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UInteger;
 import org.eclipse.milo.opcua.stack.transport.server.OpcServerTransport;
@@ -19,17 +16,25 @@ import org.eclipse.milo.opcua.stack.transport.server.ServerApplicationContext;
 import org.eclipse.milo.opcua.stack.transport.server.tcp.OpcTcpServerTransport;
 import org.eclipse.milo.opcua.stack.transport.server.tcp.OpcTcpServerTransportConfig;
 
-/** A Milo OPC UA server, without security, behind a wire. */
+/** A Milo OPC UA server behind a wire, with and without security. */
 final class PlcServer implements AutoCloseable {
   private final Wire wire;
   private final String advertisedHost;
   private final Faults faults;
   private final ReferenceStore store;
   private OpcUaServer server;
+  private final Plc plc;
+  private ServerIdentity identity = ServerIdentity.usual();
   private int restarts;
 
-  PlcServer(InetSocketAddress address, String advertisedHost, Faults faults, ReferenceStore store)
+  PlcServer(
+      InetSocketAddress address,
+      String advertisedHost,
+      Faults faults,
+      ReferenceStore store,
+      Plc plc)
       throws IOException {
+    this.plc = plc;
     this.wire = new Wire(address, faults, Wire.Plain::new);
     this.advertisedHost = advertisedHost;
     this.faults = faults;
@@ -41,18 +46,17 @@ final class PlcServer implements AutoCloseable {
     InetSocketAddress inner = new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free());
     OpcUaServerConfig config =
         OpcUaServerConfig.builder()
-            .setApplicationUri("urn:linetally:plc-simulator")
+            .setApplicationUri(ServerIdentity.APPLICATION_URI)
             .setApplicationName(LocalizedText.english("Linetally PLC simulator"))
-            .setCertificateManager(new DefaultCertificateManager(new MemoryCertificateQuarantine()))
+            .setCertificateManager(identity.certificates())
+            .setIdentityValidator(ServerIdentity.logins())
             .setEndpoints(
-                Set.of(
+                identity.endpoints(
                     EndpointConfig.newBuilder()
                         .setBindAddress("127.0.0.1")
                         .setHostname(advertisedHost)
                         .setBindPort(wire.port())
-                        .setPath("")
-                        .addTokenPolicy(OpcUaServerConfig.USER_TOKEN_POLICY_ANONYMOUS)
-                        .build()))
+                        .setPath("")))
             .setLimits(
                 new OpcUaServerConfigLimits() {
                   @Override
@@ -88,14 +92,19 @@ final class PlcServer implements AutoCloseable {
     for (int i = 0; i < restarts; i++) {
       fresh.getNamespaceTable().add("urn:linetally:padding:" + i);
     }
-    new LineNamespace(fresh, faults, store, wire).startup();
+    new LineNamespace(fresh, faults, store, wire, plc).startup();
     fresh.startup().join();
     wire.leadTo(inner.getPort());
     return fresh;
   }
 
   /** Restarts, as after a program download, with the plant's namespace at another index. */
-  synchronized void renumber() throws IOException {
+  void restart() throws IOException {
+    restart(identity);
+  }
+
+  synchronized void restart(ServerIdentity next) throws IOException {
+    identity = next;
     wire.leadTo(0);
     wire.breakConnections();
     server.shutdown().join();

@@ -10,8 +10,13 @@ import org.slf4j.LoggerFactory;
 
 /** Free loopback ports. */
 public final class Ports {
+  /** The first of a thousand ports. Processes that run side by side can each be given their own. */
+  private static final int FIRST =
+      Integer.getInteger(
+          "linetally.ports", 23_000 + 1_000 * ThreadLocalRandom.current().nextInt(7));
+
   private static final AtomicInteger NEXT =
-      new AtomicInteger(ThreadLocalRandom.current().nextInt(10_000));
+      new AtomicInteger(ThreadLocalRandom.current().nextInt(1_000));
 
   private Ports() {}
 
@@ -22,12 +27,12 @@ public final class Ports {
     for (int tries = 0; tries < 1_000; tries++) {
       try (ServerSocket probe =
           new ServerSocket(
-              20_000 + NEXT.getAndIncrement() % 10_000, 1, InetAddress.getLoopbackAddress())) {
+              FIRST + NEXT.getAndIncrement() % 1_000, 1, InetAddress.getLoopbackAddress())) {
         return probe.getLocalPort();
       } catch (BindException e) {
         LoggerFactory.getLogger(Ports.class).debug("That port is taken", e);
       }
     }
-    throw new IOException("There is no free port from 20000 to 29999.");
+    throw new IOException("There is no free port among the thousand from " + FIRST + ".");
   }
 }

@@ -3,6 +3,7 @@ package linetally.simulator.plant;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,20 @@ public final class ReferenceStore {
   /** How many action ids have been asked for, counting each time. */
   public synchronized long lookups() {
     return lookups;
+  }
+
+  /** How many entries there are for each serial. */
+  public synchronized Map<String, Integer> bySerial() {
+    Map<String, Integer> counts = new HashMap<>();
+    all()
+        .forEach(
+            row ->
+                counts.merge(Jsons.parse(row.fields()).path("serial").asText(), 1, Integer::sum));
+    return counts;
+  }
+
+  public synchronized List<Row> all() {
+    return rows.values().stream().flatMap(List::stream).toList();
   }
 
   public synchronized int actionIds() {

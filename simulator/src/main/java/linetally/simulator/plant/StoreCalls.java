@@ -57,4 +57,9 @@ record StoreCalls(ReferenceStore store, Faults faults) {
             .put("action_ids", store.actionIds())
             .put("stored_twice", store.storedTwice()));
   }
+
+  /** {@code GET /serials}: how many entries each serial really has. */
+  void serials(HttpExchange exchange) throws IOException {
+    Web.answer(exchange, 200, Jsons.MAPPER.valueToTree(store.bySerial()));
+  }
 }

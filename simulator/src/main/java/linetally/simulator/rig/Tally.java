@@ -12,13 +12,13 @@ import java.util.function.ToIntFunction;
  */
 public record Tally(long made, long storedOnce, long storedTwice, long held, long lost) {
   public static Tally count(
-      Collection<String> actionIds, ToIntFunction<String> entries, Set<String> cases) {
+      Collection<String> parts, ToIntFunction<String> entries, Set<String> cases) {
     long[] counts = new long[4];
-    for (String actionId : actionIds) {
-      int stored = entries.applyAsInt(actionId);
-      counts[stored == 1 ? 0 : stored > 1 ? 1 : cases.contains(actionId) ? 2 : 3]++;
+    for (String part : parts) {
+      int stored = entries.applyAsInt(part);
+      counts[stored == 1 ? 0 : stored > 1 ? 1 : cases.contains(part) ? 2 : 3]++;
     }
-    return new Tally(actionIds.size(), counts[0], counts[1], counts[2], counts[3]);
+    return new Tally(parts.size(), counts[0], counts[1], counts[2], counts[3]);
   }
 
   /** Whether no part is counted twice, and none is silently lost. */

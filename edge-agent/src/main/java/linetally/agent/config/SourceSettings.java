@@ -1,0 +1,73 @@
+package linetally.agent.config;
+
+import java.time.ZoneId;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import linetally.agent.folder.FolderSource;
+import linetally.agent.intake.Source;
+import linetally.agent.mqtt.MqttBroker;
+import linetally.agent.mqtt.MqttSource;
+import linetally.agent.opcua.CounterSource;
+import linetally.agent.opcua.HandshakeSource;
+import linetally.agent.opcua.UaEndpoint;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+
+/**
+ * One source of the configuration, made but not connected.
+ *
+ * @param route the route that its events take
+ */
+record SourceSettings(String name, String type, String eventType, String route, Source source) {
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._/:-]{0,99}");
+
+  static SourceSettings read(
+      Section section, Home home, Connections connections, List<RouteSettings> routes) {
+    String type = section.get("type").oneOf("opcua-handshake", "opcua-counter", "mqtt", "folder");
+    List<String> keys =
+        switch (type) {
+          case "opcua-handshake" -> HandshakeSource.KEYS;
+          case "opcua-counter" -> CounterSource.KEYS;
+          case "mqtt" -> MqttSource.KEYS;
+          default -> FolderSource.KEYS;
+        };
+    section.allow(
+        Stream.concat(Stream.of("name", "type", "event-type"), keys.stream())
+            .toArray(String[]::new));
+    String name = name(section.get("name"));
+    String eventType = name(section.get("event-type"));
+    String route =
+        routes.stream()
+            .filter(one -> one.match().takes(eventType, name))
+            .map(one -> one.route().name())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    section
+                        .get("event-type")
+                        .wrong(eventType + " from source " + name + " matches no route"));
+    ZoneId zone = home.review().zone();
+    return new SourceSettings(
+        name,
+        type,
+        eventType,
+        route,
+        switch (type) {
+          case "opcua-handshake" ->
+              new HandshakeSource(connections.of(section, UaEndpoint.class), section);
+          case "opcua-counter" ->
+              new CounterSource(connections.of(section, UaEndpoint.class), section);
+          case "mqtt" ->
+              new MqttSource(name, connections.of(section, MqttBroker.class), section, zone);
+          default -> new FolderSource(section, zone);
+        });
+  }
+
+  private static String name(Setting setting) {
+    if (!NAME.matcher(setting.text()).matches()) {
+      throw setting.wrong("must be 1 to 100 letters, digits and . _ / : -");
+    }
+    return setting.text();
+  }
+}

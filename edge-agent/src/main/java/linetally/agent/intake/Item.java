@@ -1,0 +1,57 @@
+package linetally.agent.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import java.time.Instant;
+import linetally.agent.event.Json;
+import linetally.agent.rules.Reason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that a source has read.
+ *
+ * @param id derived from the source's own data
+ * @param reservation why it is not simply sent
+ * @param detail that reason in words
+ */
+public record Item(
+    String id, @Nullable Instant time, JsonNode data, @Nullable Reason reservation, String detail) {
+  private static final int MAX_RAW = 32 * 1024;
+
+  public static Item of(String id, @Nullable Instant time, JsonNode data) {
+    return new Item(id, time, data, null, "");
+  }
+
+  /** The same record, held because it may or may not be new. */
+  public Item ambiguous(String why) {
+    return new Item(id, time, data, Reason.AMBIGUOUS, why);
+  }
+
+  /** The same record, held if the store has its id before it is sent. */
+  public Item unlessOverlapping(String why) {
+    return new Item(id, time, data, Reason.OVERLAP, why);
+  }
+
+  /**
+   * A record that cannot be read.
+   *
+   * @param identity what makes it the same record when it is read again
+   */
+  public static Item unreadable(String identity, String raw, String cause) {
+    // Encoding it replaces half a surrogate pair, such as the cut may leave.
+    String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
+    return new Item(
+        "unreadable-" + Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 24),
+        null,
+        Json.object().put("raw", kept),
+        Reason.UNREADABLE,
+        cause);
+  }
+
+  public boolean isUnreadable() {
+    return reservation == Reason.UNREADABLE;
+  }
+}

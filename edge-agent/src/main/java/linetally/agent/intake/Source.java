@@ -1,0 +1,20 @@
+package linetally.agent.intake;
+
+import java.io.IOException;
+
+/** Something that the agent reads events from by itself. */
+public interface Source {
+  /**
+   * Reads what is there, commits it, and only then acknowledges it. One thread calls this again and
+   * again, and it returns within a deadline.
+   *
+   * @return how many milliseconds the next call can wait
+   * @throws IOException if the source cannot be read just now. The message says what to check.
+   */
+  long poll(Inlet inlet) throws IOException;
+
+  /** Gives the source a way to end the wait for its next poll. It is called before the first. */
+  default void onNews(Runnable wake) {}
+
+  default void close() {}
+}

@@ -1,0 +1,105 @@
+package linetally.agent.intake;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+
+/** Drives a source, and turns its failures into one incident. */
+public final class SourceThread implements AutoCloseable {
+  /** A reconnect is no incident. */
+  private static final long GRACE = SECONDS.toNanos(3);
+
+  /** No poll takes this long without a commit, unless a share hangs. */
+  private static final long HANG = SECONDS.toNanos(120);
+
+  private final String type;
+  private final Source source;
+  private final Inlet inlet;
+  private final Thread thread;
+  private final Semaphore woken = new Semaphore(0);
+  private volatile boolean stopping;
+  private volatile long pollBegan = System.nanoTime();
+  private volatile boolean polling;
+
+  /**
+   * Prepares it.
+   *
+   * @param onFailure told of a fault in the agent itself. The process must then stop.
+   */
+  public SourceThread(String type, Source source, Inlet inlet, Consumer<Throwable> onFailure) {
+    this.type = type;
+    this.source = source;
+    this.inlet = inlet;
+    this.thread = new Thread(this::drive, "source-" + inlet.name());
+    thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler(
+        (dead, failure) -> {
+          if (!stopping) {
+            onFailure.accept(failure);
+          }
+        });
+  }
+
+  public void start() {
+    source.onNews(woken::release);
+    thread.start();
+  }
+
+  private void drive() {
+    long failingSince = 0;
+    while (!stopping) {
+      woken.drainPermits();
+      long pause = 100;
+      pollBegan = System.nanoTime();
+      polling = true;
+      try {
+        pause = source.poll(inlet);
+        failingSince = 0;
+        inlet.setFault(null);
+      } catch (IOException e) {
+        failingSince = failingSince == 0 ? pollBegan : failingSince;
+        if (System.nanoTime() - failingSince > GRACE && !stopping) {
+          inlet.setFault(String.valueOf(e.getMessage()));
+          pause = 1_000;
+        }
+      }
+      polling = false;
+      boolean unused = Uninterruptibles.tryAcquireUninterruptibly(woken, pause, MILLISECONDS);
+    }
+  }
+
+  public String type() {
+    return type;
+  }
+
+  public Source source() {
+    return source;
+  }
+
+  /** The source's inlet. Asking for it notices a poll that hangs. */
+  public Inlet inlet() {
+    if (polling && System.nanoTime() - pollBegan > HANG) {
+      inlet.setFault(
+          "one read has taken more than two minutes. If it is a folder, check its share.");
+    }
+    return inlet;
+  }
+
+  /** Starts no more polls. */
+  public void stop() {
+    stopping = true;
+    woken.release();
+  }
+
+  @Override
+  public void close() {
+    stop();
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(2));
+    source.close();
+  }
+}

@@ -1,0 +1,92 @@
+package linetally.agent.opcua;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import linetally.agent.delivery.Clocks;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.Source;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.jspecify.annotations.Nullable;
+
+/** A counter tag, whose increments become events. */
+public final class CounterSource implements Source {
+  public static final List<String> KEYS =
+      List.of("connection", "node", "modulus", "max-rate", "poll");
+
+  private static final Pattern RATE = Pattern.compile("(\\d{1,9}) ?/ ?(\\d{0,4})(s|m|min|h)");
+
+  private final UaEndpoint endpoint;
+  private final ExpandedNodeId node;
+  private final Counter.Rate rate;
+  private final long configuredModulus;
+  private final long poll;
+  private @Nullable Counter counter;
+  private @Nullable UaConnection described;
+  private Tags.@Nullable Tag tag;
+
+  public CounterSource(UaEndpoint endpoint, Section section) {
+    this.endpoint = endpoint;
+    node = section.get("node").as(ServerMethod::node);
+    rate = section.get("max-rate").as(CounterSource::rate);
+    configuredModulus =
+        section.find("modulus").map(number -> number.as(CounterSource::modulus)).orElse(0L);
+    poll = section.find("poll").map(Setting::millis).orElse(1_000L);
+    if (poll > 5_000) {
+      throw section.get("poll").wrong("may be at most 5s, or a reset cannot be told from a wrap");
+    }
+  }
+
+  private static Counter.Rate rate(String text) {
+    Matcher matcher = RATE.matcher(text);
+    if (!matcher.matches()
+        || Long.parseLong(matcher.group(1)) == 0
+        || matcher.group(2).matches("0+")) {
+      throw new IllegalArgumentException(
+          "write the most parts that the line can make, such as 5/s, 30/m or 8/10s");
+    }
+    long unit =
+        matcher.group(3).equals("s") ? 1_000 : matcher.group(3).equals("h") ? 3_600_000 : 60_000;
+    return new Counter.Rate(
+        Long.parseLong(matcher.group(1)),
+        unit * (matcher.group(2).isEmpty() ? 1 : Long.parseLong(matcher.group(2))));
+  }
+
+  private static long modulus(String text) {
+    if (!text.matches("[1-9]\\d{1,17}")) {
+      throw new IllegalArgumentException(
+          "it is the first value that the counter never shows, such as 32768, and at least 10");
+    }
+    return Long.parseLong(text);
+  }
+
+  @Override
+  public long poll(Inlet inlet) throws IOException {
+    Tags tags = new Tags(endpoint.connection(), HandshakeSource.TIMEOUT);
+    if (tag == null || !tags.connection().equals(described)) {
+      tag = tags.describe(node);
+      described = tags.connection();
+    }
+    long modulus = configuredModulus == 0 ? Tags.range(tag).size() : configuredModulus;
+    long value = Tags.whole(tag, tags.read(List.of(tag)).get(0));
+    if (configuredModulus != 0 && (value < 0 || value >= modulus)) {
+      throw new IOException(
+          "%s reads %d, which does not fit the modulus %d. Correct that setting."
+              .formatted(tag.name(), value, modulus));
+    }
+    if (counter == null) {
+      counter = new Counter(modulus, rate);
+    }
+    counter
+        .next(
+            inlet.cursor(Counter.Cursor.class).orElse(null),
+            Math.floorMod(value, modulus),
+            Clocks.SYSTEM.monotonic(),
+            Clocks.SYSTEM.wall())
+        .ifPresent(inlet::commit);
+    return poll;
+  }
+}

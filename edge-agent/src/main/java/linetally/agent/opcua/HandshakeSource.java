@@ -1,0 +1,238 @@
+package linetally.agent.opcua;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import linetally.agent.event.Json;
+import linetally.agent.intake.Batch;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.Source;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A station that raises a sequence tag for each part. The agent reads its fields, commits, and then
+ * acknowledges.
+ */
+public final class HandshakeSource implements Source {
+  public static final List<String> KEYS =
+      List.of("connection", "sequence", "ack", "epoch", "time", "heartbeat", "modulus", "fields");
+
+  static final long TIMEOUT = 5_000;
+  private static final int MAX_FIELDS = 200;
+  private static final int READS = 5;
+  private static final long OWN_POLL = 1_000;
+
+  private final UaEndpoint endpoint;
+  private final Map<String, ExpandedNodeId> controls = new HashMap<>();
+  private final Map<String, ExpandedNodeId> fields = new LinkedHashMap<>();
+  private final int modulus;
+  private Runnable wake = () -> {};
+  private @Nullable Station station;
+  private boolean acknowledged;
+  private long beatAt;
+  private long beats;
+
+  public HandshakeSource(UaEndpoint endpoint, Section section) {
+    this.endpoint = endpoint;
+    controls.put("sequence", section.get("sequence").as(ServerMethod::node));
+    Stream.of("ack", "epoch", "time", "heartbeat")
+        .forEach(
+            key ->
+                section
+                    .find(key)
+                    .ifPresent(node -> controls.put(key, node.as(ServerMethod::node))));
+    section
+        .find("fields")
+        .map(Setting::section)
+        .ifPresent(
+            names ->
+                names
+                    .keys()
+                    .forEach(name -> fields.put(name, names.get(name).as(ServerMethod::node))));
+    if (fields.size() > MAX_FIELDS) {
+      throw section.get("fields").wrong("may have at most " + MAX_FIELDS + " tags");
+    }
+    modulus = section.find("modulus").map(number -> number.number(16, 999_999_999)).orElse(0);
+  }
+
+  @Override
+  public void onNews(Runnable listener) {
+    wake = listener;
+  }
+
+  @Override
+  public long poll(Inlet inlet) throws IOException {
+    UaConnection connection = endpoint.connection();
+    try {
+      if (station == null || !station.tags.connection().equals(connection)) {
+        station = new Station(new Tags(connection, TIMEOUT));
+        endpoint.watch().add(connection, station.sequence, wake);
+      }
+      station.poll(inlet);
+      return OWN_POLL;
+    } catch (IOException e) {
+      // The PLC's program may have changed, so the tags are looked for anew.
+      station = null;
+      throw e;
+    }
+  }
+
+  /** The station's tags in one session. */
+  private final class Station {
+    final Tags tags;
+    final Tags.Tag sequence;
+    final Tags.Range range;
+    final Map<String, Tags.Tag> control = new HashMap<>();
+    final List<Tags.Tag> pair = new ArrayList<>();
+    final List<Tags.Tag> part = new ArrayList<>();
+
+    Station(Tags tags) throws IOException {
+      this.tags = tags;
+      for (Map.Entry<String, ExpandedNodeId> node : controls.entrySet()) {
+        control.put(node.getKey(), tags.describe(node.getValue()));
+      }
+      for (ExpandedNodeId node : fields.values()) {
+        part.add(tags.describe(node));
+      }
+      sequence = requireNonNull(control.get("sequence"));
+      Stream.of("sequence", "ack").map(control::get).filter(Objects::nonNull).forEach(pair::add);
+      Stream.of("epoch", "time").map(control::get).filter(Objects::nonNull).forEach(part::add);
+      Tags.Range ofType = Tags.range(sequence);
+      range = modulus == 0 ? ofType : new Tags.Range(0, modulus - 1);
+    }
+
+    void poll(Inlet inlet) throws IOException {
+      Handshake.Cursor cursor = inlet.cursor(Handshake.Cursor.class).orElse(null);
+      List<Long> numbers = readPair();
+      boolean pending = !numbers.get(0).equals(numbers.get(numbers.size() - 1));
+      if (pending || cursor == null || numbers.get(0) != cursor.sequence()) {
+        Handshake.Reading reading = readPart(numbers);
+        Optional<Batch> batch =
+            new Handshake(range, inlet::known).next(cursor, reading, acknowledged);
+        if (batch.isPresent()) {
+          inlet.commit(batch.get());
+          acknowledged = false;
+        }
+        if (reading.ack() != null && reading.ack() != reading.sequence()) {
+          write(pair.get(1), Tags.integer(pair.get(1), reading.sequence()));
+        }
+      } else {
+        acknowledged = true;
+      }
+      beat();
+    }
+
+    private List<Long> readPair() throws IOException {
+      List<DataValue> values = tags.read(pair);
+      List<Long> numbers = new ArrayList<>();
+      for (int i = 0; i < pair.size(); i++) {
+        numbers.add(Tags.whole(pair.get(i), values.get(i)));
+      }
+      return numbers;
+    }
+
+    /**
+     * A PLC does not hold still for a read. The fields count once two reads agree, with the same
+     * sequence before and after.
+     */
+    private Handshake.Reading readPart(List<Long> first) throws IOException {
+      List<Long> before = first;
+      for (int tries = 1; tries <= READS; tries++) {
+        Handshake.Reading one = reading(before, tags.read(part));
+        Handshake.Reading two = reading(before, tags.read(part));
+        List<Long> after = readPair();
+        if (one.equals(two) && before.equals(after) && (one.fault().isEmpty() || tries == READS)) {
+          return one;
+        }
+        before = after;
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(one.fault().isEmpty() ? 2 : 100));
+      }
+      throw new IOException(
+          "the fields keep changing while they are read. The PLC must hold them until the part is"
+              + " acknowledged.");
+    }
+
+    private Handshake.Reading reading(List<Long> numbers, List<DataValue> values)
+        throws IOException {
+      ObjectNode data = Json.object();
+      String fault = "";
+      int i = 0;
+      for (String name : fields.keySet()) {
+        DataValue value = values.get(i++);
+        JsonNode json = Tags.json(value.getValue().getValue());
+        if (!value.getStatusCode().isGood() || json.isMissingNode()) {
+          fault =
+              "Its field %s has %s."
+                  .formatted(
+                      name,
+                      json.isMissingNode()
+                          ? "a type that the agent cannot read"
+                          : "the status " + Statuses.name(value.getStatusCode()));
+        } else {
+          data.set(name, json);
+        }
+      }
+      String epoch = control.containsKey("epoch") ? identity(part.get(i), values.get(i++)) : "";
+      String time = control.containsKey("time") ? identity(part.get(i), values.get(i)) : "";
+      return new Handshake.Reading(
+          numbers.get(0), numbers.size() > 1 ? numbers.get(1) : null, epoch, time, data, fault);
+    }
+
+    private String identity(Tags.Tag tag, DataValue value) throws IOException {
+      JsonNode json = Tags.json(value.getValue().getValue());
+      if (!value.getStatusCode().isGood()
+          || !json.isValueNode()
+          || json.isNull()
+          || json.asText().length() > 80) {
+        throw new IOException(
+            "%s has no good single value (%s), and a part's id needs it."
+                .formatted(tag.name(), Statuses.name(value.getStatusCode())));
+      }
+      return json.asText();
+    }
+
+    private void write(Tags.Tag tag, Variant value) throws IOException {
+      StatusCode status = tags.write(List.of(tag), List.of(value)).get(0);
+      if (!status.isGood()) {
+        throw new IOException(
+            "%s cannot be written (%s). Check the tag's rights."
+                .formatted(tag.name(), Statuses.name(status)));
+      }
+    }
+
+    /** It changes only while the source is able to take parts. */
+    private void beat() throws IOException {
+      Tags.Tag heartbeat = control.get("heartbeat");
+      if (heartbeat != null
+          && (beats == 0 || System.nanoTime() - beatAt > MILLISECONDS.toNanos(OWN_POLL * 9 / 10))) {
+        beatAt = System.nanoTime();
+        beats++;
+        write(
+            heartbeat,
+            heartbeat.type().builtIn() == OpcUaDataType.Boolean
+                ? new Variant(beats % 2 == 1)
+                : Tags.integer(heartbeat, beats % 128));
+      }
+    }
+  }
+}

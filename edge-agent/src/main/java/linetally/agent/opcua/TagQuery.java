@@ -1,0 +1,73 @@
+package linetally.agent.opcua;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreFault;
+import linetally.agent.event.ActionId;
+import linetally.agent.settings.Section;
+import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.jspecify.annotations.Nullable;
+
+/** A store that is one variable of an OPC UA server. It can show only that an entry is there. */
+abstract class TagQuery implements QueryStore.Query {
+  private final UaEndpoint endpoint;
+  private final ExpandedNodeId node;
+  private final long timeout;
+  private @Nullable UaConnection described;
+  private Tags.@Nullable Tag tag;
+
+  TagQuery(UaEndpoint endpoint, Section section, long timeout) {
+    this.endpoint = endpoint;
+    this.node = section.get("node").as(ServerMethod::node);
+    this.timeout = timeout;
+  }
+
+  abstract List<Entry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
+      throws IOException;
+
+  @Override
+  public final List<Entry> entries(List<ActionId> actionIds, Instant since) {
+    try {
+      Tags tags = new Tags(endpoint.connection(), timeout);
+      if (tag == null || !tags.connection().equals(described)) {
+        tag = tags.describe(node);
+        described = tags.connection();
+      }
+      if (tag.type().builtIn() != OpcUaDataType.String) {
+        throw new IOException(
+            tag.name() + " is of type " + tag.type() + ", and must hold action ids as Strings");
+      }
+      return read(tags, tag, Set.copyOf(actionIds), since);
+    } catch (IOException e) {
+      tag = null;
+      throw new StoreFault(String.valueOf(e.getMessage()));
+    }
+  }
+
+  static Optional<ActionId> actionId(@Nullable Object value) {
+    return ActionId.parse(Tags.json(value).asText());
+  }
+
+  @Override
+  public int batchSize() {
+    return 2_048;
+  }
+
+  @Override
+  public boolean mayCut() {
+    return false;
+  }
+
+  /** Every request has its own deadline. */
+  @Override
+  public void abort() {}
+
+  @Override
+  public void close() {}
+}

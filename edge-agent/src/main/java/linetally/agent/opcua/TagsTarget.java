@@ -1,0 +1,343 @@
+package linetally.agent.opcua;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Clocks;
+import linetally.agent.delivery.Link;
+import linetally.agent.delivery.Target;
+import linetally.agent.delivery.Threads;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.event.JsonTemplate;
+import linetally.agent.rules.Outcome;
+import linetally.agent.rules.Words;
+import linetally.agent.settings.Section;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes each event into a block of tags: the fields, then the trigger in a request of its own, and
+ * waits for the PLC's echo. No field is written while the PLC may still be reading the last
+ * event's.
+ */
+public final class TagsTarget implements Target {
+  private static final long READY_POLL = 50;
+
+  private final UaEndpoint endpoint;
+  private final ExpandedNodeId triggerNode;
+  private final ExpandedNodeId echoNode;
+  private final Map<ExpandedNodeId, JsonTemplate> fields = new LinkedHashMap<>();
+  private final long sendTimeout;
+  private final ScheduledExecutorService thread;
+  private final AtomicBoolean started = new AtomicBoolean();
+  private volatile Link link = new Link.Connecting();
+  private @Nullable Block block;
+
+  /** A write whose answer was lost can still land, so the block is left alone for a while. */
+  private long quietUntil;
+
+  /** The trigger whose write may still land. Seeing it ends the wait. */
+  private @Nullable Long expected;
+
+  private long busySince;
+
+  public TagsTarget(String route, UaEndpoint endpoint, Section section, long sendTimeout) {
+    section.allow("type", "connection", "trigger", "echo", "fields", "deduplicates");
+    this.endpoint = endpoint;
+    this.triggerNode = section.get("trigger").as(ServerMethod::node);
+    this.echoNode = section.get("echo").as(ServerMethod::node);
+    Section names = section.get("fields").section();
+    names
+        .keys()
+        .forEach(
+            node -> fields.put(names.key(node).as(ServerMethod::node), names.get(node).template()));
+    this.sendTimeout = sendTimeout;
+    this.thread =
+        Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("tags-" + route, work));
+  }
+
+  @Override
+  public String destination() {
+    return String.join(
+        "\n",
+        "opcua-tags",
+        endpoint.url().toString(),
+        triggerNode.toParseableString(),
+        fields.entrySet().stream()
+            .map(field -> field.getKey().toParseableString() + "=" + field.getValue())
+            .collect(Collectors.joining("\n")));
+  }
+
+  @Override
+  public boolean takeover() {
+    return false;
+  }
+
+  @Override
+  public int window() {
+    return 1;
+  }
+
+  @Override
+  public boolean namesEntry() {
+    return false;
+  }
+
+  @Override
+  public String address(Fields event) throws BadEvent {
+    for (JsonTemplate field : fields.values()) {
+      JsonNode unused = field.fill(event);
+    }
+    return "tags";
+  }
+
+  /** The link is up only while the echo equals the trigger. */
+  @Override
+  public Link link() {
+    if (started.compareAndSet(false, true)) {
+      // The last run's final write may still be on its way.
+      quietUntil = Clocks.SYSTEM.monotonic() + sendTimeout;
+      busySince = quietUntil;
+      var unused = thread.scheduleWithFixedDelay(this::prepare, 0, READY_POLL, MILLISECONDS);
+    }
+    return link instanceof Block up && up.tags.connection().ended().isDone()
+        ? endpoint.dialer().otherwise()
+        : link;
+  }
+
+  private void prepare() {
+    UaConnection connection = endpoint.dialer().connection();
+    if (connection == null) {
+      link = endpoint.dialer().otherwise();
+      return;
+    }
+    try {
+      if (block == null || !block.tags.connection().equals(connection)) {
+        link = link instanceof Link.Up ? new Link.Connecting() : link;
+        block = new Block(new Tags(connection, sendTimeout));
+      }
+      if (!(link instanceof Link.Up)) {
+        link = block.readiness();
+      }
+    } catch (IOException | RuntimeException e) {
+      block = null;
+      link =
+          connection.ended().isDone()
+              ? new Link.Connecting()
+              : new Link.Down("the tag block cannot be used: " + e.getMessage());
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.shutdown();
+  }
+
+  /** The block in one session. */
+  private final class Block implements Link.Up {
+    final Tags tags;
+    final Tags.Tag trigger;
+    final Tags.Tag echo;
+    final Tags.Range range;
+    final List<Tags.Tag> data = new ArrayList<>();
+
+    Block(Tags tags) throws IOException {
+      this.tags = tags;
+      trigger = tags.describe(triggerNode);
+      echo = tags.describe(echoNode);
+      range = Tags.range(trigger);
+      for (ExpandedNodeId node : fields.keySet()) {
+        Tags.Tag tag = tags.describe(node);
+        if (!UaType.SUPPORTED.contains(tag.type().builtIn())) {
+          throw new IOException(
+              tag.name() + " has the type " + tag.type() + ", which the agent cannot fill.");
+        }
+        data.add(tag);
+      }
+    }
+
+    private record Numbers(long trigger, long echo) {}
+
+    private Numbers numbers() throws IOException {
+      List<DataValue> values = tags.read(List.of(trigger, echo));
+      return new Numbers(Tags.whole(trigger, values.get(0)), Tags.whole(echo, values.get(1)));
+    }
+
+    Link readiness() throws IOException {
+      Numbers now = numbers();
+      long time = Clocks.SYSTEM.monotonic();
+      if (now.trigger() != now.echo()) {
+        return time - busySince > sendTimeout
+            ? new Link.Down(
+                "the PLC has not taken the last event: the trigger is %d and the echo %d. Check that its program runs."
+                    .formatted(now.trigger(), now.echo()))
+            : new Link.Connecting();
+      }
+      return time >= quietUntil || Objects.equals(expected, now.trigger())
+          ? this
+          : new Link.Connecting();
+    }
+
+    @Override
+    public List<CompletableFuture<Outcome>> send(List<Event> events) {
+      return events.stream()
+          .map(
+              event ->
+                  CompletableFuture.supplyAsync(() -> deliver(event), thread)
+                      .exceptionally(failure -> Outcome.unknown(Causes.of(failure))))
+          .toList();
+    }
+
+    private Outcome deliver(Event event) {
+      List<Variant> values = new ArrayList<>();
+      try {
+        Fields content = event.fields();
+        for (JsonTemplate template : fields.values()) {
+          Tags.Tag tag = data.get(values.size());
+          values.add(
+              tag.type().convert(template.fill(content), tag.name() + " (" + template + ")"));
+        }
+      } catch (BadEvent e) {
+        return Outcome.rejected(e.getMessage());
+      }
+      Outcome outcome =
+          equals(link) ? handOver(values) : Outcome.notSent("the tag block is not free");
+      if (outcome.kind() != Outcome.Kind.ACCEPTED
+          && outcome.kind() != Outcome.Kind.REJECTED
+          && outcome.kind() != Outcome.Kind.REFUSED) {
+        busySince = Clocks.SYSTEM.monotonic();
+        link = new Link.Connecting();
+      }
+      return outcome;
+    }
+
+    private Outcome handOver(List<Variant> values) {
+      boolean triggered = false;
+      try {
+        Numbers before = numbers();
+        if (before.trigger() != before.echo()) {
+          return Outcome.notSent("the PLC has not taken the last event");
+        }
+        long next = before.trigger() >= range.greatest() ? 1 : before.trigger() + 1;
+        Variant nextTrigger = Tags.integer(trigger, next);
+        Outcome refusal = refusal(data, write(data, values, null));
+        List<DataValue> back = tags.read(Stream.concat(data.stream(), Stream.of(trigger)).toList());
+        if (Tags.whole(trigger, back.get(data.size())) != before.trigger()) {
+          return Outcome.unknown(
+              "the trigger changed while the fields were written, so the PLC may have taken them");
+        }
+        refusal = refusal != null ? refusal : cutShort(values, back);
+        if (refusal != null) {
+          return refusal;
+        }
+        triggered = true;
+        StatusCode status = write(List.of(trigger), List.of(nextTrigger), next).get(0);
+        refusal = Statuses.ofWrite(status, trigger.name());
+        return refusal != null ? Outcome.refused(refusal.detail()) : awaitEcho(next);
+      } catch (IOException e) {
+        boolean unsentTrigger = e instanceof UnsentWrite;
+        return triggered && !unsentTrigger
+            ? Outcome.unknown(Causes.of(e))
+            : Outcome.notSent(Causes.of(e));
+      }
+    }
+
+    private List<StatusCode> write(
+        List<Tags.Tag> where, List<Variant> values, @Nullable Long triggerValue)
+        throws IOException {
+      long quiet = Clocks.SYSTEM.monotonic() + 4 * sendTimeout;
+      try {
+        List<StatusCode> statuses = tags.write(where, values);
+        if (statuses.stream()
+            .anyMatch(status -> !Statuses.stored(status) && Statuses.ofWrite(status, "") == null)) {
+          quietUntil = quiet;
+          expected = triggerValue;
+        }
+        return statuses;
+      } catch (Tags.Unanswered e) {
+        if (!e.mayHaveActed) {
+          throw new UnsentWrite(e);
+        }
+        quietUntil = quiet;
+        expected = triggerValue;
+        throw e;
+      }
+    }
+
+    /** Only a plain Good says that a field holds its value now. */
+    private @Nullable Outcome refusal(List<Tags.Tag> where, List<StatusCode> statuses) {
+      for (int i = 0; i < where.size(); i++) {
+        if (!Statuses.stored(statuses.get(i))) {
+          String answer = where.get(i).name() + " was answered " + Statuses.name(statuses.get(i));
+          return requireNonNullElse(
+              Statuses.ofWrite(statuses.get(i), where.get(i).name()),
+              Statuses.name(statuses.get(i)).equals("Good_Clamped")
+                  ? Outcome.rejected("The write of " + answer + ".")
+                  : Outcome.notSent("the write of " + answer));
+        }
+      }
+      return null;
+    }
+
+    /** Some PLCs cut a string that is too long, and answer Good. */
+    private @Nullable Outcome cutShort(List<Variant> values, List<DataValue> back) {
+      for (int i = 0; i < values.size(); i++) {
+        if (values.get(i).getValue() instanceof String sent
+            && back.get(i).getValue().getValue() instanceof String kept
+            && !kept.isEmpty()
+            && sent.stripTrailing().startsWith(kept)
+            && sent.stripTrailing().length() > kept.length()) {
+          return Outcome.rejected(
+              "%s keeps only %d of the value's %d characters. Make the tag longer."
+                  .formatted(data.get(i).name(), kept.length(), sent.length()));
+        }
+      }
+      return null;
+    }
+
+    private Outcome awaitEcho(long next) throws IOException {
+      long began = Clocks.SYSTEM.monotonic();
+      for (long waited = 0; waited < sendTimeout; waited = Clocks.SYSTEM.monotonic() - began) {
+        if (numbers().echo() == next) {
+          quietUntil = Long.MIN_VALUE;
+          return Outcome.accepted("the PLC echoed trigger " + next);
+        }
+        Uninterruptibles.sleepUninterruptibly(
+            Duration.ofMillis(Math.min(READY_POLL, 2 + waited / 4)));
+      }
+      return Outcome.unknown(
+          "the PLC did not echo trigger " + next + " within " + Words.duration(sendTimeout));
+    }
+  }
+
+  /** A write that certainly did not reach the server. */
+  private static final class UnsentWrite extends IOException {
+    private static final long serialVersionUID = 1;
+
+    UnsentWrite(IOException cause) {
+      super(cause);
+    }
+  }
+}

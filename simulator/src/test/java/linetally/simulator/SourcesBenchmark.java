@@ -1,0 +1,137 @@
+package linetally.simulator;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import linetally.simulator.plant.Plant;
+import linetally.simulator.plant.Station;
+import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Wait;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The sources' rates, with the packaged agent and its 128 MB heap. It is run by hand: see
+ * docs/performance.md.
+ */
+class SourcesBenchmark {
+  @TempDir Path folder;
+
+  private static String route(Plant plant) {
+    return Wiring.MQTT5
+        .configuration(plant, "", "")
+        .replace("send-timeout: 1s", "send-timeout: 10s")
+        .replace("300ms, timeout: 1s", "2s")
+        .replace("[serial, quantity]", "[serial]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 600, 0", "50, 20, 1000"})
+  void stationsHandOverTheirParts(int stations, int parts, long partTime) throws Exception {
+    String sources =
+        IntStream.rangeClosed(1, stations)
+            .mapToObj(
+                number ->
+                    "  - {name: st%d, type: opcua-handshake, connection: line, event-type: part, sequence: \"@Seq\", ack: \"@Ack\", fields: {serial: \"@Serial\", quantity: \"@Quantity\"}}\n"
+                        .formatted(number)
+                        .replace("@", "nsu=urn:plant;s=Out" + (number == 1 ? "" : number) + "."))
+            .collect(Collectors.joining("", "sources:\n", ""));
+    try (Plant plant =
+            Plant.start(
+                new Plant.Settings(
+                    InetAddress.getLoopbackAddress(),
+                    0,
+                    0,
+                    0,
+                    "127.0.0.1",
+                    false,
+                    0,
+                    1,
+                    stations,
+                    10));
+        AgentProcess agent =
+            new AgentProcess(
+                AgentProcess.findLauncher(),
+                folder,
+                route(plant)
+                        .replace(
+                            "connections:\n",
+                            "connections:\n  line: {type: opcua, security: none, url: \""
+                                + plant.opcuaUrl()
+                                + "\"}\n")
+                    + sources)) {
+      agent.start();
+      Site.eventually(
+          () ->
+              assertThat(agent.reviewer().get("/v1/status").findValuesAsText("condition"))
+                  .containsOnly("running"));
+      long began = System.nanoTime();
+      plant.plc().order(parts, partTime);
+      AtomicBoolean stopped = new AtomicBoolean();
+      Wait.until(
+          "the parts",
+          Duration.ofMinutes(3),
+          () -> {
+            stopped.compareAndSet(
+                false, plant.plc().tallies().stream().anyMatch(Station.Tally::stopped));
+            return plant.plc().tallies().stream().allMatch(tally -> tally.acknowledged() == parts);
+          });
+      double seconds = (System.nanoTime() - began) / 1e9;
+      System.out.printf(
+          "%d stations: %d parts each in %.1f s; %.1f a second; a queue was full: %s%n",
+          stations, parts, seconds, parts / seconds, stopped);
+      Site.eventually(
+          () ->
+              assertThat(plant.store().bySerial())
+                  .hasSize(stations * parts)
+                  .allSatisfy((serial, entries) -> assertThat(entries).isEqualTo(1)));
+    }
+  }
+
+  @Test
+  void aLargeFileIsReadAsAStream() throws Exception {
+    Path results = Files.createDirectory(folder.resolve("results"));
+    try (Plant plant = Wiring.MQTT5.plant(false);
+        AgentProcess agent =
+            new AgentProcess(
+                AgentProcess.findLauncher(),
+                folder,
+                route(plant)
+                    + "sources: [{name: screwing, type: folder, path: results, event-type: screw,"
+                    + " id: \"{run_id}\", time: \"{date} {time}\", numbers: [torque], poll:"
+                    + " 100ms}]\n")) {
+      agent.start();
+      Path file =
+          Files.write(
+              folder.resolve("large.csv"),
+              Stream.concat(
+                      Stream.of("run_id;serial;date;time;torque;curve"),
+                      IntStream.range(0, 100_000)
+                          .mapToObj(
+                              run ->
+                                  "%d;4%013d;06.09.2024;18:19:04;1,52;%s"
+                                      .formatted(run, run, "x".repeat(1_400))))
+                  .toList());
+      long size = Files.size(file);
+      long began = System.nanoTime();
+      Files.move(file, results.resolve("large.csv"));
+      Wait.until(
+          "the rows",
+          Duration.ofMinutes(5),
+          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 100_000);
+      System.out.printf(
+          "1 file of 100,000 rows and %d MB: confirmed in %.0f s%n",
+          size / 1_000_000, (System.nanoTime() - began) / 1e9);
+      assertThat(plant.store().writes()).isEqualTo(100_000);
+    }
+  }
+}
