@@ -8,7 +8,7 @@ connections:
   plc:
     type: opcua
     url: opc.tcp://127.0.0.1:4840
-    security: none                    # Required: the session is neither signed nor encrypted.
+    security: none                    # In the clear. The default is sign-and-encrypt.
     application-uri: urn:plant:line3  # Optional: refuses any other server at that address.
   mes-api:
     type: http

@@ -43,3 +43,14 @@ routes:
       compare: [quantity]
       sync-delay: 2s
     send-timeout: 2s
+
+# The PLC's station. `plc-simulator make 100` has it make parts.
+sources:
+  - name: line3/st40
+    type: opcua-handshake
+    connection: plc
+    event-type: part.completed
+    sequence: "nsu=urn:plant;s=Out.Seq"
+    ack: "nsu=urn:plant;s=Out.Ack"
+    time: "nsu=urn:plant;s=Out.Time"
+    fields: {serial: "nsu=urn:plant;s=Out.Serial", quantity: "nsu=urn:plant;s=Out.Quantity"}
