@@ -286,7 +286,13 @@ class SourcesIT extends PlantScenario {
     device.publish("devices/scanner/1", scan.apply(0), 1, true);
     device.publish("devices/scanner/1", scan.apply(0), 1, false);
     device.publish("devices/scanner/1", "NOREAD".getBytes(UTF_8), 1, false);
-    site.awaitCounts("confirmed 1, review 1");
+    device.publish(
+        "devices/scanner/1",
+        ("{\"scan_no\":0,\"image\":\"" + "x".repeat(2_000_000) + "\"}").getBytes(UTF_8),
+        1,
+        false);
+    site.awaitCounts("confirmed 1, review 2");
+    assertThat(site.command(0, "review", "list")).contains("the limit is 256 KiB");
     site.close();
     for (int number = 1; number < 300; number++) {
       device.publish("devices/scanner/1", scan.apply(number), 1, false);
@@ -294,7 +300,7 @@ class SourcesIT extends PlantScenario {
     device.disconnect();
     device.close();
     site.start();
-    site.awaitCounts("confirmed 300, review 1");
+    site.awaitCounts("confirmed 300, review 2");
     assertEachSerialOnce(300);
     assertThat(site.status().at("/sources/0/gap_count").asInt()).isZero();
   }

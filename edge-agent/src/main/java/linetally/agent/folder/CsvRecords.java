@@ -60,11 +60,15 @@ final class CsvRecords {
     }
     for (Line first = next(); first != null; first = next()) {
       List<Line> row = new ArrayList<>(List.of(first));
-      List<String> cells = cells(first.text());
+      List<String> cells = cells(first.text(), format);
       for (Line more;
           cells == null && row.size() < MAX_LINES_IN_A_ROW && (more = next()) != null; ) {
         row.add(more);
-        cells = cells(row.stream().map(Line::text).collect(Collectors.joining("\n")));
+        // Strictly, or the next row's opening quote would pass for this one's closing quote.
+        cells =
+            cells(
+                row.stream().map(Line::text).collect(Collectors.joining("\n")),
+                format.builder().setTrailingData(false).get());
       }
       boolean atEnd = cells == null && row.size() < MAX_LINES_IN_A_ROW;
       if (row.size() > 1 && (cells == null || cells.size() != header.size())) {
@@ -93,7 +97,7 @@ final class CsvRecords {
                 .setIgnoreSurroundingSpaces(separator != '\t')
                 .setTrailingData(true)
                 .get();
-        List<String> cells = cells(line.text());
+        List<String> cells = cells(line.text(), format);
         if (cells != null && isHeader(cells)) {
           useHeader(cells);
           return true;
@@ -167,7 +171,7 @@ final class CsvRecords {
   }
 
   /** The cells of one row, or null if a quote is still open. */
-  private @Nullable List<String> cells(String row) throws IOException {
+  private static @Nullable List<String> cells(String row, CSVFormat format) throws IOException {
     if (row.indexOf('"') < 0) {
       return Splitter.on(format.getDelimiterString()).trimResults().splitToList(row);
     }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteStreams;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,13 +16,16 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import linetally.agent.intake.Inlet;
@@ -48,11 +52,19 @@ public final class FolderSource implements Source {
   /** A poll goes on to the next file only for this long, so that a stop need not wait. */
   private static final long SLICE = SECONDS.toNanos(5);
 
-  /** A file's size and time, as the folder lists them. */
-  private record Stamp(long size, long modified) {}
+  /** A file that was read before must keep still this long, in case it is being overwritten. */
+  private static final Duration QUIET = Duration.ofMillis(100);
 
-  /** A change that is not settled yet, and whether the file has been read since. */
-  private record Change(Stamp stamp, long seenAt, boolean read) {}
+  /** A file's size and time, as the folder lists them. */
+  private record Stamp(Path path, long size, long modified) {}
+
+  /**
+   * A change that is not settled yet.
+   *
+   * @param read whether the file has been read since
+   * @param growing whether the file has been seen to gain records
+   */
+  private record Change(Stamp stamp, long seenAt, boolean read, boolean growing) {}
 
   private final Path folder;
   private final List<String> globs;
@@ -61,6 +73,9 @@ public final class FolderSource implements Source {
   private final ResultFiles files;
   private final String settings;
   private final Map<String, Change> changes = new HashMap<>();
+
+  /** The files that could not be read at the last try. They go last. */
+  private final Set<String> failing = new HashSet<>();
 
   /** By file: the settled stamp or nothing, then how many records were read, and their digest. */
   private @Nullable Map<String, String> marks;
@@ -92,12 +107,14 @@ public final class FolderSource implements Source {
     }
     Map<String, Stamp> present = list();
     changes.keySet().retainAll(present.keySet());
+    failing.retainAll(present.keySet());
     for (String gone :
         marks.keySet().stream().filter(name -> !present.containsKey(name)).toList()) {
       marks.remove(gone);
       inlet.mark(gone, null);
     }
     long began = System.nanoTime();
+    long pause = poll;
     IOException failure = null;
     List<Map.Entry<String, Stamp>> due = new ArrayList<>();
     for (Map.Entry<String, Stamp> file : present.entrySet()) {
@@ -106,29 +123,34 @@ public final class FolderSource implements Source {
       }
     }
     due.sort(
-        Comparator.<Map.Entry<String, Stamp>>comparingLong(file -> file.getValue().modified())
+        Comparator.<Map.Entry<String, Stamp>, Boolean>comparing(
+                file -> failing.contains(file.getKey()))
+            .thenComparingLong(file -> file.getValue().modified())
             .thenComparing(Map.Entry::getKey));
     for (Map.Entry<String, Stamp> file : due) {
       try {
         visit(file.getKey(), file.getValue(), marks, inlet);
+        failing.remove(file.getKey());
       } catch (NoSuchFileException e) {
         changes.remove(file.getKey());
       } catch (IOException e) {
         // One file that cannot be read holds up no other.
+        failing.add(file.getKey());
         failure =
             new IOException(
-                "%s cannot be read (%s). Check its rights and size."
-                    .formatted(folder.resolve(file.getKey()), e),
+                "%s cannot be read (%s). Check the file, its rights and its size."
+                    .formatted(file.getValue().path(), e.getMessage()),
                 e);
       }
       if (System.nanoTime() - began > SLICE) {
-        return 0;
+        pause = 0;
+        break;
       }
     }
     if (failure != null) {
       throw failure;
     }
-    return poll;
+    return pause;
   }
 
   private String settledMark(Stamp stamp) {
@@ -144,7 +166,14 @@ public final class FolderSource implements Source {
             && !name.startsWith("~")
             && globs.stream()
                 .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE))) {
-          stamp(file).ifPresent(stamp -> present.put(name, stamp));
+          stamp(file)
+              .ifPresent(
+                  stamp ->
+                      present.put(
+                          ResultFiles.garbled(name)
+                              ? FilenameUtils.getName(file.toUri().getRawPath())
+                              : name,
+                          stamp));
         }
         if (present.size() > MAX_FILES) {
           throw new IOException("it has more than the limit of 50,000 files; move old ones away");
@@ -164,7 +193,8 @@ public final class FolderSource implements Source {
     try {
       BasicFileAttributes facts = Files.readAttributes(file, BasicFileAttributes.class);
       return facts.isRegularFile()
-          ? Optional.of(new Stamp(facts.size(), facts.lastModifiedTime().to(TimeUnit.MICROSECONDS)))
+          ? Optional.of(
+              new Stamp(file, facts.size(), facts.lastModifiedTime().to(TimeUnit.MICROSECONDS)))
           : Optional.empty();
     } catch (NoSuchFileException e) {
       return Optional.empty();
@@ -180,7 +210,9 @@ public final class FolderSource implements Source {
     Change earlier = changes.get(name);
     boolean steady = earlier != null && earlier.stamp().equals(stamp);
     Change change =
-        earlier != null && steady ? earlier : new Change(stamp, System.nanoTime(), false);
+        earlier != null && steady
+            ? earlier
+            : new Change(stamp, System.nanoTime(), false, earlier != null && earlier.growing());
     changes.put(name, change);
     boolean settled = System.nanoTime() - change.seenAt() >= settle;
     if (change.read() && !settled) {
@@ -194,21 +226,31 @@ public final class FolderSource implements Source {
     Path copy = Files.createTempFile("linetally-", ".tmp");
     try {
       // Both passes must see the same bytes.
-      try (InputStream in = Files.newInputStream(folder.resolve(name));
+      try (InputStream in = Files.newInputStream(stamp.path());
           OutputStream out = Files.newOutputStream(copy)) {
         ByteStreams.limit(in, stamp.size()).transferTo(out);
       }
-      boolean still = stamp(folder.resolve(name)).equals(Optional.of(stamp));
+      if (before.records() > 0 && !steady) {
+        Uninterruptibles.sleepUninterruptibly(QUIET);
+      }
+      boolean still = stamp(stamp.path()).equals(Optional.of(stamp));
       ResultFiles.Survey survey = files.survey(copy, name, before, settled && still);
       // A file that is being overwritten can show half of a new row on half of an old one.
-      if (!survey.grown() && !(steady && still)) {
-        return;
+      if (!survey.grown() && !still) {
+        throw new IOException("it is overwritten whenever it is read");
       }
+      boolean growing =
+          survey.grown()
+              && (change.growing()
+                  || (!steady
+                      && before.records() > 0
+                      && survey.whole().records() > before.records()));
       files.record(
           copy,
           name,
           survey,
           survey.grown() && survey.whole().records() >= before.records() ? before.records() : 0,
+          growing,
           inlet,
           progress -> {});
       marks.put(
@@ -220,7 +262,9 @@ public final class FolderSource implements Source {
               + survey.whole().digest());
       inlet.mark(name, marks.get(name));
       changes.compute(
-          name, (same, old) -> settled && still ? null : new Change(stamp, change.seenAt(), true));
+          name,
+          (same, old) ->
+              settled && still ? null : new Change(stamp, change.seenAt(), true, growing));
     } finally {
       Files.deleteIfExists(copy);
     }

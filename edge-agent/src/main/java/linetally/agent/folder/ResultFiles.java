@@ -81,7 +81,7 @@ public final class ResultFiles {
   /** Records a file that is complete. */
   public Result recordWhole(Path file, String name, Inlet inlet, Consumer<String> progress)
       throws IOException {
-    return record(file, name, survey(file, name, Prefix.NONE, true), 0, inlet, progress);
+    return record(file, name, survey(file, name, Prefix.NONE, true), 0, false, inlet, progress);
   }
 
   /**
@@ -149,9 +149,20 @@ public final class ResultFiles {
     }
   }
 
-  /** Records the records that a survey found, but for the first few. */
+  /**
+   * Records the records that a survey found, but for the first few.
+   *
+   * @param growing whether the file has been seen to grow, so that a last line with no end may be
+   *     cut off
+   */
   Result record(
-      Path file, String name, Survey survey, long skip, Inlet inlet, Consumer<String> progress)
+      Path file,
+      String name,
+      Survey survey,
+      long skip,
+      boolean growing,
+      Inlet inlet,
+      Consumer<String> progress)
       throws IOException {
     class Pass implements FileRecords {
       final List<String> causes = new ArrayList<>();
@@ -163,7 +174,13 @@ public final class ResultFiles {
       @Override
       public void take(Item item, boolean unfinished) {
         if (++records > skip && records <= survey.whole().records()) {
-          add(item);
+          add(
+              unfinished && growing && !item.isUnreadable()
+                  ? item.ambiguous(
+                      "It is the last line of "
+                          + name
+                          + ", and has no line end, so its last cell may be cut off.")
+                  : item);
         }
       }
 

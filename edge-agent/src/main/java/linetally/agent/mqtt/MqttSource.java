@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -19,7 +18,6 @@ import java.util.stream.Stream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.delivery.Link;
-import linetally.agent.event.EventForm;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Item;
@@ -193,7 +191,7 @@ public final class MqttSource implements Source {
   private final class Subscriber implements Dialer.Connection {
     final BlockingQueue<Session.Arrival> queue = new ArrayBlockingQueue<>(QUEUE);
     final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    final Sockets sockets = new Sockets(broker.tls());
+    final Sockets sockets = new Sockets(broker);
     final Session session = Session.create(broker, clientId, sockets, cause -> end(), this::arrive);
     boolean resumed;
     boolean subscribed;
@@ -201,21 +199,9 @@ public final class MqttSource implements Source {
 
     Subscriber() throws IOException {}
 
-    /**
-     * Waiting here is the back-pressure. Of an oversized message only enough is kept to refuse it.
-     */
+    /** Waiting here is the back-pressure. */
     private void arrive(Session.Arrival arrival) {
-      ByteBuffer payload = arrival.payload();
-      Session.Arrival kept =
-          payload.remaining() <= EventForm.MAX_BYTES
-              ? arrival
-              : new Session.Arrival(
-                  arrival.id(),
-                  arrival.topic(),
-                  ByteBuffer.allocate(EventForm.MAX_BYTES + 1)
-                      .put(payload.slice(0, EventForm.MAX_BYTES + 1))
-                      .flip());
-      while (!queue.offer(kept) && !ended.isDone()) {
+      while (!queue.offer(arrival) && !ended.isDone()) {
         wake.run();
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
       }

@@ -52,7 +52,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
     this.broker = broker;
     this.sendTimeout = sendTimeout;
     this.renderer = renderer;
-    this.sockets = new Sockets(broker.tls());
+    this.sockets = new Sockets(broker);
     Consumer<String> onLost = cause -> end("the connection was lost: " + cause);
     this.session = Session.create(broker, clientId, sockets, onLost, null);
   }

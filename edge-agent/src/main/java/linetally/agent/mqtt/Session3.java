@@ -35,7 +35,7 @@ final class Session3 implements Session, MqttCallback {
     this.arrivals = arrivals;
     this.onLost = onLost;
     try {
-      client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
+      client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
     } catch (MqttException e) {
       throw new IOException(e);
     }
@@ -45,7 +45,7 @@ final class Session3 implements Session, MqttCallback {
     options.setAutomaticReconnect(false);
     options.setMaxInflight(2 * WINDOW);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
-    options.setSocketFactory(sockets.factory());
+    options.setSocketFactory(sockets);
     if (broker.user() != null) {
       options.setUserName(broker.user());
     }

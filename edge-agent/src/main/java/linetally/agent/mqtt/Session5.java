@@ -41,7 +41,7 @@ final class Session5 implements Session, MqttCallback {
     this.arrivals = arrivals;
     this.onLost = onLost;
     try {
-      client = new MqttAsyncClient(broker.url().toString(), clientId, new MemoryPersistence());
+      client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
     } catch (MqttException e) {
       throw new IOException(e);
     }
@@ -53,7 +53,7 @@ final class Session5 implements Session, MqttCallback {
     }
     options.setAutomaticReconnect(false);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
-    options.setSocketFactory(sockets.factory());
+    options.setSocketFactory(sockets);
     if (broker.user() != null) {
       options.setUserName(broker.user());
     }

@@ -1,82 +1,47 @@
 package linetally.agent.mqtt;
 
-import static java.util.Objects.requireNonNull;
-
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.SocketException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.SocketFactory;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLSocketFactory;
-import org.jspecify.annotations.Nullable;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 import org.slf4j.LoggerFactory;
 
 /**
  * Makes the socket of one Paho client, and keeps hold of it. Paho has no deadline on a connect or a
- * publish; closing its socket is what ends them.
+ * publish; closing its socket is what ends them. TLS is added here, below Paho, so that what comes
+ * in can be bounded before Paho reads it.
  */
-final class Sockets extends SSLSocketFactory {
-  private final @Nullable SSLContext tls;
-  private @Nullable Socket socket;
-  private boolean cut;
+final class Sockets extends SocketFactory {
+  private final MqttBroker broker;
+  private final Socket plain = new Socket();
+  private final AtomicBoolean used = new AtomicBoolean();
 
-  Sockets(@Nullable SSLContext tls) {
-    this.tls = tls;
+  Sockets(MqttBroker broker) {
+    this.broker = broker;
   }
 
-  /** Paho insists on a plain factory for tcp:// and on a TLS one for ssl://. */
-  SocketFactory factory() {
-    return tls != null
-        ? this
-        : new SocketFactory() {
-          @Override
-          public Socket createSocket() throws IOException {
-            return Sockets.this.createSocket();
-          }
-
-          @Override
-          public Socket createSocket(String host, int port) throws IOException {
-            throw unconnectedOnly();
-          }
-
-          @Override
-          public Socket createSocket(String host, int port, InetAddress local, int localPort)
-              throws IOException {
-            throw unconnectedOnly();
-          }
-
-          @Override
-          public Socket createSocket(InetAddress host, int port) throws IOException {
-            throw unconnectedOnly();
-          }
-
-          @Override
-          public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort)
-              throws IOException {
-            throw unconnectedOnly();
-          }
-        };
+  /** The address to give Paho. */
+  String url() {
+    return "tcp://" + broker.url().getRawAuthority();
   }
 
   @Override
-  public synchronized Socket createSocket() throws IOException {
-    if (cut || socket != null) {
+  public Socket createSocket() throws IOException {
+    if (used.getAndSet(true)) {
       throw new SocketException("This client's one connection is over");
     }
-    Socket fresh =
-        (tls == null ? SocketFactory.getDefault() : tls.getSocketFactory()).createSocket();
-    socket = fresh;
-    fresh.setTcpNoDelay(true);
+    plain.setTcpNoDelay(true);
     // Closing then discards what has not left yet, even when the process is killed.
-    fresh.setSoLinger(true, 0);
-    return fresh;
-  }
-
-  @Override
-  public Socket createSocket(Socket plain, String host, int port, boolean autoClose)
-      throws IOException {
-    throw unconnectedOnly();
+    plain.setSoLinger(true, 0);
+    return new Facade();
   }
 
   @Override
@@ -106,24 +71,54 @@ final class Sockets extends SSLSocketFactory {
   }
 
   /** Once this returns, no more bytes leave. */
-  synchronized void cut() {
-    cut = true;
+  void cut() {
     try {
-      if (socket != null) {
-        socket.close();
-      }
+      plain.close();
     } catch (IOException e) {
       LoggerFactory.getLogger(Sockets.class).debug("Closing the MQTT socket failed", e);
     }
   }
 
-  @Override
-  public String[] getDefaultCipherSuites() {
-    return requireNonNull(tls).getSocketFactory().getDefaultCipherSuites();
-  }
+  /** The part of a socket that Paho uses. */
+  private final class Facade extends Socket {
+    private volatile Socket carrier = plain;
 
-  @Override
-  public String[] getSupportedCipherSuites() {
-    return requireNonNull(tls).getSocketFactory().getSupportedCipherSuites();
+    @Override
+    public void connect(SocketAddress address, int timeout) throws IOException {
+      plain.connect(address, timeout);
+      if (broker.tls() != null) {
+        SSLSocket secure =
+            (SSLSocket)
+                broker
+                    .tls()
+                    .getSocketFactory()
+                    .createSocket(plain, broker.url().getHost(), broker.url().getPort(), true);
+        SSLParameters parameters = secure.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        secure.setSSLParameters(parameters);
+        secure.startHandshake();
+        carrier = secure;
+      }
+    }
+
+    @Override
+    public synchronized void setSoTimeout(int timeout) throws SocketException {
+      plain.setSoTimeout(timeout);
+    }
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+      return new BoundedPackets(new BufferedInputStream(carrier.getInputStream()));
+    }
+
+    @Override
+    public OutputStream getOutputStream() throws IOException {
+      return carrier.getOutputStream();
+    }
+
+    @Override
+    public synchronized void close() {
+      cut();
+    }
   }
 }

@@ -14,7 +14,7 @@ public final class Counter {
   /**
    * Where the source left off.
    *
-   * @param position how far the counter has come in this generation. It never goes back.
+   * @param position how far the counter has come. It never goes back.
    * @param at when that was, in epoch milliseconds
    */
   public record Cursor(String generation, long position, long value, long at) {}
@@ -154,9 +154,9 @@ public final class Counter {
               "The ledger is probably an old copy. Add up the store's entries from reading %d on, and book what is missing of the %d parts up to reading %d."
                   .formatted(from, quantity, to));
     }
+    // If this ledger is an old copy, every later id of its generation may have been used too.
+    String generation = counted ? cursor.generation() : Handshake.generation();
     counted = true;
-    return batch
-        .add(item)
-        .cursor(new Cursor(cursor.generation(), cursor.position() + quantity, to, wall));
+    return batch.add(item).cursor(new Cursor(generation, cursor.position() + quantity, to, wall));
   }
 }

@@ -3,6 +3,7 @@ package linetally.agent.opcua;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Function;
@@ -20,6 +21,8 @@ public final class Handshake {
    */
   private static final int WRAP_SLACK = 100;
 
+  private static final long SHORT_RANGE = 1 << 24;
+
   /**
    * Where the source left off.
    *
@@ -27,6 +30,7 @@ public final class Handshake {
    * @param content a digest of the part's fields, or nothing if no part was recorded at this
    *     sequence
    * @param reusing whether the sequence has fallen back, and has reached no new id since
+   * @param joinedLate whether this ledger has not seen the epoch begin
    */
   public record Cursor(
       String generation,
@@ -35,7 +39,8 @@ public final class Handshake {
       String epoch,
       String stamp,
       String content,
-      boolean reusing) {}
+      boolean reusing,
+      boolean joinedLate) {}
 
   /**
    * One consistent read of the tags.
@@ -73,7 +78,7 @@ public final class Handshake {
     boolean pending = now.ack() != null && now.ack() != now.sequence();
     if (cursor == null) {
       Batch batch = new Batch();
-      Cursor fresh = fresh(now, pending, false);
+      Cursor fresh = fresh(now, pending, false, now.sequence() != 0);
       if (pending) {
         batch.add(
             now.stamp().isEmpty()
@@ -91,14 +96,15 @@ public final class Handshake {
           now.stamp().equals(cursor.stamp()) && now.content().equals(cursor.content());
       // With a time tag the part is known for certain. Without, only a crash before the
       // acknowledgement explains it.
-      return !pending || (samePart && (!acknowledged || !now.time().isEmpty()))
-          ? Optional.empty()
-          : Optional.of(
-              lostTrack(
-                  cursor, now, true, "sequence " + now.sequence() + " is pending a second time."));
+      if (!pending || (samePart && (!acknowledged || !now.time().isEmpty()))) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          lostTrack(
+              cursor, now, true, "sequence " + now.sequence() + " is pending a second time."));
     }
     long steps = steps(cursor.sequence(), now.sequence());
-    if (steps < 0) {
+    if (steps < 0 || (steps > 1 && now.sequence() == 0)) {
       return Optional.of(
           lostTrack(
               cursor,
@@ -145,8 +151,15 @@ public final class Handshake {
             now.epoch(),
             now.stamp(),
             now.content(),
-            cursor.reusing());
+            cursor.reusing(),
+            cursor.joinedLate() && now.epoch().equals(cursor.epoch()));
     Batch batch = new Batch();
+    if (steps > 1 && cursor.reusing() && now.stamp().isEmpty()) {
+      // A PLC that is starting can read 0 for a moment, and then show its old part again.
+      return batch
+          .add(item(next, now, "The sequence jumped to it just after a fall-back."))
+          .cursor(next);
+    }
     return gap(
         record(batch, next, now),
         cursor,
@@ -173,13 +186,20 @@ public final class Handshake {
 
   private Batch lostTrack(Cursor cursor, Reading now, boolean pending, String what) {
     Batch batch = new Batch().lostTrack(what);
-    Cursor fresh = fresh(now, pending, true);
+    Cursor fresh =
+        fresh(now, pending, true, cursor.joinedLate() && now.epoch().equals(cursor.epoch()));
     if (!pending) {
       return batch.cursor(fresh);
     }
     // A PLC that has restarted has sequence 0 and no part, whatever its acknowledgement tag has
     // kept.
-    if (now.stamp().isEmpty() || (now.sequence() == 0 && cursor.sequence() != range.greatest())) {
+    boolean noPart = now.sequence() == 0 && cursor.sequence() != range.greatest();
+    // One that has lost only its acknowledgement shows the last part again, in a new epoch.
+    boolean lastPart =
+        now.sequence() == cursor.sequence()
+            && now.time().isEmpty()
+            && (cursor.content().isEmpty() || now.content().equals(cursor.content()));
+    if (now.stamp().isEmpty() || noPart || lastPart) {
       return batch.add(item(fresh, now, "It was pending when " + what, true)).cursor(fresh);
     }
     return record(batch, fresh, now);
@@ -193,8 +213,20 @@ public final class Handshake {
     Item item = item(at, now, "");
     Inlet.Known known = now.stamp().isEmpty() ? Inlet.Known.NOTHING : ledger.apply(item);
     if (known == Inlet.Known.NOTHING) {
+      // A short sequence may have gone round in this epoch before this ledger came.
+      boolean maybeUsed =
+          at.joinedLate()
+              && !now.epoch().isEmpty()
+              && now.time().isEmpty()
+              && range.size() <= SHORT_RANGE
+              && !item.isUnreadable();
       return batch
-          .add(item)
+          .add(
+              maybeUsed
+                  ? item.unlessOverlapping(
+                      "The sequence may have wrapped with no new epoch. If the entry is of another"
+                          + " part, enter this one by hand.")
+                  : item)
           .cursor(
               new Cursor(
                   at.generation(),
@@ -203,7 +235,8 @@ public final class Handshake {
                   at.epoch(),
                   at.stamp(),
                   at.content(),
-                  false));
+                  false,
+                  at.joinedLate()));
     }
     if (at.reusing() && !now.time().isEmpty()) {
       // Old persistent data presents an old part again.
@@ -221,7 +254,7 @@ public final class Handshake {
         .cursor(at);
   }
 
-  private static Cursor fresh(Reading now, boolean pending, boolean reusing) {
+  private static Cursor fresh(Reading now, boolean pending, boolean reusing, boolean joinedLate) {
     return new Cursor(
         generation(),
         0,
@@ -229,7 +262,8 @@ public final class Handshake {
         now.epoch(),
         now.stamp(),
         pending ? now.content() : "",
-        reusing);
+        reusing,
+        joinedLate);
   }
 
   static String generation() {
@@ -251,11 +285,16 @@ public final class Handshake {
           now.data().toString(),
           "Part " + id + ": " + now.fault());
     }
-    Item item =
-        Item.of(
-            id,
-            now.time().matches("(19[7-9]|2\\d\\d)\\d-.*Z") ? Instant.parse(now.time()) : null,
-            now.data());
+    Item item = Item.of(id, instant(now.time()), now.data());
     return doubt.isEmpty() ? item : item.ambiguous(doubt);
+  }
+
+  /** A time tag that holds no instant, or a PLC's empty date, still serves for the id. */
+  private static @Nullable Instant instant(String time) {
+    try {
+      return Optional.of(Instant.parse(time)).filter(Instant.EPOCH::isBefore).orElse(null);
+    } catch (DateTimeParseException e) {
+      return null;
+    }
   }
 }

@@ -51,7 +51,7 @@ final class Questions {
           "Does this record from %s stand for a part? It could not be read, and was not sent. %s"
               .formatted(fields.source(), held);
       case OVERLAP ->
-          "Does the store count all of %s? It has an entry%s that starts at the same reading, which this ledger never sent. %s"
+          "Does the store count all of %s? It has an entry%s with the same id, which this ledger never sent. %s"
               .formatted(event, entries, held);
       case REJECTED ->
           "Should %s be sent again, or cancelled? It was not stored. %s"

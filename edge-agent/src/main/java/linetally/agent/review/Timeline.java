@@ -72,7 +72,7 @@ public final class Timeline {
                 time,
                 "doubt",
                 held.reason() == Reason.OVERLAP
-                    ? "It is the counter's first increment since a start"
+                    ? "An earlier ledger may have used its id, so it is looked up first"
                     : "Held by its source: " + held.detail()));
       } else if (fact instanceof Fact.Doubted) {
         lines.add(

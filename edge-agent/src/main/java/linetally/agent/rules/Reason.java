@@ -18,7 +18,8 @@ public enum Reason {
   AMBIGUOUS,
   UNREADABLE,
   /**
-   * The store has an entry for the start of a counter's increment, which this ledger never sent.
+   * The store has an entry with this id, which this ledger never sent and which may be of something
+   * else.
    */
   OVERLAP;
 

@@ -69,7 +69,7 @@ public final class Rules {
       return Standing.held(Reason.VANISHED);
     }
     Fact.Held hold = history.hold();
-    if (hold != null && hold.reason() == Reason.OVERLAP) {
+    if (hold != null && (hold.reason() == Reason.OVERLAP || hold.reason() == Reason.AMBIGUOUS)) {
       return Standing.held(Reason.OVERLAP);
     }
     if (history.effective().isEmpty() && history.rejected()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -215,5 +216,38 @@ class FolderSourceTest {
     start("date-pattern: dd/MM/yyyy HH:mm:ss\nencoding: windows-1252\ndecimal-mark: \",\"");
     source.poll(inlet);
     assertThat(events().subList(1, 3)).isEqualTo(CLEAN);
+  }
+
+  @Test
+  void aFileThatIsOverwrittenBetweenAnyTwoPollsLosesNothing() throws IOException {
+    for (int run = 0; run < 4; run++) {
+      Files.setLastModifiedTime(
+          Files.writeString(in.resolve("last.csv"), HEADER + rows(run, run + 1)),
+          FileTime.fromMillis(1_000L * run));
+      source.poll(inlet);
+    }
+    assertThat(ids()).containsExactly("0", "1", "2", "3");
+  }
+
+  @Test
+  void aWriterThatStopsInItsLastCellGetsThatRowHeld() throws IOException {
+    start("settle: 2s");
+    write("a.csv", HEADER + rows(0, 1));
+    write("a.csv", HEADER + rows(0, 2) + "2;40000000010002;06.09.2024;18:19:04;1");
+    await().until(() -> source.poll(inlet) > 0 && ids().size() == 3);
+    assertThat(ids()).containsExactly("0", "1", "AMBIGUOUS");
+  }
+
+  @Test
+  void aQuoteThatWasCutOffSwallowsNoQuotedRow() throws IOException {
+    recordWhole("a.csv", (HEADER + "1;\"abc\n2;\"def\";06.09.2024;18:19:04;1\n").getBytes(UTF_8));
+    assertThat(ids()).containsExactly("UNREADABLE", "2");
+  }
+
+  @Test
+  void aFileWhoseNameIsInAnotherEncodingIsRead() throws IOException {
+    Files.writeString(Path.of(URI.create(in.toUri() + "Pr%FCfung.csv")), HEADER + rows(0, 1));
+    source.poll(inlet);
+    assertThat(ids()).containsExactly("0");
   }
 }

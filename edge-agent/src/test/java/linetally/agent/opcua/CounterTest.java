@@ -86,4 +86,14 @@ class CounterTest {
     }
     return batches;
   }
+
+  @Test
+  void onlyARunsFirstIncrementKeepsTheGenerationThatItInherited() {
+    List<String> generations =
+        tell("100 101 102 103 restart 104 105").stream()
+            .flatMap(batch -> batch.items().stream())
+            .map(item -> item.id().replaceFirst("-.*", ""))
+            .toList();
+    assertThat(generations.stream().map(generations::indexOf)).containsExactly(0, 1, 1, 1, 4);
+  }
 }

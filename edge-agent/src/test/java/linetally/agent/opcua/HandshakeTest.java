@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
+import linetally.agent.rules.Reason;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -22,8 +23,8 @@ class HandshakeTest {
   /**
    * A story is readings, {@code SEQUENCE/ACK:DATA} with an optional {@code @EPOCH} or {@code
    * #TIME}. The acknowledgement {@code -} means that the source only listens. What comes out is
-   * each new event's data, with {@code ?} if it is held, {@code !} for an incident, and each gap's
-   * range.
+   * each new event's data, with {@code ?} if it is held, {@code ~} if it is held should the store
+   * have it, {@code !} for an incident, and each gap's range.
    */
   @ParameterizedTest(name = "{0} -> {1}")
   @CsvSource(
@@ -43,7 +44,11 @@ class HandshakeTest {
           60000/60000:x 0/60000:x 1/0:a                   | x? ! a
           4/4:x 9/8:a 10/9:b                              | a? ! 5-8 b
           4/4:x 9/9:x 10/9:b                              | ! 5-9 b
-          7/6:a@1 8/7:b@1                                 | a b
+          7/6:a@1 8/7:b@1                                 | a b~
+          7/7:x@1 8/7:a@1 1/0:b@2 2/1:c@2                 | a~ b ! c
+          0/0:x@1 1/0:a@1 1/1:a@1 1/0:a@2                 | a a? !
+          499/-:x 500/-:a 0/-:x 500/-:a                   | a ! a?
+          65530/-:x 0/-:x 1/-:a                           | ! a
           0/0:x@1 1/0:a@1 2/1:b@1 1/0:a@2                 | a b a !
           0/0:x@1 1/0:a@1 2/1:b@1 1/0:c@1 2/1:b@1 3/2:d@1 | a b c ! b? d
           0/0:x#0 1/0:a#1 2/1:b#2 1/0:a#1 2/1:b#2 3/2:b#3 | a b ! b
@@ -77,7 +82,7 @@ class HandshakeTest {
                   Long.parseLong(parts.group(1)),
                   ack,
                   Strings.nullToEmpty(parts.group(4)),
-                  Strings.nullToEmpty(parts.group(5)),
+                  parts.group(5) == null ? "" : "2026-09-28 06:0" + parts.group(5) + "Z",
                   Json.object().put("v", parts.group(3)),
                   ""),
               acknowledged);
@@ -89,7 +94,10 @@ class HandshakeTest {
             .forEach(
                 item ->
                     told.add(
-                        item.data().path("v").asText() + (item.reservation() == null ? "" : "?")));
+                        item.data().path("v").asText()
+                            + (item.reservation() == null
+                                ? ""
+                                : item.reservation() == Reason.OVERLAP ? "~" : "?")));
         if (batch.get().hasLostTrack()) {
           told.add("!");
         }

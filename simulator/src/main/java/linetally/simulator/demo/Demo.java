@@ -76,7 +76,6 @@ public final class Demo {
     connections:
       broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
       plc: {type: opcua, url: "opc.tcp://127.0.0.1:%d", security: none}
-      line: {type: opcua, url: "opc.tcp://127.0.0.1:%2$d", security: none}
       mes: {type: http, url: "http://127.0.0.1:%d"}
     routes:
       - name: mqtt
@@ -93,10 +92,10 @@ public final class Demo {
         store: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Lookup",
                 sync-delay: 1s}
     sources:
-      - {name: line3/mqtt, type: opcua-handshake, connection: line, event-type: part.completed,
+      - {name: line3/mqtt, type: opcua-handshake, connection: plc, event-type: part.completed,
          sequence: "nsu=urn:plant;s=Out.Seq", ack: "nsu=urn:plant;s=Out.Ack",
          fields: {serial: "nsu=urn:plant;s=Out.Serial", quantity: "nsu=urn:plant;s=Out.Quantity"}}
-      - {name: line3/opcua, type: opcua-handshake, connection: line, event-type: part.completed,
+      - {name: line3/opcua, type: opcua-handshake, connection: plc, event-type: part.completed,
          sequence: "nsu=urn:plant;s=Out2.Seq", ack: "nsu=urn:plant;s=Out2.Ack",
          fields: {serial: "nsu=urn:plant;s=Out2.Serial", quantity: "nsu=urn:plant;s=Out2.Quantity"}}
     """
