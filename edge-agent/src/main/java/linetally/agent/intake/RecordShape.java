@@ -37,6 +37,7 @@ public final class RecordShape {
 
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
   private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?E\\+\\d\\d");
+  private static final Pattern WHOLE = Pattern.compile("^0*(\\d{1,300}?)([.,]0)?$");
   private static final String EXPONENT = "([eE][-+]?\\d{1,3})?";
   private static final Pattern WITH_POINT =
       Pattern.compile(
@@ -56,6 +57,11 @@ public final class RecordShape {
 
   public RecordShape(Section section, ZoneId plantZone) {
     id = template(section.get("id"));
+    if (id.contains("}{")) {
+      throw section
+          .get("id")
+          .wrong("needs a separator between its fields, or 1 and 23 would be the same as 12 and 3");
+    }
     time = section.find("time").map(RecordShape::template).orElse(null);
     timeFields = fields(Strings.nullToEmpty(time));
     numbers =
@@ -210,7 +216,8 @@ public final class RecordShape {
           "Its %s is %s, which a spreadsheet has rounded. Use the station's own file."
               .formatted(field, text));
     }
-    return text;
+    // A spreadsheet saves 000123 as 123, and a script as 123.0. Neither may make a new part of it.
+    return WHOLE.matcher(text).replaceFirst("$1");
   }
 
   private interface Values {
@@ -227,7 +234,10 @@ public final class RecordShape {
   }
 
   private JsonNode number(String field, String given) throws BadEvent {
-    String text = CharMatcher.whitespace().trimAndCollapseFrom(given, ' ').replace('\u2212', '-');
+    String text =
+        CharMatcher.whitespace()
+            .trimAndCollapseFrom(Normalizer.normalize(given, Normalizer.Form.NFKC), ' ')
+            .replace('\u2212', '-');
     if (text.isEmpty()) {
       return NullNode.getInstance();
     }

@@ -15,6 +15,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.Fields;
@@ -249,5 +250,17 @@ class FolderSourceTest {
     Files.writeString(Path.of(URI.create(in.toUri() + "Pr%FCfung.csv")), HEADER + rows(0, 1));
     source.poll(inlet);
     assertThat(ids()).containsExactly("0");
+  }
+
+  @Test
+  void anIdWhoseNumberWasRespelledIsNoNewPart() throws IOException {
+    recordWhole(
+        "a.csv",
+        (HEADER
+                + Stream.of("000120", "120", "120.0", "0", "12")
+                    .map(id -> id + ";x;06.09.2024;18:19:04;1\n")
+                    .collect(Collectors.joining()))
+            .getBytes(UTF_8));
+    assertThat(ids()).containsExactly("120", "CONFLICT", "CONFLICT", "0", "12");
   }
 }
