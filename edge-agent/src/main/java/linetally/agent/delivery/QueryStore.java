@@ -158,9 +158,11 @@ public final class QueryStore implements Store {
             .orTimeout(timeout, MILLISECONDS)
             .exceptionally(
                 late -> {
-                  Threads.daemon("store-abort", query::abort).start();
-                  return result.completeExceptionally(
+                  // First, or the abort's own error would be taken for the cause.
+                  result.completeExceptionally(
                       new StoreFault("no answer within " + Words.duration(timeout)));
+                  Threads.daemon("store-abort", query::abort).start();
+                  return false;
                 });
     try {
       return query.entries(actionIds, since);

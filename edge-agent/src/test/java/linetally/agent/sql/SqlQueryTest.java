@@ -114,7 +114,7 @@ class SqlQueryTest {
         store("SELECT action_id, quantity FROM e WHERE action_id IN (:action_ids)")) {
       database.setAutoCommit(false);
       execute("INSERT INTO e (action_id, quantity) VALUES ('" + IDS.get(0) + "', 1)");
-      assertThatThrownBy(() -> findings(store, 1)).hasMessageContaining("no answer within 1s");
+      assertThatThrownBy(() -> findings(store, 1)).hasMessageContaining("no answer within 3s");
       database.commit();
       await().ignoreExceptions().until(() -> findings(store, 1).equals(List.of(Finding.Kind.ONCE)));
     }
