@@ -173,7 +173,7 @@ public final class QueryStore implements Store {
 
   @Override
   public void close() {
-    query.abort();
+    Threads.daemon("store-abort", query::abort).start();
     thread.execute(query::close);
     thread.shutdown();
   }

@@ -60,8 +60,8 @@ class SqlQueryTest {
     return new QueryStore(
         "parts",
         new SqlQuery(
-            settings, Events.section(folder, "query: " + query), List.of("quantity"), 1_000, false),
-        1_000);
+            settings, Events.section(folder, "query: " + query), List.of("quantity"), 3_000, false),
+        3_000);
   }
 
   private static List<Finding.Kind> findings(Store store, int count) {
