@@ -18,8 +18,8 @@ public final class Lookups {
    * the wait so far, so the pauses double.
    */
   public static long next(History history, Policy policy, Moment now) {
-    // What a source held back has an id of its own, which nobody has sent.
-    if (!policy.hasStore() || history.standing().state() == State.SENDING || history.heldBack()) {
+
+    if (!policy.hasStore() || history.standing().state() == State.SENDING) {
       return Moment.NEVER;
     }
     long sinceMove = now.millis() - history.since().millis();

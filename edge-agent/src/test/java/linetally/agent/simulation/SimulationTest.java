@@ -55,6 +55,13 @@ class SimulationTest {
     assertThat(reached.keySet()).containsAll(everything());
   }
 
+  /** A person had a held event sent, in a past that the ledger then lost. */
+  @Test
+  void anEventThatItsSourceHeldIsLookedUpLikeAnyCase() {
+    assertThat(run(55_368))
+        .contains("trouble LEDGER_ROLLS_BACK", "case CONFLICT", "case DUPLICATE");
+  }
+
   @Test
   void aSeedAlwaysTellsTheSameStory() {
     for (long seed = 0; seed < 20; seed++) {
