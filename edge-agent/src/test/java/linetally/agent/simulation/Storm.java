@@ -268,7 +268,9 @@ final class Storm {
   private void calmDown() {
     calm = true;
     world.run(15 * SYNC_DELAY, SYNC_DELAY);
-    for (int round = 0; round < 60 && (round < 3 || moving()); round++) {
+    // An attempt counts only once a later part is seen, so a purged backlog needs many to reach its
+    // cap.
+    for (int round = 0; round < 300 && (round < 3 || moving()); round++) {
       var unused = world.loop.resume();
       world.make(1);
       world.run(60 * SYNC_DELAY, 6 * SYNC_DELAY);
