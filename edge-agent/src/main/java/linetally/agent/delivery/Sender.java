@@ -134,7 +134,6 @@ final class Sender {
 
   /** The events that would go next, in order, once the store has been asked about them. */
   List<Tracked> candidates(Moment now) {
-
     if (!(link instanceof Link.Up)
         || now.millis() < sendAt
         || (doubt.silent() && !doubt.probeDue(now))) {

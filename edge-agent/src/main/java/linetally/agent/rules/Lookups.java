@@ -18,7 +18,6 @@ public final class Lookups {
    * the wait so far, so the pauses double.
    */
   public static long next(History history, Policy policy, Moment now) {
-
     if (!policy.hasStore() || history.standing().state() == State.SENDING) {
       return Moment.NEVER;
     }
