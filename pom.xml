@@ -24,6 +24,8 @@
     <errorprone>-Xplugin:ErrorProne -Xep:StringConcatToTextBlock:OFF</errorprone>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <skipTests>false</skipTests>
+    <!-- With this, "package" makes only the runnable folders. -->
+    <skipPackages>false</skipPackages>
     <it.include>**/*IT.java</it.include>
   </properties>
 
@@ -146,6 +148,58 @@
                 <finalName>${project.artifactId}</finalName>
                 <appendAssemblyId>false</appendAssemblyId>
                 <attach>false</attach>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.3</version>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>makeBom</goal>
+              </goals>
+              <configuration>
+                <skip>${skipPackages}</skip>
+                <projectType>application</projectType>
+                <outputFormat>json</outputFormat>
+                <outputName>sbom</outputName>
+                <skipAttach>true</skipAttach>
+                <skipNotDeployed>false</skipNotDeployed>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.2.0</version>
+          <executions>
+            <execution>
+              <id>prepare</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <target>
+                  <ant antfile="${project.basedir}/../.mvn/packages.xml" target="prepare"/>
+                </target>
+              </configuration>
+            </execution>
+            <execution>
+              <id>finish</id>
+              <phase>package</phase>
+              <goals>
+                <goal>run</goal>
+              </goals>
+              <configuration>
+                <skip>${skipPackages}</skip>
+                <target>
+                  <ant antfile="${project.basedir}/../.mvn/packages.xml" target="finish"/>
+                </target>
               </configuration>
             </execution>
           </executions>

@@ -9,6 +9,11 @@
   </parent>
   <artifactId>edge-agent</artifactId>
 
+  <properties>
+    <deb.architecture>all</deb.architecture>
+    <deb.depends>java17-runtime-headless</deb.depends>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.derby</groupId>
@@ -79,6 +84,22 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+    <!-- Java 17 has no datagram sockets in the file system, which is what systemd listens on. -->
+    <dependency>
+      <groupId>info.faljse</groupId>
+      <artifactId>SDNotify</artifactId>
+      <version>1.6</version>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
@@ -109,6 +130,117 @@
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
       </plugin>
+      <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.vafer</groupId>
+        <artifactId>jdeb</artifactId>
+        <version>1.15</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>jdeb</goal>
+            </goals>
+            <configuration>
+              <skip>${skipPackages}</skip>
+              <attach>false</attach>
+              <deb>${project.build.directory}/edge-agent_${project.version}_${deb.architecture}.deb</deb>
+              <dataSet>
+                <data>
+                  <type>directory</type>
+                  <src>${project.build.directory}/edge-agent</src>
+                  <excludes>bin/edge-agent, runtime/bin/*, runtime/lib/jspawnhelper, runtime/lib/jexec</excludes>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/opt/edge-agent</prefix>
+                    <filemode>644</filemode>
+                    <dirmode>755</dirmode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>${project.build.directory}/edge-agent</src>
+                  <includes>bin/edge-agent, runtime/bin/*, runtime/lib/jspawnhelper, runtime/lib/jexec</includes>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/opt/edge-agent</prefix>
+                    <filemode>755</filemode>
+                    <dirmode>755</dirmode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>${project.basedir}/../systemd</src>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/lib/systemd/system</prefix>
+                    <filemode>644</filemode>
+                    <dirmode>755</dirmode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${project.basedir}/../config/agent.yaml</src>
+                  <conffile>true</conffile>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/etc/edge-agent</prefix>
+                    <filemode>644</filemode>
+                    <dirmode>755</dirmode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>link</type>
+                  <linkName>/usr/bin/edge-agent</linkName>
+                  <linkTarget>/opt/edge-agent/bin/edge-agent</linkTarget>
+                </data>
+              </dataSet>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+      </plugin>
     </plugins>
   </build>
+
+  <!-- With -Druntime, the package holds a Java runtime for the processor that builds it. -->
+  <profiles>
+    <profile>
+      <id>runtime-amd64</id>
+      <activation>
+        <property>
+          <name>runtime</name>
+          <value>true</value>
+        </property>
+        <os>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <deb.architecture>amd64</deb.architecture>
+        <deb.depends>libc6, libstdc++6, zlib1g</deb.depends>
+      </properties>
+    </profile>
+    <profile>
+      <id>runtime-arm64</id>
+      <activation>
+        <property>
+          <name>runtime</name>
+          <value>true</value>
+        </property>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <deb.architecture>arm64</deb.architecture>
+        <deb.depends>libc6, libstdc++6, zlib1g</deb.depends>
+      </properties>
+    </profile>
+  </profiles>
 </project>

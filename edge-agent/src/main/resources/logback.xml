@@ -1,10 +1,14 @@
 <configuration>
-  <!-- One line a message, whatever a producer or a server has put into it. -->
+  <!-- One line a message, stack trace included, whatever a producer or a server has put into it. -->
+  <variable name="text" value="%replace(%msg %ex){'[\p{Cc}]+', ' '}%nopex"/>
+  <variable name="plain" value="%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level"/>
+  <!-- The journal has its own time, and reads the priority from the start of the line. -->
+  <variable name="journal" value="&lt;%replace(%replace(%replace(%replace(%level){'ERROR', '3'}){'WARN', '4'}){'INFO', '6'}){'[A-Z]+', '7'}&gt;"/>
   <appender name="err" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <charset>UTF-8</charset>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSX,UTC} %-5level %replace(%msg){'[\p{Cc}]', ' '}%n%ex</pattern>
+      <pattern>%replace(${${EDGE_AGENT_LOG_FORMAT:-plain}} ${text}){'^(&lt;.&gt;) | $', '$1'}%nopex%n</pattern>
     </encoder>
   </appender>
   <logger name="linetally" level="${EDGE_AGENT_LOG:-INFO}"/>

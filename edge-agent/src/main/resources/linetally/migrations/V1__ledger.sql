@@ -17,17 +17,25 @@ CREATE TABLE route (
   progress VARCHAR(32000) NOT NULL
 );
 
--- Written once. event_key is the route in the high 16 bits and the event's position in the rest.
-CREATE TABLE event (
-  event_key    BIGINT                NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
-  action_id    CHAR(16) FOR BIT DATA NOT NULL CONSTRAINT event_by_action_id UNIQUE,
+-- Kept for good. event_key is the route in the high 16 bits and the event's position in the rest.
+CREATE TABLE event_id (
+  action_id    CHAR(16) FOR BIT DATA NOT NULL CONSTRAINT event_by_action_id PRIMARY KEY,
   content_hash CHAR(16) FOR BIT DATA NOT NULL,
-  recorded_at  BIGINT                NOT NULL,
-  content      BLOB(256K)            NOT NULL
+  event_key    BIGINT                NOT NULL
 );
 
--- Append-only. A row holds what one commit noted about events of one block of 256 keys, as
--- deflated JSON.
+-- Written once, and deleted by retention: Derby reuses a page only when all its rows are gone.
+-- clock is the route's running time as last committed, so it never falls from key to key.
+CREATE TABLE event (
+  event_key   BIGINT                NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
+  action_id   CHAR(16) FOR BIT DATA NOT NULL,
+  recorded_at BIGINT                NOT NULL,
+  clock       BIGINT                NOT NULL,
+  content     BLOB(256K)            NOT NULL
+);
+
+-- Append-only, but for retention. A row holds what one commit noted about events of one block of
+-- 256 keys, as deflated JSON.
 CREATE TABLE history (
   first_key BIGINT    NOT NULL,
   last_key  BIGINT    NOT NULL,
@@ -37,11 +45,14 @@ CREATE TABLE history (
 );
 
 -- Cases, and events that wait or are watched. due is in the route's running time.
+-- reason and incident are empty unless the event is a case.
 CREATE TABLE listing (
-  event_key BIGINT  NOT NULL CONSTRAINT listing_by_key PRIMARY KEY,
-  route     INT     NOT NULL,
-  is_case   BOOLEAN NOT NULL,
-  due       BIGINT  NOT NULL
+  event_key BIGINT       NOT NULL CONSTRAINT listing_by_key PRIMARY KEY,
+  route     INT          NOT NULL,
+  settled   BOOLEAN      NOT NULL,
+  reason    VARCHAR(32)  NOT NULL,
+  incident  VARCHAR(256) NOT NULL,
+  due       BIGINT       NOT NULL
 );
 CREATE INDEX listing_by_due ON listing (route, due, event_key);
 

@@ -35,13 +35,15 @@ class ArchitectureTest {
     "intake, intake settings ledger event rules",
     "delivery, delivery ledger event rules",
     "review, review delivery ledger settings event rules",
-    "exchange, exchange review delivery ledger event rules",
-    "folder, folder intake settings event",
+    "files, files event",
+    "exchange, exchange files review delivery ledger event rules",
+    "folder, folder files intake settings event",
     "mqtt, mqtt intake ledger delivery settings event rules",
     "opcua, opcua intake ledger delivery settings event rules",
     "sql, sql delivery settings event rules",
     "rest, rest delivery settings event rules",
-    "web, web folder review intake delivery ledger settings event rules"
+    "upkeep, upkeep files review intake delivery ledger settings event rules",
+    "web, web upkeep files folder review intake delivery ledger settings event rules"
   })
   void importsPointInward(String from, String allowed) {
     classes()
@@ -66,6 +68,7 @@ class ArchitectureTest {
     "org.yaml.., settings",
     "org.apache.poi.., exchange",
     "org.dhatim.., exchange",
+    "io.micrometer.., upkeep",
     "picocli.., cli"
   })
   void aLibraryStaysInItsPackage(String library, String owners) {

@@ -1,17 +1,16 @@
 package linetally.simulator;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Plant;
 import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Footprint;
 import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Wait;
 import org.apache.commons.io.FileUtils;
@@ -63,18 +62,10 @@ class BacklogBenchmark {
           Duration.ofMinutes(30),
           () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == EVENTS);
       double seconds = (System.nanoTime() - began) / 1e9;
-      String peak =
-          Files.readAllLines(Path.of("/proc/" + agent.service().process().pid() + "/status"))
-              .stream()
-              .filter(line -> line.startsWith("VmHWM"))
-              .findFirst()
-              .orElseThrow();
+
       System.out.printf(
           "%s: confirmed %,.0f events/s, live heap %s, peak resident %d MB%n",
-          wiring,
-          EVENTS / seconds,
-          liveHeap(agent),
-          Long.parseLong(peak.replaceAll("\\D", "")) / 1024);
+          wiring, EVENTS / seconds, liveHeap(agent), Footprint.peakResident(agent.service()));
       agent.service().stop();
       System.out.printf(
           "%s: %d bytes of tables an event%n",
@@ -91,14 +82,6 @@ class BacklogBenchmark {
   }
 
   private static String liveHeap(AgentProcess agent) throws IOException {
-    Process histogram =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
-                "" + agent.service().process().pid(),
-                "GC.class_histogram")
-            .start();
-    String total = new String(histogram.getInputStream().readAllBytes(), UTF_8).strip();
-    return "%.1f MB"
-        .formatted(Long.parseLong(total.substring(total.lastIndexOf(' ') + 1)) / 1048576.0);
+    return Footprint.liveHeap(agent.service()) + " MB";
   }
 }

@@ -1,5 +1,8 @@
 package linetally.simulator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -11,14 +14,35 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import linetally.simulator.rig.Service;
 
 /** Servers that this project did not write, each on a free loopback port. */
 final class Servers {
-  private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+  static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
   private Servers() {}
+
+  /** Runs a program that must succeed, and returns all that it printed. */
+  static String run(String... command) throws IOException {
+    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    process.getOutputStream().close();
+    CompletableFuture<Process> ended =
+        process
+            .onExit()
+            .orTimeout(3, TimeUnit.MINUTES)
+            .whenComplete(
+                (same, late) -> {
+                  if (late != null) {
+                    process.destroyForcibly();
+                  }
+                });
+    String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(ended.join().exitValue()).as("%s: %s", List.of(command), printed).isZero();
+    return printed;
+  }
 
   static boolean listens(int port) {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
@@ -34,11 +58,19 @@ final class Servers {
    */
   static Service mosquitto(Path folder, int port) throws IOException {
     Path rules = Files.writeString(folder.resolve("acl"), "topic readwrite ulm/#\n");
+    return mosquitto(
+        folder,
+        port,
+        "allow_anonymous true\nacl_file "
+            + rules
+            + "\nmax_packet_size 2000\nmax_queued_messages 100000\n");
+  }
+
+  static Service mosquitto(Path folder, int port, String more) throws IOException {
     Path settings =
         Files.writeString(
             folder.resolve("mosquitto.conf"),
-            "listener %d 127.0.0.1\nallow_anonymous true\nacl_file %s\nmax_packet_size 2000\nmax_queued_messages 100000\n%s"
-                .formatted(port, rules, ROOT ? "user root\n" : ""));
+            "listener " + port + " 127.0.0.1\n" + more + (ROOT ? "user root\n" : ""));
     Service service =
         new Service(
             List.of(

@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.config.Agent;
 import linetally.agent.config.Configuration;
+import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.settings.SettingsFile;
 import linetally.simulator.plant.Jsons;
@@ -31,7 +33,8 @@ final class Site implements AutoCloseable {
   private static final Path EMPTY = Path.of("target", "ledger-" + UUID.randomUUID());
 
   final Path folder;
-  private Agent agent;
+  volatile ToLongFunction<Path> freeSpace = Disk.SYSTEM;
+  Agent agent;
   private int parts;
 
   /**
@@ -49,7 +52,9 @@ final class Site implements AutoCloseable {
   void configure(String plant) throws IOException {
     Files.writeString(
         folder.resolve("agent.yaml"),
-        "site: ulm\nagent: pc1\ndata: data\nhttp: {listen: \"127.0.0.1:0\"}\n" + plant);
+        "site: ulm\nagent: pc1\ndata: data\n"
+            + (plant.startsWith("http:") ? "" : "http: {listen: \"127.0.0.1:0\"}\n")
+            + plant);
   }
 
   /** Puts an empty ledger in place. Creating one takes a second, so it is a copy of the first. */
@@ -72,7 +77,9 @@ final class Site implements AutoCloseable {
 
   void start() throws IOException {
     agent =
-        Agent.start(new Configuration(new SettingsFile(folder.resolve("agent.yaml"), Map.of())));
+        Agent.start(
+            new Configuration(new SettingsFile(folder.resolve("agent.yaml"), Map.of())),
+            data -> freeSpace.applyAsLong(data));
   }
 
   Http api() {
@@ -84,7 +91,10 @@ final class Site implements AutoCloseable {
         agent.access().url().toString(), command(0, "user", "add", name, "--role", role).strip());
   }
 
-  /** Gives a command that must end with this status, and returns what it printed. */
+  /**
+   * Gives a command that must end with this status, and returns what it printed, with its errors if
+   * it failed.
+   */
   String command(int status, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
@@ -97,7 +107,7 @@ final class Site implements AutoCloseable {
                     Stream.of("--config", folder.resolve("agent.yaml").toString()))
                 .toArray(String[]::new));
     assertThat(actual).as("%s%s", out, err).isEqualTo(status);
-    return out.toString();
+    return status == 0 ? out.toString() : out + "" + err;
   }
 
   /** Records new parts, and returns their action ids. */
@@ -166,6 +176,17 @@ final class Site implements AutoCloseable {
 
   void awaitNoIncident() {
     eventually(() -> assertThat(status().path("incidents")).isEmpty());
+  }
+
+  /** The value of a metric, by its name and labels as Prometheus reads them. */
+  double metric(String series) throws IOException {
+    return api()
+        .text("/metrics")
+        .lines()
+        .filter(line -> line.startsWith("linetally_" + series + " "))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+        .findFirst()
+        .orElseThrow();
   }
 
   void steer(String verb) throws IOException {

@@ -64,6 +64,10 @@ final class AgentClient implements AutoCloseable {
     return new AgentClient(idle.access(), idle);
   }
 
+  static boolean runs(Home home) throws IOException {
+    return find(home).isPresent();
+  }
+
   private static Optional<AgentClient> find(Home home) throws IOException {
     return Access.read(home.data())
         .map(access -> new AgentClient(access, null))
@@ -122,19 +126,10 @@ final class AgentClient implements AutoCloseable {
     return answer;
   }
 
-  /** Streams a file to the agent, which answers with lines of progress and then the result. */
-  JsonNode upload(String path, InputStream file, Consumer<String> progress) throws IOException {
+  /** Starts long work, which the agent answers with lines of progress and then the result. */
+  JsonNode work(String path, InputStream body, Consumer<String> progress) throws IOException {
     JsonNode last = MissingNode.getInstance();
-    try (BufferedReader lines =
-        new BufferedReader(
-            new InputStreamReader(
-                send(
-                        "POST",
-                        path,
-                        HttpRequest.BodyPublishers.ofInputStream(() -> file),
-                        HttpResponse.BodyHandlers.ofInputStream())
-                    .body(),
-                UTF_8))) {
+    try (BufferedReader lines = lines(path, body)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         last = Json.MAPPER.readTree(line);
         if (last.has("progress")) {
@@ -142,14 +137,31 @@ final class AgentClient implements AutoCloseable {
         }
       }
     }
-    if (!last.has("recorded")) {
+    if (!last.has("result")) {
       throw new IOException(
           last.path("detail")
               .asText(
-                  "The agent stopped before the end of the file. Give the command again: nothing is"
-                      + " recorded twice."));
+                  "The agent stopped before the end. Give the command again: nothing is done"
+                      + " twice."));
     }
-    return last;
+    return last.path("result");
+  }
+
+  BufferedReader lines(String path, InputStream body) throws IOException {
+    return new BufferedReader(
+        new InputStreamReader(
+            send(
+                    "POST",
+                    path,
+                    HttpRequest.BodyPublishers.ofInputStream(() -> body),
+                    HttpResponse.BodyHandlers.ofInputStream())
+                .body(),
+            UTF_8));
+  }
+
+  /** Whether this is the running service, rather than the ledger opened for one command. */
+  boolean reachesService() {
+    return idle == null;
   }
 
   private HttpResponse<byte[]> send(String method, String path, byte[] body) throws IOException {

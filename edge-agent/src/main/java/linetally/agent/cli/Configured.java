@@ -1,11 +1,15 @@
 package linetally.agent.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import linetally.agent.config.Home;
+import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -31,7 +35,9 @@ abstract class Configured implements Callable<Integer> {
   }
 
   Home home() {
-    return Home.read(file().read());
+    Section root = file().read();
+    Home.checkKeys(root);
+    return Home.read(root);
   }
 
   PrintWriter out() {
@@ -48,6 +54,14 @@ abstract class Configured implements Callable<Integer> {
       shownAt = System.nanoTime();
       err().println(text + "...");
     }
+  }
+
+  /** A folder to write into. It is created if its own parent is there. */
+  static Path folder(Path given) throws IOException {
+    return Files.notExists(given)
+            && Files.isWritable(requireNonNull(given.toAbsolutePath().getParent()))
+        ? Files.createDirectory(given)
+        : given;
   }
 
   CommandLine.ParameterException usage(String message) {

@@ -3,9 +3,13 @@ package linetally.agent.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.nio.file.AccessDeniedException;
+import java.util.List;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.settings.BadSetting;
 import picocli.CommandLine;
@@ -22,6 +26,7 @@ import picocli.CommandLine.Command;
             + " store.",
     subcommands = {
       InitCommand.class,
+      CheckCommand.class,
       RunCommand.class,
       RecordCommand.class,
       StatusCommand.class,
@@ -31,7 +36,10 @@ import picocli.CommandLine.Command;
       RouteCommand.class,
       SourceCommand.class,
       CertCommand.class,
-      UserCommand.class
+      UserCommand.class,
+      BackupCommand.class,
+      RestoreCommand.class,
+      DumpCommand.class
     })
 public final class Main {
   private Main() {}
@@ -39,7 +47,8 @@ public final class Main {
   public static void main(String[] arguments) {
     System.exit(
         run(
-            new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
+            new PrintWriter(
+                new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), true),
             new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
             arguments));
   }
@@ -57,7 +66,13 @@ public final class Main {
                   || failure instanceof IOException)) {
                 throw failure;
               }
-              err.println(Table.printable(String.valueOf(failure.getMessage())));
+              (failure instanceof BadSetting wrong
+                      ? wrong.faults()
+                      : List.of(
+                          failure instanceof AccessDeniedException denied
+                              ? "This user may not use " + denied.getFile() + ". Check its rights."
+                              : String.valueOf(failure.getMessage())))
+                  .forEach(line -> err.println(Table.printable(line)));
               return failure instanceof BadSetting ? 2 : 1;
             })
         .execute(arguments);

@@ -58,7 +58,7 @@ final class RecordCommand extends Reporting {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(home())) {
       JsonNode result =
-          agent.upload(
+          agent.work(
               "/v1/sources/file?source="
                   + AgentClient.escape(name)
                   + "&name="

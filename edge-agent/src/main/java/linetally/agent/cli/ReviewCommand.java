@@ -1,7 +1,5 @@
 package linetally.agent.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -15,7 +13,7 @@ import linetally.agent.config.Home;
 import linetally.agent.event.Json;
 import linetally.agent.exchange.Export;
 import linetally.agent.exchange.Import;
-import linetally.agent.exchange.Manifest;
+import linetally.agent.files.Manifest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -97,13 +95,10 @@ final class ReviewCommand {
     public Integer call() throws IOException {
       Home home = home();
       try (AgentClient agent = AgentClient.anyway(home)) {
-        if (Files.notExists(parent)
-            && Files.isWritable(requireNonNull(parent.toAbsolutePath().getParent()))) {
-          Files.createDirectory(parent);
-        }
+
         Export.Result result =
             new Export(home.site(), home.agent(), home.review())
-                .write(sink -> agent.eachCase("&whole=true", sink), parent, this::progress);
+                .write(sink -> agent.eachCase("&whole=true", sink), folder(parent), this::progress);
         if (result.omitted() > 0) {
           err()
               .println(

@@ -4,6 +4,7 @@ import java.io.IOException;
 import linetally.agent.config.Agent;
 import linetally.agent.config.Configuration;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.upkeep.Systemd;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -20,14 +21,15 @@ final class RunCommand extends Configured {
         .addShutdownHook(
             new Thread(
                 () -> {
+                  Systemd.stopping();
                   agent.close();
                   LOG.info("Stopped.");
                   // The JVM would report an orderly stop on SIGTERM as a failure.
                   Runtime.getRuntime().halt(agent.failure().isDone() ? 1 : 0);
                 },
                 "stop"));
-    LOG.info(
-        "Agent {} is ready, and listens on {}", configuration.home().agent(), agent.access().url());
+    LOG.info("Agent {} is ready, and listens on {}", configuration.home().agent(), agent.url());
+    Systemd.ready(agent::progressed);
     Throwable failure = agent.failure().join();
     if (failure instanceof LedgerFault) {
       LOG.error("Stopping. {}", failure.getMessage());

@@ -27,6 +27,7 @@ final class ShowCommand extends Reporting {
             "action_id",
             "route",
             "state",
+            "purged",
             "confirmed_by",
             "reason",
             "question",
@@ -40,6 +41,9 @@ final class ShowCommand extends Reporting {
     }
     facts.print(out());
     out().println();
-    new Table().rows(event.path("history"), "time", "text").print(out());
+    (event.has("purged")
+            ? new Table().rows(event.path("decided"), "time", "decision", "by", "note")
+            : new Table().rows(event.path("history"), "time", "text"))
+        .print(out());
   }
 }

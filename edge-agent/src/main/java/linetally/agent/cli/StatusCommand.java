@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import linetally.agent.ledger.Disk;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Words;
 import picocli.CommandLine.Command;
@@ -59,6 +60,17 @@ final class StatusCommand extends Reporting {
       }
       out().println();
     }
+    JsonNode disk = status.path("disk");
+    out()
+        .printf(
+            "Disk: %s free, of which %s are the reserve%s.%n",
+            Disk.words(disk.path("free_bytes").asLong()),
+            Disk.words(disk.path("reserve_bytes").asLong()),
+            disk.hasNonNull("days_left")
+                ? ". At the ledger's present growth, that lasts about "
+                    + disk.path("days_left")
+                    + " days"
+                : "");
     if (status.path("incidents").isEmpty()) {
       out().println("No incidents.");
     }

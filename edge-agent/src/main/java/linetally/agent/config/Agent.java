@@ -2,34 +2,40 @@ package linetally.agent.config;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
-import linetally.agent.exchange.Export;
-import linetally.agent.exchange.Import;
-import linetally.agent.exchange.Inbox;
-import linetally.agent.exchange.ScheduledExport;
-import linetally.agent.exchange.ShareJob;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.SourceThread;
-import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerFault;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.HostIncidents;
-import linetally.agent.review.ReviewSettings;
+import linetally.agent.settings.Tls;
+import linetally.agent.upkeep.Housekeeping;
+import linetally.agent.upkeep.Metrics;
 import linetally.agent.web.Api;
+import linetally.agent.web.Listener;
 import org.jspecify.annotations.Nullable;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
@@ -39,15 +45,24 @@ public final class Agent implements AutoCloseable {
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
-  private @Nullable Access access;
+  private final Map<RouteLoop, Long> steps = new HashMap<>();
+  private @Nullable Running running;
+
+  private record Running(Ledger ledger, URI url, Access access) {}
 
   private Agent() {}
 
   /** Starts the service. No broker, server or store has to be reachable for that. */
   public static Agent start(Configuration configuration) throws IOException {
+    return start(configuration, Disk.SYSTEM);
+  }
+
+  /** The same, with a way to tell a folder's free space. */
+  public static Agent start(Configuration configuration, ToLongFunction<Path> freeSpace)
+      throws IOException {
     Agent agent = new Agent();
     try {
-      agent.serve(configuration);
+      agent.serve(configuration, freeSpace);
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -62,9 +77,12 @@ public final class Agent implements AutoCloseable {
   public static Agent openIdle(Home home) throws IOException {
     Agent agent = new Agent();
     try {
+      Ledger ledger = agent.openLedger(home, Disk.SYSTEM);
       agent.listen(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          served(home, agent.openLedger(home), List.of(), Map.of(), List.of()));
+          null,
+          served(home, ledger, List.of(), Map.of(), List.of()),
+          () -> "");
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -72,9 +90,10 @@ public final class Agent implements AutoCloseable {
     }
   }
 
-  private void serve(Configuration configuration) throws IOException {
+  private void serve(Configuration configuration, ToLongFunction<Path> freeSpace)
+      throws IOException {
     Home home = configuration.home();
-    Ledger ledger = openLedger(home);
+    Ledger ledger = openLedger(home, freeSpace);
     configuration.checkAgainst(ledger);
     closers.push(configuration.connections()::close);
     List<RouteThread> threads = new ArrayList<>();
@@ -91,6 +110,7 @@ public final class Agent implements AutoCloseable {
       closers.push(thread::close);
       threads.add(thread);
       loops.put(route.name(), thread.loop());
+      steps.put(thread.loop(), 0L);
       ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
@@ -102,50 +122,48 @@ public final class Agent implements AutoCloseable {
                         source.type(),
                         source.source(),
                         new Inlet(
-                            home.site(), source.name(), source.eventType(), source.route(), ledger),
+                            home.site(),
+                            source.name(),
+                            source.eventType(),
+                            configuration.routeOf(source).orElseThrow(),
+                            ledger),
                         failure::complete))
             .toList();
     sources.forEach(source -> closers.push(source::close));
     closers.push(() -> sources.forEach(SourceThread::stop));
     Api.Served served = served(home, ledger, ways, loops, sources);
-    listen(home.listen(), served).write(home.data());
+    // Made at the first scrape, so that a site without monitoring does not pay for it.
+    Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, served));
+    listen(home.listen(), configuration.listenerTls(), served, () -> metrics.get().scrape());
+    access().write(home.data());
     closers.push(() -> Access.remove(home.data()));
     threads.forEach(RouteThread::start);
     sources.forEach(SourceThread::start);
     closers.push(
-        new CertificateWatch(configuration.connections().opcua(), served.incidents())::close);
-    startReviewJobs(home, served);
+        new Housekeeping(
+                ledger,
+                home.upkeep().retention(),
+                configuration::expiries,
+                served.incidents(),
+                failure::complete)
+            ::close);
+    ShareJobs.start(home, served).forEach(job -> closers.push(job::close));
   }
 
-  private void startReviewJobs(Home home, Api.Served served) {
-    Ledger ledger = served.ledger();
-    ReviewSettings review = home.review();
-    if (review.export() != null) {
-      ScheduledExport export =
-          new ScheduledExport(
-              ledger,
-              new Export(home.site(), home.agent(), review),
-              review.export().folder(),
-              home.data().resolve("last-export"));
-      closers.push(
-          new ShareJob(Incident.Kind.EXPORT_FAILS, review.export(), export::run, served.incidents())
-              ::close);
-    }
-    if (review.inbox() != null) {
-      Inbox inbox =
-          new Inbox(
-              review.inbox().folder(),
-              home.agent(),
-              new Import(review.encoding(), served.decisions()::decide),
-              review.separator());
-      closers.push(
-          new ShareJob(Incident.Kind.INBOX_FAILS, review.inbox(), inbox::run, served.incidents())
-              ::close);
-    }
+  private static Metrics metrics(Configuration configuration, Api.Served served) {
+    Metrics metrics = new Metrics();
+    served.loops().values().forEach(loop -> metrics.route(served.ledger(), loop));
+    served.sources().forEach(source -> metrics.source(source.inlet()));
+    metrics.incidents(served::allIncidents);
+    metrics.disk(served.ledger().disk());
+    metrics.certificates(() -> configuration.expiries(fault -> {}));
+    return metrics;
   }
 
-  private Ledger openLedger(Home home) {
-    Ledger ledger = Ledger.open(home.data(), home.site());
+  private Ledger openLedger(Home home, ToLongFunction<Path> freeSpace) {
+    Ledger ledger =
+        Ledger.open(
+            home.data(), home.site(), new Disk(home.data(), home.upkeep().reserve(), freeSpace));
     closers.push(ledger::close);
     var unused = ledger.failure().thenAccept(failure::complete);
     return ledger;
@@ -160,6 +178,7 @@ public final class Agent implements AutoCloseable {
     return new Api.Served(
         home.site(),
         home.agent(),
+        home.data(),
         ledger,
         new Intake(home.site(), ledger, ways, InstantSource.system()),
         loops,
@@ -168,15 +187,38 @@ public final class Agent implements AutoCloseable {
         new HostIncidents());
   }
 
-  private Access listen(InetSocketAddress address, Api.Served served) throws IOException {
-    Api api = new Api(address, served);
-    closers.push(api::close);
-    access = new Access(api.url(), api.ownerToken());
-    return access;
+  private void listen(
+      InetSocketAddress address, @Nullable Tls tls, Api.Served served, Supplier<String> metrics)
+      throws IOException {
+    Api api = new Api(served, metrics);
+    Listener listener = api.listen(address, tls);
+    closers.push(listener::close);
+    running =
+        new Running(
+            served.ledger(), listener.url(), new Access(listener.localUrl(), api.ownerToken()));
+  }
+
+  public URI url() {
+    return requireNonNull(running).url();
   }
 
   public Access access() {
-    return requireNonNull(access);
+    return requireNonNull(running).access();
+  }
+
+  /**
+   * Whether every route's loop has taken a step since the last call. It does not return while the
+   * ledger is stuck. One thread calls it.
+   */
+  public boolean progressed() {
+    try {
+      requireNonNull(running).ledger().awaitTurn();
+    } catch (LedgerFault e) {
+      return false;
+    }
+    Map<RouteLoop, Long> before = Map.copyOf(steps);
+    steps.replaceAll((loop, count) -> loop.pulse().steps());
+    return Maps.difference(before, steps).entriesInCommon().isEmpty();
   }
 
   /** Completes if a commit fails or a route's loop breaks. The process must then stop. */

@@ -9,34 +9,84 @@ import linetally.agent.opcua.Certificates;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.settings.Tls;
+import linetally.agent.upkeep.UpkeepSettings;
 
 /**
  * Which agent a configuration is about. Commands that only talk to the agent need no more, and so
  * no secrets.
  */
 public record Home(
-    String site, String agent, Path data, InetSocketAddress listen, ReviewSettings review) {
-  public static Home read(Section root) {
+    String site,
+    String agent,
+    Path data,
+    InetSocketAddress listen,
+    ReviewSettings review,
+    UpkeepSettings upkeep) {
+  public static void checkKeys(Section root) {
     root.allow(
-        "site", "agent", "data", "http", "time-zone", "review", "connections", "routes", "sources");
-    Optional<Section> http =
-        root.find("http").map(block -> block.section().allow("listen", "plain"));
-    boolean plain = http.flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
+        "site",
+        "agent",
+        "data",
+        "http",
+        "time-zone",
+        "disk",
+        "backup",
+        "review",
+        "connections",
+        "routes",
+        "sources");
+  }
+
+  public static Home read(Section root) {
     return new Home(
         root.get("site").name(),
         root.get("agent").name(),
         root.get("data").path(),
-        http.flatMap(block -> block.find("listen"))
-            .map(listen -> address(listen, plain))
-            .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 8470)),
-        ReviewSettings.read(root));
+        listen(root, 8470),
+        ReviewSettings.read(root),
+        UpkeepSettings.read(root));
+  }
+
+  private static Optional<Section> http(Section root) {
+    return root.find("http")
+        .map(block -> block.section().allow("listen", "plain", "certificate-file", "key-file"));
+  }
+
+  private static Optional<Section> withTls(Section root) {
+    return http(root)
+        .filter(
+            block ->
+                block.find("certificate-file").isPresent() || block.find("key-file").isPresent());
+  }
+
+  /** The listener's TLS. It reads the key, which only the service may be able to. */
+  static Optional<Tls> listenerTls(Section root) {
+    return withTls(root).map(block -> Tls.read("the listener", block));
+  }
+
+  static InetSocketAddress listen(Section root, int port) {
+    boolean plain =
+        http(root).flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
+    if (plain && withTls(root).isPresent()) {
+      throw withTls(root).get().get("plain").wrong("does not go with a certificate. Keep one");
+    }
+    return http(root)
+        .flatMap(block -> block.find("listen"))
+        .map(listen -> address(listen, plain || withTls(root).isPresent()))
+        .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port));
+  }
+
+  /** What its MQTT client ids start with, by default. */
+  String clientId() {
+    return site + "-" + agent;
   }
 
   public Certificates certificates() {
     return new Certificates(data.resolve("pki"), site, agent);
   }
 
-  private static InetSocketAddress address(Setting listen, boolean plain) {
+  private static InetSocketAddress address(Setting listen, boolean mayLeavePc) {
     HostAndPort given = listen.as(HostAndPort::fromString);
     if (!given.hasPort() || given.getHost().isEmpty()) {
       throw listen.wrong("must be an address and a port, such as 127.0.0.1:8470");
@@ -45,10 +95,11 @@ public record Home(
     if (address.isUnresolved()) {
       throw listen.wrong("names a host that does not resolve");
     }
-    if (!address.getAddress().isLoopbackAddress() && !plain) {
+    if (!address.getAddress().isLoopbackAddress() && !mayLeavePc) {
       throw listen.wrong(
-          "is not a loopback address, so tokens and events would cross the network unencrypted. If"
-              + " that is intended, add \"plain: true\" beside it");
+          "is not a loopback address, so tokens and events would cross the network unencrypted. Add"
+              + " certificate-file and key-file beside it or, if that is intended, \"plain:"
+              + " true\"");
     }
     return address;
   }

@@ -26,9 +26,11 @@ import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.sql.SqlDatabase;
 import linetally.agent.sql.SqlQuery;
+import org.jspecify.annotations.Nullable;
 
 /** One route of the configuration, made but not connected. */
-record RouteSettings(Route route, Match match) {
+record RouteSettings(
+    Route route, Match match, String targetConnection, @Nullable String storeConnection) {
   private static final long MAX_TIMEOUT = 60_000;
   private static final long HISTORY_RETENTION = Duration.ofDays(2).toMillis();
   private static final List<String> STORE_KEYS =
@@ -99,7 +101,9 @@ record RouteSettings(Route route, Match match) {
             store.map(block -> store(name, block, connections, compare, policy)).orElse(null),
             compare,
             policy),
-        match);
+        match,
+        targetSection.get("connection").text(),
+        store.map(block -> block.get("connection").text()).orElse(null));
   }
 
   private static String glob(Section match, String key) {
@@ -162,8 +166,7 @@ record RouteSettings(Route route, Match match) {
       Target target,
       Optional<Section> store,
       long sendTimeout) {
-    long deduplicates =
-        targetSection.find("deduplicates").map(RouteSettings::spanOrForever).orElse(0L);
+    long deduplicates = targetSection.find("deduplicates").map(Setting::millisOrForever).orElse(0L);
     if (deduplicates != 0 && deduplicates != Policy.FOREVER && target instanceof MqttTarget) {
       throw targetSection
           .get("deduplicates")
@@ -197,7 +200,7 @@ record RouteSettings(Route route, Match match) {
             ? 0
             : store
                 .flatMap(block -> block.find("retention"))
-                .map(RouteSettings::spanOrForever)
+                .map(Setting::millisOrForever)
                 .orElse(type.equals("opcua-history") ? HISTORY_RETENTION : Policy.FOREVER),
         route
             .find("max-attempts")
@@ -222,16 +225,6 @@ record RouteSettings(Route route, Match match) {
               }
               return setting.millis();
             });
-  }
-
-  private static long spanOrForever(Setting setting) {
-    if (setting.text().equalsIgnoreCase("forever")) {
-      return Policy.FOREVER;
-    }
-    if (!setting.text().matches("\\d.*")) {
-      throw setting.wrong("must be \"forever\", or a duration such as 24h");
-    }
-    return setting.millis();
   }
 
   private static long timeout(Section section, String key) {

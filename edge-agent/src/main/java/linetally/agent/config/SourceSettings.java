@@ -13,17 +13,14 @@ import linetally.agent.opcua.HandshakeSource;
 import linetally.agent.opcua.UaEndpoint;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One source of the configuration, made but not connected.
- *
- * @param route the route that its events take
- */
-record SourceSettings(String name, String type, String eventType, String route, Source source) {
+/** One source of the configuration, made but not connected. */
+record SourceSettings(
+    String name, String type, String eventType, @Nullable String connection, Source source) {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._/:-]{0,99}");
 
-  static SourceSettings read(
-      Section section, Home home, Connections connections, List<RouteSettings> routes) {
+  static SourceSettings read(Section section, Home home, Connections connections) {
     String type = section.get("type").oneOf("opcua-handshake", "opcua-counter", "mqtt", "folder");
     List<String> keys =
         switch (type) {
@@ -37,22 +34,13 @@ record SourceSettings(String name, String type, String eventType, String route, 
             .toArray(String[]::new));
     String name = name(section.get("name"));
     String eventType = name(section.get("event-type"));
-    String route =
-        routes.stream()
-            .filter(one -> one.match().takes(eventType, name))
-            .map(one -> one.route().name())
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    section
-                        .get("event-type")
-                        .wrong(eventType + " from source " + name + " matches no route"));
+
     ZoneId zone = home.review().zone();
     return new SourceSettings(
         name,
         type,
         eventType,
-        route,
+        section.find("connection").map(Setting::text).orElse(null),
         switch (type) {
           case "opcua-handshake" ->
               new HandshakeSource(connections.of(section, UaEndpoint.class), section);

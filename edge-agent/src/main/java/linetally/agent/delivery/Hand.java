@@ -7,6 +7,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Note;
@@ -31,12 +32,14 @@ final class Hand {
   private final long memory;
   private final Doubt doubt;
   private final Incidents incidents;
+  private final Pulse pulse;
   private final NavigableMap<Long, Tracked> events = new TreeMap<>();
   private final Map<State, Long> counts = new EnumMap<>(State.class);
   private long bytes;
   private @Nullable String anchor;
 
-  Hand(Route route, Progress start, long memory, Doubt doubt, Incidents incidents) {
+  Hand(Route route, Progress start, long memory, Doubt doubt, Incidents incidents, Pulse pulse) {
+    this.pulse = pulse;
     this.memory = memory;
     this.policy = route.policy();
     this.destination = route.destination();
@@ -91,6 +94,10 @@ final class Hand {
     append(tracked, fact, now);
     if (!seenBefore && tracked.history.seen()) {
       doubt.seen(tracked, now);
+      Attempt attempt = tracked.history.lastEffective();
+      if (fact instanceof Fact.Looked && attempt != null && attempt.ended().sameRun(now)) {
+        pulse.seen(now, now.millis() - attempt.ended().millis());
+      }
     }
     doubt.place(tracked);
     decide(tracked, now);
@@ -107,6 +114,7 @@ final class Hand {
       if (standing.state() == State.CONFIRMED
           && standing.confirmedBy() != Standing.Confirmer.PERSON) {
         anchor = tracked.event.actionId().text();
+        pulse.confirmed(now);
       }
     }
   }

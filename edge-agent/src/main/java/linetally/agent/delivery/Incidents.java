@@ -1,5 +1,6 @@
 package linetally.agent.delivery;
 
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,15 @@ final class Incidents {
         Incident.Kind.LEDGER_WENT_BACK,
         "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then run: edge-agent route resume %s"
             .formatted(found, route),
+        now);
+  }
+
+  void restored(Instant made, Moment now) {
+    close(Incident.Kind.LEDGER_WENT_BACK);
+    raise(
+        Incident.Kind.LEDGER_WENT_BACK,
+        "the ledger was restored from a backup of %s. Its unfinished events are in doubt until the store shows them, and later events are missing here. Have the producers repeat those, then run: edge-agent route resume %s"
+            .formatted(made, route),
         now);
   }
 

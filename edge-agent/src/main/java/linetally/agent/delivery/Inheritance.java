@@ -9,6 +9,7 @@ import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Policy;
 import org.jspecify.annotations.Nullable;
@@ -142,12 +143,17 @@ final class Inheritance implements StoreLine.Listener {
     Progress.Rollback found = rollback;
     return found != null
         && tracked.position <= found.inherited()
-        && !tracked.history.seen()
-        && (!tracked.history.heldBack() || tracked.history.retry() != null)
-        && !tracked.history.standing().settled()
+        && mayHaveBeenSent(tracked.history)
         && tracked.history.notes().stream()
             .noneMatch(
                 note -> note.fact() instanceof Fact.Doubted && note.at().run() >= found.run());
+  }
+
+  /** Whether a past that the ledger has lost can have sent an event that stood like this. */
+  static boolean mayHaveBeenSent(History history) {
+    return !history.seen()
+        && (!history.heldBack() || history.retry() != null)
+        && !history.standing().settled();
   }
 
   Progress.@Nullable Rollback rollback() {

@@ -24,6 +24,8 @@ public final class RouteLoop {
 
   private record Request(Consumer<Moment> action, CompletableFuture<Boolean> done) {}
 
+  private final Route route;
+  private final Pulse pulse = new Pulse();
   private final RouteLedger ledger;
   private final Clocks clocks;
   private final Runnable wake;
@@ -55,6 +57,7 @@ public final class RouteLoop {
       Clocks clocks,
       RandomGenerator random,
       Runnable wake) {
+    this.route = route;
     this.ledger = ledger;
     this.clocks = clocks;
     this.wake = wake;
@@ -70,11 +73,12 @@ public final class RouteLoop {
             start,
             memory,
             new Doubt(route.policy(), start.lastSeenSend(), memory / 2),
-            incidents);
+            incidents,
+            pulse);
     Refusals refusals = new Refusals(route.target());
     shelf = new Shelf(ledger, route.policy(), hand, refusals, now);
     sender = new Sender(route, hand, refusals, start.sends(), random);
-    line = new StoreLine(route, wake);
+    line = new StoreLine(route, pulse, wake);
     inheritance = new Inheritance(ledger, route.policy(), hand, line, incidents, now);
     looker = new Looker(route, hand, line, incidents, inheritance);
     docket = new Docket(hand, shelf, line);
@@ -117,6 +121,7 @@ public final class RouteLoop {
 
     worked |= inheritance.step(now);
     condition = condition(sender.link());
+    pulse.stepped(now);
     return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));
   }
 
@@ -159,6 +164,14 @@ public final class RouteLoop {
     return !inheritance.checked()
         ? Condition.STARTING
         : hand.doubt().silent() ? Condition.SILENT : Condition.RUNNING;
+  }
+
+  public Route route() {
+    return route;
+  }
+
+  public Pulse pulse() {
+    return pulse;
   }
 
   public Condition condition() {

@@ -186,7 +186,9 @@ final class Shelf {
         takeUp(recorded, now);
       }
     }
-    return page.get(page.size() - 1).position();
+    return page.isEmpty()
+        ? positions.get(positions.size() - 1)
+        : page.get(page.size() - 1).position();
   }
 
   /** Collects what is to be committed, and lets go of the events that need nothing soon. */
@@ -206,7 +208,7 @@ final class Shelf {
           && tracked.wakeAt() == Moment.NEVER) {
         // Otherwise these would in time fill the hand, and hold up the events for other addresses.
         hand.drop(tracked);
-        after = new Listing(false, Listing.SET_ASIDE);
+        after = Listing.of(tracked.history, Listing.SET_ASIDE);
       } else if (stays(tracked, now)) {
         // An unlisted event holds a cursor back, so one that others have long passed gets a
         // listing.
@@ -214,7 +216,7 @@ final class Shelf {
             tracked.position < lastSettled && now.millis() - tracked.takenAt > SHORT_WAIT;
         after =
             isCase || passed || tracked.listing != null
-                ? new Listing(isCase, Listing.AT_HAND)
+                ? Listing.of(tracked.history, Listing.AT_HAND)
                 : null;
         if (after == null && tracked.rechecking) {
           unrechecked = Math.min(unrechecked, tracked.position);
@@ -222,7 +224,7 @@ final class Shelf {
           active = Math.min(active, tracked.position);
         }
       } else {
-        after = letGo(tracked, isCase, now);
+        after = letGo(tracked, now);
       }
       if (!tracked.uncommitted.isEmpty() || !Objects.equals(after, tracked.listing)) {
         changes.add(
@@ -254,7 +256,7 @@ final class Shelf {
     return !tracked.history.standing().settled() && tracked.wakeAt() - now.millis() <= SHORT_WAIT;
   }
 
-  private @Nullable Listing letGo(Tracked tracked, boolean isCase, Moment now) {
+  private @Nullable Listing letGo(Tracked tracked, Moment now) {
     hand.drop(tracked);
     long due = tracked.wakeAt();
     if (tracked.history.standing().settled()) {
@@ -272,7 +274,7 @@ final class Shelf {
               due, now.millis() + (tracked.sendable() ? policy.syncDelay() : LONGEST_FOR_A_CASE));
     }
     nextDue = Math.min(nextDue, due);
-    return new Listing(isCase, due);
+    return Listing.of(tracked.history, due);
   }
 
   long untouched() {

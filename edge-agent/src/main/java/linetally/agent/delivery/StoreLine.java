@@ -31,6 +31,7 @@ final class StoreLine {
 
   private final @Nullable Store store;
   private final long syncDelay;
+  private final Pulse pulse;
   private final Runnable wake;
   private @Nullable Question question;
   private boolean answered;
@@ -38,7 +39,8 @@ final class StoreLine {
   private String cause = "";
   private long askAt;
 
-  StoreLine(Route route, Runnable wake) {
+  StoreLine(Route route, Pulse pulse, Runnable wake) {
+    this.pulse = pulse;
     this.store = route.store();
     this.syncDelay = route.policy().syncDelay();
     this.wake = wake;
@@ -90,6 +92,7 @@ final class StoreLine {
       asked.listener().failed(cause, now);
       return true;
     }
+    pulse.answered(now);
     failures = 0;
     asked.listener().answered(entries, now);
     return true;

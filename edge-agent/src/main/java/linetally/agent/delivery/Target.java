@@ -1,9 +1,13 @@
 package linetally.agent.delivery;
 
+import java.util.List;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
 
-/** What a route writes to. No method blocks, and nothing in a target ever repeats a send. */
+/**
+ * What a route writes to. No method but the check blocks, and nothing in a target ever repeats a
+ * send.
+ */
 public interface Target extends AutoCloseable {
   /** Everything in the settings that fixes an event's bytes and where they go. */
   String destination();
@@ -28,6 +32,14 @@ public interface Target extends AutoCloseable {
 
   /** The present link. The first call starts to connect, and the target reconnects by itself. */
   Link link();
+
+  /**
+   * What is wrong with the target's nodes, once its connection is up. It blocks, and writes
+   * nothing.
+   */
+  default List<String> check() {
+    return List.of();
+  }
 
   @Override
   void close();

@@ -6,24 +6,22 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.event.Json;
+import linetally.agent.files.Manifest;
+import linetally.agent.files.Spool;
 import linetally.agent.review.ReviewSettings;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.io.FileUtils;
@@ -32,8 +30,6 @@ import org.apache.commons.io.FileUtils;
  * Writes the open cases into a new folder. They pass through a local spool, never through memory.
  */
 public final class Export {
-  private static final DateTimeFormatter STAMP =
-      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   /** Takes whole cases, as the API gives them. */
   public interface CaseSink {
@@ -68,9 +64,7 @@ public final class Export {
 
   /** Adds one folder to an existing one. */
   public Result write(Cases cases, Path parent, Consumer<String> progress) throws IOException {
-    if (!Files.isDirectory(parent)) {
-      throw new IOException(parent + " is not a folder. Create it, or mount its share.");
-    }
+
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     try (Spool spool = new Spool()) {
       Map<String, List<Integer>> byIncident = new LinkedHashMap<>();
@@ -86,7 +80,7 @@ public final class Export {
             }
             progress.accept("Read " + spool.size() + " cases");
           });
-      Path folder = newFolder(parent, agent + "-" + STAMP.format(now));
+      Path folder = Sharing.likeItsFolder(Manifest.newFolder(parent, agent, now));
       try {
         writeFiles(
             folder,
@@ -96,13 +90,15 @@ public final class Export {
             progress);
         Manifest.write(
             folder,
+            Manifest.OF_EXPORT,
             Json.object()
                 .put("site", site)
                 .put("agent", agent)
                 .put("created_at", now.toString())
                 .put("time_zone", settings.zone().getId())
                 .put("cases", spool.size())
-                .put("omitted", omitted.get()));
+                .put("omitted", omitted.get()),
+            progress);
         try (Stream<Path> files = Files.list(folder)) {
           files.forEach(Sharing::likeItsFolder);
         }
@@ -114,19 +110,6 @@ public final class Export {
             e);
       }
       return new Result(folder, spool.size(), omitted.get());
-    }
-  }
-
-  private static Path newFolder(Path parent, String name) throws IOException {
-    for (int number = 1; ; number++) {
-      Path folder = parent.resolve(number == 1 ? name : name + "-" + number);
-      if (!Files.exists(folder)) {
-        try {
-          return Sharing.likeItsFolder(Files.createDirectory(folder));
-        } catch (AccessDeniedException e) {
-          throw new IOException("This user may not write to " + parent + ".", e);
-        }
-      }
     }
   }
 

@@ -21,6 +21,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
+import linetally.agent.files.BadFile;
+import linetally.agent.files.Spool;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.Request;
 import linetally.agent.review.ReviewSettings;

@@ -3,10 +3,8 @@ package linetally.agent.exchange;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import com.google.common.io.ByteStreams;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -19,6 +17,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import linetally.agent.files.BadFile;
+import linetally.agent.files.Manifest;
+import linetally.agent.files.TempFile;
 import linetally.agent.review.Verdict;
 import linetally.agent.rules.Words;
 import org.apache.commons.csv.CSVPrinter;
@@ -104,16 +105,11 @@ public final class Inbox {
   private void take(Look look, Consumer<String> progress) throws IOException {
     String name = String.valueOf(look.file().getFileName());
     progress.accept("Reading " + name);
-    try (TempFile copy = TempFile.create();
+    boolean fits = look.size() <= Import.MAX_BYTES;
+    // The file may change or hang while it is read, so everything is done on a local copy.
+    try (InputStream in = Files.newInputStream(look.file());
+        TempFile copy = TempFile.of(in, fits ? Import.MAX_BYTES + 1 : 0);
         TempFile receipt = TempFile.create()) {
-      boolean fits = look.size() <= Import.MAX_BYTES;
-      if (fits) {
-        // The file may change or hang while it is read, so everything is done on a local copy.
-        try (InputStream in = Files.newInputStream(look.file());
-            OutputStream out = Files.newOutputStream(copy.path())) {
-          ByteStreams.limit(in, Import.MAX_BYTES + 1).transferTo(out);
-        }
-      }
       Path target =
           folder
               .resolve("receipts")

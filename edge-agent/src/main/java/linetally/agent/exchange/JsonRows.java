@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonObjects;
+import linetally.agent.files.BadFile;
 
 /** Reads a JSON Lines file that came back. */
 final class JsonRows {

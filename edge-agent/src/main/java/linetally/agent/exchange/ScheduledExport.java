@@ -11,16 +11,15 @@ import java.util.function.Consumer;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.Evidence;
+import linetally.agent.review.ReviewSettings;
 import org.slf4j.LoggerFactory;
 
 /** An export to a share, made only when the cases have changed since the last. */
 public final class ScheduledExport {
-  /** A bare mount point looks like an empty share. Only the real one has this file. */
-  private static final String MARKER = "linetally.share";
 
   private final Ledger ledger;
   private final Export export;
-  private final Path folder;
+  private final ReviewSettings.Share share;
   private final Path memory;
 
   /**
@@ -28,19 +27,16 @@ public final class ScheduledExport {
    *
    * @param memory a local file that says what was exported last
    */
-  public ScheduledExport(Ledger ledger, Export export, Path folder, Path memory) {
+  public ScheduledExport(Ledger ledger, Export export, ReviewSettings.Share share, Path memory) {
     this.ledger = ledger;
     this.export = export;
-    this.folder = folder;
+    this.share = share;
     this.memory = memory;
   }
 
   public void run(Consumer<String> progress) throws IOException {
-    if (!Files.exists(folder.resolve(MARKER))) {
-      throw new IOException(
-          "%s has no file %s, so its share may not be mounted. Mount it. The first time, also create that empty file on it."
-              .formatted(folder, MARKER));
-    }
+    share.checkMounted();
+    Path folder = share.folder();
     Hasher all = Hashing.sha256().newHasher();
     ledger.eachCase(
         recorded -> {

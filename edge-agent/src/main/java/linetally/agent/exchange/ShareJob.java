@@ -33,15 +33,22 @@ public final class ShareJob implements AutoCloseable {
   private volatile boolean visiting;
   private volatile long lastProgress;
 
-  /** Starts the job. Its failures are one incident, of the given kind. */
+  /**
+   * Starts the job, with a pause in milliseconds between its visits. Its failures are one incident,
+   * of the given kind.
+   */
   public ShareJob(
-      Incident.Kind kind, ReviewSettings.Share share, Visit visit, HostIncidents incidents) {
+      Incident.Kind kind,
+      ReviewSettings.Share share,
+      long pause,
+      Visit visit,
+      HostIncidents incidents) {
     this.kind = kind;
     this.share = share;
     this.incidents = incidents;
     this.threads =
         Executors.newScheduledThreadPool(2, work -> Threads.daemon(Words.of(kind), work));
-    var unused = threads.scheduleWithFixedDelay(() -> run(visit), 0, share.every(), MILLISECONDS);
+    var unused = threads.scheduleWithFixedDelay(() -> run(visit), 0, pause, MILLISECONDS);
     var unusedToo =
         threads.scheduleWithFixedDelay(
             this::watch, share.timeout(), Math.max(1, share.timeout() / 4), MILLISECONDS);
@@ -83,7 +90,9 @@ public final class ShareJob implements AutoCloseable {
   private void raise(String cause) {
     incidents.raise(
         kind,
-        (kind == Incident.Kind.EXPORT_FAILS ? "Scheduled export: " : "Inbox: ")
+        (kind == Incident.Kind.EXPORT_FAILS
+                ? "Scheduled export: "
+                : kind == Incident.Kind.BACKUP_FAILS ? "Scheduled backup: " : "Inbox: ")
             + cause
             + " Recording and delivery go on.");
   }

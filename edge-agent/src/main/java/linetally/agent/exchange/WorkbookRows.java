@@ -16,6 +16,7 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.stream.XMLStreamException;
+import linetally.agent.files.BadFile;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.review.Request;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JException;

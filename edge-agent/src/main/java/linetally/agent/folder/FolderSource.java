@@ -5,11 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Splitter;
-import com.google.common.io.ByteStreams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -28,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import linetally.agent.files.TempFile;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.RecordShape;
 import linetally.agent.intake.Source;
@@ -98,6 +97,20 @@ public final class FolderSource implements Source {
 
   public ResultFiles files() {
     return files;
+  }
+
+  @Override
+  public List<String> check() {
+    try {
+      return list().values().stream()
+          .map(Stamp::path)
+          .filter(file -> !Files.isReadable(file))
+          .limit(5)
+          .map(file -> "This user may not read " + file + ".")
+          .toList();
+    } catch (IOException e) {
+      return List.of(String.valueOf(e.getMessage()));
+    }
   }
 
   @Override
@@ -223,13 +236,10 @@ public final class FolderSource implements Source {
     }
     List<String> mark = Splitter.on(' ').splitToList(marks.getOrDefault(name, "- 0 "));
     ResultFiles.Prefix before = new ResultFiles.Prefix(Long.parseLong(mark.get(1)), mark.get(2));
-    Path copy = Files.createTempFile("linetally-", ".tmp");
-    try {
-      // Both passes must see the same bytes.
-      try (InputStream in = Files.newInputStream(stamp.path());
-          OutputStream out = Files.newOutputStream(copy)) {
-        ByteStreams.limit(in, stamp.size()).transferTo(out);
-      }
+    // Both passes must see the same bytes.
+    try (InputStream in = Files.newInputStream(stamp.path());
+        TempFile local = TempFile.of(in, stamp.size())) {
+      Path copy = local.path();
       if (before.records() > 0 && !steady) {
         Uninterruptibles.sleepUninterruptibly(QUIET);
       }
@@ -265,8 +275,6 @@ public final class FolderSource implements Source {
           name,
           (same, old) ->
               settled && still ? null : new Change(stamp, change.seenAt(), true, growing));
-    } finally {
-      Files.deleteIfExists(copy);
     }
   }
 }

@@ -172,7 +172,7 @@ public final class ResultFiles {
       int characters;
 
       @Override
-      public void take(Item item, boolean unfinished) {
+      public void take(Item item, boolean unfinished) throws IOException {
         if (++records > skip && records <= survey.whole().records()) {
           add(
               unfinished && growing && !item.isUnreadable()
@@ -184,7 +184,7 @@ public final class ResultFiles {
         }
       }
 
-      void add(Item item) {
+      void add(Item item) throws IOException {
         batch.add(item);
         if (item.isUnreadable() && causes.size() < MAX_CAUSES) {
           causes.add(item.detail());
@@ -195,8 +195,11 @@ public final class ResultFiles {
         }
       }
 
-      void flush() {
+      void flush() throws IOException {
         if (!batch.items().isEmpty()) {
+          if (!inlet.hasRoom()) {
+            throw new IOException("the agent's disk is down to its reserve");
+          }
           counts = counts.plus(inlet.commit(batch));
           progress.accept("Read " + records + " of " + survey.whole().records() + " records");
         }

@@ -22,6 +22,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Purged;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
 import linetally.agent.rules.Fact;
@@ -174,14 +175,20 @@ public final class Inlet {
       for (int i = 0; i < records.size(); i++) {
         Read read = records.get(i);
         Fields fields = read.fields();
+        boolean conflict = foreseen.get(i) == Ledger.Admission.CONFLICT;
         Fields earlier =
-            foreseen.get(i) == Ledger.Admission.CONFLICT
-                ? ledger.find(fields.event().actionId()).orElseThrow().event().fields()
+            conflict
+                ? ledger
+                    .find(fields.event().actionId())
+                    .map(found -> found.event().fields())
+                    .orElse(null)
                 : inBatch.putIfAbsent(fields.event().actionId(), fields);
         Optional<String> difference =
-            earlier == null || read.item().isUnreadable()
+            read.item().isUnreadable()
                 ? Optional.empty()
-                : Content.difference(earlier.content(), fields.content());
+                : earlier != null
+                    ? Content.difference(earlier.content(), fields.content())
+                    : conflict ? Optional.of(Purged.DIFFERENCE) : Optional.empty();
         boolean fresh = earlier == null && foreseen.get(i) == Ledger.Admission.RECORDED;
         if (difference.isPresent()) {
           keepConflict(fields, difference.get());
@@ -227,7 +234,7 @@ public final class Inlet {
               site,
               name,
               fields.id() + "\n" + HexFormat.of().formatHex(Content.hash(fields.content())));
-      if (ledger.find(actionId).isEmpty()
+      if (!ledger.knows(actionId)
           && arrivals.stream().noneMatch(arrival -> arrival.event().actionId().equals(actionId))) {
         String incident =
             incident(
@@ -318,8 +325,13 @@ public final class Inlet {
     }
   }
 
+  /** Whether the disk is above its reserve. While it is not, the source is not read. */
+  public boolean hasRoom() {
+    return ledger.disk().hasRoom();
+  }
+
   public String condition() {
-    return fault != null ? "blocked" : polled ? "running" : "connecting";
+    return fault != null || !hasRoom() ? "blocked" : polled ? "running" : "connecting";
   }
 
   public List<Incident> incidents() {

@@ -1,7 +1,5 @@
 package linetally.agent.intake;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -9,6 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
@@ -17,6 +16,7 @@ import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Purged;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.State;
 
@@ -63,11 +63,10 @@ public final class Intake {
           places.add(i);
         } catch (BadEvent e) {
           // An event that was recorded before the routes changed is still a repeat.
-          receipts[i] =
-              ledger
-                  .find(event.event().actionId())
-                  .map(earlier -> again(earlier, event.event()))
-                  .orElseThrow(() -> e);
+          if (!ledger.knows(event.event().actionId())) {
+            throw e;
+          }
+          receipts[i] = again(event);
         }
       } catch (BadEvent e) {
         receipts[i] = new Receipt.Refused(e.kind(), e.getMessage());
@@ -87,9 +86,10 @@ public final class Intake {
           switch (admissions.get(i)) {
             case RECORDED -> new Receipt.Taken(event.actionId(), State.READY, false);
             case REPEAT ->
-                new Receipt.Taken(
-                    event.actionId(), requireNonNull(states.get(event.actionId())), true);
-            case CONFLICT -> again(ledger.find(event.actionId()).orElseThrow(), event);
+                states.containsKey(event.actionId())
+                    ? new Receipt.Taken(event.actionId(), states.get(event.actionId()), true)
+                    : again(event.fields());
+            case CONFLICT -> again(event.fields());
             case CORRECTS_UNKNOWN ->
                 new Receipt.Refused(
                     BadEvent.Kind.UNFIT,
@@ -100,16 +100,30 @@ public final class Intake {
     return List.of(receipts);
   }
 
-  private static Receipt again(Recorded earlier, Event given) {
-    return Content.difference(earlier.event().fields().content(), given.fields().content())
-        .<Receipt>map(
-            difference ->
-                new Receipt.Conflict(
-                    given.actionId(),
-                    "An event with this source and id was recorded before, with other content: %s. Give a new event its own id, and name the old one in corrects if it is a correction."
-                        .formatted(difference)))
-        .orElseGet(
-            () -> new Receipt.Taken(given.actionId(), earlier.history().standing().state(), true));
+  /** The receipt for an action id that the ledger knows. */
+  private Receipt again(Fields given) {
+    ActionId actionId = given.event().actionId();
+    Optional<Recorded> earlier = ledger.find(actionId);
+    if (earlier.isPresent()) {
+      return again(
+          actionId,
+          Content.difference(earlier.get().event().fields().content(), given.content()),
+          earlier.get().history().standing().state());
+    }
+    Purged purged = ledger.purger().find(actionId).orElseThrow();
+    return again(
+        actionId,
+        purged.had(given) ? Optional.empty() : Optional.of(Purged.DIFFERENCE),
+        purged.state());
+  }
+
+  private static Receipt again(ActionId actionId, Optional<String> difference, State state) {
+    return difference.isEmpty()
+        ? new Receipt.Taken(actionId, state, true)
+        : new Receipt.Conflict(
+            actionId,
+            "An event with this source and id was recorded before, with other content: %s. Give a new event its own id, and name the old one in corrects if it is a correction."
+                .formatted(difference.get()));
   }
 
   private String route(Fields event) throws BadEvent {

@@ -1,6 +1,7 @@
 package linetally.agent.intake;
 
 import java.io.IOException;
+import java.util.List;
 
 /** Something that the agent reads events from by itself. */
 public interface Source {
@@ -15,6 +16,9 @@ public interface Source {
 
   /** Gives the source a way to end the wait for its next poll. It is called before the first. */
   default void onNews(Runnable wake) {}
+
+  /** What is wrong with the source's nodes, topic or folder. It writes and acknowledges nothing. */
+  List<String> check();
 
   default void close() {}
 }

@@ -58,7 +58,7 @@ public final class SourceThread implements AutoCloseable {
       pollBegan = System.nanoTime();
       polling = true;
       try {
-        pause = source.poll(inlet);
+        pause = inlet.hasRoom() ? source.poll(inlet) : 200;
         failingSince = 0;
         inlet.setFault(null);
       } catch (IOException e) {

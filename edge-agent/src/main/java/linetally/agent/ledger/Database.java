@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -49,9 +52,7 @@ final class Database {
     try {
       Files.createDirectories(data);
       checkOwner();
-      if (data.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-        Files.setPosixFilePermissions(data, PosixFilePermissions.fromString("rwx------"));
-      }
+      makePrivate();
       prepareEngine();
       Path draft = data.resolve("new-ledger-" + UUID.randomUUID());
       EmbeddedDataSource source = source(draft);
@@ -65,10 +66,9 @@ final class Database {
                 UUID.randomUUID().toString());
       }
       shutDown(draft);
+      writeFormat(draft);
       Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
-      try (FileChannel directory = FileChannel.open(data)) {
-        directory.force(true);
-      }
+      syncFolder();
     } catch (IOException | SQLException | FlywayException e) {
       throw new LedgerFault(
           "The ledger cannot be created in %s (%s). Check that this user may write there, and that the disk has room."
@@ -89,7 +89,9 @@ final class Database {
     boolean booted = false;
     try {
       checkOwner();
+      checkFormat();
       checkWritable();
+      makePrivate();
       prepareEngine();
       Connection connection = source(folder).getConnection();
       booted = true;
@@ -103,19 +105,16 @@ final class Database {
     }
   }
 
-  private void prove(Connection connection, String site) throws SQLException {
+  private void prove(Connection connection, String site) throws SQLException, IOException {
     Sql sql = new Sql(connection);
     int format =
         sql.first(
                 "SELECT MAX(CAST(\"version\" AS INT)) FROM \"migration\" WHERE \"success\"",
                 row -> row.getInt(1))
             .orElse(0);
-    if (format > FORMAT) {
-      throw new LedgerFault(
-          "The ledger in %s has format %d, and this release reads up to %d. Install the release that wrote it."
-              .formatted(data, format, FORMAT));
-    }
+    refuseIfNewer(format);
     if (format < FORMAT) {
+      writeFormat(folder);
       migrate(folder);
     }
     String own = sql.first("SELECT site FROM ledger", row -> row.getString(1)).orElseThrow();
@@ -129,6 +128,77 @@ final class Database {
     connection.setAutoCommit(false);
   }
 
+  /** The format also stands in a file, because even booting Derby writes to a ledger. */
+  private void checkFormat() throws IOException {
+    Path file = folder.resolve("format");
+    if (Files.exists(file)) {
+      refuseIfNewer(Integer.parseInt(Files.readString(file).strip()));
+    }
+  }
+
+  private void refuseIfNewer(int format) {
+    if (format > FORMAT) {
+      throw new LedgerFault(
+          "The ledger in %s has format %d, and this release reads up to %d. Install the release that wrote it."
+              .formatted(data, format, FORMAT));
+    }
+  }
+
+  private static void writeFormat(Path database) throws IOException {
+    Files.move(
+        Files.writeString(
+            database.resolve("format.new"),
+            FORMAT + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.TRUNCATE_EXISTING,
+            StandardOpenOption.SYNC),
+        database.resolve("format"),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private boolean posix() {
+    return data.getFileSystem().supportedFileAttributeViews().contains("posix");
+  }
+
+  private void makePrivate() throws IOException {
+    Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
+    if (posix() && !Files.getPosixFilePermissions(data).equals(ownerOnly)) {
+      Files.setPosixFilePermissions(data, ownerOnly);
+    }
+  }
+
+  /** Makes a rename durable. Windows cannot open a folder. */
+  private void syncFolder() throws IOException {
+    if (posix()) {
+      try (FileChannel directory = FileChannel.open(data)) {
+        directory.force(true);
+      }
+    }
+  }
+
+  /** Copies the open ledger, as it stands at one moment, to {@code ledger} in a folder. */
+  void backUp(Path target) throws IOException {
+    try (Connection own = source(folder).getConnection();
+        CallableStatement call = own.prepareCall("CALL SYSCS_UTIL.SYSCS_BACKUP_DATABASE(?)")) {
+      call.setString(1, target.toAbsolutePath().toString());
+      call.execute();
+      writeFormat(target.resolve("ledger"));
+    } catch (SQLException e) {
+      throw new IOException(Throwables.getRootCause(e).getMessage(), e);
+    }
+  }
+
+  /** Moves another data folder's closed ledger here, after moving this one's to a third. */
+  void replaceWith(Path draft, Path aside) throws IOException {
+    if (Files.exists(folder)) {
+      Files.move(
+          folder, Files.createDirectory(aside).resolve("ledger"), StandardCopyOption.ATOMIC_MOVE);
+    }
+    Files.move(draft.resolve("ledger"), folder, StandardCopyOption.ATOMIC_MOVE);
+    makePrivate();
+    syncFolder();
+  }
+
   private LedgerFault explained(Exception e) {
     Set<String> states = new HashSet<>();
     for (Throwable cause : Throwables.getCausalChain(e)) {
@@ -139,7 +209,7 @@ final class Database {
       }
     }
     if (states.contains("XSDB6")) {
-      return new LedgerFault(
+      return new LedgerFault.InUse(
           "Another process has the ledger in %s open. Stop that agent first, or wait until it has started."
               .formatted(data),
           e);
@@ -148,7 +218,7 @@ final class Database {
       return readOnly(folder);
     }
     return new LedgerFault(
-        "The ledger in %s is damaged or cannot be read (%s). Copy the whole folder somewhere safe, check the disk, and read derby.log there."
+        "The ledger in %s is damaged or cannot be read (%s). Copy the whole folder somewhere safe, check the disk, and read derby.log there. With a backup, run: edge-agent restore DIR."
                 .formatted(
                     data,
                     Ascii.truncate(
@@ -181,7 +251,7 @@ final class Database {
   }
 
   /** Files that root creates in the service's folder would lock the service out. */
-  private void checkOwner() throws IOException {
+  void checkOwner() throws IOException {
     String owner = Files.getOwner(data).getName();
     if (System.getProperty("user.name", "").equals("root") && !owner.equals("root")) {
       throw new LedgerFault(
@@ -199,7 +269,10 @@ final class Database {
     }
     System.setProperty("derby.system.durability", "");
     System.setProperty("derby.stream.error.file", data.resolve("derby.log").toString());
-    System.setProperty("derby.infolog.append", "true");
+    // It starts afresh once it is large, so that years of restarts cannot fill the disk.
+    System.setProperty(
+        "derby.infolog.append",
+        Boolean.toString(data.resolve("derby.log").toFile().length() < 1024 * 1024));
     System.setProperty("derby.storage.logBufferSize", "1048576");
     System.setProperty("derby.storage.logSwitchInterval", "16777216");
     // Every query names its index, so statistics are of no use, and their daemon would take locks.

@@ -17,7 +17,9 @@ public record Incident(String id, Kind kind, String message, long since) {
     DECLARATION_CONTRADICTED,
     EXPORT_FAILS,
     INBOX_FAILS,
+    BACKUP_FAILS,
     CERTIFICATE_EXPIRES,
+    DISK_LOW,
     /** A source cannot be read just now. */
     SOURCE_FAILS,
     /** A source's sequence or counter is not where it was left. */

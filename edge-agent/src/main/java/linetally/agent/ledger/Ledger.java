@@ -1,9 +1,14 @@
 package linetally.agent.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +24,20 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 import linetally.agent.rules.Fact;
 import org.jspecify.annotations.Nullable;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
   private static final String BY_ACTION_ID =
-      "SELECT event_key, content_hash FROM event --DERBY-PROPERTIES constraint=event_by_action_id\n"
+      "SELECT event_key, content_hash FROM event_id --DERBY-PROPERTIES"
+          + " constraint=event_by_action_id\n"
           + " WHERE action_id = ?";
 
   private final Database database;
   private final String site;
+  private final Disk disk;
   private final LedgerThread thread;
   private final Deflater packer = new Deflater(Deflater.BEST_SPEED);
   private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
@@ -85,7 +93,13 @@ public final class Ledger implements AutoCloseable {
 
   /** Opens the ledger in the data folder. It never creates one. */
   public static Ledger open(Path data, String site) {
-    Ledger ledger = new Ledger(new Database(data), site);
+    return open(data, site, new Disk(data, 0, Disk.SYSTEM));
+  }
+
+  /** The same, with a reserve below which it takes no new events. */
+  public static Ledger open(Path data, String site, Disk disk) {
+    disk.freeBallastIfNeeded();
+    Ledger ledger = new Ledger(new Database(data), site, disk);
     try {
       ledger.routes.addAll(ledger.thread.run(1, ledger::readRoutes));
       return ledger;
@@ -95,7 +109,18 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  private Ledger(Database database, String site) {
+  /** Refuses root in another user's data folder. */
+  public static void checkOwner(Path data) throws IOException {
+    new Database(data).checkOwner();
+  }
+
+  /** Puts the closed ledger of a draft data folder in place. An earlier one moves aside. */
+  public static void replace(Path data, Path draft, Path aside) throws IOException {
+    new Database(data).replaceWith(draft, aside);
+  }
+
+  private Ledger(Database database, String site, Disk disk) {
+    this.disk = disk;
     this.database = database;
     this.site = site;
     this.thread =
@@ -171,8 +196,17 @@ public final class Ledger implements AutoCloseable {
     throw new IllegalArgumentException("The ledger has no route " + name);
   }
 
-  /** Records the events in order, in one commit. */
+  /**
+   * Records the events in order, in one commit.
+   *
+   * @throws LedgerFault if one is new and the disk is down to its reserve. None is recorded then.
+   */
   public List<Admission> record(List<Arrival> arrivals) {
+    if (!disk.hasRoom() && foresee(arrivals).contains(Admission.RECORDED)) {
+      throw new LedgerFault(
+          "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
+              + " it.");
+    }
     return thread.run(arrivals.size(), sql -> admit(sql, arrivals));
   }
 
@@ -234,6 +268,12 @@ public final class Ledger implements AutoCloseable {
     return sql.first(BY_ACTION_ID, row -> row.getLong(1), actionId.toBytes());
   }
 
+  /** Whether the action id has been recorded, purged since or not. */
+  public boolean knows(ActionId actionId) {
+    return thread.run(1, sql -> key(sql, actionId)).isPresent();
+  }
+
+  /** The event, unless it is unknown or purged. */
   public Optional<Recorded> find(ActionId actionId) {
     return Optional.ofNullable(find(List.of(actionId), Function.identity()).get(actionId));
   }
@@ -255,10 +295,12 @@ public final class Ledger implements AutoCloseable {
                   }
                   return List.copyOf(known);
                 });
-    while (found.size() < keys.size()) {
-      List<Long> rest = keys.subList(found.size(), keys.size());
-      read(rest.size(), sql -> new Page(site).each(sql, rest))
+    for (List<Long> left = keys; !left.isEmpty(); ) {
+      List<Long> rest = left;
+      Page page = thread.run(rest.size(), sql -> new Page(site).each(sql, rest));
+      page.decode(this::routeName)
           .forEach(recorded -> found.put(recorded.event().actionId(), wanted.apply(recorded)));
+      left = page.after(rest);
     }
     return found;
   }
@@ -285,16 +327,19 @@ public final class Ledger implements AutoCloseable {
             sql ->
                 sql.list(
                     "SELECT event_key FROM listing --DERBY-PROPERTIES constraint=listing_by_key\n"
-                        + " WHERE event_key >= ? AND is_case ORDER BY event_key",
+                        + " WHERE event_key >= ? AND reason <> '' ORDER BY event_key",
                     limit + 1,
                     row -> row.getLong(1),
                     cursor));
-    List<Recorded> page =
-        read(limit, sql -> new Page(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
+    Page page =
+        thread.run(
+            limit, sql -> new Page(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
     // A case may have closed between the two reads.
     return new Slice(
-        page.stream().filter(recorded -> recorded.history().standing().reason() != null).toList(),
-        page.size() < keys.size() ? OptionalLong.of(keys.get(page.size())) : OptionalLong.empty());
+        page.decode(this::routeName).stream()
+            .filter(recorded -> recorded.history().standing().reason() != null)
+            .toList(),
+        page.after(keys).stream().mapToLong(Long::longValue).findFirst());
   }
 
   /** Gives each case to the visitor, page by page. */
@@ -309,24 +354,120 @@ public final class Ledger implements AutoCloseable {
   }
 
   /**
-   * A page of all events, without their histories, by route and in recorded order. The first cursor
-   * is 0.
+   * A page of all events that are not purged, by route and in recorded order. The first cursor is
+   * 0.
    */
   public Slice events(long cursor, int limit) {
-    for (StoredRoute route : routes) {
-      long from = Math.max(cursor, Keys.of(route.number(), 1));
-      long last = Keys.of(route.number(), route.recorded());
-      if (from <= last) {
-        List<Recorded> page =
-            read(limit, sql -> new Page(site).events(sql, from, Math.min(last, from + limit - 1)));
-        return new Slice(page, OptionalLong.of(from + page.size()));
-      }
-    }
-    return new Slice(List.of(), OptionalLong.empty());
+    Optional<Page> page =
+        thread.run(
+            limit,
+            sql -> {
+              Optional<Long> first =
+                  sql.first(
+                      "SELECT event_key FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
+                          + " WHERE event_key >= ? ORDER BY event_key",
+                      row -> row.getLong(1),
+                      cursor);
+              return first.isEmpty()
+                  ? Optional.empty()
+                  : Optional.of(new Page(site).range(sql, first.get(), first.get() + limit - 1));
+            });
+    return page.map(
+            read -> new Slice(read.decode(this::routeName), OptionalLong.of(read.through() + 1)))
+        .orElse(new Slice(List.of(), OptionalLong.empty()));
   }
 
-  private List<Recorded> read(int weight, LedgerThread.Work<Page> query) {
-    return thread.run(weight, query).decode(number -> routes.get(number - 1).name());
+  /** The route's first case or, if that is not asked for, its first event that is on its way. */
+  public Optional<Recorded> oldest(String name, boolean isCase) {
+    StoredRoute route = stored(name);
+    long active = Keys.of(route.number(), route.progress().active());
+    Page page =
+        thread.run(
+            Keys.BLOCK,
+            sql -> {
+              Page read =
+                  new Page(site)
+                      .each(
+                          sql,
+                          sql.list(
+                              "SELECT event_key FROM listing --DERBY-PROPERTIES"
+                                  + " constraint=listing_by_key\n"
+                                  + " WHERE event_key BETWEEN ? AND ? AND NOT settled AND (reason"
+                                  + " <> '') = ? ORDER BY event_key",
+                              1,
+                              row -> row.getLong(1),
+                              Keys.of(route.number(), 0),
+                              Keys.of(route.number(), Keys.LAST_POSITION),
+                              isCase));
+              return isCase ? read : read.range(sql, active, active + 15);
+            });
+    return page.decode(this::routeName).stream()
+        .filter(
+            recorded ->
+                !recorded.history().standing().settled()
+                    && (recorded.history().standing().reason() != null) == isCase)
+        .min(Comparator.comparingLong(Recorded::position));
+  }
+
+  /** The cursor of a page that starts with this event. */
+  public long cursorOf(Recorded recorded) {
+    return Keys.of(stored(recorded.route()).number(), recorded.position());
+  }
+
+  private String routeName(int number) {
+    return routes.get(number - 1).name();
+  }
+
+  public Purger purger() {
+    return new Purger(thread, this::stored, this::routeName);
+  }
+
+  public Disk disk() {
+    return disk;
+  }
+
+  /**
+   * Has the disk note how much of the ledger's files is in use, and how much is free inside them.
+   */
+  public void measure(long monotonicMillis) {
+    thread.run(
+        1,
+        sql -> {
+          sql.scan(
+              "SELECT SUM(numallocatedpages * pagesize), SUM(numfreepages * pagesize) FROM TABLE"
+                  + " (SYSCS_DIAG.SPACE_TABLE()) AS pages",
+              row -> {
+                disk.measured(monotonicMillis, row.getLong(1), row.getLong(2));
+                return false;
+              });
+          return true;
+        });
+  }
+
+  /** Copies the ledger to {@code ledger} in a folder, while all other work goes on. */
+  public void backUp(Path folder) throws IOException {
+    database.backUp(folder);
+  }
+
+  /** Returns once the ledger's thread has come round. */
+  public void awaitTurn() {
+    thread.runFirst(sql -> true);
+  }
+
+  /** Every source that the ledger has ever had. */
+  public List<String> sourceNames() {
+    return thread.run(
+        1,
+        sql ->
+            sql.list(
+                "SELECT name FROM source ORDER BY name",
+                Integer.MAX_VALUE,
+                row -> row.getString(1)));
+  }
+
+  /** A progress, a source's state or a list of notes, as the ledger stores it. */
+  public static JsonNode storedForm(Object value) {
+    return Json.tree(StoredForm.write(value).getBytes(UTF_8));
   }
 
   public UserTable users() {

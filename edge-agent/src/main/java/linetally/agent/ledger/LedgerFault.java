@@ -1,7 +1,7 @@
 package linetally.agent.ledger;
 
 /** The ledger cannot be opened, or has stopped. The message says what to do. */
-public final class LedgerFault extends RuntimeException {
+public class LedgerFault extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   LedgerFault(String message) {
@@ -10,5 +10,14 @@ public final class LedgerFault extends RuntimeException {
 
   LedgerFault(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  /** Another process has the ledger open. */
+  public static final class InUse extends LedgerFault {
+    private static final long serialVersionUID = 1;
+
+    InUse(String message, Throwable cause) {
+      super(message, cause);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import com.google.common.base.Strings;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,10 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.function.LongPredicate;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Note;
+import linetally.agent.rules.Reason;
 
 /** Rows read on the ledger's thread, to be decoded on the caller's. */
 final class Page {
@@ -27,7 +30,8 @@ final class Page {
           + " constraint=history_by_key\n"
           + " WHERE first_key BETWEEN ? AND ? AND last_key >= ?";
   private static final String LISTINGS =
-      "SELECT event_key, is_case, due FROM listing --DERBY-PROPERTIES constraint=listing_by_key\n"
+      "SELECT event_key, settled, reason, incident, due FROM listing --DERBY-PROPERTIES"
+          + " constraint=listing_by_key\n"
           + " WHERE event_key BETWEEN ? AND ?";
 
   private record Batch(long firstKey, long commit) {}
@@ -38,6 +42,7 @@ final class Page {
   private final Map<Batch, byte[]> batches =
       new TreeMap<>(Comparator.comparingLong(Batch::commit).thenComparingLong(Batch::firstKey));
   private long bytes;
+  private long through;
 
   Page(String site) {
     this.site = site;
@@ -45,6 +50,7 @@ final class Page {
 
   /** Reads the events between two keys, as far as the page has room, without their histories. */
   Page events(Sql sql, long first, long last) throws SQLException {
+    through = last;
     sql.scan(
         EVENTS + " ORDER BY event_key",
         row -> {
@@ -57,6 +63,7 @@ final class Page {
                   Instant.ofEpochMilli(row.getLong(3)),
                   content));
           bytes += content.length;
+          through = bytes < MAX_BYTES ? last : row.getLong(1);
           return bytes < MAX_BYTES;
         },
         first,
@@ -66,9 +73,11 @@ final class Page {
 
   /** The same, with their histories and listings. */
   Page range(Sql sql, long first, long last) throws SQLException {
-    int before = events.size();
-    events(sql, first, last);
-    long end = first + events.size() - before - 1;
+    return events(sql, first, last).histories(sql, first, through);
+  }
+
+  /** Reads only the histories and listings between two keys. */
+  Page histories(Sql sql, long first, long end) throws SQLException {
     sql.scan(
         NOTES,
         row -> {
@@ -84,7 +93,14 @@ final class Page {
     sql.scan(
         LISTINGS,
         row -> {
-          listings.put(row.getLong(1), new Listing(row.getBoolean(2), row.getLong(3)));
+          String reason = row.getString(3);
+          listings.put(
+              row.getLong(1),
+              new Listing(
+                  row.getBoolean(2),
+                  reason.isEmpty() ? null : Reason.valueOf(reason),
+                  Strings.emptyToNull(row.getString(4)),
+                  row.getLong(5)));
           return true;
         },
         first,
@@ -105,19 +121,43 @@ final class Page {
     return this;
   }
 
-  List<Recorded> decode(IntFunction<String> routeName) {
+  /** The last key that the page has dealt with, whether or not it has an event. */
+  long through() {
+    return through;
+  }
+
+  /** Those of some ordered keys that the page had no room for. */
+  List<Long> after(List<Long> keys) {
+    return keys.stream().filter(key -> key > through).toList();
+  }
+
+  boolean listed(long key) {
+    return listings.containsKey(key);
+  }
+
+  long lastCommit() {
+    return batches.keySet().stream().mapToLong(Batch::commit).max().orElse(0);
+  }
+
+  /** The notes of the wanted keys, each key's in order. */
+  Map<Long, List<Note>> notes(LongPredicate wanted) {
     Map<Long, List<Note>> notes = new HashMap<>();
     batches.forEach(
         (batch, packed) -> {
           for (StoredForm.Line line : StoredForm.unpack(packed)) {
             long key = Keys.block(batch.firstKey()) + line.offset();
-            if (events.containsKey(key)) {
+            if (wanted.test(key)) {
               notes
                   .computeIfAbsent(key, unused -> new ArrayList<>())
                   .add(new Note(line.at(), line.fact()));
             }
           }
         });
+    return notes;
+  }
+
+  List<Recorded> decode(IntFunction<String> routeName) {
+    Map<Long, List<Note>> notes = notes(events::containsKey);
     List<Recorded> all = new ArrayList<>(events.size());
     events.forEach(
         (key, event) -> {

@@ -21,13 +21,16 @@ public interface RouteLedger {
   /** A page of consecutive events from a position on. It is not empty if that position exists. */
   List<Recorded> range(long from, int limit);
 
-  /** A page of the events at these positions, which exist and are in order. */
+  /** A page of the events at these positions, which are in order. A purged one is left out. */
   List<Recorded> at(List<Long> positions);
 
   /**
    * A page of the events that are listed as at hand, or as set aside, after a position, in order.
    */
   List<Recorded> listedAs(long mark, long after, int limit);
+
+  /** A page of the listed events between two positions, both left out, that are not settled. */
+  List<Recorded> unsettled(long after, long before, int limit);
 
   /** A page of the listed events that have a time, and are due by then. */
   List<Recorded> due(long now, int limit);

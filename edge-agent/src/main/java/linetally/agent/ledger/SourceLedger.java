@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One source's part of the ledger. */
@@ -78,6 +79,15 @@ public final class SourceLedger {
         .stream()
         .map(json -> StoredForm.read(json, Gap.class))
         .toList();
+  }
+
+  /** Gives every gap to the visitor, oldest first. */
+  public void eachGap(Consumer<Gap> visitor) {
+    long after = 0;
+    for (List<Gap> page = gaps(0, 1_000); !page.isEmpty(); page = gaps(after, 1_000)) {
+      page.forEach(visitor);
+      after += page.size();
+    }
   }
 
   public Map<String, String> marks() {

@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import com.google.common.base.Strings;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +20,7 @@ final class StoredRoute implements RouteLedger {
       "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
           + " WHERE route = ? AND ";
 
-  private static final String ADD_NOTES =
+  static final String ADD_NOTES =
       "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
 
   private final LedgerThread thread;
@@ -68,16 +69,23 @@ final class StoredRoute implements RouteLedger {
 
   /** Inserts the event at the next position, unless its action id is taken. */
   boolean append(Sql sql, Event event, byte[] contentHash) throws SQLException {
+    byte[] actionId = event.actionId().toBytes();
+    long key = Keys.of(number, assigned + 1);
     boolean fresh =
         sql.insert(
-            "INSERT INTO event (event_key, action_id, content_hash, recorded_at, content) VALUES"
-                + " (?, ?, ?, ?, ?)",
-            Keys.of(number, assigned + 1),
-            event.actionId().toBytes(),
+            "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)",
+            actionId,
             contentHash,
-            event.recordedAt().toEpochMilli(),
-            event.json());
+            key);
     if (fresh) {
+      sql.update(
+          "INSERT INTO event (event_key, action_id, recorded_at, clock, content) VALUES (?, ?, ?,"
+              + " ?, ?)",
+          key,
+          actionId,
+          event.recordedAt().toEpochMilli(),
+          progress.clock(),
+          event.json());
       assigned++;
     }
     return fresh;
@@ -92,7 +100,7 @@ final class StoredRoute implements RouteLedger {
             new Moment(0, 0, event.recordedAt().toEpochMilli()),
             held);
     sql.update(ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(line), packer));
-    relist(sql, new Change(assigned, List.of(), null, new Listing(false, 1)));
+    relist(sql, new Change(assigned, List.of(), null, Listing.HELD));
     heldAssigned++;
   }
 
@@ -152,6 +160,24 @@ final class StoredRoute implements RouteLedger {
                         number,
                         mark,
                         Keys.of(number, after))));
+  }
+
+  @Override
+  public List<Recorded> unsettled(long after, long before, int limit) {
+    return read(
+        sql ->
+            new Page(site)
+                .each(
+                    sql,
+                    sql.list(
+                        "SELECT event_key FROM listing --DERBY-PROPERTIES"
+                            + " constraint=listing_by_key\n"
+                            + " WHERE event_key > ? AND event_key < ? AND NOT settled ORDER BY"
+                            + " event_key",
+                        limit,
+                        row -> row.getLong(1),
+                        Keys.of(number, after),
+                        Keys.of(number, before))));
   }
 
   @Override
@@ -236,19 +262,21 @@ final class StoredRoute implements RouteLedger {
     long key = Keys.of(number, change.position());
     if (after == null) {
       sql.update("DELETE FROM listing WHERE event_key = ?", key);
-    } else if (change.before() == null) {
-      sql.update(
-          "INSERT INTO listing (event_key, route, is_case, due) VALUES (?, ?, ?, ?)",
-          key,
-          number,
-          after.isCase(),
-          after.due());
-    } else {
-      sql.update(
-          "UPDATE listing SET is_case = ?, due = ? WHERE event_key = ?",
-          after.isCase(),
-          after.due(),
-          key);
+      return;
     }
+    String reason = after.reason() == null ? "" : after.reason().name();
+    String incident = Strings.nullToEmpty(after.incident());
+    sql.update(
+        change.before() == null
+            ? "INSERT INTO listing (route, settled, reason, incident, due, event_key) VALUES (?, ?,"
+                + " ?, ?, ?, ?)"
+            : "UPDATE listing SET route = ?, settled = ?, reason = ?, incident = ?, due = ? WHERE"
+                + " event_key = ?",
+        number,
+        after.settled(),
+        reason,
+        incident,
+        after.due(),
+        key);
   }
 }

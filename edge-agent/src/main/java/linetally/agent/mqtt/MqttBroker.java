@@ -2,10 +2,13 @@ package linetally.agent.mqtt;
 
 import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLContext;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
+import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Peer;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -25,19 +28,27 @@ public record MqttBroker(
     String clientId,
     @Nullable String user,
     @Nullable Secret password,
-    @Nullable SSLContext tls) {
+    @Nullable Tls tls)
+    implements Peer {
 
   public static MqttBroker read(String name, Section section, String defaultClientId) {
     section.allow(
-        "type", "url", "version", "client-id", "user", "password", "password-file", "ca-file");
+        "type",
+        "url",
+        "version",
+        "client-id",
+        "user",
+        "password",
+        "password-file",
+        "ca-file",
+        "certificate-file",
+        "key-file");
     URI url = section.get("url").url("tcp", "ssl");
     if (url.getPath().length() > 1) {
       throw section.get("url").wrong("has no path. The topic belongs in the route's target");
     }
     boolean secure = url.getScheme().equals("ssl");
-    if (!secure && section.find("ca-file").isPresent()) {
-      throw section.get("ca-file").wrong("needs a url that starts with ssl://");
-    }
+
     Optional<Secret> password = section.secret("password");
     return new MqttBroker(
         name,
@@ -56,12 +67,50 @@ public record MqttBroker(
             ? section.get("user").text()
             : section.find("user").map(Setting::text).orElse(null),
         password.orElse(null),
-        secure ? Tls.client(section) : null);
+        Tls.client("connection " + name, section, secure, "ssl"));
   }
 
   Dialer.Unreachable unreachable(IOException cause) {
     return new Dialer.Unreachable(
         "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
             .formatted(url, Causes.of(cause), name));
+  }
+
+  /** Something to try on a connection. */
+  interface Visit {
+    int run(Session session) throws IOException;
+  }
+
+  /**
+   * Connects with a clean session and an id of its own, so that a running agent is not disturbed.
+   */
+  int visit(Visit visit) throws IOException {
+    Sockets sockets = new Sockets(this);
+    Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);
+    boolean connected = false;
+    try {
+      if (session.connect(10_000).maxQos() == 0) {
+        throw new IOException("it allows only QoS 0, which has no acknowledgement");
+      }
+      connected = true;
+      return visit.run(session);
+    } catch (IOException e) {
+      sockets.cut();
+      throw new IOException(unreachable(e).getMessage(), e);
+    } finally {
+      session.closeSoon(connected);
+      sockets.cut();
+    }
+  }
+
+  @Override
+  public Optional<Instant> reach() throws IOException {
+    visit(session -> 0);
+    return Optional.empty();
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    return tls == null ? List.of() : tls.expiries();
   }
 }

@@ -75,6 +75,29 @@ public final class MqttSource implements Source {
     }
   }
 
+  /** A member of a shared subscription would take messages away from the others. */
+  @Override
+  public List<String> check() {
+    try {
+      int code =
+          filter.startsWith("$share/")
+              ? 1
+              : broker.visit(session -> session.subscribe(filter, TIMEOUT));
+      return code == 1 ? List.of() : List.of(refusal(code));
+    } catch (IOException e) {
+      return List.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private String refusal(int code) {
+    return "the broker %s topic %s. Check its access rules and its settings."
+        .formatted(
+            code == 0
+                ? "allows only QoS 0, which loses messages, for"
+                : "refused (code 0x%02X) the".formatted(code),
+            filter);
+  }
+
   @Override
   public void onNews(Runnable listener) {
     wake = listener;
@@ -144,15 +167,7 @@ public final class MqttSource implements Source {
     }
     try {
       int code = subscriber.session.subscribe(filter, TIMEOUT);
-      subscriber.refusal =
-          code == 1
-              ? null
-              : "the broker %s topic %s. Check its access rules and its settings."
-                  .formatted(
-                      code == 0
-                          ? "allows only QoS 0, which loses messages, for"
-                          : "refused (code 0x%02X) the".formatted(code),
-                      filter);
+      subscriber.refusal = code == 1 ? null : refusal(code);
       if (cursor.isPresent() && !cursor.get().subscribed().equals(filter)) {
         subscriber.session.unsubscribe(cursor.get().subscribed(), TIMEOUT);
       }

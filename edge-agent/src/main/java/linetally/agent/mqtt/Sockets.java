@@ -91,6 +91,7 @@ final class Sockets extends SocketFactory {
             (SSLSocket)
                 broker
                     .tls()
+                    .context()
                     .getSocketFactory()
                     .createSocket(plain, broker.url().getHost(), broker.url().getPort(), true);
         SSLParameters parameters = secure.getSSLParameters();

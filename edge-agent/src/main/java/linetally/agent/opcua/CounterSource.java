@@ -64,6 +64,11 @@ public final class CounterSource implements Source {
   }
 
   @Override
+  public List<String> check() {
+    return new Inspection(endpoint).integer(node, false).faults();
+  }
+
+  @Override
   public long poll(Inlet inlet) throws IOException {
     Tags tags = new Tags(endpoint.connection(), HandshakeSource.TIMEOUT);
     if (tag == null || !tags.connection().equals(described)) {

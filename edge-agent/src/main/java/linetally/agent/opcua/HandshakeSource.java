@@ -81,6 +81,22 @@ public final class HandshakeSource implements Source {
   }
 
   @Override
+  public List<String> check() {
+    Inspection nodes = new Inspection(endpoint);
+    controls.forEach(
+        (key, node) -> {
+          switch (key) {
+            case "sequence" -> nodes.integer(node, false);
+            case "ack" -> nodes.integer(node, true);
+            case "heartbeat" -> nodes.fillable(node);
+            default -> nodes.readable(node);
+          }
+        });
+    fields.values().forEach(nodes::readable);
+    return nodes.faults();
+  }
+
+  @Override
   public long poll(Inlet inlet) throws IOException {
     UaConnection connection = endpoint.connection();
     try {

@@ -3,6 +3,7 @@ package linetally.agent.opcua;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +19,8 @@ import linetally.agent.event.JsonTemplate;
 import linetally.agent.rules.Outcome;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import org.eclipse.milo.opcua.stack.core.AttributeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
@@ -120,9 +123,29 @@ public final class MethodTarget implements Target {
                 failure ->
                     connection.ended().isDone()
                         ? new Link.Connecting()
-                        : new Link.Down(
-                            "method %s cannot be used (%s). Check the route's target settings against the server."
-                                .formatted(method.name(), Statuses.cause(failure))));
+                        : new Link.Down(unusable(failure)));
+  }
+
+  @Override
+  public List<String> check() {
+    try {
+      UaConnection connection = endpoint.connection();
+      NodeId id = new Caller(connection, method.read(connection)).signature.method();
+      return Boolean.FALSE.equals(
+              new Tags(connection, sendTimeout).attribute(id, AttributeId.UserExecutable))
+          ? List.of(
+              "This user may not call method "
+                  + method.name()
+                  + ". Check its rights on the server.")
+          : List.of();
+    } catch (IOException | RuntimeException e) {
+      return List.of(unusable(e));
+    }
+  }
+
+  private String unusable(Throwable failure) {
+    return "method %s cannot be used (%s). Check the route's target settings against the server."
+        .formatted(method.name(), Statuses.cause(failure));
   }
 
   @Override

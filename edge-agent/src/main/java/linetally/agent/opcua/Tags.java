@@ -73,8 +73,7 @@ record Tags(UaConnection connection, long timeout) {
       }
       NodeId id = ServerMethod.existing(connection, node);
       List<DataValue> facts =
-          readAll(
-              List.of(attribute(id, AttributeId.DataType), attribute(id, AttributeId.ValueRank)));
+          readAll(List.of(ask(id, AttributeId.DataType), ask(id, AttributeId.ValueRank)));
       if (!(facts.get(0).getValue().getValue() instanceof NodeId type)) {
         throw new ServerMethod.Unusable(node.toParseableString() + " is not a variable");
       }
@@ -89,12 +88,17 @@ record Tags(UaConnection connection, long timeout) {
     }
   }
 
-  private static ReadValueId attribute(NodeId id, AttributeId attribute) {
+  /** One attribute of a node, or null if the server does not give it. */
+  @Nullable Object attribute(NodeId id, AttributeId attribute) throws Unanswered {
+    return readAll(List.of(ask(id, attribute))).get(0).getValue().getValue();
+  }
+
+  private static ReadValueId ask(NodeId id, AttributeId attribute) {
     return new ReadValueId(id, attribute.uid(), null, QualifiedName.NULL_VALUE);
   }
 
   List<DataValue> read(List<Tag> tags) throws Unanswered {
-    return readAll(tags.stream().map(tag -> attribute(tag.id(), AttributeId.Value)).toList());
+    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList());
   }
 
   private List<DataValue> readAll(List<ReadValueId> attributes) throws Unanswered {

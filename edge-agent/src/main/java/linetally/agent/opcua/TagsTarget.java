@@ -151,6 +151,13 @@ public final class TagsTarget implements Target {
   }
 
   @Override
+  public List<String> check() {
+    Inspection nodes = new Inspection(endpoint).integer(triggerNode, true).integer(echoNode, false);
+    fields.keySet().forEach(nodes::fillable);
+    return nodes.faults();
+  }
+
+  @Override
   public void close() {
     thread.shutdown();
   }

@@ -1,18 +1,28 @@
 package linetally.agent.opcua;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.delivery.Link;
+import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Peer;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import org.eclipse.milo.opcua.stack.core.AttributeId;
+import org.eclipse.milo.opcua.stack.core.NodeIds;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.jspecify.annotations.Nullable;
 
 /** An OPC UA connection's settings, and the one session that all its users share. */
-public final class UaEndpoint implements AutoCloseable {
+public final class UaEndpoint implements Peer, AutoCloseable {
   private final String name;
   private final URI url;
   private final @Nullable String applicationUri;
@@ -69,9 +79,24 @@ public final class UaEndpoint implements AutoCloseable {
     return connection;
   }
 
-  /** A sentence for each of its certificates that has expired by then. */
-  public List<String> expiring(Instant by) throws IOException {
-    return security.expiring(by);
+  @Override
+  public List<Expiry> expiries() throws IOException {
+    return security.expiries();
+  }
+
+  /** It leaves the session up, for the checks of the nodes. */
+  @Override
+  public Optional<Instant> reach() throws IOException {
+    long deadline = System.nanoTime() + SECONDS.toNanos(40);
+    while (dialer.connection() == null
+        && !(dialer.otherwise() instanceof Link.Down)
+        && System.nanoTime() < deadline) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+    }
+    Object time =
+        new Tags(connection(), HandshakeSource.TIMEOUT)
+            .attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
+    return time instanceof DateTime now ? Optional.of(now.getJavaInstant()) : Optional.empty();
   }
 
   @Override

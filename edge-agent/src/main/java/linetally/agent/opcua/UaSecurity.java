@@ -1,30 +1,22 @@
 package linetally.agent.opcua;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
-import java.io.StringReader;
 import java.security.PrivateKey;
 import java.security.Security;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Dialer;
+import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Pem;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
-import linetally.agent.settings.Setting;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 import org.eclipse.milo.opcua.sdk.client.OpcUaClientConfigBuilder;
 import org.eclipse.milo.opcua.sdk.client.identity.UsernameProvider;
 import org.eclipse.milo.opcua.sdk.client.identity.X509IdentityProvider;
@@ -94,29 +86,9 @@ final class UaSecurity {
     if (mode == MessageSecurityMode.None && byCertificate) {
       throw section.get("user-certificate-file").wrong("needs security: sign or sign-and-encrypt");
     }
-    userCertificate = byCertificate ? certificate(section.get("user-certificate-file")) : null;
-    userKey = byCertificate ? key(section.get("user-key-file")) : null;
-  }
-
-  private static X509Certificate certificate(Setting file) {
-    try {
-      return CertificateUtil.decodeCertificate(file.fileText().getBytes(UTF_8));
-    } catch (UaException e) {
-      throw file.wrong("holds no PEM certificate");
-    }
-  }
-
-  private static PrivateKey key(Setting file) {
-    try (PEMParser parser = new PEMParser(new StringReader(file.fileText()))) {
-      Object read = parser.readObject();
-      return new JcaPEMKeyConverter()
-          .getPrivateKey(
-              read instanceof PEMKeyPair pair
-                  ? pair.getPrivateKeyInfo()
-                  : (PrivateKeyInfo) requireNonNull(read));
-    } catch (IOException | ClassCastException | NullPointerException e) {
-      throw file.wrong("holds no PEM private key without a password");
-    }
+    userCertificate =
+        byCertificate ? Pem.certificates(section.get("user-certificate-file")).get(0) : null;
+    userKey = byCertificate ? Pem.key(section.get("user-key-file")) : null;
   }
 
   EndpointDescription choose(List<EndpointDescription> offered) throws UaException {
@@ -212,44 +184,33 @@ final class UaSecurity {
             + " cert show.";
   }
 
-  /** A sentence for each certificate in use that has expired by then. */
-  List<String> expiring(Instant by) throws IOException {
-    List<String> all = new ArrayList<>();
+  /** The certificates in use. */
+  List<Expiry> expiries() throws IOException {
+    List<Expiry> all = new ArrayList<>();
     for (Certificates.Filed filed :
         mode == MessageSecurityMode.None ? List.<Certificates.Filed>of() : certificates.all()) {
       if (filed.role().equals("own")) {
-        expiry(
+        all.add(
+            Expiry.of(
                 filed.certificate(),
-                by,
                 "The agent's own OPC UA certificate",
                 "Remove pki/own.p12 from the data folder, restart, and have the servers trust the"
-                    + " new one.")
-            .ifPresent(all::add);
+                    + " new one."));
       } else if (filed.role().equals("trusted") && filed.connection().equals(connection)) {
-        expiry(
+        all.add(
+            Expiry.of(
                 filed.certificate(),
-                by,
                 "The certificate of connection " + connection + "'s server",
-                "Renew it there, and trust the new one.")
-            .ifPresent(all::add);
+                "Renew it there, and trust the new one."));
       }
     }
-    Optional.ofNullable(userCertificate)
-        .flatMap(
-            own ->
-                expiry(
-                    own,
-                    by,
-                    "The user certificate of connection " + connection,
-                    "Replace it, and restart."))
-        .ifPresent(all::add);
+    if (userCertificate != null) {
+      all.add(
+          Expiry.of(
+              userCertificate,
+              "The user certificate of connection " + connection,
+              "Replace it, and restart."));
+    }
     return all;
-  }
-
-  private static Optional<String> expiry(
-      X509Certificate certificate, Instant by, String what, String advice) {
-    return Optional.of(certificate.getNotAfter().toInstant())
-        .filter(by::isAfter)
-        .map(end -> what + " expires on " + end + ". " + advice);
   }
 }

@@ -73,12 +73,7 @@ public final class HttpQuery implements QueryStore.Query {
     }
     this.pages = new EntryPages(section, compare);
     this.timeout = Duration.ofMillis(timeout);
-    HttpClient.Builder builder =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .followRedirects(HttpClient.Redirect.NEVER)
-            .connectTimeout(this.timeout);
-    this.client = (service.tls() == null ? builder : builder.sslContext(service.tls())).build();
+    this.client = service.client(this.timeout);
   }
 
   private String checkedPath(String text) {

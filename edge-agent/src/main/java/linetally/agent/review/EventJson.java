@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Purged;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
 import linetally.agent.rules.Lookup;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Note;
@@ -82,8 +85,43 @@ public record EventJson(String agent) {
               .putArray("entries");
       lookup.finding().entries().forEach(entries::add);
     }
+    decisions(recorded.history(), json);
+    ArrayNode history = json.putArray("history");
+    Timeline.of(recorded)
+        .forEach(
+            line ->
+                history
+                    .addObject()
+                    .put("time", line.time().toString())
+                    .put("kind", line.kind())
+                    .put("text", line.text()));
+    return json;
+  }
+
+  /** What is left of a purged event. */
+  public static ObjectNode of(Purged purged) {
+    ObjectNode json =
+        Json.object()
+            .put("action_id", purged.actionId().text())
+            .put("route", purged.route())
+            .put("state", Words.of(purged.state()))
+            .put("purged", true)
+            .put("content_hash", purged.contentHash());
+    decisions(purged.history(), json);
+    return json;
+  }
+
+  public static ObjectNode of(Gap gap) {
+    return Json.object()
+        .put("time", Instant.ofEpochMilli(gap.time()).toString())
+        .put("from", gap.from())
+        .put("to", gap.to())
+        .put("detail", gap.detail());
+  }
+
+  private static void decisions(History history, ObjectNode json) {
     ArrayNode decided = json.putArray("decided");
-    for (Note note : recorded.history().notes()) {
+    for (Note note : history.notes()) {
       if (note.fact() instanceof Fact.Decided one) {
         decided
             .addObject()
@@ -96,16 +134,6 @@ public record EventJson(String agent) {
             .put("entry_id", one.entryId());
       }
     }
-    ArrayNode history = json.putArray("history");
-    Timeline.of(recorded)
-        .forEach(
-            line ->
-                history
-                    .addObject()
-                    .put("time", line.time().toString())
-                    .put("kind", line.kind())
-                    .put("text", line.text()));
-    return json;
   }
 
   private static String time(Moment moment) {

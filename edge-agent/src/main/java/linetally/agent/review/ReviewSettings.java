@@ -2,7 +2,9 @@ package linetally.agent.review;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -33,7 +35,25 @@ public record ReviewSettings(
    * @param every in milliseconds
    * @param timeout how long a visit may make no progress before that is an incident
    */
-  public record Share(Path folder, long every, long timeout) {}
+  public record Share(Path folder, long every, long timeout) {
+    /** A bare mount point looks like an empty share. Only the real one has this file. */
+    private static final String MARKER = "linetally.share";
+
+    public static Share read(Section section, long every) {
+      return new Share(
+          section.get("folder").path(),
+          section.find("every").map(Setting::millis).orElse(every),
+          section.find("timeout").map(Setting::millis).orElse(120_000L));
+    }
+
+    public void checkMounted() throws IOException {
+      if (!Files.exists(folder.resolve(MARKER))) {
+        throw new IOException(
+            "%s has no file %s, so its share may not be mounted. Mount it. The first time, also create that empty file on it."
+                .formatted(folder, MARKER));
+      }
+    }
+  }
 
   public static ReviewSettings read(Section root) {
     Optional<Section> review =
@@ -62,10 +82,6 @@ public record ReviewSettings(
   }
 
   private static Share share(Setting block, long every) {
-    Section section = block.section().allow("folder", "every", "timeout");
-    return new Share(
-        section.get("folder").path(),
-        section.find("every").map(Setting::millis).orElse(every),
-        section.find("timeout").map(Setting::millis).orElse(120_000L));
+    return Share.read(block.section().allow("folder", "every", "timeout"), every);
   }
 }

@@ -1,10 +1,23 @@
 package linetally.agent.settings;
 
-/** A wrong configuration. The message has the file, the line and the cause, and never a secret. */
+import java.util.List;
+
+/** A wrong configuration. Each fault has the file, the line and the cause, and never a secret. */
 public final class BadSetting extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  public BadSetting(String message) {
-    super(message, null, false, false);
+  private final List<String> faults;
+
+  public BadSetting(String fault) {
+    this(List.of(fault));
+  }
+
+  BadSetting(List<String> faults) {
+    super(String.join("\n", faults), null, false, false);
+    this.faults = faults;
+  }
+
+  public List<String> faults() {
+    return faults;
   }
 }

@@ -42,6 +42,8 @@ public final class Setting {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
   private static final Pattern DURATION =
       Pattern.compile("(\\d{1,9}(?:\\.\\d{1,3})?) ?(ms|s|m|h|d)");
+  private static final Pattern SIZE =
+      Pattern.compile("(\\d{1,6}(?:\\.\\d{1,2})?) ?([mgt])(?:i?b)?");
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}");
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d{1,3})?");
@@ -152,6 +154,28 @@ public final class Setting {
         "must be a duration above zero with its unit, such as 500ms, 30s, 10m, 2h or 7d, not \""
             + written()
             + "\"");
+  }
+
+  /** A duration, or the greatest number for the word {@code forever}. */
+  public long millisOrForever() {
+    if (text().equalsIgnoreCase("forever")) {
+      return Long.MAX_VALUE;
+    }
+    if (!text().matches("\\d.*")) {
+      throw wrong("must be \"forever\", or a duration such as 24h");
+    }
+    return millis();
+  }
+
+  /** A size in bytes. Its units go by 1,024. */
+  public long bytes() {
+    Matcher matcher = SIZE.matcher(Ascii.toLowerCase(text()));
+    if (!matcher.matches()) {
+      throw wrong("must be a size with its unit, such as 500MB or 2GB, not \"" + written() + "\"");
+    }
+    return new BigDecimal(matcher.group(1))
+        .multiply(BigDecimal.valueOf(1L << (20 + 10 * "mgt".indexOf(matcher.group(2)))))
+        .longValue();
   }
 
   public ZoneId zone() {

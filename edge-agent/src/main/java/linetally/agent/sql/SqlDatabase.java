@@ -1,18 +1,25 @@
 package linetally.agent.sql;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
+import linetally.agent.delivery.Causes;
+import linetally.agent.settings.Peer;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a JDBC connection. The URL may hold a secret, so no message quotes it. */
-public final class SqlDatabase {
+public final class SqlDatabase implements Peer {
   private final String name;
   private final String url;
   private final @Nullable String user;
@@ -35,6 +42,24 @@ public final class SqlDatabase {
           .wrong(
               "fits no JDBC driver. It starts with jdbc:postgresql:// or jdbc:sqlserver://; for"
                   + " another database, put its driver's jar into the agent's lib folder");
+    }
+  }
+
+  @Override
+  public Optional<Instant> reach() throws IOException {
+    try (Connection connection = open(10_000);
+        Statement statement = connection.createStatement()) {
+      if (!isPostgres()) {
+        return Optional.empty();
+      }
+      try (ResultSet now = statement.executeQuery("SELECT now()")) {
+        return now.next() ? Optional.of(now.getTimestamp(1).toInstant()) : Optional.empty();
+      }
+    } catch (SQLException e) {
+      throw new IOException(
+          "the database cannot be used (%s). Check that it runs, and the settings of connection %s."
+              .formatted(Causes.of(e), name),
+          e);
     }
   }
 

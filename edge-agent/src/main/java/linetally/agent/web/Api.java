@@ -1,27 +1,27 @@
 package linetally.agent.web;
 
-import com.google.common.net.InetAddresses;
-import io.javalin.Javalin;
-import io.javalin.compression.CompressionStrategy;
-import io.javalin.config.JavalinConfig;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
-import io.javalin.util.JavalinException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Causes;
+import java.util.stream.Stream;
+import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.SourceThread;
+import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
@@ -30,69 +30,60 @@ import linetally.agent.review.Decisions;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Secret;
-import org.eclipse.jetty.server.NetworkConnectionLimit;
-import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import linetally.agent.settings.Tls;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The listener: which call goes where, and who may make it. */
-public final class Api implements AutoCloseable {
+/** Which call goes where, and who may make it. */
+public final class Api {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
-  private static final int MAX_THREADS = 64;
-  private static final int MAX_CONNECTIONS = 512;
 
   /** What the API serves. */
   public record Served(
       String site,
       String agent,
+      Path data,
       Ledger ledger,
       Intake intake,
       Map<String, RouteLoop> loops,
       List<SourceThread> sources,
       Decisions decisions,
-      HostIncidents incidents) {}
-
-  private final Users users;
-  private final InetSocketAddress address;
-  private final Javalin server;
-
-  /**
-   * Starts to listen.
-   *
-   * @throws IOException if the address cannot be bound
-   */
-  public Api(InetSocketAddress address, Served served) throws IOException {
-    this.users = new Users(served.ledger().users());
-    this.address = address;
-    this.server =
-        Javalin.create(
-            config -> {
-              tune(config);
-              route(config.routes, served);
-              explainFailures(config.routes);
-            });
-    try {
-      server.start(address.getAddress().getHostAddress(), address.getPort());
-    } catch (JavalinException e) {
-      throw new IOException(
-          "The agent cannot listen on %s:%d (%s). Stop what uses that port, or change http.listen."
-              .formatted(address.getHostString(), address.getPort(), Causes.of(e)),
-          e);
+      HostIncidents incidents) {
+    /** Every open incident of the routes, the sources and the host. */
+    public List<Incident> allIncidents() {
+      return Stream.of(
+              loops.keySet().stream()
+                  .flatMap(name -> ledger.route(name).progress().incidents().stream()),
+              sources.stream().flatMap(source -> source.inlet().incidents().stream()),
+              incidents.open().stream())
+          .flatMap(part -> part)
+          .toList();
     }
   }
 
-  private static void tune(JavalinConfig config) {
-    config.startup.showJavalinBanner = false;
-    config.startup.showOldJavalinVersionWarning = false;
-    config.startup.startupWatcherEnabled = false;
-    config.http.prefer405over404 = true;
-    config.http.compressionStrategy = CompressionStrategy.NONE;
-    config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, 4);
-    config.jetty.modifyServer(
-        jetty -> jetty.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, jetty)));
+  private final Served served;
+  private final Supplier<String> metrics;
+  private final Users users;
+  private final Throttle throttle = new Throttle(2_000, Clocks.SYSTEM::monotonic);
+
+  public Api(Served served, Supplier<String> metrics) {
+    this.served = served;
+    this.metrics = metrics;
+    this.users = new Users(served.ledger().users());
   }
 
-  private void route(RoutesConfig routes, Served served) {
+  public Listener listen(InetSocketAddress address, @Nullable Tls tls) throws IOException {
+    return new Listener(
+        address,
+        tls,
+        routes -> {
+          route(routes);
+          explainFailures(routes);
+        });
+  }
+
+  private void route(RoutesConfig routes) {
     Recording recording = new Recording(served.intake());
     Reading reading = new Reading(served.ledger(), served.agent());
     Routing routing = new Routing(served);
@@ -118,6 +109,18 @@ public final class Api implements AutoCloseable {
     routes.get("/v1/gaps", allow(sourcing::gaps, Role.VIEWER, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
     routes.post("/v1/sources/file", allow(sourcing::file));
+    routes.get(
+        "/metrics",
+        allow(
+            exchange ->
+                exchange
+                    .context()
+                    .contentType("text/plain; version=0.0.4; charset=utf-8")
+                    .result(metrics.get()),
+            Role.VIEWER,
+            Role.REVIEWER));
+    routes.post("/v1/backup", allow(new Keeping(served)::backUp));
+    routes.post("/v1/dump", allow(new Keeping(served)::dump));
     routes.get("/v1/users", allow(users::list));
     routes.post("/v1/users", allow(users::add));
     routes.delete("/v1/users/{name}", allow(users::remove));
@@ -127,7 +130,11 @@ public final class Api implements AutoCloseable {
   private Handler allow(Consumer<Exchange> call, Role... roles) {
     List<Role> allowed = List.of(roles);
     return context -> {
-      UserTable.User user = users.authenticate(context.header("Authorization"));
+      UserTable.User user = users.byToken(context.header("Authorization"));
+      if (user == null) {
+        refuseSlowly(context);
+        return;
+      }
       if (user.role() != Role.OWNER && !allowed.contains(user.role())) {
         throw new Problem(
             403,
@@ -143,6 +150,24 @@ public final class Api implements AutoCloseable {
       }
       call.accept(new Exchange(context, user));
     };
+  }
+
+  /**
+   * The pause holds no thread. A right token is never held up, since a producer may share its
+   * address.
+   */
+  private void refuseSlowly(Context context) {
+    Problem problem =
+        new Problem(
+            401,
+            "Send a valid token as \"Authorization: Bearer TOKEN\". Make one with: edge-agent user"
+                + " add NAME --role producer");
+    long pause = context.header("Authorization") == null ? 0 : throttle.failed(context.ip());
+    context.future(
+        () ->
+            new CompletableFuture<Problem>()
+                .completeOnTimeout(problem, pause, MILLISECONDS)
+                .thenAcceptAsync(late -> refuse(late, context)));
   }
 
   private static void explainFailures(RoutesConfig routes) {
@@ -176,21 +201,7 @@ public final class Api implements AutoCloseable {
     Exchange.answer(context, problem.status(), problem.document());
   }
 
-  /** Where a program on this PC reaches the API. */
-  public URI url() {
-    InetAddress host =
-        address.getAddress().isAnyLocalAddress()
-            ? InetAddress.getLoopbackAddress()
-            : address.getAddress();
-    return URI.create("http://" + InetAddresses.toUriString(host) + ":" + server.port());
-  }
-
   public Secret ownerToken() {
     return new Secret(users.ownerToken());
-  }
-
-  @Override
-  public void close() {
-    server.stop();
   }
 }

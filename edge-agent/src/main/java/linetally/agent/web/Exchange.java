@@ -1,11 +1,17 @@
 package linetally.agent.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Longs;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
 
 /** One request of a known user, and its answer. */
@@ -27,6 +33,35 @@ record Exchange(Context context, UserTable.User user) {
 
   void answer(int status, JsonNode body) {
     answer(context, status, body);
+  }
+
+  /** Long work, which reports its progress. */
+  interface Work {
+    JsonNode run(Consumer<String> progress) throws IOException;
+  }
+
+  /** Answers with lines of JSON: progress, and last the result or a problem. */
+  void work(Work work) {
+    try {
+      PrintStream lines =
+          new PrintStream(
+              context.contentType("application/jsonl").res().getOutputStream(), true, UTF_8);
+      JsonNode last;
+      try {
+        last =
+            Json.object()
+                .set(
+                    "result",
+                    work.run(progress -> lines.println(Json.object().put("progress", progress))));
+      } catch (Problem e) {
+        last = e.document();
+      } catch (IOException | LedgerFault e) {
+        last = new Problem(503, String.valueOf(e.getMessage())).document();
+      }
+      lines.println(last);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The body of a call that takes one small JSON object. */

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
@@ -38,13 +39,12 @@ final class Reading {
   void event(Exchange exchange) {
     ActionId actionId = exchange.actionId();
     ObjectNode json =
-        view.whole(
-            ledger
-                .find(actionId)
-                .orElseThrow(
-                    () ->
-                        new Problem(
-                            404, "This agent has no event with action id " + actionId + ".")));
+        ledger
+            .find(actionId)
+            .map(view::whole)
+            .or(() -> ledger.purger().find(actionId).map(EventJson::of))
+            .orElseThrow(
+                () -> new Problem(404, "This agent has no event with action id " + actionId + "."));
     ArrayNode corrections = json.putArray("corrected_by");
     ledger.correctionsOf(actionId).forEach(correction -> corrections.add(correction.text()));
     exchange.answer(200, json);
@@ -97,7 +97,7 @@ final class Reading {
       for (int i = 0; i < slice.events().size(); i++) {
         Event event = slice.events().get(i).event();
         if (found.size() == limit) {
-          cursor = OptionalLong.of(cursor.orElseThrow() - (slice.events().size() - i));
+          cursor = OptionalLong.of(ledger.cursorOf(slice.events().get(i)));
           break;
         }
         searched++;
@@ -109,7 +109,8 @@ final class Reading {
     }
     Map<ActionId, ObjectNode> summaries = ledger.find(found, view::summary);
     ObjectNode json = Json.object().put("searched", searched);
-    json.putArray("events").addAll(found.stream().map(summaries::get).toList());
+    json.putArray("events")
+        .addAll(found.stream().map(summaries::get).filter(Objects::nonNull).toList());
     exchange.answer(200, withNext(json, cursor));
   }
 

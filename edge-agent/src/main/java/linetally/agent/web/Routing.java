@@ -8,15 +8,18 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.SourceThread;
+import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.SourceState;
+import linetally.agent.review.EventJson;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Words;
@@ -60,6 +63,7 @@ final class Routing {
               .put("name", name)
               .put("condition", loop == null ? "removed" : Words.of(loop.condition()))
               .put("attempts", progress.sends())
+              .put("last_confirmed", progress.anchor())
               .putObject("counts");
       tally.forEach(
           (state, count) -> {
@@ -85,13 +89,20 @@ final class Routing {
               .put("held", state.held())
               .put("gap_count", state.gaps())
               .putArray("gaps");
-      state.lastGaps().forEach(gap -> gaps.add(Sourcing.json(gap)));
+      state.lastGaps().forEach(gap -> gaps.add(EventJson.of(gap)));
       inlet
           .incidents()
           .forEach(
               incident -> describe(incident, incidents.addObject()).put("source", inlet.name()));
     }
     host.open().forEach(incident -> describe(incident, incidents.addObject()));
+    Disk disk = ledger.disk();
+    OptionalDouble days = disk.daysLeft();
+    json.putObject("disk")
+        .put("free_bytes", disk.free())
+        .put("reserve_bytes", disk.reserve())
+        .put("ledger_bytes", disk.used())
+        .put("days_left", days.isPresent() ? Long.valueOf((long) days.getAsDouble()) : null);
     exchange.answer(200, json);
   }
 

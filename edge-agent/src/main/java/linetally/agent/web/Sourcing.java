@@ -1,25 +1,21 @@
 package linetally.agent.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.io.ByteStreams;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 import linetally.agent.delivery.Causes;
 import linetally.agent.event.Json;
+import linetally.agent.files.TempFile;
 import linetally.agent.folder.FolderSource;
 import linetally.agent.folder.ResultFiles;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Gap;
+import linetally.agent.review.EventJson;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
 record Sourcing(List<SourceThread> sources) {
@@ -40,20 +36,12 @@ record Sourcing(List<SourceThread> sources) {
                                 .collect(Collectors.joining(", ")))));
   }
 
-  static ObjectNode json(Gap gap) {
-    return Json.object()
-        .put("time", Instant.ofEpochMilli(gap.time()).toString())
-        .put("from", gap.from())
-        .put("to", gap.to())
-        .put("detail", gap.detail());
-  }
-
   void gaps(Exchange exchange) {
     Inlet inlet = named(exchange).inlet();
     long after = exchange.number("after", 0, 0, Long.MAX_VALUE);
     List<Gap> gaps = inlet.gaps(after, (int) exchange.number("limit", 100, 1, 1_000));
     ObjectNode json = Json.object();
-    json.putArray("gaps").addAll(gaps.stream().map(Sourcing::json).toList());
+    json.putArray("gaps").addAll(gaps.stream().map(EventJson::of).toList());
     exchange.answer(
         200,
         json.put(
@@ -69,43 +57,38 @@ record Sourcing(List<SourceThread> sources) {
     exchange.answer(200, Json.object().put("name", inlet.name()));
   }
 
-  /** Takes a whole file, and answers with lines of JSON: progress, and last the result. */
+  /** Takes a whole file. */
   void file(Exchange exchange) {
     SourceThread thread = named(exchange);
     if (!(thread.source() instanceof FolderSource folder)) {
       throw new Problem(422, "Source " + thread.inlet().name() + " is not a folder.");
     }
-    try {
-      Path copy = Files.createTempFile("linetally-", ".tmp");
-      try (OutputStream out = Files.newOutputStream(copy)) {
-        if (ByteStreams.limit(exchange.context().bodyInputStream(), ResultFiles.MAX_BYTES + 1)
-                .transferTo(out)
-            > ResultFiles.MAX_BYTES) {
-          throw new Problem(
-              413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
-        }
-        PrintStream lines =
-            new PrintStream(exchange.context().res().getOutputStream(), true, UTF_8);
-        ResultFiles.Result result =
-            folder
-                .files()
-                .recordWhole(
-                    copy,
-                    requireNonNullElse(exchange.context().queryParam("name"), ""),
-                    thread.inlet(),
-                    progress -> lines.println(Json.object().put("progress", progress)));
-        ObjectNode json = Json.MAPPER.valueToTree(result.counts());
-        result.causes().forEach(json.putArray("causes")::add);
-        lines.println(json);
-      } finally {
-        Files.deleteIfExists(copy);
-      }
-    } catch (IOException e) {
-      throw new Problem(
-          503,
-          "The file could not be taken ("
-              + Causes.of(e)
-              + "). Give it again: nothing is recorded twice.");
-    }
+    exchange.work(
+        progress -> {
+          try (TempFile copy =
+              TempFile.of(exchange.context().bodyInputStream(), ResultFiles.MAX_BYTES + 1)) {
+            if (Files.size(copy.path()) > ResultFiles.MAX_BYTES) {
+              throw new Problem(
+                  413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
+            }
+            ResultFiles.Result result =
+                folder
+                    .files()
+                    .recordWhole(
+                        copy.path(),
+                        requireNonNullElse(exchange.context().queryParam("name"), ""),
+                        thread.inlet(),
+                        progress);
+            ObjectNode json = Json.MAPPER.valueToTree(result.counts());
+            result.causes().forEach(json.putArray("causes")::add);
+            return json;
+          } catch (IOException e) {
+            throw new Problem(
+                503,
+                "The file could not be taken ("
+                    + Causes.of(e)
+                    + "). Give it again: nothing is recorded twice.");
+          }
+        });
   }
 }

@@ -58,18 +58,11 @@ final class Users {
     return ownerToken;
   }
 
-  User authenticate(@Nullable String header) {
-    User user =
-        header != null && header.regionMatches(true, 0, "Bearer ", 0, 7)
-            ? byTokenHash.get(hash(header.substring(7).strip()))
-            : null;
-    if (user == null) {
-      throw new Problem(
-          401,
-          "Send a valid token as \"Authorization: Bearer TOKEN\". Make one with: edge-agent user"
-              + " add NAME --role producer");
-    }
-    return user;
+  /** The user that an Authorization header stands for. */
+  @Nullable User byToken(@Nullable String header) {
+    return header != null && header.regionMatches(true, 0, "Bearer ", 0, 7)
+        ? byTokenHash.get(hash(header.substring(7).strip()))
+        : null;
   }
 
   synchronized void add(Exchange exchange) {

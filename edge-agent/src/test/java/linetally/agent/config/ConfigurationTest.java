@@ -92,6 +92,37 @@ class ConfigurationTest {
   }
 
   @Test
+  void oneStartNamesTheFaultOfEveryPartAndNoneThatFollowsFromAnother() {
+    String yaml =
+        GOOD.replace("agent: pc1", "agent: pc1\ntimezone: UTC")
+                .replace("tcp://127.0.0.1:1883", "mqtt://x")
+                .replace("security: none", "security: off")
+            + "sources: [{name: s, type: folder, path: r, event-type: t, id: \"{n}\"}, {name: f,"
+            + " type: folder}]\n";
+    assertThatThrownBy(() -> load(yaml.getBytes(UTF_8)))
+        .isInstanceOfSatisfying(
+            BadSetting.class,
+            wrong ->
+                assertThat(wrong.faults())
+                    .satisfiesExactly(
+                        fault -> assertThat(fault).contains(":3: unknown key timezone"),
+                        fault -> assertThat(fault).contains(":6: url must look like"),
+                        fault -> assertThat(fault).contains(":8: security must be one of"),
+                        fault -> assertThat(fault).contains("needs the key event-type")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"512MB, 536870912", "1.5 GiB, 1610612736", "2g, 2147483648"})
+  void aReserveIsReadInItsUsualSpellings(String written, long bytes) throws IOException {
+    assertThat(
+            load((GOOD + "disk: {reserve: " + written + "}").getBytes(UTF_8))
+                .home()
+                .upkeep()
+                .reserve())
+        .isEqualTo(bytes);
+  }
+
+  @Test
   void aFileFromWindowsMeansTheSame() throws IOException {
     Route clean = load(GOOD.getBytes(UTF_8)).routes().get(0).route();
     for (Charset charset : List.of(UTF_8, StandardCharsets.UTF_16LE)) {

@@ -16,6 +16,7 @@ import java.util.function.BiFunction;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
+import linetally.agent.files.Manifest;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;

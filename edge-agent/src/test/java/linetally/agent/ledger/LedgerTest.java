@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -103,7 +106,10 @@ class LedgerTest {
           Listing after =
               random.nextInt(4) == 0
                   ? null
-                  : new Listing(random.nextBoolean(), random.nextLong(3) * 100);
+                  : random.nextBoolean()
+                      ? new Listing(
+                          false, Reason.NOT_SEEN, "parts-silent-1", random.nextLong(3) * 100)
+                      : new Listing(true, null, null, random.nextLong(3) * 100);
           changes.add(new Change(position, List.of(note), listings.get(position), after));
           listings.compute(position, (same, before) -> after);
         }
@@ -174,7 +180,7 @@ class LedgerTest {
     try (Ledger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       ledger.record(parts("parts", 0, 1));
-      Change insert = new Change(1, List.of(), null, new Listing(true, 1));
+      Change insert = new Change(1, List.of(), null, Listing.HELD);
       assertThatThrownBy(() -> route.commit(touched(1), List.of(insert, insert)))
           .isInstanceOf(LedgerFault.class);
       assertThat(ledger.failure()).succeedsWithin(Duration.ofSeconds(10));
@@ -249,6 +255,33 @@ class LedgerTest {
     }
     assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
         .hasMessageContaining("Install the release that wrote it");
+  }
+
+  @Test
+  void aLedgerThatSaysItIsNewerIsRefusedWithEveryByteUntouched() throws IOException {
+    Ledgers.create(data());
+    Files.writeString(data().resolve("ledger/format"), (Database.FORMAT + 1) + "\n");
+    Map<Path, HashCode> before = digests();
+    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+        .hasMessageContaining("Install the release that wrote it");
+    assertThat(digests()).isEqualTo(before);
+  }
+
+  private Map<Path, HashCode> digests() throws IOException {
+    Map<Path, HashCode> all = new HashMap<>();
+    for (Path file : files(data())) {
+      all.put(file, Hashing.sha256().hashBytes(Files.readAllBytes(file)));
+    }
+    return all;
+  }
+
+  @Test
+  void aDataFolderThatWasOpenedToOthersIsMadePrivateAgain() throws IOException {
+    Ledgers.create(data());
+    Files.setPosixFilePermissions(data(), PosixFilePermissions.fromString("rwxr-xr-x"));
+    Ledger.open(data(), "ulm").close();
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data())))
+        .isEqualTo("rwx------");
   }
 
   @Test

@@ -82,7 +82,7 @@ final class MemoryLedger implements RouteLedger {
               events.size() + 1,
               event,
               History.EMPTY.with(new Note(new Moment(0, 0, 0), new Fact.Held(reason, "", null))),
-              new Listing(false, 1)));
+              Listing.HELD));
       held++;
     }
   }
@@ -114,6 +114,18 @@ final class MemoryLedger implements RouteLedger {
   public List<Recorded> listedAs(long mark, long after, int limit) {
     return listed(due -> due == mark)
         .filter(recorded -> recorded.position() > after)
+        .limit(Math.min(page, limit))
+        .toList();
+  }
+
+  @Override
+  public List<Recorded> unsettled(long after, long before, int limit) {
+    return listed(due -> true)
+        .filter(
+            recorded ->
+                !recorded.listing().settled()
+                    && recorded.position() > after
+                    && recorded.position() < before)
         .limit(Math.min(page, limit))
         .toList();
   }

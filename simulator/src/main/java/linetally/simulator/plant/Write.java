@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  */
 public record Write(String actionId, JsonNode fields, String text) {
   /** Reads a CloudEvent, or a flat object with {@code action_id} or {@code id}. */
-  static Write ofMessage(String topic, String payload) {
+  public static Write ofMessage(String topic, String payload) {
     JsonNode json = Jsons.parse(payload);
     String actionId =
         Stream.of("actionid", "action_id", "id")

@@ -54,17 +54,26 @@ public final class Http {
    */
   public Answer send(String method, String path, String body, String... headers)
       throws IOException {
+    HttpResponse<String> response = exchange(method, path, body, headers);
+    return new Answer(response.statusCode(), Jsons.parse(response.body()), response.headers());
+  }
+
+  /** An answer that is not JSON. */
+  public String text(String path) throws IOException {
+    return exchange("GET", path, "").body();
+  }
+
+  private HttpResponse<String> exchange(String method, String path, String body, String... headers)
+      throws IOException {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(base + path))
             .timeout(Duration.ofSeconds(60))
             .header("Authorization", "Bearer " + token)
             .method(method, HttpRequest.BodyPublishers.ofString(body));
     try {
-      HttpResponse<String> response =
-          CLIENT.send(
-              (headers.length == 0 ? request : request.headers(headers)).build(),
-              HttpResponse.BodyHandlers.ofString());
-      return new Answer(response.statusCode(), Jsons.parse(response.body()), response.headers());
+      return CLIENT.send(
+          (headers.length == 0 ? request : request.headers(headers)).build(),
+          HttpResponse.BodyHandlers.ofString());
     } catch (ConnectException e) {
       throw new ConnectException("Nothing answers at " + base + ".");
     } catch (InterruptedException e) {

@@ -1,4 +1,4 @@
-package linetally.agent.exchange;
+package linetally.agent.files;
 
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -14,7 +14,7 @@ import java.util.Objects;
 /**
  * Many texts in a temporary file, to be read back in any order. Memory holds four bytes for each.
  */
-final class Spool implements AutoCloseable {
+public final class Spool implements AutoCloseable {
   private static final int MAX_BYTES = 1 << 30;
 
   private final FileChannel file;
@@ -22,7 +22,7 @@ final class Spool implements AutoCloseable {
   private int[] ends = new int[1024];
   private int size;
 
-  Spool() throws IOException {
+  public Spool() throws IOException {
     // On Linux its name is removed at once, so not even a kill leaves it behind.
     file =
         FileChannel.open(
@@ -34,12 +34,12 @@ final class Spool implements AutoCloseable {
   }
 
   /** Whether it has reached its limit of 1 GiB. */
-  boolean full() {
+  public boolean full() {
     return start(size) >= MAX_BYTES;
   }
 
   /** Returns the text's index. */
-  int add(byte[] text) throws IOException {
+  public int add(byte[] text) throws IOException {
     if (size == ends.length) {
       ends = Arrays.copyOf(ends, size * 2);
     }
@@ -48,7 +48,7 @@ final class Spool implements AutoCloseable {
     return size++;
   }
 
-  byte[] get(int index) throws IOException {
+  public byte[] get(int index) throws IOException {
     out.flush();
     ByteBuffer text = ByteBuffer.allocate(ends[Objects.checkIndex(index, size)] - start(index));
     while (text.hasRemaining()) {
@@ -63,7 +63,7 @@ final class Spool implements AutoCloseable {
     return index == 0 ? 0 : ends[index - 1];
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 

@@ -1,0 +1,50 @@
+# Linetally's agent. Change the names and addresses to your plant's, then run:
+#   sudo -u edge-agent edge-agent init
+#   sudo -u edge-agent edge-agent check
+# docs/configuration.md has every key, and config/ more examples. Both are in /opt/edge-agent.
+
+site: my-plant                  # Part of every action id. Set it before init: it can never change.
+agent: line1-pc1                # This PC, unique in the site.
+data: /var/lib/edge-agent
+# time-zone: Europe/Berlin      # The plant's zone. Default: this PC's.
+
+# http:                         # Default: 127.0.0.1:8470. Any other address needs TLS.
+#   listen: 0.0.0.0:8470
+#   certificate-file: agent.crt
+#   key-file: agent.key
+
+disk:
+  reserve: 256MB                # Below this, new events are refused. Delivery and review go on.
+  retention: 90d                # Then a settled event's payload goes. Its id stays for good.
+
+# backup:
+#   folder: /var/backups/edge-agent   # Create the empty file linetally.share in it.
+#   every: 1d
+#   keep: 3
+
+connections:
+  broker:
+    type: mqtt
+    url: tcp://127.0.0.1:1883   # ssl://HOST:8883 for TLS, with:
+    # ca-file: plant-ca.crt
+    # certificate-file: client.crt
+    # key-file: client.key
+    # user: line1
+    # password-file: broker.password
+  mes:
+    type: sql
+    url: jdbc:postgresql://127.0.0.1/mes
+    user: reader
+    # password-file: mes.password
+
+routes:
+  - name: parts
+    target:
+      type: mqtt
+      connection: broker
+      topic: "{site}/line1/{type}"
+    store:                      # Where the agent reads each entry back.
+      type: sql
+      connection: mes
+      query: SELECT action_id, id AS entry_id FROM part_event WHERE action_id IN (:action_ids)
+      sync-delay: 30s           # How long an entry normally takes to show, with room to spare.

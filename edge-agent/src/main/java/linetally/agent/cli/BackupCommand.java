@@ -1,0 +1,48 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import linetally.agent.config.Home;
+import linetally.agent.event.Json;
+import linetally.agent.upkeep.Backup;
+import org.apache.commons.io.file.PathUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "backup",
+    description =
+        "Adds a folder with a copy of the ledger. It works whether or not the agent runs.")
+final class BackupCommand extends Reporting {
+  @Option(names = "--to", required = true, paramLabel = "DIR", description = "Where to add it.")
+  private Path parent = Path.of("");
+
+  @Override
+  public Integer call() throws IOException {
+    Home home = home();
+    try (AgentClient agent = AgentClient.anyway(home)) {
+      // Made here, so that an agent which sees other files than this command does refuses.
+      Path folder = Backup.create(folder(parent), home.agent()).folder().toAbsolutePath();
+      try {
+        if (!Files.getOwner(folder).equals(Files.getOwner(home.data()))
+            && "root".equals(System.getProperty("user.name"))) {
+          Files.setOwner(folder, Files.getOwner(home.data()));
+        }
+        JsonNode result =
+            agent.work(
+                "/v1/backup",
+                new ByteArrayInputStream(
+                    Json.bytes(Json.object().put("folder", folder.toString()))),
+                this::progress);
+        return report(result, () -> out().println("Backed up the ledger to " + folder));
+      } finally {
+        if (Files.isDirectory(folder) && PathUtils.isEmptyDirectory(folder)) {
+          Files.delete(folder);
+        }
+      }
+    }
+  }
+}

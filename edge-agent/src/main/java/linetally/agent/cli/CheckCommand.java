@@ -1,0 +1,108 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.config.Configuration;
+import linetally.agent.config.Findings;
+import linetally.agent.config.Findings.Level;
+import linetally.agent.config.Home;
+import linetally.agent.config.HostCheck;
+import linetally.agent.config.PlantCheck;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Words;
+import linetally.agent.settings.BadSetting;
+import linetally.agent.settings.Faults;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "check",
+    description =
+        "Tries the configuration against this PC and the plant's systems, and writes nothing to the"
+            + " plant.")
+final class CheckCommand extends Reporting {
+  private final ArrayNode all = Json.MAPPER.createArrayNode();
+  private final Findings findings = this::add;
+  private final Map<String, ActionId> lastConfirmed = new HashMap<>();
+  private int faults;
+
+  @Override
+  public Integer call() throws IOException {
+    List<String> wrong = new ArrayList<>();
+    Configuration configuration = null;
+    try {
+      configuration = Configuration.asFarAsItGoes(file(), wrong::add);
+    } catch (BadSetting e) {
+      wrong.addAll(e.faults());
+    }
+    findings.judge("configuration", wrong, "It has no fault.");
+    if (configuration != null) {
+      Home home = configuration.home();
+      if (Files.exists(home.data())) {
+        Ledger.checkOwner(home.data());
+      }
+      new HostCheck(home, findings).run(ledger(configuration, wrong.isEmpty()));
+      new PlantCheck(configuration, findings).run(lastConfirmed);
+    }
+    report(
+        Json.object().put("faults", faults).set("findings", all),
+        () ->
+            out()
+                .println(
+                    faults == 0 ? "No faults." : faults == 1 ? "1 fault." : faults + " faults."));
+    return !wrong.isEmpty() ? 2 : faults > 0 ? 1 : 0;
+  }
+
+  /** Returns whether an agent runs on it. */
+  private boolean ledger(Configuration configuration, boolean allRoutes) {
+    try (AgentClient agent = AgentClient.anyway(configuration.home())) {
+      Faults orphans = new Faults();
+      for (JsonNode route : agent.get("/v1/status").path("routes")) {
+        String name = route.path("name").asText();
+        ActionId.parse(route.path("last_confirmed").asText())
+            .ifPresent(known -> lastConfirmed.put(name, known));
+        if (allRoutes) {
+          orphans.collect(
+              () ->
+                  configuration.checkRouteIsKept(
+                      name,
+                      Maps.toMap(
+                          List.of(State.values()),
+                          state -> route.path("counts").path(Words.of(state)).asLong())));
+        }
+      }
+      findings.judge(
+          "ledger",
+          orphans.all(),
+          agent.reachesService() ? "The agent is running on it." : "It opens, and can be written.");
+      return agent.reachesService();
+    } catch (IOException | LedgerFault e) {
+      add(Level.FAULT, "ledger", String.valueOf(e.getMessage()));
+      return false;
+    }
+  }
+
+  private void add(Level level, String subject, String text) {
+    faults += level == Level.FAULT ? 1 : 0;
+
+    all.addObject().put("level", Words.of(level)).put("subject", subject).put("text", text);
+    if (json()) {
+      progress("Checked " + subject);
+    } else {
+      out()
+          .println(
+              Table.printable(
+                  "%-8s%s: %s".formatted(level == Level.OK ? "ok" : level.name(), subject, text)));
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package linetally.agent.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Path;
+import linetally.agent.config.Configuration;
+import linetally.agent.config.Restore;
+import linetally.agent.event.Json;
+import linetally.agent.upkeep.Backup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "restore",
+    description =
+        "Puts a backup in the ledger's place, with every unfinished event in doubt. Stop the agent"
+            + " first.")
+final class RestoreCommand extends Reporting {
+  @Parameters(
+      paramLabel = "DIR",
+      description = "The backup's own folder, or a folder that holds just that one.")
+  private Path folder;
+
+  @Override
+  public Integer call() throws IOException {
+    if (AgentClient.runs(home())) {
+      throw new IOException("An agent is running on this ledger. Stop that agent first.");
+    }
+    Restore.Result result =
+        Restore.run(new Configuration(file()), Backup.in(folder), this::progress);
+    ObjectNode json =
+        Json.object()
+            .put("made_at", result.made().toString())
+            .put("events", result.events())
+            .put("unfinished", result.unfinished())
+            .put("earlier_ledger", result.aside() == null ? null : result.aside().toString());
+    result.later().ifPresent(count -> json.put("missing", count));
+    result.paused().forEach(json.putArray("paused")::add);
+    return report(json, () -> print(result));
+  }
+
+  private void print(Restore.Result result) {
+    out()
+        .printf(
+            "Restored the backup of %s: %d events, of which %d were unfinished and are now in"
+                + " doubt.%n",
+            result.made(), result.events(), result.unfinished());
+    if (result.aside() != null) {
+      out()
+          .printf(
+              "The earlier ledger is kept in %s. %s%n",
+              result.aside(),
+              result.later().isPresent()
+                  ? "It has " + result.later().getAsLong() + " more events."
+                  : "It cannot be read.");
+    }
+    result
+        .paused()
+        .forEach(
+            route ->
+                out()
+                    .printf(
+                        "Route %s is paused: with no store, it cannot tell whether an event that is"
+                            + " recorded anew was sent before.%n",
+                        route));
+    out()
+        .println(
+            "Events, decisions and changes to users made after the backup are missing. Start the"
+                + " agent, and have the producers repeat their events since then.");
+  }
+}

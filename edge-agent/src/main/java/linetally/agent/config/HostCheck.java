@@ -1,0 +1,157 @@
+package linetally.agent.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import linetally.agent.config.Findings.Level;
+import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Threads;
+import linetally.agent.ledger.Disk;
+import linetally.agent.review.ReviewSettings;
+import org.jspecify.annotations.Nullable;
+
+/** Checks this PC: its clock, the data folder and its disk, the listener's port and the shares. */
+public record HostCheck(Home home, Findings findings) {
+  /** A PC whose battery is flat boots long before this. */
+  private static final Instant EARLIEST = Instant.parse("2026-01-01T00:00:00Z");
+
+  private static final Pattern NETWORK =
+      Pattern.compile("nfs.*|cifs|smb.*|9p|ceph|fuse\\.(ssh|gluster)fs");
+
+  public void run(boolean agentRuns) {
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    findings.judge(
+        "clock",
+        now.isBefore(EARLIEST)
+            ? List.of(
+                "It reads "
+                    + now
+                    + ", which cannot be right. Certificates and recorded times need it. Set up"
+                    + " time synchronisation.")
+            : List.of(),
+        "It reads " + now + ". The plant's zone is " + home.review().zone() + ".");
+    if (Files.isDirectory(home.data())) {
+      try {
+        disk();
+      } catch (IOException e) {
+        findings.add(
+            Level.FAULT,
+            "disk",
+            "%s cannot be written (%s). Run this as its owner, and check the disk."
+                .formatted(home.data(), Causes.of(e)));
+      }
+    }
+    if (!agentRuns) {
+      port();
+    }
+    share("export", home.review().export(), true);
+    share("inbox", home.review().inbox(), false);
+    share("backup", home.upkeep().backup(), true);
+  }
+
+  private void disk() throws IOException {
+    String type = Files.getFileStore(home.data()).type();
+    Disk disk = new Disk(home.data(), home.upkeep().reserve(), Disk.SYSTEM);
+    List<String> faults = new ArrayList<>();
+    if (NETWORK.matcher(type).matches()) {
+      faults.add(
+          "The data folder is on a share ("
+              + type
+              + "), whose syncs and locks cannot be trusted. Use a local disk.");
+    }
+    if (!disk.hasRoom()) {
+      faults.add(
+          "It has %s free, less than the reserve of %s, so new events are refused. Free some space."
+              .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())));
+    }
+    if (Set.of("tmpfs", "ramfs").contains(type)) {
+      findings.add(
+          Level.WARNING,
+          "disk",
+          "The data folder is in memory ("
+              + type
+              + "), so a power cut loses every event. Use a local disk.");
+    }
+    findings.judge(
+        "disk",
+        faults,
+        "%s, with %s free and a reserve of %s. A sync takes %.1f ms."
+            .formatted(type, Disk.words(disk.free()), Disk.words(disk.reserve()), syncMillis()));
+  }
+
+  private double syncMillis() throws IOException {
+    try (FileChannel file =
+        FileChannel.open(
+            Files.createTempFile(home.data(), "check", ".tmp"),
+            StandardOpenOption.WRITE,
+            StandardOpenOption.DSYNC,
+            StandardOpenOption.DELETE_ON_CLOSE)) {
+      long began = System.nanoTime();
+      for (int i = 0; i < 10; i++) {
+        file.write(ByteBuffer.allocate(4_096), 0);
+      }
+      return (System.nanoTime() - began) / 1e7;
+    }
+  }
+
+  private void port() {
+    String address = home.listen().getHostString() + ":" + home.listen().getPort();
+    try (ServerSocket probe = new ServerSocket()) {
+      probe.bind(home.listen());
+      findings.add(Level.OK, "listener", address + " is free.");
+    } catch (IOException e) {
+      findings.add(
+          Level.FAULT,
+          "listener",
+          "The agent cannot listen on %s (%s). Stop what uses that port, or change http.listen."
+              .formatted(address, Causes.of(e)));
+    }
+  }
+
+  private void share(String subject, ReviewSettings.@Nullable Share share, boolean marked) {
+    if (share == null) {
+      return;
+    }
+    FutureTask<Boolean> look =
+        new FutureTask<>(
+            () -> {
+              if (marked) {
+                share.checkMounted();
+              }
+              return Files.isDirectory(share.folder()) && Files.isWritable(share.folder());
+            });
+    Threads.daemon("check-share", look).start();
+    List<String> faults;
+    try {
+      faults =
+          requireNonNull(Uninterruptibles.getUninterruptibly(look, Duration.ofSeconds(10)))
+              ? List.of()
+              : List.of(share.folder() + " is not a folder that this user can write to.");
+    } catch (ExecutionException e) {
+      faults = List.of(Causes.of(e));
+    } catch (TimeoutException e) {
+      faults = List.of(share.folder() + " does not answer. Check the share.");
+    }
+    findings.judge(
+        subject,
+        faults,
+        share.folder()
+            + " can be written. Under systemd it must also be among the unit's ReadWritePaths.");
+  }
+}

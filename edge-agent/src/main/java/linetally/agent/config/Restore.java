@@ -1,0 +1,94 @@
+package linetally.agent.config;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import linetally.agent.delivery.Restoration;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.upkeep.Backup;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a backup in the ledger's place. The work is done on a draft, so a failure changes nothing.
+ */
+public final class Restore {
+  /**
+   * What a restore did.
+   *
+   * @param aside the data folder that now holds the earlier ledger, if there was one
+   * @param later how many more events that ledger had, if it could be read
+   * @param paused the routes that wait for a person's resume
+   */
+  public record Result(
+      Instant made,
+      long events,
+      long unfinished,
+      @Nullable Path aside,
+      OptionalLong later,
+      List<String> paused) {}
+
+  private Restore() {}
+
+  public static Result run(Configuration configuration, Backup backup, Consumer<String> progress)
+      throws IOException {
+    Home home = configuration.home();
+    Instant made = backup.made();
+    Ledger.checkOwner(Files.createDirectories(home.data()));
+    boolean replaces = Files.exists(home.data().resolve("ledger"));
+    OptionalLong before = replaces ? eventsInPlace(home) : OptionalLong.empty();
+    Path draft = home.data().resolve("restoring");
+    FileUtils.deleteDirectory(draft.toFile());
+    try {
+      backup.copyTo(draft, progress);
+      long events;
+      long unfinished = 0;
+      List<String> paused = new ArrayList<>();
+      try (Ledger ledger = Ledger.open(draft, home.site())) {
+        configuration.checkAgainst(ledger);
+        for (RouteSettings settings : configuration.routes()) {
+          Restoration route =
+              new Restoration(settings.route(), ledger.route(settings.route().name()), made);
+          unfinished += route.run(progress);
+          if (route.pauses()) {
+            paused.add(settings.route().name());
+          }
+        }
+        events = events(ledger);
+      }
+      Path aside = home.data().resolve("replaced-" + System.currentTimeMillis());
+      Ledger.replace(home.data(), draft, aside);
+      home.certificates().own();
+      return new Result(
+          made,
+          events,
+          unfinished,
+          replaces ? aside : null,
+          before.stream().map(count -> Math.max(0, count - events)).findFirst(),
+          paused);
+    } finally {
+      FileUtils.deleteQuietly(draft.toFile());
+    }
+  }
+
+  /** Opening the ledger also proves that no agent has it. */
+  private static OptionalLong eventsInPlace(Home home) {
+    try (Ledger ledger = Ledger.open(home.data(), home.site())) {
+      return OptionalLong.of(events(ledger));
+    } catch (LedgerFault.InUse e) {
+      throw e;
+    } catch (LedgerFault e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  private static long events(Ledger ledger) {
+    return ledger.routeNames().stream().mapToLong(name -> ledger.route(name).recorded()).sum();
+  }
+}

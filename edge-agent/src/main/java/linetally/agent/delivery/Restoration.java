@@ -1,0 +1,130 @@
+package linetally.agent.delivery;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import linetally.agent.ledger.Change;
+import linetally.agent.ledger.Listing;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Standing;
+
+/**
+ * Prepares a route of a restored ledger. Whatever was unfinished at the backup may have been sent
+ * since, so it is put in doubt, and a retry that was authorised may have been used, so it lapses.
+ */
+public final class Restoration {
+  private static final int PAGE = 256;
+
+  private final RouteLedger ledger;
+  private final Progress start;
+  private final Moment now;
+  private final Incidents incidents;
+  private final Hand hand;
+  private final boolean pause;
+  private long unfinished;
+
+  public Restoration(Route route, RouteLedger ledger, Instant backupMade) {
+    this.ledger = ledger;
+    start = ledger.progress();
+    now = new Moment(start.clock() + 1, start.clock() + 1, Clocks.SYSTEM.wall());
+    incidents = new Incidents(route, start);
+    incidents.restored(backupMade, now);
+    hand =
+        new Hand(
+            route,
+            start,
+            0,
+            new Doubt(route.policy(), start.lastSeenSend(), 0),
+            incidents,
+            new Pulse());
+    // Nothing would tell such a route that an event which is recorded anew was sent before.
+    pause = !route.policy().hasStore() && !route.policy().deduplicatesForever();
+  }
+
+  /** Whether the route is left paused for a person. */
+  public boolean pauses() {
+    return pause;
+  }
+
+  /** Returns how many events were unfinished. The ledger is of no use until this has returned. */
+  public long run(Consumer<String> progress) {
+    // Before the first active position, only a listed event can be unfinished.
+    for (List<Recorded> page = ledger.unsettled(0, start.active(), PAGE);
+        !page.isEmpty();
+        page = ledger.unsettled(page.get(page.size() - 1).position(), start.active(), PAGE)) {
+      doubt(page, progress);
+    }
+    for (long from = start.active(); from <= ledger.recorded(); ) {
+      List<Recorded> page = ledger.range(from, PAGE);
+      doubt(page, progress);
+      from += page.size();
+    }
+    commit(List.of());
+    return unfinished;
+  }
+
+  private void doubt(List<Recorded> page, Consumer<String> progress) {
+    List<Change> changes = new ArrayList<>();
+    for (Recorded recorded : page) {
+      if (!recorded.history().standing().settled()) {
+        Tracked tracked = hand.take(recorded, now);
+        fact(tracked.history).ifPresent(fact -> hand.note(tracked, fact, now));
+        hand.drop(tracked);
+        changes.add(
+            new Change(
+                tracked.position,
+                tracked.uncommitted,
+                recorded.listing(),
+                Listing.of(tracked.history, 1)));
+      }
+    }
+    commit(changes);
+    unfinished += changes.size();
+    progress.accept("Put " + unfinished + " events in doubt");
+  }
+
+  private Optional<Fact> fact(History history) {
+    Fact.Held hold = history.hold();
+    if (hold != null && hold.reason() == Reason.OVERLAP && !history.seen()) {
+      // An entry under its id may be another part's, so finding one must not confirm it.
+      return Optional.of(
+          new Fact.Held(
+              Reason.AMBIGUOUS,
+              "It may have been sent after the backup that this ledger was restored from.",
+              null));
+    }
+    if (Inheritance.mayHaveBeenSent(history)) {
+      return Optional.of(new Fact.Doubted(hand.destination(), start.anchor()));
+    }
+    return history.retry() == null
+        ? Optional.empty()
+        : Optional.of(new Fact.Moved(Standing.held(Reason.VANISHED), null));
+  }
+
+  private void commit(List<Change> changes) {
+    long end = ledger.recorded() + 1;
+    ledger.commit(
+        new Progress(
+            now.millis(),
+            end,
+            end,
+            start.unrechecked(),
+            start.sends(),
+            start.lastSeenSend(),
+            start.anchor(),
+            start.paused() || pause,
+            start.rollback(),
+            hand.counts(),
+            incidents.open(),
+            incidents.count()),
+        changes);
+  }
+}

@@ -1,0 +1,167 @@
+package linetally.agent.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.zip.Deflater;
+import linetally.agent.event.ActionId;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Note;
+
+/** Removes the payloads and timelines of settled events, and reads what is left of them. */
+public final class Purger {
+  private static final String IDS =
+      "SELECT action_id, content_hash, event_key FROM event_id --DERBY-PROPERTIES"
+          + " constraint=event_by_action_id\n"
+          + " WHERE action_id ";
+  private static final String KEYS =
+      "SELECT event_key, clock FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
+          + " WHERE event_key BETWEEN ? AND ? ORDER BY event_key";
+
+  /**
+   * What one batch did.
+   *
+   * @param next the position to go on from, or 0 if no later event can be old enough
+   */
+  public record Batch(int purged, long next) {}
+
+  private record Id(ActionId actionId, String contentHash, long key) {}
+
+  private final LedgerThread thread;
+  private final Function<String, StoredRoute> routes;
+  private final IntFunction<String> routeName;
+
+  Purger(LedgerThread thread, Function<String, StoredRoute> routes, IntFunction<String> routeName) {
+    this.thread = thread;
+    this.routes = routes;
+    this.routeName = routeName;
+  }
+
+  /**
+   * Purges, in one commit, those of the next block's events that were settled by a running time of
+   * their route, and that its loop will not look at again.
+   */
+  public Batch purge(String name, long from, long settledBy) {
+    StoredRoute route = routes.apply(name);
+    Progress progress = route.progress();
+    long last = Keys.of(route.number(), Math.min(progress.unrechecked(), progress.untouched()) - 1);
+    return thread.run(
+        2 * Keys.BLOCK,
+        sql -> {
+          Optional<Long> first =
+              sql.first(
+                      KEYS,
+                      row -> row.getLong(2) <= settledBy ? row.getLong(1) : 0,
+                      Keys.of(route.number(), from),
+                      last)
+                  .filter(key -> key != 0);
+          if (first.isEmpty()) {
+            return new Batch(0, 0);
+          }
+          long block = Keys.block(first.get());
+          return new Batch(
+              purgeBlock(sql, block, last, settledBy), Keys.position(block) + Keys.BLOCK);
+        });
+  }
+
+  private static int purgeBlock(Sql sql, long block, long last, long settledBy)
+      throws SQLException {
+    long end = block + Keys.BLOCK - 1;
+    Page page = new Page("").histories(sql, block, end);
+    NavigableMap<Long, List<Note>> notes = new TreeMap<>(page.notes(key -> true));
+    int purged = 0;
+    for (long key : sql.list(KEYS, Keys.BLOCK, row -> row.getLong(1), block, Math.min(last, end))) {
+      History history = new History(notes.getOrDefault(key, List.of()));
+      if (history.standing().settled()
+          && !page.listed(key)
+          && history.since().millis() <= settledBy) {
+        purged += sql.update("DELETE FROM event WHERE event_key = ?", key);
+        if (history.decisions().isEmpty()) {
+          notes.remove(key);
+        }
+      }
+    }
+    if (purged > 0) {
+      sql.update("DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, end);
+      keep(sql, block, notes, page.lastCommit());
+    }
+    return purged;
+  }
+
+  /** Writes the block's remaining notes back as one row, which sorts before every later commit. */
+  private static void keep(Sql sql, long block, NavigableMap<Long, List<Note>> notes, long commit)
+      throws SQLException {
+    if (notes.isEmpty()) {
+      return;
+    }
+    List<StoredForm.Line> lines = new ArrayList<>();
+    notes.forEach(
+        (key, own) ->
+            own.forEach(
+                note ->
+                    lines.add(new StoredForm.Line((int) (key - block), note.at(), note.fact()))));
+    Deflater deflater = new Deflater();
+    byte[] packed = StoredForm.pack(lines, deflater);
+    deflater.end();
+    sql.update(StoredRoute.ADD_NOTES, notes.firstKey(), notes.lastKey(), commit, packed);
+  }
+
+  /** What is left of the event, if it has been purged. */
+  public Optional<Purged> find(ActionId actionId) {
+    return thread
+        .run(1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, Purger::id, actionId.toBytes())))
+        .stream()
+        .findFirst();
+  }
+
+  /** Gives every purged event to the visitor, in the order of their action ids. */
+  public void each(Consumer<Purged> visitor) {
+    for (byte[] cursor = new byte[16]; ; ) {
+      byte[] after = cursor;
+      List<Id> ids =
+          thread.run(
+              Keys.BLOCK,
+              sql -> sql.list(IDS + "> ? ORDER BY action_id", Keys.BLOCK, Purger::id, after));
+      if (ids.isEmpty()) {
+        return;
+      }
+      thread.run(Keys.BLOCK, sql -> leftOf(sql, ids)).forEach(visitor);
+      cursor = ids.get(ids.size() - 1).actionId().toBytes();
+    }
+  }
+
+  private static Id id(ResultSet row) throws SQLException {
+    return new Id(
+        ActionId.fromBytes(row.getBytes(1)),
+        HexFormat.of().formatHex(row.getBytes(2)),
+        row.getLong(3));
+  }
+
+  private List<Purged> leftOf(Sql sql, List<Id> ids) throws SQLException {
+    List<Purged> purged = new ArrayList<>();
+    for (Id id : ids) {
+      if (sql.first(KEYS, row -> true, id.key(), id.key()).isEmpty()) {
+        List<Note> notes =
+            new Page("")
+                .histories(sql, id.key(), id.key())
+                .notes(key -> key == id.key())
+                .getOrDefault(id.key(), List.of());
+        purged.add(
+            new Purged(
+                id.actionId(),
+                routeName.apply(Keys.route(id.key())),
+                id.contentHash(),
+                new History(notes)));
+      }
+    }
+    return purged;
+  }
+}

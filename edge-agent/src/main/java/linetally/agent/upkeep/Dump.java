@@ -1,0 +1,84 @@
+package linetally.agent.upkeep;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.SourceLedger;
+import linetally.agent.review.EventJson;
+import linetally.agent.rules.Words;
+
+/**
+ * The whole ledger as JSON objects, each with its {@code kind}. It has no token or password, hashed
+ * or not.
+ */
+public record Dump(String site, String agent, Ledger ledger) {
+  private static final int FORMAT = 1;
+
+  public void write(Consumer<ObjectNode> out) {
+    AtomicLong lines = new AtomicLong();
+    BiConsumer<String, ObjectNode> line =
+        (kind, fields) -> {
+          lines.incrementAndGet();
+          out.accept(Json.object().put("kind", kind).setAll(fields));
+        };
+    line.accept(
+        "ledger",
+        Json.object()
+            .put("format", FORMAT)
+            .put("site", site)
+            .put("agent", agent)
+            .put("created_at", Instant.now().toString()));
+    ledger
+        .users()
+        .all()
+        .forEach(
+            user ->
+                line.accept(
+                    "user",
+                    Json.object()
+                        .put("name", user.name())
+                        .put("role", Words.of(user.role()))
+                        .put("added_at", user.added().toString())));
+    for (String name : ledger.routeNames()) {
+      RouteLedger route = ledger.route(name);
+      line.accept(
+          "route",
+          Json.object()
+              .put("name", name)
+              .put("recorded", route.recorded())
+              .set("progress", Ledger.storedForm(route.progress())));
+    }
+    ledger.sourceNames().forEach(name -> source(name, line));
+    EventJson view = new EventJson(agent);
+    for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
+      Ledger.Slice slice = ledger.events(cursor.getAsLong(), 256);
+      slice
+          .events()
+          .forEach(
+              recorded ->
+                  line.accept(
+                      "event",
+                      view.whole(recorded)
+                          .put("position", recorded.position())
+                          .set("notes", Ledger.storedForm(recorded.history().notes()))));
+      cursor = slice.next();
+    }
+    // After the events, so that one which is purged meanwhile is in the dump twice, not missing.
+    ledger.purger().each(purged -> line.accept("purged", EventJson.of(purged)));
+    line.accept("end", Json.object().put("lines", lines.get() + 1));
+  }
+
+  private void source(String name, BiConsumer<String, ObjectNode> line) {
+    SourceLedger source = ledger.source(name);
+    ObjectNode json =
+        Json.object().put("name", name).set("state", Ledger.storedForm(source.state()));
+    line.accept("source", json.set("marks", Json.MAPPER.valueToTree(source.marks())));
+    source.eachGap(gap -> line.accept("gap", EventJson.of(gap).put("source", name)));
+  }
+}

@@ -1,0 +1,119 @@
+package linetally.agent.upkeep;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import linetally.agent.delivery.Clocks;
+import linetally.agent.delivery.Threads;
+import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.review.HostIncidents;
+import linetally.agent.settings.Expiry;
+import org.slf4j.LoggerFactory;
+
+/** The agent's regular looks at its disk and its certificates, and its purges. */
+public final class Housekeeping implements AutoCloseable {
+  private static final long MINUTE = 60_000;
+
+  private final Ledger ledger;
+  private final HostIncidents incidents;
+  private final Consumer<Throwable> onFailure;
+
+  /** Two, so that a long purge does not hold up the rest. */
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(2, work -> Threads.daemon("housekeeping", work));
+
+  /**
+   * Starts it.
+   *
+   * @param expiries gives the certificates in use, and tells of those that cannot be read
+   * @param onFailure told of a fault in the agent itself. The process must then stop.
+   */
+  public Housekeeping(
+      Ledger ledger,
+      long retention,
+      Function<Consumer<String>, List<Expiry>> expiries,
+      HostIncidents incidents,
+      Consumer<Throwable> onFailure) {
+    this.ledger = ledger;
+    this.incidents = incidents;
+    this.onFailure = onFailure;
+    Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
+    every(1_000, this::watchDisk);
+    every(MINUTE, this::measure);
+    every(MINUTE, () -> watchCertificates(expiries));
+    every(
+        Math.max(1_000, Math.min(10 * MINUTE, retention / 10)),
+        () -> {
+          if (purges.run(() -> !threads.isShutdown()) > 0) {
+            measure();
+          }
+        });
+  }
+
+  private void every(long millis, Runnable job) {
+    var unused =
+        threads.scheduleWithFixedDelay(
+            () -> {
+              try {
+                job.run();
+              } catch (LedgerFault e) {
+                // The ledger is busy or stopping, or has reported its failure itself.
+                LoggerFactory.getLogger(Housekeeping.class)
+                    .debug("A job must wait for its next turn", e);
+              } catch (RuntimeException e) {
+                onFailure.accept(e);
+              }
+            },
+            0,
+            millis,
+            MILLISECONDS);
+  }
+
+  private void measure() {
+    ledger.measure(Clocks.SYSTEM.monotonic());
+  }
+
+  private void watchDisk() {
+    Disk disk = ledger.disk();
+    disk.tendBallast();
+    if (disk.hasRoom()) {
+      incidents.close(Incident.Kind.DISK_LOW);
+    } else {
+      incidents.raise(
+          Incident.Kind.DISK_LOW,
+          "The ledger's disk has %s free, and its reserve is %s. New events are refused and sources are not read. Delivery and review go on. Free some space on it, or shorten disk.retention."
+              .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())));
+    }
+  }
+
+  private void watchCertificates(Function<Consumer<String>, List<Expiry>> expiries) {
+    List<String> warnings = new ArrayList<>();
+    expiries.apply(warnings::add).stream()
+        .filter(expiry -> expiry.near(Instant.now()))
+        .map(Expiry::warning)
+        .forEach(warnings::add);
+    if (warnings.isEmpty()) {
+      incidents.close(Incident.Kind.CERTIFICATE_EXPIRES);
+    } else {
+      incidents.raise(Incident.Kind.CERTIFICATE_EXPIRES, String.join(" ", warnings));
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdown();
+    boolean unused =
+        Uninterruptibles.awaitTerminationUninterruptibly(threads, Duration.ofSeconds(5));
+  }
+}

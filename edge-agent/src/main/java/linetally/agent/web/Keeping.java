@@ -1,0 +1,45 @@
+package linetally.agent.web;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import linetally.agent.event.Json;
+import linetally.agent.upkeep.Backup;
+import linetally.agent.upkeep.Dump;
+import org.slf4j.LoggerFactory;
+
+/** The calls that copy the ledger out. They are for the command line. */
+record Keeping(Api.Served served) {
+  void backUp(Exchange exchange) {
+    Backup backup = new Backup(Path.of(exchange.json().path("folder").asText()));
+    exchange.work(
+        progress -> {
+          backup.write(served.ledger(), served.data(), served.site(), served.agent(), progress);
+          return Json.object().put("folder", backup.folder().toString());
+        });
+  }
+
+  void dump(Exchange exchange) {
+    try {
+      OutputStream out =
+          new BufferedOutputStream(
+              exchange.context().contentType("application/jsonl").res().getOutputStream(),
+              64 * 1024);
+      new Dump(served.site(), served.agent(), served.ledger())
+          .write(
+              line -> {
+                try {
+                  out.write(Json.bytes(line));
+                  out.write('\n');
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
+      out.flush();
+    } catch (IOException | UncheckedIOException e) {
+      LoggerFactory.getLogger(Keeping.class).debug("The dump's reader has gone", e);
+    }
+  }
+}

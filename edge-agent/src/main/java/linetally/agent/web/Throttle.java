@@ -1,0 +1,37 @@
+package linetally.agent.web;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+
+/** Slows down whoever keeps failing to log in. Each pause is twice the last, up to a limit. */
+final class Throttle {
+  private static final int FREE_TRIES = 3;
+  private static final long FIRST_PAUSE = 250;
+
+  private record Failures(int count, long until) {}
+
+  private final long longestPause;
+  private final LongSupplier monotonic;
+  private final Cache<String, Failures> byKey =
+      CacheBuilder.newBuilder()
+          .maximumSize(10_000)
+          .expireAfterWrite(Duration.ofMinutes(15))
+          .build();
+
+  Throttle(long longestPause, LongSupplier monotonic) {
+    this.longestPause = longestPause;
+    this.monotonic = monotonic;
+  }
+
+  /** Counts a failure, and returns the pause that it earns, in milliseconds. */
+  synchronized long failed(String key) {
+    Failures before = byKey.getIfPresent(key);
+    int count = before == null ? 1 : Math.min(30, before.count() + 1);
+    long pause =
+        count <= FREE_TRIES ? 0 : Math.min(longestPause, FIRST_PAUSE << (count - FREE_TRIES - 1));
+    byKey.put(key, new Failures(count, monotonic.getAsLong() + pause));
+    return pause;
+  }
+}

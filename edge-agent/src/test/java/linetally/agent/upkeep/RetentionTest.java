@@ -1,0 +1,204 @@
+package linetally.agent.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import linetally.agent.Events;
+import linetally.agent.Ledgers;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Fields;
+import linetally.agent.intake.Batch;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.Intake;
+import linetally.agent.intake.Item;
+import linetally.agent.intake.Match;
+import linetally.agent.intake.Receipt;
+import linetally.agent.ledger.Change;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Listing;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.review.EventJson;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Standing;
+import linetally.agent.rules.State;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RetentionTest {
+  private static final long DAY = 86_400_000;
+  private static final Fact SETTLED =
+      new Fact.Moved(Standing.confirmed(Standing.Confirmer.STORE), null);
+
+  @TempDir Path data;
+  private Ledger ledger;
+  private RouteLedger route;
+  private Retention retention;
+  private long now;
+
+  @BeforeEach
+  void open() throws IOException {
+    Ledgers.create(data);
+    ledger = Ledger.open(data, "ulm");
+    route = ledger.route("parts");
+    retention = new Retention(ledger, DAY, () -> now);
+  }
+
+  @AfterEach
+  void close() {
+    ledger.close();
+  }
+
+  private static String text(int number, String note) {
+    return "{'source':'s','id':'%d','type':'t','data':{'note':'%s'}}".formatted(number, note);
+  }
+
+  private static Fields event(int number) {
+    return Events.read(text(number, "x".repeat(2_000)));
+  }
+
+  /**
+   * Records events, and gives each its one note, as a route's loop would. Its wall clock is years
+   * ahead.
+   */
+  private void fill(int count, LongFunction<Fact> fact) {
+    for (int done = 0; done < count; done += 100) {
+      int first = (int) route.recorded() + 1;
+      ledger.record(
+          IntStream.range(first, first + 100)
+              .mapToObj(number -> new Ledger.Arrival("parts", event(number)))
+              .toList());
+      commit(
+          LongStream.range(first, first + 100)
+              .mapToObj(position -> change(position, fact.apply(position), null))
+              .toList());
+    }
+  }
+
+  private Change change(long position, Fact fact, Listing before) {
+    List<Note> notes = List.of(new Note(new Moment(0, now, 4_000_000_000_000L), fact));
+    History history = new History(notes);
+    return new Change(
+        position, notes, before, history.standing().settled() ? null : Listing.of(history, 1));
+  }
+
+  private void commit(List<Change> changes) {
+    long end = route.recorded() + 1;
+    route.commit(
+        new Progress(now, end, end, end, 0, 0, null, false, null, Map.of(), List.of(), 0), changes);
+  }
+
+  private Receipt offer(String text) {
+    return new Intake(
+            "ulm",
+            ledger,
+            List.of(new Intake.Way("parts", Match.ALL, event -> {})),
+            InstantSource.system())
+        .record(List.of(() -> Events.json(text)))
+        .get(0);
+  }
+
+  @Test
+  void twentyCyclesLevelOffAndKeepEveryIdAndEveryOpenEvent() {
+    List<Long> sizes = new ArrayList<>();
+    for (int cycle = 0; cycle < 20; cycle++) {
+      fill(
+          1_000,
+          position ->
+              position % 500 == 7 ? new Fact.Moved(Standing.held(Reason.NOT_SEEN), null) : SETTLED);
+      now += DAY;
+      assertThat(retention.run(() -> true)).isEqualTo(998);
+      sizes.add(FileUtils.sizeOfDirectory(data.resolve("ledger/seg0").toFile()));
+    }
+    // Without purging, the last fifteen cycles would add 30 MB. What they do add is their ids.
+    assertThat(sizes.get(19) - sizes.get(4)).as(sizes.toString()).isLessThan(3_000_000);
+
+    List<Recorded> cases = new ArrayList<>();
+    ledger.eachCase(cases::add);
+    assertThat(cases)
+        .hasSize(40)
+        .allSatisfy(
+            held ->
+                assertThat(held.event().json())
+                    .isEqualTo(event((int) held.position()).event().json()));
+    assertThat(offer(text(1, "x".repeat(2_000))))
+        .isEqualTo(new Receipt.Taken(event(1).event().actionId(), State.CONFIRMED, true));
+    assertThat(offer(text(1, "other")))
+        .isInstanceOfSatisfying(
+            Receipt.Conflict.class, conflict -> assertThat(conflict.detail()).contains("purged"));
+    ledger.close();
+    ledger = Ledger.open(data, "ulm");
+    assertThat(ledger.route("parts").recorded()).isEqualTo(20_000);
+  }
+
+  @Test
+  void ageCountsFromTheSettlingAndADecisionOutlivesItsPayload() {
+    Fact held = new Fact.Moved(Standing.held(Reason.NOT_SEEN), null);
+    fill(100, position -> position == 5 ? held : SETTLED);
+    now += DAY - 1;
+    assertThat(retention.run(() -> true)).isZero();
+    now += 1;
+    assertThat(retention.run(() -> true)).isEqualTo(99);
+
+    commit(
+        List.of(
+            change(
+                5,
+                new Fact.Decided(
+                    Decision.CANCEL, "lead", false, Fact.Decided.Way.API, "scrapped", null, "e"),
+                change(5, held, null).after())));
+    assertThat(retention.run(() -> true)).isZero();
+    now += DAY;
+    assertThat(retention.run(() -> true)).isEqualTo(1);
+
+    ActionId cancelled = event(5).event().actionId();
+    assertThat(ledger.find(cancelled)).isEmpty();
+    assertThat(EventJson.of(ledger.purger().find(cancelled).orElseThrow()).toString())
+        .contains("\"state\":\"cancelled\"", "scrapped");
+    List<String> kinds = new ArrayList<>();
+    new Dump("ulm", "pc1", ledger).write(line -> kinds.add(line.path("kind").asText()));
+    assertThat(kinds).filteredOn("purged"::equals).hasSize(100);
+  }
+
+  @Test
+  void aSourceFindsItsPurgedRecordsKnownAndKeepsAConflictWithOne() {
+    fill(100, position -> SETTLED);
+    now += DAY;
+    retention.run(() -> true);
+    Inlet inlet = new Inlet("ulm", "s", "t", "parts", ledger);
+    assertThat(
+            inlet.commit(
+                new Batch()
+                    .add(Item.of("1", null, event(1).content().path("data")))
+                    .add(Item.of("2", null, Events.json("{'note':'other'}")))))
+        .isEqualTo(new Inlet.Counts(0, 1, 1, 0));
+    assertThat(route.recorded()).isEqualTo(101);
+  }
+
+  @Test
+  void anEventThatAwaitsItsRecheckStays() {
+    fill(100, position -> SETTLED);
+    route.commit(
+        new Progress(now, 101, 101, 41, 0, 0, null, false, null, Map.of(), List.of(), 0),
+        List.of());
+    now += DAY;
+    assertThat(retention.run(() -> true)).isEqualTo(40);
+  }
+}

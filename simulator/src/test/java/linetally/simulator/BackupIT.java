@@ -1,0 +1,195 @@
+package linetally.simulator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static linetally.simulator.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.Hashing;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import linetally.simulator.plant.Fault;
+import linetally.simulator.plant.Jsons;
+import linetally.simulator.rig.Producer;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BackupIT extends PlantScenario {
+  private String backUp() {
+    return Jsons.parse(
+            site.command(0, "backup", "--to", folder.resolve("backups").toString(), "--json"))
+        .path("folder")
+        .asText();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", ", deduplicates: forever"})
+  void aBackupTakenUnderLoadRestoresAndNothingIsStoredTwice(String declared) throws Exception {
+    start(Wiring.OPCUA, declared, "");
+    List<String> made = new CopyOnWriteArrayList<>();
+    AtomicBoolean backedUp = new AtomicBoolean();
+    FutureTask<Boolean> load =
+        new FutureTask<>(
+            () -> {
+              while (!backedUp.get()) {
+                made.addAll(site.make(100));
+              }
+              return made.addAll(site.make(100));
+            });
+    new Thread(load).start();
+    eventually(() -> assertThat(plant.store().writes()).isPositive());
+    String backup = backUp();
+    backedUp.set(true);
+    load.get();
+    site.awaitCounts("confirmed " + made.size());
+    assertThat(site.command(1, "restore", backup)).contains("Stop that agent first");
+    site.close();
+
+    JsonNode restored = Jsons.parse(site.command(0, "restore", backup, "--json"));
+    assertThat(restored.path("unfinished").asInt()).isPositive();
+    assertThat(restored.path("events").asInt() + restored.path("missing").asInt())
+        .isEqualTo(made.size());
+    assertThat(Path.of(restored.path("earlier_ledger").asText(), "ledger")).isNotEmptyDirectory();
+    site.start();
+    site.awaitIncident("ledger-went-back");
+    site.awaitCounts("confirmed " + restored.path("events"));
+    assertThat(plant.store().writes()).isEqualTo(made.size());
+
+    for (int first = 0; first < made.size(); first += 100) {
+      new Producer(site.api(), "line3").make(first, 100);
+    }
+    site.awaitCounts("confirmed " + made.size());
+    assertStoredOnce(made);
+  }
+
+  @Test
+  void whatWasReadyOrAuthorisedIsNotSentAgainThoughTheStoreDoesNotShowItYet() throws Exception {
+    start(Wiring.MQTT5);
+    hit(Fault.DROP, 0);
+    String retried = site.make(2).get(0);
+    site.awaitCounts("confirmed 1, review 1");
+    site.steer("pause");
+    site.command(0, "review", "retry", retried, "--note", "not there");
+    site.make(5);
+    String backup = backUp();
+    plant.faults().on(Fault.STALL_CONSUMER);
+    site.steer("resume");
+    eventually(
+        () ->
+            assertThat(
+                    site.status().at("/counts/ready").asInt()
+                        + site.status().at("/counts/sending").asInt())
+                .isZero());
+    site.close();
+
+    FileUtils.deleteDirectory(folder.resolve("data").toFile());
+    assertThat(site.command(0, "restore", backup)).contains("7 events, of which 6 were unfinished");
+    assertThat(site.command(0, "show", retried)).containsPattern("state +unknown");
+    site.start();
+    site.steer("resume");
+    site.awaitCounts("confirmed 1, review 6");
+    plant.faults().off(Fault.STALL_CONSUMER);
+    site.awaitCounts("confirmed 7");
+    assertThat(plant.store().writes()).isEqualTo(7);
+  }
+
+  @Test
+  void aRouteWithNoStoreHoldsWhatWasUnfinishedAndWaitsForAPerson() throws Exception {
+    plant = Wiring.OPCUA.plant(false);
+    site =
+        new Site(
+            folder,
+            Wiring.OPCUA
+                .configuration(plant, ", entry-id: EntryId", "")
+                .replaceFirst(" +store: .*\n", ""));
+    plant.faults().on(Fault.CUT_LINK);
+    site.awaitIncident("target-unreachable");
+    site.make(5);
+    String backup = backUp();
+    plant.faults().off(Fault.CUT_LINK);
+    site.awaitCounts("confirmed 5");
+    site.close();
+
+    assertThat(site.command(0, "restore", backup)).contains("Route parts is paused");
+    site.start();
+    site.steer("resume");
+    site.make(1);
+    site.awaitCounts("confirmed 1, review 5");
+    assertThat(plant.store().writes()).isEqualTo(6);
+  }
+
+  @Test
+  void aDamagedUnfinishedOrNewerBackupChangesNothing() throws Exception {
+    start(Wiring.OPCUA);
+    site.make(3);
+    site.awaitCounts("confirmed 3");
+    site.close();
+    Path backup = Path.of(backUp());
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(backup)))
+        .isEqualTo("rwx------");
+
+    Files.writeString(backup.resolve("ledger/format"), "2\n");
+    assertThat(site.command(1, "restore", backup.toString()))
+        .contains("is not whole", "ledger/format");
+    Path manifest = backup.resolve("manifest.json");
+    Files.writeString(
+        manifest,
+        Files.readString(manifest)
+            .replace(
+                Hashing.sha256().hashString("1\n", UTF_8).toString(),
+                Hashing.sha256().hashString("2\n", UTF_8).toString()));
+    assertThat(site.command(1, "restore", backup.toString())).contains("has format 2");
+    Files.delete(manifest);
+    assertThat(site.command(1, "restore", backup.toString())).contains("did not finish");
+
+    site.start();
+    assertThat(site.counts()).isEqualTo("confirmed 3");
+    assertThat(site.status().path("incidents")).isEmpty();
+  }
+
+  @Test
+  void scheduledBackupsNeedTheirShareAndOnlyTheLastOnesStay() throws Exception {
+    Path share = Files.createDirectory(folder.resolve("backups"));
+    plant = Wiring.OPCUA.plant(false);
+    site =
+        new Site(
+            folder,
+            Wiring.OPCUA.configuration(plant, "", "")
+                + "backup: {folder: backups, every: 500ms, keep: 2}\n");
+    assertThat(site.awaitIncident("backup-fails").path("message").asText())
+        .contains("may not be mounted");
+    assertThat(share).isEmptyDirectory();
+
+    Path byHand = Path.of(backUp());
+    Files.createFile(share.resolve("linetally.share"));
+    Set<String> seen = new TreeSet<>();
+    Supplier<List<String>> scheduled =
+        () ->
+            Stream.of(share.toFile().list())
+                .filter(
+                    name ->
+                        name.endsWith(".scheduled")
+                            && Files.exists(share.resolve(name).resolve("manifest.json")))
+                .toList();
+    eventually(
+        () -> {
+          List<String> present = scheduled.get();
+          seen.addAll(present);
+          assertThat(seen).hasSizeGreaterThan(3);
+          assertThat(present).hasSize(2);
+        });
+    assertThat(byHand.resolve("manifest.json")).exists();
+    site.awaitNoIncident();
+  }
+}
