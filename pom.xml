@@ -21,7 +21,7 @@
     <milo.version>1.1.8</milo.version>
     <paho.version>1.2.5</paho.version>
     <!-- The formatter splits long strings, which that check would then complain of. -->
-    <errorprone>-Xplugin:ErrorProne -Xep:StringConcatToTextBlock:OFF</errorprone>
+    <errorprone>-Xplugin:ErrorProne -Xep:StringConcatToTextBlock:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <skipTests>false</skipTests>
     <!-- With this, "package" makes only the runnable folders. -->

@@ -26,6 +26,12 @@
       <version>2.57.0</version>
     </dependency>
     <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.53.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>linetally</groupId>
       <artifactId>edge-agent</artifactId>
       <version>${project.version}</version>

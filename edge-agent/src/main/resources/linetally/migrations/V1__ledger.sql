@@ -30,8 +30,26 @@ CREATE TABLE event (
   event_key   BIGINT                NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
   action_id   CHAR(16) FOR BIT DATA NOT NULL,
   recorded_at BIGINT                NOT NULL,
+  event_time  BIGINT                NOT NULL,
   clock       BIGINT                NOT NULL,
   content     BLOB(256K)            NOT NULL
+);
+
+-- One row for each full block of 256 keys: the span of its events' times, and a Bloom filter of
+-- their ids and values, in Guava's form. An empty filter matches everything.
+CREATE TABLE summary (
+  first_key BIGINT                      NOT NULL CONSTRAINT summary_by_key PRIMARY KEY,
+  earliest  BIGINT                      NOT NULL,
+  latest    BIGINT                      NOT NULL,
+  words     VARCHAR(32000) FOR BIT DATA NOT NULL
+);
+
+-- How many events retention has purged, by the quarter of an hour of their times.
+CREATE TABLE purged (
+  route   INT    NOT NULL,
+  quarter BIGINT NOT NULL,
+  events  BIGINT NOT NULL,
+  CONSTRAINT purged_by_time PRIMARY KEY (route, quarter)
 );
 
 -- Append-only, but for retention. A row holds what one commit noted about events of one block of
@@ -66,6 +84,8 @@ CREATE TABLE api_user (
   name       VARCHAR(128) NOT NULL PRIMARY KEY,
   user_role  VARCHAR(16)  NOT NULL,
   token_hash CHAR(64)     NOT NULL,
+  -- bcrypt, or empty for a user who cannot sign in to the console
+  password   VARCHAR(128) NOT NULL,
   added_at   BIGINT       NOT NULL
 );
 

@@ -36,14 +36,17 @@ class ArchitectureTest {
     "delivery, delivery ledger event rules",
     "review, review delivery ledger settings event rules",
     "files, files event",
-    "exchange, exchange files review delivery ledger event rules",
+    "balance, balance files review delivery ledger settings event rules",
+    "exchange, exchange balance files review delivery ledger event rules",
     "folder, folder files intake settings event",
     "mqtt, mqtt intake ledger delivery settings event rules",
     "opcua, opcua intake ledger delivery settings event rules",
     "sql, sql delivery settings event rules",
     "rest, rest delivery settings event rules",
     "upkeep, upkeep files review intake delivery ledger settings event rules",
-    "web, web upkeep files folder review intake delivery ledger settings event rules"
+    "console, console web balance exchange files review intake delivery ledger event rules",
+    "web, web balance exchange upkeep files folder review intake delivery ledger settings event"
+        + " rules"
   })
   void importsPointInward(String from, String allowed) {
     classes()
@@ -64,7 +67,7 @@ class ArchitectureTest {
     "org.eclipse.paho.., mqtt",
     "org.eclipse.milo.., opcua",
     "io.netty.., opcua",
-    "io.javalin.., web",
+    "io.javalin.., web console",
     "org.yaml.., settings",
     "org.apache.poi.., exchange",
     "org.dhatim.., exchange",

@@ -2,7 +2,6 @@ package linetally.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,7 +50,9 @@ class BacklogBenchmark {
           System.out.printf("%s: %,d events wait, live heap %s%n", wiring, made, liveHeap(agent));
         }
         producer.report(
-            IntStream.range(made, made + 1_000).mapToObj(BacklogBenchmark::event).toList());
+            IntStream.range(made, made + 1_000)
+                .mapToObj(number -> Producer.padded(Producer.part("line3", number)))
+                .toList());
       }
       System.out.printf("%s: %,d events wait, live heap %s%n", wiring, EVENTS, liveHeap(agent));
 
@@ -72,13 +73,6 @@ class BacklogBenchmark {
           wiring, FileUtils.sizeOfDirectory(folder.resolve("data/ledger/seg0").toFile()) / EVENTS);
       assertThat(plant.store().writes()).isEqualTo(plant.store().actionIds()).isEqualTo(EVENTS);
     }
-  }
-
-  /** 300 bytes. */
-  private static ObjectNode event(int number) {
-    ObjectNode event = Producer.part("line3", number);
-    event.withObject("data").put("note", "x".repeat(300 - event.toString().length() - 10));
-    return event;
   }
 
   private static String liveHeap(AgentProcess agent) throws IOException {

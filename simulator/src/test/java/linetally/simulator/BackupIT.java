@@ -62,7 +62,7 @@ class BackupIT extends PlantScenario {
         .isEqualTo(made.size());
     assertThat(Path.of(restored.path("earlier_ledger").asText(), "ledger")).isNotEmptyDirectory();
     site.start();
-    site.awaitIncident("ledger-went-back");
+    site.awaitIncident("restored");
     site.awaitCounts("confirmed " + restored.path("events"));
     assertThat(plant.store().writes()).isEqualTo(made.size());
 
@@ -118,15 +118,59 @@ class BackupIT extends PlantScenario {
     site.make(5);
     String backup = backUp();
     plant.faults().off(Fault.CUT_LINK);
-    site.awaitCounts("confirmed 5");
+    site.make(2);
+    site.awaitCounts("confirmed 7");
     site.close();
 
-    assertThat(site.command(0, "restore", backup)).contains("Route parts is paused");
+    assertThat(site.command(0, "restore", backup)).contains("holds each new event in doubt");
     site.start();
+    new Producer(site.api(), "line3").make(0, 7);
+    site.awaitCounts("review 7");
     site.steer("resume");
     site.make(1);
-    site.awaitCounts("confirmed 1, review 5");
-    assertThat(plant.store().writes()).isEqualTo(6);
+    site.awaitCounts("confirmed 1, review 7");
+    assertThat(plant.store().writes()).isEqualTo(8);
+  }
+
+  @Test
+  void aStoreThatHasForgottenTheLaterEventsDoesNotGetThemAgain() throws Exception {
+    start(Wiring.OPCUA, "", ", retention: 1h");
+    String backup = backUp();
+    site.make(3);
+    site.awaitCounts("confirmed 3");
+    site.close();
+    plant.store().remove(row -> true);
+
+    site.command(0, "restore", backup);
+    site.start();
+    new Producer(site.api(), "line3").make(0, 3);
+    site.awaitCounts("review 3");
+    assertThat(plant.store().writes()).isEqualTo(3);
+  }
+
+  @Test
+  void aDeduplicatingRouteResendsOnlyOnceAPersonHasMadeTheLostDecisionsAgain() throws Exception {
+    start(Wiring.OPCUA, ", deduplicates: forever", "");
+    plant.faults().on(Fault.CUT_LINK);
+    site.awaitIncident("target-unreachable");
+    List<String> made = site.make(2);
+    String backup = backUp();
+    site.close();
+    plant.faults().off(Fault.CUT_LINK);
+    Files.writeString(
+        folder.resolve("agent.yaml"),
+        Files.readString(folder.resolve("agent.yaml")).replace("pc1", "pc2"));
+    assertThat(site.command(1, "restore", backup))
+        .contains("a backup of agent pc1, and this is pc2");
+    site.configure(Wiring.OPCUA.configuration(plant, ", deduplicates: forever", ""));
+
+    site.command(0, "restore", backup);
+    site.start();
+    site.awaitCounts("review 2");
+    site.command(0, "review", "remediate", made.get(0), "--note", "booked by hand");
+    site.steer("resume");
+    site.awaitCounts("confirmed 1, remediated 1");
+    assertThat(plant.store().writes()).isEqualTo(1);
   }
 
   @Test

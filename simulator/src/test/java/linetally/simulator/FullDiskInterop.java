@@ -87,7 +87,8 @@ class FullDiskInterop {
       assertThat(Files.getFileStore(data).getUsableSpace()).isLessThan(8_192);
 
       // As systemd would, in vain while the disk is full.
-      assertThatThrownBy(agent::start).hasMessageContaining("stopped with status 1");
+      assertThatThrownBy(agent::start)
+          .hasMessageContainingAll("stopped with status 1", "its disk is full");
       Files.delete(data.resolve("filler"));
       int before = acknowledged.size();
       agent.start();

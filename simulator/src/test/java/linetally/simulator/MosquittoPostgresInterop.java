@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -133,6 +134,7 @@ class MosquittoPostgresInterop {
               type: sql
               connection: mes
               query: SELECT *, id AS entry_id FROM part_event WHERE upper(action_id) IN (:action_ids)
+              range-query: SELECT action_id, id AS entry_id FROM part_event WHERE made >= :from AND made < :to
               compare: [serial, quantity, total, ratio, made, detail]
               sync-delay: 1s
               timeout: 1s
@@ -176,6 +178,21 @@ class MosquittoPostgresInterop {
       site.awaitCounts("confirmed 201");
       assertThat(rowsAndIds()).isEqualTo("201 201");
       assertThat(site.status().at("/routes/0/attempts").asInt()).isEqualTo(202);
+    }
+  }
+
+  @Test
+  void theBalanceFindsTheRowsThatWereEnteredByHandInItsPeriod() throws Exception {
+    try (Site site = site("5", "ulm/{type}", "presence")) {
+      site.record("{'quantity':2,'made':'2026-01-05T06:30:00Z'}");
+      site.awaitCounts("confirmed 1");
+      sql(
+          "INSERT INTO part_event (id, made) VALUES (-1, '2026-01-05T05:59:59.999Z'), (-2,"
+              + " '2026-01-05T06:00Z'), (-3, '2026-01-05T06:59:59Z'), (-4, '2026-01-05T07:00Z')");
+      JsonNode balance =
+          site.api().get("/v1/balance?from=2026-01-05T07:00%2B01:00&to=2026-01-05T07:00Z");
+      assertThat(balance.path("remarks").findValuesAsText("id")).containsExactly("-2", "-3");
+      assertThat(site.command(0, "check")).contains("Its range query answers");
     }
   }
 

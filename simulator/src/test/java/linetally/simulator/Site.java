@@ -91,6 +91,12 @@ final class Site implements AutoCloseable {
         agent.access().url().toString(), command(0, "user", "add", name, "--role", role).strip());
   }
 
+  /** Adds a user for the console, whose password is the name, twice. */
+  void person(String name, String role) throws IOException {
+    command(0, "user", "add", name, "--role", role);
+    api().post("/v1/users/" + name + "/password", Jsons.object().put("password", name + name));
+  }
+
   /**
    * Gives a command that must end with this status, and returns what it printed, with its errors if
    * it failed.

@@ -159,6 +159,19 @@ final class AgentClient implements AutoCloseable {
             UTF_8));
   }
 
+  InputStream download(String path) throws IOException {
+    HttpResponse<InputStream> response =
+        send(
+            "GET",
+            path,
+            HttpRequest.BodyPublishers.noBody(),
+            HttpResponse.BodyHandlers.ofInputStream());
+    if (response.statusCode() >= 400) {
+      throw new IOException(Json.MAPPER.readTree(response.body()).path("detail").asText());
+    }
+    return response.body();
+  }
+
   /** Whether this is the running service, rather than the ledger opened for one command. */
   boolean reachesService() {
     return idle == null;

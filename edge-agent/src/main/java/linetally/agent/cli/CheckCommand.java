@@ -35,6 +35,7 @@ final class CheckCommand extends Reporting {
   private final Findings findings = this::add;
   private final Map<String, ActionId> lastConfirmed = new HashMap<>();
   private int faults;
+  private boolean hasRoom = true;
 
   @Override
   public Integer call() throws IOException {
@@ -51,7 +52,8 @@ final class CheckCommand extends Reporting {
       if (Files.exists(home.data())) {
         Ledger.checkOwner(home.data());
       }
-      new HostCheck(home, findings).run(ledger(configuration, wrong.isEmpty()));
+      boolean runs = ledger(configuration, wrong.isEmpty());
+      new HostCheck(home, findings).run(runs, hasRoom);
       new PlantCheck(configuration, findings).run(lastConfirmed);
     }
     report(
@@ -67,7 +69,9 @@ final class CheckCommand extends Reporting {
   private boolean ledger(Configuration configuration, boolean allRoutes) {
     try (AgentClient agent = AgentClient.anyway(configuration.home())) {
       Faults orphans = new Faults();
-      for (JsonNode route : agent.get("/v1/status").path("routes")) {
+      JsonNode status = agent.get("/v1/status");
+      hasRoom = status.at("/disk/has_room").asBoolean();
+      for (JsonNode route : status.path("routes")) {
         String name = route.path("name").asText();
         ActionId.parse(route.path("last_confirmed").asText())
             .ifPresent(known -> lastConfirmed.put(name, known));

@@ -33,6 +33,7 @@ import picocli.CommandLine.Command;
       ShowCommand.class,
       FindCommand.class,
       ReviewCommand.class,
+      BalanceCommand.class,
       RouteCommand.class,
       SourceCommand.class,
       CertCommand.class,

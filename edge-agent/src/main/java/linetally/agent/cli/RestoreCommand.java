@@ -35,7 +35,7 @@ final class RestoreCommand extends Reporting {
             .put("unfinished", result.unfinished())
             .put("earlier_ledger", result.aside() == null ? null : result.aside().toString());
     result.later().ifPresent(count -> json.put("missing", count));
-    result.paused().forEach(json.putArray("paused")::add);
+    result.holding().forEach(json.putArray("holding")::add);
     return report(json, () -> print(result));
   }
 
@@ -55,17 +55,17 @@ final class RestoreCommand extends Reporting {
                   : "It cannot be read.");
     }
     result
-        .paused()
+        .holding()
         .forEach(
             route ->
                 out()
                     .printf(
-                        "Route %s is paused: with no store, it cannot tell whether an event that is"
-                            + " recorded anew was sent before.%n",
+                        "Route %s has no store that shows what was sent since. It holds each new"
+                            + " event in doubt until you resume it.%n",
                         route));
     out()
         .println(
             "Events, decisions and changes to users made after the backup are missing. Start the"
-                + " agent, and have the producers repeat their events since then.");
+                + " agent, and follow its incidents.");
   }
 }

@@ -1,8 +1,15 @@
 package linetally.agent.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
+import com.google.common.io.ByteStreams;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.Arrays;
 import java.util.Set;
 import linetally.agent.event.Json;
 import picocli.CommandLine.Command;
@@ -12,7 +19,12 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "user",
     description = "The API's users. It works whether or not the agent runs.",
-    subcommands = {UserCommand.Add.class, UserCommand.All.class, UserCommand.Remove.class})
+    subcommands = {
+      UserCommand.Add.class,
+      UserCommand.All.class,
+      UserCommand.Password.class,
+      UserCommand.Remove.class
+    })
 final class UserCommand {
   @Command(
       name = "add",
@@ -37,6 +49,44 @@ final class UserCommand {
         JsonNode user = agent.post("/v1/users", Json.object().put("name", name).put("role", role));
         return report(user, () -> out().println(user.path("token").asText()));
       }
+    }
+  }
+
+  @Command(
+      name = "password",
+      description =
+          "Sets a user's password for the console. It asks for it, or reads a line of standard"
+              + " input.")
+  static final class Password extends Reporting {
+    @Parameters(paramLabel = "NAME")
+    private String name;
+
+    @Override
+    public Integer call() throws IOException {
+      String password = ask();
+      try (AgentClient agent = AgentClient.anyway(home())) {
+        return report(
+            agent.post(
+                "/v1/users/" + AgentClient.escape(name) + "/password",
+                Json.object().put("password", password)),
+            () -> out().println("Set the password of " + name + "."));
+      }
+    }
+
+    @SuppressWarnings("SystemConsoleNull")
+    private static String ask() throws IOException {
+      java.io.Console terminal = System.console();
+      if (terminal == null) {
+        return requireNonNullElse(
+            new BufferedReader(new InputStreamReader(ByteStreams.limit(System.in, 1_024), UTF_8))
+                .readLine(),
+            "");
+      }
+      char[] first = terminal.readPassword("New password: ");
+      if (first == null || !Arrays.equals(first, terminal.readPassword("Again: "))) {
+        throw new IOException("The two passwords differ. Nothing was changed.");
+      }
+      return new String(first);
     }
   }
 

@@ -17,9 +17,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import linetally.agent.balance.Balances;
+import linetally.agent.console.Console;
+import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
@@ -36,6 +41,8 @@ import linetally.agent.upkeep.Housekeeping;
 import linetally.agent.upkeep.Metrics;
 import linetally.agent.web.Api;
 import linetally.agent.web.Listener;
+import linetally.agent.web.Served;
+import linetally.agent.web.Users;
 import org.jspecify.annotations.Nullable;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
@@ -81,8 +88,9 @@ public final class Agent implements AutoCloseable {
       agent.listen(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
           null,
-          served(home, ledger, List.of(), Map.of(), List.of()),
-          () -> "");
+          agent.served(home, ledger, List.of(), Map.of(), List.of(), Map.of()),
+          () -> "",
+          List.of());
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -98,6 +106,7 @@ public final class Agent implements AutoCloseable {
     closers.push(configuration.connections()::close);
     List<RouteThread> threads = new ArrayList<>();
     List<Intake.Way> ways = new ArrayList<>();
+    Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
     for (RouteSettings settings : configuration.routes()) {
       Route route = settings.route();
@@ -111,6 +120,8 @@ public final class Agent implements AutoCloseable {
       threads.add(thread);
       loops.put(route.name(), thread.loop());
       steps.put(thread.loop(), 0L);
+      Optional.ofNullable(settings.reference())
+          .ifPresent(reference -> references.put(route.name(), reference));
       ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
@@ -131,10 +142,15 @@ public final class Agent implements AutoCloseable {
             .toList();
     sources.forEach(source -> closers.push(source::close));
     closers.push(() -> sources.forEach(SourceThread::stop));
-    Api.Served served = served(home, ledger, ways, loops, sources);
+    Served served = served(home, ledger, ways, loops, sources, references);
     // Made at the first scrape, so that a site without monitoring does not pay for it.
     Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, served));
-    listen(home.listen(), configuration.listenerTls(), served, () -> metrics.get().scrape());
+    listen(
+        home.listen(),
+        configuration.listenerTls(),
+        served,
+        () -> metrics.get().scrape(),
+        List.of(new Console(served, home.review())));
     access().write(home.data());
     closers.push(() -> Access.remove(home.data()));
     threads.forEach(RouteThread::start);
@@ -150,7 +166,7 @@ public final class Agent implements AutoCloseable {
     ShareJobs.start(home, served).forEach(job -> closers.push(job::close));
   }
 
-  private static Metrics metrics(Configuration configuration, Api.Served served) {
+  private static Metrics metrics(Configuration configuration, Served served) {
     Metrics metrics = new Metrics();
     served.loops().values().forEach(loop -> metrics.route(served.ledger(), loop));
     served.sources().forEach(source -> metrics.source(source.inlet()));
@@ -166,16 +182,21 @@ public final class Agent implements AutoCloseable {
             home.data(), home.site(), new Disk(home.data(), home.upkeep().reserve(), freeSpace));
     closers.push(ledger::close);
     var unused = ledger.failure().thenAccept(failure::complete);
+    // Before any intake, because the free pages decide whether there is room.
+    ledger.measure(Clocks.SYSTEM.monotonic());
     return ledger;
   }
 
-  private static Api.Served served(
+  private Served served(
       Home home,
       Ledger ledger,
       List<Intake.Way> ways,
       Map<String, RouteLoop> loops,
-      List<SourceThread> sources) {
-    return new Api.Served(
+      List<SourceThread> sources,
+      Map<String, Balances.Reference> references) {
+    Balances balances = new Balances(ledger, home.balance(), references);
+    closers.push(balances::close);
+    return new Served(
         home.site(),
         home.agent(),
         home.data(),
@@ -184,14 +205,21 @@ public final class Agent implements AutoCloseable {
         loops,
         sources,
         new Decisions(home.agent(), ledger, loops, home.review().fileDecisions()),
+        balances,
+        new Users(ledger.users()),
         new HostIncidents());
   }
 
   private void listen(
-      InetSocketAddress address, @Nullable Tls tls, Api.Served served, Supplier<String> metrics)
+      InetSocketAddress address,
+      @Nullable Tls tls,
+      Served served,
+      Supplier<String> metrics,
+      List<Listener.Calls> more)
       throws IOException {
     Api api = new Api(served, metrics);
-    Listener listener = api.listen(address, tls);
+    Listener listener =
+        new Listener(address, tls, Stream.concat(Stream.of(api), more.stream()).toList());
     closers.push(listener::close);
     running =
         new Running(

@@ -5,6 +5,7 @@ import com.google.common.net.InetAddresses;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
+import linetally.agent.balance.BalanceSettings;
 import linetally.agent.opcua.Certificates;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
@@ -22,6 +23,7 @@ public record Home(
     Path data,
     InetSocketAddress listen,
     ReviewSettings review,
+    BalanceSettings balance,
     UpkeepSettings upkeep) {
   public static void checkKeys(Section root) {
     root.allow(
@@ -33,18 +35,21 @@ public record Home(
         "disk",
         "backup",
         "review",
+        "balance",
         "connections",
         "routes",
         "sources");
   }
 
   public static Home read(Section root) {
+    ReviewSettings review = ReviewSettings.read(root);
     return new Home(
         root.get("site").name(),
         root.get("agent").name(),
         root.get("data").path(),
         listen(root, 8470),
-        ReviewSettings.read(root),
+        review,
+        BalanceSettings.read(root, review),
         UpkeepSettings.read(root));
   }
 
@@ -92,10 +97,8 @@ public record Home(
       throw listen.wrong("must be an address and a port, such as 127.0.0.1:8470");
     }
     InetSocketAddress address = new InetSocketAddress(given.getHost(), given.getPort());
-    if (address.isUnresolved()) {
-      throw listen.wrong("names a host that does not resolve");
-    }
-    if (!address.getAddress().isLoopbackAddress() && !mayLeavePc) {
+    // A name that does not resolve may only be waiting for the network, so the listener refuses it.
+    if ((address.isUnresolved() || !address.getAddress().isLoopbackAddress()) && !mayLeavePc) {
       throw listen.wrong(
           "is not a loopback address, so tokens and events would cross the network unencrypted. Add"
               + " certificate-file and key-file beside it or, if that is intended, \"plain:"

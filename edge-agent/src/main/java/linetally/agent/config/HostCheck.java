@@ -21,6 +21,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import linetally.agent.config.Findings.Level;
 import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Threads;
 import linetally.agent.ledger.Disk;
 import linetally.agent.review.ReviewSettings;
@@ -28,17 +29,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks this PC: its clock, the data folder and its disk, the listener's port and the shares. */
 public record HostCheck(Home home, Findings findings) {
-  /** A PC whose battery is flat boots long before this. */
-  private static final Instant EARLIEST = Instant.parse("2026-01-01T00:00:00Z");
 
   private static final Pattern NETWORK =
       Pattern.compile("nfs.*|cifs|smb.*|9p|ceph|fuse\\.(ssh|gluster)fs");
 
-  public void run(boolean agentRuns) {
+  /** Runs the check, given what the ledger has said of itself. */
+  public void run(boolean agentRuns, boolean hasRoom) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     findings.judge(
         "clock",
-        now.isBefore(EARLIEST)
+        now.isBefore(Clocks.EARLIEST)
             ? List.of(
                 "It reads "
                     + now
@@ -48,7 +48,7 @@ public record HostCheck(Home home, Findings findings) {
         "It reads " + now + ". The plant's zone is " + home.review().zone() + ".");
     if (Files.isDirectory(home.data())) {
       try {
-        disk();
+        disk(hasRoom);
       } catch (IOException e) {
         findings.add(
             Level.FAULT,
@@ -65,7 +65,7 @@ public record HostCheck(Home home, Findings findings) {
     share("backup", home.upkeep().backup(), true);
   }
 
-  private void disk() throws IOException {
+  private void disk(boolean hasRoom) throws IOException {
     String type = Files.getFileStore(home.data()).type();
     Disk disk = new Disk(home.data(), home.upkeep().reserve(), Disk.SYSTEM);
     List<String> faults = new ArrayList<>();
@@ -75,7 +75,7 @@ public record HostCheck(Home home, Findings findings) {
               + type
               + "), whose syncs and locks cannot be trusted. Use a local disk.");
     }
-    if (!disk.hasRoom()) {
+    if (!hasRoom) {
       faults.add(
           "It has %s free, less than the reserve of %s, so new events are refused. Free some space."
               .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())));

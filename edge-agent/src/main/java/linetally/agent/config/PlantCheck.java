@@ -153,10 +153,26 @@ public final class PlantCheck {
             "store of " + route.name(),
             store,
             route.policy().retention() == Policy.FOREVER ? known : null);
+        if (store.readsRanges()) {
+          range("store of " + route.name(), store);
+        }
       }
     }
     findings.add(
         Level.OK, "route " + route.name(), Proofs.of(route.policy(), route.target().namesEntry()));
+  }
+
+  private void range(String subject, Store store) {
+    try {
+      findings.judge(
+          subject,
+          store.between(Instant.EPOCH, Instant.EPOCH.plusMillis(1)).join().isEmpty()
+              ? List.of()
+              : List.of("Its range query gives entries for 1970, so it ignores the times."),
+          "Its range query answers.");
+    } catch (CompletionException e) {
+      findings.add(Level.FAULT, subject, "The range query fails (" + Causes.of(e) + ").");
+    }
   }
 
   private void lookUp(String subject, Store store, @Nullable ActionId known) {

@@ -24,7 +24,7 @@ public final class Restore {
    *
    * @param aside the data folder that now holds the earlier ledger, if there was one
    * @param later how many more events that ledger had, if it could be read
-   * @param paused the routes that wait for a person's resume
+   * @param holding the routes that hold each new event in doubt until they are resumed
    */
   public record Result(
       Instant made,
@@ -32,7 +32,7 @@ public final class Restore {
       long unfinished,
       @Nullable Path aside,
       OptionalLong later,
-      List<String> paused) {}
+      List<String> holding) {}
 
   private Restore() {}
 
@@ -40,6 +40,11 @@ public final class Restore {
       throws IOException {
     Home home = configuration.home();
     Instant made = backup.made();
+    if (!backup.agent().equals(home.agent())) {
+      throw new IOException(
+          "That is a backup of agent %s, and this is %s. Nothing was restored. If this PC takes that one's place, give it that name."
+              .formatted(backup.agent(), home.agent()));
+    }
     Ledger.checkOwner(Files.createDirectories(home.data()));
     boolean replaces = Files.exists(home.data().resolve("ledger"));
     OptionalLong before = replaces ? eventsInPlace(home) : OptionalLong.empty();
@@ -49,15 +54,15 @@ public final class Restore {
       backup.copyTo(draft, progress);
       long events;
       long unfinished = 0;
-      List<String> paused = new ArrayList<>();
+      List<String> holding = new ArrayList<>();
       try (Ledger ledger = Ledger.open(draft, home.site())) {
         configuration.checkAgainst(ledger);
         for (RouteSettings settings : configuration.routes()) {
           Restoration route =
               new Restoration(settings.route(), ledger.route(settings.route().name()), made);
           unfinished += route.run(progress);
-          if (route.pauses()) {
-            paused.add(settings.route().name());
+          if (route.holdsNewEvents()) {
+            holding.add(settings.route().name());
           }
         }
         events = events(ledger);
@@ -71,7 +76,7 @@ public final class Restore {
           unfinished,
           replaces ? aside : null,
           before.stream().map(count -> Math.max(0, count - events)).findFirst(),
-          paused);
+          holding);
     } finally {
       FileUtils.deleteQuietly(draft.toFile());
     }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import linetally.agent.balance.Balances;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.Store;
@@ -30,7 +31,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One route of the configuration, made but not connected. */
 record RouteSettings(
-    Route route, Match match, String targetConnection, @Nullable String storeConnection) {
+    Route route,
+    Match match,
+    String targetConnection,
+    @Nullable String storeConnection,
+    Balances.@Nullable Reference reference) {
   private static final long MAX_TIMEOUT = 60_000;
   private static final long HISTORY_RETENTION = Duration.ofDays(2).toMillis();
   private static final List<String> STORE_KEYS =
@@ -103,7 +108,15 @@ record RouteSettings(
             policy),
         match,
         targetSection.get("connection").text(),
-        store.map(block -> block.get("connection").text()).orElse(null));
+        store.map(block -> block.get("connection").text()).orElse(null),
+        store
+            .map(
+                block ->
+                    new Balances.Reference(
+                        () -> store(name, block, connections, compare, policy),
+                        compare,
+                        policy.retention()))
+            .orElse(null));
   }
 
   private static String glob(Section match, String key) {
@@ -115,9 +128,17 @@ record RouteSettings(
         switch (store
             .get("type")
             .oneOf("sql", "http", "opcua-method", "opcua-array", "opcua-history")) {
-          case "sql" -> List.of("query", "compare");
+          case "sql" -> List.of("query", "range-query", "compare");
           case "http" ->
-              List.of("path", "entries", "fields", "next", "total", "not-found", "compare");
+              List.of(
+                  "path",
+                  "range-path",
+                  "entries",
+                  "fields",
+                  "next",
+                  "total",
+                  "not-found",
+                  "compare");
           case "opcua-array" -> List.of("node");
           case "opcua-history" -> List.of("node", "clock-skew");
           default -> List.of("object", "method");

@@ -1,17 +1,20 @@
 package linetally.agent.config;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import linetally.agent.exchange.Export;
 import linetally.agent.exchange.Import;
 import linetally.agent.exchange.Inbox;
 import linetally.agent.exchange.ScheduledExport;
 import linetally.agent.exchange.ShareJob;
+import linetally.agent.exchange.ShiftExport;
 import linetally.agent.ledger.Incident;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.upkeep.ScheduledBackup;
-import linetally.agent.web.Api;
+import linetally.agent.web.Served;
 
 /** The scheduled visits to shares that the settings ask for. */
 final class ShareJobs {
@@ -19,7 +22,7 @@ final class ShareJobs {
 
   private ShareJobs() {}
 
-  static List<ShareJob> start(Home home, Api.Served served) {
+  static List<ShareJob> start(Home home, Served served) {
     List<ShareJob> jobs = new ArrayList<>();
     ReviewSettings review = home.review();
     if (review.export() != null) {
@@ -29,12 +32,30 @@ final class ShareJobs {
               new Export(home.site(), home.agent(), review),
               review.export(),
               home.data().resolve("last-export"));
+      long settling =
+          served.loops().values().stream()
+              .mapToLong(loop -> loop.route().policy().reviewAfter())
+              .max()
+              .orElse(0);
+      ShiftExport shifts =
+          new ShiftExport(
+              served.balances(),
+              home.site(),
+              home.agent(),
+              review.export(),
+              Duration.ofMillis(Math.min(settling, Duration.ofDays(1).toMillis())),
+              home.data().resolve("last-balance"));
       jobs.add(
           new ShareJob(
               Incident.Kind.EXPORT_FAILS,
               review.export(),
               review.export().every(),
-              export::run,
+              progress -> {
+                export.run(progress);
+                if (home.balance().export()) {
+                  shifts.run(Instant.now(), progress);
+                }
+              },
               served.incidents()));
     }
     if (review.inbox() != null) {
@@ -54,6 +75,7 @@ final class ShareJobs {
     }
     ReviewSettings.Share share = home.upkeep().backup();
     if (share != null) {
+      AtomicBoolean first = new AtomicBoolean(true);
       ScheduledBackup backup =
           new ScheduledBackup(
               served.ledger(), home.data(), home.site(), home.agent(), share, home.upkeep().keep());
@@ -62,7 +84,10 @@ final class ShareJobs {
               Incident.Kind.BACKUP_FAILS,
               share,
               Math.min(LONGEST_PAUSE, share.every()),
-              backup::run,
+              progress -> {
+                backup.run(Instant.now(), first.get(), progress);
+                first.set(false);
+              },
               served.incidents()));
     }
     return jobs;

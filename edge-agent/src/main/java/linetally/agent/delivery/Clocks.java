@@ -1,5 +1,7 @@
 package linetally.agent.delivery;
 
+import java.time.Instant;
+
 /** The two clocks, in milliseconds. */
 public interface Clocks {
   Clocks SYSTEM =
@@ -14,6 +16,9 @@ public interface Clocks {
           return System.currentTimeMillis();
         }
       };
+
+  /** A PC whose battery is flat boots long before this. */
+  Instant EARLIEST = Instant.parse("2026-01-01T00:00:00Z");
 
   /** Never steps. It measures every wait. */
   long monotonic();

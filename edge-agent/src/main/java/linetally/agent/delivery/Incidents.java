@@ -111,17 +111,23 @@ final class Incidents {
         now);
   }
 
-  void restored(Instant made, Moment now) {
-    close(Incident.Kind.LEDGER_WENT_BACK);
+  void restored(Instant made, boolean blind, Moment now) {
+    close(Incident.Kind.RESTORED);
     raise(
-        Incident.Kind.LEDGER_WENT_BACK,
-        "the ledger was restored from a backup of %s. Its unfinished events are in doubt until the store shows them, and later events are missing here. Have the producers repeat those, then run: edge-agent route resume %s"
-            .formatted(made, route),
+        Incident.Kind.RESTORED,
+        "the ledger was restored from a backup of %s. Its unfinished events are in doubt, and automatic resends have stopped.%s Have the producers repeat their events since then, and make again the decisions made since. Then run: edge-agent route resume %s"
+            .formatted(
+                made,
+                blind
+                    ? " No store can show what was sent since, so each new event is held in doubt"
+                        + " too."
+                    : "",
+                route),
         now);
   }
 
   void contradicted(ActionId event, Finding finding, Moment now) {
-    if (!suspended()) {
+    if (!open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED)) {
       raise(
           Incident.Kind.DECLARATION_CONTRADICTED,
           "event %s %s, so what the route declares (deduplicates or confidence) is not true. Automatic resends have stopped. Correct the declaration or the system, then run: edge-agent route resume %s"
@@ -152,6 +158,9 @@ final class Incidents {
     if (history.incident() != null) {
       return history.incident();
     }
+    if (attempt.presumed() && open.containsKey(Incident.Kind.RESTORED)) {
+      return id(Incident.Kind.RESTORED);
+    }
     if (attempt.presumed() && open.containsKey(Incident.Kind.LEDGER_WENT_BACK)) {
       return id(Incident.Kind.LEDGER_WENT_BACK);
     }
@@ -167,13 +176,16 @@ final class Incidents {
     return incident == null ? null : incident.id();
   }
 
+  /** After a restore, a person may have booked by hand what the ledger takes for lost. */
   boolean suspended() {
-    return open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED);
+    return open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED)
+        || open.containsKey(Incident.Kind.RESTORED);
   }
 
   /** Closes the incidents that only a person can close. */
   void resume() {
     close(Incident.Kind.DECLARATION_CONTRADICTED);
+    close(Incident.Kind.RESTORED);
     close(Incident.Kind.LEDGER_WENT_BACK);
   }
 

@@ -127,7 +127,9 @@ final class Inheritance implements StoreLine.Listener {
 
   /** Makes an inherited event's lookup due, if the ledger went back. */
   void lookIfInherited(Tracked tracked, Moment now) {
-    if (suspect(tracked)) {
+    if (!hand.policy().hasStore()) {
+      doubtIfInherited(tracked, now);
+    } else if (suspect(tracked)) {
       tracked.lookAt = now.millis();
     }
   }
@@ -154,6 +156,13 @@ final class Inheritance implements StoreLine.Listener {
     return !history.seen()
         && (!history.heldBack() || history.retry() != null)
         && !history.standing().settled();
+  }
+
+  /** A person says that what is recorded from now on is new. */
+  void resume() {
+    if (rollback != null && rollback.inherited() == Progress.Rollback.UNTIL_RESUMED) {
+      rollback = new Progress.Rollback(rollback.run(), ledger.recorded(), rollback.anchor());
+    }
   }
 
   Progress.@Nullable Rollback rollback() {

@@ -12,6 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.Words;
 
@@ -36,6 +38,15 @@ public final class QueryStore implements Store {
     /** See {@link Store#searchesByTime}. */
     default boolean searchesByTime() {
       return false;
+    }
+
+    /** See {@link Store#readsRanges}. */
+    default boolean readsRanges() {
+      return false;
+    }
+
+    default List<Entry> between(Instant from, Instant to) {
+      throw new UnsupportedOperationException();
     }
 
     /** Whether the store may cut an answer short without saying so. */
@@ -81,7 +92,37 @@ public final class QueryStore implements Store {
   }
 
   @Override
+  public boolean readsRanges() {
+    return query.readsRanges();
+  }
+
+  @Override
+  public CompletableFuture<List<Entry>> between(Instant from, Instant to) {
+    return start(result -> bounded(timed(() -> query.between(from, to), result)));
+  }
+
+  @Override
   public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant earliest) {
+    return start(
+        result -> {
+          since = earliest;
+          List<Entry> all = new ArrayList<>();
+          for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
+            bounded(all).addAll(readWhole(batch, result));
+          }
+          return bounded(all);
+        });
+  }
+
+  private static List<Entry> bounded(List<Entry> entries) {
+    if (entries.size() > MAX_ENTRIES) {
+      throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
+    }
+    return entries;
+  }
+
+  private CompletableFuture<List<Entry>> start(
+      Function<CompletableFuture<List<Entry>>, List<Entry>> read) {
     if (!busy.compareAndSet(false, true)) {
       return CompletableFuture.failedFuture(new StoreFault("an earlier query still hangs"));
     }
@@ -89,14 +130,7 @@ public final class QueryStore implements Store {
     thread.execute(
         () -> {
           try {
-            since = earliest;
-            List<Entry> all = new ArrayList<>();
-            for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
-              all.addAll(readWhole(batch, result));
-              if (all.size() > MAX_ENTRIES) {
-                throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
-              }
-            }
+            List<Entry> all = read.apply(result);
             busy.set(false);
             result.complete(all);
           } catch (RuntimeException | Error e) {
@@ -111,7 +145,7 @@ public final class QueryStore implements Store {
   /** Reads a batch in one query or, if that is too large or was cut short, in halves. */
   private List<Entry> readWhole(List<ActionId> batch, CompletableFuture<List<Entry>> result) {
     try {
-      List<Entry> answer = timed(batch, result);
+      List<Entry> answer = timed(() -> query.entries(batch, since), result);
       if (batch.size() == 1 || !query.mayCut() || !cutShort(batch, answer, result)) {
         return answer;
       }
@@ -140,7 +174,7 @@ public final class QueryStore implements Store {
       answer.forEach(entry -> ActionId.parse(entry.actionId()).ifPresent(missing::remove));
       cutsThere =
           !missing.isEmpty()
-              && timed(List.copyOf(missing), result).stream()
+              && timed(() -> query.entries(List.copyOf(missing), since), result).stream()
                   .anyMatch(
                       entry ->
                           ActionId.parse(entry.actionId()).filter(missing::contains).isPresent());
@@ -148,7 +182,7 @@ public final class QueryStore implements Store {
     return cutsThere;
   }
 
-  private List<Entry> timed(List<ActionId> actionIds, CompletableFuture<List<Entry>> result) {
+  private List<Entry> timed(Supplier<List<Entry>> read, CompletableFuture<List<Entry>> result) {
     if (result.isDone()) {
       throw new StoreFault("the lookup is past its deadline");
     }
@@ -165,7 +199,7 @@ public final class QueryStore implements Store {
                   return false;
                 });
     try {
-      return query.entries(actionIds, since);
+      return read.get();
     } finally {
       answered.complete(true);
     }

@@ -1,5 +1,6 @@
 package linetally.agent.delivery;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Restoration {
   private final Moment now;
   private final Incidents incidents;
   private final Hand hand;
-  private final boolean pause;
+  private final boolean blind;
   private long unfinished;
 
   public Restoration(Route route, RouteLedger ledger, Instant backupMade) {
@@ -36,7 +37,8 @@ public final class Restoration {
     start = ledger.progress();
     now = new Moment(start.clock() + 1, start.clock() + 1, Clocks.SYSTEM.wall());
     incidents = new Incidents(route, start);
-    incidents.restored(backupMade, now);
+    blind = blind(route, Math.abs(now.wall() - backupMade.toEpochMilli()));
+    incidents.restored(backupMade, blind, now);
     hand =
         new Hand(
             route,
@@ -45,13 +47,20 @@ public final class Restoration {
             new Doubt(route.policy(), start.lastSeenSend(), 0),
             incidents,
             new Pulse());
-    // Nothing would tell such a route that an event which is recorded anew was sent before.
-    pause = !route.policy().hasStore() && !route.policy().deduplicatesForever();
   }
 
-  /** Whether the route is left paused for a person. */
-  public boolean pauses() {
-    return pause;
+  /** Whether nothing would tell that an event which is recorded anew was sent after the backup. */
+  private static boolean blind(Route route, long backupAge) {
+    Store store = route.store();
+    return !route.policy().deduplicatesForever()
+        && (store == null
+            || store.searchesByTime()
+            || route.policy().retention() <= backupAge + Duration.ofDays(7).toMillis());
+  }
+
+  /** Whether the route also holds each new event in doubt, until a person resumes it. */
+  public boolean holdsNewEvents() {
+    return blind;
   }
 
   /** Returns how many events were unfinished. The ledger is of no use until this has returned. */
@@ -93,7 +102,10 @@ public final class Restoration {
 
   private Optional<Fact> fact(History history) {
     Fact.Held hold = history.hold();
-    if (hold != null && hold.reason() == Reason.OVERLAP && !history.seen()) {
+    if (hold != null
+        && hold.reason() == Reason.OVERLAP
+        && !history.seen()
+        && history.retry() == null) {
       // An entry under its id may be another part's, so finding one must not confirm it.
       return Optional.of(
           new Fact.Held(
@@ -120,8 +132,10 @@ public final class Restoration {
             start.sends(),
             start.lastSeenSend(),
             start.anchor(),
-            start.paused() || pause,
-            start.rollback(),
+            start.paused(),
+            blind
+                ? new Progress.Rollback(now.run(), Progress.Rollback.UNTIL_RESUMED, start.anchor())
+                : start.rollback(),
             hand.counts(),
             incidents.open(),
             incidents.count()),

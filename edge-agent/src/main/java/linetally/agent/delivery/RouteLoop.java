@@ -191,6 +191,7 @@ public final class RouteLoop {
         now -> {
           paused = false;
           incidents.resume();
+          inheritance.resume();
           sender.tryAgain();
           line.tryAgain();
           hand.all().forEach(tracked -> hand.decide(tracked, now));

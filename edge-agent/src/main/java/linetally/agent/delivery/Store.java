@@ -24,6 +24,16 @@ public interface Store extends AutoCloseable {
    */
   CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant since);
 
+  /** Whether the site has given it a range query. */
+  default boolean readsRanges() {
+    return false;
+  }
+
+  /** Every entry whose time is from one instant up to another. It fails as a lookup does. */
+  default CompletableFuture<List<Entry>> between(Instant from, Instant to) {
+    throw new UnsupportedOperationException();
+  }
+
   @Override
   void close();
 }

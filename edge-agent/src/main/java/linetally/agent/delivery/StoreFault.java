@@ -24,7 +24,7 @@ public final class StoreFault extends RuntimeException {
         true);
   }
 
-  boolean isTooLarge() {
+  public boolean isTooLarge() {
     return tooLarge;
   }
 }

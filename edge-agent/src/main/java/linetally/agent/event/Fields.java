@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** An event's values, parsed. Short-lived: keep the {@link Event} instead. */
 public final class Fields {
@@ -78,14 +80,19 @@ public final class Fields {
     return node;
   }
 
-  /** Whether the text is the producer's id, or a whole value anywhere in {@code data}. */
-  public boolean holds(String text) {
-    return id().equals(text) || holds(content.path("data"), text);
+  /**
+   * What the event is found by: the producer's id, and each whole value anywhere in {@code data}.
+   */
+  public Stream<String> words() {
+    Stream.Builder<String> words = Stream.<String>builder().add(id());
+    words(content.path("data"), words);
+    return words.build();
   }
 
-  private static boolean holds(JsonNode node, String text) {
-    return node.isValueNode()
-        ? Json.text(node).equals(text)
-        : node.valueStream().anyMatch(child -> holds(child, text));
+  private static void words(JsonNode node, Consumer<String> sink) {
+    if (node.isValueNode()) {
+      sink.accept(node.isBigDecimal() ? Json.text(node) : node.asText());
+    }
+    node.forEach(child -> words(child, sink));
   }
 }

@@ -14,7 +14,7 @@ import org.dhatim.fastexcel.Worksheet;
 
 /** The workbook that people open. Every cell is text, so nothing is rounded or run as a formula. */
 final class CaseWorkbook {
-  private static final String HEADER = "1F3864";
+
   private static final String TO_FILL_IN = "FFF2CC";
   private static final int MAX_LINES = 8;
 
@@ -56,20 +56,12 @@ final class CaseWorkbook {
 
   CaseWorkbook(OutputStream out, ZoneId zone, int cases) {
     this.zone = zone;
-    workbook = new Workbook(out, "Linetally", "1.0");
-    workbook.setGlobalDefaultFont("Calibri", 11);
+    workbook = Sheets.workbook(out);
     sheet = workbook.newWorksheet("Cases");
     List<Column> columns = Column.IN_WORKBOOK;
     for (int i = 0; i < columns.size(); i++) {
       sheet.width(i, columns.get(i).width());
-      sheet.inlineString(0, i, columns.get(i).title());
-      sheet
-          .style(0, i)
-          .bold()
-          .fontColor("FFFFFF")
-          .fillColor(HEADER)
-          .verticalAlignment("center")
-          .set();
+      Sheets.heading(sheet, 0, i, columns.get(i).title());
     }
     sheet.rowHeight(0, 22);
     sheet.freezePane(1, 1);
@@ -94,13 +86,7 @@ final class CaseWorkbook {
     for (int i = 0; i < Column.IN_WORKBOOK.size(); i++) {
       Column column = Column.IN_WORKBOOK.get(i);
       String text = column.text(held, zone);
-      if (!text.isEmpty()) {
-        // A spreadsheet reads _x0041_ as the letter A.
-        sheet.inlineString(
-            row,
-            i,
-            text.contains("_x") ? text.replaceAll("_(?=x\\p{XDigit}{4}_)", "_x005F_") : text);
-      }
+      Sheets.text(sheet, row, i, text);
       var style =
           sheet
               .style(row, i)

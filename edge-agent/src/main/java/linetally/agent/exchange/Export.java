@@ -22,6 +22,8 @@ import linetally.agent.delivery.Causes;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.files.Spool;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.io.FileUtils;
@@ -81,36 +83,57 @@ public final class Export {
             progress.accept("Read " + spool.size() + " cases");
           });
       Path folder = Sharing.likeItsFolder(Manifest.newFolder(parent, agent, now));
-      try {
-        writeFiles(
-            folder,
-            spool,
-            byIncident.values().stream().flatMap(List::stream).toList(),
-            now,
-            progress);
-        Manifest.write(
-            folder,
-            Manifest.OF_EXPORT,
-            Json.object()
-                .put("site", site)
-                .put("agent", agent)
-                .put("created_at", now.toString())
-                .put("time_zone", settings.zone().getId())
-                .put("cases", spool.size())
-                .put("omitted", omitted.get()),
-            progress);
-        try (Stream<Path> files = Files.list(folder)) {
-          files.forEach(Sharing::likeItsFolder);
-        }
-      } catch (IOException | UncheckedIOException e) {
-        FileUtils.deleteQuietly(folder.toFile());
-        throw new IOException(
-            "The export could not be written to %s (%s). Check the folder's free space and rights."
-                .formatted(parent, Causes.of(e)),
-            e);
-      }
+      fill(
+          folder,
+          () -> {
+            writeFiles(
+                folder,
+                spool,
+                byIncident.values().stream().flatMap(List::stream).toList(),
+                now,
+                progress);
+            Manifest.write(
+                folder,
+                Manifest.OF_EXPORT,
+                Json.object()
+                    .put("site", site)
+                    .put("agent", agent)
+                    .put("created_at", now.toString())
+                    .put("time_zone", settings.zone().getId())
+                    .put("cases", spool.size())
+                    .put("omitted", omitted.get()),
+                progress);
+          });
       return new Result(folder, spool.size(), omitted.get());
     }
+  }
+
+  /** Writes the files of a new folder. */
+  interface Filling {
+    void run() throws IOException;
+  }
+
+  /** Fills a folder and opens its files to the share's readers or, if that fails, removes it. */
+  static void fill(Path folder, Filling filling) throws IOException {
+    try {
+      filling.run();
+      try (Stream<Path> files = Files.list(folder)) {
+        files.forEach(Sharing::likeItsFolder);
+      }
+    } catch (IOException | UncheckedIOException e) {
+      FileUtils.deleteQuietly(folder.toFile());
+      throw new IOException(
+          "The export could not be written to %s (%s). Check the folder's free space and rights."
+              .formatted(folder.getParent(), Causes.of(e)),
+          e);
+    }
+  }
+
+  /** The same for the cases of an open ledger. */
+  public Result write(Ledger ledger, Path parent, Consumer<String> progress) throws IOException {
+    EventJson view = new EventJson(agent);
+    return write(
+        sink -> ledger.cases().each(recorded -> sink.take(view.whole(recorded))), parent, progress);
   }
 
   private void writeFiles(
@@ -136,7 +159,7 @@ public final class Export {
     }
   }
 
-  private static OutputStream create(Path folder, String name) throws IOException {
+  static OutputStream create(Path folder, String name) throws IOException {
     return new BufferedOutputStream(
         Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE_NEW), 64 * 1024);
   }

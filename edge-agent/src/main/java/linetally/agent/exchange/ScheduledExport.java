@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.review.EventJson;
 import linetally.agent.review.Evidence;
 import linetally.agent.review.ReviewSettings;
 import org.slf4j.LoggerFactory;
@@ -38,25 +37,24 @@ public final class ScheduledExport {
     share.checkMounted();
     Path folder = share.folder();
     Hasher all = Hashing.sha256().newHasher();
-    ledger.eachCase(
-        recorded -> {
-          all.putString(
-              Evidence.of(export.agent(), recorded.event().actionId(), recorded.history())
-                  + " "
-                  + recorded.history().standing(),
-              UTF_8);
-          progress.accept("Comparing the cases");
-        });
+    ledger
+        .cases()
+        .each(
+            recorded -> {
+              all.putString(
+                  Evidence.of(export.agent(), recorded.event().actionId(), recorded.history())
+                      + " "
+                      + recorded.history().standing(),
+                  UTF_8);
+              progress.accept("Comparing the cases");
+            });
     String state = all.hash() + " " + folder;
     String noCases = Hashing.sha256().newHasher().hash() + " " + folder;
     if (state.equals(
         Files.exists(memory) ? new String(Files.readAllBytes(memory), UTF_8) : noCases)) {
       return;
     }
-    EventJson view = new EventJson(export.agent());
-    Export.Result result =
-        export.write(
-            sink -> ledger.eachCase(recorded -> sink.take(view.whole(recorded))), folder, progress);
+    Export.Result result = export.write(ledger, folder, progress);
     Files.writeString(memory, state);
     LoggerFactory.getLogger(ScheduledExport.class)
         .info("Exported {} cases to {}.", result.cases(), result.folder());

@@ -29,6 +29,7 @@ public final class Manifest {
   public static final String CSV = "cases.csv";
   public static final String LINES = "cases.jsonl";
   public static final List<String> OF_EXPORT = List.of(WORKBOOK, CSV, LINES);
+  public static final List<String> OF_BALANCE = List.of("balance.xlsx", "balance.json");
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
   public static final String NAME = "manifest.json";
@@ -89,7 +90,8 @@ public final class Manifest {
   /** What is wrong with an export's folder. Nothing, if it is whole and unchanged. */
   public static List<String> faults(Path folder) throws IOException {
     try {
-      return faults(folder, read(folder, "export"), OF_EXPORT);
+      JsonNode manifest = read(folder, "export");
+      return faults(folder, manifest, manifest.has("balance") ? OF_BALANCE : OF_EXPORT);
     } catch (BadFile e) {
       return List.of(String.valueOf(e.getMessage()));
     }

@@ -14,6 +14,11 @@ public interface Source {
    */
   long poll(Inlet inlet) throws IOException;
 
+  /**
+   * Stands in for a poll while the disk is down to its reserve. It may commit a gap, and no event.
+   */
+  default void whileFull(Inlet inlet) {}
+
   /** Gives the source a way to end the wait for its next poll. It is called before the first. */
   default void onNews(Runnable wake) {}
 

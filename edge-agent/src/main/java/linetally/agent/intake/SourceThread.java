@@ -58,7 +58,11 @@ public final class SourceThread implements AutoCloseable {
       pollBegan = System.nanoTime();
       polling = true;
       try {
-        pause = inlet.hasRoom() ? source.poll(inlet) : 200;
+        if (inlet.hasRoom()) {
+          pause = source.poll(inlet);
+        } else {
+          source.whileFull(inlet);
+        }
         failingSince = 0;
         inlet.setFault(null);
       } catch (IOException e) {

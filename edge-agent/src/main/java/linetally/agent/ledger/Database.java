@@ -214,6 +214,14 @@ final class Database {
               .formatted(data),
           e);
     }
+    if (data.toFile().getUsableSpace() < 16 * 1024 * 1024
+        || Throwables.getStackTraceAsString(e).contains("No space left")) {
+      return new LedgerFault(
+          "The ledger in %s cannot be opened, and its disk is full. Free some space, and it goes on where it stopped."
+                  .formatted(data)
+              + DO_NOT_DELETE,
+          e);
+    }
     if (states.contains("25502") || states.contains("40XD1")) {
       return readOnly(folder);
     }

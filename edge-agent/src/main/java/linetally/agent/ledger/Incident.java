@@ -14,6 +14,7 @@ public record Incident(String id, Kind kind, String message, long since) {
     STORE_UNREACHABLE,
     SILENT,
     LEDGER_WENT_BACK,
+    RESTORED,
     DECLARATION_CONTRADICTED,
     EXPORT_FAILS,
     INBOX_FAILS,

@@ -10,11 +10,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,6 +49,7 @@ public final class Ledger implements AutoCloseable {
     private final String route;
     private final Event event;
     private final byte[] contentHash;
+    private final Summary.Part part;
     private final Optional<ActionId> corrects;
     private final Fact.@Nullable Held hold;
 
@@ -60,6 +63,7 @@ public final class Ledger implements AutoCloseable {
       this.event = fields.event();
       this.contentHash = Content.hash(fields.content());
       this.corrects = fields.corrects();
+      this.part = new Summary.Part(fields);
     }
 
     public Event event() {
@@ -135,13 +139,14 @@ public final class Ledger implements AutoCloseable {
           int number = row.getInt(1);
           Progress progress = StoredForm.read(row.getString(3), Progress.class);
           return new StoredRoute(
-              thread,
-              site,
-              number,
-              row.getString(2),
-              progress,
-              row.getLong(4),
-              lastPosition(sql, number, progress.untouched() - 1));
+                  thread,
+                  site,
+                  number,
+                  row.getString(2),
+                  progress,
+                  row.getLong(4),
+                  lastPosition(sql, number, progress.untouched() - 1))
+              .resume(sql);
         });
   }
 
@@ -249,7 +254,7 @@ public final class Ledger implements AutoCloseable {
       return Admission.CORRECTS_UNKNOWN;
     }
     byte[] actionId = arrival.event.actionId().toBytes();
-    if (!stored(arrival.route).append(sql, arrival.event, arrival.contentHash)) {
+    if (!stored(arrival.route).append(sql, arrival.event, arrival.contentHash, arrival.part)) {
       return compare(sql, arrival);
     }
     if (arrival.hold != null) {
@@ -270,7 +275,19 @@ public final class Ledger implements AutoCloseable {
 
   /** Whether the action id has been recorded, purged since or not. */
   public boolean knows(ActionId actionId) {
-    return thread.run(1, sql -> key(sql, actionId)).isPresent();
+    return !known(List.of(actionId)).isEmpty();
+  }
+
+  public Set<ActionId> known(List<ActionId> actionIds) {
+    return thread.run(
+        actionIds.size(),
+        sql -> {
+          Set<ActionId> known = new HashSet<>();
+          for (ActionId actionId : actionIds) {
+            key(sql, actionId).ifPresent(key -> known.add(actionId));
+          }
+          return known;
+        });
   }
 
   /** The event, unless it is unknown or purged. */
@@ -319,38 +336,12 @@ public final class Ledger implements AutoCloseable {
                 actionId.toBytes()));
   }
 
-  /** A page of the cases, by route and in recorded order. The first cursor is 0. */
-  public Slice cases(long cursor, int limit) {
-    List<Long> keys =
-        thread.run(
-            limit,
-            sql ->
-                sql.list(
-                    "SELECT event_key FROM listing --DERBY-PROPERTIES constraint=listing_by_key\n"
-                        + " WHERE event_key >= ? AND reason <> '' ORDER BY event_key",
-                    limit + 1,
-                    row -> row.getLong(1),
-                    cursor));
-    Page page =
-        thread.run(
-            limit, sql -> new Page(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
-    // A case may have closed between the two reads.
-    return new Slice(
-        page.decode(this::routeName).stream()
-            .filter(recorded -> recorded.history().standing().reason() != null)
-            .toList(),
-        page.after(keys).stream().mapToLong(Long::longValue).findFirst());
+  public Cases cases() {
+    return new Cases(thread, site, this::stored, this::routeName);
   }
 
-  /** Gives each case to the visitor, page by page. */
-  public <X extends Exception> void eachCase(Visitor<X> visitor) throws X {
-    for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Slice slice = cases(cursor.getAsLong(), 256);
-      for (Recorded recorded : slice.events()) {
-        visitor.visit(recorded);
-      }
-      cursor = slice.next();
-    }
+  public Finder finder() {
+    return new Finder(thread, site, routes);
   }
 
   /**
@@ -407,11 +398,6 @@ public final class Ledger implements AutoCloseable {
                 !recorded.history().standing().settled()
                     && (recorded.history().standing().reason() != null) == isCase)
         .min(Comparator.comparingLong(Recorded::position));
-  }
-
-  /** The cursor of a page that starts with this event. */
-  public long cursorOf(Recorded recorded) {
-    return Keys.of(stored(recorded.route()).number(), recorded.position());
   }
 
   private String routeName(int number) {

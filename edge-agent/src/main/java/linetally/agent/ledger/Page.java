@@ -22,7 +22,7 @@ import linetally.agent.rules.Reason;
 final class Page {
   private static final int MAX_BYTES = 1024 * 1024;
   private static final String EVENTS =
-      "SELECT event_key, action_id, recorded_at, content FROM event --DERBY-PROPERTIES"
+      "SELECT event_key, action_id, recorded_at, content, event_time FROM event --DERBY-PROPERTIES"
           + " constraint=event_by_key\n"
           + " WHERE event_key BETWEEN ? AND ?";
   private static final String NOTES =
@@ -41,6 +41,7 @@ final class Page {
   private final Map<Long, Listing> listings = new HashMap<>();
   private final Map<Batch, byte[]> batches =
       new TreeMap<>(Comparator.comparingLong(Batch::commit).thenComparingLong(Batch::firstKey));
+  private final Map<Long, Long> times = new HashMap<>();
   private long bytes;
   private long through;
 
@@ -62,6 +63,7 @@ final class Page {
                   ActionId.fromBytes(row.getBytes(2)),
                   Instant.ofEpochMilli(row.getLong(3)),
                   content));
+          times.put(row.getLong(1), row.getLong(5));
           bytes += content.length;
           through = bytes < MAX_BYTES ? last : row.getLong(1);
           return bytes < MAX_BYTES;
@@ -118,6 +120,17 @@ final class Page {
       range(sql, keys.get(from), keys.get(to));
       from = to + 1;
     }
+    return this;
+  }
+
+  /** Leaves out the events whose time is not from one instant up to another. */
+  Page keep(long from, long to) {
+    times.forEach(
+        (key, time) -> {
+          if (time < from || time >= to) {
+            events.remove(key);
+          }
+        });
     return this;
   }
 

@@ -39,10 +39,13 @@ public record Progress(
    * The ledger was found to have gone back.
    *
    * @param run the run that found it
-   * @param inherited the last position that this run inherited
+   * @param inherited the last position that this run inherited, or {@link #UNTIL_RESUMED}
    * @param anchor the route's anchor as this run inherited it
    */
-  public record Rollback(long run, long inherited, @Nullable String anchor) {}
+  public record Rollback(long run, long inherited, @Nullable String anchor) {
+    /** Every event is suspect, until a person resumes the route. */
+    public static final long UNTIL_RESUMED = 1L << 60;
+  }
 
   /** A number for every state, given how many events the route has. */
   public Map<State, Long> tally(long recorded) {

@@ -1,7 +1,11 @@
 package linetally.agent.ledger;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -22,8 +26,9 @@ public final class Purger {
       "SELECT action_id, content_hash, event_key FROM event_id --DERBY-PROPERTIES"
           + " constraint=event_by_action_id\n"
           + " WHERE action_id ";
+  private static final long QUARTER = Duration.ofMinutes(15).toMillis();
   private static final String KEYS =
-      "SELECT event_key, clock FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
+      "SELECT event_key, clock, event_time FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
           + " WHERE event_key BETWEEN ? AND ? ORDER BY event_key";
 
   /**
@@ -32,6 +37,8 @@ public final class Purger {
    * @param next the position to go on from, or 0 if no later event can be old enough
    */
   public record Batch(int purged, long next) {}
+
+  private record Timed(long key, long time) {}
 
   private record Id(ActionId actionId, String contentHash, long key) {}
 
@@ -77,23 +84,62 @@ public final class Purger {
     long end = block + Keys.BLOCK - 1;
     Page page = new Page("").histories(sql, block, end);
     NavigableMap<Long, List<Note>> notes = new TreeMap<>(page.notes(key -> true));
-    int purged = 0;
-    for (long key : sql.list(KEYS, Keys.BLOCK, row -> row.getLong(1), block, Math.min(last, end))) {
-      History history = new History(notes.getOrDefault(key, List.of()));
+    Multiset<Long> purged = HashMultiset.create();
+    for (Timed event :
+        sql.list(
+            KEYS,
+            Keys.BLOCK,
+            row -> new Timed(row.getLong(1), row.getLong(3)),
+            block,
+            Math.min(last, end))) {
+      History history = new History(notes.getOrDefault(event.key(), List.of()));
       if (history.standing().settled()
-          && !page.listed(key)
+          && !page.listed(event.key())
           && history.since().millis() <= settledBy) {
-        purged += sql.update("DELETE FROM event WHERE event_key = ?", key);
+        sql.update("DELETE FROM event WHERE event_key = ?", event.key());
+        purged.add(Math.floorDiv(event.time(), QUARTER));
         if (history.decisions().isEmpty()) {
-          notes.remove(key);
+          notes.remove(event.key());
         }
       }
     }
-    if (purged > 0) {
-      sql.update("DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, end);
-      keep(sql, block, notes, page.lastCommit());
+    if (purged.isEmpty()) {
+      return 0;
     }
-    return purged;
+    sql.update("DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, end);
+    keep(sql, block, notes, page.lastCommit());
+    if (sql.first(KEYS, row -> true, block, end).isEmpty()) {
+      sql.update("DELETE FROM summary WHERE first_key = ?", block);
+    }
+    for (Multiset.Entry<Long> quarter : purged.entrySet()) {
+      Object[] values = {quarter.getCount(), Keys.route(block), quarter.getElement()};
+      if (sql.update(
+              "UPDATE purged SET events = events + ? WHERE route = ? AND quarter = ?", values)
+          == 0) {
+        sql.update("INSERT INTO purged (events, route, quarter) VALUES (?, ?, ?)", values);
+      }
+    }
+    return purged.size();
+  }
+
+  /**
+   * How many of a route's events have been purged from the quarters of an hour that a period
+   * touches.
+   */
+  public long between(String name, Instant from, Instant to) {
+    int route = routes.apply(name).number();
+    return thread
+        .run(
+            Keys.BLOCK,
+            sql ->
+                sql.first(
+                    "SELECT SUM(events) FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
+                        + " WHERE route = ? AND quarter BETWEEN ? AND ?",
+                    row -> row.getLong(1),
+                    route,
+                    Math.floorDiv(from.toEpochMilli(), QUARTER),
+                    Math.floorDiv(to.toEpochMilli() - 1, QUARTER)))
+        .orElse(0L);
   }
 
   /** Writes the block's remaining notes back as one row, which sorts before every later commit. */

@@ -35,6 +35,9 @@ final class StoredRoute implements RouteLedger {
   /** The last position given out, committed or not. The ledger's thread owns it. */
   private long assigned;
 
+  /** Of the block that is being filled. The ledger's thread owns it. */
+  private Summary summary = new Summary();
+
   private long heldAssigned;
   private volatile long held;
 
@@ -67,8 +70,20 @@ final class StoredRoute implements RouteLedger {
     return name;
   }
 
+  /** Takes up the summary of the block that the last run left unfinished. */
+  StoredRoute resume(Sql sql) throws SQLException {
+    long last = Keys.of(number, assigned);
+    for (long from = Keys.block(last + 1); from <= last; ) {
+      Page page = new Page(site).events(sql, from, last);
+      page.decode(unused -> name)
+          .forEach(recorded -> summary.add(new Summary.Part(recorded.event().fields())));
+      from = page.through() + 1;
+    }
+    return this;
+  }
+
   /** Inserts the event at the next position, unless its action id is taken. */
-  boolean append(Sql sql, Event event, byte[] contentHash) throws SQLException {
+  boolean append(Sql sql, Event event, byte[] contentHash, Summary.Part part) throws SQLException {
     byte[] actionId = event.actionId().toBytes();
     long key = Keys.of(number, assigned + 1);
     boolean fresh =
@@ -79,14 +94,20 @@ final class StoredRoute implements RouteLedger {
             key);
     if (fresh) {
       sql.update(
-          "INSERT INTO event (event_key, action_id, recorded_at, clock, content) VALUES (?, ?, ?,"
-              + " ?, ?)",
+          "INSERT INTO event (event_key, action_id, recorded_at, event_time, clock, content) VALUES"
+              + " (?, ?, ?, ?, ?, ?)",
           key,
           actionId,
           event.recordedAt().toEpochMilli(),
+          part.time,
           progress.clock(),
           event.json());
       assigned++;
+      summary.add(part);
+      if (Keys.block(key + 1) == key + 1) {
+        summary.write(sql, Keys.block(key));
+        summary = new Summary();
+      }
     }
     return fresh;
   }

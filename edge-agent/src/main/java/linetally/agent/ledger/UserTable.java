@@ -3,11 +3,11 @@ package linetally.agent.ledger;
 import java.time.Instant;
 import java.util.List;
 
-/** The API's users. Of a token, only its hash is stored. */
+/** The API's users. Of a token or a password, only its hash is stored. */
 public final class UserTable {
   private final LedgerThread thread;
 
-  /** What a user may do. */
+  /** What a user may do. In the console, each may do what those before it may. */
   public enum Role {
     /** Records and reads events. */
     PRODUCER,
@@ -19,8 +19,13 @@ public final class UserTable {
     OWNER
   }
 
-  /** A user, as stored. */
-  public record User(String name, Role role, String tokenHash, Instant added) {}
+  /** A user, as stored. The hash of a password that was never set is empty. */
+  public record User(String name, Role role, String tokenHash, String passwordHash, Instant added) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
 
   UserTable(LedgerThread thread) {
     this.thread = thread;
@@ -32,10 +37,12 @@ public final class UserTable {
         1,
         sql ->
             sql.insert(
-                "INSERT INTO api_user (name, user_role, token_hash, added_at) VALUES (?, ?, ?, ?)",
+                "INSERT INTO api_user (name, user_role, token_hash, password, added_at) VALUES (?,"
+                    + " ?, ?, ?, ?)",
                 user.name(),
                 user.role().name(),
                 user.tokenHash(),
+                user.passwordHash(),
                 user.added().toEpochMilli()));
   }
 
@@ -44,18 +51,27 @@ public final class UserTable {
     return thread.run(1, sql -> sql.update("DELETE FROM api_user WHERE name = ?", name)) > 0;
   }
 
+  /** Returns false if there is no such user. */
+  public boolean setPassword(String name, String hash) {
+    return thread.run(
+            1, sql -> sql.update("UPDATE api_user SET password = ? WHERE name = ?", hash, name))
+        > 0;
+  }
+
   public List<User> all() {
     return thread.run(
         1,
         sql ->
             sql.list(
-                "SELECT name, user_role, token_hash, added_at FROM api_user ORDER BY name",
+                "SELECT name, user_role, token_hash, added_at, password FROM api_user ORDER BY"
+                    + " name",
                 Integer.MAX_VALUE,
                 row ->
                     new User(
                         row.getString(1),
                         Role.valueOf(row.getString(2)),
                         row.getString(3),
+                        row.getString(5),
                         Instant.ofEpochMilli(row.getLong(4)))));
   }
 }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
@@ -42,6 +43,10 @@ public final class MqttSource implements Source {
   private final String filter;
   private final RecordShape shape;
   private final Dialer<Subscriber> dialer;
+
+  /** It outlasts its connection, because the next one finds the new, empty session present. */
+  private final AtomicBoolean newSession = new AtomicBoolean();
+
   private volatile Runnable wake = () -> {};
 
   public MqttSource(String name, MqttBroker broker, Section section, ZoneId plantZone) {
@@ -63,7 +68,9 @@ public final class MqttSource implements Source {
     Subscriber subscriber = null;
     try {
       subscriber = new Subscriber();
-      subscriber.resumed = subscriber.session.connect(TIMEOUT).sessionPresent();
+      if (!subscriber.session.connect(TIMEOUT).sessionPresent()) {
+        newSession.set(true);
+      }
       wake.run();
       return subscriber;
     } catch (IOException e) {
@@ -80,9 +87,7 @@ public final class MqttSource implements Source {
   public List<String> check() {
     try {
       int code =
-          filter.startsWith("$share/")
-              ? 1
-              : broker.visit(session -> session.subscribe(filter, TIMEOUT));
+          filter.startsWith("$") ? 1 : broker.visit(session -> session.subscribe(filter, TIMEOUT));
       return code == 1 ? List.of() : List.of(refusal(code));
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));
@@ -149,9 +154,13 @@ public final class MqttSource implements Source {
     throw new IOException(subscriber.refusal);
   }
 
-  private void subscribe(Subscriber subscriber, Inlet inlet) throws IOException {
-    Optional<Cursor> cursor = inlet.cursor(Cursor.class);
-    if (cursor.isPresent() && !subscriber.resumed) {
+  @Override
+  public void whileFull(Inlet inlet) {
+    noteLostSession(inlet);
+  }
+
+  private void noteLostSession(Inlet inlet) {
+    if (newSession.getAndSet(false) && inlet.cursor(Cursor.class).isPresent()) {
       inlet.commit(
           new Batch()
               .gap(
@@ -160,7 +169,11 @@ public final class MqttSource implements Source {
                   "The broker has lost the session, and with it any messages that it held for the"
                       + " agent."));
     }
-    subscriber.resumed = true;
+  }
+
+  private void subscribe(Subscriber subscriber, Inlet inlet) throws IOException {
+    noteLostSession(inlet);
+    Optional<Cursor> cursor = inlet.cursor(Cursor.class);
     // A session's waiting messages come first, and Paho reads no further while its queue is full.
     if (!subscriber.queue.isEmpty()) {
       return;
@@ -208,7 +221,7 @@ public final class MqttSource implements Source {
     final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     final Sockets sockets = new Sockets(broker);
     final Session session = Session.create(broker, clientId, sockets, cause -> end(), this::arrive);
-    boolean resumed;
+
     boolean subscribed;
     @Nullable String refusal;
 

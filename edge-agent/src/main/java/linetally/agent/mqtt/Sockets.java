@@ -1,5 +1,6 @@
 package linetally.agent.mqtt;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,10 +9,14 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.output.ProxyOutputStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -82,9 +87,24 @@ final class Sockets extends SocketFactory {
   /** The part of a socket that Paho uses. */
   private final class Facade extends Socket {
     private volatile Socket carrier = plain;
+    private volatile @Nullable Thread connecting;
+
+    /**
+     * Paho's connecting thread starts three others, and polls each until it sees it running. If one
+     * has ended by then, it polls for ever. So nothing is read or written, which could end one,
+     * before it is done.
+     */
+    private void awaitStart() {
+      Thread starter = connecting;
+      if (starter != null && !starter.equals(Thread.currentThread())) {
+        Uninterruptibles.joinUninterruptibly(starter, Duration.ofSeconds(10));
+        connecting = null;
+      }
+    }
 
     @Override
     public void connect(SocketAddress address, int timeout) throws IOException {
+      connecting = Thread.currentThread();
       plain.connect(address, timeout);
       if (broker.tls() != null) {
         SSLSocket secure =
@@ -109,12 +129,24 @@ final class Sockets extends SocketFactory {
 
     @Override
     public InputStream getInputStream() throws IOException {
-      return new BoundedPackets(new BufferedInputStream(carrier.getInputStream()));
+      return new BoundedPackets(
+          new BufferedInputStream(
+              new ProxyInputStream(carrier.getInputStream()) {
+                @Override
+                protected void beforeRead(int length) {
+                  awaitStart();
+                }
+              }));
     }
 
     @Override
     public OutputStream getOutputStream() throws IOException {
-      return carrier.getOutputStream();
+      return new ProxyOutputStream(carrier.getOutputStream()) {
+        @Override
+        protected void beforeWrite(int length) {
+          awaitStart();
+        }
+      };
     }
 
     @Override

@@ -69,7 +69,8 @@ final class EntryPages {
     return JsonPointer.compile(setting.text());
   }
 
-  List<Entry> entries(JsonNode page) {
+  /** Reads a page. Only in a range can an entry have no action id: one that was made by hand. */
+  List<Entry> entries(JsonNode page, boolean range) {
     JsonNode items = page.at(entries);
     if (!items.isArray()) {
       throw new StoreFault(
@@ -78,7 +79,7 @@ final class EntryPages {
     List<Entry> all = new ArrayList<>();
     for (JsonNode item : items) {
       JsonNode actionId = field(item, "action_id");
-      if (!actionId.isTextual()) {
+      if (!actionId.isTextual() && !range) {
         throw new StoreFault(
             "an entry has no text in "
                 + fields.getOrDefault("action_id", "action_id")
@@ -89,7 +90,7 @@ final class EntryPages {
       JsonNode entryId = field(item, "entry_id");
       all.add(
           new Entry(
-              actionId.textValue(),
+              actionId.asText(""),
               entryId.isMissingNode() || entryId.isNull() ? null : Json.text(entryId),
               values));
     }

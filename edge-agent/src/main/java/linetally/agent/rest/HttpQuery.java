@@ -1,5 +1,6 @@
 package linetally.agent.rest;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -48,6 +49,7 @@ public final class HttpQuery implements QueryStore.Query {
 
   private final HttpService service;
   private final String path;
+  private final @Nullable String rangePath;
   private final int batchSize;
   private final int notFound;
   private final EntryPages pages;
@@ -58,6 +60,8 @@ public final class HttpQuery implements QueryStore.Query {
   public HttpQuery(HttpService service, Section section, List<String> compare, long timeout) {
     this.service = service;
     this.path = section.get("path").as(this::checkedPath);
+    this.rangePath =
+        section.find("range-path").map(given -> given.as(HttpQuery::checkedRange)).orElse(null);
     this.batchSize = path.contains(MANY) ? 100 : 1;
     this.notFound =
         section
@@ -73,7 +77,7 @@ public final class HttpQuery implements QueryStore.Query {
     }
     this.pages = new EntryPages(section, compare);
     this.timeout = Duration.ofMillis(timeout);
-    this.client = service.client(this.timeout);
+    this.client = service.client();
   }
 
   private String checkedPath(String text) {
@@ -81,8 +85,19 @@ public final class HttpQuery implements QueryStore.Query {
       throw new IllegalArgumentException(
           "it starts with / and holds either {action_ids} or {action_id}");
     }
+    return checkedUrl(text, text.replace(MANY, "A").replace(ONE, "A"));
+  }
+
+  private static String checkedRange(String text) {
+    if (!text.startsWith("/") || !text.contains("{from}") || !text.contains("{to}")) {
+      throw new IllegalArgumentException("it starts with / and holds {from} and {to}");
+    }
+    return checkedUrl(text, text.replace("{from}", "A").replace("{to}", "A"));
+  }
+
+  private static String checkedUrl(String text, String filled) {
     try {
-      URI unused = new URI("http://host" + text.replace(MANY, "A").replace(ONE, "A"));
+      URI unused = new URI("http://host" + filled);
       return text;
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(
@@ -99,19 +114,34 @@ public final class HttpQuery implements QueryStore.Query {
   public List<Entry> entries(List<ActionId> actionIds, Instant since) {
     // Action ids are letters and digits, which need no escaping.
     String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
-    URI first = URI.create(service.base() + path.replace(MANY, ids).replace(ONE, ids));
+    return read(path.replace(MANY, ids).replace(ONE, ids), false);
+  }
+
+  @Override
+  public boolean readsRanges() {
+    return rangePath != null;
+  }
+
+  @Override
+  public List<Entry> between(Instant from, Instant to) {
+    return read(
+        requireNonNull(rangePath).replace("{from}", from.toString()).replace("{to}", to.toString()),
+        true);
+  }
+
+  private List<Entry> read(String filled, boolean range) {
     List<Entry> all = new ArrayList<>();
-    URI url = first;
+    URI url = URI.create(service.base() + filled);
     try {
       for (int count = 0; count < MAX_PAGES; count++) {
         HttpResponse<InputStream> response =
             client.send(request(url), HttpResponse.BodyHandlers.ofInputStream());
         byte[] body = body(response);
-        if (response.statusCode() == notFound && count == 0) {
+        if (response.statusCode() == notFound && count == 0 && !range) {
           return all;
         }
         JsonNode page = json(response, body);
-        all.addAll(pages.entries(page));
+        all.addAll(pages.entries(page, range));
         if (all.size() > QueryStore.MAX_ENTRIES) {
           throw StoreFault.tooLarge(QueryStore.MAX_ENTRIES + " entries");
         }

@@ -3,6 +3,7 @@ package linetally.agent.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -16,6 +17,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import linetally.agent.delivery.Causes;
 import linetally.agent.settings.Expiry;
 import linetally.agent.settings.Peer;
@@ -31,7 +33,12 @@ import org.jspecify.annotations.Nullable;
  * @param authorization the whole value of that header
  */
 public record HttpService(
-    String name, String base, @Nullable Secret authorization, @Nullable Tls tls) implements Peer {
+    String name,
+    String base,
+    @Nullable Secret authorization,
+    @Nullable Tls tls,
+    Supplier<HttpClient> shared)
+    implements Peer {
   public static HttpService read(String name, Section section) {
     section.allow(
         "type",
@@ -64,19 +71,28 @@ public record HttpService(
     if (!bearer.orElse("").matches("[ -~]*")) {
       throw section.wrong("has a token with characters that cannot stand in an HTTP header");
     }
+    Tls tls = Tls.client("connection " + name, section, url.getScheme().equals("https"), "https");
     return new HttpService(
         name,
         url.toString().replaceFirst("/+$", ""),
         bearer.or(() -> basic).map(Secret::new).orElse(null),
-        Tls.client("connection " + name, section, url.getScheme().equals("https"), "https"));
+        tls,
+        Suppliers.memoize(() -> client(tls)));
   }
 
-  HttpClient client(Duration timeout) {
+  /**
+   * One for all its users, because a client's thread cannot be ended. Each request has its own
+   * timeout.
+   */
+  HttpClient client() {
+    return shared.get();
+  }
+
+  private static HttpClient client(@Nullable Tls tls) {
     HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .followRedirects(HttpClient.Redirect.NEVER)
-            .connectTimeout(timeout);
+            .followRedirects(HttpClient.Redirect.NEVER);
     return (tls == null ? builder : builder.sslContext(tls.context())).build();
   }
 
@@ -85,7 +101,7 @@ public record HttpService(
   public Optional<Instant> reach() throws IOException {
     Duration timeout = Duration.ofSeconds(10);
     try {
-      return client(timeout)
+      return client()
           .sendAsync(
               HttpRequest.newBuilder(URI.create(base + "/"))
                   .timeout(timeout)

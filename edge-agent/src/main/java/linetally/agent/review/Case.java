@@ -28,7 +28,7 @@ public record Case(
                     decisions(reason)));
   }
 
-  static List<Decision> decisions(Reason reason) {
+  public static List<Decision> decisions(Reason reason) {
     return switch (reason) {
       case NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED, VANISHED ->
           List.of(Decision.values());

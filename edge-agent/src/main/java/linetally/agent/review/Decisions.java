@@ -244,15 +244,18 @@ public final class Decisions {
   public Group group(String incident) {
     Map<ActionId, Evidence> cases = new LinkedHashMap<>();
     StringBuilder digests = new StringBuilder();
-    ledger.eachCase(
-        recorded -> {
-          if (incident.equals(recorded.history().incident())
-              && cases.size() < ReviewSettings.MAX_CASES) {
-            Evidence evidence = Evidence.of(agent, recorded.event().actionId(), recorded.history());
-            cases.put(recorded.event().actionId(), evidence);
-            digests.append(evidence.digest());
-          }
-        });
+    ledger
+        .cases()
+        .each(
+            recorded -> {
+              if (incident.equals(recorded.history().incident())
+                  && cases.size() < ReviewSettings.MAX_CASES) {
+                Evidence evidence =
+                    Evidence.of(agent, recorded.event().actionId(), recorded.history());
+                cases.put(recorded.event().actionId(), evidence);
+                digests.append(evidence.digest());
+              }
+            });
     return new Group(cases, Evidence.digest(agent, digests));
   }
 }

@@ -100,7 +100,7 @@ public final class Timeline {
         });
   }
 
-  static String decision(Fact.Decided decided) {
+  public static String decision(Fact.Decided decided) {
     return "Decided %s%s, by %s%s through the %s: %s"
         .formatted(
             Words.of(decided.decision()),
@@ -111,7 +111,7 @@ public final class Timeline {
             decided.note());
   }
 
-  private static String finding(Finding finding) {
+  public static String finding(Finding finding) {
     String entries =
         finding.entries().isEmpty() ? "" : " (" + String.join(", ", finding.entries()) + ")";
     return switch (finding.kind()) {

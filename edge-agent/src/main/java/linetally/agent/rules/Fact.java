@@ -67,7 +67,8 @@ public sealed interface Fact {
     public enum Way {
       COMMAND,
       API,
-      FILE
+      FILE,
+      CONSOLE
     }
   }
 

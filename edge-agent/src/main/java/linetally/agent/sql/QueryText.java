@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The site's query, split where the action ids go. They are always bound as parameters. */
-record QueryText(List<String> parts) {
+/** The site's query, split where its named values go. They are always bound as parameters. */
+record QueryText(List<String> parts, List<String> names) {
   private static final Pattern COMMENTS_AND_STRINGS =
       Pattern.compile("(?s)'[^']*'|\"[^\"]*\"|--[^\\n]*|/\\*.*?\\*/");
   private static final Pattern IDS = Pattern.compile(":action_ids\\b");
@@ -18,6 +18,23 @@ record QueryText(List<String> parts) {
           "(?i)(?<![.\\[\\w])(INSERT|UPDATE|DELETE|MERGE|INTO|TRUNCATE|DROP|EXEC|EXECUTE)\\b|;");
 
   static QueryText parse(String given) {
+    QueryText query = split(given, IDS);
+    if (query.places() < 1 || query.places() > 4) {
+      throw new IllegalArgumentException(
+          "it must filter by IN (:action_ids), in at most four places");
+    }
+    return query;
+  }
+
+  static QueryText parseRange(String given) {
+    QueryText query = split(given, Pattern.compile("(?<!:):(from|to)\\b"));
+    if (!query.names.containsAll(List.of(":from", ":to"))) {
+      throw new IllegalArgumentException("it must filter by a time >= :from and < :to");
+    }
+    return query;
+  }
+
+  private static QueryText split(String given, Pattern parameters) {
     String text = given.strip().replaceFirst(";$", "");
     // Blanks of the same length keep the places of what is left.
     String code =
@@ -33,16 +50,14 @@ record QueryText(List<String> parts) {
               + " it can show rows that are rolled back, or miss rows that are there");
     }
     List<String> parts = new ArrayList<>();
+    List<String> names = new ArrayList<>();
     int end = 0;
-    for (Matcher ids = IDS.matcher(code); ids.find(); end = ids.end()) {
-      parts.add(text.substring(end, ids.start()));
+    for (Matcher found = parameters.matcher(code); found.find(); end = found.end()) {
+      parts.add(text.substring(end, found.start()));
+      names.add(found.group());
     }
     parts.add(text.substring(end));
-    if (parts.size() < 2 || parts.size() > 5) {
-      throw new IllegalArgumentException(
-          "it must filter by IN (:action_ids), in at most four places");
-    }
-    return new QueryText(parts);
+    return new QueryText(parts, names);
   }
 
   String forIds(int count) {

@@ -1,5 +1,6 @@
 package linetally.agent.sql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Entry;
 import linetally.agent.delivery.QueryStore;
@@ -40,6 +42,7 @@ public final class SqlQuery implements QueryStore.Query {
 
   private final SqlDatabase database;
   private final QueryText text;
+  private final @Nullable QueryText range;
   private final List<String> compare;
   private final long timeout;
   private final boolean needsPrimary;
@@ -59,6 +62,8 @@ public final class SqlQuery implements QueryStore.Query {
       boolean needsPrimary) {
     this.database = database;
     this.text = section.get("query").as(QueryText::parse);
+    this.range =
+        section.find("range-query").map(query -> query.as(QueryText::parseRange)).orElse(null);
     this.compare = compare;
     this.timeout = timeout;
     this.needsPrimary = needsPrimary;
@@ -71,15 +76,43 @@ public final class SqlQuery implements QueryStore.Query {
 
   @Override
   public List<Entry> entries(List<ActionId> actionIds, Instant since) {
-    try (PreparedStatement statement =
-        connection().prepareStatement(text.forIds(actionIds.size()))) {
+    return ask(
+        text.forIds(actionIds.size()),
+        IntStream.range(0, actionIds.size() * text.places())
+            .mapToObj(i -> actionIds.get(i % actionIds.size()).text())
+            .toList(),
+        compare);
+  }
+
+  @Override
+  public boolean readsRanges() {
+    return range != null;
+  }
+
+  @Override
+  public List<Entry> between(Instant from, Instant to) {
+    return ask(
+        requireNonNull(range).forIds(1),
+        range.names().stream().map(name -> name.equals(":from") ? from : to).toList(),
+        List.of());
+  }
+
+  private List<Entry> ask(String query, List<?> values, List<String> fields) {
+    try (PreparedStatement statement = connection().prepareStatement(query)) {
       statement.setQueryTimeout((int) (timeout / 1000 + 1));
       statement.setMaxRows(QueryStore.MAX_ENTRIES + 1);
-      for (int i = 0; i < actionIds.size() * text.places(); i++) {
-        statement.setString(i + 1, actionIds.get(i % actionIds.size()).text());
+      for (int i = 0; i < values.size(); i++) {
+        if (values.get(i) instanceof Instant time) {
+          statement.setTimestamp(
+              i + 1,
+              Timestamp.from(time),
+              Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC)));
+        } else {
+          statement.setString(i + 1, values.get(i).toString());
+        }
       }
       try (ResultSet rows = statement.executeQuery()) {
-        return read(rows);
+        return read(rows, fields);
       }
     } catch (SQLException e) {
       close();
@@ -106,7 +139,7 @@ public final class SqlQuery implements QueryStore.Query {
     return open;
   }
 
-  private List<Entry> read(ResultSet rows) throws SQLException {
+  private static List<Entry> read(ResultSet rows, List<String> compare) throws SQLException {
     Map<String, Integer> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int i = rows.getMetaData().getColumnCount(); i >= 1; i--) {
       columns.put(rows.getMetaData().getColumnLabel(i).replace('.', '_'), i);

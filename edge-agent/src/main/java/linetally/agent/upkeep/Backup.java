@@ -153,6 +153,10 @@ public record Backup(Path folder) {
     }
   }
 
+  public String agent() throws IOException {
+    return Manifest.read(folder, "backup").path("agent").asText();
+  }
+
   /** When it was begun. */
   public Instant made() throws IOException {
     try {

@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import linetally.agent.delivery.Clocks;
 import linetally.agent.files.Manifest;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.ReviewSettings;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  */
 public record ScheduledBackup(
     Ledger ledger, Path data, String site, String agent, ReviewSettings.Share share, int keep) {
-  public void run(Consumer<String> progress) throws IOException {
+  public void run(Instant now, boolean firstOfRun, Consumer<String> progress) throws IOException {
     share.checkMounted();
     NavigableMap<Instant, Path> whole = new TreeMap<>();
     Pattern own =
@@ -43,9 +44,10 @@ public record ScheduledBackup(
         }
       }
     }
-    // One from a clock that was far ahead does not count as recent.
-    Instant now = Instant.now();
-    if (!whole.subMap(now.minusMillis(share.every()), now.plusMillis(share.every())).isEmpty()) {
+    // One from a clock that was far ahead is not recent, and a clock with a flat battery starts
+    // each run on the same day.
+    if (!(firstOfRun && now.isBefore(Clocks.EARLIEST))
+        && !whole.subMap(now.minusMillis(share.every()), now.plusMillis(share.every())).isEmpty()) {
       return;
     }
     Path created = Backup.create(share.folder(), agent).folder();

@@ -6,61 +6,24 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import linetally.agent.delivery.Clocks;
-import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Intake;
-import linetally.agent.intake.SourceThread;
-import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
 import linetally.agent.ledger.UserTable.Role;
-import linetally.agent.review.Decisions;
-import linetally.agent.review.HostIncidents;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Secret;
-import linetally.agent.settings.Tls;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Which call goes where, and who may make it. */
-public final class Api {
+public final class Api implements Listener.Calls {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
-
-  /** What the API serves. */
-  public record Served(
-      String site,
-      String agent,
-      Path data,
-      Ledger ledger,
-      Intake intake,
-      Map<String, RouteLoop> loops,
-      List<SourceThread> sources,
-      Decisions decisions,
-      HostIncidents incidents) {
-    /** Every open incident of the routes, the sources and the host. */
-    public List<Incident> allIncidents() {
-      return Stream.of(
-              loops.keySet().stream()
-                  .flatMap(name -> ledger.route(name).progress().incidents().stream()),
-              sources.stream().flatMap(source -> source.inlet().incidents().stream()),
-              incidents.open().stream())
-          .flatMap(part -> part)
-          .toList();
-    }
-  }
 
   private final Served served;
   private final Supplier<String> metrics;
@@ -70,20 +33,12 @@ public final class Api {
   public Api(Served served, Supplier<String> metrics) {
     this.served = served;
     this.metrics = metrics;
-    this.users = new Users(served.ledger().users());
+    this.users = served.users();
   }
 
-  public Listener listen(InetSocketAddress address, @Nullable Tls tls) throws IOException {
-    return new Listener(
-        address,
-        tls,
-        routes -> {
-          route(routes);
-          explainFailures(routes);
-        });
-  }
-
-  private void route(RoutesConfig routes) {
+  @Override
+  public void route(RoutesConfig routes) {
+    explainFailures(routes);
     Recording recording = new Recording(served.intake());
     Reading reading = new Reading(served.ledger(), served.agent());
     Routing routing = new Routing(served);
@@ -121,6 +76,11 @@ public final class Api {
             Role.REVIEWER));
     routes.post("/v1/backup", allow(new Keeping(served)::backUp));
     routes.post("/v1/dump", allow(new Keeping(served)::dump));
+    Balancing balancing = new Balancing(served.balances(), served.agent());
+    routes.get("/v1/balance", allow(balancing::draw, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/balance", allow(balancing::drawWithProgress, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/balance/{id}", allow(balancing::read, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/users/{name}/password", allow(users::setPassword));
     routes.get("/v1/users", allow(users::list));
     routes.post("/v1/users", allow(users::add));
     routes.delete("/v1/users/{name}", allow(users::remove));

@@ -1,6 +1,7 @@
 package linetally.agent.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.primitives.Longs;
@@ -79,6 +80,11 @@ record Exchange(Context context, UserTable.User user) {
     } catch (IOException e) {
       throw new Problem(400, "The body is not valid JSON.");
     }
+  }
+
+  /** A parameter, or nothing. */
+  String text(String parameter) {
+    return requireNonNullElse(context.queryParam(parameter), "");
   }
 
   long number(String parameter, long fallback, long least, long most) {

@@ -11,7 +11,7 @@ import linetally.agent.upkeep.Dump;
 import org.slf4j.LoggerFactory;
 
 /** The calls that copy the ledger out. They are for the command line. */
-record Keeping(Api.Served served) {
+record Keeping(Served served) {
   void backUp(Exchange exchange) {
     Backup backup = new Backup(Path.of(exchange.json().path("folder").asText()));
     exchange.work(

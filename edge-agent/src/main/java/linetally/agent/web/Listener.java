@@ -12,7 +12,6 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import linetally.agent.settings.Tls;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -30,6 +29,11 @@ public final class Listener implements AutoCloseable {
   private static final int MAX_THREADS = 64;
   private static final int MAX_CONNECTIONS = 512;
 
+  /** Something that answers requests. */
+  public interface Calls {
+    void route(RoutesConfig routes);
+  }
+
   private final List<ServerConnector> connectors = new ArrayList<>();
   private final InetSocketAddress address;
   private final boolean secure;
@@ -41,8 +45,15 @@ public final class Listener implements AutoCloseable {
    *
    * @throws IOException if the address cannot be bound
    */
-  Listener(InetSocketAddress address, @Nullable Tls tls, Consumer<RoutesConfig> routes)
+  public Listener(InetSocketAddress address, @Nullable Tls tls, List<Calls> calls)
       throws IOException {
+    if (address.isUnresolved()) {
+      throw new IOException(
+          "The agent cannot listen on "
+              + address.getHostString()
+              + ", because that name does not resolve. Check the network, or give http.listen an"
+              + " address.");
+    }
     this.address = address;
     this.secure = tls != null;
     this.server =
@@ -59,7 +70,7 @@ public final class Listener implements AutoCloseable {
                             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                             null));
               }
-              routes.accept(config.routes);
+              calls.forEach(some -> some.route(config.routes));
             });
     try {
       server.start();
@@ -76,6 +87,7 @@ public final class Listener implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.http.prefer405over404 = true;
+    config.http.maxRequestSize = 64 * 1024;
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, 4);
     config.jetty.modifyServer(

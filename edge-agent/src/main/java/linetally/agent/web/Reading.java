@@ -5,27 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import linetally.agent.event.ActionId;
-import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Finder;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.EventJson;
 
 /** The calls that read events and cases. */
 final class Reading {
-  /** One search call reads at most this many events, and says where to go on. */
-  private static final int MAX_SEARCHED = 100_000;
-
-  private static final int PAGE = 500;
 
   private final Ledger ledger;
 
@@ -60,7 +52,9 @@ final class Reading {
     // Whole cases can be large, so they come one page of the ledger at a time.
     while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
       Ledger.Slice slice =
-          ledger.cases(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
+          ledger
+              .cases()
+              .page(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
       slice.events().stream()
           .filter(recorded -> incident == null || incident.equals(recorded.history().incident()))
           .forEach(
@@ -84,34 +78,18 @@ final class Reading {
           "Give the parameter find: a producer's id or a value in data, of at most 256"
               + " characters.");
     }
-    long limit = exchange.number("limit", 100, 1, 1_000);
-    OptionalLong cursor = OptionalLong.of(exchange.number("after", 0, 0, Long.MAX_VALUE));
-    // Most events can be ruled out by their bytes, without parsing them.
-    String quoted = new String(Json.bytes(TextNode.valueOf(text)), StandardCharsets.ISO_8859_1);
-    String needle = quoted.substring(1, quoted.length() - 1);
-    List<ActionId> found = new ArrayList<>();
-    int searched = 0;
-    while (cursor.isPresent() && searched < MAX_SEARCHED && found.size() < limit) {
-      Ledger.Slice slice = ledger.events(cursor.getAsLong(), PAGE);
-      cursor = slice.next();
-      for (int i = 0; i < slice.events().size(); i++) {
-        Event event = slice.events().get(i).event();
-        if (found.size() == limit) {
-          cursor = OptionalLong.of(ledger.cursorOf(slice.events().get(i)));
-          break;
-        }
-        searched++;
-        if (new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
-            && event.fields().holds(text)) {
-          found.add(event.actionId());
-        }
-      }
-    }
-    Map<ActionId, ObjectNode> summaries = ledger.find(found, view::summary);
-    ObjectNode json = Json.object().put("searched", searched);
+    Finder.Found found =
+        ledger
+            .finder()
+            .find(
+                text,
+                exchange.number("after", 0, 0, Long.MAX_VALUE),
+                (int) exchange.number("limit", 100, 1, 1_000));
+    Map<ActionId, ObjectNode> summaries = ledger.find(found.events(), view::summary);
+    ObjectNode json = Json.object().put("searched", found.searched());
     json.putArray("events")
-        .addAll(found.stream().map(summaries::get).filter(Objects::nonNull).toList());
-    exchange.answer(200, withNext(json, cursor));
+        .addAll(found.events().stream().map(summaries::get).filter(Objects::nonNull).toList());
+    exchange.answer(200, withNext(json, found.next()));
   }
 
   private static ObjectNode withNext(ObjectNode json, OptionalLong cursor) {

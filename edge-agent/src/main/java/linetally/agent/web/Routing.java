@@ -35,7 +35,7 @@ final class Routing {
   private final HostIncidents host;
   private final List<SourceThread> sources;
 
-  Routing(Api.Served served) {
+  Routing(Served served) {
     this.site = served.site();
     this.agent = served.agent();
     this.ledger = served.ledger();
@@ -102,6 +102,7 @@ final class Routing {
         .put("free_bytes", disk.free())
         .put("reserve_bytes", disk.reserve())
         .put("ledger_bytes", disk.used())
+        .put("has_room", disk.hasRoom())
         .put("days_left", days.isPresent() ? Long.valueOf((long) days.getAsDouble()) : null);
     exchange.answer(200, json);
   }

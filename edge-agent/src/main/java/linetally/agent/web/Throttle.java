@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** Slows down whoever keeps failing to log in. Each pause is twice the last, up to a limit. */
-final class Throttle {
+public final class Throttle {
   private static final int FREE_TRIES = 3;
   private static final long FIRST_PAUSE = 250;
 
@@ -20,7 +20,7 @@ final class Throttle {
           .expireAfterWrite(Duration.ofMinutes(15))
           .build();
 
-  Throttle(long longestPause, LongSupplier monotonic) {
+  public Throttle(long longestPause, LongSupplier monotonic) {
     this.longestPause = longestPause;
     this.monotonic = monotonic;
   }
@@ -33,5 +33,23 @@ final class Throttle {
         count <= FREE_TRIES ? 0 : Math.min(longestPause, FIRST_PAUSE << (count - FREE_TRIES - 1));
     byKey.put(key, new Failures(count, monotonic.getAsLong() + pause));
     return pause;
+  }
+
+  /**
+   * Returns how many milliseconds the key must still wait or, if none, 0. The try then counts as
+   * failed until it has succeeded, so that many at once gain nothing.
+   */
+  public synchronized long begin(String key) {
+    Failures before = byKey.getIfPresent(key);
+    long left = before == null ? 0 : before.until() - monotonic.getAsLong();
+    if (left > 0) {
+      return left;
+    }
+    long unused = failed(key);
+    return 0;
+  }
+
+  public void succeeded(String key) {
+    byKey.invalidate(key);
   }
 }

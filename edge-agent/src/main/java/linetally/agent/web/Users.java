@@ -9,7 +9,9 @@ import com.google.common.hash.Hashing;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,8 +22,11 @@ import linetally.agent.ledger.UserTable.User;
 import linetally.agent.rules.Words;
 import org.jspecify.annotations.Nullable;
 
-/** Who may call the API. A token is 256 random bits, so a plain hash is enough to store. */
-final class Users {
+/**
+ * Who may use the API and the console. A token is 256 random bits, so a plain hash is enough to
+ * store.
+ */
+public final class Users {
   private static final int MAX_USERS = 1_000;
   private static final Pattern NAME =
       Pattern.compile("[\\p{L}\\p{N}]([\\p{L}\\p{N} .@_'-]{0,62}[\\p{L}\\p{N}.])?");
@@ -31,25 +36,25 @@ final class Users {
   private final String ownerToken = newToken();
   private volatile Map<String, User> byTokenHash = Map.of();
 
-  Users(UserTable table) {
+  public Users(UserTable table) {
     this.table = table;
     reload();
   }
 
   private synchronized void reload() {
-    User owner = new User("owner", Role.OWNER, hash(ownerToken), Instant.EPOCH);
+    User owner = new User("owner", Role.OWNER, hash(ownerToken), "", Instant.EPOCH);
     byTokenHash =
         Stream.concat(table.all().stream(), Stream.of(owner))
             .collect(Collectors.toUnmodifiableMap(User::tokenHash, user -> user));
   }
 
-  private static String newToken() {
+  public static String newToken() {
     byte[] bytes = new byte[32];
     RANDOM.nextBytes(bytes);
     return "lt_" + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
   }
 
-  private static String hash(String token) {
+  public static String hash(String token) {
     return Hashing.sha256().hashString(token, UTF_8).toString();
   }
 
@@ -82,7 +87,7 @@ final class Users {
       throw new Problem(409, "There are 1,000 users already. Remove one first.");
     }
     String token = newToken();
-    if (!table.add(new User(name, role, hash(token), Instant.now()))) {
+    if (!table.add(new User(name, role, hash(token), "", Instant.now()))) {
       throw new Problem(
           409,
           "There is a user %s already. For a new token, remove that user and add it again."
@@ -91,6 +96,36 @@ final class Users {
     reload();
     exchange.answer(
         201, Json.object().put("name", name).put("role", Words.of(role)).put("token", token));
+  }
+
+  /** The user whose name and password these are. The name may be in any letter case. */
+  public Optional<User> byPassword(String name, String password) {
+    Optional<User> user =
+        byTokenHash.values().stream()
+            .filter(
+                one -> one.name().equalsIgnoreCase(name.strip()) && !one.passwordHash().isEmpty())
+            .min(Comparator.comparing(one -> !one.name().equals(name.strip())));
+    return Passwords.match(password, user.map(User::passwordHash).orElse(""))
+        ? user
+        : Optional.empty();
+  }
+
+  /** False once the user has been removed, or has another password. */
+  public boolean unchanged(User user) {
+    return user.equals(byTokenHash.get(user.tokenHash()));
+  }
+
+  void setPassword(Exchange exchange) {
+    String name = exchange.context().pathParam("name");
+    if (!table.setPassword(name, Passwords.hash(exchange.json().path("password").asText()))) {
+      throw noSuchUser(name);
+    }
+    reload();
+    exchange.answer(200, Json.object().put("name", name));
+  }
+
+  private static Problem noSuchUser(String name) {
+    return new Problem(404, "There is no user %s. See: edge-agent user list".formatted(name));
   }
 
   void list(Exchange exchange) {
@@ -111,7 +146,7 @@ final class Users {
   void remove(Exchange exchange) {
     String name = exchange.context().pathParam("name");
     if (!table.remove(name)) {
-      throw new Problem(404, "There is no user %s. See: edge-agent user list".formatted(name));
+      throw noSuchUser(name);
     }
     reload();
     exchange.answer(200, Json.object().put("name", name));

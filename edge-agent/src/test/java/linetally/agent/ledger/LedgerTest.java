@@ -144,7 +144,7 @@ class LedgerTest {
                   .toList());
       List<Long> cases = new ArrayList<>();
       for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-        Ledger.Slice slice = ledger.cases(cursor.getAsLong(), 70);
+        Ledger.Slice slice = ledger.cases().page(cursor.getAsLong(), 70);
         slice.events().forEach(recorded -> cases.add(recorded.position()));
         cursor = slice.next();
       }

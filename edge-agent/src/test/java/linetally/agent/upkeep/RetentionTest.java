@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
+import linetally.agent.balance.Balance;
+import linetally.agent.balance.BalanceSettings;
+import linetally.agent.balance.Balances;
+import linetally.agent.balance.Period;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.Batch;
@@ -131,7 +136,7 @@ class RetentionTest {
     assertThat(sizes.get(19) - sizes.get(4)).as(sizes.toString()).isLessThan(3_000_000);
 
     List<Recorded> cases = new ArrayList<>();
-    ledger.eachCase(cases::add);
+    ledger.cases().each(cases::add);
     assertThat(cases)
         .hasSize(40)
         .allSatisfy(
@@ -190,6 +195,29 @@ class RetentionTest {
                     .add(Item.of("2", null, Events.json("{'note':'other'}")))))
         .isEqualTo(new Inlet.Counts(0, 1, 1, 0));
     assertThat(route.recorded()).isEqualTo(101);
+  }
+
+  @Test
+  void aPurgedPeriodIsNotCalledBalanced() throws IOException {
+    fill(300, position -> SETTLED);
+    now += DAY;
+    retention.run(() -> true);
+    try (Balances balances =
+        new Balances(
+            ledger, new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false), Map.of())) {
+      Balance purged =
+          balances
+              .start(Period.between("2026-09-28", "2026-09-29", ZoneOffset.UTC), "")
+              .follow(progress -> {});
+      assertThat(purged.result()).isEqualTo(Balance.Result.NOT_CHECKED);
+      assertThat(purged.notes()).anyMatch(note -> note.contains("about 300 events"));
+      assertThat(
+              balances
+                  .start(Period.between("2026-09-27", "2026-09-28T04:00", ZoneOffset.UTC), "")
+                  .follow(progress -> {})
+                  .result())
+          .isEqualTo(Balance.Result.BALANCED);
+    }
   }
 
   @Test

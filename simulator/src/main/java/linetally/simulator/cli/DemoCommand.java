@@ -6,6 +6,7 @@ import linetally.simulator.demo.Demo;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -17,8 +18,13 @@ final class DemoCommand implements Callable<Integer> {
   @Spec private CommandSpec spec;
   @Mixin private AgentOption agent = new AgentOption();
 
+  @Option(
+      names = "--keep",
+      description = "Then stays up with a running line, and prints a sign-in for the console.")
+  private boolean keep;
+
   @Override
   public Integer call() throws IOException {
-    return Demo.run(agent.launcher(), spec.commandLine().getOut()) ? 0 : 1;
+    return Demo.run(agent.launcher(), keep, spec.commandLine().getOut()) ? 0 : 1;
   }
 }

@@ -3,7 +3,9 @@ package linetally.simulator.demo;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.math.BigInteger;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Ports;
+import linetally.simulator.plant.ReferenceStore;
 import linetally.simulator.plant.Station;
 import linetally.simulator.rig.AgentProcess;
 import linetally.simulator.rig.Http;
@@ -39,7 +42,7 @@ public final class Demo {
   }
 
   /** Returns whether the guarantee held. */
-  public static boolean run(Path launcher, PrintWriter out) throws IOException {
+  public static boolean run(Path launcher, boolean keep, PrintWriter out) throws IOException {
     int mqtt = Ports.free();
     int opcua = Ports.free();
     int http = Ports.free();
@@ -63,7 +66,12 @@ public final class Demo {
       agent.start();
       simulator.awaitReady();
       try {
-        return new Demo(out, plant, agent).tour();
+        Demo demo = new Demo(out, plant, agent);
+        boolean kept = demo.tour();
+        if (keep) {
+          demo.stayUp(folder);
+        }
+        return kept;
       } catch (IOException e) {
         throw new IOException(
             "%n%s%nThe agent's log:%n%s".formatted(e.getMessage(), agent.service().log()), e);
@@ -73,7 +81,9 @@ public final class Demo {
 
   private static String configuration(int mqtt, int opcua, int http) {
     return """
-    connections:
+    balance:
+          shifts: {early: "06:00-14:00", late: "14:00-22:00", night: "22:00-06:00"}
+        connections:
       broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
       plc: {type: opcua, url: "opc.tcp://127.0.0.1:%d", security: none}
       mes: {type: http, url: "http://127.0.0.1:%d"}
@@ -83,7 +93,7 @@ public final class Demo {
         send-timeout: 1s
         target: {type: mqtt, connection: broker, topic: "ulm/line3/{type}"}
         store: {type: http, connection: mes, path: "/entries?action_id={action_ids}", entries: /entries,
-                compare: [serial, quantity], sync-delay: 1s}
+                range-path: "/entries?from={from}&to={to}", compare: [serial, quantity], sync-delay: 1s}
       - name: opcua
         match: {source: line3/opcua}
         send-timeout: 1s
@@ -151,6 +161,31 @@ public final class Demo {
     out.println();
     out.print(agent.output("review", "list").indent(2));
     return table();
+  }
+
+  /** Keeps the line running until the process is stopped. */
+  private void stayUp(Scratch folder) throws IOException {
+    String password = new BigInteger(60, new SecureRandom()).setBit(60).toString(36);
+    agent.setPassword("lead", password);
+    fault(Jsons.object().put("fault", "deliver-twice").put("count", 1));
+    plant.post(
+        "/line", Jsons.object().put("parts", ReferenceStore.CAPACITY / 4).put("part_time", 2_000));
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  agent.service().kill();
+                  try {
+                    folder.close();
+                  } catch (IOException e) {
+                    out.println(folder.path() + " could not be removed.");
+                  }
+                }));
+    out.printf(
+        "%nThe line keeps running. Stop it with Ctrl-C.%n%n  Console:   %s%n  Name:      lead%n "
+            + " Password:  %s%n",
+        agent.url(), password);
+    agent.service().process().onExit().join();
   }
 
   /** Lets the fault hit the same part on both routes, and returns the MQTT one's action id. */

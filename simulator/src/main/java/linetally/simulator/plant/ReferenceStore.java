@@ -20,8 +20,9 @@ public final class ReferenceStore {
    *
    * @param fields a JSON object's text
    * @param visibleAt by {@link System#nanoTime}
+   * @param storedAt in epoch milliseconds
    */
-  public record Row(long entryId, String actionId, String fields, long visibleAt) {}
+  public record Row(long entryId, String actionId, String fields, long visibleAt, long storedAt) {}
 
   private final Map<String, List<Row>> rows = new LinkedHashMap<>();
   private final Faults faults;
@@ -52,7 +53,8 @@ public final class ReferenceStore {
                 ++lastEntryId,
                 write.actionId(),
                 write.fields().isObject() ? write.fields().toString() : "{}",
-                System.nanoTime() + MILLISECONDS.toNanos(visibilityDelay)));
+                System.nanoTime() + MILLISECONDS.toNanos(visibilityDelay),
+                System.currentTimeMillis()));
       }
       entryId = own.get(own.size() - 1).entryId();
       if (rows.size() > CAPACITY) {

@@ -7,15 +7,23 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The store's HTTP calls. */
 record StoreCalls(ReferenceStore store, Faults faults) {
+  private static final Pattern RANGE = Pattern.compile("from=([-:.\\dT]+Z)&to=([-:.\\dT]+Z)");
   private static final long LONGEST_HANG = 120_000;
 
-  /** {@code GET /entries?action_id=A,B}. */
+  /**
+   * {@code GET /entries?action_id=A,B}, or {@code ?from=TIME&to=TIME} for those stored in between.
+   */
   void entries(HttpExchange exchange) throws IOException {
     String query = requireNonNullElse(exchange.getRequestURI().getQuery(), "");
+    Matcher range = RANGE.matcher(query);
     if (faults.isOn(Fault.STORE_DOWN)) {
       Web.answer(exchange, 503, Jsons.object().put("detail", "The store is down."));
     } else if (faults.isOn(Fault.STORE_LOGIN_PAGE)) {
@@ -28,14 +36,16 @@ record StoreCalls(ReferenceStore store, Faults faults) {
       for (long waited = 0; faults.isOn(Fault.STORE_HANGS) && waited < LONGEST_HANG; waited += 20) {
         Background.pause(20);
       }
-    } else if (!query.startsWith("action_id=")) {
+    } else if (!query.startsWith("action_id=") && !range.matches()) {
       Web.answer(exchange, 400, Jsons.object().put("detail", "Ask for /entries?action_id=ID,ID"));
     } else {
       ObjectNode json = Jsons.object();
       ArrayNode entries = json.putArray("entries");
-      Arrays.stream(query.substring("action_id=".length()).split(","))
-          .distinct()
-          .flatMap(actionId -> store.visible(actionId).stream())
+      (range.matches()
+              ? between(Instant.parse(range.group(1)), Instant.parse(range.group(2)))
+              : Arrays.stream(query.substring("action_id=".length()).split(","))
+                  .distinct()
+                  .flatMap(actionId -> store.visible(actionId).stream()))
           .limit(faults.isOn(Fault.STORE_CUTS_PAGES) ? 2 : Long.MAX_VALUE)
           .forEach(
               row ->
@@ -45,6 +55,11 @@ record StoreCalls(ReferenceStore store, Faults faults) {
                           .put("entry_id", row.entryId())));
       Web.answer(exchange, 200, json);
     }
+  }
+
+  private Stream<ReferenceStore.Row> between(Instant from, Instant to) {
+    return store.all().stream()
+        .filter(row -> row.storedAt() >= from.toEpochMilli() && row.storedAt() < to.toEpochMilli());
   }
 
   /** {@code GET /tally}: what the store really holds. */

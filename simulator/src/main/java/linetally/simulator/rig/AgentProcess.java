@@ -1,10 +1,12 @@
 package linetally.simulator.rig;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,6 +93,11 @@ public final class AgentProcess implements AutoCloseable {
   }
 
   public Result command(String... arguments) throws IOException {
+    return commandWith("", arguments);
+  }
+
+  /** Gives a command with a short text on its standard input. */
+  public Result commandWith(String input, String... arguments) throws IOException {
     Path out = folder.resolve("command.out");
     Path err = folder.resolve("command.err");
     List<String> command =
@@ -106,7 +113,9 @@ public final class AgentProcess implements AutoCloseable {
             .redirectError(err.toFile())
             .start();
     try {
-      process.getOutputStream().close();
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(input.getBytes(UTF_8));
+      }
       Wait.until("edge-agent " + arguments[0], Duration.ofMinutes(5), () -> !process.isAlive());
     } finally {
       process.destroyForcibly();
@@ -122,6 +131,18 @@ public final class AgentProcess implements AutoCloseable {
       throw new IOException("edge-agent " + arguments[0] + " failed: " + result.err().strip());
     }
     return result.out();
+  }
+
+  public String url() {
+    return url;
+  }
+
+  /** Sets a user's password for the console. */
+  public void setPassword(String user, String password) throws IOException {
+    Result result = commandWith(password + "\n", "user", "password", user);
+    if (result.status() != 0) {
+      throw new IOException("edge-agent user password failed: " + result.err().strip());
+    }
   }
 
   public Service service() {

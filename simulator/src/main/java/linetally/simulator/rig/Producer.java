@@ -21,6 +21,12 @@ public record Producer(Http api, String source) {
     return event;
   }
 
+  /** The event, brought to 300 bytes. */
+  public static ObjectNode padded(ObjectNode event) {
+    event.withObject("data").put("note", "x".repeat(300 - event.toString().length() - 10));
+    return event;
+  }
+
   public static String serial(int number) {
     return "06%08d".formatted(number);
   }

@@ -1,0 +1,247 @@
+package linetally.agent.balance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.files.Spool;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.rules.Words;
+
+/**
+ * A period's sums and remarks. The remarks are in a temporary file, so any number fits in memory.
+ */
+public final class Balance implements AutoCloseable {
+  /** What a worksheet holds. More are only counted. */
+  private static final int MAX_LISTED = 1_000_000;
+
+  /** Producers name their own sources, so there can be any number. */
+  private static final int MAX_LINES = 1_000;
+
+  /** The answer in a word. */
+  public enum Result {
+    BALANCED,
+    NOT_BALANCED,
+    NOT_CHECKED
+  }
+
+  /** What a line of sums is about. */
+  public record Line(String route, String source) {}
+
+  private final Period period;
+  private final ZoneId zone;
+  private final String quantityField;
+  private final Instant made = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+  private final Sums total = new Sums();
+  private final Map<Line, Sums> lines =
+      new TreeMap<>(Comparator.comparing(Line::route).thenComparing(Line::source));
+  private final Map<Remark.Kind, Long> counts = new EnumMap<>(Remark.Kind.class);
+  private final List<String> notChecked = new ArrayList<>();
+  private final Spool remarks = new Spool();
+  private long withoutQuantity;
+  private boolean storeFailed;
+
+  Balance(Period period, ZoneId zone, String quantityField) throws IOException {
+    this.period = period;
+    this.zone = zone;
+    this.quantityField = quantityField.replaceFirst("^data\\.", "");
+  }
+
+  void count(Recorded recorded, Fields fields) {
+    JsonNode value = fields.value("data." + quantityField);
+    // A result file's column is text unless its source lists it among the numbers.
+    BigDecimal quantity =
+        value.isNumber()
+            ? value.decimalValue()
+            : value.asText().matches("-?\\d{1,30}(\\.\\d{1,30})?")
+                ? new BigDecimal(value.asText())
+                : null;
+    withoutQuantity += quantity == null ? 1 : 0;
+    Line line = new Line(recorded.route(), fields.source());
+    for (Sums sums :
+        List.of(
+            total,
+            lines.computeIfAbsent(
+                lines.size() < MAX_LINES || lines.containsKey(line)
+                    ? line
+                    : new Line(line.route(), "(other sources)"),
+                unused -> new Sums()))) {
+      sums.add(
+          Heading.of(recorded.history().standing()), requireNonNullElse(quantity, BigDecimal.ZERO));
+    }
+  }
+
+  void add(Remark remark) {
+    counts.merge(remark.kind(), 1L, Long::sum);
+    try {
+      if (remarks.size() < MAX_LISTED && !remarks.full()) {
+        remarks.add(Json.bytes(remark.json()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void notChecked(String sentence, boolean becauseStoreFailed) {
+    notChecked.add(sentence);
+    storeFailed |= becauseStoreFailed;
+  }
+
+  public long differences() {
+    return counts.entrySet().stream()
+        .filter(count -> count.getKey().differs())
+        .mapToLong(Map.Entry::getValue)
+        .sum();
+  }
+
+  public Result result() {
+    boolean off = total.open() + differences() > 0;
+    return storeFailed || (!off && !notChecked.isEmpty())
+        ? Result.NOT_CHECKED
+        : off ? Result.NOT_BALANCED : Result.BALANCED;
+  }
+
+  /** The result with its grounds, in a sentence or two. */
+  public String verdict() {
+    List<String> grounds = new ArrayList<>();
+    if (total.open() > 0) {
+      grounds.add(total.open() + " open");
+    }
+    counts.forEach(
+        (kind, count) -> {
+          if (kind.differs()) {
+            grounds.add(
+                count
+                    + " "
+                    + (kind == Remark.Kind.GAP && count > 1
+                        ? "gaps"
+                        : Words.of(kind).replace('-', ' ')));
+          }
+        });
+    String listed = String.join(", ", grounds);
+    return switch (result()) {
+      case BALANCED ->
+          total.recorded().events() == 0
+              ? "Balanced: nothing was recorded in this period."
+              : "Balanced: nothing is open, and nothing differs.";
+      case NOT_BALANCED -> "Not balanced: " + listed + ".";
+      case NOT_CHECKED -> "Not checked." + (listed.isEmpty() ? "" : " So far: " + listed + ".");
+    };
+  }
+
+  /** What a reader should know beside the verdict. */
+  public List<String> notes() {
+    List<String> notes = new ArrayList<>(notChecked);
+    if (period.to().isAfter(made)) {
+      notes.add("The period is not over yet.");
+    }
+    if (withoutQuantity > 0) {
+      notes.add(
+          "Events with no number in their field "
+              + quantityField
+              + ", which add nothing to it: "
+              + withoutQuantity
+              + ".");
+    }
+    if (counts.values().stream().mapToLong(Long::longValue).sum() > remarks.size()) {
+      notes.add(
+          "Only the first " + remarks.size() + " remarks are listed. Choose a shorter period.");
+    }
+    return notes;
+  }
+
+  public Period period() {
+    return period;
+  }
+
+  public String title() {
+    return period.words(zone);
+  }
+
+  public Instant made() {
+    return made;
+  }
+
+  public String quantityField() {
+    return quantityField;
+  }
+
+  public Sums total() {
+    return total;
+  }
+
+  public Map<Line, Sums> lines() {
+    return Collections.unmodifiableMap(lines);
+  }
+
+  public int remarkCount() {
+    return remarks.size();
+  }
+
+  public Remark remark(int index) throws IOException {
+    return Remark.of(Json.tree(remarks.get(index)));
+  }
+
+  /** Writes it as one JSON object, whose last field is the remarks. It leaves the stream open. */
+  public void writeJson(ObjectNode first, OutputStream out) throws IOException {
+    ObjectNode head =
+        first
+            .put("result", Words.of(result()))
+            .put("balanced", result() == Result.BALANCED)
+            .put("verdict", verdict())
+            .put("title", title())
+            .put("from", period.from().toString())
+            .put("to", period.to().toString())
+            .put("shift", period.shift())
+            .put("created_at", made.toString())
+            .put("quantity_field", quantityField)
+            .put("open", total.open())
+            .put("differences", differences());
+    notes().forEach(head.putArray("notes")::add);
+    head.set("total", total.json());
+    ArrayNode list = head.putArray("lines");
+    lines.forEach(
+        (line, sums) ->
+            list.addObject()
+                .put("route", line.route())
+                .put("source", line.source())
+                .setAll(sums.json()));
+    try (JsonGenerator json =
+        Json.MAPPER.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+      json.writeStartObject();
+      for (Map.Entry<String, JsonNode> field : head.properties()) {
+        json.writeObjectField(field.getKey(), field.getValue());
+      }
+      json.writeArrayFieldStart("remarks");
+      for (int i = 0; i < remarks.size(); i++) {
+        json.writeRawValue(new String(remarks.get(i), UTF_8));
+      }
+      json.writeEndArray();
+      json.writeEndObject();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    remarks.close();
+  }
+}

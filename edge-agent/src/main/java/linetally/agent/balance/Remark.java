@@ -1,0 +1,116 @@
+package linetally.agent.balance;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.review.Timeline;
+import linetally.agent.rules.Finding;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Lookup;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.Standing;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Words;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that a balance lists. A text that does not apply is empty.
+ *
+ * @param id the producer's id of an event, or the store's id of an entry
+ */
+public record Remark(
+    Kind kind, String actionId, String route, String source, String id, String detail) {
+  /** What it is about. */
+  public enum Kind {
+    MISSING,
+    DOUBLED,
+    DIFFERENT,
+    /** An entry that the ledger never sent. */
+    NEVER_SENT,
+    GAP,
+    CANCELLED,
+    REMEDIATED;
+
+    /** What a person has closed is listed, and does not keep a period from balancing. */
+    public boolean differs() {
+      return this != CANCELLED && this != REMEDIATED;
+    }
+  }
+
+  /**
+   * What there is to say about an event, if anything.
+   *
+   * @param finding the store's fresh answer, or null if it could not be asked
+   */
+  static Optional<Remark> of(Recorded recorded, Fields fields, @Nullable Finding finding) {
+    History history = recorded.history();
+    BiFunction<Kind, String, Optional<Remark>> remark =
+        (kind, detail) ->
+            Optional.of(
+                new Remark(
+                    kind,
+                    recorded.event().actionId().text(),
+                    recorded.route(),
+                    fields.source(),
+                    fields.id(),
+                    detail));
+    State state = history.standing().state();
+    String decision =
+        history.decisions().isEmpty()
+            ? ""
+            : Timeline.decision(history.decisions().get(history.decisions().size() - 1));
+    if (state == State.CANCELLED || state == State.REMEDIATED) {
+      Lookup saw = history.reliable();
+      int known = state == State.CANCELLED || saw == null ? 0 : saw.finding().count();
+      if (finding == null || finding.count() <= known) {
+        return remark.apply(state == State.CANCELLED ? Kind.CANCELLED : Kind.REMEDIATED, decision);
+      }
+      return remark.apply(
+          finding.count() > 1 ? Kind.DOUBLED : Kind.DIFFERENT,
+          Timeline.finding(finding) + ", though the event is " + Words.of(state));
+    }
+    if (finding == null) {
+      return Optional.empty();
+    }
+    Reason reason = history.standing().reason();
+    return switch (finding.kind()) {
+      case SEVERAL -> remark.apply(Kind.DOUBLED, Timeline.finding(finding));
+      case DIFFERENT -> remark.apply(Kind.DIFFERENT, Timeline.finding(finding));
+      case ONCE, UNRELIABLE -> Optional.empty();
+      case NOT_SEEN ->
+          history.standing().confirmedBy() == Standing.Confirmer.PERSON
+              ? remark.apply(Kind.MISSING, "The store has no entry with its action id. " + decision)
+              : history.seen()
+                  ? remark.apply(
+                      Kind.MISSING, "It was confirmed, and the store does not show it now")
+                  : reason != null && reason.isDoubt()
+                      ? remark.apply(
+                          Kind.MISSING, "It may have been sent, and the store does not show it")
+                      : Optional.empty();
+    };
+  }
+
+  ObjectNode json() {
+    return Json.object()
+        .put("kind", Words.of(kind))
+        .put("action_id", actionId)
+        .put("route", route)
+        .put("source", source)
+        .put("id", id)
+        .put("detail", detail);
+  }
+
+  static Remark of(JsonNode json) {
+    return new Remark(
+        Words.parse(Kind.class, json.path("kind").asText()).orElseThrow(),
+        json.path("action_id").asText(),
+        json.path("route").asText(),
+        json.path("source").asText(),
+        json.path("id").asText(),
+        json.path("detail").asText());
+  }
+}

@@ -1,0 +1,55 @@
+package linetally.agent.balance;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import linetally.agent.event.Json;
+
+/** Events and their quantity, by heading. */
+public final class Sums {
+  /** A number of events, and what their quantity field adds up to. */
+  public record Amount(long events, BigDecimal quantity) {
+    static final Amount NONE = new Amount(0, BigDecimal.ZERO);
+
+    Amount plus(Amount other) {
+      return new Amount(events + other.events, quantity.add(other.quantity));
+    }
+  }
+
+  private final Map<Heading, Amount> amounts = new EnumMap<>(Heading.class);
+  private Amount recorded = Amount.NONE;
+
+  void add(Heading heading, BigDecimal quantity) {
+    Amount one = new Amount(1, quantity);
+    amounts.merge(heading, one, Amount::plus);
+    recorded = recorded.plus(one);
+  }
+
+  public Amount recorded() {
+    return recorded;
+  }
+
+  public Amount under(Heading heading) {
+    return amounts.getOrDefault(heading, Amount.NONE);
+  }
+
+  public long open() {
+    return Arrays.stream(Heading.values())
+        .filter(Heading::open)
+        .mapToLong(heading -> under(heading).events())
+        .sum();
+  }
+
+  ObjectNode json() {
+    ObjectNode json = Json.object();
+    ObjectNode events = json.putObject("events").put("recorded", recorded.events());
+    ObjectNode quantity = json.putObject("quantity").put("recorded", recorded.quantity());
+    for (Heading heading : Heading.values()) {
+      events.put(heading.key(), under(heading).events());
+      quantity.put(heading.key(), under(heading).quantity());
+    }
+    return json;
+  }
+}

@@ -1,0 +1,114 @@
+package linetally.agent.ledger;
+
+import com.google.common.base.Strings;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import linetally.agent.rules.Reason;
+
+/** Reads the open cases, by route and in recorded order. The first cursor is 0. */
+public final class Cases {
+  private static final String LISTED =
+      " FROM listing --DERBY-PROPERTIES constraint=listing_by_key\n"
+          + " WHERE event_key BETWEEN ? AND ? AND ";
+  private static final int COUNTED_AT_ONCE = 2_000;
+
+  private final LedgerThread thread;
+  private final String site;
+  private final Function<String, StoredRoute> routes;
+  private final IntFunction<String> routeName;
+
+  Cases(
+      LedgerThread thread,
+      String site,
+      Function<String, StoredRoute> routes,
+      IntFunction<String> routeName) {
+    this.thread = thread;
+    this.site = site;
+    this.routes = routes;
+    this.routeName = routeName;
+  }
+
+  public Ledger.Slice page(long cursor, int limit) {
+    return page(limit, "reason <> ''", cursor, Long.MAX_VALUE);
+  }
+
+  public Ledger.Slice page(CaseGroup group, long cursor, int limit) {
+    int route = routes.apply(group.route()).number();
+    return page(
+        limit,
+        "reason = ? AND incident = ?",
+        Math.max(cursor, Keys.of(route, 0)),
+        Keys.of(route, Keys.LAST_POSITION),
+        group.reason().name(),
+        Strings.nullToEmpty(group.incident()));
+  }
+
+  private Ledger.Slice page(int limit, String condition, Object... values) {
+    List<Long> keys =
+        thread.run(
+            limit,
+            sql ->
+                sql.list(
+                    "SELECT event_key" + LISTED + condition + " ORDER BY event_key",
+                    limit + 1,
+                    row -> row.getLong(1),
+                    values));
+    Page page =
+        thread.run(
+            limit, sql -> new Page(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
+    // A case may have closed between the two reads.
+    return new Ledger.Slice(
+        page.decode(routeName).stream()
+            .filter(recorded -> recorded.history().standing().reason() != null)
+            .toList(),
+        page.after(keys).stream().mapToLong(Long::longValue).findFirst());
+  }
+
+  /** Gives each case to the visitor, page by page. */
+  public <X extends Exception> void each(Ledger.Visitor<X> visitor) throws X {
+    for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
+      Ledger.Slice slice = page(cursor.getAsLong(), Keys.BLOCK);
+      for (Recorded recorded : slice.events()) {
+        visitor.visit(recorded);
+      }
+      cursor = slice.next();
+    }
+  }
+
+  /** How many cases each group has. It reads no event. */
+  public Map<CaseGroup, Long> groups() {
+    Map<CaseGroup, Long> counts = new LinkedHashMap<>();
+    for (long from = 0; ; ) {
+      long start = from;
+      List<Long> keys =
+          thread.run(
+              Keys.BLOCK,
+              sql ->
+                  sql.list(
+                      "SELECT event_key, reason, incident"
+                          + LISTED
+                          + "reason <> '' ORDER BY event_key",
+                      COUNTED_AT_ONCE,
+                      row -> {
+                        counts.merge(
+                            new CaseGroup(
+                                routeName.apply(Keys.route(row.getLong(1))),
+                                Reason.valueOf(row.getString(2)),
+                                Strings.emptyToNull(row.getString(3))),
+                            1L,
+                            Long::sum);
+                        return row.getLong(1);
+                      },
+                      start,
+                      Long.MAX_VALUE));
+      if (keys.size() < COUNTED_AT_ONCE) {
+        return counts;
+      }
+      from = keys.get(keys.size() - 1) + 1;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package linetally.agent.ledger;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.OptionalLong;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
+import linetally.agent.event.Json;
+
+/** Finds events by a value or by their time, through the blocks' summaries. */
+public final class Finder {
+  private static final String SUMMARIES =
+      " FROM summary --DERBY-PROPERTIES constraint=summary_by_key\n"
+          + " WHERE first_key BETWEEN ? AND ? ORDER BY first_key";
+  private static final int SUMMARIES_AT_ONCE = 128;
+
+  /** One search call reads about this many events at most, and says where to go on. */
+  private static final int MAX_READ = 100_000;
+
+  /**
+   * Some of a search's results.
+   *
+   * @param searched how many events the call has covered
+   */
+  public record Found(List<ActionId> events, long searched, OptionalLong next) {}
+
+  private record Block(long first, boolean wanted) {}
+
+  private final LedgerThread thread;
+  private final String site;
+  private final List<StoredRoute> routes;
+
+  Finder(LedgerThread thread, String site, List<StoredRoute> routes) {
+    this.thread = thread;
+    this.site = site;
+    this.routes = routes;
+  }
+
+  /** The events whose id, or a whole value in whose data, is the text. The first cursor is 0. */
+  public Found find(String text, long cursor, int limit) {
+    long word = Summary.hash(text);
+    // Most events can be ruled out by their bytes, without parsing them.
+    String quoted = new String(Json.bytes(TextNode.valueOf(text)), StandardCharsets.ISO_8859_1);
+    String needle = quoted.substring(1, quoted.length() - 1);
+    List<ActionId> found = new ArrayList<>();
+    long searched = 0;
+    int read = 0;
+    for (StoredRoute route : routes) {
+      long last = Keys.of(route.number(), route.recorded());
+      long first = Math.max(cursor, Keys.of(route.number(), 1));
+      for (long block :
+          blocks(first, last, "words", row -> Summary.mayHold(row.getBytes(2), word))) {
+        for (long from = Math.max(first, block), end = Math.min(last, block + Keys.BLOCK - 1);
+            from <= end; ) {
+          long start = from;
+          Page page = thread.run(Keys.BLOCK, sql -> new Page(site).events(sql, start, end));
+          for (Recorded recorded : page.decode(number -> route.name())) {
+            long key = Keys.of(route.number(), recorded.position());
+            if (found.size() == limit || read++ == MAX_READ) {
+              return new Found(found, searched + key - first, OptionalLong.of(key));
+            }
+            Event event = recorded.event();
+            if (new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
+                && event.fields().words().anyMatch(text::equals)) {
+              found.add(event.actionId());
+            }
+          }
+          from = page.through() + 1;
+        }
+      }
+      searched += Math.max(0, last - first + 1);
+    }
+    return new Found(found, searched, OptionalLong.empty());
+  }
+
+  /**
+   * Gives the visitor, a page at a time, a route's events whose time is from one instant up to
+   * another.
+   */
+  public void between(String name, Instant from, Instant to, Consumer<List<Recorded>> visitor) {
+    StoredRoute route =
+        routes.stream().filter(one -> one.name().equals(name)).findFirst().orElseThrow();
+    long last = Keys.of(route.number(), route.recorded());
+    long since = Summary.millis(from);
+    long until = Summary.millis(to);
+    for (long block :
+        blocks(
+            Keys.of(route.number(), 1),
+            last,
+            "earliest, latest",
+            row -> row.getLong(2) < until && row.getLong(3) >= since)) {
+      for (long next = block, end = Math.min(last, block + Keys.BLOCK - 1); next <= end; ) {
+        long start = next;
+        Page page =
+            thread.run(Keys.BLOCK, sql -> new Page(site).range(sql, start, end).keep(since, until));
+        visitor.accept(page.decode(number -> name));
+        next = page.through() + 1;
+      }
+    }
+  }
+
+  /**
+   * The blocks between two keys that pass a test, and the last block, which may have no summary
+   * yet.
+   */
+  private NavigableSet<Long> blocks(long first, long last, String columns, Sql.Row<Boolean> test) {
+    NavigableSet<Long> wanted = new TreeSet<>();
+    for (long from = Keys.block(first); from <= last; ) {
+      long start = from;
+      List<Block> page =
+          thread.run(
+              Keys.BLOCK,
+              sql ->
+                  sql.list(
+                      "SELECT first_key, " + columns + SUMMARIES,
+                      SUMMARIES_AT_ONCE,
+                      row -> new Block(row.getLong(1), test.read(row)),
+                      start,
+                      last));
+      page.stream().filter(Block::wanted).forEach(block -> wanted.add(block.first()));
+      from = page.size() < SUMMARIES_AT_ONCE ? last + 1 : page.get(page.size() - 1).first() + 1;
+    }
+    if (first <= last) {
+      wanted.add(Keys.block(last));
+    }
+    return wanted;
+  }
+}

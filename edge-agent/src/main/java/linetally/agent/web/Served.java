@@ -1,0 +1,39 @@
+package linetally.agent.web;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import linetally.agent.balance.Balances;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceThread;
+import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.review.Decisions;
+import linetally.agent.review.HostIncidents;
+
+/** The parts of an agent that the API and the console serve. */
+public record Served(
+    String site,
+    String agent,
+    Path data,
+    Ledger ledger,
+    Intake intake,
+    Map<String, RouteLoop> loops,
+    List<SourceThread> sources,
+    Decisions decisions,
+    Balances balances,
+    Users users,
+    HostIncidents incidents) {
+  /** Every open incident of the routes, the sources and the host. */
+  public List<Incident> allIncidents() {
+    return Stream.of(
+            loops.keySet().stream()
+                .flatMap(name -> ledger.route(name).progress().incidents().stream()),
+            sources.stream().flatMap(source -> source.inlet().incidents().stream()),
+            incidents.open().stream())
+        .flatMap(part -> part)
+        .toList();
+  }
+}

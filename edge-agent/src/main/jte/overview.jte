@@ -1,0 +1,104 @@
+@import linetally.agent.console.Formats
+@import linetally.agent.console.Overview
+@import linetally.agent.console.Visit
+@import linetally.agent.console.Wording
+@import linetally.agent.delivery.Condition
+@import linetally.agent.ledger.Disk
+@import linetally.agent.rules.State
+@param Visit visit
+@param Overview page
+!{long cases = visit.cases(); long recorded = page.count(State.values()); long moving = page.moving(); int incidents = page.incidents().size();}
+@template.parts.page(visit = visit, title = "Overview", section = "overview", refresh = 3, content = @`
+  <h1 class="unseen">Overview</h1>
+  <div class="pair">
+    <section class="card answer ${page.stalled() ? "bad" : cases > 0 || page.gaps() > 0 ? "ask" : recorded == 0 ? "quiet" : moving > 0 ? "busy" : "good"}">
+      <h2>Is everything counted?</h2>
+      <p class="big">
+        @if(page.stalled())No, the line's data is held up
+        @elseif(cases > 0)Not yet: ${Formats.count(cases + moving, "event")} open
+        @elseif(recorded == 0)Nothing recorded yet
+        @elseif(moving > 0)Nearly: ${Formats.number(moving)} on the way
+        @elseif(page.gaps() > 0)All that was recorded is settled
+        @else Yes, every event is settled@endif
+      </p>
+      <p>
+        ${Formats.number(page.count(State.CONFIRMED))} of ${Formats.number(recorded)} confirmed.
+        @if(page.gaps() > 0) The sources have had ${Formats.count(page.gaps(), "gap")}.@endif
+        <a href="/balance">Check a shift</a>
+      </p>
+    </section>
+    <section class="card answer ${cases > 0 ? "ask" : incidents > 0 ? "bad" : page.stalled() ? "ask" : "good"}">
+      <h2>What do you need from me?</h2>
+      <p class="big">
+        @if(cases > 0)Decide ${Formats.count(cases, "case")}
+        @elseif(incidents > 0)Look at ${Formats.count(incidents, "incident")}
+        @elseif(page.stalled())Look at the routes below
+        @else Nothing@endif
+      </p>
+      <p>
+        ${incidents == 0 ? "No incident is open." : Formats.count(incidents, "incident") + " open, below."}
+        @if(cases > 0) <a href="/review">Open the review queue</a>@endif
+      </p>
+    </section>
+  </div>
+
+  @for(var one : page.incidents())
+    <section class="card incident">
+      <div>
+        <h2><span class="label bad">${Wording.title(one.incident().kind())}</span> <small>since ${visit.formats().time(one.incident().since())}</small></h2>
+        <p>${one.incident().message()}</p>
+      </div>
+      @if(!one.field().isEmpty())@template.parts.resume(visit = visit, field = one.field(), owner = one.owner())@endif
+    </section>
+  @endfor
+
+  @for(var route : page.routes())
+    <section class="card">
+      <div class="head">
+        <h2><small>Route</small> ${route.name()}</h2>
+        @template.parts.label(label = Wording.of(route.condition()))
+        @if(route.condition() == Condition.PAUSED)@template.parts.resume(visit = visit, field = "route", owner = route.name())@endif
+      </div>
+      <dl class="counts">
+        @for(var count : route.counts().entrySet())
+          <div class="${count.getValue() == 0 ? "zero" : ""}"><dt>${Wording.of(count.getKey()).text()}</dt><dd>${Formats.number(count.getValue())}</dd></div>
+        @endfor
+      </dl>
+      <div class="pair">
+        @template.parts.chart(chart = route.throughput(), title = "Confirmed a minute", top = Formats.number(route.throughput().top()),
+            summary = Formats.number(route.confirmedLately()) + " in the last hour")
+        @if(route.syncDelay() > 0)
+          @template.parts.chart(chart = route.delays(), title = "Sync delay", top = Formats.span(route.delays().top()),
+              summary = (route.longestDelay() < 0 ? "none seen yet" : "longest " + Formats.span(route.longestDelay())) + "; dashed: the configured " + Formats.span(route.syncDelay()))
+        @endif
+      </div>
+    </section>
+  @endfor
+
+  @if(!page.sources().isEmpty())
+    <section class="card scroll">
+      <table>
+        <caption>Sources</caption>
+        <thead><tr><th scope="col">Source</th><th scope="col">Condition</th><th scope="col" class="number">Recorded</th><th scope="col">Gaps</th></tr></thead>
+        <tbody>
+        @for(var source : page.sources())
+          !{var state = source.state();}
+          <tr>
+            <th scope="row">${source.name()}</th>
+            <td>@template.parts.label(label = Wording.of(source))</td>
+            <td class="number">${Formats.number(state.recorded())}</td>
+            <td>
+              @if(state.lastGaps().isEmpty())None
+              @else
+                !{var gap = state.lastGaps().get(state.lastGaps().size() - 1);}
+                ${Formats.number(state.gaps())}, the last at ${visit.formats().time(gap.time())}<small>${gap.detail()}</small>
+              @endif
+            </td>
+          </tr>
+        @endfor
+        </tbody>
+      </table>
+    </section>
+  @endif
+  <p class="muted">As of ${visit.formats().time(java.time.Instant.now())}, ${visit.formats().zone().getId()}. The disk has ${Disk.words(page.disk().free())} free.</p>
+`)

@@ -1,0 +1,24 @@
+@import linetally.agent.console.Visit
+@import linetally.agent.console.Wording
+@import linetally.agent.review.Case
+@import linetally.agent.rules.Reason
+@import linetally.agent.rules.Words
+@param Visit visit
+@param Reason reason
+@param String button
+<input type="hidden" name="csrf" value="${visit.csrf()}">
+<fieldset class="choices">
+  <legend>Your decision</legend>
+  @for(var decision : Case.decisions(reason))
+    <label class="choice">
+      <input type="radio" name="decision" value="${Words.of(decision)}" required>
+      <span><strong>${Wording.title(decision)}: ${Wording.claim(decision, reason)}</strong>${Wording.consequence(decision, reason)}</span>
+    </label>
+  @endfor
+</fieldset>
+<div class="row">
+  <label class="field wide">Why? This is recorded under your name, ${visit.name()}.
+    <input name="note" maxlength="1000" required autocomplete="off" value="${visit.field("note")}">
+  </label>
+  <button data-busy="Deciding…">${button}</button>
+</div>

@@ -1,0 +1,38 @@
+@import java.util.List
+@import linetally.agent.console.Visit
+@import linetally.agent.console.Wording
+@import linetally.agent.ledger.Recorded
+@param Visit visit
+@param String text
+@param List<Recorded> events
+@param String next
+@template.parts.page(visit = visit, title = "Search", section = "search", content = @`
+  <h1>Find a part</h1>
+  <form class="card row" action="/search" role="search">
+    <label class="field wide">A whole serial, the station's id, or an action id. You can scan it.
+      <input name="q" type="search" maxlength="256" required autofocus="${text.isEmpty()}" autocomplete="off" value="${text}">
+    </label>
+    <button>Search</button>
+  </form>
+  @if(!events.isEmpty())
+    <section class="card scroll">
+      <table>
+        <thead><tr><th scope="col">Event</th><th scope="col">State</th><th scope="col">Data</th><th scope="col">Time</th></tr></thead>
+        <tbody>
+        @for(var recorded : events)
+          !{var event = recorded.event().fields();}
+          <tr>
+            <th scope="row"><a href="/events/${recorded.event().actionId().text()}">${event.id()}</a><small>${event.source()}</small></th>
+            <td>@template.parts.label(label = Wording.of(recorded.history().standing().state()))</td>
+            <td>${Wording.gist(event)}</td>
+            <td class="time">${visit.formats().time(event.time())}</td>
+          </tr>
+        @endfor
+        </tbody>
+      </table>
+    </section>
+  @elseif(!text.isEmpty())
+    <p class="card">No event ${next.isEmpty() ? "" : "so far "}has “${text}” as its id or as a whole value. Letter case and leading zeros count. A purged event is found only by its action id.</p>
+  @endif
+  @if(!next.isEmpty())<p class="pages"><a class="button second" href="${next}">Search on</a></p>@endif
+`)
