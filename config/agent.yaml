@@ -17,6 +17,9 @@ disk:
   reserve: 256MB                # Below this, new events are refused. Delivery and review go on.
   retention: 90d                # Then a settled event's payload goes. Its id stays for good.
 
+# balance:
+#   shifts: {early: 06:00-14:00, late: 14:00-22:00, night: 22:00-06:00}
+
 # backup:
 #   folder: /var/backups/edge-agent   # Create the empty file linetally.share in it.
 #   every: 1d

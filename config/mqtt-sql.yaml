@@ -36,6 +36,10 @@ routes:
       query: >
         SELECT action_id, id AS entry_id, serial, quantity
         FROM part_event WHERE action_id IN (:action_ids)
+      # Optional: lets the balance list rows that were entered by hand.
+      range-query: >
+        SELECT action_id, id AS entry_id FROM part_event
+        WHERE line = 'line3' AND made >= :from AND made < :to
       compare: [serial, quantity]
       sync-delay: 30s           # How long an entry normally takes to show, with room to spare.
       confidence: presence      # The default: never resend. Read docs/guarantee.md before you change it.
@@ -47,7 +51,10 @@ routes:
     review-after: 90s
     recheck-after: 5m
 
-time-zone: Europe/Berlin        # For the local times in review files.
+time-zone: Europe/Berlin        # For shifts and local times.
+balance:
+  shifts: {early: 06:00-14:00, late: 14:00-22:00, night: 22:00-06:00}
+  export: true                  # Each finished shift's balance goes to the share.
 review:
   separator: ";"                # What spreadsheets in this plant expect.
   export: {folder: /mnt/linetally/cases, every: 15m}   # It needs the file linetally.share in it.

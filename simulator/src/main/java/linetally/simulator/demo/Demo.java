@@ -82,8 +82,8 @@ public final class Demo {
   private static String configuration(int mqtt, int opcua, int http) {
     return """
     balance:
-          shifts: {early: "06:00-14:00", late: "14:00-22:00", night: "22:00-06:00"}
-        connections:
+      shifts: {early: "06:00-14:00", late: "14:00-22:00", night: "22:00-06:00"}
+    connections:
       broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
       plc: {type: opcua, url: "opc.tcp://127.0.0.1:%d", security: none}
       mes: {type: http, url: "http://127.0.0.1:%d"}
