@@ -3,10 +3,11 @@
 -- A table with a BLOB would get 32 KiB pages, and Derby's cache of 1,000 pages a quarter of the heap.
 CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '8192');
 
+-- place is JSON: where the ledger last ran, or empty before its first run.
 CREATE TABLE ledger (
-  site     VARCHAR(128) NOT NULL,
-  instance CHAR(36)     NOT NULL,
-  starts   BIGINT       NOT NULL
+  site   VARCHAR(128)  NOT NULL,
+  place  VARCHAR(8000) NOT NULL,
+  starts BIGINT        NOT NULL
 );
 
 -- progress is JSON: the route's cursors, counts and open incidents.
@@ -78,6 +79,21 @@ CREATE TABLE correction (
   corrected  CHAR(16) FOR BIT DATA NOT NULL,
   correcting CHAR(16) FOR BIT DATA NOT NULL,
   CONSTRAINT correction_by_corrected PRIMARY KEY (corrected, correcting)
+);
+
+-- For stores with no action id. earlier has the hashes of the entries that were there before the send.
+CREATE TABLE business_key (
+  event_key BIGINT                NOT NULL PRIMARY KEY,
+  action_id CHAR(16) FOR BIT DATA NOT NULL,
+  key_hash  CHAR(16) FOR BIT DATA NOT NULL,
+  earlier   VARCHAR(32000)        NOT NULL
+);
+CREATE INDEX business_key_by_key ON business_key (key_hash, event_key DESC);
+
+-- One entry confirms only one event. entry is a hash of its id and its key.
+CREATE TABLE claim (
+  entry     CHAR(16) FOR BIT DATA NOT NULL CONSTRAINT claim_by_entry PRIMARY KEY,
+  action_id CHAR(16) FOR BIT DATA NOT NULL
 );
 
 CREATE TABLE api_user (

@@ -174,6 +174,30 @@ class BackupIT extends PlantScenario {
   }
 
   @Test
+  void aLedgerThatFindsItselfElsewhereDoesNotSendWhatItInherited() throws Exception {
+    start(Wiring.OPCUA);
+    plant.faults().on(Fault.CUT_LINK);
+    site.awaitIncident("target-unreachable");
+    site.make(3);
+    site.close();
+    plant.faults().off(Fault.CUT_LINK);
+    Files.writeString(
+        folder.resolve("agent.yaml"),
+        Files.readString(folder.resolve("agent.yaml")).replace("pc1", "pc2"));
+
+    site.start();
+    site.make(1);
+    site.awaitCounts("confirmed 1, review 3");
+    assertThat(site.awaitIncident("copied").path("message").asText())
+        .contains("last ran as agent pc1");
+    site.steer("resume");
+    site.close();
+    site.start();
+    site.awaitNoIncident();
+    assertThat(plant.store().writes()).isEqualTo(1);
+  }
+
+  @Test
   void aDamagedUnfinishedOrNewerBackupChangesNothing() throws Exception {
     start(Wiring.OPCUA);
     site.make(3);

@@ -1,7 +1,6 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -95,9 +94,7 @@ class MosquittoPostgresInterop {
   static void stop() throws Exception {
     consumer.disconnect().waitForCompletion(10_000);
     mosquitto.close();
-    // SIGINT is PostgreSQL's fast shutdown, which also ends its helper processes.
-    new ProcessBuilder("sh", "-c", "kill -INT " + postgres.process().pid()).start().waitFor();
-    postgres.process().onExit().get(30, SECONDS);
+    Servers.end(postgres, "INT");
     postgres.close();
   }
 
@@ -108,12 +105,7 @@ class MosquittoPostgresInterop {
   }
 
   private static String sql(String text) throws SQLException {
-    try (Connection connection = Servers.database(sqlPort);
-        Statement statement = connection.createStatement()) {
-      return statement.execute(text) && statement.getResultSet().next()
-          ? statement.getResultSet().getString(1)
-          : "";
-    }
+    return Servers.sql(sqlPort, text);
   }
 
   private static String rowsAndIds() throws SQLException {
@@ -194,6 +186,50 @@ class MosquittoPostgresInterop {
       assertThat(balance.path("remarks").findValuesAsText("id")).containsExactly("-2", "-3");
       assertThat(site.command(0, "check")).contains("Its range query answers");
     }
+  }
+
+  @Test
+  void aBusinessKeyIsBoundAsItsColumnsTypeAndAValueThatFitsNoneBlocksNothing() throws Exception {
+    try (Site site =
+        new Site(
+            folder,
+            """
+            connections:
+              broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
+              mes: {type: sql, url: "jdbc:postgresql://127.0.0.1:%d/postgres", user: reader}
+            routes:
+              - name: parts
+                target: {type: mqtt, connection: broker, topic: "ulm/{type}"}
+                store:
+                  type: sql
+                  connection: mes
+                  key: {serial: "{data.serial}", position: "{data.total}"}
+                  query: SELECT id AS entry_id, now() AS entry_time, serial, total AS position FROM part_event WHERE serial = :serial AND total = :position
+                  sync-delay: 1s
+            """
+                .formatted(mqttPort, sqlPort))) {
+      consumes = payload -> !payload.contains("left") && !payload.contains("lost");
+      String unfit = site.record("{'serial':'A','total':'left'}");
+      List<String> screws =
+          List.of(
+              site.record("{'serial':'A','total':1}"), site.record("{'serial':'A','total':'2'}"));
+      String lost = site.record("{'serial':'A','total':3,'note':'lost'}");
+
+      site.awaitCounts("confirmed 2, review 2");
+      assertThat(site.cases()).isEqualTo(Map.of(unfit, "not-seen", lost, "not-seen"));
+      for (int position = 1; position <= 2; position++) {
+        assertThat(site.event(screws.get(position - 1)).at("/lookups/0/entries").toString())
+            .isEqualTo("[\"" + sql("SELECT id FROM part_event WHERE total = " + position) + "\"]");
+      }
+      assertThat(site.command(0, "check")).contains("No faults");
+    }
+  }
+
+  @Test
+  void theRecipeForAUniqueKeyDropsARepeat() throws Exception {
+    String recipe = Docs.blocks("recipes", "sql").get(0).replace("part_event", "own_event");
+    sql("CREATE TABLE own_event (serial text);" + recipe + recipe);
+    assertThat(sql("SELECT count(*) FROM own_event")).isEqualTo("1");
   }
 
   @Test

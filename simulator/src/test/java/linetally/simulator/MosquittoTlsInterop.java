@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import linetally.simulator.plant.Plant;
 import linetally.simulator.plant.Ports;
 import linetally.simulator.plant.Write;
+import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Service;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
@@ -53,7 +54,7 @@ class MosquittoTlsInterop {
             + "listener "
             + plain
             + " 127.0.0.1\n";
-    try (Service broker = Servers.mosquitto(folder, secure, settings);
+    try (Service broker = Mosquitto.start(folder, secure, settings);
         Plant plant = Plant.start(Plant.Settings.loopback(false, false, false, 1))) {
       MqttClient consumer =
           new MqttClient("tcp://127.0.0.1:" + plain, "consumer", new MemoryPersistence());

@@ -1,22 +1,23 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Service;
 
 /** Servers that this project did not write, each on a free loopback port. */
@@ -44,43 +45,18 @@ final class Servers {
     return printed;
   }
 
-  static boolean listens(int port) {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      return socket.isConnected();
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
   /**
    * It takes any topic under {@code ulm/}, denies the others, and refuses messages over 2,000
    * bytes.
    */
   static Service mosquitto(Path folder, int port) throws IOException {
     Path rules = Files.writeString(folder.resolve("acl"), "topic readwrite ulm/#\n");
-    return mosquitto(
+    return Mosquitto.start(
         folder,
         port,
         "allow_anonymous true\nacl_file "
             + rules
             + "\nmax_packet_size 2000\nmax_queued_messages 100000\n");
-  }
-
-  static Service mosquitto(Path folder, int port, String more) throws IOException {
-    Path settings =
-        Files.writeString(
-            folder.resolve("mosquitto.conf"),
-            "listener " + port + " 127.0.0.1\n" + more + (ROOT ? "user root\n" : ""));
-    Service service =
-        new Service(
-            List.of(
-                Files.exists(Path.of("/usr/sbin/mosquitto")) ? "/usr/sbin/mosquitto" : "mosquitto",
-                "-c",
-                settings.toString()),
-            folder.resolve("mosquitto.log"),
-            () -> listens(port));
-    service.start();
-    return service;
   }
 
   /** Its user {@code postgres} needs no password. PostgreSQL refuses to run as root. */
@@ -102,7 +78,7 @@ final class Servers {
     }
     String script =
         "cd / && { [ -e \"$1/PG_VERSION\" ] || \"$0/initdb\" -A trust -U postgres -E UTF8 --no-sync"
-            + " \"$1\"; } && exec \"$0/postgres\" -D \"$1\" -h 127.0.0.1 -p $2 -k '' -F";
+            + " \"$1\"; } && exec \"$0/postgres\" -D \"$1\" -h 127.0.0.1 -p $2 -k ''";
     Service service =
         new Service(
             Stream.concat(
@@ -119,6 +95,25 @@ final class Servers {
             });
     service.start();
     return service;
+  }
+
+  /**
+   * Ends PostgreSQL and its helper processes. With QUIT that is as abrupt as a crash, and with INT
+   * in order.
+   */
+  static void end(Service postgres, String signal) throws IOException {
+    run("sh", "-c", "kill -" + signal + " " + postgres.process().pid());
+    postgres.process().onExit().orTimeout(60, SECONDS).join();
+  }
+
+  /** Runs statements as the administrator, and returns the first value of a query. */
+  static String sql(int port, String text) throws SQLException {
+    try (Connection connection = database(port);
+        Statement statement = connection.createStatement()) {
+      return statement.execute(text) && statement.getResultSet().next()
+          ? statement.getResultSet().getString(1)
+          : "";
+    }
   }
 
   static Connection database(int port) throws SQLException {

@@ -65,6 +65,9 @@ final class RouteAudit {
     Period period = balance.period();
     try (Store opened = reference == null ? null : reference.open().get()) {
       store = opened;
+      if (opened != null) {
+        opened.attach(ledger, false);
+      }
       ledger.finder().between(name, period.from(), period.to(), this::page);
       if (opened != null && opened.readsRanges() && !failed) {
         asking(() -> neverSent(opened, period.from(), period.to()));

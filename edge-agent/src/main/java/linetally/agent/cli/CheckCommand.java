@@ -15,6 +15,7 @@ import linetally.agent.config.Findings.Level;
 import linetally.agent.config.Home;
 import linetally.agent.config.HostCheck;
 import linetally.agent.config.PlantCheck;
+import linetally.agent.config.ReceiverSettings;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Ledger;
@@ -23,6 +24,7 @@ import linetally.agent.rules.State;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
+import linetally.agent.settings.Section;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -41,12 +43,21 @@ final class CheckCommand extends Reporting {
   public Integer call() throws IOException {
     List<String> wrong = new ArrayList<>();
     Configuration configuration = null;
+    ReceiverSettings receiver = null;
     try {
-      configuration = Configuration.asFarAsItGoes(file(), wrong::add);
+      Section root = file().read();
+      receiver = root.find("receive").isPresent() ? new ReceiverSettings(root) : null;
+      configuration =
+          receiver != null && root.find("routes").isEmpty()
+              ? null
+              : Configuration.asFarAsItGoes(file(), wrong::add);
     } catch (BadSetting e) {
       wrong.addAll(e.faults());
     }
     findings.judge("configuration", wrong, "It has no fault.");
+    if (receiver != null) {
+      receiver.check(findings);
+    }
     if (configuration != null) {
       Home home = configuration.home();
       if (Files.exists(home.data())) {

@@ -28,6 +28,7 @@ import picocli.CommandLine.Command;
       InitCommand.class,
       CheckCommand.class,
       RunCommand.class,
+      ReceiveCommand.class,
       RecordCommand.class,
       StatusCommand.class,
       ShowCommand.class,

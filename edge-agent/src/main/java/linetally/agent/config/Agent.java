@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
 import linetally.agent.console.Console;
 import linetally.agent.delivery.Clocks;
+import linetally.agent.delivery.Restoration;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
@@ -34,6 +35,7 @@ import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.Place;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.settings.Tls;
@@ -46,7 +48,7 @@ import linetally.agent.web.Users;
 import org.jspecify.annotations.Nullable;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
-public final class Agent implements AutoCloseable {
+public final class Agent implements Service {
   /** How many bytes of events all routes together hold in memory. */
   private static final long ROUTES_MEMORY = 24L * 1024 * 1024;
 
@@ -104,12 +106,14 @@ public final class Agent implements AutoCloseable {
     Ledger ledger = openLedger(home, freeSpace);
     configuration.checkAgainst(ledger);
     closers.push(configuration.connections()::close);
+    settle(configuration, ledger);
     List<RouteThread> threads = new ArrayList<>();
     List<Intake.Way> ways = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
     for (RouteSettings settings : configuration.routes()) {
       Route route = settings.route();
+      Optional.ofNullable(route.store()).ifPresent(store -> store.attach(ledger, true));
       RouteThread thread =
           new RouteThread(
               route,
@@ -122,7 +126,7 @@ public final class Agent implements AutoCloseable {
       steps.put(thread.loop(), 0L);
       Optional.ofNullable(settings.reference())
           .ifPresent(reference -> references.put(route.name(), reference));
-      ways.add(new Intake.Way(route.name(), settings.match(), route.target()::address));
+      ways.add(new Intake.Way(route.name(), settings.match(), settings::checkFit));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
     List<SourceThread> sources =
@@ -164,6 +168,24 @@ public final class Agent implements AutoCloseable {
                 failure::complete)
             ::close);
     ShareJobs.start(home, served).forEach(job -> closers.push(job::close));
+  }
+
+  private static void settle(Configuration configuration, Ledger ledger) throws IOException {
+    Place here = Place.here(configuration.home().agent(), configuration.home().data());
+    ledger
+        .place()
+        .filter(last -> !last.equals(here))
+        .ifPresent(
+            last ->
+                configuration
+                    .routes()
+                    .forEach(
+                        settings ->
+                            Restoration.moved(
+                                settings.route(),
+                                ledger.route(settings.route().name()),
+                                last.seenFrom(here))));
+    ledger.settleAt(here);
   }
 
   private static Metrics metrics(Configuration configuration, Served served) {
@@ -226,6 +248,7 @@ public final class Agent implements AutoCloseable {
             served.ledger(), listener.url(), new Access(listener.localUrl(), api.ownerToken()));
   }
 
+  @Override
   public URI url() {
     return requireNonNull(running).url();
   }
@@ -238,6 +261,7 @@ public final class Agent implements AutoCloseable {
    * Whether every route's loop has taken a step since the last call. It does not return while the
    * ledger is stuck. One thread calls it.
    */
+  @Override
   public boolean progressed() {
     try {
       requireNonNull(running).ledger().awaitTurn();
@@ -250,6 +274,7 @@ public final class Agent implements AutoCloseable {
   }
 
   /** Completes if a commit fails or a route's loop breaks. The process must then stop. */
+  @Override
   public CompletableFuture<Throwable> failure() {
     return failure;
   }

@@ -57,7 +57,11 @@ final class Connections implements AutoCloseable {
 
   /** The connection that a section's key {@code connection} names. */
   <T> T of(Section user, Class<T> kind) {
-    Setting setting = user.get("connection");
+    return named(user.get("connection"), kind, "type " + user.get("type").text());
+  }
+
+  /** The connection that a setting names, for the use that is described. */
+  <T> T named(Setting setting, Class<T> kind, String use) {
     Named named = byName.get(setting.text());
     if (broken.containsKey(setting.text())) {
       throw broken.get(setting.text());
@@ -72,8 +76,8 @@ final class Connections implements AutoCloseable {
     }
     if (!kind.isInstance(named.connection())) {
       throw setting.wrong(
-          "%s is of type %s, which does not go with type %s"
-              .formatted(setting.text(), named.type(), user.get("type").text()));
+          "%s is of type %s, which does not go with %s"
+              .formatted(setting.text(), named.type(), use));
     }
     return kind.cast(named.connection());
   }

@@ -38,7 +38,8 @@ public record Home(
         "balance",
         "connections",
         "routes",
-        "sources");
+        "sources",
+        "receive");
   }
 
   public static Home read(Section root) {

@@ -152,7 +152,7 @@ public final class PlantCheck {
         lookUp(
             "store of " + route.name(),
             store,
-            route.policy().retention() == Policy.FOREVER ? known : null);
+            route.policy().retention() == Policy.FOREVER && settings.key() == null ? known : null);
         if (store.readsRanges()) {
           range("store of " + route.name(), store);
         }

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import linetally.agent.delivery.Restoration;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.Place;
 import linetally.agent.upkeep.Backup;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,7 @@ public final class Restore {
           }
         }
         events = events(ledger);
+        ledger.settleAt(Place.here(home.agent(), home.data()));
       }
       Path aside = home.data().resolve("replaced-" + System.currentTimeMillis());
       Ledger.replace(home.data(), draft, aside);

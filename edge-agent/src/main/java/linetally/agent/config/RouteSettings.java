@@ -2,14 +2,21 @@ package linetally.agent.config;
 
 import com.google.common.base.Ascii;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
+import linetally.agent.delivery.BusinessKey;
+import linetally.agent.delivery.KeyQuery;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.Store;
 import linetally.agent.delivery.Target;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Template;
 import linetally.agent.intake.Match;
 import linetally.agent.mqtt.MqttBroker;
 import linetally.agent.mqtt.MqttTarget;
@@ -35,7 +42,8 @@ record RouteSettings(
     Match match,
     String targetConnection,
     @Nullable String storeConnection,
-    Balances.@Nullable Reference reference) {
+    Balances.@Nullable Reference reference,
+    @Nullable BusinessKey key) {
   private static final long MAX_TIMEOUT = 60_000;
   private static final long HISTORY_RETENTION = Duration.ofDays(2).toMillis();
   private static final List<String> STORE_KEYS =
@@ -84,6 +92,12 @@ record RouteSettings(
               + " entry-id can do without");
     }
     Policy policy = policy(section, targetSection, target, store, sendTimeout);
+    if (policy.resends() && store.flatMap(RouteSettings::key).isPresent()) {
+      throw store
+          .get()
+          .get("key")
+          .wrong("proves presence only, so it goes with neither confidence nor deduplicates");
+    }
     List<String> compare =
         store
             .flatMap(block -> block.find("compare"))
@@ -116,7 +130,50 @@ record RouteSettings(
                         () -> store(name, block, connections, compare, policy),
                         compare,
                         policy.retention()))
-            .orElse(null));
+            .orElse(null),
+        store.flatMap(RouteSettings::key).orElse(null));
+  }
+
+  /** Refuses an event that could not be sent, or not be looked up. */
+  void checkFit(Fields event) throws BadEvent {
+    String unused = route.target().address(event);
+    if (key != null) {
+      var unusedToo = key.of(event);
+    }
+  }
+
+  private static Optional<BusinessKey> key(Section store) {
+    return store
+        .find("key")
+        .map(
+            given -> {
+              Map<String, Template> fields = new LinkedHashMap<>();
+              if (given.isSection()) {
+                given
+                    .section()
+                    .keys()
+                    .forEach(name -> fields.put(name, given.section().get(name).as(Template::new)));
+              } else {
+                given
+                    .list()
+                    .forEach(
+                        field ->
+                            fields.put(
+                                field.text().replaceFirst("^data\\.", "").replace('.', '_'),
+                                field.as(
+                                    name ->
+                                        new Template(
+                                            "{data." + name.replaceFirst("^data\\.", "") + "}"))));
+              }
+              if (fields.isEmpty()
+                  || fields.size() > 16
+                  || !fields.keySet().stream()
+                      .allMatch(name -> name.matches("(?!entry_(id|time)$)[A-Za-z_]\\w{0,62}"))) {
+                throw given.wrong(
+                    "must have 1 to 16 fields, whose names are letters, digits and underscores");
+              }
+              return new BusinessKey(fields);
+            });
   }
 
   private static String glob(Section match, String key) {
@@ -128,7 +185,7 @@ record RouteSettings(
         switch (store
             .get("type")
             .oneOf("sql", "http", "opcua-method", "opcua-array", "opcua-history")) {
-          case "sql" -> List.of("query", "range-query", "compare");
+          case "sql" -> List.of("query", "range-query", "compare", "key", "clock-skew");
           case "http" ->
               List.of(
                   "path",
@@ -138,7 +195,9 @@ record RouteSettings(
                   "next",
                   "total",
                   "not-found",
-                  "compare");
+                  "compare",
+                  "key",
+                  "clock-skew");
           case "opcua-array" -> List.of("node");
           case "opcua-history" -> List.of("node", "clock-skew");
           default -> List.of("object", "method");
@@ -160,6 +219,8 @@ record RouteSettings(
   private static Store store(
       String route, Section store, Connections connections, List<String> compare, Policy policy) {
     long timeout = timeout(store, "timeout");
+    Optional<BusinessKey> key = key(store);
+    List<String> names = key.map(given -> List.copyOf(given.fields().keySet())).orElse(List.of());
     QueryStore.Query query =
         switch (Ascii.toLowerCase(store.get("type").text())) {
           case "sql" ->
@@ -167,10 +228,12 @@ record RouteSettings(
                   connections.of(store, SqlDatabase.class),
                   store,
                   compare,
+                  names,
                   timeout,
                   policy.confidence() == Policy.Confidence.BOUNDED);
           case "http" ->
-              new HttpQuery(connections.of(store, HttpService.class), store, compare, timeout);
+              new HttpQuery(
+                  connections.of(store, HttpService.class), store, compare, names, timeout);
           case "opcua-array" ->
               new RingQuery(connections.of(store, UaEndpoint.class), store, timeout);
           case "opcua-history" ->
@@ -178,7 +241,16 @@ record RouteSettings(
                   connections.of(store, UaEndpoint.class), store, policy.retention(), timeout);
           default -> new MethodQuery(connections.of(store, UaEndpoint.class), store, timeout);
         };
-    return new QueryStore(route, query, timeout);
+    return new QueryStore(
+        route,
+        key.isEmpty()
+            ? query
+            : new KeyQuery(
+                route,
+                key.get(),
+                (KeyQuery.Rows) query,
+                Duration.ofMillis(store.find("clock-skew").map(Setting::millis).orElse(300_000L))),
+        timeout);
   }
 
   private static Policy policy(

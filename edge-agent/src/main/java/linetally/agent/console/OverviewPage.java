@@ -23,6 +23,7 @@ record OverviewPage(Served served) {
       Set.of(
           Incident.Kind.LEDGER_WENT_BACK,
           Incident.Kind.RESTORED,
+          Incident.Kind.COPIED,
           Incident.Kind.DECLARATION_CONTRADICTED);
 
   void show(Visit visit) {

@@ -87,6 +87,7 @@ public final class Wording {
       case VANISHED -> "Gone from the store";
       case CONFLICT -> "A known id with other content";
       case AMBIGUOUS -> "May or may not be a new part";
+      case SAME_KEY -> "Its key is another's too";
       case UNREADABLE -> "Could not be read";
       case OVERLAP -> "Its id is in the store already";
     };
@@ -103,7 +104,7 @@ public final class Wording {
     return switch (decision) {
       case CONFIRM -> "the entry is there, and is right";
       case RETRY ->
-          reason == Reason.CONFLICT || reason == Reason.AMBIGUOUS
+          reason == Reason.SAME_KEY || reason == Reason.CONFLICT || reason == Reason.AMBIGUOUS
               ? "it is a new part"
               : "it is not there, and will not come";
       case CANCEL -> "it is not to count";

@@ -3,6 +3,7 @@ package linetally.agent.delivery;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
 import java.math.BigDecimal;
@@ -61,8 +62,11 @@ public final class Comparison {
     if (entries.size() > 1) {
       return new Finding(Finding.Kind.SEVERAL, entries.size(), ids, "");
     }
+    String doubt = entries.get(0).doubt();
     String differences =
-        compare.isEmpty() ? "" : differences(event.fields(), entries.get(0), compare);
+        doubt != null
+            ? doubt
+            : compare.isEmpty() ? "" : differences(event.fields(), entries.get(0), compare);
     return new Finding(
         differences.isEmpty() ? Finding.Kind.ONCE : Finding.Kind.DIFFERENT, 1, ids, differences);
   }
@@ -110,6 +114,21 @@ public final class Comparison {
     // A CHAR column pads with spaces.
     return sent.asText().stripTrailing().equals(text.stripTrailing())
         || sameInstant(sent.asText(), text);
+  }
+
+  /** A value in one spelling: the same for any two that agree, and for a few that do not. */
+  static String plain(JsonNode value) {
+    String text = Json.text(value.isMissingNode() ? NullNode.getInstance() : value).strip();
+    if (NUMBER.matcher(text).matches()) {
+      return new BigDecimal(text).stripTrailingZeros().toString();
+    }
+    try {
+      return text.matches("\\d{4}-\\d\\d-\\d\\dT.*")
+          ? OffsetDateTime.parse(text).toInstant().toString()
+          : text.equalsIgnoreCase("true") ? "1" : text.equalsIgnoreCase("false") ? "0" : text;
+    } catch (DateTimeParseException e) {
+      return text;
+    }
   }
 
   private static boolean absent(JsonNode value) {

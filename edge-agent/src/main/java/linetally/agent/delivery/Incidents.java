@@ -55,6 +55,7 @@ final class Incidents {
         lastPathFaultEnded = now.millis();
       }
     }
+    sender.rival().ifPresent(evidence -> copied(evidence, now));
     if (sender.link() instanceof Link.Down down) {
       raise(
           Incident.Kind.TARGET_UNREACHABLE,
@@ -126,6 +127,16 @@ final class Incidents {
         now);
   }
 
+  void copied(String evidence, Moment now) {
+    if (!open.containsKey(Incident.Kind.COPIED)) {
+      raise(
+          Incident.Kind.COPIED,
+          "%s If this data folder or PC is a copy, stop one of the two agents, and give it a new ledger and a name of its own. Then, or if it is no copy, run: edge-agent route resume %s"
+              .formatted(evidence, route),
+          now);
+    }
+  }
+
   void contradicted(ActionId event, Finding finding, Moment now) {
     if (!open.containsKey(Incident.Kind.DECLARATION_CONTRADICTED)) {
       raise(
@@ -158,11 +169,11 @@ final class Incidents {
     if (history.incident() != null) {
       return history.incident();
     }
-    if (attempt.presumed() && open.containsKey(Incident.Kind.RESTORED)) {
-      return id(Incident.Kind.RESTORED);
-    }
-    if (attempt.presumed() && open.containsKey(Incident.Kind.LEDGER_WENT_BACK)) {
-      return id(Incident.Kind.LEDGER_WENT_BACK);
+    for (Incident.Kind kind :
+        List.of(Incident.Kind.RESTORED, Incident.Kind.COPIED, Incident.Kind.LEDGER_WENT_BACK)) {
+      if (attempt.presumed() && open.containsKey(kind)) {
+        return id(kind);
+      }
     }
     return PATH_FAULTS.stream()
         .map(this::id)
@@ -187,6 +198,7 @@ final class Incidents {
     close(Incident.Kind.DECLARATION_CONTRADICTED);
     close(Incident.Kind.RESTORED);
     close(Incident.Kind.LEDGER_WENT_BACK);
+    close(Incident.Kind.COPIED);
   }
 
   private void raise(Incident.Kind kind, String cause, Moment now) {

@@ -109,7 +109,7 @@ final class Inheritance implements StoreLine.Listener {
   public void answered(Map<ActionId, List<Entry>> entries, Moment now) {
     next = nextAfterAnswer;
     entries.entrySet().stream()
-        .filter(found -> !found.getValue().isEmpty())
+        .filter(found -> found.getValue().stream().anyMatch(entry -> entry.doubt() == null))
         .findFirst()
         .ifPresent(
             found -> {

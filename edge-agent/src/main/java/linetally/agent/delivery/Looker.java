@@ -17,6 +17,7 @@ import linetally.agent.rules.Finding;
 import linetally.agent.rules.Lookups;
 import linetally.agent.rules.Moment;
 import linetally.agent.rules.Policy;
+import linetally.agent.rules.Reason;
 import linetally.agent.rules.Rules;
 import linetally.agent.rules.Witness;
 import org.jspecify.annotations.Nullable;
@@ -159,7 +160,8 @@ final class Looker {
         Finding finding =
             Comparison.finding(
                 tracked.event,
-                requireNonNull(entries.get(tracked.event.actionId())),
+                withoutReservation(
+                    tracked, requireNonNull(entries.get(tracked.event.actionId())), now),
                 route.compare());
         if (finding.showsEntry()) {
           tell(tracked, finding, false, now);
@@ -187,6 +189,26 @@ final class Looker {
     @Override
     public void failed(String cause, Moment now) {
       events.forEach(tracked -> tell(tracked, Finding.unreliable(cause), false, now));
+    }
+
+    /**
+     * Holds an event whose business key is not its own, unless a person has been asked about it
+     * already.
+     */
+    private List<Entry> withoutReservation(Tracked tracked, List<Entry> entries, Moment now) {
+      if (entries.isEmpty() || !entries.get(0).isReservation()) {
+        return entries;
+      }
+      if (!tracked.repeat()
+          && !tracked.history.heldBack()
+          && tracked.history.standing().reason() == null
+          && tracked.history.decisions().isEmpty()) {
+        hand.note(
+            tracked,
+            new Fact.Held(Reason.SAME_KEY, requireNonNull(entries.get(0).doubt()), null),
+            now);
+      }
+      return List.of();
     }
 
     private void askAnchors(Map<Tracked, ActionId> anchors) {

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import linetally.agent.event.ActionId;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Words;
 
 /**
@@ -39,6 +40,9 @@ public final class QueryStore implements Store {
     default boolean searchesByTime() {
       return false;
     }
+
+    /** See {@link Store#attach}. */
+    default void attach(Ledger ledger, boolean forTheRoute) {}
 
     /** See {@link Store#readsRanges}. */
     default boolean readsRanges() {
@@ -89,6 +93,11 @@ public final class QueryStore implements Store {
   @Override
   public boolean searchesByTime() {
     return query.searchesByTime();
+  }
+
+  @Override
+  public void attach(Ledger ledger, boolean forTheRoute) {
+    query.attach(ledger, forTheRoute);
   }
 
   @Override

@@ -49,6 +49,42 @@ public final class Restoration {
             new Pulse());
   }
 
+  /**
+   * Prepares a route of a ledger that last ran elsewhere. Its original may be sending the same
+   * events, so those that the store does not show are put in doubt as the route comes to them.
+   */
+  public static void moved(Route route, RouteLedger ledger, String from) {
+    Progress start = ledger.progress();
+    Moment now = new Moment(start.clock() + 1, start.clock() + 1, Clocks.SYSTEM.wall());
+    Incidents incidents = new Incidents(route, start);
+    incidents.copied(
+        "this ledger last ran as "
+            + from
+            + ", so the events that it inherited may have been sent from there.",
+        now);
+    Progress.Rollback rollback =
+        new Progress.Rollback(
+            now.run(),
+            Math.max(
+                ledger.recorded(), start.rollback() == null ? 0 : start.rollback().inherited()),
+            start.anchor());
+    ledger.commit(
+        new Progress(
+            now.millis(),
+            start.untouched(),
+            start.active(),
+            start.unrechecked(),
+            start.sends(),
+            start.lastSeenSend(),
+            start.anchor(),
+            start.paused(),
+            rollback,
+            start.counts(),
+            incidents.open(),
+            incidents.count()),
+        List.of());
+  }
+
   /** Whether nothing would tell that an event which is recorded anew was sent after the backup. */
   private static boolean blind(Route route, long backupAge) {
     Store store = route.store();

@@ -80,6 +80,7 @@ public final class RouteLoop {
     sender = new Sender(route, hand, refusals, start.sends(), random);
     line = new StoreLine(route, pulse, wake);
     inheritance = new Inheritance(ledger, route.policy(), hand, line, incidents, now);
+    List.copyOf(hand.all()).forEach(tracked -> inheritance.lookIfInherited(tracked, now));
     looker = new Looker(route, hand, line, incidents, inheritance);
     docket = new Docket(hand, shelf, line);
     ledger.onRecorded(wake);

@@ -233,6 +233,10 @@ final class Sender {
     return flights.isEmpty();
   }
 
+  Optional<String> rival() {
+    return route.target().rival();
+  }
+
   Link link() {
     return link;
   }

@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import linetally.agent.event.ActionId;
+import linetally.agent.ledger.Ledger;
 
 /** The reference store. The agent only reads it. */
 public interface Store extends AutoCloseable {
@@ -23,6 +24,14 @@ public interface Store extends AutoCloseable {
    *     part of them.
    */
   CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant since);
+
+  /**
+   * Gives it the ledger, which a store with no action id needs in order to tell whose an entry is.
+   *
+   * @param forTheRoute whether its answers decide events. Otherwise it writes nothing to the
+   *     ledger.
+   */
+  default void attach(Ledger ledger, boolean forTheRoute) {}
 
   /** Whether the site has given it a range query. */
   default boolean readsRanges() {

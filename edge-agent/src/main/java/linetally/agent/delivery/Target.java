@@ -1,6 +1,7 @@
 package linetally.agent.delivery;
 
 import java.util.List;
+import java.util.Optional;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
 
@@ -29,6 +30,14 @@ public interface Target extends AutoCloseable {
    * @throws BadEvent if the event lacks a field, or cannot fit
    */
   String address(Fields event) throws BadEvent;
+
+  /**
+   * A sentence, once, when it looks as if another client were using the target under this one's
+   * identity.
+   */
+  default Optional<String> rival() {
+    return Optional.empty();
+  }
 
   /** The present link. The first call starts to connect, and the target reconnects by itself. */
   Link link();

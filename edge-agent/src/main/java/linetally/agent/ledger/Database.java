@@ -60,10 +60,7 @@ final class Database {
       try (Connection connection = source.getConnection()) {
         migrate(draft);
         new Sql(connection)
-            .update(
-                "INSERT INTO ledger (site, instance, starts) VALUES (?, ?, 0)",
-                site,
-                UUID.randomUUID().toString());
+            .update("INSERT INTO ledger (site, place, starts) VALUES (?, '', 0)", site);
       }
       shutDown(draft);
       writeFormat(draft);

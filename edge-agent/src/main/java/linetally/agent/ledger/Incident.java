@@ -15,6 +15,7 @@ public record Incident(String id, Kind kind, String message, long since) {
     SILENT,
     LEDGER_WENT_BACK,
     RESTORED,
+    COPIED,
     DECLARATION_CONTRADICTED,
     EXPORT_FAILS,
     INBOX_FAILS,

@@ -269,7 +269,7 @@ public final class Ledger implements AutoCloseable {
     return Admission.RECORDED;
   }
 
-  private static Optional<Long> key(Sql sql, ActionId actionId) throws SQLException {
+  static Optional<Long> key(Sql sql, ActionId actionId) throws SQLException {
     return sql.first(BY_ACTION_ID, row -> row.getLong(1), actionId.toBytes());
   }
 
@@ -454,6 +454,22 @@ public final class Ledger implements AutoCloseable {
   /** A progress, a source's state or a list of notes, as the ledger stores it. */
   public static JsonNode storedForm(Object value) {
     return Json.tree(StoredForm.write(value).getBytes(UTF_8));
+  }
+
+  public KeyLedger keys() {
+    return new KeyLedger(thread);
+  }
+
+  /** Where it last ran, if it has. */
+  public Optional<Place> place() {
+    return thread
+        .run(1, sql -> sql.first("SELECT place FROM ledger", row -> row.getString(1)))
+        .filter(json -> !json.isEmpty())
+        .map(json -> StoredForm.read(json, Place.class));
+  }
+
+  public void settleAt(Place place) {
+    thread.run(1, sql -> sql.update("UPDATE ledger SET place = ?", StoredForm.write(place)));
   }
 
   public UserTable users() {

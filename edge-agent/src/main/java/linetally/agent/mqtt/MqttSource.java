@@ -3,20 +3,13 @@ package linetally.agent.mqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.delivery.Link;
 import linetally.agent.intake.Batch;
@@ -32,7 +25,6 @@ public final class MqttSource implements Source {
   public static final List<String> KEYS =
       Stream.concat(RecordShape.KEYS.stream(), Stream.of("connection", "topic")).toList();
 
-  private static final long TIMEOUT = 10_000;
   private static final int QUEUE = 64;
 
   /** The filter that the broker's session has. */
@@ -47,39 +39,24 @@ public final class MqttSource implements Source {
   /** It outlasts its connection, because the next one finds the new, empty session present. */
   private final AtomicBoolean newSession = new AtomicBoolean();
 
+  private @Nullable Subscriber subscribed;
   private volatile Runnable wake = () -> {};
 
   public MqttSource(String name, MqttBroker broker, Section section, ZoneId plantZone) {
     this.broker = broker;
     this.clientId = broker.clientId() + "-in-" + name.replace('/', '.');
-    this.filter = section.get("topic").as(MqttSource::checkedFilter);
+    this.filter = section.get("topic").as(Subscriber::checkedFilter);
     this.shape = new RecordShape(section, plantZone);
     this.dialer = new Dialer<>(name, this::connect);
   }
 
-  private static String checkedFilter(String text) {
-    if (text.isEmpty() || !text.matches("((\\+|[^/+#\\p{Cc}]*)/)*(\\+|#|[^/+#\\p{Cc}]*)")) {
-      throw new IllegalArgumentException("+ must be a whole level, and # the whole last one");
-    }
-    return text;
-  }
-
   private Subscriber connect() throws Dialer.Unreachable {
-    Subscriber subscriber = null;
-    try {
-      subscriber = new Subscriber();
-      if (!subscriber.session.connect(TIMEOUT).sessionPresent()) {
-        newSession.set(true);
-      }
-      wake.run();
-      return subscriber;
-    } catch (IOException e) {
-      if (subscriber != null) {
-        subscriber.end();
-        subscriber.release();
-      }
-      throw broker.unreachable(e);
+    Subscriber subscriber = Subscriber.connect(broker, clientId, QUEUE, () -> wake.run());
+    if (!subscriber.resumed()) {
+      newSession.set(true);
     }
+    wake.run();
+    return subscriber;
   }
 
   /** A member of a shared subscription would take messages away from the others. */
@@ -87,20 +64,13 @@ public final class MqttSource implements Source {
   public List<String> check() {
     try {
       int code =
-          filter.startsWith("$") ? 1 : broker.visit(session -> session.subscribe(filter, TIMEOUT));
-      return code == 1 ? List.of() : List.of(refusal(code));
+          filter.startsWith("$")
+              ? 1
+              : broker.visit(session -> session.subscribe(filter, Subscriber.TIMEOUT));
+      return Subscriber.refusal(code, filter).stream().toList();
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));
     }
-  }
-
-  private String refusal(int code) {
-    return "the broker %s topic %s. Check its access rules and its settings."
-        .formatted(
-            code == 0
-                ? "allows only QoS 0, which loses messages, for"
-                : "refused (code 0x%02X) the".formatted(code),
-            filter);
   }
 
   @Override
@@ -117,11 +87,12 @@ public final class MqttSource implements Source {
               ? down.cause()
               : "the connection to the broker is not up yet.");
     }
-    if (!subscriber.subscribed) {
+    noteLostSession(inlet);
+    // A session's waiting messages come first.
+    if (!subscriber.equals(subscribed) && !subscriber.hasMessages()) {
       subscribe(subscriber, inlet);
     }
-    List<Session.Arrival> arrivals = new ArrayList<>();
-    subscriber.queue.drainTo(arrivals);
+    List<Session.Arrival> arrivals = subscriber.take();
     for (List<Session.Arrival> some :
         Lists.partition(
             arrivals,
@@ -135,23 +106,9 @@ public final class MqttSource implements Source {
           .map(this::item)
           .forEach(batch::add);
       inlet.commit(batch);
-      try {
-        for (Session.Arrival arrival : some) {
-          if (arrival.id() != 0) {
-            subscriber.session.acknowledge(arrival.id());
-          }
-        }
-      } catch (IOException | RuntimeException e) {
-        // The broker delivers them again, and they are repeats then. The rest are still committed.
-        subscriber.end();
-      }
+      subscriber.acknowledge(some);
     }
-    return subscriber.refusal == null ? 200 : refused(subscriber);
-  }
-
-  private static long refused(Subscriber subscriber) throws IOException {
-    subscriber.subscribed = false;
-    throw new IOException(subscriber.refusal);
+    return 200;
   }
 
   @Override
@@ -172,32 +129,15 @@ public final class MqttSource implements Source {
   }
 
   private void subscribe(Subscriber subscriber, Inlet inlet) throws IOException {
-    noteLostSession(inlet);
-    Optional<Cursor> cursor = inlet.cursor(Cursor.class);
-    // A session's waiting messages come first, and Paho reads no further while its queue is full.
-    if (!subscriber.queue.isEmpty()) {
-      return;
+    Optional<String> earlier = inlet.cursor(Cursor.class).map(Cursor::subscribed);
+    Optional<String> refusal = subscriber.subscribe(filter, earlier);
+    if (refusal.isPresent()) {
+      throw new IOException(refusal.get());
     }
-    try {
-      int code = subscriber.session.subscribe(filter, TIMEOUT);
-      subscriber.refusal = code == 1 ? null : refusal(code);
-      if (cursor.isPresent() && !cursor.get().subscribed().equals(filter)) {
-        subscriber.session.unsubscribe(cursor.get().subscribed(), TIMEOUT);
-      }
-    } catch (IOException | RuntimeException e) {
-      subscriber.end();
-      throw new IOException(
-          "subscribing to "
-              + filter
-              + " failed ("
-              + Causes.of(e)
-              + "). Check the broker's access rules.",
-          e);
-    }
-    if (subscriber.refusal == null && !cursor.equals(Optional.of(new Cursor(filter)))) {
+    if (!earlier.equals(Optional.of(filter))) {
       inlet.commit(new Batch().cursor(new Cursor(filter)));
     }
-    subscriber.subscribed = true;
+    subscribed = subscriber;
   }
 
   private Item item(Session.Arrival arrival) {
@@ -211,45 +151,5 @@ public final class MqttSource implements Source {
   @Override
   public void close() {
     dialer.close();
-  }
-
-  /**
-   * One connection. An acknowledgement is valid only on the connection that its message came by.
-   */
-  private final class Subscriber implements Dialer.Connection {
-    final BlockingQueue<Session.Arrival> queue = new ArrayBlockingQueue<>(QUEUE);
-    final CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    final Sockets sockets = new Sockets(broker);
-    final Session session = Session.create(broker, clientId, sockets, cause -> end(), this::arrive);
-
-    boolean subscribed;
-    @Nullable String refusal;
-
-    Subscriber() throws IOException {}
-
-    /** Waiting here is the back-pressure. */
-    private void arrive(Session.Arrival arrival) {
-      while (!queue.offer(arrival) && !ended.isDone()) {
-        wake.run();
-        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
-      }
-      wake.run();
-    }
-
-    void end() {
-      sockets.cut();
-      ended.complete(true);
-    }
-
-    @Override
-    public CompletableFuture<?> ended() {
-      return ended;
-    }
-
-    @Override
-    public void release() {
-      session.closeSoon(!ended.isDone());
-      end();
-    }
   }
 }

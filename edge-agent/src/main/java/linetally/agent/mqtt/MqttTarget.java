@@ -1,7 +1,11 @@
 package linetally.agent.mqtt;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import linetally.agent.delivery.Dialer;
 import linetally.agent.delivery.Link;
 import linetally.agent.delivery.Target;
@@ -22,6 +26,7 @@ public final class MqttTarget implements Target {
   private final Topic topic;
   private final @Nullable JsonTemplate payload;
   private final Dialer<Publisher> dialer;
+  private final AtomicInteger takeovers = new AtomicInteger();
 
   /** An event as it goes to the broker. */
   record Message(String topic, ByteBuffer payload) {}
@@ -33,7 +38,41 @@ public final class MqttTarget implements Target {
     this.topic = section.get("topic").as(Topic::new);
     this.payload = section.find("payload").map(Setting::template).orElse(null);
     this.dialer =
-        new Dialer<>(route, () -> Publisher.connect(broker, clientId, sendTimeout, this::message));
+        new Dialer<>(
+            route, () -> watched(Publisher.connect(broker, clientId, sendTimeout, this::message)));
+  }
+
+  /**
+   * A broker ends a connection when another comes with its client id, and not every broker says
+   * why.
+   */
+  private Publisher watched(Publisher publisher) {
+    long began = System.nanoTime();
+    var unused =
+        publisher
+            .ended()
+            .thenRun(
+                () -> {
+                  if (System.nanoTime() - began > SECONDS.toNanos(5)) {
+                    takeovers.set(0);
+                  } else if (publisher.lostWhileIdle()) {
+                    takeovers.incrementAndGet();
+                  }
+                });
+    return publisher;
+  }
+
+  @Override
+  public Optional<String> rival() {
+    if (takeovers.get() < 6) {
+      return Optional.empty();
+    }
+    takeovers.set(0);
+    return Optional.of(
+        "the broker keeps ending this route's idle connection, as it does when another client has"
+            + " the same id, "
+            + clientId
+            + ".");
   }
 
   @Override

@@ -45,6 +45,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
   private final CompletableFuture<String> ended = new CompletableFuture<>();
   private final Deque<Publish> queued = new ArrayDeque<>();
   private final Set<Publish> unacknowledged = new LinkedHashSet<>();
+  private boolean lostWhileIdle;
   private Session.Terms terms = new Session.Terms(0, 0, 0, false);
 
   private Publisher(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
@@ -53,7 +54,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
     this.sendTimeout = sendTimeout;
     this.renderer = renderer;
     this.sockets = new Sockets(broker);
-    Consumer<String> onLost = cause -> end("the connection was lost: " + cause);
+    Consumer<String> onLost = this::lost;
     this.session = Session.create(broker, clientId, sockets, onLost, null);
   }
 
@@ -135,6 +136,18 @@ final class Publisher implements Link.Up, Dialer.Connection {
         end("publishing failed: " + Causes.of(e));
       }
     }
+  }
+
+  private synchronized void lost(String cause) {
+    lostWhileIdle = !ended.isDone() && unacknowledged.isEmpty();
+    end("the connection was lost: " + cause);
+  }
+
+  /**
+   * Whether the far side ended the connection with no publish under way that could have caused it.
+   */
+  synchronized boolean lostWhileIdle() {
+    return lostWhileIdle;
   }
 
   private synchronized void end(String cause) {

@@ -21,6 +21,12 @@ interface Session {
   /** A message for a subscriber. Its id is 0 if it came at QoS 0. */
   record Arrival(int id, String topic, ByteBuffer payload) {}
 
+  /**
+   * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to
+   * the broker.
+   */
+  record Inbox(int window, Consumer<Arrival> arrivals) {}
+
   /** Told on Paho's threads, where it must not block. */
   interface Listener {
     /** The broker's reason code; 0 in MQTT 3.1.1, which has none. */
@@ -48,18 +54,18 @@ interface Session {
   /**
    * Makes a client of the broker's version.
    *
-   * @param arrivals given for a subscriber, whose session outlasts its connections
+   * @param inbox given for a subscriber, whose session outlasts its connections
    */
   static Session create(
       MqttBroker broker,
       String clientId,
       Sockets sockets,
       Consumer<String> onLost,
-      @Nullable Consumer<Arrival> arrivals)
+      @Nullable Inbox inbox)
       throws IOException {
     return broker.version5()
-        ? new Session5(broker, clientId, sockets, onLost, arrivals)
-        : new Session3(broker, clientId, sockets, onLost, arrivals);
+        ? new Session5(broker, clientId, sockets, onLost, inbox)
+        : new Session3(broker, clientId, sockets, onLost, inbox);
   }
 
   /**

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
+import linetally.agent.exchange.Inbox;
+import linetally.agent.web.Listener;
 import org.eclipse.paho.client.mqttv3.IMqttActionListener;
 import org.eclipse.paho.client.mqttv3.IMqttDeliveryToken;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
@@ -23,16 +25,16 @@ final class Session3 implements Session, MqttCallback {
   private final MqttAsyncClient client;
   private final MqttConnectOptions options = new MqttConnectOptions();
   private final Consumer<String> onLost;
-  private final @Nullable Consumer<Arrival> arrivals;
+  private final @Nullable Inbox inbox;
 
   Session3(
       MqttBroker broker,
       String clientId,
       Sockets sockets,
       Consumer<String> onLost,
-      @Nullable Consumer<Arrival> arrivals)
+      @Nullable Inbox inbox)
       throws IOException {
-    this.arrivals = arrivals;
+    this.inbox = inbox;
     this.onLost = onLost;
     try {
       client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
@@ -41,7 +43,7 @@ final class Session3 implements Session, MqttCallback {
     }
     options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
     client.setManualAcks(true);
-    options.setCleanSession(arrivals == null);
+    options.setCleanSession(inbox == null);
     options.setAutomaticReconnect(false);
     options.setMaxInflight(2 * WINDOW);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
@@ -144,12 +146,14 @@ final class Session3 implements Session, MqttCallback {
 
   @Override
   public void messageArrived(String topic, MqttMessage message) {
-    if (arrivals != null) {
-      arrivals.accept(
-          new Arrival(
-              message.getQos() == 0 ? 0 : message.getId(),
-              topic,
-              ByteBuffer.wrap(message.getPayload())));
+    if (inbox != null) {
+      inbox
+          .arrivals()
+          .accept(
+              new Arrival(
+                  message.getQos() == 0 ? 0 : message.getId(),
+                  topic,
+                  ByteBuffer.wrap(message.getPayload())));
     }
   }
 

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
+import linetally.agent.exchange.Inbox;
+import linetally.agent.web.Listener;
 import org.eclipse.paho.mqttv5.client.IMqttToken;
 import org.eclipse.paho.mqttv5.client.MqttActionListener;
 import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
@@ -24,21 +26,20 @@ import org.slf4j.LoggerFactory;
 /** MQTT 5. */
 final class Session5 implements Session, MqttCallback {
   private static final long SESSION_FOR_GOOD = 0xFFFF_FFFFL;
-  private static final int RECEIVE_WINDOW = 64;
 
   private final MqttAsyncClient client;
   private final MqttConnectionOptions options = new MqttConnectionOptions();
   private final Consumer<String> onLost;
-  private final @Nullable Consumer<Arrival> arrivals;
+  private final @Nullable Inbox inbox;
 
   Session5(
       MqttBroker broker,
       String clientId,
       Sockets sockets,
       Consumer<String> onLost,
-      @Nullable Consumer<Arrival> arrivals)
+      @Nullable Inbox inbox)
       throws IOException {
-    this.arrivals = arrivals;
+    this.inbox = inbox;
     this.onLost = onLost;
     try {
       client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
@@ -46,10 +47,10 @@ final class Session5 implements Session, MqttCallback {
       throw new IOException(e);
     }
     client.setManualAcks(true);
-    options.setCleanStart(arrivals == null);
-    options.setSessionExpiryInterval(arrivals == null ? 0 : SESSION_FOR_GOOD);
-    if (arrivals != null) {
-      options.setReceiveMaximum(RECEIVE_WINDOW);
+    options.setCleanStart(inbox == null);
+    options.setSessionExpiryInterval(inbox == null ? 0 : SESSION_FOR_GOOD);
+    if (inbox != null) {
+      options.setReceiveMaximum(inbox.window());
     }
     options.setAutomaticReconnect(false);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);
@@ -175,12 +176,14 @@ final class Session5 implements Session, MqttCallback {
 
   @Override
   public void messageArrived(String topic, MqttMessage message) {
-    if (arrivals != null) {
-      arrivals.accept(
-          new Arrival(
-              message.getQos() == 0 ? 0 : message.getId(),
-              topic,
-              ByteBuffer.wrap(message.getPayload())));
+    if (inbox != null) {
+      inbox
+          .arrivals()
+          .accept(
+              new Arrival(
+                  message.getQos() == 0 ? 0 : message.getId(),
+                  topic,
+                  ByteBuffer.wrap(message.getPayload())));
     }
   }
 

@@ -43,9 +43,16 @@ final class EntryPages {
   private final @Nullable JsonPointer next;
   private final @Nullable JsonPointer total;
   private final List<String> compare;
+  private final List<String> key;
   private final Map<String, String> fields = new HashMap<>();
 
-  EntryPages(Section section, List<String> compare) {
+  EntryPages(Section section, List<String> compared, List<String> key) {
+    this.key = key;
+    List<String> compare =
+        Stream.of(compared, key, key.isEmpty() ? List.<String>of() : List.of("entry_time"))
+            .flatMap(List::stream)
+            .distinct()
+            .toList();
     this.entries = section.find("entries").map(EntryPages::pointer).orElse(JsonPointer.empty());
     this.next = section.find("next").map(EntryPages::pointer).orElse(null);
     this.total = section.find("total").map(EntryPages::pointer).orElse(null);
@@ -58,7 +65,7 @@ final class EntryPages {
               names.allow(
                   Stream.concat(Stream.of("action_id", "entry_id"), compare.stream())
                       .toArray(String[]::new));
-              names.keys().forEach(key -> fields.put(key, names.get(key).text()));
+              names.keys().forEach(name -> fields.put(name, names.get(name).text()));
             });
   }
 
@@ -79,7 +86,15 @@ final class EntryPages {
     List<Entry> all = new ArrayList<>();
     for (JsonNode item : items) {
       JsonNode actionId = field(item, "action_id");
-      if (!actionId.isTextual() && !range) {
+      for (String name : key) {
+        if (field(item, name).isMissingNode()) {
+          throw new StoreFault(
+              "an entry has no field "
+                  + fields.getOrDefault(name, name)
+                  + "; check the store's key and fields settings");
+        }
+      }
+      if (!actionId.isTextual() && !range && key.isEmpty()) {
         throw new StoreFault(
             "an entry has no text in "
                 + fields.getOrDefault("action_id", "action_id")

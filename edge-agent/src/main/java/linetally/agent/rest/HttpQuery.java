@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.net.PercentEscaper;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -20,11 +21,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.KeyQuery;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Looks entries up by a GET, and follows its pages. */
-public final class HttpQuery implements QueryStore.Query {
+public final class HttpQuery implements KeyQuery.Rows {
   private static final String MANY = "{action_ids}";
   private static final String ONE = "{action_id}";
   private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
@@ -57,9 +60,11 @@ public final class HttpQuery implements QueryStore.Query {
   private final HttpClient client;
   private volatile @Nullable InputStream reading;
 
-  public HttpQuery(HttpService service, Section section, List<String> compare, long timeout) {
+  public HttpQuery(
+      HttpService service, Section section, List<String> compare, List<String> key, long timeout) {
     this.service = service;
-    this.path = section.get("path").as(this::checkedPath);
+    this.path =
+        section.get("path").as(text -> key.isEmpty() ? checkedPath(text) : checkedByKey(text, key));
     this.rangePath =
         section.find("range-path").map(given -> given.as(HttpQuery::checkedRange)).orElse(null);
     this.batchSize = path.contains(MANY) ? 100 : 1;
@@ -75,7 +80,7 @@ public final class HttpQuery implements QueryStore.Query {
               "needs a path with {action_id}, because for many ids it may mean that just one is"
                   + " missing");
     }
-    this.pages = new EntryPages(section, compare);
+    this.pages = new EntryPages(section, compare, key);
     this.timeout = Duration.ofMillis(timeout);
     this.client = service.client();
   }
@@ -86,6 +91,15 @@ public final class HttpQuery implements QueryStore.Query {
           "it starts with / and holds either {action_ids} or {action_id}");
     }
     return checkedUrl(text, text.replace(MANY, "A").replace(ONE, "A"));
+  }
+
+  private static String checkedByKey(String text, List<String> key) {
+    String filled = text.replaceAll("\\{(" + String.join("|", key) + ")}", "A");
+    if (!text.startsWith("/") || filled.equals(text)) {
+      throw new IllegalArgumentException(
+          "it starts with / and holds the key's fields, such as {" + key.get(0) + "}");
+    }
+    return checkedUrl(text, filled);
   }
 
   private static String checkedRange(String text) {
@@ -115,6 +129,17 @@ public final class HttpQuery implements QueryStore.Query {
     // Action ids are letters and digits, which need no escaping.
     String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
     return read(path.replace(MANY, ids).replace(ONE, ids), false);
+  }
+
+  /** Dots are escaped too, so that no value can be a step up the path. */
+  @Override
+  public List<Entry> withKey(Map<String, String> values) {
+    PercentEscaper escaper = new PercentEscaper("-_", false);
+    return read(
+        Pattern.compile("\\{(\\w+)}")
+            .matcher(path)
+            .replaceAll(name -> escaper.escape(requireNonNull(values.get(name.group(1))))),
+        false);
   }
 
   @Override

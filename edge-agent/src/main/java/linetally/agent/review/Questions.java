@@ -47,6 +47,8 @@ final class Questions {
               .formatted(fields.id(), fields.source(), held);
       case AMBIGUOUS ->
           "Is %s still to be counted? If so, retry sends it. %s".formatted(event, held);
+      case SAME_KEY ->
+          "Is %s a further part or operation, to be sent with retry? %s".formatted(event, held);
       case UNREADABLE ->
           "Does this record from %s stand for a part? It could not be read, and was not sent. %s"
               .formatted(fields.source(), held);
@@ -67,7 +69,7 @@ final class Questions {
           "Should %s count? It had been given up, and now the store has an entry%s for it."
               .formatted(event, entries);
       case VANISHED ->
-          "Was the entry%s for %s removed on purpose? It was confirmed, and the store does not show it now."
+          "Was the entry%s for %s removed on purpose? The store does not show it for this event any more."
               .formatted(entries, event);
     };
   }

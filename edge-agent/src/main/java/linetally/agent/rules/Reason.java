@@ -17,6 +17,8 @@ public enum Reason {
   /** A source cannot tell whether this is a new part. */
   AMBIGUOUS,
   UNREADABLE,
+  /** Another event, or an earlier entry, has its business key. It was not sent. */
+  SAME_KEY,
   /**
    * The store has an entry with this id, which this ledger never sent and which may be of something
    * else.
@@ -35,6 +37,7 @@ public enum Reason {
           CONFLICT,
           AMBIGUOUS,
           UNREADABLE,
+          SAME_KEY,
           OVERLAP ->
           false;
     };

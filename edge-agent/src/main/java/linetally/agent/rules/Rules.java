@@ -58,7 +58,7 @@ public final class Rules {
     if (shown != null && shown.is(Finding.Kind.SEVERAL)) {
       return Standing.held(Reason.DUPLICATE);
     }
-    if ((shown != null && shown.is(Finding.Kind.DIFFERENT))
+    if ((shown != null && shown.is(Finding.Kind.DIFFERENT) && !gone(history))
         || history.effective().stream().anyMatch(attempt -> attempt.is(Outcome.Kind.ALTERED))) {
       return Standing.held(Reason.MISMATCH);
     }

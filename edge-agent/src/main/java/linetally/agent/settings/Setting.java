@@ -306,6 +306,10 @@ public final class Setting {
         : List.of(this);
   }
 
+  public boolean isSection() {
+    return node instanceof MappingNode;
+  }
+
   public Section section() {
     if (node instanceof MappingNode mapping) {
       return new Section(this, file, mapping);

@@ -34,6 +34,15 @@ record QueryText(List<String> parts, List<String> names) {
     return query;
   }
 
+  static QueryText parseByKey(String given, List<String> key) {
+    QueryText query = split(given, Pattern.compile("(?<!:):(" + String.join("|", key) + ")\\b"));
+    if (query.names.isEmpty()) {
+      throw new IllegalArgumentException(
+          "it must filter by the key's fields, such as " + key.get(0) + " = :" + key.get(0));
+    }
+    return query;
+  }
+
   private static QueryText split(String given, Pattern parameters) {
     String text = given.strip().replaceFirst(";$", "");
     // Blanks of the same length keep the places of what is left.

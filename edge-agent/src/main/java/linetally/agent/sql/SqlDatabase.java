@@ -17,6 +17,7 @@ import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The settings of a JDBC connection. The URL may hold a secret, so no message quotes it. */
 public final class SqlDatabase implements Peer {
@@ -67,6 +68,14 @@ public final class SqlDatabase implements Peer {
     return name;
   }
 
+  @Nullable String user() {
+    return user;
+  }
+
+  boolean isSqlServer() {
+    return url.startsWith("jdbc:sqlserver:");
+  }
+
   boolean isPostgres() {
     return url.startsWith("jdbc:postgresql:");
   }
@@ -76,6 +85,25 @@ public final class SqlDatabase implements Peer {
    * nothing.
    */
   Connection open(long timeout) throws SQLException {
+    return connect(timeout, true);
+  }
+
+  /** Opens a connection whose commits are on the database's disk when they return. */
+  Connection openForWriting(long timeout) throws SQLException {
+    return connect(timeout, false);
+  }
+
+  static void close(@Nullable Connection connection) {
+    try {
+      if (connection != null) {
+        connection.close();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlDatabase.class).debug("Closing a connection failed", e);
+    }
+  }
+
+  private Connection connect(long timeout, boolean readOnly) throws SQLException {
     Properties properties = new Properties();
     if (user != null) {
       properties.setProperty("user", user);
@@ -99,7 +127,7 @@ public final class SqlDatabase implements Peer {
               "always",
               "ApplicationName",
               "linetally"));
-    } else if (url.startsWith("jdbc:sqlserver:")) {
+    } else if (isSqlServer()) {
       // Unicode parameters would keep SQL Server from using an index on a VARCHAR column.
       properties.putAll(
           Map.of(
@@ -118,7 +146,15 @@ public final class SqlDatabase implements Peer {
     try {
       connection.setAutoCommit(true);
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-      connection.setReadOnly(true);
+      connection.setReadOnly(readOnly);
+      if (!readOnly && isPostgres()) {
+        try (Statement statement = connection.createStatement()) {
+          statement.execute(
+              "SELECT set_config('synchronous_commit', 'on', false) WHERE"
+                  + " current_setting('synchronous_commit') = 'off'");
+        }
+      }
+      connection.setAutoCommit(readOnly);
       return connection;
     } catch (SQLException e) {
       connection.close();

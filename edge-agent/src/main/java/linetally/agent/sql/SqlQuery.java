@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -28,6 +29,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.KeyQuery;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Looks entries up by the site's query, on one connection that is replaced after any failure. */
-public final class SqlQuery implements QueryStore.Query {
+public final class SqlQuery implements KeyQuery.Rows {
   /** Four places for the ids stay below SQL Server's 2,100 parameters. */
   private static final int BATCH = 500;
 
@@ -44,6 +46,7 @@ public final class SqlQuery implements QueryStore.Query {
   private final QueryText text;
   private final @Nullable QueryText range;
   private final List<String> compare;
+  private final List<String> key;
   private final long timeout;
   private final boolean needsPrimary;
   private volatile @Nullable Connection connection;
@@ -51,6 +54,7 @@ public final class SqlQuery implements QueryStore.Query {
   /**
    * Reads the store's settings.
    *
+   * @param key the fields of the store's business key, if it has no action id
    * @param needsPrimary whether absence is proven by time, which a replica's unbounded lag would
    *     spoil
    */
@@ -58,10 +62,15 @@ public final class SqlQuery implements QueryStore.Query {
       SqlDatabase database,
       Section section,
       List<String> compare,
+      List<String> key,
       long timeout,
       boolean needsPrimary) {
     this.database = database;
-    this.text = section.get("query").as(QueryText::parse);
+    this.key = key;
+    this.text =
+        section
+            .get("query")
+            .as(query -> key.isEmpty() ? QueryText.parse(query) : QueryText.parseByKey(query, key));
     this.range =
         section.find("range-query").map(query -> query.as(QueryText::parseRange)).orElse(null);
     this.compare = compare;
@@ -81,6 +90,14 @@ public final class SqlQuery implements QueryStore.Query {
         IntStream.range(0, actionIds.size() * text.places())
             .mapToObj(i -> actionIds.get(i % actionIds.size()).text())
             .toList(),
+        compare);
+  }
+
+  @Override
+  public List<Entry> withKey(Map<String, String> values) {
+    return ask(
+        text.forIds(1),
+        text.names().stream().map(name -> requireNonNull(values.get(name.substring(1)))).toList(),
         compare);
   }
 
@@ -107,6 +124,9 @@ public final class SqlQuery implements QueryStore.Query {
               i + 1,
               Timestamp.from(time),
               Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC)));
+        } else if (!key.isEmpty() && database.isPostgres()) {
+          // PostgreSQL then reads the text as whatever type the column has.
+          statement.setObject(i + 1, values.get(i), Types.OTHER);
         } else {
           statement.setString(i + 1, values.get(i).toString());
         }
@@ -115,6 +135,13 @@ public final class SqlQuery implements QueryStore.Query {
         return read(rows, fields);
       }
     } catch (SQLException e) {
+      if (!key.isEmpty()
+          && values.get(0) instanceof String
+          && String.valueOf(e.getSQLState()).startsWith("22")) {
+        // No row can have a value that does not fit its column, and one such event must not block
+        // the others.
+        return List.of();
+      }
       close();
       throw new StoreFault("connection " + database.name() + ": " + Causes.of(e));
     }
@@ -139,15 +166,20 @@ public final class SqlQuery implements QueryStore.Query {
     return open;
   }
 
-  private static List<Entry> read(ResultSet rows, List<String> compare) throws SQLException {
+  private List<Entry> read(ResultSet rows, List<String> compare) throws SQLException {
     Map<String, Integer> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int i = rows.getMetaData().getColumnCount(); i >= 1; i--) {
       columns.put(rows.getMetaData().getColumnLabel(i).replace('.', '_'), i);
     }
-    int actionId = column(columns, "action_id");
-    Integer entryId = columns.get("entry_id");
+    int actionId = key.isEmpty() ? column(columns, "action_id") : 0;
+    Integer entryId =
+        key.isEmpty() ? columns.get("entry_id") : Integer.valueOf(column(columns, "entry_id"));
     Map<String, Integer> compared = new HashMap<>();
     compare.forEach(field -> compared.put(field, column(columns, field.replace('.', '_'))));
+    key.forEach(field -> compared.put(field, column(columns, field)));
+    if (!key.isEmpty() && columns.containsKey("entry_time")) {
+      compared.put("entry_time", column(columns, "entry_time"));
+    }
     List<Entry> entries = new ArrayList<>();
     while (rows.next()) {
       Map<String, JsonNode> values = new HashMap<>();
@@ -157,7 +189,7 @@ public final class SqlQuery implements QueryStore.Query {
       String entry = entryId == null ? null : rows.getString(entryId);
       entries.add(
           new Entry(
-              requireNonNullElse(rows.getString(actionId), ""),
+              actionId == 0 ? "" : requireNonNullElse(rows.getString(actionId), ""),
               entry == null ? null : entry.strip(),
               values));
     }
@@ -213,14 +245,7 @@ public final class SqlQuery implements QueryStore.Query {
 
   @Override
   public void close() {
-    Connection open = connection;
+    SqlDatabase.close(connection);
     connection = null;
-    try {
-      if (open != null) {
-        open.close();
-      }
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(SqlQuery.class).debug("Closing a lookup's connection failed", e);
-    }
   }
 }

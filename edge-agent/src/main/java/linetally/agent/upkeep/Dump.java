@@ -71,6 +71,15 @@ public record Dump(String site, String agent, Ledger ledger) {
     }
     // After the events, so that one which is purged meanwhile is in the dump twice, not missing.
     ledger.purger().each(purged -> line.accept("purged", EventJson.of(purged)));
+    ledger
+        .keys()
+        .eachClaim(
+            (entry, owner) ->
+                line.accept(
+                    "claim",
+                    Json.object()
+                        .put("entry_hash", entry.toString())
+                        .put("action_id", owner.text())));
     line.accept("end", Json.object().put("lines", lines.get() + 1));
   }
 

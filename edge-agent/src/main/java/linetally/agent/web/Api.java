@@ -1,5 +1,6 @@
 package linetally.agent.web;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.javalin.config.RoutesConfig;
@@ -67,11 +68,18 @@ public final class Api implements Listener.Calls {
     routes.get(
         "/metrics",
         allow(
+            exchange -> Exchange.metrics(exchange.context(), metrics.get()),
+            Role.VIEWER,
+            Role.REVIEWER));
+    routes.get(
+        "/openapi.json",
+        allow(
             exchange ->
                 exchange
                     .context()
-                    .contentType("text/plain; version=0.0.4; charset=utf-8")
-                    .result(metrics.get()),
+                    .contentType("application/json")
+                    .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))),
+            Role.PRODUCER,
             Role.VIEWER,
             Role.REVIEWER));
     routes.post("/v1/backup", allow(new Keeping(served)::backUp));

@@ -32,6 +32,10 @@ record Exchange(Context context, UserTable.User user) {
         .result(Json.bytes(body));
   }
 
+  static void metrics(Context context, String text) {
+    context.contentType("text/plain; version=0.0.4; charset=utf-8").result(text);
+  }
+
   void answer(int status, JsonNode body) {
     answer(context, status, body);
   }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import linetally.agent.Events;
 import linetally.agent.delivery.Route;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.BadSetting;
@@ -65,7 +66,12 @@ class ConfigurationTest {
     for (String secret : List.of("mes.password", "mes.token")) {
       Files.writeString(folder.resolve(secret), "hunter2\n");
     }
-    assertThat(load(Files.readAllBytes(example)).routes()).isNotEmpty();
+    if (example.endsWith("receiver.yaml")) {
+      assertThat(new ReceiverSettings(Events.section(folder, Files.readString(example))).ddl())
+          .contains("production_event");
+    } else {
+      assertThat(load(Files.readAllBytes(example)).routes()).isNotEmpty();
+    }
   }
 
   @Test

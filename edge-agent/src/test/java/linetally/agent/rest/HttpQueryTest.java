@@ -78,7 +78,8 @@ class HttpQueryTest {
     try (Store store =
         new QueryStore(
             "parts",
-            new HttpQuery(service, Events.section(folder, settings), List.of("quantity"), 1_000),
+            new HttpQuery(
+                service, Events.section(folder, settings), List.of("quantity"), List.of(), 1_000),
             1_000)) {
       return store.lookUp(IDS.subList(0, count), Instant.MIN).join();
     }

@@ -34,6 +34,7 @@ class RulesTest {
           presence | accepted once 300 several                      | review duplicate
           presence | accepted several 60 once                       | confirmed store
           presence | accepted different                             | review mismatch
+          presence | accepted different 60 missing                  | review vanished
           presence | altered once                                   | review mismatch
           presence | accepted once 300 missing                      | review vanished
           presence | accepted once 300 missing 60 once              | confirmed store
@@ -98,6 +99,7 @@ class RulesTest {
           presence | accepted several remediate 60 once 60 several  | review duplicate
           presence | accepted several remediate 60 missing          | review vanished
           presence | accepted different confirm 60 different        | confirmed person
+          presence | accepted different 60 missing                  | review vanished
           presence | altered once confirm 60 once                   | confirmed person
           presence | unknown 90 missing retry                       | ready person
           presence | unknown 90 missing retry once                  | confirmed store

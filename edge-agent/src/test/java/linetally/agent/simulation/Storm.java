@@ -144,7 +144,12 @@ final class Storm {
     List<Reason> holds =
         random.nextBoolean()
             ? List.of()
-            : List.of(Reason.CONFLICT, Reason.AMBIGUOUS, Reason.UNREADABLE, Reason.OVERLAP);
+            : List.of(
+                Reason.CONFLICT,
+                Reason.AMBIGUOUS,
+                Reason.UNREADABLE,
+                Reason.SAME_KEY,
+                Reason.OVERLAP);
     int shift = random.nextInt(30);
     world.holds =
         event ->

@@ -60,7 +60,12 @@ class SqlQueryTest {
     return new QueryStore(
         "parts",
         new SqlQuery(
-            settings, Events.section(folder, "query: " + query), List.of("quantity"), 3_000, false),
+            settings,
+            Events.section(folder, "query: " + query),
+            List.of("quantity"),
+            List.of(),
+            3_000,
+            false),
         3_000);
   }
 

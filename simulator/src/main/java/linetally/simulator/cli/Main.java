@@ -20,6 +20,7 @@ import picocli.CommandLine.Command;
       MakeCommand.class,
       DemoCommand.class,
       DrillCommand.class,
+      BenchCommand.class,
       DrillCommand.Gateways.class
     })
 public final class Main {

@@ -2,6 +2,7 @@ package linetally.simulator.plant;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,6 +33,7 @@ public final class ReferenceStore {
   private long lastEntryId;
   private long writes;
   private long lookups;
+  private long queries;
 
   ReferenceStore(Faults faults, boolean unique, long visibilityDelay) {
     this.faults = faults;
@@ -52,7 +54,9 @@ public final class ReferenceStore {
             new Row(
                 ++lastEntryId,
                 write.actionId(),
-                write.fields().isObject() ? write.fields().toString() : "{}",
+                write.fields() instanceof ObjectNode fields
+                    ? fields.remove(List.of("action_id", "entry_id")).toString()
+                    : "{}",
                 System.nanoTime() + MILLISECONDS.toNanos(visibilityDelay),
                 System.currentTimeMillis()));
       }
@@ -84,6 +88,14 @@ public final class ReferenceStore {
         : held(actionId).stream().filter(row -> now - row.visibleAt() >= 0).toList();
   }
 
+  /** What a lookup by serial sees. */
+  synchronized List<Row> visibleWith(String serial) {
+    return List.copyOf(rows.keySet()).stream()
+        .flatMap(actionId -> visible(actionId).stream())
+        .filter(row -> Jsons.parse(row.fields()).path("serial").asText().equals(serial))
+        .toList();
+  }
+
   /** What the store really holds, whatever a lookup sees. */
   public synchronized List<Row> held(String actionId) {
     return List.copyOf(rows.getOrDefault(actionId, List.of()));
@@ -103,6 +115,15 @@ public final class ReferenceStore {
   /** How many action ids have been asked for, counting each time. */
   public synchronized long lookups() {
     return lookups;
+  }
+
+  synchronized void asked() {
+    queries++;
+  }
+
+  /** How many HTTP lookups have been answered. */
+  public synchronized long queries() {
+    return queries;
   }
 
   /** How many entries there are for each serial. */

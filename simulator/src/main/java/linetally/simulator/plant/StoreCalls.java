@@ -3,12 +3,12 @@ package linetally.simulator.plant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,7 +19,8 @@ record StoreCalls(ReferenceStore store, Faults faults) {
   private static final long LONGEST_HANG = 120_000;
 
   /**
-   * {@code GET /entries?action_id=A,B}, or {@code ?from=TIME&to=TIME} for those stored in between.
+   * {@code GET /entries?action_id=A,B}, {@code ?serial=TEXT}, or {@code ?from=TIME&to=TIME} for
+   * those stored in between.
    */
   void entries(HttpExchange exchange) throws IOException {
     String query = requireNonNullElse(exchange.getRequestURI().getQuery(), "");
@@ -36,25 +37,35 @@ record StoreCalls(ReferenceStore store, Faults faults) {
       for (long waited = 0; faults.isOn(Fault.STORE_HANGS) && waited < LONGEST_HANG; waited += 20) {
         Background.pause(20);
       }
-    } else if (!query.startsWith("action_id=") && !range.matches()) {
+    } else if (!query.startsWith("action_id=")
+        && !query.startsWith("serial=")
+        && !range.matches()) {
       Web.answer(exchange, 400, Jsons.object().put("detail", "Ask for /entries?action_id=ID,ID"));
     } else {
-      ObjectNode json = Jsons.object();
-      ArrayNode entries = json.putArray("entries");
+      store.asked();
+      StringJoiner entries = new StringJoiner(",", "{\"entries\":[", "]}");
       (range.matches()
               ? between(Instant.parse(range.group(1)), Instant.parse(range.group(2)))
-              : Arrays.stream(query.substring("action_id=".length()).split(","))
-                  .distinct()
-                  .flatMap(actionId -> store.visible(actionId).stream()))
+              : query.startsWith("serial=")
+                  ? store.visibleWith(query.substring("serial=".length())).stream()
+                  : Arrays.stream(query.substring("action_id=".length()).split(","))
+                      .distinct()
+                      .flatMap(actionId -> store.visible(actionId).stream()))
           .limit(faults.isOn(Fault.STORE_CUTS_PAGES) ? 2 : Long.MAX_VALUE)
-          .forEach(
-              row ->
-                  entries.add(
-                      ((ObjectNode) Jsons.parse(row.fields()))
-                          .put("action_id", row.actionId())
-                          .put("entry_id", row.entryId())));
-      Web.answer(exchange, 200, json);
+          .forEach(row -> entries.add(json(row)));
+      Web.answer(exchange, 200, "application/json", entries.toString());
     }
+  }
+
+  /** It does not parse the row again, so that a benchmark measures the agent. */
+  private static String json(ReferenceStore.Row row) {
+    return "{\"action_id\":"
+        + '"'
+        + new String(JsonStringEncoder.getInstance().quoteAsString(row.actionId()))
+        + "\",\"entry_id\":"
+        + row.entryId()
+        + (row.fields().length() > 2 ? "," : "")
+        + row.fields().substring(1);
   }
 
   private Stream<ReferenceStore.Row> between(Instant from, Instant to) {

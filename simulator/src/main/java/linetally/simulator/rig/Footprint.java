@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 
 /** What a running program takes of the machine. It reads Linux's /proc. */
 public final class Footprint {
@@ -21,6 +22,11 @@ public final class Footprint {
     String total = new String(histogram.getInputStream().readAllBytes(), UTF_8).strip();
     return Math.round(Long.parseLong(total.substring(total.lastIndexOf(' ') + 1)) / 104857.6)
         / 10.0;
+  }
+
+  /** The processor time that it has used. */
+  public static Duration processorTime(Service service) {
+    return service.process().info().totalCpuDuration().orElseThrow();
   }
 
   /** In MB. */

@@ -1,0 +1,34 @@
+package linetally.agent.cli;
+
+import java.io.IOException;
+import linetally.agent.config.ReceiverService;
+import linetally.agent.config.ReceiverSettings;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "receive",
+    description = "Runs the deduplicating receiver, from MQTT into a database. It needs no ledger.")
+final class ReceiveCommand extends ServiceCommand {
+  @Option(names = "--ddl", description = "Only prints the statements that create its tables.")
+  private boolean ddl;
+
+  @Override
+  public Integer call() throws IOException {
+    ReceiverSettings settings = new ReceiverSettings(file().read());
+    if (ddl) {
+      out().println(settings.ddl());
+      return 0;
+    }
+    return serve(
+        "The receiver",
+        new ReceiverService(
+            settings,
+            statements ->
+                out()
+                    .println(
+                        "-- The receiver may not create its tables. It starts once an administrator"
+                            + " has run this:\n"
+                            + statements)));
+  }
+}

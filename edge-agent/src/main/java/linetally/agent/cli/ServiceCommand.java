@@ -1,0 +1,37 @@
+package linetally.agent.cli;
+
+import linetally.agent.config.Service;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.upkeep.Systemd;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A command that runs until SIGTERM, or until it breaks. */
+abstract class ServiceCommand extends Configured {
+  private static final Logger LOG = LoggerFactory.getLogger(ServiceCommand.class);
+
+  /** Never returns. */
+  static int serve(String name, Service service) {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  Systemd.stopping();
+                  service.close();
+                  LOG.info("Stopped.");
+                  // The JVM would report an orderly stop on SIGTERM as a failure.
+                  Runtime.getRuntime().halt(service.failure().isDone() ? 1 : 0);
+                },
+                "stop"));
+    LOG.info("{} is ready, and listens on {}", name, service.url());
+    Systemd.ready(service::progressed);
+    Throwable failure = service.failure().join();
+    if (failure instanceof LedgerFault) {
+      LOG.error("Stopping. {}", failure.getMessage());
+    } else {
+      LOG.error("Stopping after a fault in the program. A new start loses nothing.", failure);
+    }
+    Runtime.getRuntime().halt(1);
+    return 1;
+  }
+}

@@ -1,0 +1,79 @@
+package linetally.agent.config;
+
+import com.google.common.collect.ImmutableMap;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import linetally.agent.receiver.EventTable;
+import linetally.agent.receiver.Receiver;
+import linetally.agent.rules.Words;
+import linetally.agent.sql.SqlEventTable;
+import linetally.agent.upkeep.Metrics;
+import linetally.agent.web.Listener;
+import linetally.agent.web.ReceiverCalls;
+
+/** A running receiver, with its health and metrics. */
+public final class ReceiverService implements Service {
+  private final Receiver receiver;
+  private final Listener listener;
+
+  /**
+   * Starts it. Neither the broker nor the database has to be reachable for that.
+   *
+   * @param administrator given the DDL if the tables cannot be created
+   */
+  public ReceiverService(ReceiverSettings settings, Consumer<String> administrator)
+      throws IOException {
+    receiver = new Receiver(settings.feed, new SqlEventTable(settings.schema, administrator));
+    Metrics metrics = new Metrics();
+    for (EventTable.Fate fate : EventTable.Fate.values()) {
+      metrics.counter(
+          "receiver.messages",
+          "Messages by what became of them",
+          () -> receiver.count(fate),
+          "result",
+          Words.of(fate));
+    }
+    Map<String, Supplier<String>> faults =
+        ImmutableMap.of("broker", receiver.broker()::fault, "database", receiver.database()::fault);
+    faults.forEach(
+        (end, fault) ->
+            metrics.gauge(
+                "receiver.up",
+                "1 while this end works",
+                () -> fault.get().isEmpty() ? 1 : 0,
+                "end",
+                end));
+    listener =
+        new Listener(
+            settings.listen,
+            settings.tls,
+            List.of(new ReceiverCalls(faults, metrics::scrape, settings.token)));
+    receiver.start();
+  }
+
+  @Override
+  public URI url() {
+    return listener.url();
+  }
+
+  @Override
+  public boolean progressed() {
+    return receiver.progressed();
+  }
+
+  @Override
+  public CompletableFuture<Throwable> failure() {
+    return receiver.failure();
+  }
+
+  @Override
+  public void close() {
+    receiver.close();
+    listener.close();
+  }
+}

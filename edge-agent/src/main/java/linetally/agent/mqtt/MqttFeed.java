@@ -1,0 +1,68 @@
+package linetally.agent.mqtt;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Link;
+import linetally.agent.receiver.Feed;
+import linetally.agent.receiver.Message;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/** The receiver's persistent subscription. */
+public final class MqttFeed implements Feed {
+  /** What one commit can take. A broker may allow less. */
+  private static final int WINDOW = 1_000;
+
+  private final String filter;
+  private final Semaphore news = new Semaphore(0);
+  private final Dialer<Subscriber> dialer;
+  private @Nullable Subscriber subscribed;
+
+  public MqttFeed(MqttBroker broker, Setting topic) {
+    this.filter = topic.as(Subscriber::checkedFilter);
+    this.dialer =
+        new Dialer<>(
+            "receiver",
+            () ->
+                Subscriber.connect(
+                    broker, broker.clientId() + "--receiver", WINDOW, news::release));
+  }
+
+  @Override
+  public Delivery take() throws IOException {
+    Subscriber subscriber = dialer.connection();
+    if (subscriber == null) {
+      throw new IOException(
+          dialer.otherwise() instanceof Link.Down down
+              ? down.cause()
+              : "the connection to the broker is not up yet.");
+    }
+    if (!subscriber.equals(subscribed) && !subscriber.hasMessages()) {
+      Optional<String> refusal = subscriber.subscribe(filter, Optional.empty());
+      if (refusal.isPresent()) {
+        throw new IOException(refusal.get());
+      }
+      subscribed = subscriber;
+    }
+    news.drainPermits();
+    boolean unused =
+        subscriber.hasMessages()
+            || Uninterruptibles.tryAcquireUninterruptibly(news, Duration.ofMillis(200));
+    List<Session.Arrival> arrivals = subscriber.take();
+    return new Delivery(
+        arrivals.stream()
+            .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
+            .toList(),
+        () -> subscriber.acknowledge(arrivals));
+  }
+
+  @Override
+  public void close() {
+    dialer.close();
+  }
+}

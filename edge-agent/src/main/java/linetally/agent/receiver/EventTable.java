@@ -1,0 +1,26 @@
+package linetally.agent.receiver;
+
+import java.io.IOException;
+import java.util.List;
+
+/** The plant's table of events, and its side table. */
+public interface EventTable extends AutoCloseable {
+  /** What became of a message. */
+  enum Fate {
+    STORED,
+    REPEAT,
+    CONFLICT,
+    UNREADABLE
+  }
+
+  /**
+   * Stores the messages in one transaction, and returns their fates once that is durable. With
+   * none, it only makes sure that it could.
+   *
+   * @throws IOException if that is not known to have happened. Giving them again is safe.
+   */
+  List<Fate> store(List<Message> messages) throws IOException;
+
+  @Override
+  void close();
+}

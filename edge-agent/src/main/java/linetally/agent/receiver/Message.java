@@ -1,0 +1,131 @@
+package linetally.agent.receiver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.HexFormat;
+import java.util.Optional;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Content;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import org.jspecify.annotations.Nullable;
+
+/** A message from the broker, with the row that it makes or the reason why it makes none. */
+public final class Message {
+  /**
+   * A row of the table of events.
+   *
+   * @param contentHash in hex. Key order and spacing do not change it.
+   * @param data JSON
+   */
+  public record Row(
+      ActionId actionId,
+      String contentHash,
+      @Nullable String source,
+      @Nullable String id,
+      @Nullable String type,
+      @Nullable Instant time,
+      @Nullable String corrects,
+      @Nullable String data) {}
+
+  private final String topic;
+  private final byte[] payload;
+  private final @Nullable Row row;
+  private final String fault;
+
+  private Message(String topic, byte[] payload, @Nullable Row row, String fault) {
+    this.topic = topic;
+    this.payload = payload;
+    this.row = row;
+    this.fault = fault;
+  }
+
+  /** Reads the agent's CloudEvent, or a flat object with {@code action_id}, which is all data. */
+  public static Message read(String topic, byte[] payload) {
+    try {
+      JsonNode json = Json.MAPPER.readTree(payload);
+      JsonNode given = json.has("actionid") ? json.path("actionid") : json.path("action_id");
+      Optional<ActionId> actionId = ActionId.parse(given.asText());
+      if (actionId.isEmpty()) {
+        return new Message(
+            topic,
+            payload,
+            null,
+            "It needs an action id of 26 letters and digits in actionid or action_id, and has "
+                + Json.quoted(given)
+                + ".");
+      }
+      JsonNode data = json.has("actionid") ? json.path("data") : json;
+      return new Message(
+          topic,
+          payload,
+          new Row(
+              actionId.get(),
+              HexFormat.of().formatHex(Content.hash(json)),
+              name(json, "source"),
+              name(json, "id"),
+              name(json, "type"),
+              time(json),
+              name(json, "corrects"),
+              data.isMissingNode() ? null : new String(Json.bytes(data), UTF_8)),
+          "");
+    } catch (IOException | RuntimeException e) {
+      return new Message(
+          topic,
+          payload,
+          null,
+          "It is not JSON within the limits (512 KiB, 1,000 levels): "
+              + Ascii.truncate(
+                  String.valueOf(
+                      e instanceof JsonProcessingException json
+                          ? json.getOriginalMessage()
+                          : e.getMessage()),
+                  300,
+                  "..."));
+    }
+  }
+
+  /**
+   * A payload of the site's own may use these names for other things, so one that does not fit is
+   * left out.
+   */
+  private static @Nullable String name(JsonNode json, String field) {
+    String text = json.path(field).textValue();
+    return text == null || text.length() > EventForm.MAX_NAME ? null : text;
+  }
+
+  private static @Nullable Instant time(JsonNode json) {
+    try {
+      return json.path("time").asText().matches("[1-9]\\d{3}-.*")
+          ? OffsetDateTime.parse(json.path("time").asText()).toInstant()
+          : null;
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** Callers do not change it. */
+  public byte[] payload() {
+    return payload;
+  }
+
+  public @Nullable Row row() {
+    return row;
+  }
+
+  /** Why it has no row. */
+  public String fault() {
+    return fault;
+  }
+}

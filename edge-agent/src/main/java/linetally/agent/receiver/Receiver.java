@@ -1,0 +1,163 @@
+package linetally.agent.receiver;
+
+import com.google.common.util.concurrent.AtomicLongMap;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import linetally.agent.delivery.Clocks;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes messages, commits them, and only then acknowledges them. */
+public final class Receiver implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+
+  /** How often an idle receiver tries its table, and how long a fault lasts before it is logged. */
+  private static final long QUIET = 3_000;
+
+  /** One of the two ends. An outage is logged when it begins and when it ends. */
+  public static final class End {
+    private final String name;
+    private volatile String fault = "not tried yet.";
+    private long failingSince = Clocks.SYSTEM.monotonic();
+    private boolean logged;
+
+    private End(String name) {
+      this.name = name;
+    }
+
+    /** What is wrong, or nothing. */
+    public String fault() {
+      return fault;
+    }
+
+    public boolean works() {
+      return fault.isEmpty();
+    }
+
+    private void failed(IOException cause) {
+      failingSince = works() ? Clocks.SYSTEM.monotonic() : failingSince;
+      fault = String.valueOf(cause.getMessage());
+      if (!logged && Clocks.SYSTEM.monotonic() - failingSince > QUIET) {
+        logged = true;
+        LOG.warn("An outage of the {} began: {} Nothing is acknowledged meanwhile.", name, fault);
+      }
+    }
+
+    private void worked() {
+      if (logged) {
+        LOG.info("The outage of the {} is over.", name);
+      }
+      logged = false;
+      fault = "";
+    }
+  }
+
+  private final Feed feed;
+  private final EventTable table;
+  private final End broker = new End("broker");
+  private final End database = new End("database");
+  private final AtomicLongMap<EventTable.Fate> counts = AtomicLongMap.create();
+  private final AtomicBoolean moved = new AtomicBoolean();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  private final Thread thread = new Thread(this::drive, "receiver");
+  private volatile boolean stopping;
+  private long triedAt;
+  private long warnedAt = Long.MIN_VALUE / 2;
+
+  public Receiver(Feed feed, EventTable table) {
+    this.feed = feed;
+    this.table = table;
+    thread.setUncaughtExceptionHandler((dead, cause) -> failure.complete(cause));
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  private void drive() {
+    while (!stopping) {
+      Feed.Delivery delivery = new Feed.Delivery(List.of(), () -> {});
+      try {
+        delivery = feed.take();
+        broker.worked();
+      } catch (IOException e) {
+        broker.failed(e);
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+      }
+      boolean stored = store(delivery.messages());
+      // The messages are held while the database is down. Giving them up would let later ones
+      // overtake.
+      for (long pause = 50;
+          !stored && !stopping && !delivery.messages().isEmpty();
+          pause = Math.min(2_000, 2 * pause)) {
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
+        stored = store(delivery.messages());
+      }
+      if (stored) {
+        delivery.acknowledge().run();
+      }
+    }
+  }
+
+  private boolean store(List<Message> messages) {
+    moved.set(true);
+    long now = Clocks.SYSTEM.monotonic();
+    if (messages.isEmpty()
+        && triedAt != 0
+        && now - triedAt < (database.works() ? QUIET : QUIET / 3)) {
+      return false;
+    }
+    triedAt = now;
+    try {
+      List<EventTable.Fate> some = table.store(messages);
+      some.forEach(fate -> counts.incrementAndGet(fate));
+      database.worked();
+      if ((some.contains(EventTable.Fate.CONFLICT) || some.contains(EventTable.Fate.UNREADABLE))
+          && now - warnedAt > Duration.ofHours(1).toMillis()) {
+        warnedAt = now;
+        LOG.warn(
+            "A message has gone to the side table, which gives its cause. This is logged at most"
+                + " once an hour.");
+      }
+      return true;
+    } catch (IOException e) {
+      database.failed(e);
+      return false;
+    }
+  }
+
+  public End broker() {
+    return broker;
+  }
+
+  public End database() {
+    return database;
+  }
+
+  /** How many messages have had this fate in this run. */
+  public long count(EventTable.Fate fate) {
+    return counts.get(fate);
+  }
+
+  /** Whether its loop has come round since the last call. */
+  public boolean progressed() {
+    return moved.getAndSet(false);
+  }
+
+  /** Completes if its loop breaks. The process must then stop. */
+  public CompletableFuture<Throwable> failure() {
+    return failure;
+  }
+
+  @Override
+  public void close() {
+    stopping = true;
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(45));
+    feed.close();
+    table.close();
+  }
+}

@@ -1,0 +1,113 @@
+package linetally.simulator.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import linetally.simulator.plant.Plant;
+import linetally.simulator.plant.Ports;
+import linetally.simulator.plant.ReferenceStore;
+import linetally.simulator.plant.Write;
+import linetally.simulator.rig.Mosquitto;
+import linetally.simulator.rig.Scratch;
+import linetally.simulator.rig.Service;
+import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
+import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
+import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.mqttv5.common.MqttSubscription;
+import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
+
+/**
+ * What every gateway is measured against: Mosquitto, a consumer, and the simulated store and PLC.
+ */
+final class Line implements AutoCloseable {
+  final Scratch folder = Scratch.create("bench");
+  final int mqttPort = Ports.free();
+  final AtomicInteger made = new AtomicInteger();
+  final Plant plant;
+  private final Service broker;
+  private final MqttAsyncClient consumer;
+
+  Line(boolean opcua) throws IOException {
+    broker =
+        Mosquitto.start(
+            folder.path(),
+            mqttPort,
+            "allow_anonymous true\nmax_queued_messages 1000000\nset_tcp_nodelay true\n");
+    plant = Plant.start(Plant.Settings.loopback(false, opcua, false, 1));
+    try {
+      consumer =
+          new MqttAsyncClient("tcp://127.0.0.1:" + mqttPort, "consumer", new MemoryPersistence());
+      consumer.connect().waitForCompletion(10_000);
+      // Paho's listeners need a subscription id.
+      MqttProperties properties = new MqttProperties();
+      properties.setSubscriptionIdentifiers(List.of(0));
+      consumer
+          .subscribe(
+              new MqttSubscription[] {new MqttSubscription("ulm/#", 1)},
+              null,
+              null,
+              (topic, message) ->
+                  plant
+                      .store()
+                      .add(Write.ofMessage(topic, new String(message.getPayload(), UTF_8))),
+              properties)
+          .waitForCompletion(10_000);
+    } catch (MqttException e) {
+      throw new IOException("The consumer cannot subscribe: " + e.getMessage(), e);
+    }
+  }
+
+  /** A route with the default policy, to Mosquitto and read back over HTTP. */
+  String mqttRoute(String syncDelay) {
+    return """
+    connections:
+      broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
+      mes: {type: http, url: "%s"}
+    routes:
+      - name: parts
+        target: {type: mqtt, connection: broker, topic: "ulm/{type}"}
+        store: {type: http, connection: mes, path: "/entries?action_id={action_ids}", entries: /entries, sync-delay: %s}
+    """
+        .formatted(mqttPort, plant.httpUrl(), syncDelay);
+  }
+
+  /** The same by method calls, both ways. */
+  String opcuaRoute(String syncDelay) {
+    return """
+    connections:
+      plc: {type: opcua, url: "%s", security: none}
+    routes:
+      - name: parts
+        target: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Record",
+                 arguments: ["{action_id}", "{data.serial}", "{data.quantity}"]}
+        store: {type: opcua-method, connection: plc, object: "nsu=urn:plant;s=Line", method: "nsu=urn:plant;s=Lookup", sync-delay: %s}
+    """
+        .formatted(plant.opcuaUrl(), syncDelay);
+  }
+
+  /** A figure counts only if the store got each event once. */
+  void checkDelivered() throws IOException {
+    if (plant.store().writes() != made.get()
+        || plant.store().actionIds() != Math.min(made.get(), ReferenceStore.CAPACITY)) {
+      throw new IOException(
+          "%d events were made, and the store got %d writes."
+              .formatted(made.get(), plant.store().writes()));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      consumer.disconnect().waitForCompletion(10_000);
+      consumer.close();
+    } catch (MqttException e) {
+      throw new IOException(e);
+    } finally {
+      broker.close();
+      plant.close();
+      folder.close();
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package linetally.simulator;
+
+import static linetally.simulator.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Producer;
+import linetally.simulator.rig.Service;
+import linetally.simulator.rig.Wait;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FleetInterop {
+  private static final int ROUND = 1_000;
+
+  @TempDir Path folder;
+  private final List<AgentProcess> agents = new ArrayList<>();
+
+  private AgentProcess agent(String name, String plant) throws IOException {
+    AgentProcess agent =
+        new AgentProcess(
+            AgentProcess.findLauncher(), Files.createDirectory(folder.resolve(name)), plant);
+    Path config = folder.resolve(name).resolve("agent.yaml");
+    Files.writeString(config, Files.readString(config).replace("line3-pc1", name));
+    agents.add(agent);
+    return agent;
+  }
+
+  @AfterEach
+  void stop() {
+    agents.forEach(AgentProcess::close);
+  }
+
+  private static int count(AgentProcess agent, String state) throws IOException {
+    return agent.reviewer().get("/v1/status").path("counts").path(state).asInt();
+  }
+
+  @Test
+  void thirtyThousandEventsCountOnceThoughEveryPartOfTheWayIsKilled() throws Exception {
+    try (FarEnd far = new FarEnd(folder)) {
+      List<Service> victims =
+          new ArrayList<>(
+              List.of(
+                  far.receiver("one", yaml -> yaml).service(),
+                  far.broker,
+                  far.receiver("two", yaml -> yaml).service(),
+                  far.database));
+      for (String name : List.of("pc1", "pc2", "pc3")) {
+        agent(name, far.example("with-receiver")).start();
+        victims.add(agents.get(agents.size() - 1).service());
+      }
+      victims.get(0).awaitReady();
+      victims.get(2).awaitReady();
+      victims.add(far.broker);
+
+      for (int round = 0; round < 10; round++) {
+        for (int i = 0; i < agents.size(); i++) {
+          new Producer(agents.get(i).producer(), "st" + i).make(round * ROUND, ROUND);
+        }
+        if (round < victims.size()) {
+          // An agent dies just after it has recorded, so that its sends are under way.
+          Service victim = victims.get(round);
+          if (round >= 4 && round < 7) {
+            new Producer(agents.get(round - 4).producer(), "st" + (round - 4))
+                .make((round + 1) * ROUND, ROUND);
+          }
+          if (victim.equals(far.database)) {
+            Servers.end(victim, "QUIT");
+          } else {
+            victim.kill();
+          }
+          System.out.println(
+              "Killed with "
+                  + (victim.equals(far.database)
+                      ? "?"
+                      : far.sql("SELECT count(*) FROM production_event"))
+                  + " of "
+                  + 3 * (round + 1) * ROUND
+                  + " rows stored");
+          victim.start();
+        }
+      }
+
+      for (AgentProcess agent : agents) {
+        Wait.until(
+            "every event to be confirmed",
+            Duration.ofMinutes(3),
+            () -> count(agent, "confirmed") == 10 * ROUND);
+        assertThat(AgentProcess.cases(agent.reviewer())).isEmpty();
+        System.out.println(
+            "Attempts: " + agent.reviewer().get("/v1/status").at("/routes/0/attempts"));
+      }
+      assertThat(
+              far.sql(
+                  "SELECT count(*) || ' ' || count(DISTINCT (source, event_id)) FROM"
+                      + " production_event"))
+          .isEqualTo("30000 30000");
+      assertThat(far.sql("SELECT count(*) FROM production_event_rejected")).isEqualTo("0");
+    }
+  }
+
+  @Test
+  void twoAgentsFromOneCopiedFolderStoreEachEventOnceAndPointAtTheCopy() throws Exception {
+    try (FarEnd far = new FarEnd(folder)) {
+      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+      AgentProcess original = agent("pc1", far.example("with-receiver"));
+      receiver.service().awaitReady();
+      far.broker.stop();
+      original.start();
+      new Producer(original.producer(), "line3").make(0, 500);
+      original.service().stop();
+      AgentProcess copy = agent("copy", far.example("with-receiver"));
+      Files.writeString(
+          folder.resolve("copy/agent.yaml"),
+          Files.readString(folder.resolve("copy/agent.yaml")).replace("agent: copy", "agent: pc1"));
+      FileUtils.deleteDirectory(folder.resolve("copy/data").toFile());
+      FileUtils.copyDirectory(
+          folder.resolve("pc1/data").toFile(), folder.resolve("copy/data").toFile());
+
+      far.broker.start();
+      copy.service().launch();
+      original.start();
+      copy.service().awaitReady();
+      eventually(
+          () ->
+              assertThat(copy.output("status", "--json"))
+                  .contains(
+                      "\"confirmed\":500",
+                      "\"kind\":\"copied\"",
+                      "last ran as agent pc1 in " + folder.resolve("pc1/data")));
+      eventually(
+          () ->
+              assertThat(original.reviewer().get("/v1/status").toString())
+                  .contains(
+                      "\"confirmed\":500",
+                      "\"kind\":\"copied\"",
+                      "another client has the same id, ulm-pc1-parts"));
+      assertThat(
+              far.sql("SELECT count(*) || ' ' || count(DISTINCT event_id) FROM production_event"))
+          .isEqualTo("500 500");
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package linetally.simulator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static linetally.simulator.Site.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import linetally.agent.event.ActionId;
+import linetally.simulator.plant.Jsons;
+import linetally.simulator.rig.AgentProcess;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReceiverInterop {
+  @TempDir Path folder;
+
+  private static Stream<byte[]> bytes(String... texts) {
+    return Stream.of(texts).map(text -> text.getBytes(UTF_8));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"5", "3.1.1"})
+  void repeatsAreDroppedAndNothingBadBlocksTheRest(String version) throws Exception {
+    try (FarEnd far = new FarEnd(folder)) {
+      FarEnd.Receiver receiver =
+          far.receiver(
+              "one", yaml -> yaml.replace("type: mqtt,", "type: mqtt, version: " + version + ","));
+      receiver.service().awaitReady();
+      far.sql("ALTER TABLE production_event ADD CHECK (type <> 'forbidden')");
+      String exact =
+          "{\"action_id\":\""
+              + ActionId.derive("ulm", "s", "x")
+              + "\",\"big\":18446744073709551615,\"price\":1.50,\"serial\":\"000123 Größe 🔩\"}";
+      far.publish(
+          Stream.concat(
+              Stream.of(new byte[] {(byte) 0xFF, 0}),
+              bytes(
+                  FarEnd.message(1),
+                  FarEnd.message(1),
+                  Jsons.parse(FarEnd.message(1)).toPrettyString(),
+                  FarEnd.message(1).replace("OK", "NOK"),
+                  "not JSON",
+                  "not JSON",
+                  "{\"id\":1}",
+                  FarEnd.message(2).replace("OK", "\\u0000"),
+                  FarEnd.message(3).replace("part.completed", "forbidden"),
+                  FarEnd.message(4).replace("OK", "x".repeat(2_000_000)),
+                  exact,
+                  FarEnd.message(5))));
+
+      eventually(
+          () ->
+              assertThat(
+                      List.of(
+                          receiver.count("stored"),
+                          receiver.count("repeat"),
+                          receiver.count("conflict"),
+                          receiver.count("unreadable")))
+                  .containsExactly(3L, 2L, 1L, 7L));
+      assertThat(
+              far.sql(
+                  "SELECT string_agg(concat_ws('|', event_id, data->>'result', data->>'big',"
+                      + " data->>'price', data->>'serial'), ';' ORDER BY id) FROM"
+                      + " production_event"))
+          .isEqualTo(
+              "B17-000001|OK|0600000001;18446744073709551615|1.50|000123 Größe"
+                  + " 🔩;B17-000005|OK|0600000005");
+      assertThat(
+              far.sql("SELECT count(*) || string_agg(cause, ';') FROM production_event_rejected"))
+          .startsWith("7")
+          .contains(
+              "with other content",
+              "not JSON",
+              "needs an action id",
+              "violates check constraint",
+              "Unicode escape");
+      assertThat(
+              far.sql(
+                  "SELECT convert_from(payload, 'UTF8') FROM production_event_rejected WHERE cause"
+                      + " LIKE '%other content%'"))
+          .isEqualTo(FarEnd.message(1).replace("OK", "NOK"));
+    }
+  }
+
+  @Test
+  void whatItTookWhileTheDatabaseWasDownSurvivesItsOwnDeath() throws Exception {
+    try (FarEnd far = new FarEnd(folder)) {
+      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+      receiver.service().awaitReady();
+      Servers.end(far.database, "QUIT");
+      far.publish(
+          IntStream.range(0, 1_500).mapToObj(number -> FarEnd.message(number).getBytes(UTF_8)));
+      eventually(
+          () -> assertThat(receiver.service().log()).contains("An outage of the database began"));
+      assertThat(receiver.api().send("GET", "/healthz", "").status()).isEqualTo(503);
+      assertThat(receiver.service().log().lines()).hasSize(2);
+
+      receiver.service().kill();
+      far.database.start();
+      receiver.service().start();
+      eventually(
+          () -> assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("1500"));
+      assertThat(receiver.service().stop()).isZero();
+    }
+  }
+
+  @Test
+  void withoutTheRightItPrintsTheDdlAndWithoutTheKeyItStoresNothing() throws Exception {
+    try (FarEnd far = new FarEnd(folder)) {
+      far.sql("REVOKE CREATE ON SCHEMA public FROM receiver, public");
+      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+      eventually(
+          () ->
+              assertThat(receiver.service().log())
+                  .contains("GRANT SELECT, INSERT ON production_event_rejected"));
+      far.publish(bytes(FarEnd.message(1), FarEnd.message(1)));
+      String ddl = receiver.service().log().replaceFirst("(?s).*?(CREATE TABLE.*\";).*", "$1");
+
+      far.sql(ddl.replace("NOT NULL UNIQUE", "NOT NULL"));
+      String[] check = {
+        "sh",
+        "-c",
+        "\"$0\" check --config \"$1\"; echo status $?",
+        AgentProcess.findLauncher().toString(),
+        folder + "/one.yaml"
+      };
+      assertThat(Servers.run(check)).contains("no unique key on action_id", "status 1");
+      assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("0");
+      far.sql("DROP TABLE production_event;" + ddl);
+      eventually(() -> assertThat(receiver.count("repeat")).isEqualTo(1));
+      assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("1");
+    }
+  }
+}
