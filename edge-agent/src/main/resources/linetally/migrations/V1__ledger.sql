@@ -1,7 +1,7 @@
 -- Times are epoch milliseconds, because Derby's TIMESTAMP has no zone.
 
--- A table with a BLOB would get 32 KiB pages, and Derby's cache of 1,000 pages a quarter of the heap.
-CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '8192');
+-- A table with a BLOB would get 32 KiB pages, and Derby's cache counts pages, whatever their size.
+CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '4096');
 
 -- place is JSON: where the ledger last ran, or empty before its first run.
 CREATE TABLE ledger (
@@ -25,15 +25,16 @@ CREATE TABLE event_id (
   event_key    BIGINT                NOT NULL
 );
 
--- Written once, and deleted by retention: Derby reuses a page only when all its rows are gone.
--- clock is the route's running time as last committed, so it never falls from key to key.
+-- It has one writer, so a lock for each row would only cost time.
+ALTER TABLE event_id LOCKSIZE TABLE;
+
+-- Written once, and deleted by retention: Derby reuses a page only when all its rows are gone. A row
+-- has some events of one block of 256 keys, in the form that EventRows gives. clock is the route's
+-- running time as last committed, so it never falls from key to key.
 CREATE TABLE event (
-  event_key   BIGINT                NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
-  action_id   CHAR(16) FOR BIT DATA NOT NULL,
-  recorded_at BIGINT                NOT NULL,
-  event_time  BIGINT                NOT NULL,
-  clock       BIGINT                NOT NULL,
-  content     BLOB(256K)            NOT NULL
+  last_key BIGINT     NOT NULL CONSTRAINT event_by_key PRIMARY KEY,
+  clock    BIGINT     NOT NULL,
+  events   BLOB(260K) NOT NULL
 );
 
 -- One row for each full block of 256 keys: the span of its events' times, and a Bloom filter of
@@ -110,6 +111,9 @@ CREATE TABLE source (
   name  VARCHAR(256)   NOT NULL PRIMARY KEY,
   state VARCHAR(32000) NOT NULL
 );
+
+-- A key may take up only half a page, and those below can be long.
+CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '8192');
 
 -- How far a source has read each of many things, such as files.
 CREATE TABLE mark (

@@ -1,10 +1,12 @@
 package linetally.agent.delivery;
 
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
@@ -33,7 +35,12 @@ final class Hand {
   private final Doubt doubt;
   private final Incidents incidents;
   private final Pulse pulse;
-  private final NavigableMap<Long, Tracked> events = new TreeMap<>();
+  private final Map<Long, Tracked> byPosition = new HashMap<>();
+
+  /** Each step goes through them several times, which a tree was too slow for. */
+  private final List<Tracked> events = new ArrayList<>();
+
+  private boolean tidy = true;
   private final Map<State, Long> counts = new EnumMap<>(State.class);
   private long bytes;
   private @Nullable String anchor;
@@ -51,19 +58,24 @@ final class Hand {
 
   /** In recorded order. */
   Collection<Tracked> all() {
-    return events.values();
+    if (!tidy) {
+      events.removeIf(tracked -> tracked.dropped);
+      events.sort(Comparator.comparingLong(tracked -> tracked.position));
+      tidy = true;
+    }
+    return events;
   }
 
   @Nullable Tracked get(long position) {
-    return events.get(position);
+    return byPosition.get(position);
   }
 
   boolean holds(long position) {
-    return events.containsKey(position);
+    return byPosition.containsKey(position);
   }
 
   boolean full() {
-    return events.size() > policy.maxUnconfirmed() + SPARE_EVENTS || bytes > memory;
+    return byPosition.size() > policy.maxUnconfirmed() + SPARE_EVENTS || bytes > memory;
   }
 
   long memory() {
@@ -72,7 +84,11 @@ final class Hand {
 
   Tracked take(Recorded recorded, Moment now) {
     Tracked tracked = new Tracked(recorded, now);
-    events.put(tracked.position, tracked);
+    if (byPosition.put(tracked.position, tracked) != null) {
+      throw new IllegalStateException("Position " + tracked.position + " was taken up twice");
+    }
+    tidy &= events.isEmpty() || events.get(events.size() - 1).position < tracked.position;
+    events.add(tracked);
     bytes += tracked.event.json().length;
     if (tracked.sending()) {
       note(tracked, new Fact.Ended(Outcome.unknown("the agent stopped during the attempt")), now);
@@ -84,7 +100,9 @@ final class Hand {
   }
 
   void drop(Tracked tracked) {
-    events.remove(tracked.position);
+    byPosition.remove(tracked.position);
+    tracked.dropped = true;
+    tidy = false;
     bytes -= tracked.event.json().length;
     doubt.forget(tracked);
   }
@@ -121,7 +139,7 @@ final class Hand {
 
   /** Asks the rules again about the events for which time alone may have changed the answer. */
   void reconsider(Moment now) {
-    for (Tracked tracked : events.values()) {
+    for (Tracked tracked : all()) {
       if (tracked.step.askAgainAt() <= now.millis()) {
         decide(tracked, now);
       }

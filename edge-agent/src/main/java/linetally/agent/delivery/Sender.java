@@ -225,8 +225,14 @@ final class Sender {
               outcomes.get(i),
               new Witness(tracked.event.actionId().text(), now.millis(), connectedAt),
               alone));
-      var unused = outcomes.get(i).thenRun(wake);
     }
+    // A step at the half of a full window lets the next commit overlap these sends.
+    if (batch.size() > WINDOW * 3 / 4) {
+      var unusedHalf = outcomes.get(batch.size() / 2).thenRun(wake);
+    }
+    // One step for the whole batch. The loop's own tick collects those that end before a slow one.
+    var unused =
+        CompletableFuture.allOf(outcomes.toArray(new CompletableFuture<?>[0])).thenRun(wake);
   }
 
   boolean idle() {

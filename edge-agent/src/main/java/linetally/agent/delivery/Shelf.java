@@ -197,7 +197,7 @@ final class Shelf {
     active = nextFresh;
     unrechecked = nextRecheck;
     Set<Tracked> refused = refusals.queuedBehind(hand.all());
-    for (Tracked tracked : List.copyOf(hand.all())) {
+    for (Tracked tracked : hand.all().toArray(new Tracked[0])) {
       boolean isCase = tracked.history.standing().reason() != null;
       Listing after;
       if (refused.contains(tracked)

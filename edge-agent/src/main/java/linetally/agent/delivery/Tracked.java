@@ -47,6 +47,9 @@ final class Tracked {
   /** Whether its last attempt was a probe. */
   boolean probe;
 
+  /** Whether the hand has let it go. */
+  boolean dropped;
+
   private @Nullable Instant earliest;
 
   /** Where it goes, once the sender has asked. */

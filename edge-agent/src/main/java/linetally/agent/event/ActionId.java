@@ -6,7 +6,6 @@ import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * An event's identity everywhere: 128 bits of a hash of site, source and id. It is written as 26
@@ -15,25 +14,35 @@ import java.util.regex.Pattern;
  */
 public record ActionId(String text) {
   private static final String DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
-  private static final Pattern FORM = Pattern.compile("[A-H][A-Z2-7]{25}");
+
   private static final int LENGTH = 26;
 
   public ActionId {
-    if (!FORM.matcher(text).matches()) {
+    if (!wellFormed(text)) {
       throw new IllegalArgumentException("Not an action id: " + text);
     }
+  }
+
+  /** Each event passes here several times, which a regular expression was too slow for. */
+  private static boolean wellFormed(String text) {
+    boolean good = text.length() == LENGTH && text.charAt(0) >= 'A' && text.charAt(0) <= 'H';
+    for (int i = 1; good && i < LENGTH; i++) {
+      char c = text.charAt(i);
+      good = (c >= 'A' && c <= 'Z') || (c >= '2' && c <= '7');
+    }
+    return good;
   }
 
   /** The parts hold no control characters, so the line feed between them is unambiguous. */
   public static ActionId derive(String site, String source, String id) {
     return fromBytes(
-        Hashing.sha256().hashString(site + "\n" + source + "\n" + id, UTF_8).asBytes());
+        Hashing.sha256().hashBytes((site + "\n" + source + "\n" + id).getBytes(UTF_8)).asBytes());
   }
 
   /** Reads an id as a person or a store gives it back: in any letter case, padded or not. */
   public static Optional<ActionId> parse(String given) {
     String text = Ascii.toUpperCase(given.strip());
-    return FORM.matcher(text).matches() ? Optional.of(new ActionId(text)) : Optional.empty();
+    return wellFormed(text) ? Optional.of(new ActionId(text)) : Optional.empty();
   }
 
   /** Takes the first 16 bytes. */

@@ -3,7 +3,6 @@ package linetally.agent.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.util.Arrays;
 import java.util.NavigableSet;
@@ -16,9 +15,11 @@ public final class Content {
 
   /** 16 bytes that stand for the value. Stored in the ledger, so the method may never change. */
   public static byte[] hash(JsonNode value) {
-    Hasher hasher = Hashing.sha256().newHasher();
-    hasher.putString(canonical(value, new StringBuilder(512)), UTF_8);
-    return Arrays.copyOf(hasher.hash().asBytes(), 16);
+    return Arrays.copyOf(
+        Hashing.sha256()
+            .hashBytes(canonical(value, new StringBuilder(512)).toString().getBytes(UTF_8))
+            .asBytes(),
+        16);
   }
 
   public static boolean same(JsonNode a, JsonNode b) {

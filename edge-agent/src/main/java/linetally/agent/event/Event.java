@@ -1,6 +1,8 @@
 package linetally.agent.event;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.time.Instant;
 
 /**
@@ -38,6 +40,16 @@ public final class Event {
   }
 
   public Fields fields() {
-    return new Fields(this, (ObjectNode) Json.tree(json));
+    return new Fields(this, null, null);
+  }
+
+  /** The event as a structured CloudEvent, with the added attribute {@code actionid}. */
+  public byte[] cloudEvent() {
+    byte[] head =
+        ("{\"specversion\":\"1.0\",\"actionid\":\"" + actionId.text() + "\",").getBytes(UTF_8);
+    return ByteBuffer.allocate(head.length + json.length - 1)
+        .put(head)
+        .put(json, 1, json.length - 1)
+        .array();
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,6 +30,8 @@ public final class EventForm {
   private static final int MAX_DIGITS = 500;
 
   private static final Pattern ATTRIBUTE = Pattern.compile("[a-z0-9]{1,64}");
+
+  private static final Pattern OFFSET_WITHOUT_COLON = Pattern.compile("([-+]\\d\\d)(\\d\\d)$");
 
   private EventForm() {}
 
@@ -88,20 +91,22 @@ public final class EventForm {
     String id = name(given, "id");
     ObjectNode content =
         Json.object().put("source", source).put("id", id).put("type", name(given, "type"));
+    Instant time = given.hasNonNull("time") ? time(given.path("time")) : now;
     for (Map.Entry<String, JsonNode> field : given.properties()) {
       if (!field.getValue().isNull() && !content.has(field.getKey())) {
-        attribute(content, field.getKey(), field.getValue());
+        attribute(content, field.getKey(), field.getValue(), time);
       }
     }
     byte[] json = Json.bytes(content);
     checkSize(json.length);
-    return new Fields(new Event(site, ActionId.derive(site, source, id), now, json), content);
+    return new Fields(new Event(site, ActionId.derive(site, source, id), now, json), content, time);
   }
 
-  private static void attribute(ObjectNode content, String name, JsonNode value) throws BadEvent {
+  private static void attribute(ObjectNode content, String name, JsonNode value, Instant time)
+      throws BadEvent {
     switch (name) {
       case "data" -> content.set(name, value);
-      case "time" -> content.put(name, time(value).toString());
+      case "time" -> content.put(name, time.toString());
       case "specversion" -> {
         if (!value.asText().equals("1.0")) {
           throw BadEvent.malformed("The field specversion must be \"1.0\" or left out.");
@@ -137,7 +142,7 @@ public final class EventForm {
       // RFC 3339, section 5.6, allows a space for the T. And strftime leaves the offset's colon
       // out.
       return OffsetDateTime.parse(
-              value.asText().replace(' ', 'T').replaceFirst("([-+]\\d\\d)(\\d\\d)$", "$1:$2"))
+              OFFSET_WITHOUT_COLON.matcher(value.asText().replace(' ', 'T')).replaceFirst("$1:$2"))
           .toInstant();
     } catch (DateTimeParseException e) {
       throw BadEvent.malformed(
@@ -163,7 +168,7 @@ public final class EventForm {
               .formatted(field, text.length(), MAX_NAME));
     }
     // "B17" and "B17 " would look like one part and count as two.
-    if (!text.strip().equals(text) || text.chars().anyMatch(Character::isISOControl)) {
+    if (!text.strip().equals(text) || CharMatcher.javaIsoControl().matchesAnyOf(text)) {
       throw BadEvent.malformed(
           "The field %s may not start or end with a space, or hold a control character: %s."
               .formatted(field, Json.quoted(value)));

@@ -1,60 +1,87 @@
 package linetally.agent.event;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Splitter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** An event's values, parsed. Short-lived: keep the {@link Event} instead. */
+/**
+ * An event's values, parsed when they are first needed. Short-lived: keep the {@link Event}
+ * instead.
+ */
 public final class Fields {
   private final Event event;
-  private final ObjectNode content;
+  private @Nullable ObjectNode content;
+  private final @Nullable Instant time;
 
-  Fields(Event event, ObjectNode content) {
+  Fields(Event event, @Nullable ObjectNode content, @Nullable Instant time) {
     this.event = event;
     this.content = content;
+    this.time = time;
   }
 
   public Event event() {
     return event;
   }
 
+  /** Source, id and type come first in the stored form, so they are read without the rest. */
+  private String leading(String name) {
+    if (content != null) {
+      return content.path(name).asText();
+    }
+    try (JsonParser parser = Json.MAPPER.createParser(event.json())) {
+      parser.nextToken();
+      while (!name.equals(requireNonNull(parser.nextFieldName()))) {
+        parser.nextToken();
+      }
+      return parser.nextTextValue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public String source() {
-    return content.path("source").asText();
+    return leading("source");
   }
 
   public String id() {
-    return content.path("id").asText();
+    return leading("id");
   }
 
   public String type() {
-    return content.path("type").asText();
+    return leading("type");
   }
 
   /** The source's time or, if it gave none, the recorded time. */
   public Instant time() {
-    return content.has("time") ? Instant.parse(content.path("time").asText()) : event.recordedAt();
+    return time != null
+        ? time
+        : content().has("time")
+            ? Instant.parse(content().path("time").asText())
+            : event.recordedAt();
   }
 
   /** The earlier event that this one corrects. */
   public Optional<ActionId> corrects() {
-    return ActionId.parse(content.path("corrects").asText());
+    return ActionId.parse(content().path("corrects").asText());
   }
 
   /** The event as it was recorded. Callers do not change it. */
   public ObjectNode content() {
+    if (content == null) {
+      content = (ObjectNode) Json.tree(event.json());
+    }
     return content;
-  }
-
-  /** The event as a structured CloudEvent, with the added attribute {@code actionid}. */
-  public ObjectNode cloudEvent() {
-    ObjectNode all =
-        Json.object().put("specversion", "1.0").put("actionid", event.actionId().text());
-    return all.setAll(content);
   }
 
   /** The value that a placeholder names, or a missing node. */
@@ -63,8 +90,9 @@ public final class Fields {
       case "action_id" -> TextNode.valueOf(event.actionId().text());
       case "site" -> TextNode.valueOf(event.site());
       case "time" -> TextNode.valueOf(time().toString());
-      case "event" -> cloudEvent();
-      default -> at(content, name);
+      case "event" -> Json.tree(event.cloudEvent());
+      case "source", "id", "type" -> TextNode.valueOf(leading(name));
+      default -> at(content(), name);
     };
   }
 
@@ -85,7 +113,7 @@ public final class Fields {
    */
   public Stream<String> words() {
     Stream.Builder<String> words = Stream.<String>builder().add(id());
-    words(content.path("data"), words);
+    words(content().path("data"), words);
     return words.build();
   }
 

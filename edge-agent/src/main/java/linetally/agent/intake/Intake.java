@@ -49,7 +49,7 @@ public final class Intake {
     this.clock = clock;
   }
 
-  /** Records the good events in one commit, and then returns a receipt for each offer, in order. */
+  /** Records the good events, and then returns a receipt for each offer, in order. */
   public List<Receipt> record(List<Offer> offers) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Receipt[] receipts = new Receipt[offers.size()];

@@ -278,6 +278,7 @@ final class Database {
     System.setProperty(
         "derby.infolog.append",
         Boolean.toString(data.resolve("derby.log").toFile().length() < 1024 * 1024));
+    System.setProperty("derby.storage.pageCacheSize", "2500");
     System.setProperty("derby.storage.logBufferSize", "1048576");
     System.setProperty("derby.storage.logSwitchInterval", "16777216");
     // Every query names its index, so statistics are of no use, and their daemon would take locks.

@@ -156,12 +156,7 @@ public final class Ledger implements AutoCloseable {
     long absent = Keys.LAST_POSITION;
     while (absent - present > 1) {
       long middle = (present + absent) >>> 1;
-      if (sql.first(
-              "SELECT 1 FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
-                  + " WHERE event_key = ?",
-              row -> true,
-              Keys.of(route, middle))
-          .isPresent()) {
+      if (EventRows.has(sql, Keys.of(route, middle))) {
         present = middle;
       } else {
         absent = middle;
@@ -202,7 +197,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   /**
-   * Records the events in order, in one commit.
+   * Records the events in order. After a crash before it returns, some may be recorded.
    *
    * @throws LedgerFault if one is new and the disk is down to its reserve. None is recorded then.
    */
@@ -212,13 +207,16 @@ public final class Ledger implements AutoCloseable {
           "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
               + " it.");
     }
-    return thread.run(arrivals.size(), sql -> admit(sql, arrivals));
+    return thread.runInPieces(arrivals, piece -> sql -> admit(sql, piece));
   }
 
   private List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException {
     List<Admission> admissions = new ArrayList<>(arrivals.size());
     for (Arrival arrival : arrivals) {
       admissions.add(admit(sql, arrival));
+    }
+    for (StoredRoute route : routes) {
+      route.flush(sql);
     }
     return admissions;
   }
@@ -354,11 +352,8 @@ public final class Ledger implements AutoCloseable {
             limit,
             sql -> {
               Optional<Long> first =
-                  sql.first(
-                      "SELECT event_key FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
-                          + " WHERE event_key >= ? ORDER BY event_key",
-                      row -> row.getLong(1),
-                      cursor);
+                  EventRows.first(sql, cursor, Long.MAX_VALUE)
+                      .map(row -> Math.max(cursor, row.events().get(0).key()));
               return first.isEmpty()
                   ? Optional.empty()
                   : Optional.of(new Page(site).range(sql, first.get(), first.get() + limit - 1));

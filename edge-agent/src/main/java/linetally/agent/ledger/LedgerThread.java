@@ -3,6 +3,7 @@ package linetally.agent.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +25,28 @@ final class LedgerThread {
   /** A group ends at about this many events, so that no caller waits long behind a large one. */
   private static final int GROUP_WEIGHT = 512;
 
-  private static final int MAX_WAITING = 1024;
+  /** How much may still join a group that a route's loop is waiting for. */
+  private static final int BEHIND_A_ROUTE = 16;
+
+  private static final int PIECE = 22;
+  private static final int MAX_WAITING = 4_096;
 
   /** Something to do inside the transaction. */
   interface Work<T> {
     T run(Sql sql) throws SQLException;
   }
 
-  private record Task<T>(Work<T> work, int weight, CompletableFuture<T> result) {
+  /** When a task runs, and when its caller is answered. */
+  private enum Urgency {
+    /** In its turn, and after the commit. */
+    ORDINARY,
+    /** Next, and the group ends soon after. */
+    WRITE_FIRST,
+    /** Next, and at once. */
+    READ_FIRST
+  }
+
+  private record Task<T>(Work<T> work, int weight, Urgency urgency, CompletableFuture<T> result) {
     /** Does the work, and returns how to tell the caller once it is committed. */
     Runnable run(Sql sql) throws SQLException {
       T value = work.run(sql);
@@ -53,28 +69,66 @@ final class LedgerThread {
 
   /** Runs the work, and returns its result once that is on disk. */
   <T> T run(int weight, Work<T> work) {
-    return submit(new Task<>(work, weight, new CompletableFuture<>()), false);
+    return submit(new Task<>(work, weight, Urgency.ORDINARY, new CompletableFuture<>()));
   }
 
   /** The same, ahead of the queue: delivery must not starve behind a flood of new events. */
   <T> T runFirst(Work<T> work) {
-    return submit(new Task<>(work, 1, new CompletableFuture<>()), true);
+    return submit(new Task<>(work, 1, Urgency.WRITE_FIRST, new CompletableFuture<>()));
   }
 
-  private <T> T submit(Task<T> task, boolean first) {
+  /**
+   * A read ahead of the queue, which does not wait for the commit. It is for a route's loop, which
+   * acts on nothing before a commit of its own, and that makes all earlier work durable too.
+   */
+  <T> T readFirst(Work<T> work) {
+    return submit(new Task<>(work, 0, Urgency.READ_FIRST, new CompletableFuture<>()));
+  }
+
+  /** Runs work on a long list in order, in pieces between which the routes get their turns. */
+  <I, T> List<T> runInPieces(List<I> items, Function<List<I>, Work<List<T>>> work) {
+    List<Task<List<T>>> tasks =
+        Lists.partition(items, PIECE).stream()
+            .map(
+                piece ->
+                    new Task<>(
+                        work.apply(piece),
+                        piece.size(),
+                        Urgency.ORDINARY,
+                        new CompletableFuture<List<T>>()))
+            .toList();
+    enqueue(tasks);
+    // The last first, so that this thread is woken only once.
+    Lists.reverse(tasks).forEach(LedgerThread::result);
+    return tasks.stream().flatMap(task -> result(task).stream()).toList();
+  }
+
+  private <T> T submit(Task<T> task) {
+    enqueue(List.of(task));
+    return result(task);
+  }
+
+  private void enqueue(List<? extends Task<?>> tasks) {
     synchronized (waiting) {
       if (stopped != null) {
         throw stopped;
       }
-      if (first) {
-        waiting.addFirst(task);
-      } else if (waiting.size() < MAX_WAITING) {
-        waiting.addLast(task);
-      } else {
+      if (waiting.size() >= MAX_WAITING
+          && tasks.stream().anyMatch(task -> task.urgency() == Urgency.ORDINARY)) {
         throw new LedgerFault("The ledger has too much work waiting. Try again in a moment.");
+      }
+      for (Task<?> task : tasks) {
+        if (task.urgency() == Urgency.ORDINARY) {
+          waiting.addLast(task);
+        } else {
+          waiting.addFirst(task);
+        }
       }
       waiting.notifyAll();
     }
+  }
+
+  private static <T> T result(Task<T> task) {
     try {
       return task.result().join();
     } catch (CompletionException e) {
@@ -91,10 +145,29 @@ final class LedgerThread {
     Sql sql = new Sql(connection);
     List<Task<?>> group = new ArrayList<>();
     try {
-      while (takeGroup(group)) {
+      for (Task<?> first = awaitTask(); first != null; first = awaitTask()) {
         List<Runnable> answers = new ArrayList<>();
-        for (Task<?> task : group) {
-          answers.add(task.run(sql));
+        int room = GROUP_WEIGHT;
+        boolean ordinary = false;
+        for (Task<?> task = first;
+            task != null;
+            task = nextTask(ordinary ? room : Integer.MAX_VALUE)) {
+          // Each group takes at least one, so that busy routes cannot starve the recording.
+          ordinary |= task.urgency() == Urgency.ORDINARY;
+          group.add(task);
+          Runnable answer = task.run(sql);
+          if (task.urgency() == Urgency.READ_FIRST) {
+            answer.run();
+          } else {
+            answers.add(answer);
+          }
+          room =
+              Math.min(
+                  room - task.weight(),
+                  task.urgency() == Urgency.WRITE_FIRST ? BEHIND_A_ROUTE : room);
+          if (group.size() >= MAX_WAITING) {
+            break;
+          }
         }
         connection.commit();
         afterCommit.run();
@@ -116,18 +189,23 @@ final class LedgerThread {
     }
   }
 
-  private boolean takeGroup(List<Task<?>> group) throws InterruptedException {
+  /** Null once the ledger has stopped, and nothing waits. */
+  private @Nullable Task<?> awaitTask() throws InterruptedException {
     synchronized (waiting) {
       while (waiting.isEmpty() && stopped == null) {
         waiting.wait();
       }
-      int weight = 0;
-      while (!waiting.isEmpty() && weight < GROUP_WEIGHT) {
-        Task<?> task = waiting.removeFirst();
-        group.add(task);
-        weight += task.weight();
-      }
-      return !group.isEmpty();
+      return waiting.pollFirst();
+    }
+  }
+
+  /** The next task, if it is urgent or fits the group's room. */
+  private @Nullable Task<?> nextTask(int room) {
+    synchronized (waiting) {
+      Task<?> next = waiting.peekFirst();
+      return next != null && (next.urgency() != Urgency.ORDINARY || next.weight() <= room)
+          ? waiting.removeFirst()
+          : null;
     }
   }
 

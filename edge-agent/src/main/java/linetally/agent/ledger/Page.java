@@ -2,7 +2,6 @@ package linetally.agent.ledger;
 
 import com.google.common.base.Strings;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
-import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Note;
@@ -21,10 +19,6 @@ import linetally.agent.rules.Reason;
 /** Rows read on the ledger's thread, to be decoded on the caller's. */
 final class Page {
   private static final int MAX_BYTES = 1024 * 1024;
-  private static final String EVENTS =
-      "SELECT event_key, action_id, recorded_at, content, event_time FROM event --DERBY-PROPERTIES"
-          + " constraint=event_by_key\n"
-          + " WHERE event_key BETWEEN ? AND ?";
   private static final String NOTES =
       "SELECT first_key, last_key, commit_no, notes FROM history --DERBY-PROPERTIES"
           + " constraint=history_by_key\n"
@@ -52,24 +46,18 @@ final class Page {
   /** Reads the events between two keys, as far as the page has room, without their histories. */
   Page events(Sql sql, long first, long last) throws SQLException {
     through = last;
-    sql.scan(
-        EVENTS + " ORDER BY event_key",
-        row -> {
-          byte[] content = row.getBytes(4);
-          events.put(
-              row.getLong(1),
-              new Event(
-                  site,
-                  ActionId.fromBytes(row.getBytes(2)),
-                  Instant.ofEpochMilli(row.getLong(3)),
-                  content));
-          times.put(row.getLong(1), row.getLong(5));
-          bytes += content.length;
-          through = bytes < MAX_BYTES ? last : row.getLong(1);
-          return bytes < MAX_BYTES;
-        },
+    EventRows.scan(
+        sql,
+        site,
         first,
-        last);
+        last,
+        stored -> {
+          events.put(stored.key(), stored.event());
+          times.put(stored.key(), stored.time());
+          bytes += stored.event().json().length;
+          through = bytes < MAX_BYTES ? last : stored.key();
+          return bytes < MAX_BYTES;
+        });
     return this;
   }
 

@@ -27,9 +27,6 @@ public final class Purger {
           + " constraint=event_by_action_id\n"
           + " WHERE action_id ";
   private static final long QUARTER = Duration.ofMinutes(15).toMillis();
-  private static final String KEYS =
-      "SELECT event_key, clock, event_time FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
-          + " WHERE event_key BETWEEN ? AND ? ORDER BY event_key";
 
   /**
    * What one batch did.
@@ -37,8 +34,6 @@ public final class Purger {
    * @param next the position to go on from, or 0 if no later event can be old enough
    */
   public record Batch(int purged, long next) {}
-
-  private record Timed(long key, long time) {}
 
   private record Id(ActionId actionId, String contentHash, long key) {}
 
@@ -64,12 +59,9 @@ public final class Purger {
         2 * Keys.BLOCK,
         sql -> {
           Optional<Long> first =
-              sql.first(
-                      KEYS,
-                      row -> row.getLong(2) <= settledBy ? row.getLong(1) : 0,
-                      Keys.of(route.number(), from),
-                      last)
-                  .filter(key -> key != 0);
+              EventRows.first(sql, Keys.of(route.number(), from), Keys.block(last) + Keys.BLOCK - 1)
+                  .filter(row -> row.clock() <= settledBy)
+                  .map(EventRows.Row::lastKey);
           if (first.isEmpty()) {
             return new Batch(0, 0);
           }
@@ -85,22 +77,26 @@ public final class Purger {
     Page page = new Page("").histories(sql, block, end);
     NavigableMap<Long, List<Note>> notes = new TreeMap<>(page.notes(key -> true));
     Multiset<Long> purged = HashMultiset.create();
-    for (Timed event :
-        sql.list(
-            KEYS,
-            Keys.BLOCK,
-            row -> new Timed(row.getLong(1), row.getLong(3)),
-            block,
-            Math.min(last, end))) {
-      History history = new History(notes.getOrDefault(event.key(), List.of()));
-      if (history.standing().settled()
-          && !page.listed(event.key())
-          && history.since().millis() <= settledBy) {
-        sql.update("DELETE FROM event WHERE event_key = ?", event.key());
+    for (Optional<EventRows.Row> row = EventRows.first(sql, block, end);
+        row.isPresent();
+        row = EventRows.first(sql, row.get().lastKey() + 1, end)) {
+      List<EventRows.Stored> kept = new ArrayList<>();
+      for (EventRows.Stored event : row.get().events()) {
+        History history = new History(notes.getOrDefault(event.key(), List.of()));
+        if (event.key() > last
+            || !history.standing().settled()
+            || page.listed(event.key())
+            || history.since().millis() > settledBy) {
+          kept.add(event);
+          continue;
+        }
         purged.add(Math.floorDiv(event.time(), QUARTER));
         if (history.decisions().isEmpty()) {
           notes.remove(event.key());
         }
+      }
+      if (kept.size() < row.get().events().size()) {
+        EventRows.replace(sql, row.get(), kept);
       }
     }
     if (purged.isEmpty()) {
@@ -108,7 +104,7 @@ public final class Purger {
     }
     sql.update("DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, end);
     keep(sql, block, notes, page.lastCommit());
-    if (sql.first(KEYS, row -> true, block, end).isEmpty()) {
+    if (EventRows.first(sql, block, end).isEmpty()) {
       sql.update("DELETE FROM summary WHERE first_key = ?", block);
     }
     for (Multiset.Entry<Long> quarter : purged.entrySet()) {
@@ -194,7 +190,7 @@ public final class Purger {
   private List<Purged> leftOf(Sql sql, List<Id> ids) throws SQLException {
     List<Purged> purged = new ArrayList<>();
     for (Id id : ids) {
-      if (sql.first(KEYS, row -> true, id.key(), id.key()).isEmpty()) {
+      if (!EventRows.has(sql, id.key())) {
         List<Note> notes =
             new Page("")
                 .histories(sql, id.key(), id.key())

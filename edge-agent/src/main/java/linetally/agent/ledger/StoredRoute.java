@@ -38,6 +38,9 @@ final class StoredRoute implements RouteLedger {
   /** Of the block that is being filled. The ledger's thread owns it. */
   private Summary summary = new Summary();
 
+  /** What the task under way has appended, and not yet written. */
+  private final List<EventRows.Stored> appended = new ArrayList<>();
+
   private long heldAssigned;
   private volatile long held;
 
@@ -93,15 +96,7 @@ final class StoredRoute implements RouteLedger {
             contentHash,
             key);
     if (fresh) {
-      sql.update(
-          "INSERT INTO event (event_key, action_id, recorded_at, event_time, clock, content) VALUES"
-              + " (?, ?, ?, ?, ?, ?)",
-          key,
-          actionId,
-          event.recordedAt().toEpochMilli(),
-          part.time,
-          progress.clock(),
-          event.json());
+      appended.add(new EventRows.Stored(key, event, part.time));
       assigned++;
       summary.add(part);
       if (Keys.block(key + 1) == key + 1) {
@@ -110,6 +105,12 @@ final class StoredRoute implements RouteLedger {
       }
     }
     return fresh;
+  }
+
+  /** Writes the events that were appended. Each task that appends ends with this. */
+  void flush(Sql sql) throws SQLException {
+    EventRows.insert(sql, appended, progress.clock());
+    appended.clear();
   }
 
   /** Gives the event that was just appended its source's reservation, and lists it as due. */
@@ -218,13 +219,13 @@ final class StoredRoute implements RouteLedger {
   }
 
   private List<Recorded> read(LedgerThread.Work<Page> query) {
-    return thread.runFirst(query).decode(unused -> name);
+    return thread.readFirst(query).decode(unused -> name);
   }
 
   @Override
   public long nextDue() {
     return thread
-        .runFirst(
+        .readFirst(
             sql ->
                 sql.first(
                     BY_DUE + "due > 0 ORDER BY route, due, event_key",

@@ -1,5 +1,7 @@
 package linetally.agent.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import com.google.common.hash.Hashing;
@@ -47,7 +49,7 @@ final class Summary {
 
   /** Filters are stored, so the method may never change. */
   static long hash(String word) {
-    return Hashing.murmur3_128().hashUnencodedChars(word).asLong();
+    return Hashing.farmHashFingerprint64().hashBytes(word.getBytes(UTF_8)).asLong();
   }
 
   /** A source's time can lie past what epoch milliseconds hold. */

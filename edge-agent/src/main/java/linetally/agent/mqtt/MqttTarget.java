@@ -102,7 +102,8 @@ public final class MqttTarget implements Target {
   private Message message(Fields event) throws BadEvent {
     return new Message(
         topic.of(event),
-        ByteBuffer.wrap(Json.bytes(payload == null ? event.cloudEvent() : payload.fill(event))));
+        ByteBuffer.wrap(
+            payload == null ? event.event().cloudEvent() : Json.bytes(payload.fill(event))));
   }
 
   @Override

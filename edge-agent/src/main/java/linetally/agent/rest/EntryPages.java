@@ -3,6 +3,7 @@ package linetally.agent.rest;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -134,7 +135,8 @@ final class EntryPages {
     return page.properties().stream()
         .anyMatch(
             field -> {
-              String name = Ascii.toLowerCase(field.getKey()).replaceAll("[^a-z]", "");
+              String name =
+                  CharMatcher.inRange('a', 'z').retainFrom(Ascii.toLowerCase(field.getKey()));
               return (MORE.contains(name) && says(field.getValue()))
                   || (ENVELOPES.contains(name) && hintsAtMore(field.getValue()));
             });

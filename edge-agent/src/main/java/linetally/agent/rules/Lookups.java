@@ -75,17 +75,15 @@ public final class Lookups {
 
   private static boolean watchedEnough(History history, Policy policy) {
     long end = watchEnd(history, policy);
-    return history.notes().stream()
-            .anyMatch(
-                note ->
-                    note.fact() instanceof Fact.Looked looked
-                        && looked.finding().kind() != Finding.Kind.UNRELIABLE
-                        && looked.begun() >= end)
-        || history.notes().stream()
-            .anyMatch(
-                note ->
-                    note.fact() instanceof Fact.Forgotten
-                        && note.at().millis() >= history.since().millis());
+    for (Note note : history.notes()) {
+      if (note.fact() instanceof Fact.Looked looked
+          ? looked.finding().kind() != Finding.Kind.UNRELIABLE && looked.begun() >= end
+          : note.fact() instanceof Fact.Forgotten
+              && note.at().millis() >= history.since().millis()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether a lookup that began then came after the sync delay of the event's last attempt. */

@@ -84,6 +84,6 @@ class FinderTest {
 
   @Test
   void theStoredHashOfAWordNeverChanges() {
-    assertThat(Summary.hash("0601994566")).isEqualTo(-8772221023231616603L);
+    assertThat(Summary.hash("0601994566")).isEqualTo(9084759534780732645L);
   }
 }

@@ -1,22 +1,13 @@
 package linetally.simulator.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import linetally.simulator.plant.Plant;
 import linetally.simulator.plant.Ports;
 import linetally.simulator.plant.ReferenceStore;
-import linetally.simulator.plant.Write;
 import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Scratch;
 import linetally.simulator.rig.Service;
-import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
-import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
-import org.eclipse.paho.mqttv5.common.MqttException;
-import org.eclipse.paho.mqttv5.common.MqttSubscription;
-import org.eclipse.paho.mqttv5.common.packet.MqttProperties;
 
 /**
  * What every gateway is measured against: Mosquitto, a consumer, and the simulated store and PLC.
@@ -27,7 +18,7 @@ final class Line implements AutoCloseable {
   final AtomicInteger made = new AtomicInteger();
   final Plant plant;
   private final Service broker;
-  private final MqttAsyncClient consumer;
+  private final Consumer consumer;
 
   Line(boolean opcua) throws IOException {
     broker =
@@ -36,27 +27,7 @@ final class Line implements AutoCloseable {
             mqttPort,
             "allow_anonymous true\nmax_queued_messages 1000000\nset_tcp_nodelay true\n");
     plant = Plant.start(Plant.Settings.loopback(false, opcua, false, 1));
-    try {
-      consumer =
-          new MqttAsyncClient("tcp://127.0.0.1:" + mqttPort, "consumer", new MemoryPersistence());
-      consumer.connect().waitForCompletion(10_000);
-      // Paho's listeners need a subscription id.
-      MqttProperties properties = new MqttProperties();
-      properties.setSubscriptionIdentifiers(List.of(0));
-      consumer
-          .subscribe(
-              new MqttSubscription[] {new MqttSubscription("ulm/#", 1)},
-              null,
-              null,
-              (topic, message) ->
-                  plant
-                      .store()
-                      .add(Write.ofMessage(topic, new String(message.getPayload(), UTF_8))),
-              properties)
-          .waitForCompletion(10_000);
-    } catch (MqttException e) {
-      throw new IOException("The consumer cannot subscribe: " + e.getMessage(), e);
-    }
+    consumer = new Consumer(mqttPort, plant.store());
   }
 
   /** A route with the default policy, to Mosquitto and read back over HTTP. */
@@ -99,15 +70,9 @@ final class Line implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try {
-      consumer.disconnect().waitForCompletion(10_000);
-      consumer.close();
-    } catch (MqttException e) {
-      throw new IOException(e);
-    } finally {
-      broker.close();
-      plant.close();
-      folder.close();
-    }
+    consumer.close();
+    broker.close();
+    plant.close();
+    folder.close();
   }
 }

@@ -83,9 +83,11 @@ public final class ReferenceStore {
   synchronized List<Row> visible(String actionId) {
     lookups++;
     long now = System.nanoTime();
-    return faults.isOn(Fault.STORE_EMPTY)
-        ? List.of()
-        : held(actionId).stream().filter(row -> now - row.visibleAt() >= 0).toList();
+    List<Row> visible =
+        new ArrayList<>(
+            faults.isOn(Fault.STORE_EMPTY) ? List.of() : rows.getOrDefault(actionId, List.of()));
+    visible.removeIf(row -> now - row.visibleAt() < 0);
+    return visible;
   }
 
   /** What a lookup by serial sees. */
