@@ -132,6 +132,18 @@ class BalanceIT extends PlantScenario {
   }
 
   @Test
+  void aSourceThatCannotBeReadKeepsThePeriodFromBalancing() throws Exception {
+    plant = Wiring.OPCUA.plant(false);
+    site =
+        new Site(
+            folder,
+            Wiring.OPCUA.configuration(plant, "", "")
+                + "sources: [{name: files, type: folder, path: unmounted, event-type: t, id:"
+                + " \"{n}\"}]\n");
+    assertThat(balance(1).toString()).contains("not-checked", "Source files cannot be read");
+  }
+
+  @Test
   void aRangeThatTheStoreCutsShortHidesNoEntry() throws Exception {
     start(Wiring.MQTT5, "", RANGE);
     for (int i = 0; i < 9; i++) {

@@ -139,6 +139,36 @@ class BusinessKeyIT extends PlantScenario {
   }
 
   @Test
+  void aRetryIsRefusedOnceThePartHasBeenBookedByHandAndAnOldEntryNeverStandsInForAVanishedOne()
+      throws Exception {
+    byHand("");
+    String screw = tighten(1);
+    site.awaitCounts("review 1");
+    String evidence = site.event(screw).path("evidence").asText();
+    byHand("");
+    assertThat(site.command(1, "review", "retry", screw, "--evidence", evidence, "--note", "n"))
+        .contains("stale");
+    assertThat(site.event(screw).path("question").asText()).contains("2 entries");
+
+    decide("retry", screw);
+    site.awaitCounts("confirmed 1");
+    plant.store().remove(row -> row.actionId().equals(screw));
+    eventually(() -> assertThat(site.cases()).isEqualTo(Map.of(screw, "vanished")));
+  }
+
+  @Test
+  void aKeyWithTooManyEntriesIsOneCaseAndBlocksNoOther() throws Exception {
+    for (int i = 0; i < 501; i++) {
+      byHand("");
+    }
+    String crowded = tighten(1);
+    tighten(2);
+    site.awaitCounts("confirmed 1, review 1");
+    assertThat(site.event(crowded).path("question").asText())
+        .contains("cannot be looked up by its key");
+  }
+
+  @Test
   void norIsAnOldOneThatShowsOnlyAfterwards() throws Exception {
     plant.faults().on(Fault.DROP);
     String screw = tighten(1);

@@ -216,7 +216,7 @@ class MosquittoPostgresInterop {
       String lost = site.record("{'serial':'A','total':3,'note':'lost'}");
 
       site.awaitCounts("confirmed 2, review 2");
-      assertThat(site.cases()).isEqualTo(Map.of(unfit, "not-seen", lost, "not-seen"));
+      assertThat(site.cases()).isEqualTo(Map.of(unfit, "same-key", lost, "not-seen"));
       for (int position = 1; position <= 2; position++) {
         assertThat(site.event(screws.get(position - 1)).at("/lookups/0/entries").toString())
             .isEqualTo("[\"" + sql("SELECT id FROM part_event WHERE total = " + position) + "\"]");

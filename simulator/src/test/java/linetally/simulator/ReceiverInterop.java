@@ -31,7 +31,10 @@ class ReceiverInterop {
           far.receiver(
               "one", yaml -> yaml.replace("type: mqtt,", "type: mqtt, version: " + version + ","));
       receiver.service().awaitReady();
-      far.sql("ALTER TABLE production_event ADD CHECK (type <> 'forbidden')");
+      far.sql(
+          "CREATE TABLE known (type text PRIMARY KEY); INSERT INTO known VALUES ('part.completed');"
+              + " ALTER TABLE production_event ADD FOREIGN KEY (type) REFERENCES known INITIALLY"
+              + " DEFERRED");
       String exact =
           "{\"action_id\":\""
               + ActionId.derive("ulm", "s", "x")
@@ -77,7 +80,7 @@ class ReceiverInterop {
               "with other content",
               "not JSON",
               "needs an action id",
-              "violates check constraint",
+              "violates foreign key",
               "Unicode escape");
       assertThat(
               far.sql(

@@ -75,6 +75,7 @@ public final class Balances implements AutoCloseable {
   private final Ledger ledger;
   private final BalanceSettings settings;
   private final Map<String, Reference> references;
+  private final Supplier<List<String>> unreadSources;
   private final Deque<Job> jobs = new ArrayDeque<>();
   private final ExecutorService thread =
       new ThreadPoolExecutor(
@@ -85,7 +86,12 @@ public final class Balances implements AutoCloseable {
           new ArrayBlockingQueue<>(MAX_WAITING),
           work -> Threads.daemon("balance", work));
 
-  public Balances(Ledger ledger, BalanceSettings settings, Map<String, Reference> references) {
+  public Balances(
+      Ledger ledger,
+      BalanceSettings settings,
+      Map<String, Reference> references,
+      Supplier<List<String>> unreadSources) {
+    this.unreadSources = unreadSources;
     this.ledger = ledger;
     this.settings = settings;
     this.references = references;
@@ -153,6 +159,16 @@ public final class Balances implements AutoCloseable {
                   }
                 });
       }
+      unreadSources
+          .get()
+          .forEach(
+              source ->
+                  balance.notChecked(
+                      "Source "
+                          + source
+                          + " cannot be read just now, so it may still have records of this"
+                          + " period.",
+                      false));
       return balance;
     } catch (RuntimeException e) {
       balance.close();

@@ -184,7 +184,8 @@ public final class Agent implements Service {
                             Restoration.moved(
                                 settings.route(),
                                 ledger.route(settings.route().name()),
-                                last.seenFrom(here))));
+                                last.seenFrom(here),
+                                Clocks.SYSTEM.wall())));
     ledger.settleAt(here);
   }
 
@@ -216,7 +217,17 @@ public final class Agent implements Service {
       Map<String, RouteLoop> loops,
       List<SourceThread> sources,
       Map<String, Balances.Reference> references) {
-    Balances balances = new Balances(ledger, home.balance(), references);
+    Balances balances =
+        new Balances(
+            ledger,
+            home.balance(),
+            references,
+            () ->
+                sources.stream()
+                    .map(SourceThread::inlet)
+                    .filter(inlet -> !inlet.condition().equals("running"))
+                    .map(Inlet::name)
+                    .toList());
     closers.push(balances::close);
     return new Served(
         home.site(),

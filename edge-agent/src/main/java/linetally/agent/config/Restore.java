@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Restoration;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
@@ -60,7 +61,11 @@ public final class Restore {
         configuration.checkAgainst(ledger);
         for (RouteSettings settings : configuration.routes()) {
           Restoration route =
-              new Restoration(settings.route(), ledger.route(settings.route().name()), made);
+              new Restoration(
+                  settings.route(),
+                  ledger.route(settings.route().name()),
+                  made,
+                  Clocks.SYSTEM.wall());
           unfinished += route.run(progress);
           if (route.holdsNewEvents()) {
             holding.add(settings.route().name());

@@ -2,38 +2,24 @@ package linetally.agent.config;
 
 import com.google.common.base.Ascii;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
 import linetally.agent.delivery.BusinessKey;
-import linetally.agent.delivery.KeyQuery;
-import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Route;
-import linetally.agent.delivery.Store;
 import linetally.agent.delivery.Target;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
-import linetally.agent.event.Template;
 import linetally.agent.intake.Match;
 import linetally.agent.mqtt.MqttBroker;
 import linetally.agent.mqtt.MqttTarget;
-import linetally.agent.opcua.HistoryQuery;
-import linetally.agent.opcua.MethodQuery;
 import linetally.agent.opcua.MethodTarget;
-import linetally.agent.opcua.RingQuery;
 import linetally.agent.opcua.TagsTarget;
 import linetally.agent.opcua.UaEndpoint;
-import linetally.agent.rest.HttpQuery;
-import linetally.agent.rest.HttpService;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
-import linetally.agent.sql.SqlDatabase;
-import linetally.agent.sql.SqlQuery;
 import org.jspecify.annotations.Nullable;
 
 /** One route of the configuration, made but not connected. */
@@ -44,10 +30,7 @@ record RouteSettings(
     @Nullable String storeConnection,
     Balances.@Nullable Reference reference,
     @Nullable BusinessKey key) {
-  private static final long MAX_TIMEOUT = 60_000;
   private static final long HISTORY_RETENTION = Duration.ofDays(2).toMillis();
-  private static final List<String> STORE_KEYS =
-      List.of("type", "connection", "sync-delay", "confidence", "retention", "timeout");
 
   static RouteSettings read(Section section, Connections connections) {
     section.allow(
@@ -61,7 +44,7 @@ record RouteSettings(
         "review-after",
         "recheck-after");
     String name = section.get("name").name();
-    long sendTimeout = timeout(section, "send-timeout");
+    long sendTimeout = StoreSettings.timeout(section, "send-timeout");
     Section targetSection = section.get("target").section();
     Target target =
         switch (targetSection.get("type").oneOf("mqtt", "opcua-method", "opcua-tags")) {
@@ -83,7 +66,7 @@ record RouteSettings(
         };
 
     Optional<Section> store =
-        section.find("store").map(Setting::section).map(RouteSettings::checkStoreKeys);
+        section.find("store").map(Setting::section).map(StoreSettings::checkKeys);
     if (store.isEmpty() && !target.namesEntry()) {
       throw section.wrong(
           "has route "
@@ -92,7 +75,7 @@ record RouteSettings(
               + " entry-id can do without");
     }
     Policy policy = policy(section, targetSection, target, store, sendTimeout);
-    if (policy.resends() && store.flatMap(RouteSettings::key).isPresent()) {
+    if (policy.resends() && store.flatMap(StoreSettings::key).isPresent()) {
       throw store
           .get()
           .get("key")
@@ -117,7 +100,9 @@ record RouteSettings(
         new Route(
             name,
             target,
-            store.map(block -> store(name, block, connections, compare, policy)).orElse(null),
+            store
+                .map(block -> StoreSettings.make(name, block, connections, compare, policy))
+                .orElse(null),
             compare,
             policy),
         match,
@@ -127,11 +112,11 @@ record RouteSettings(
             .map(
                 block ->
                     new Balances.Reference(
-                        () -> store(name, block, connections, compare, policy),
+                        () -> StoreSettings.make(name, block, connections, compare, policy),
                         compare,
                         policy.retention()))
             .orElse(null),
-        store.flatMap(RouteSettings::key).orElse(null));
+        store.flatMap(StoreSettings::key).orElse(null));
   }
 
   /** Refuses an event that could not be sent, or not be looked up. */
@@ -142,115 +127,8 @@ record RouteSettings(
     }
   }
 
-  private static Optional<BusinessKey> key(Section store) {
-    return store
-        .find("key")
-        .map(
-            given -> {
-              Map<String, Template> fields = new LinkedHashMap<>();
-              if (given.isSection()) {
-                given
-                    .section()
-                    .keys()
-                    .forEach(name -> fields.put(name, given.section().get(name).as(Template::new)));
-              } else {
-                given
-                    .list()
-                    .forEach(
-                        field ->
-                            fields.put(
-                                field.text().replaceFirst("^data\\.", "").replace('.', '_'),
-                                field.as(
-                                    name ->
-                                        new Template(
-                                            "{data." + name.replaceFirst("^data\\.", "") + "}"))));
-              }
-              if (fields.isEmpty()
-                  || fields.size() > 16
-                  || !fields.keySet().stream()
-                      .allMatch(name -> name.matches("(?!entry_(id|time)$)[A-Za-z_]\\w{0,62}"))) {
-                throw given.wrong(
-                    "must have 1 to 16 fields, whose names are letters, digits and underscores");
-              }
-              return new BusinessKey(fields);
-            });
-  }
-
   private static String glob(Section match, String key) {
     return match.find(key).map(Setting::text).orElse("*");
-  }
-
-  private static Section checkStoreKeys(Section store) {
-    List<String> own =
-        switch (store
-            .get("type")
-            .oneOf("sql", "http", "opcua-method", "opcua-array", "opcua-history")) {
-          case "sql" -> List.of("query", "range-query", "compare", "key", "clock-skew");
-          case "http" ->
-              List.of(
-                  "path",
-                  "range-path",
-                  "entries",
-                  "fields",
-                  "next",
-                  "total",
-                  "not-found",
-                  "compare",
-                  "key",
-                  "clock-skew");
-          case "opcua-array" -> List.of("node");
-          case "opcua-history" -> List.of("node", "clock-skew");
-          default -> List.of("object", "method");
-        };
-    if (own.contains("node")
-        && store
-            .find("confidence")
-            .filter(word -> !word.text().equalsIgnoreCase("presence"))
-            .isPresent()) {
-      throw store
-          .get("confidence")
-          .wrong(
-              "can only be presence for this store: a ring forgets, and a history may be thinned"
-                  + " out");
-    }
-    return store.allow(Stream.concat(STORE_KEYS.stream(), own.stream()).toArray(String[]::new));
-  }
-
-  private static Store store(
-      String route, Section store, Connections connections, List<String> compare, Policy policy) {
-    long timeout = timeout(store, "timeout");
-    Optional<BusinessKey> key = key(store);
-    List<String> names = key.map(given -> List.copyOf(given.fields().keySet())).orElse(List.of());
-    QueryStore.Query query =
-        switch (Ascii.toLowerCase(store.get("type").text())) {
-          case "sql" ->
-              new SqlQuery(
-                  connections.of(store, SqlDatabase.class),
-                  store,
-                  compare,
-                  names,
-                  timeout,
-                  policy.confidence() == Policy.Confidence.BOUNDED);
-          case "http" ->
-              new HttpQuery(
-                  connections.of(store, HttpService.class), store, compare, names, timeout);
-          case "opcua-array" ->
-              new RingQuery(connections.of(store, UaEndpoint.class), store, timeout);
-          case "opcua-history" ->
-              new HistoryQuery(
-                  connections.of(store, UaEndpoint.class), store, policy.retention(), timeout);
-          default -> new MethodQuery(connections.of(store, UaEndpoint.class), store, timeout);
-        };
-    return new QueryStore(
-        route,
-        key.isEmpty()
-            ? query
-            : new KeyQuery(
-                route,
-                key.get(),
-                (KeyQuery.Rows) query,
-                Duration.ofMillis(store.find("clock-skew").map(Setting::millis).orElse(300_000L))),
-        timeout);
   }
 
   private static Policy policy(
@@ -318,13 +196,5 @@ record RouteSettings(
               }
               return setting.millis();
             });
-  }
-
-  private static long timeout(Section section, String key) {
-    long millis = section.find(key).map(Setting::millis).orElse(10_000L);
-    if (millis > MAX_TIMEOUT) {
-      throw section.get(key).wrong("may be at most 60s");
-    }
-    return millis;
   }
 }

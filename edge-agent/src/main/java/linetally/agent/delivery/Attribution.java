@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Ascii;
 import com.google.common.hash.HashCode;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
@@ -20,6 +21,7 @@ import linetally.agent.ledger.KeyLedger;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
+import linetally.agent.rules.Lookup;
 import linetally.agent.rules.State;
 import org.jspecify.annotations.Nullable;
 
@@ -67,17 +69,32 @@ record Attribution(
 
   /** Why an event that has not been sent must not simply go. */
   Optional<String> reservation() {
-    if (!entries.isEmpty()) {
-      return Optional.of(
-          "The store has entry %s with its key (%s), from before it was sent."
-              .formatted(entries.values().iterator().next().entryId(), key));
-    }
-    return noted.stream()
-        .map(KeyLedger.Keyed::actionId)
-        .filter(other -> !other.equals(self()))
-        .filter(this::counts)
-        .findFirst()
-        .map(other -> "Event %s has the same key (%s).".formatted(other, key));
+    Optional<ActionId> other =
+        noted.stream()
+            .map(KeyLedger.Keyed::actionId)
+            .filter(one -> !one.equals(self()))
+            .filter(this::counts)
+            .reduce((newer, older) -> older);
+    // The other event's own entry is no news, and must not change what a person is deciding on.
+    List<HashCode> unexplained =
+        other.isEmpty()
+            ? List.copyOf(entries.keySet())
+            : rival(ownedBy(null)).isPresent() ? List.of() : ownedBy(null);
+    String ids =
+        unexplained.stream()
+            .map(entry -> String.valueOf(entry(entry).entryId()))
+            .sorted()
+            .collect(Collectors.joining(", "));
+    return Optional.of(
+            (other.map(one -> "Event " + one + " has the same key. ").orElse("")
+                + (ids.isEmpty()
+                    ? ""
+                    : "The store has %s %s with its key, from before it was sent. "
+                        .formatted(
+                            unexplained.size() == 1 ? "entry" : unexplained.size() + " entries,",
+                            Ascii.truncate(ids, 100, "...")))))
+        .filter(text -> !text.isEmpty())
+        .map(text -> text + "The key is " + Ascii.truncate(key, 150, "...") + ".");
   }
 
   /** Whether another event has been sent or is about to be, as far as is known. */
@@ -90,22 +107,10 @@ record Attribution(
     History history = event.history();
     List<HashCode> own = ownedBy(self());
     List<HashCode> free = ownedBy(null);
-    if (own.isEmpty() && history.standing().state() == State.CONFIRMED) {
-      // A person's word, or a lookup from before the store was read by key.
-      List<HashCode> named =
-          free.stream()
-              .filter(
-                  entry ->
-                      history.decisions().stream()
-                          .anyMatch(
-                              decided -> Objects.equals(decided.entryId(), entry(entry).entryId())))
-              .toList();
-      return Stream.concat(
-              named.stream(),
-              free.stream().sorted(Comparator.comparing(entry -> earlier(self()).contains(entry))))
-          .findFirst()
-          .map(this::claim)
-          .orElse(Answer.NONE);
+    boolean confirmed = history.standing().state() == State.CONFIRMED;
+    Optional<HashCode> vouched = free.stream().filter(this::vouchedFor).findFirst();
+    if (own.isEmpty() && confirmed && vouched.isPresent()) {
+      return claim(vouched.get());
     }
     if (own.isEmpty() && !sent(history)) {
       return Answer.NONE;
@@ -125,13 +130,24 @@ record Attribution(
                 other ->
                     "it may be the entry of event %s, which has the same key (%s)"
                         .formatted(other, key))
-            .or(() -> tooEarly(entry(since.get(0)), skew));
+            .or(() -> confirmed ? Optional.empty() : tooEarly(entry(since.get(0)), skew));
     if (doubt.isPresent()) {
       return new Answer(List.of(entry(since.get(0)).doubted(doubt.get())), null);
     }
     return since.size() == 1
         ? claim(since.get(0))
         : new Answer(since.stream().map(this::entry).toList(), null);
+  }
+
+  /** Whether the event's confirmation was about this entry: it was named, or shown in its case. */
+  private boolean vouchedFor(HashCode entry) {
+    History history = event.history();
+    String id = entry(entry).entryId();
+    Lookup shown = history.shown();
+    return history.decisions().stream().anyMatch(decided -> Objects.equals(decided.entryId(), id))
+        || (shown != null
+            ? shown.finding().entries().contains(id)
+            : !sent(history) && earlier(self()).contains(entry) && rival(List.of(entry)).isEmpty());
   }
 
   /** Another event that was sent, has no entry yet, and could own one of these. */

@@ -3,6 +3,7 @@ package linetally.agent.delivery;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -59,6 +60,16 @@ public final class Dialer<C extends Dialer.Connection> implements AutoCloseable 
     }
     C present = connection;
     return present == null || present.ended().isDone() ? null : present;
+  }
+
+  /** The same, for a caller that cannot go on without. The exception says why there is none. */
+  public C live() throws IOException {
+    C present = connection();
+    if (present == null) {
+      throw new IOException(
+          otherwise instanceof Link.Down down ? down.cause() : "the connection is not up yet.");
+    }
+    return present;
   }
 
   /** Why there is no live connection. */

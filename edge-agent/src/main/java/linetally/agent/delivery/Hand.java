@@ -87,6 +87,9 @@ final class Hand {
     if (byPosition.put(tracked.position, tracked) != null) {
       throw new IllegalStateException("Position " + tracked.position + " was taken up twice");
     }
+    if (events.size() > 2 * byPosition.size() + SPARE_EVENTS) {
+      Collection<Tracked> unused = all();
+    }
     tidy &= events.isEmpty() || events.get(events.size() - 1).position < tracked.position;
     events.add(tracked);
     bytes += tracked.event.json().length;

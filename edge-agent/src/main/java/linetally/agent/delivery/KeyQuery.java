@@ -1,6 +1,7 @@
 package linetally.agent.delivery;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
@@ -74,9 +75,14 @@ public final class KeyQuery implements QueryStore.Query {
     Ledger open = ledger;
     if (open == null) {
       // A check has no events, so it only tries the query.
-      return rows.withKey(Maps.toMap(key.fields().keySet(), name -> "0")).stream()
-          .limit(0)
-          .toList();
+      try {
+        List<Entry> unused = rows.withKey(Maps.toMap(key.fields().keySet(), name -> "0"));
+      } catch (StoreFault e) {
+        if (!e.isOfOneEvent()) {
+          throw e;
+        }
+      }
+      return List.of();
     }
     Map<ActionId, Recorded> events = open.find(actionIds, Function.identity());
     List<Entry> all = new ArrayList<>();
@@ -86,11 +92,20 @@ public final class KeyQuery implements QueryStore.Query {
       try {
         lookUp(open, event, key.of(event.event().fields()))
             .forEach(entry -> all.add(entry.of(event.event().actionId())));
-      } catch (BadEvent e) {
-        if (deciding && !Attribution.sent(event.history())) {
-          all.add(
-              Entry.reservation(
-                  event.event().actionId(), e.getMessage() + " No entry can confirm it."));
+      } catch (BadEvent | StoreFault e) {
+        if (e instanceof StoreFault fault && !fault.isOfOneEvent()) {
+          throw fault;
+        }
+        // One event that cannot be looked up goes to a person, and holds up no other.
+        Entry trouble =
+            Entry.reservation(
+                event.event().actionId(),
+                "It cannot be looked up by its key: "
+                    + Ascii.truncate(String.valueOf(e.getMessage()), 300, "..."));
+        if (Attribution.sent(event.history())) {
+          all.add(new Entry(trouble.actionId(), "unknown", Map.of(), trouble.doubt()));
+        } else if (deciding) {
+          all.add(trouble);
         }
       }
     }
@@ -101,7 +116,7 @@ public final class KeyQuery implements QueryStore.Query {
     Map<HashCode, Entry> entries = new LinkedHashMap<>();
     for (Entry entry : rows.withKey(Maps.transformValues(values, Json::text))) {
       if (key.fits(values, entry) && entries.put(claimOf(entry), entry) != null) {
-        throw new StoreFault(
+        throw StoreFault.ofOneEvent(
             "two rows have the entry_id " + entry.entryId() + "; it must be unique");
       }
     }
@@ -141,7 +156,7 @@ public final class KeyQuery implements QueryStore.Query {
   /** With the key's values, because two tables can have the same entry id. */
   private HashCode claimOf(Entry entry) {
     if (entry.entryId() == null) {
-      throw new StoreFault("an entry has no entry_id, which a store with a key needs");
+      throw StoreFault.ofOneEvent("an entry has no entry_id, which a store with a key needs");
     }
     return key.hash("entry " + entry.entryId(), entry.values());
   }

@@ -16,6 +16,7 @@ import linetally.agent.rules.Fact;
 import linetally.agent.rules.Finding;
 import linetally.agent.rules.Lookups;
 import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.Rules;
@@ -192,20 +193,33 @@ final class Looker {
     }
 
     /**
-     * Holds an event whose business key is not its own, unless a person has been asked about it
-     * already.
+     * Holds an event whose business key is not its own. What is new about that is new evidence, and
+     * ends a retry.
      */
     private List<Entry> withoutReservation(Tracked tracked, List<Entry> entries, Moment now) {
       if (entries.isEmpty() || !entries.get(0).isReservation()) {
         return entries;
       }
+      String why = requireNonNull(entries.get(0).doubt());
+      Fact.Held last = tracked.history.hold();
       if (!tracked.repeat()
-          && !tracked.history.heldBack()
-          && tracked.history.standing().reason() == null
-          && tracked.history.decisions().isEmpty()) {
+          && !tracked.history.standing().settled()
+          && (last == null || !last.detail().startsWith(why))) {
+        // A source's own reservation stays the case's reason.
         hand.note(
             tracked,
-            new Fact.Held(Reason.SAME_KEY, requireNonNull(entries.get(0).doubt()), null),
+            tracked.history.notes().stream()
+                .map(Note::fact)
+                .limit(1)
+                .filter(Fact.Held.class::isInstance)
+                .map(Fact.Held.class::cast)
+                .filter(
+                    first -> first.reason() != Reason.SAME_KEY && first.reason() != Reason.OVERLAP)
+                .map(
+                    first ->
+                        new Fact.Held(first.reason(), why + " " + first.detail(), first.incident()))
+                .findFirst()
+                .orElseGet(() -> new Fact.Held(Reason.SAME_KEY, why, null)),
             now);
       }
       return List.of();

@@ -32,10 +32,10 @@ public final class Restoration {
   private final boolean blind;
   private long unfinished;
 
-  public Restoration(Route route, RouteLedger ledger, Instant backupMade) {
+  public Restoration(Route route, RouteLedger ledger, Instant backupMade, long wall) {
     this.ledger = ledger;
     start = ledger.progress();
-    now = new Moment(start.clock() + 1, start.clock() + 1, Clocks.SYSTEM.wall());
+    now = new Moment(start.clock() + 1, start.clock() + 1, wall);
     incidents = new Incidents(route, start);
     blind = blind(route, Math.abs(now.wall() - backupMade.toEpochMilli()));
     incidents.restored(backupMade, blind, now);
@@ -53,9 +53,9 @@ public final class Restoration {
    * Prepares a route of a ledger that last ran elsewhere. Its original may be sending the same
    * events, so those that the store does not show are put in doubt as the route comes to them.
    */
-  public static void moved(Route route, RouteLedger ledger, String from) {
+  public static void moved(Route route, RouteLedger ledger, String from, long wall) {
     Progress start = ledger.progress();
-    Moment now = new Moment(start.clock() + 1, start.clock() + 1, Clocks.SYSTEM.wall());
+    Moment now = new Moment(start.clock() + 1, start.clock() + 1, wall);
     Incidents incidents = new Incidents(route, start);
     incidents.copied(
         "this ledger last ran as "

@@ -5,13 +5,15 @@ public final class StoreFault extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final boolean tooLarge;
+  private final boolean ofOneEvent;
 
   public StoreFault(String message) {
-    this(message, false);
+    this(message, false, false);
   }
 
-  private StoreFault(String message, boolean tooLarge) {
+  private StoreFault(String message, boolean tooLarge, boolean ofOneEvent) {
     super(message, null, false, false);
+    this.ofOneEvent = ofOneEvent;
     this.tooLarge = tooLarge;
   }
 
@@ -21,7 +23,17 @@ public final class StoreFault extends RuntimeException {
         "the answer is larger than the limit of "
             + limit
             + "; it must hold only the entries of the action ids asked for",
+        true,
         true);
+  }
+
+  /** A lookup by business key that fails for this event's values, and may work for others. */
+  public static StoreFault ofOneEvent(String message) {
+    return new StoreFault(message, false, true);
+  }
+
+  boolean isOfOneEvent() {
+    return ofOneEvent;
   }
 
   public boolean isTooLarge() {

@@ -58,7 +58,7 @@ public final class KeyLedger {
         sql -> {
           for (Map.Entry<Keyed, HashCode> event : events.entrySet()) {
             ActionId actionId = event.getKey().actionId();
-            long key = Ledger.key(sql, actionId).orElseThrow();
+            long key = Recorder.key(sql, actionId).orElseThrow();
             sql.update("DELETE FROM business_key WHERE event_key = ?", key);
             sql.update(
                 "INSERT INTO business_key (event_key, action_id, key_hash, earlier) VALUES (?, ?,"

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +20,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
@@ -32,26 +30,22 @@ import org.jspecify.annotations.Nullable;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
-  private static final String BY_ACTION_ID =
-      "SELECT event_key, content_hash FROM event_id --DERBY-PROPERTIES"
-          + " constraint=event_by_action_id\n"
-          + " WHERE action_id = ?";
 
   private final Database database;
   private final String site;
   private final Disk disk;
   private final LedgerThread thread;
-  private final Deflater packer = new Deflater(Deflater.BEST_SPEED);
   private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
+  private final Recorder recorder = new Recorder(routes, this::stored);
 
   /** An event to record, and the route that takes it. */
   public static final class Arrival {
-    private final String route;
-    private final Event event;
-    private final byte[] contentHash;
-    private final Summary.Part part;
-    private final Optional<ActionId> corrects;
-    private final Fact.@Nullable Held hold;
+    final String route;
+    final Event event;
+    final byte[] contentHash;
+    final Summary.Part part;
+    final Optional<ActionId> corrects;
+    final Fact.@Nullable Held hold;
 
     public Arrival(String route, Fields fields) {
       this(route, fields, null);
@@ -207,18 +201,7 @@ public final class Ledger implements AutoCloseable {
           "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
               + " it.");
     }
-    return thread.runInPieces(arrivals, piece -> sql -> admit(sql, piece));
-  }
-
-  private List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException {
-    List<Admission> admissions = new ArrayList<>(arrivals.size());
-    for (Arrival arrival : arrivals) {
-      admissions.add(admit(sql, arrival));
-    }
-    for (StoredRoute route : routes) {
-      route.flush(sql);
-    }
-    return admissions;
+    return thread.runInPieces(arrivals, piece -> sql -> recorder.admit(sql, piece));
   }
 
   /** What {@link #record} would make of each arrival if it came alone. Nothing is recorded. */
@@ -228,47 +211,15 @@ public final class Ledger implements AutoCloseable {
         sql -> {
           List<Admission> admissions = new ArrayList<>(arrivals.size());
           for (Arrival arrival : arrivals) {
-            admissions.add(compare(sql, arrival));
+            admissions.add(Recorder.compare(sql, arrival));
           }
           return admissions;
         });
   }
 
-  private static Admission compare(Sql sql, Arrival arrival) throws SQLException {
-    return sql.first(BY_ACTION_ID, row -> row.getBytes(2), arrival.event.actionId().toBytes())
-        .map(
-            earlier ->
-                Arrays.equals(earlier, arrival.contentHash) ? Admission.REPEAT : Admission.CONFLICT)
-        .orElse(Admission.RECORDED);
-  }
-
   /** A source's part of the ledger. */
   public SourceLedger source(String name) {
-    return new SourceLedger(thread, name, this::admit);
-  }
-
-  private Admission admit(Sql sql, Arrival arrival) throws SQLException {
-    if (arrival.corrects.isPresent() && key(sql, arrival.corrects.get()).isEmpty()) {
-      return Admission.CORRECTS_UNKNOWN;
-    }
-    byte[] actionId = arrival.event.actionId().toBytes();
-    if (!stored(arrival.route).append(sql, arrival.event, arrival.contentHash, arrival.part)) {
-      return compare(sql, arrival);
-    }
-    if (arrival.hold != null) {
-      stored(arrival.route).hold(sql, arrival.event, arrival.hold, packer);
-    }
-    if (arrival.corrects.isPresent()) {
-      sql.update(
-          "INSERT INTO correction (corrected, correcting) VALUES (?, ?)",
-          arrival.corrects.get().toBytes(),
-          actionId);
-    }
-    return Admission.RECORDED;
-  }
-
-  static Optional<Long> key(Sql sql, ActionId actionId) throws SQLException {
-    return sql.first(BY_ACTION_ID, row -> row.getLong(1), actionId.toBytes());
+    return new SourceLedger(thread, name, recorder::admit);
   }
 
   /** Whether the action id has been recorded, purged since or not. */
@@ -282,7 +233,7 @@ public final class Ledger implements AutoCloseable {
         sql -> {
           Set<ActionId> known = new HashSet<>();
           for (ActionId actionId : actionIds) {
-            key(sql, actionId).ifPresent(key -> known.add(actionId));
+            Recorder.key(sql, actionId).ifPresent(key -> known.add(actionId));
           }
           return known;
         });
@@ -306,7 +257,7 @@ public final class Ledger implements AutoCloseable {
                 sql -> {
                   NavigableSet<Long> known = new TreeSet<>();
                   for (ActionId actionId : actionIds) {
-                    key(sql, actionId).ifPresent(known::add);
+                    Recorder.key(sql, actionId).ifPresent(known::add);
                   }
                   return List.copyOf(known);
                 });

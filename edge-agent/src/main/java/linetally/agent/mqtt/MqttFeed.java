@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Link;
 import linetally.agent.receiver.Feed;
 import linetally.agent.receiver.Message;
 import linetally.agent.settings.Setting;
@@ -35,13 +34,7 @@ public final class MqttFeed implements Feed {
 
   @Override
   public Delivery take() throws IOException {
-    Subscriber subscriber = dialer.connection();
-    if (subscriber == null) {
-      throw new IOException(
-          dialer.otherwise() instanceof Link.Down down
-              ? down.cause()
-              : "the connection to the broker is not up yet.");
-    }
+    Subscriber subscriber = dialer.live();
     if (!subscriber.equals(subscribed) && !subscriber.hasMessages()) {
       Optional<String> refusal = subscriber.subscribe(filter, Optional.empty());
       if (refusal.isPresent()) {

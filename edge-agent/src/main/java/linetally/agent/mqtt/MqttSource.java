@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Link;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Item;
@@ -80,13 +79,7 @@ public final class MqttSource implements Source {
 
   @Override
   public long poll(Inlet inlet) throws IOException {
-    Subscriber subscriber = dialer.connection();
-    if (subscriber == null) {
-      throw new IOException(
-          dialer.otherwise() instanceof Link.Down down
-              ? down.cause()
-              : "the connection to the broker is not up yet.");
-    }
+    Subscriber subscriber = dialer.live();
     noteLostSession(inlet);
     // A session's waiting messages come first.
     if (!subscriber.equals(subscribed) && !subscriber.hasMessages()) {

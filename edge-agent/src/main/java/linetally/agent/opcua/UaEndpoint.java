@@ -69,14 +69,7 @@ public final class UaEndpoint implements Peer, AutoCloseable {
 
   /** The live connection. The exception says why there is none. */
   UaConnection connection() throws IOException {
-    UaConnection connection = dialer.connection();
-    if (connection == null) {
-      throw new IOException(
-          dialer.otherwise() instanceof Link.Down down
-              ? down.cause()
-              : "connection " + name + " is not up yet.");
-    }
-    return connection;
+    return dialer.live();
   }
 
   @Override

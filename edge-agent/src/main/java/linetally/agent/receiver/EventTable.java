@@ -14,8 +14,8 @@ public interface EventTable extends AutoCloseable {
   }
 
   /**
-   * Stores the messages in one transaction, and returns their fates once that is durable. With
-   * none, it only makes sure that it could.
+   * Stores the messages, and returns their fates once all are durable. With none, it only makes
+   * sure that it could.
    *
    * @throws IOException if that is not known to have happened. Giving them again is safe.
    */

@@ -31,6 +31,7 @@ public record Evidence(String agent, String digest) {
             actionId.text(),
             reason != null && reason.isDoubt() ? "doubt" : String.valueOf(reason),
             history.attempts().size() + " " + history.decisions().size(),
+            history.hold() == null ? "" : history.hold().detail(),
             shown == null
                 ? ""
                 : shown.finding().count()

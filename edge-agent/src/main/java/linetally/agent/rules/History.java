@@ -64,6 +64,7 @@ public final class History {
                   "the ledger went back, and this event may have been sent before that")));
     } else if (note.fact() instanceof Fact.Held reservation) {
       hold = reservation;
+      retryPending = false;
     } else if (note.fact() instanceof Fact.Looked looked) {
       lookups.add(new Lookup(at, looked));
     } else if (note.fact() instanceof Fact.Moved moved) {

@@ -138,9 +138,8 @@ public final class SqlQuery implements KeyQuery.Rows {
       if (!key.isEmpty()
           && values.get(0) instanceof String
           && String.valueOf(e.getSQLState()).startsWith("22")) {
-        // No row can have a value that does not fit its column, and one such event must not block
-        // the others.
-        return List.of();
+        // Such as a value that does not fit its column.
+        throw StoreFault.ofOneEvent(Causes.of(e));
       }
       close();
       throw new StoreFault("connection " + database.name() + ": " + Causes.of(e));
@@ -182,6 +181,9 @@ public final class SqlQuery implements KeyQuery.Rows {
     }
     List<Entry> entries = new ArrayList<>();
     while (rows.next()) {
+      if (entries.size() == QueryStore.MAX_ENTRIES) {
+        throw StoreFault.tooLarge(QueryStore.MAX_ENTRIES + " entries");
+      }
       Map<String, JsonNode> values = new HashMap<>();
       for (Map.Entry<String, Integer> field : compared.entrySet()) {
         values.put(field.getKey(), value(rows, field.getValue()));

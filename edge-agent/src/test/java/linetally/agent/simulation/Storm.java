@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Proposal;
+import linetally.agent.delivery.Restoration;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.review.Case;
@@ -258,7 +259,21 @@ final class Storm {
         () -> {
           if (rollBack) {
             rollBack = false;
-            world.replaceLedger(backup.copy());
+            MemoryLedger old = backup.copy();
+            // A third of the time each, the agent is told by a restore, notices the copy, or knows
+            // nothing.
+            if (world.time.now() % 3 == 1) {
+              long unused =
+                  new Restoration(
+                          world.route(),
+                          old,
+                          Instant.ofEpochMilli(world.time.wall()),
+                          world.time.wall())
+                      .run(progress -> {});
+            } else if (world.time.now() % 3 == 2) {
+              Restoration.moved(world.route(), old, "another", world.time.wall());
+            }
+            world.replaceLedger(old);
             if (!world.policy.deduplicatesForever()) {
               world.path.drainWithin(SYNC_DELAY - 1);
             }

@@ -101,15 +101,12 @@ final class World {
           invariants.atCommit(ledger, changes);
           mayCrash(Point.AFTER_COMMIT);
         };
-    loop =
-        new RouteLoop(
-            new Route(
-                "parts", path, policy.hasStore() ? receiver : null, List.of("quantity"), policy),
-            ledger,
-            memory,
-            time,
-            random.split(),
-            () -> {});
+    loop = new RouteLoop(route(), ledger, memory, time, random.split(), () -> {});
+  }
+
+  Route route() {
+    return new Route(
+        "parts", path, policy.hasStore() ? receiver : null, List.of("quantity"), policy);
   }
 
   void kill() {

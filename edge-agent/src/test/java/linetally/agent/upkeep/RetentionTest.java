@@ -204,7 +204,10 @@ class RetentionTest {
     retention.run(() -> true);
     try (Balances balances =
         new Balances(
-            ledger, new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false), Map.of())) {
+            ledger,
+            new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false),
+            Map.of(),
+            List::of)) {
       Balance purged =
           balances
               .start(Period.between("2026-09-28", "2026-09-29", ZoneOffset.UTC), "")
