@@ -15,6 +15,8 @@ CREATE TABLE route (
   route    INT            NOT NULL PRIMARY KEY,
   name     VARCHAR(128)   NOT NULL UNIQUE,
   commits  BIGINT         NOT NULL,
+  -- Blocks before this position have had their history rows merged.
+  merged   BIGINT         NOT NULL DEFAULT 0,
   progress VARCHAR(32000) NOT NULL
 );
 
@@ -54,8 +56,8 @@ CREATE TABLE purged (
   CONSTRAINT purged_by_time PRIMARY KEY (route, quarter)
 );
 
--- Append-only, but for retention. A row holds what one commit noted about events of one block of
--- 256 keys, as deflated JSON.
+-- A row holds what one commit noted about events of one block of 256 keys, as deflated JSON. Many
+-- small rows of a block are later merged into one. Only retention removes a note.
 CREATE TABLE history (
   first_key BIGINT    NOT NULL,
   last_key  BIGINT    NOT NULL,

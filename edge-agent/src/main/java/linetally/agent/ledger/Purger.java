@@ -20,12 +20,18 @@ import linetally.agent.event.ActionId;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Note;
 
-/** Removes the payloads and timelines of settled events, and reads what is left of them. */
+/**
+ * Gives back the space of settled events: merges their notes, purges them, and reads what is left.
+ */
 public final class Purger {
   private static final String IDS =
       "SELECT action_id, content_hash, event_key FROM event_id --DERBY-PROPERTIES"
           + " constraint=event_by_action_id\n"
           + " WHERE action_id ";
+
+  /** A block that was recorded in batches has fewer history rows, and would gain little. */
+  private static final int FEW_ROWS = 64;
+
   private static final long QUARTER = Duration.ofMinutes(15).toMillis();
 
   /**
@@ -71,6 +77,45 @@ public final class Purger {
         });
   }
 
+  /**
+   * Merges the history rows of the route's next block whose rechecks are over, and returns whether
+   * there was one. At a line's pace, each commit writes a row for one event, which packs badly.
+   */
+  public boolean mergeNext(String name) {
+    StoredRoute route = routes.apply(name);
+    long rechecked = route.progress().unrechecked();
+    return thread.run(
+        Keys.BLOCK,
+        sql -> {
+          long from =
+              sql.first(
+                      "SELECT merged FROM route WHERE route = ?",
+                      row -> row.getLong(1),
+                      route.number())
+                  .orElseThrow();
+          if (from + Keys.BLOCK > rechecked) {
+            return false;
+          }
+          long block = Keys.of(route.number(), from);
+          long end = block + Keys.BLOCK - 1;
+          if (sql.list(
+                      "SELECT first_key FROM history --DERBY-PROPERTIES constraint=history_by_key\n"
+                          + " WHERE first_key BETWEEN ? AND ?",
+                      FEW_ROWS,
+                      row -> true,
+                      block,
+                      end)
+                  .size()
+              == FEW_ROWS) {
+            Page page = new Page("").histories(sql, block, end);
+            keep(sql, block, new TreeMap<>(page.notes(key -> true)), page.lastCommit());
+          }
+          return sql.update(
+                  "UPDATE route SET merged = ? WHERE route = ?", from + Keys.BLOCK, route.number())
+              > 0;
+        });
+  }
+
   private static int purgeBlock(Sql sql, long block, long last, long settledBy)
       throws SQLException {
     long end = block + Keys.BLOCK - 1;
@@ -102,7 +147,7 @@ public final class Purger {
     if (purged.isEmpty()) {
       return 0;
     }
-    sql.update("DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, end);
+
     keep(sql, block, notes, page.lastCommit());
     if (EventRows.first(sql, block, end).isEmpty()) {
       sql.update("DELETE FROM summary WHERE first_key = ?", block);
@@ -138,9 +183,11 @@ public final class Purger {
         .orElse(0L);
   }
 
-  /** Writes the block's remaining notes back as one row, which sorts before every later commit. */
+  /** Replaces the block's notes by these, in one row, which sorts before every later commit. */
   private static void keep(Sql sql, long block, NavigableMap<Long, List<Note>> notes, long commit)
       throws SQLException {
+    sql.update(
+        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, block + Keys.BLOCK - 1);
     if (notes.isEmpty()) {
       return;
     }

@@ -29,9 +29,9 @@ public final class Housekeeping implements AutoCloseable {
   private final HostIncidents incidents;
   private final Consumer<Throwable> onFailure;
 
-  /** Two, so that a long purge does not hold up the rest. */
+  /** Three, so that a long purge and a long merge do not hold up the rest. */
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(2, work -> Threads.daemon("housekeeping", work));
+      Executors.newScheduledThreadPool(3, work -> Threads.daemon("housekeeping", work));
 
   /**
    * Starts it.
@@ -51,6 +51,7 @@ public final class Housekeeping implements AutoCloseable {
     Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
     every(1_000, this::watchDisk);
     every(MINUTE, this::measure);
+    every(2_000, this::merge);
     every(MINUTE, () -> watchCertificates(expiries));
     every(
         Math.max(1_000, Math.min(10 * MINUTE, retention / 10)),
@@ -78,6 +79,15 @@ public final class Housekeeping implements AutoCloseable {
             0,
             millis,
             MILLISECONDS);
+  }
+
+  private void merge() {
+    for (String route : ledger.routeNames()) {
+      boolean more = true;
+      while (more && !threads.isShutdown()) {
+        more = ledger.purger().mergeNext(route);
+      }
+    }
   }
 
   private void measure() {

@@ -2,6 +2,7 @@ package linetally.agent.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.balance.Balance;
@@ -221,6 +223,25 @@ class RetentionTest {
                   .result())
           .isEqualTo(Balance.Result.BALANCED);
     }
+  }
+
+  @Test
+  void mergingSmallHistoryRowsKeepsEveryNoteInOrderAndLaterOnesComeLast() {
+    fill(600, position -> new Fact.Moved(Standing.of(State.UNKNOWN), null));
+    for (Recorded recorded : Iterables.concat(route.range(1, 300), route.range(301, 300))) {
+      now++;
+      commit(List.of(change(recorded.position(), SETTLED, recorded.listing())));
+    }
+    List<List<Note>> before =
+        route.range(200, 400).stream().map(recorded -> recorded.history().notes()).toList();
+    assertThat(Stream.generate(() -> ledger.purger().mergeNext("parts")).limit(3))
+        .containsExactly(true, true, false);
+
+    assertThat(route.range(200, 400).stream().map(recorded -> recorded.history().notes()))
+        .containsExactlyElementsOf(before)
+        .allMatch(notes -> notes.size() == 2);
+    commit(List.of(change(1, new Fact.Moved(Standing.held(Reason.VANISHED), null), null)));
+    assertThat(route.range(1, 1).get(0).history().standing().reason()).isEqualTo(Reason.VANISHED);
   }
 
   @Test

@@ -195,7 +195,7 @@ public final class Bench {
 
   private void idle() throws IOException {
     try (AgentGateway gateway = agent("500ms")) {
-      gateway.start().load().steadily(100, 30);
+      gateway.start().load().steadily(100, 120);
       gateway.awaitDone();
       gateway.awaitSilence(8);
       long queries = gateway.line.plant.store().queries();
