@@ -195,9 +195,7 @@ public final class Bench {
 
   private void idle() throws IOException {
     try (AgentGateway gateway = agent("500ms")) {
-      gateway.start().load().steadily(100, 120);
-      gateway.awaitDone();
-      gateway.awaitSilence(8);
+      settleAMinute(gateway);
       long queries = gateway.line.plant.store().queries();
       Duration before = Footprint.processorTime(gateway.service());
       Background.pause(30_000);
@@ -206,12 +204,23 @@ public final class Bench {
           Footprint.processorTime(gateway.service()).minus(before).toMillis() / 300.0,
           "% of a core");
       note("Idle, queries in 30 s", (double) (gateway.line.plant.store().queries() - queries), "");
+      // The growth in a second minute leaves out what an empty ledger takes.
+      gateway.service().stop();
+      long bytes = gateway.ledgerBytes();
+      int made = gateway.line.made.get();
+      settleAMinute(gateway);
       gateway.service().stop();
       note(
           "Disk for a settled event, at 100 events/s",
-          (double) gateway.ledgerBytes() / gateway.line.made.get(),
+          (double) (gateway.ledgerBytes() - bytes) / (gateway.line.made.get() - made),
           "bytes");
     }
+  }
+
+  private static void settleAMinute(AgentGateway gateway) throws IOException {
+    gateway.start().load().steadily(100, 60);
+    gateway.awaitDone();
+    gateway.awaitSilence(8);
   }
 
   private void laggingStore() throws IOException {
