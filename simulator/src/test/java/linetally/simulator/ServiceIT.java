@@ -139,7 +139,10 @@ class ServiceIT {
                         routes:\
                         """
                             .replace("PORT", "" + Ports.free())))) {
-      agent.service().environment().put("EDGE_AGENT_LOG", "DEBUG");
+      agent
+          .service()
+          .environment()
+          .putAll(Map.of("EDGE_AGENT_LOG", "DEBUG", "NOTIFY_SOCKET", folder + "/gone"));
       agent.start();
       String token = agent.output("user", "add", "it", "--role", "viewer").strip();
       String owner =
@@ -164,6 +167,9 @@ class ServiceIT {
         all.append(Files.readString(file.toPath()));
       }
       all.append(agent.reviewer().text("/metrics")).append(agent.service().log());
+      assertThat(agent.service().stop())
+          .as("an orderly stop, though systemd's socket is gone")
+          .isZero();
       Files.writeString(
           folder.resolve("client.key"),
           Files.readString(folder.resolve("client.key")).replace("END", "hunter2"));

@@ -37,6 +37,9 @@ public record SettingsFile(Path path, Map<String, String> environment) {
           mark == null ? 1 : mark.getLine() + 1,
           "not valid YAML: "
               + e.getProblem()
+              + (mark != null && mark.get_snippet().contains("\u00A0")
+                  ? ", and the line has a no-break space where a plain one belongs"
+                  : "")
               + (context == null
                   ? ""
                   : ", %s from line %d".formatted(e.getContext(), context.getLine() + 1)));

@@ -5,6 +5,7 @@ import info.faljse.SDNotify.SDNotify;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import linetally.agent.delivery.Threads;
+import org.slf4j.LoggerFactory;
 
 /** Tells systemd that the service is ready, alive or stopping. Without systemd it does nothing. */
 public final class Systemd {
@@ -22,7 +23,7 @@ public final class Systemd {
     if (!PRESENT) {
       return;
     }
-    SDNotify.sendNotify();
+    tell(SDNotify::sendNotify);
     long micros = Long.parseLong(System.getenv().getOrDefault("WATCHDOG_USEC", "0"));
     if (micros > 0) {
       Threads.daemon(
@@ -32,7 +33,7 @@ public final class Systemd {
                   Uninterruptibles.sleepUninterruptibly(
                       Duration.ofMillis(Math.max(100, micros / 4_000)));
                   if (progressed.getAsBoolean()) {
-                    SDNotify.sendWatchdog();
+                    tell(SDNotify::sendWatchdog);
                   }
                 }
               })
@@ -42,7 +43,19 @@ public final class Systemd {
 
   public static void stopping() {
     if (PRESENT) {
-      SDNotify.sendStopping();
+      tell(SDNotify::sendStopping);
+    }
+  }
+
+  /**
+   * A socket that has gone must keep the service neither from running nor from stopping in order.
+   */
+  private static void tell(Runnable notification) {
+    try {
+      notification.run();
+    } catch (RuntimeException | LinkageError e) {
+      LoggerFactory.getLogger(Systemd.class)
+          .warn("systemd could not be notified: {}", e.toString());
     }
   }
 }
