@@ -48,6 +48,14 @@ class SoakBenchmark {
             new AgentProcess(AgentProcess.findLauncher(), folder, configuration(plant))) {
       agent.start();
       List<String> made = new ArrayList<>();
+      // Derby's page cache is part of the heap, so it is filled before the first reading.
+      for (int first = 0; first < 30_000; first += 1_000) {
+        made.addAll(new Producer(agent.producer(), "call").make(1_000_000 + first, 1_000));
+      }
+      Wait.until(
+          "the first events",
+          Duration.ofMinutes(3),
+          () -> AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) == 0);
       List<Use> uses = new ArrayList<>();
       int rounds = 0;
       for (int sixth = 1; sixth <= 6; sixth++) {
@@ -85,7 +93,7 @@ class SoakBenchmark {
         System.out.printf(
             "After %d faults and %,d events: %s%n", rounds, made.size(), uses.get(uses.size() - 1));
       }
-      // By the second reading, the pools and Derby's cache have filled.
+      // By the second reading, the pools have filled and the first events are purged.
       assertThat(uses.get(5).threads()).isLessThanOrEqualTo(uses.get(1).threads() + 5);
       assertThat(uses.get(5).descriptors()).isLessThanOrEqualTo(uses.get(1).descriptors() + 5);
       assertThat(uses.get(5).heap()).isLessThan(uses.get(1).heap() + 4);

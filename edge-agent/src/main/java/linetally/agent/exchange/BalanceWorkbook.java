@@ -73,7 +73,7 @@ public final class BalanceWorkbook {
                 Arrays.stream(Heading.values()).map(Heading::title))
             .toList();
     for (int column = 0; column < titles.size(); column++) {
-      Sheets.heading(sheet, first + 1, column, titles.get(column));
+      Sheets.heading(sheet, first + 1, column, titles.get(column), column < 2 ? "left" : "right");
     }
     sheet.rowHeight(first + 1, 32);
     int row = first + 2;
@@ -105,7 +105,7 @@ public final class BalanceWorkbook {
   private static void remarks(Worksheet sheet, Balance balance) throws IOException {
     for (int column = 0; column < REMARK_TITLES.size(); column++) {
       sheet.width(column, REMARK_WIDTHS.get(column));
-      Sheets.heading(sheet, 0, column, REMARK_TITLES.get(column));
+      Sheets.heading(sheet, 0, column, REMARK_TITLES.get(column), "left");
     }
     sheet.freezePane(0, 1);
     sheet.setAutoFilter(0, 0, balance.remarkCount(), REMARK_TITLES.size() - 1);

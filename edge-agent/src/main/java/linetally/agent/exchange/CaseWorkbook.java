@@ -61,7 +61,7 @@ final class CaseWorkbook {
     List<Column> columns = Column.IN_WORKBOOK;
     for (int i = 0; i < columns.size(); i++) {
       sheet.width(i, columns.get(i).width());
-      Sheets.heading(sheet, 0, i, columns.get(i).title());
+      Sheets.heading(sheet, 0, i, columns.get(i).title(), "left");
     }
     sheet.rowHeight(0, 22);
     sheet.freezePane(1, 1);

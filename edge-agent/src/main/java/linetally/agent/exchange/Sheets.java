@@ -14,7 +14,7 @@ final class Sheets {
     return workbook;
   }
 
-  static void heading(Worksheet sheet, int row, int column, String title) {
+  static void heading(Worksheet sheet, int row, int column, String title, String alignment) {
     sheet.inlineString(row, column, title);
     sheet
         .style(row, column)
@@ -22,6 +22,7 @@ final class Sheets {
         .fontColor("FFFFFF")
         .fillColor("1F3864")
         .verticalAlignment("center")
+        .horizontalAlignment(alignment)
         .wrapText(true)
         .set();
   }

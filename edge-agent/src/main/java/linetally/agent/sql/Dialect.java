@@ -31,8 +31,9 @@ enum Dialect {
       );
       """,
       "INSERT INTO {table} (action_id, content_hash, source, event_id, type, event_time, corrects,"
-          + " data, topic) VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS jsonb), ?) ON CONFLICT"
-          + " (action_id) DO NOTHING",
+          + " data, topic) SELECT a, b, c, d, e, CAST(f AS timestamptz), g, CAST(h AS jsonb), i"
+          + " FROM unnest(?, ?, ?, ?, ?, ?, ?, ?, ?) AS fresh (a, b, c, d, e, f, g, h, i) ON"
+          + " CONFLICT (action_id) DO NOTHING RETURNING action_id",
       "INSERT INTO {table}_rejected (digest, action_id, cause, topic, payload) VALUES (?, ?, ?, ?,"
           + " ?) ON CONFLICT DO NOTHING",
       "SELECT 1 WHERE to_regclass(?) IS NOT NULL",

@@ -12,15 +12,17 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Types;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import linetally.agent.delivery.Causes;
 import linetally.agent.receiver.EventTable;
 import linetally.agent.receiver.Message;
@@ -143,14 +145,14 @@ public final class SqlEventTable implements EventTable {
 
   private void insert(Connection open, List<Message> messages, List<Integer> places, Fate[] fates)
       throws SQLException {
+    List<String[]> rows = places.stream().map(place -> columns(messages.get(place))).toList();
     int[] inserted;
     try (PreparedStatement statement =
         open.prepareStatement(schema.fill(schema.dialect().insert))) {
-      for (int place : places) {
-        bind(statement, messages.get(place));
-        statement.addBatch();
-      }
-      inserted = statement.executeBatch();
+      inserted =
+          schema.dialect() == Dialect.POSTGRESQL
+              ? insertAsArrays(open, statement, rows)
+              : insertEach(statement, rows);
     }
     List<Integer> known = new ArrayList<>();
     for (int i = 0; i < inserted.length; i++) {
@@ -183,32 +185,54 @@ public final class SqlEventTable implements EventTable {
     }
   }
 
-  private void bind(PreparedStatement statement, Message message) throws SQLException {
+  /** In the order of the insert's columns. A value may be null. */
+  private static String[] columns(Message message) {
     Message.Row row = requireNonNull(message.row());
-    statement.setString(1, row.actionId().text());
-    statement.setString(2, row.contentHash());
-    text(statement, 3, row.source());
-    text(statement, 4, row.id());
-    text(statement, 5, row.type());
-    statement.setObject(
-        6,
-        row.time() == null ? null : row.time().atOffset(ZoneOffset.UTC),
-        Types.TIMESTAMP_WITH_TIMEZONE);
-    text(statement, 7, row.corrects());
-    text(statement, 8, row.data());
-    text(statement, 9, message.topic());
+    return Stream.of(
+            row.actionId(),
+            row.contentHash(),
+            row.source(),
+            row.id(),
+            row.type(),
+            row.time(),
+            row.corrects(),
+            row.data(),
+            message.topic())
+        .map(value -> Objects.toString(value, null))
+        .toArray(String[]::new);
   }
 
-  /**
-   * The connection sends plain strings to SQL Server in its code page, which would lose characters.
-   */
-  private void text(PreparedStatement statement, int index, @Nullable String text)
-      throws SQLException {
-    if (schema.dialect() == Dialect.SQL_SERVER) {
-      statement.setNString(index, text);
-    } else {
-      statement.setString(index, text);
+  /** One statement for all rows. Returns 1 for each that was inserted. */
+  private static int[] insertAsArrays(
+      Connection open, PreparedStatement statement, List<String[]> rows) throws SQLException {
+    for (int i = 0; i < rows.get(0).length; i++) {
+      int column = i;
+      statement.setArray(
+          i + 1,
+          open.createArrayOf("text", rows.stream().map(row -> row[column]).toArray(String[]::new)));
     }
+    Set<String> fresh = new HashSet<>();
+    try (ResultSet returned = statement.executeQuery()) {
+      while (returned.next()) {
+        fresh.add(returned.getString(1));
+      }
+    }
+    // Of rows with one action id, the first is the one that was inserted.
+    return rows.stream().mapToInt(row -> fresh.remove(row[0]) ? 1 : 0).toArray();
+  }
+
+  private static int[] insertEach(PreparedStatement statement, List<String[]> rows)
+      throws SQLException {
+    for (String[] row : rows) {
+      // The connection sends plain strings in SQL Server's code page: right for the key, and lossy
+      // for the rest.
+      statement.setString(1, row[0]);
+      for (int i = 1; i < row.length; i++) {
+        statement.setNString(i + 1, row[i]);
+      }
+      statement.addBatch();
+    }
+    return statement.executeBatch();
   }
 
   private Map<String, String> hashes(Connection open, List<String> actionIds) throws SQLException {
