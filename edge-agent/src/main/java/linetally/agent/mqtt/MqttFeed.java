@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Threads;
 import linetally.agent.receiver.Feed;
 import linetally.agent.receiver.Message;
 import linetally.agent.settings.Setting;
@@ -20,7 +22,10 @@ public final class MqttFeed implements Feed {
   private final String filter;
   private final Semaphore news = new Semaphore(0);
   private final Dialer<Subscriber> dialer;
-  private @Nullable Subscriber subscribed;
+  private @Nullable Subscriber asked;
+
+  /** What is wrong with the subscription, or nothing. */
+  private CompletableFuture<Optional<String>> subscription = new CompletableFuture<>();
 
   public MqttFeed(MqttBroker broker, Setting topic) {
     this.filter = topic.as(Subscriber::checkedFilter);
@@ -35,12 +40,17 @@ public final class MqttFeed implements Feed {
   @Override
   public Delivery take() throws IOException {
     Subscriber subscriber = dialer.live();
-    if (!subscriber.equals(subscribed) && !subscriber.hasMessages()) {
-      Optional<String> refusal = subscriber.subscribe(filter, Optional.empty());
-      if (refusal.isPresent()) {
-        throw new IOException(refusal.get());
+    if (!subscriber.equals(asked)) {
+      subscribe(subscriber);
+    }
+    Optional<String> fault =
+        subscription.getNow(Optional.of("the subscription is not confirmed yet."));
+    if (fault.isPresent() && !subscriber.hasMessages()) {
+      // A refused subscription is tried again on the next connection.
+      if (subscription.isDone() && subscription.join().isPresent()) {
+        subscriber.end();
       }
-      subscribed = subscriber;
+      throw new IOException(fault.get());
     }
     news.drainPermits();
     boolean unused =
@@ -52,6 +62,24 @@ public final class MqttFeed implements Feed {
             .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
             .toList(),
         () -> subscriber.acknowledge(arrivals));
+  }
+
+  /**
+   * On a thread of its own, because the answer comes behind a session's backlog, which must be
+   * taken meanwhile.
+   */
+  private void subscribe(Subscriber subscriber) {
+    asked = subscriber;
+    subscription =
+        CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                return subscriber.subscribe(filter, Optional.empty());
+              } catch (IOException e) {
+                return Optional.of(String.valueOf(e.getMessage()));
+              }
+            },
+            work -> Threads.daemon("subscribe", work).start());
   }
 
   @Override

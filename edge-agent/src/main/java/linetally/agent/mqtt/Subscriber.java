@@ -149,7 +149,7 @@ final class Subscriber implements Dialer.Connection {
     }
   }
 
-  private void end() {
+  void end() {
     sockets.cut();
     ended.complete(true);
   }
