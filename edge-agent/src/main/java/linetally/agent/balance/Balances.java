@@ -39,7 +39,7 @@ public final class Balances implements AutoCloseable {
   public static final class Job {
     private final String id = UUID.randomUUID().toString();
     private final CompletableFuture<Balance> result = new CompletableFuture<>();
-    private volatile String progress = "Waiting for another balance to finish";
+    private volatile String progress = "Waiting to begin";
 
     public String id() {
       return id;

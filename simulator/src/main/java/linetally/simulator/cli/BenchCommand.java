@@ -34,20 +34,19 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of: posts, opcua, latency, idle, lagging-store, slow-sync, large-ledger; or all."
-              + " Default: posts, opcua and latency.")
+          "Some of: posts, opcua, latency, idle, lagging-store, slow-sync, large-ledger; or all.")
   private List<String> measures = List.of("posts", "opcua", "latency");
 
   @Option(
       names = "--events",
       paramLabel = "N",
-      description = "Events in a round, from 1,000 to 200,000. Default: ${DEFAULT-VALUE}.")
+      description = "Events in a round, from 1,000 to 200,000.")
   private int events = 100_000;
 
   @Option(
       names = "--large",
       paramLabel = "N",
-      description = "Events in the large ledger. Default: ${DEFAULT-VALUE}.")
+      description = "Events in the large ledger.")
   private int large = 5_000_000;
 
   @Option(names = "--json", description = "Prints JSON.")
