@@ -54,7 +54,7 @@ class MosquittoTlsInterop {
             + "listener "
             + plain
             + " 127.0.0.1\n";
-    try (Service broker = Mosquitto.start(folder, secure, settings);
+    try (Service broker = Mosquitto.start(folder, secure, settings, plain);
         Plant plant = Plant.start(Plant.Settings.loopback(false, false, false, 1))) {
       MqttClient consumer =
           new MqttClient("tcp://127.0.0.1:" + plain, "consumer", new MemoryPersistence());

@@ -43,10 +43,7 @@ final class BenchCommand implements Callable<Integer> {
       description = "Events in a round, from 1,000 to 200,000.")
   private int events = 100_000;
 
-  @Option(
-      names = "--large",
-      paramLabel = "N",
-      description = "Events in the large ledger.")
+  @Option(names = "--large", paramLabel = "N", description = "Events in the large ledger.")
   private int large = 5_000_000;
 
   @Option(names = "--json", description = "Prints JSON.")

@@ -5,14 +5,18 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 /** The Mosquitto that is installed on this machine. */
 public final class Mosquitto {
   private Mosquitto() {}
 
-  /** Starts it on a loopback port, with more lines for its configuration. */
-  public static Service start(Path folder, int port, String more) throws IOException {
+  /**
+   * Starts it on a loopback port, with more lines for its configuration and the ports they open.
+   */
+  public static Service start(Path folder, int port, String more, int... morePorts)
+      throws IOException {
     Path settings =
         Files.writeString(
             folder.resolve("mosquitto.conf"),
@@ -28,7 +32,7 @@ public final class Mosquitto {
                 "-c",
                 settings.toString()),
             folder.resolve("mosquitto.log"),
-            () -> listens(port));
+            () -> listens(port) && Arrays.stream(morePorts).allMatch(Mosquitto::listens));
     try {
       service.start();
       return service;
