@@ -3,6 +3,7 @@ package linetally.simulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,15 +75,7 @@ class SoakBenchmark {
           plant.faults().off(fault);
           Thread.sleep(1_200);
         }
-        Wait.until(
-            "calm",
-            Duration.ofMinutes(3),
-            () -> {
-              JsonNode status = agent.reviewer().get("/v1/status");
-              return AgentProcess.moving(status.path("counts")) == 0
-                  && status.path("routes").findValuesAsText("condition").stream()
-                      .allMatch("running"::equals);
-            });
+        awaitCalm(agent);
         assertThat(agent.reviewer().text("/metrics")).contains("linetally_events");
         Path proc = Path.of("/proc/" + agent.service().process().pid());
         uses.add(
@@ -105,6 +98,23 @@ class SoakBenchmark {
                   .keepsTheGuarantee())
           .isTrue();
     }
+  }
+
+  private static void awaitCalm(AgentProcess agent) throws IOException {
+    boolean calm =
+        Wait.atMost(
+            Duration.ofMinutes(3),
+            () -> {
+              JsonNode status = agent.reviewer().get("/v1/status");
+              return AgentProcess.moving(status.path("counts")) == 0
+                  && status.path("routes").findValuesAsText("condition").stream()
+                      .allMatch("running"::equals);
+            });
+    assertThat(calm)
+        .as(
+            "calm, with the status %s and the log%n%s",
+            agent.reviewer().get("/v1/status"), agent.service().log())
+        .isTrue();
   }
 
   private static String configuration(Plant plant) {
