@@ -2,7 +2,10 @@ package linetally.agent.simulation;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,10 +34,8 @@ final class Pathway implements Target {
   private long lastStored;
   private int lives;
 
-  /** Writes of earlier lives of the agent land before this, or never. */
-  private long earlierLivesEnd = Long.MAX_VALUE;
-
-  private int firstUnfencedLife;
+  /** By life of the agent: what the lives before it wrote lands by this time, or never. */
+  private final NavigableMap<Integer, Long> fences = new TreeMap<>();
 
   Function<Event, Fate> fates = event -> Fate.FINE;
   Consumer<Event> beforeSend = event -> {};
@@ -113,8 +114,7 @@ final class Pathway implements Target {
 
   /** What every earlier life has sent lands within this time or never. */
   void drainWithin(long millis) {
-    firstUnfencedLife = lives;
-    earlierLivesEnd = time.now() + millis;
+    fences.putIfAbsent(lives, time.now() + millis);
   }
 
   @Override
@@ -243,9 +243,8 @@ final class Pathway implements Target {
       // An expiring memory is of use only if a write takes less than half of it to arrive.
       boolean pastMemory =
           truth.remembers() > 0 && time.now() - sentAt >= truth.remembers() / 2 - SEND_TIMEOUT;
-      return !pastBound
-          && !pastMemory
-          && !(life < firstUnfencedLife && time.now() > earlierLivesEnd);
+      Map.Entry<Integer, Long> fence = fences.higherEntry(life);
+      return !pastBound && !pastMemory && (fence == null || time.now() <= fence.getValue());
     }
 
     private void reply(Outcome result) {

@@ -62,6 +62,12 @@ class SimulationTest {
         .contains("trouble LEDGER_ROLLS_BACK", "case CONFLICT", "case DUPLICATE");
   }
 
+  /** A write that the first rollback's deadline had ended must not land under the second one's. */
+  @Test
+  void eachRollbackKeepsItsOwnDeadline() {
+    assertThat(run(75_212)).contains("trouble LEDGER_ROLLS_BACK").doesNotContain("case DUPLICATE");
+  }
+
   @Test
   void aSeedAlwaysTellsTheSameStory() {
     for (long seed = 0; seed < 20; seed++) {
