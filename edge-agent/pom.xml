@@ -85,6 +85,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>jul-to-slf4j</artifactId>
+      <version>2.0.17</version>
+    </dependency>
+    <dependency>
       <groupId>gg.jte</groupId>
       <artifactId>jte-runtime</artifactId>
       <version>${jte.version}</version>

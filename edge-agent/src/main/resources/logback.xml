@@ -14,6 +14,8 @@
   <logger name="linetally" level="${EDGE_AGENT_LOG:-INFO}"/>
   <!-- These log every failed try. The agent logs an outage once, as an incident. -->
   <logger name="org.eclipse.milo" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>
+  <logger name="org.eclipse.paho" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>
+  <logger name="com.microsoft.sqlserver" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>
   <logger name="com.digitalpetri" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>
   <logger name="io.netty" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>
   <logger name="io.javalin" level="${EDGE_AGENT_LIBRARY_LOG:-OFF}"/>

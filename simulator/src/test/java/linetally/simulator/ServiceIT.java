@@ -86,6 +86,28 @@ class ServiceIT {
   }
 
   @Test
+  void whatALibraryWritesToJavasOwnLogIsOneLineLikeTheRest() throws Exception {
+    try (AgentProcess agent =
+        new AgentProcess(
+            AgentProcess.findLauncher(),
+            folder,
+            """
+            connections:
+              broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
+              db: {type: sql, url: "jdbc:postgresql://127.0.0.1:99999/mes"}
+            routes:
+              - name: parts
+                target: {type: mqtt, connection: broker, topic: parts}
+                store: {type: sql, connection: db, query: "SELECT action_id FROM part WHERE action_id IN (:action_ids)"}
+            """
+                .formatted(Ports.free()))) {
+      assertThat(agent.command("check").err().lines().filter(line -> line.contains("not valid")))
+          .isNotEmpty()
+          .allMatch(line -> line.matches("\\S+Z WARN  JDBC URL port: 99999 not valid.*"));
+    }
+  }
+
+  @Test
   void theWatchdogGoesHungryWhileTheLedgerIsStuck() throws Exception {
     try (Plant plant = Wiring.OPCUA.plant(false);
         Site site = new Site(folder, Wiring.OPCUA.configuration(plant, "", ""));

@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.util.List;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.settings.BadSetting;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -47,6 +48,9 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // Paho and the JDBC drivers use Java's own log. Its finer levels stay off: they show passwords.
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
     System.exit(
         run(
             new PrintWriter(
