@@ -40,6 +40,7 @@ class SoakBenchmark {
 
   private record Use(long threads, long descriptors, double heap) {}
 
+  private final List<String> made = new ArrayList<>();
   @TempDir Path folder;
 
   @Test
@@ -48,10 +49,10 @@ class SoakBenchmark {
         AgentProcess agent =
             new AgentProcess(AgentProcess.findLauncher(), folder, configuration(plant))) {
       agent.start();
-      List<String> made = new ArrayList<>();
+
       // Derby's page cache is part of the heap, so it is filled before the first reading.
-      for (int first = 0; first < 30_000; first += 1_000) {
-        made.addAll(new Producer(agent.producer(), "call").make(1_000_000 + first, 1_000));
+      while (made.size() < 30_000) {
+        made.addAll(new Producer(agent.producer(), "call").make(made.size(), 1_000));
       }
       Wait.until(
           "the first events",
@@ -68,9 +69,7 @@ class SoakBenchmark {
               .faults()
               .on(fault, fault.perWrite() ? Faults.Rule.ALWAYS.times(3) : Faults.Rule.ALWAYS);
           new Http(plant.httpUrl(), "").post("/line", Jsons.object().put("parts", 2));
-          for (String source : List.of("five", "three", "call")) {
-            made.addAll(new Producer(agent.producer(), source).make(rounds * 20, 20));
-          }
+          make(agent, 20);
           Thread.sleep(1_200);
           plant.faults().off(fault);
           Thread.sleep(1_200);
@@ -97,18 +96,32 @@ class SoakBenchmark {
                       AgentProcess.cases(agent.reviewer()).keySet())
                   .keepsTheGuarantee())
           .isTrue();
+      assertThat(agent.service().log().lines())
+          .allMatch(line -> line.matches("\\S+Z (INFO|WARN) .*"));
     }
   }
 
-  private static void awaitCalm(AgentProcess agent) throws IOException {
+  private void make(AgentProcess agent, int each) throws IOException {
+    for (String source : List.of("five", "three", "call")) {
+      made.addAll(new Producer(agent.producer(), source).make(made.size(), each));
+    }
+  }
+
+  /** A route whose last sends were lost is silent until it has a new event to probe with. */
+  private void awaitCalm(AgentProcess agent) throws IOException {
     boolean calm =
         Wait.atMost(
             Duration.ofMinutes(3),
             () -> {
               JsonNode status = agent.reviewer().get("/v1/status");
-              return AgentProcess.moving(status.path("counts")) == 0
-                  && status.path("routes").findValuesAsText("condition").stream()
-                      .allMatch("running"::equals);
+              if (AgentProcess.moving(status.path("counts")) > 0) {
+                return false;
+              }
+              List<String> conditions = status.path("routes").findValuesAsText("condition");
+              if (conditions.contains("silent")) {
+                make(agent, 1);
+              }
+              return conditions.stream().allMatch("running"::equals);
             });
     assertThat(calm)
         .as(
