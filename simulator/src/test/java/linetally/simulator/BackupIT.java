@@ -105,14 +105,31 @@ class BackupIT extends PlantScenario {
   }
 
   @Test
+  void aRepeatOfWhatWasSentAfterTheBackupAndIsStillHeldUpIsNotSentAgain() throws Exception {
+    start(Wiring.MQTT5);
+    String backup = backUp();
+    plant.faults().on(Fault.STALL_CONSUMER);
+    List<String> made = site.make(3);
+    site.awaitCounts("review 3");
+    site.close();
+
+    site.command(0, "restore", backup);
+    site.start();
+    new Producer(site.api(), "line3").make(0, 3);
+    site.awaitCounts("review 3");
+    site.steer("resume");
+    plant.faults().off(Fault.STALL_CONSUMER);
+    site.make(1);
+    eventually(() -> assertThat(plant.store().actionIds()).isEqualTo(4));
+    assertThat(plant.store().writes()).isEqualTo(4);
+    site.awaitCounts("confirmed 4");
+    assertStoredOnce(made);
+  }
+
+  @Test
   void aRouteWithNoStoreHoldsWhatWasUnfinishedAndWaitsForAPerson() throws Exception {
     plant = Wiring.OPCUA.plant(false);
-    site =
-        new Site(
-            folder,
-            Wiring.OPCUA
-                .configuration(plant, ", entry-id: EntryId", "")
-                .replaceFirst(" +store: .*\n", ""));
+    site = new Site(folder, Wiring.withoutStore(plant));
     plant.faults().on(Fault.CUT_LINK);
     site.awaitIncident("target-unreachable");
     site.make(5);

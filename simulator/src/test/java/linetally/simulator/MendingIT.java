@@ -121,12 +121,7 @@ class MendingIT extends PlantScenario {
   @Test
   void aReplyThatNamesTheEntryConfirmsWithoutAStore() throws IOException {
     plant = Wiring.OPCUA.plant(false);
-    site =
-        new Site(
-            folder,
-            Wiring.OPCUA
-                .configuration(plant, ", entry-id: EntryId", "")
-                .replaceFirst("(?s)    store:.*", ""));
+    site = new Site(folder, Wiring.withoutStore(plant));
     String named = site.make(1).get(0);
     site.awaitCounts("confirmed 1");
     assertThat(site.event(named).path("confirmed_by").asText()).isEqualTo("reply");

@@ -53,4 +53,9 @@ enum Wiring {
                     + " /entries, compare: [serial, quantity]",
             store);
   }
+
+  /** The one route with no store, which the method's reply confirms. */
+  static String withoutStore(Plant plant) {
+    return OPCUA.configuration(plant, ", entry-id: EntryId", "").replaceFirst(" +store: .*\n", "");
+  }
 }

@@ -60,8 +60,8 @@ final class RestoreCommand extends Reporting {
             route ->
                 out()
                     .printf(
-                        "Route %s has no store that shows what was sent since. It holds each new"
-                            + " event in doubt until you resume it.%n",
+                        "Route %s cannot tell a new event from one that was sent after the backup."
+                            + " It holds each new event in doubt until you resume it.%n",
                         route));
     out()
         .println(

@@ -112,16 +112,15 @@ final class Incidents {
         now);
   }
 
-  void restored(Instant made, boolean blind, Moment now) {
+  void restored(Instant made, boolean holdsNewEvents, Moment now) {
     close(Incident.Kind.RESTORED);
     raise(
         Incident.Kind.RESTORED,
         "the ledger was restored from a backup of %s. Its unfinished events are in doubt, and automatic resends have stopped.%s Have the producers repeat their events since then, and make again the decisions made since. Then run: edge-agent route resume %s"
             .formatted(
                 made,
-                blind
-                    ? " No store can show what was sent since, so each new event is held in doubt"
-                        + " too."
+                holdsNewEvents
+                    ? " A new event may have been sent before, so it is held in doubt too."
                     : "",
                 route),
         now);

@@ -1,6 +1,5 @@
 package linetally.agent.delivery;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +19,7 @@ import linetally.agent.rules.Standing;
 /**
  * Prepares a route of a restored ledger. Whatever was unfinished at the backup may have been sent
  * since, so it is put in doubt, and a retry that was authorised may have been used, so it lapses.
+ * An event that is recorded anew may be a producer's repeat, whose first send is still on its way.
  */
 public final class Restoration {
   private static final int PAGE = 256;
@@ -29,7 +29,7 @@ public final class Restoration {
   private final Moment now;
   private final Incidents incidents;
   private final Hand hand;
-  private final boolean blind;
+  private final boolean holdsNewEvents;
   private long unfinished;
 
   public Restoration(Route route, RouteLedger ledger, Instant backupMade, long wall) {
@@ -37,8 +37,8 @@ public final class Restoration {
     start = ledger.progress();
     now = new Moment(start.clock() + 1, start.clock() + 1, wall);
     incidents = new Incidents(route, start);
-    blind = blind(route, Math.abs(now.wall() - backupMade.toEpochMilli()));
-    incidents.restored(backupMade, blind, now);
+    holdsNewEvents = !route.policy().deduplicatesForever();
+    incidents.restored(backupMade, holdsNewEvents, now);
     hand =
         new Hand(
             route,
@@ -85,18 +85,9 @@ public final class Restoration {
         List.of());
   }
 
-  /** Whether nothing would tell that an event which is recorded anew was sent after the backup. */
-  private static boolean blind(Route route, long backupAge) {
-    Store store = route.store();
-    return !route.policy().deduplicatesForever()
-        && (store == null
-            || store.searchesByTime()
-            || route.policy().retention() <= backupAge + Duration.ofDays(7).toMillis());
-  }
-
   /** Whether the route also holds each new event in doubt, until a person resumes it. */
   public boolean holdsNewEvents() {
-    return blind;
+    return holdsNewEvents;
   }
 
   /** Returns how many events were unfinished. The ledger is of no use until this has returned. */
@@ -169,7 +160,7 @@ public final class Restoration {
             start.lastSeenSend(),
             start.anchor(),
             start.paused(),
-            blind
+            holdsNewEvents
                 ? new Progress.Rollback(now.run(), Progress.Rollback.UNTIL_RESUMED, start.anchor())
                 : start.rollback(),
             hand.counts(),

@@ -262,7 +262,8 @@ final class Storm {
             MemoryLedger old = backup.copy();
             // A third of the time each, the agent is told by a restore, notices the copy, or knows
             // nothing.
-            if (world.time.now() % 3 == 1) {
+            boolean restored = world.time.now() % 3 == 1;
+            if (restored) {
               long unused =
                   new Restoration(
                           world.route(),
@@ -274,7 +275,9 @@ final class Storm {
               Restoration.moved(world.route(), old, "another", world.time.wall());
             }
             world.replaceLedger(old);
-            if (!world.policy.deduplicatesForever()) {
+            // A restore holds the producers' repeats, unless a person resumes the route too soon.
+            boolean held = restored && !troubles.contains(Trouble.PAUSE);
+            if (!world.policy.deduplicatesForever() && !held) {
               world.path.drainWithin(SYNC_DELAY - 1);
             }
             // The producers offer everything again, a little later.
