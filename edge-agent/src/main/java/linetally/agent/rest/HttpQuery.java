@@ -10,14 +10,12 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.net.PercentEscaper;
+import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,8 +31,8 @@ import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.settings.Section;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Looks entries up by a GET, and follows its pages. */
 public final class HttpQuery implements KeyQuery.Rows {
@@ -56,9 +54,8 @@ public final class HttpQuery implements KeyQuery.Rows {
   private final int batchSize;
   private final int notFound;
   private final EntryPages pages;
-  private final Duration timeout;
-  private final HttpClient client;
-  private volatile @Nullable InputStream reading;
+  private final int timeout;
+  private volatile @Nullable HttpURLConnection current;
 
   public HttpQuery(
       HttpService service, Section section, List<String> compare, List<String> key, long timeout) {
@@ -81,8 +78,8 @@ public final class HttpQuery implements KeyQuery.Rows {
                   + " missing");
     }
     this.pages = new EntryPages(section, compare, key);
-    this.timeout = Duration.ofMillis(timeout);
-    this.client = service.client();
+    // Just past the lookup's deadline, whose message is the clearer one.
+    this.timeout = Ints.saturatedCast(timeout + 100);
   }
 
   private String checkedPath(String text) {
@@ -159,10 +156,9 @@ public final class HttpQuery implements KeyQuery.Rows {
     URI url = URI.create(service.base() + filled);
     try {
       for (int count = 0; count < MAX_PAGES; count++) {
-        HttpResponse<InputStream> response =
-            client.send(request(url), HttpResponse.BodyHandlers.ofInputStream());
+        HttpURLConnection response = request(url);
         byte[] body = body(response);
-        if (response.statusCode() == notFound && count == 0 && !range) {
+        if (response.getResponseCode() == notFound && count == 0 && !range) {
           return all;
         }
         JsonNode page = json(response, body);
@@ -172,7 +168,7 @@ public final class HttpQuery implements KeyQuery.Rows {
         }
         Optional<String> next =
             NEXT_LINK
-                .matcher(String.join(",", response.headers().allValues("Link")))
+                .matcher(links(response))
                 .results()
                 .map(link -> link.group(1))
                 .findFirst()
@@ -186,27 +182,33 @@ public final class HttpQuery implements KeyQuery.Rows {
       throw StoreFault.tooLarge(MAX_PAGES + " pages");
     } catch (IOException e) {
       throw new StoreFault("connection " + service.name() + ": " + Causes.of(e));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new StoreFault("the agent is stopping");
     }
   }
 
-  private HttpRequest request(URI url) {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(url)
-            .timeout(timeout)
-            .header("Accept", "application/json")
-            .header("Cache-Control", "no-cache");
-    return (service.authorization() == null
-            ? request
-            : request.header("Authorization", service.authorization().value()))
-        .build();
+  private HttpURLConnection request(URI url) throws IOException {
+    HttpURLConnection request = service.open(url, timeout);
+    request.setRequestProperty("Accept", "application/json");
+    request.setRequestProperty("Cache-Control", "no-cache");
+    if (service.authorization() != null) {
+      request.setRequestProperty("Authorization", service.authorization().value());
+    }
+    current = request;
+    return request;
   }
 
-  private byte[] body(HttpResponse<InputStream> response) throws IOException {
-    try (InputStream in = response.body()) {
-      reading = in;
+  private byte[] body(HttpURLConnection response) throws IOException {
+    InputStream stream =
+        response.getResponseCode() < 400 ? response.getInputStream() : response.getErrorStream();
+    try (InputStream in =
+        new ProxyInputStream(requireNonNullElse(stream, InputStream.nullInputStream())) {
+          @Override
+          protected void beforeRead(int length) throws IOException {
+            // Disconnecting waits for the reader, so it cannot end an answer that trickles.
+            if (current == null) {
+              throw new IOException("the lookup was given up");
+            }
+          }
+        }) {
       byte[] body = in.readNBytes(MAX_ANSWER_BYTES + 1);
       if (body.length > MAX_ANSWER_BYTES) {
         throw StoreFault.tooLarge("4 MiB");
@@ -215,10 +217,18 @@ public final class HttpQuery implements KeyQuery.Rows {
     }
   }
 
-  private JsonNode json(HttpResponse<?> response, byte[] body) {
-    if (response.statusCode() != 200) {
+  private static String links(HttpURLConnection response) {
+    return response.getHeaderFields().entrySet().stream()
+        .filter(header -> "Link".equalsIgnoreCase(header.getKey()))
+        .flatMap(header -> header.getValue().stream())
+        .collect(Collectors.joining(","));
+  }
+
+  private JsonNode json(HttpURLConnection response, byte[] body) throws IOException {
+    if (response.getResponseCode() != 200) {
       throw new StoreFault(
-          "connection %s answered with status %d".formatted(service.name(), response.statusCode()));
+          "connection %s answered with status %d"
+              .formatted(service.name(), response.getResponseCode()));
     }
     try (JsonParser parser = BOUNDED.createParser(body)) {
       return requireNonNullElse(Json.MAPPER.<JsonNode>readTree(parser), MissingNode.getInstance());
@@ -227,7 +237,7 @@ public final class HttpQuery implements KeyQuery.Rows {
     } catch (IOException e) {
       throw new StoreFault(
           "the answer is not whole JSON; its type is %s, so it may be a login page or cut short"
-              .formatted(response.headers().firstValue("Content-Type").orElse("not given")));
+              .formatted(requireNonNullElse(response.getContentType(), "not given")));
     }
   }
 
@@ -241,16 +251,12 @@ public final class HttpQuery implements KeyQuery.Rows {
     return next;
   }
 
-  /** The client's own timeout ends with the headers. */
   @Override
   public void abort() {
-    InputStream in = reading;
-    try {
-      if (in != null) {
-        in.close();
-      }
-    } catch (IOException e) {
-      LoggerFactory.getLogger(HttpQuery.class).debug("Aborting a lookup failed", e);
+    HttpURLConnection request = current;
+    current = null;
+    if (request != null) {
+      request.disconnect();
     }
   }
 

@@ -3,21 +3,15 @@ package linetally.agent.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
 import java.io.IOException;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
-import java.util.function.Supplier;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import linetally.agent.delivery.Causes;
 import linetally.agent.settings.Expiry;
 import linetally.agent.settings.Peer;
@@ -37,7 +31,7 @@ public record HttpService(
     String base,
     @Nullable Secret authorization,
     @Nullable Tls tls,
-    Supplier<HttpClient> shared)
+    @Nullable SSLSocketFactory sockets)
     implements Peer {
   public static HttpService read(String name, Section section) {
     section.allow(
@@ -77,49 +71,38 @@ public record HttpService(
         url.toString().replaceFirst("/+$", ""),
         bearer.or(() -> basic).map(Secret::new).orElse(null),
         tls,
-        Suppliers.memoize(() -> client(tls)));
+        tls == null ? null : tls.context().getSocketFactory());
   }
 
   /**
-   * One for all its users, because a client's thread cannot be ended. Each request has its own
-   * timeout.
+   * Prepares a request, on a kept connection if there is one. Java's newer client took twice the
+   * processor time for a lookup.
    */
-  HttpClient client() {
-    return shared.get();
-  }
-
-  private static HttpClient client(@Nullable Tls tls) {
-    HttpClient.Builder builder =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .followRedirects(HttpClient.Redirect.NEVER)
-            // Its own thread then does all the work, which halves the cost of a lookup.
-            .executor(Runnable::run);
-    return (tls == null ? builder : builder.sslContext(tls.context())).build();
+  HttpURLConnection open(URI url, int timeout) throws IOException {
+    HttpURLConnection request = (HttpURLConnection) url.toURL().openConnection();
+    if (request instanceof HttpsURLConnection secure) {
+      secure.setSSLSocketFactory(requireNonNull(sockets));
+    }
+    request.setInstanceFollowRedirects(false);
+    request.setConnectTimeout(timeout);
+    request.setReadTimeout(timeout);
+    return request;
   }
 
   /** Any status will do. The lookups try the credentials. */
   @Override
   public Optional<Instant> reach() throws IOException {
-    Duration timeout = Duration.ofSeconds(10);
     try {
-      return client()
-          .sendAsync(
-              HttpRequest.newBuilder(URI.create(base + "/"))
-                  .timeout(timeout)
-                  .method("HEAD", HttpRequest.BodyPublishers.noBody())
-                  .build(),
-              HttpResponse.BodyHandlers.discarding())
-          .join()
-          .headers()
-          .firstValue("Date")
-          .map(date -> DateTimeFormatter.RFC_1123_DATE_TIME.parse(date, Instant::from));
-    } catch (DateTimeParseException e) {
-      return Optional.empty();
-    } catch (CompletionException e) {
+      HttpURLConnection request = open(URI.create(base + "/"), 10_000);
+      request.setRequestMethod("HEAD");
+      request.getResponseCode();
+      long date = request.getDate();
+      request.disconnect();
+      return date == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(date));
+    } catch (IOException e) {
       throw new IOException(
           "the server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(base, Causes.of(requireNonNull(e.getCause())), name),
+              .formatted(base, Causes.of(e), name),
           e);
     }
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
@@ -12,9 +13,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -175,6 +178,27 @@ class HttpQueryTest {
           exchange.getResponseBody().flush();
         };
     assertThatThrownBy(() -> lookUp(MANY, 1)).hasMessageContaining("no answer within 1s");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1_000_000})
+  void anAnswerThatTricklesIsHungUpOn(long declaredLength) {
+    CompletableFuture<IOException> hungUp = new CompletableFuture<>();
+    handler =
+        exchange -> {
+          exchange.sendResponseHeaders(200, declaredLength);
+          try {
+            while (true) {
+              exchange.getResponseBody().write(' ');
+              exchange.getResponseBody().flush();
+              Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+            }
+          } catch (IOException e) {
+            hungUp.complete(e);
+          }
+        };
+    assertThatThrownBy(() -> lookUp(MANY, 1)).hasMessageContaining("no answer within 1s");
+    assertThat(hungUp).succeedsWithin(Duration.ofSeconds(30));
   }
 
   @Test
