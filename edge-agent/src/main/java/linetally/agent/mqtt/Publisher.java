@@ -81,6 +81,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
   @Override
   public List<CompletableFuture<Outcome>> send(List<Event> events) {
     List<CompletableFuture<Outcome>> outcomes = events.stream().map(this::enqueue).toList();
+    pump();
     var unused =
         CompletableFuture.allOf(outcomes.toArray(new CompletableFuture<?>[0]))
             .orTimeout(sendTimeout, MILLISECONDS)
@@ -115,13 +116,13 @@ final class Publisher implements Link.Up, Dialer.Connection {
         return CompletableFuture.completedFuture(Outcome.notSent(ended.join()));
       }
       queued.add(publish);
-      pump();
     }
     return publish.outcome;
   }
 
   /** The lock keeps publishes in order, and Paho's table of topic aliases whole. */
   private synchronized void pump() {
+    sockets.expect(Math.min(queued.size(), terms.window() - unacknowledged.size()));
     while (!queued.isEmpty() && unacknowledged.size() < terms.window()) {
       Publish publish = queued.remove();
       unacknowledged.add(publish);

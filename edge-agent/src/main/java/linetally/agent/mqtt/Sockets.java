@@ -2,6 +2,7 @@ package linetally.agent.mqtt;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,6 +12,7 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -28,6 +30,7 @@ final class Sockets extends SocketFactory {
   private final MqttBroker broker;
   private final Socket plain = new Socket();
   private final AtomicBoolean used = new AtomicBoolean();
+  private final AtomicInteger coming = new AtomicInteger();
 
   Sockets(MqttBroker broker) {
     this.broker = broker;
@@ -73,6 +76,14 @@ final class Sockets extends SocketFactory {
 
   private static SocketException unconnectedOnly() {
     return new SocketException("Only unconnected sockets are made here");
+  }
+
+  /**
+   * Announces packets that Paho is about to be given. It flushes each by itself, and these then
+   * leave together, with the last.
+   */
+  void expect(int packets) {
+    coming.addAndGet(packets);
   }
 
   /** Once this returns, no more bytes leave. */
@@ -141,7 +152,14 @@ final class Sockets extends SocketFactory {
 
     @Override
     public OutputStream getOutputStream() throws IOException {
-      return new ProxyOutputStream(carrier.getOutputStream()) {
+      return new ProxyOutputStream(new BufferedOutputStream(carrier.getOutputStream())) {
+        @Override
+        public void flush() throws IOException {
+          if (coming.updateAndGet(count -> Math.max(0, count - 1)) == 0) {
+            super.flush();
+          }
+        }
+
         @Override
         protected void beforeWrite(int length) {
           awaitStart();
