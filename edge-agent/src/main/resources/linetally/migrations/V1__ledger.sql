@@ -30,6 +30,9 @@ CREATE TABLE event_id (
 -- It has one writer, so a lock for each row would only cost time.
 ALTER TABLE event_id LOCKSIZE TABLE;
 
+-- Derby syncs a table's file each time that it grows by eight pages, and this one grows fastest.
+CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '16384');
+
 -- Written once, and deleted by retention: Derby reuses a page only when all its rows are gone. A row
 -- has some events of one block of 256 keys, in the form that EventRows gives. clock is the route's
 -- running time as last committed, so it never falls from key to key.
@@ -38,6 +41,8 @@ CREATE TABLE event (
   clock    BIGINT     NOT NULL,
   events   BLOB(260K) NOT NULL
 );
+
+CALL SYSCS_UTIL.SYSCS_SET_DATABASE_PROPERTY('derby.storage.pageSize', '4096');
 
 -- One row for each full block of 256 keys: the span of its events' times, and a Bloom filter of
 -- their ids and values, in Guava's form. An empty filter matches everything.

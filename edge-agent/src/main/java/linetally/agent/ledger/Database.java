@@ -278,7 +278,9 @@ final class Database {
     System.setProperty(
         "derby.infolog.append",
         Boolean.toString(data.resolve("derby.log").toFile().length() < 1024 * 1024));
-    System.setProperty("derby.storage.pageCacheSize", "2500");
+    // Action ids hit the index's pages at random. Caching more of them costs more in garbage
+    // collection than it saves in reads.
+    System.setProperty("derby.storage.pageCacheSize", "600");
     System.setProperty("derby.storage.logBufferSize", "1048576");
     System.setProperty("derby.storage.logSwitchInterval", "16777216");
     // Every query names its index, so statistics are of no use, and their daemon would take locks.

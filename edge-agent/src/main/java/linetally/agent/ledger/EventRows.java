@@ -12,13 +12,13 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 
 /**
- * The table of events. Derby's cost is by the row, so a row holds as many events of one block as
- * fit a page. Each is its place in the block, its action id, two times, a length, and its JSON.
+ * The table of events. Derby's cost is by the row, so a row holds several events of one block. Each
+ * is its place in the block, its action id, two times, a length, and its JSON.
  */
 final class EventRows {
   private static final int HEAD = 1 + 16 + 8 + 8 + 4;
 
-  /** It fills a page. A larger event has a row to itself. */
+  /** Four fill a page. A larger event has a row to itself. */
   private static final int ROW_BYTES = 3_900;
 
   private static final String FROM_KEY =

@@ -28,7 +28,7 @@ final class LedgerThread {
   /** How much may still join a group that a route's loop is waiting for. */
   private static final int BEHIND_A_ROUTE = 16;
 
-  private static final int PIECE = 22;
+  private static final int PIECE = 11;
   private static final int MAX_WAITING = 4_096;
 
   /** Something to do inside the transaction. */

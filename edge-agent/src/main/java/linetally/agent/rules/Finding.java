@@ -22,7 +22,10 @@ public record Finding(Kind kind, int count, List<String> entries, String detail)
   }
 
   public Finding {
-    entries = entries.stream().sorted().limit(20).map(Outcome::shortened).toList();
+    entries =
+        entries.size() == 1
+            ? List.of(Outcome.shortened(entries.get(0)))
+            : entries.stream().sorted().limit(20).map(Outcome::shortened).toList();
     detail = Outcome.shortened(detail);
   }
 

@@ -22,6 +22,7 @@ public final class History {
   private Fact.@Nullable Held hold;
   private boolean retryPending;
   private boolean rejected;
+  private boolean altered;
   private boolean decidedSinceAttempt;
 
   /** An authorised resend starts the question afresh: what was seen before it is gone. */
@@ -94,6 +95,7 @@ public final class History {
         named = attempt;
       }
       effective.add(attempt);
+      altered |= attempt.is(Outcome.Kind.ALTERED);
       firstLookupSinceAttempt = lookups.size();
       decidedSinceAttempt = false;
     }
@@ -219,6 +221,11 @@ public final class History {
   /** Whether the target has rejected the event, and no attempt since can have had an effect. */
   boolean rejected() {
     return rejected;
+  }
+
+  /** Whether the target has said that an attempt's effect differs from the request. */
+  boolean altered() {
+    return altered;
   }
 
   /** Whether its entry vanished, and a person had it sent again. */

@@ -59,7 +59,7 @@ public final class Rules {
       return Standing.held(Reason.DUPLICATE);
     }
     if ((shown != null && shown.is(Finding.Kind.DIFFERENT) && !gone(history))
-        || history.effective().stream().anyMatch(attempt -> attempt.is(Outcome.Kind.ALTERED))) {
+        || history.altered()) {
       return Standing.held(Reason.MISMATCH);
     }
     if (!history.seen()) {

@@ -23,9 +23,7 @@ final class Line implements AutoCloseable {
   Line(boolean opcua) throws IOException {
     broker =
         Mosquitto.start(
-            folder.path(),
-            mqttPort,
-            "allow_anonymous true\nmax_queued_messages 1000000\nset_tcp_nodelay true\n");
+            folder.path(), mqttPort, "allow_anonymous true\nmax_queued_messages 1000000\n");
     plant = Plant.start(Plant.Settings.loopback(false, opcua, false, 1));
     consumer = new Consumer(mqttPort, plant.store());
   }
