@@ -11,7 +11,9 @@ import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
 import linetally.agent.rules.Policy;
+import linetally.agent.rules.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,8 +139,20 @@ final class Inheritance implements StoreLine.Listener {
   /** The store does not show the event. If it may have been sent in the lost past, notes that. */
   void doubtIfInherited(Tracked tracked, Moment now) {
     if (rollback != null && suspect(tracked)) {
-      hand.note(tracked, new Fact.Doubted(hand.destination(), rollback.anchor()), now);
+      hand.note(tracked, doubt(tracked.history, hand.destination(), rollback.anchor()), now);
     }
+  }
+
+  /** What to note about an event that may have been sent in the lost past. */
+  static Fact doubt(History history, String destination, @Nullable String anchor) {
+    Fact.Held hold = history.hold();
+    // An entry under such an event's id may be another part's, so finding one must not confirm it.
+    return hold != null && hold.reason() == Reason.OVERLAP && history.retry() == null
+        ? new Fact.Held(
+            Reason.AMBIGUOUS,
+            "The ledger went back, and an event with this id may have been sent before that.",
+            null)
+        : new Fact.Doubted(destination, anchor);
   }
 
   private boolean suspect(Tracked tracked) {
@@ -146,9 +160,14 @@ final class Inheritance implements StoreLine.Listener {
     return found != null
         && tracked.position <= found.inherited()
         && mayHaveBeenSent(tracked.history)
-        && tracked.history.notes().stream()
-            .noneMatch(
-                note -> note.fact() instanceof Fact.Doubted && note.at().run() >= found.run());
+        && tracked.history.notes().stream().noneMatch(note -> dealsWith(note, found));
+  }
+
+  /** A decision counts only if the person can have known that the ledger went back. */
+  private static boolean dealsWith(Note note, Progress.Rollback found) {
+    return note.fact() instanceof Fact.Doubted
+        ? note.at().run() >= found.run()
+        : note.fact() instanceof Fact.Decided && note.at().run() > found.run();
   }
 
   /** Whether a past that the ledger has lost can have sent an event that stood like this. */

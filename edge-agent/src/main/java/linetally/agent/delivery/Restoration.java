@@ -128,20 +128,8 @@ public final class Restoration {
   }
 
   private Optional<Fact> fact(History history) {
-    Fact.Held hold = history.hold();
-    if (hold != null
-        && hold.reason() == Reason.OVERLAP
-        && !history.seen()
-        && history.retry() == null) {
-      // An entry under its id may be another part's, so finding one must not confirm it.
-      return Optional.of(
-          new Fact.Held(
-              Reason.AMBIGUOUS,
-              "It may have been sent after the backup that this ledger was restored from.",
-              null));
-    }
     if (Inheritance.mayHaveBeenSent(history)) {
-      return Optional.of(new Fact.Doubted(hand.destination(), start.anchor()));
+      return Optional.of(Inheritance.doubt(history, hand.destination(), start.anchor()));
     }
     return history.retry() == null
         ? Optional.empty()

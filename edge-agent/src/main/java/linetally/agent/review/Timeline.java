@@ -73,9 +73,7 @@ public final class Timeline {
                 "doubt",
                 held.reason() == Reason.OVERLAP
                     ? "An earlier ledger may have used its id, so it is looked up first"
-                    : held.reason() == Reason.SAME_KEY
-                        ? "Held before it was sent: " + held.detail()
-                        : "Held by its source: " + held.detail()));
+                    : "Held, and not sent: " + held.detail()));
       } else if (fact instanceof Fact.Doubted) {
         lines.add(
             new Line(
