@@ -116,7 +116,7 @@ class ConsoleInterop extends PlantScenario {
     sees("Decide 1 case", "9 of 10 confirmed");
 
     find(Producer.serial(3));
-    sees("Is there an entry with action id " + made.get(3), "the part counts twice");
+    sees("Is there an entry for this event (action id " + made.get(3), "the part counts twice");
     plant.store().hideFor(250);
     decide("retry", "not in the MES");
     sees("Confirmed by the store", "by lead through the console: not in the MES");

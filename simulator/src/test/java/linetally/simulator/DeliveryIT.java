@@ -51,7 +51,7 @@ class DeliveryIT extends PlantScenario {
     site.awaitCounts("confirmed 3, review 2");
     assertThat(site.cases()).isEqualTo(Map.of(made.get(0), "not-seen", made.get(1), "not-seen"));
     assertThat(site.event(made.get(0)).path("question").asText())
-        .startsWith("Is there an entry with action id " + made.get(0));
+        .startsWith("Is there an entry for this event (action id " + made.get(0));
     assertThat(plant.store().writes()).isEqualTo(3);
   }
 

@@ -21,7 +21,8 @@ final class Questions {
     Fields fields = recorded.event().fields();
     String event = "event %s from %s".formatted(fields.id(), fields.source());
     String isItThere =
-        "Is there an entry with action id %s in the store?".formatted(recorded.event().actionId());
+        "Is there an entry for this event (action id %s) in the store?"
+            .formatted(recorded.event().actionId());
     Finding shown = history.shown() == null ? Finding.NOT_SEEN : history.shown().finding();
     String entries =
         shown.entries().isEmpty() ? "" : " (" + String.join(", ", shown.entries()) + ")";
