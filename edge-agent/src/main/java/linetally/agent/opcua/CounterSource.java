@@ -30,7 +30,7 @@ public final class CounterSource implements Source {
 
   public CounterSource(UaEndpoint endpoint, Section section) {
     this.endpoint = endpoint;
-    node = section.get("node").as(ServerMethod::node);
+    node = section.get("node").as(Nodes::parse);
     rate = section.get("max-rate").as(CounterSource::rate);
     configuredModulus =
         section.find("modulus").map(number -> number.as(CounterSource::modulus)).orElse(0L);

@@ -54,21 +54,16 @@ public final class HandshakeSource implements Source {
 
   public HandshakeSource(UaEndpoint endpoint, Section section) {
     this.endpoint = endpoint;
-    controls.put("sequence", section.get("sequence").as(ServerMethod::node));
+    controls.put("sequence", section.get("sequence").as(Nodes::parse));
     Stream.of("ack", "epoch", "time", "heartbeat")
         .forEach(
-            key ->
-                section
-                    .find(key)
-                    .ifPresent(node -> controls.put(key, node.as(ServerMethod::node))));
+            key -> section.find(key).ifPresent(node -> controls.put(key, node.as(Nodes::parse))));
     section
         .find("fields")
         .map(Setting::section)
         .ifPresent(
             names ->
-                names
-                    .keys()
-                    .forEach(name -> fields.put(name, names.get(name).as(ServerMethod::node))));
+                names.keys().forEach(name -> fields.put(name, names.get(name).as(Nodes::parse))));
     if (fields.size() > MAX_FIELDS) {
       throw section.get("fields").wrong("may have at most " + MAX_FIELDS + " tags");
     }

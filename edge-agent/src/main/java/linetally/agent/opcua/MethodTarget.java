@@ -168,7 +168,7 @@ public final class MethodTarget implements Target {
       this.connection = connection;
       this.signature = signature;
       if (signature.inputs().size() != arguments.size()) {
-        throw new ServerMethod.Unusable(
+        throw new Nodes.Unusable(
             "it takes %d arguments, %s, and the route gives %d"
                 .formatted(
                     signature.inputs().size(),
@@ -177,7 +177,7 @@ public final class MethodTarget implements Target {
       }
       for (Signature.Parameter input : signature.inputs()) {
         if (!UaType.SUPPORTED.contains(input.type().builtIn())) {
-          throw new ServerMethod.Unusable(
+          throw new Nodes.Unusable(
               "its argument %s has the type %s, which the agent cannot fill"
                   .formatted(input.name(), input.type()));
         }
@@ -186,11 +186,11 @@ public final class MethodTarget implements Target {
       List<String> outputs = signature.outputs().stream().map(Signature.Parameter::name).toList();
       entryOutput = entryId == null ? -1 : outputs.indexOf(entryId);
       if (entryId != null && entryOutput < 0) {
-        throw new ServerMethod.Unusable("it has no output %s, only %s".formatted(entryId, outputs));
+        throw new Nodes.Unusable("it has no output %s, only %s".formatted(entryId, outputs));
       }
       if (entryOutput >= 0
           && !EntryIds.TYPES.contains(signature.outputs().get(entryOutput).type().builtIn())) {
-        throw new ServerMethod.Unusable(
+        throw new Nodes.Unusable(
             "its output " + entryId + " is not a String, an integer or a Guid");
       }
     }

@@ -24,7 +24,7 @@ abstract class TagQuery implements QueryStore.Query {
 
   TagQuery(UaEndpoint endpoint, Section section, long timeout) {
     this.endpoint = endpoint;
-    this.node = section.get("node").as(ServerMethod::node);
+    this.node = section.get("node").as(Nodes::parse);
     this.timeout = timeout;
   }
 

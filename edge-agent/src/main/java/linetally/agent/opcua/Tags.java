@@ -71,19 +71,19 @@ record Tags(UaConnection connection, long timeout) {
       if (connection.resolve(node).isEmpty()) {
         connection.readNamespacesAndLimits();
       }
-      NodeId id = ServerMethod.existing(connection, node);
+      NodeId id = Nodes.existing(connection, node);
       List<DataValue> facts =
           readAll(List.of(ask(id, AttributeId.DataType), ask(id, AttributeId.ValueRank)));
       if (!(facts.get(0).getValue().getValue() instanceof NodeId type)) {
-        throw new ServerMethod.Unusable(node.toParseableString() + " is not a variable");
+        throw new Nodes.Unusable(node.toParseableString() + " is not a variable");
       }
       return new Tag(
           node.toParseableString(),
           id,
           new UaType(
-              ServerMethod.builtIn(connection, type),
+              Nodes.builtIn(connection, type),
               facts.get(1).getValue().getValue() instanceof Integer rank && rank >= 0));
-    } catch (ServerMethod.Unusable | CompletionException e) {
+    } catch (Nodes.Unusable | CompletionException e) {
       throw new IOException(Statuses.cause(e) + ". Check the node ids against the server.", e);
     }
   }

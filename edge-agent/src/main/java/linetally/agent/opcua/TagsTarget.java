@@ -65,13 +65,12 @@ public final class TagsTarget implements Target {
   public TagsTarget(String route, UaEndpoint endpoint, Section section, long sendTimeout) {
     section.allow("type", "connection", "trigger", "echo", "fields", "deduplicates");
     this.endpoint = endpoint;
-    this.triggerNode = section.get("trigger").as(ServerMethod::node);
-    this.echoNode = section.get("echo").as(ServerMethod::node);
+    this.triggerNode = section.get("trigger").as(Nodes::parse);
+    this.echoNode = section.get("echo").as(Nodes::parse);
     Section names = section.get("fields").section();
     names
         .keys()
-        .forEach(
-            node -> fields.put(names.key(node).as(ServerMethod::node), names.get(node).template()));
+        .forEach(node -> fields.put(names.key(node).as(Nodes::parse), names.get(node).template()));
     this.sendTimeout = sendTimeout;
     this.thread =
         Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("tags-" + route, work));
