@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import linetally.agent.delivery.Pulse;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.intake.Inlet;
@@ -19,12 +18,6 @@ import org.slf4j.LoggerFactory;
 
 /** The first page, and ending the pauses and incidents that wait for a person. */
 record OverviewPage(Served served) {
-  private static final Set<Incident.Kind> UNTIL_RESUMED =
-      Set.of(
-          Incident.Kind.LEDGER_WENT_BACK,
-          Incident.Kind.RESTORED,
-          Incident.Kind.COPIED,
-          Incident.Kind.DECLARATION_CONTRADICTED);
 
   void show(Visit visit) {
     List<Overview.RouteView> routes = new ArrayList<>();
@@ -53,9 +46,7 @@ record OverviewPage(Served served) {
                       incident ->
                           incidents.add(
                               new Overview.IncidentView(
-                                  incident,
-                                  UNTIL_RESUMED.contains(incident.kind()) ? "route" : "",
-                                  name)));
+                                  incident, incident.kind().needsResume() ? "route" : "", name)));
             });
     List<Inlet> sources = served.sources().stream().map(SourceThread::inlet).toList();
     sources.forEach(

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.CaseGroup;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Slice;
 import linetally.agent.review.Case;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.Evidence;
@@ -79,7 +79,7 @@ record QueuePages(Served served) {
     CaseGroup group = group(visit);
     // Read first, so that it is not newer than anything on the page.
     long clock = served.ledger().route(group.route()).progress().clock();
-    Ledger.Slice slice =
+    Slice slice =
         served
             .ledger()
             .cases()
@@ -146,7 +146,7 @@ record QueuePages(Served served) {
   private void decideAll(Visit visit, CaseGroup group, Outcomes outcomes) throws IOException {
     long shown = requireNonNullElse(Longs.tryParse(visit.field("clock")), -1L);
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Ledger.Slice slice = served.ledger().cases().page(group, cursor.getAsLong(), Decisions.BATCH);
+      Slice slice = served.ledger().cases().page(group, cursor.getAsLong(), Decisions.BATCH);
       List<Request> requests = new ArrayList<>();
       for (Recorded recorded : slice.events()) {
         History then =

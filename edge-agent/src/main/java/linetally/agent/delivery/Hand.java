@@ -58,12 +58,16 @@ final class Hand {
 
   /** In recorded order. */
   Collection<Tracked> all() {
+    tidyUp();
+    return events;
+  }
+
+  private void tidyUp() {
     if (!tidy) {
       events.removeIf(tracked -> tracked.dropped);
       events.sort(Comparator.comparingLong(tracked -> tracked.position));
       tidy = true;
     }
-    return events;
   }
 
   @Nullable Tracked get(long position) {
@@ -88,7 +92,7 @@ final class Hand {
       throw new IllegalStateException("Position " + tracked.position + " was taken up twice");
     }
     if (events.size() > 2 * byPosition.size() + SPARE_EVENTS) {
-      Collection<Tracked> unused = all();
+      tidyUp();
     }
     tidy &= events.isEmpty() || events.get(events.size() - 1).position < tracked.position;
     events.add(tracked);

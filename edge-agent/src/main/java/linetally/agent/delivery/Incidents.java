@@ -194,10 +194,7 @@ final class Incidents {
 
   /** Closes the incidents that only a person can close. */
   void resume() {
-    close(Incident.Kind.DECLARATION_CONTRADICTED);
-    close(Incident.Kind.RESTORED);
-    close(Incident.Kind.LEDGER_WENT_BACK);
-    close(Incident.Kind.COPIED);
+    open().stream().map(Incident::kind).filter(Incident.Kind::needsResume).forEach(this::close);
   }
 
   private void raise(Incident.Kind kind, String cause, Moment now) {

@@ -15,6 +15,8 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
+import linetally.agent.ledger.Admission;
+import linetally.agent.ledger.Arrival;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Purged;
 import linetally.agent.ledger.Recorded;
@@ -53,13 +55,13 @@ public final class Intake {
   public List<Receipt> record(List<Offer> offers) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Receipt[] receipts = new Receipt[offers.size()];
-    List<Ledger.Arrival> arrivals = new ArrayList<>();
+    List<Arrival> arrivals = new ArrayList<>();
     List<Integer> places = new ArrayList<>();
     for (int i = 0; i < offers.size(); i++) {
       try {
         Fields event = EventForm.read(site, offers.get(i).parse(), now);
         try {
-          arrivals.add(new Ledger.Arrival(route(event), event));
+          arrivals.add(new Arrival(route(event), event));
           places.add(i);
         } catch (BadEvent e) {
           // An event that was recorded before the routes changed is still a repeat.
@@ -72,10 +74,10 @@ public final class Intake {
         receipts[i] = new Receipt.Refused(e.kind(), e.getMessage());
       }
     }
-    List<Ledger.Admission> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
+    List<Admission> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
     List<ActionId> repeats =
         IntStream.range(0, arrivals.size())
-            .filter(i -> admissions.get(i) == Ledger.Admission.REPEAT)
+            .filter(i -> admissions.get(i) == Admission.REPEAT)
             .mapToObj(i -> arrivals.get(i).event().actionId())
             .toList();
     Map<ActionId, State> states =

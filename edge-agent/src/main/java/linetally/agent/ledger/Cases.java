@@ -11,10 +11,13 @@ import linetally.agent.rules.Reason;
 
 /** Reads the open cases, by route and in recorded order. The first cursor is 0. */
 public final class Cases {
-  private static final String LISTED =
-      " FROM listing --DERBY-PROPERTIES constraint=listing_by_key\n"
-          + " WHERE event_key BETWEEN ? AND ? AND ";
+
   private static final int COUNTED_AT_ONCE = 2_000;
+
+  /** Takes events one at a time. */
+  public interface Visitor<X extends Exception> {
+    void visit(Recorded recorded) throws X;
+  }
 
   private final LedgerThread thread;
   private final String site;
@@ -32,11 +35,11 @@ public final class Cases {
     this.routeName = routeName;
   }
 
-  public Ledger.Slice page(long cursor, int limit) {
+  public Slice page(long cursor, int limit) {
     return page(limit, "reason <> ''", cursor, Long.MAX_VALUE);
   }
 
-  public Ledger.Slice page(CaseGroup group, long cursor, int limit) {
+  public Slice page(CaseGroup group, long cursor, int limit) {
     int route = routes.apply(group.route()).number();
     return page(
         limit,
@@ -47,13 +50,13 @@ public final class Cases {
         Strings.nullToEmpty(group.incident()));
   }
 
-  private Ledger.Slice page(int limit, String condition, Object... values) {
+  private Slice page(int limit, String condition, Object... values) {
     List<Long> keys =
         thread.run(
             limit,
             sql ->
                 sql.list(
-                    "SELECT event_key" + LISTED + condition + " ORDER BY event_key",
+                    StoredRoute.LISTED + condition + " ORDER BY event_key",
                     limit + 1,
                     row -> row.getLong(1),
                     values));
@@ -61,7 +64,7 @@ public final class Cases {
         thread.run(
             limit, sql -> new Page(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
     // A case may have closed between the two reads.
-    return new Ledger.Slice(
+    return new Slice(
         page.decode(routeName).stream()
             .filter(recorded -> recorded.history().standing().reason() != null)
             .toList(),
@@ -69,9 +72,9 @@ public final class Cases {
   }
 
   /** Gives each case to the visitor, page by page. */
-  public <X extends Exception> void each(Ledger.Visitor<X> visitor) throws X {
+  public <X extends Exception> void each(Visitor<X> visitor) throws X {
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Ledger.Slice slice = page(cursor.getAsLong(), Keys.BLOCK);
+      Slice slice = page(cursor.getAsLong(), Keys.BLOCK);
       for (Recorded recorded : slice.events()) {
         visitor.visit(recorded);
       }
@@ -89,9 +92,7 @@ public final class Cases {
               Keys.BLOCK,
               sql ->
                   sql.list(
-                      "SELECT event_key, reason, incident"
-                          + LISTED
-                          + "reason <> '' ORDER BY event_key",
+                      StoredRoute.LISTED + "reason <> '' ORDER BY event_key",
                       COUNTED_AT_ONCE,
                       row -> {
                         counts.merge(

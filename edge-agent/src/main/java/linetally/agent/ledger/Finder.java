@@ -4,16 +4,19 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
 
-/** Finds events by a value or by their time, through the blocks' summaries. */
+/** Finds events by their place or, through the blocks' summaries, by a value or their time. */
 public final class Finder {
   private static final String SUMMARIES =
       " FROM summary --DERBY-PROPERTIES constraint=summary_by_key\n"
@@ -35,11 +38,69 @@ public final class Finder {
   private final LedgerThread thread;
   private final String site;
   private final List<StoredRoute> routes;
+  private final Function<String, StoredRoute> byName;
 
-  Finder(LedgerThread thread, String site, List<StoredRoute> routes) {
+  Finder(
+      LedgerThread thread,
+      String site,
+      List<StoredRoute> routes,
+      Function<String, StoredRoute> byName) {
+    this.byName = byName;
     this.thread = thread;
     this.site = site;
     this.routes = routes;
+  }
+
+  /**
+   * A page of all events that are not purged, by route and in recorded order. The first cursor is
+   * 0.
+   */
+  public Slice page(long cursor, int limit) {
+    Optional<Page> page =
+        thread.run(
+            limit,
+            sql -> {
+              Optional<Long> first =
+                  EventRows.first(sql, cursor, Long.MAX_VALUE)
+                      .map(row -> Math.max(cursor, row.events().get(0).key()));
+              return first.isEmpty()
+                  ? Optional.empty()
+                  : Optional.of(new Page(site).range(sql, first.get(), first.get() + limit - 1));
+            });
+    return page.map(
+            read ->
+                new Slice(
+                    read.decode(number -> routes.get(number - 1).name()),
+                    OptionalLong.of(read.through() + 1)))
+        .orElse(new Slice(List.of(), OptionalLong.empty()));
+  }
+
+  /** The route's first case or, if that is not asked for, its first event that is on its way. */
+  public Optional<Recorded> oldest(String name, boolean isCase) {
+    StoredRoute route = byName.apply(name);
+    long active = Keys.of(route.number(), route.progress().active());
+    Page page =
+        thread.run(
+            Keys.BLOCK,
+            sql -> {
+              Page read =
+                  new Page(site)
+                      .selected(
+                          sql,
+                          StoredRoute.LISTED
+                              + "NOT settled AND (reason <> '') = ? ORDER BY event_key",
+                          1,
+                          Keys.of(route.number(), 0),
+                          Keys.of(route.number(), Keys.LAST_POSITION),
+                          isCase);
+              return isCase ? read : read.range(sql, active, active + 15);
+            });
+    return page.decode(number -> name).stream()
+        .filter(
+            recorded ->
+                !recorded.history().standing().settled()
+                    && (recorded.history().standing().reason() != null) == isCase)
+        .min(Comparator.comparingLong(Recorded::position));
   }
 
   /** The events whose id, or a whole value in whose data, is the text. The first cursor is 0. */
@@ -84,8 +145,7 @@ public final class Finder {
    * another.
    */
   public void between(String name, Instant from, Instant to, Consumer<List<Recorded>> visitor) {
-    StoredRoute route =
-        routes.stream().filter(one -> one.name().equals(name)).findFirst().orElseThrow();
+    StoredRoute route = byName.apply(name);
     long last = Keys.of(route.number(), route.recorded());
     long since = Summary.millis(from);
     long until = Summary.millis(to);

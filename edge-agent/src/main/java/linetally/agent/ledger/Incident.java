@@ -27,6 +27,14 @@ public record Incident(String id, Kind kind, String message, long since) {
     /** A source's sequence or counter is not where it was left. */
     LOST_TRACK,
     CONFLICTS,
-    UNREADABLE
+    UNREADABLE;
+
+    /** Whether it lasts until a person resumes its route. */
+    public boolean needsResume() {
+      return this == LEDGER_WENT_BACK
+          || this == RESTORED
+          || this == COPIED
+          || this == DECLARATION_CONTRADICTED;
+    }
   }
 }

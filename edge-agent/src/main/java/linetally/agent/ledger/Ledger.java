@@ -7,82 +7,28 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
-import linetally.agent.event.Content;
-import linetally.agent.event.Event;
-import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.rules.Fact;
-import org.jspecify.annotations.Nullable;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
-
   private final Database database;
   private final String site;
   private final Disk disk;
   private final LedgerThread thread;
   private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
   private final Recorder recorder = new Recorder(routes, this::stored);
-
-  /** An event to record, and the route that takes it. */
-  public static final class Arrival {
-    final String route;
-    final Event event;
-    final byte[] contentHash;
-    final Summary.Part part;
-    final Optional<ActionId> corrects;
-    final Fact.@Nullable Held hold;
-
-    public Arrival(String route, Fields fields) {
-      this(route, fields, null);
-    }
-
-    public Arrival(String route, Fields fields, Fact.@Nullable Held hold) {
-      this.hold = hold;
-      this.route = route;
-      this.event = fields.event();
-      this.contentHash = Content.hash(fields.content());
-      this.corrects = fields.corrects();
-      this.part = new Summary.Part(fields);
-    }
-
-    public Event event() {
-      return event;
-    }
-  }
-
-  /** What became of an arrival. */
-  public enum Admission {
-    RECORDED,
-    /** The same event was recorded before. */
-    REPEAT,
-    /** Its action id was recorded before, with other content. */
-    CONFLICT,
-    /** It corrects an event that this ledger does not have. */
-    CORRECTS_UNKNOWN
-  }
-
-  /** A page of events, and the cursor that continues it, if there may be more. */
-  public record Slice(List<Recorded> events, OptionalLong next) {}
-
-  /** Takes events one at a time. */
-  public interface Visitor<X extends Exception> {
-    void visit(Recorded recorded) throws X;
-  }
 
   /** Creates an empty ledger in the data folder. */
   public static void create(Path data, String site) {
@@ -290,60 +236,7 @@ public final class Ledger implements AutoCloseable {
   }
 
   public Finder finder() {
-    return new Finder(thread, site, routes);
-  }
-
-  /**
-   * A page of all events that are not purged, by route and in recorded order. The first cursor is
-   * 0.
-   */
-  public Slice events(long cursor, int limit) {
-    Optional<Page> page =
-        thread.run(
-            limit,
-            sql -> {
-              Optional<Long> first =
-                  EventRows.first(sql, cursor, Long.MAX_VALUE)
-                      .map(row -> Math.max(cursor, row.events().get(0).key()));
-              return first.isEmpty()
-                  ? Optional.empty()
-                  : Optional.of(new Page(site).range(sql, first.get(), first.get() + limit - 1));
-            });
-    return page.map(
-            read -> new Slice(read.decode(this::routeName), OptionalLong.of(read.through() + 1)))
-        .orElse(new Slice(List.of(), OptionalLong.empty()));
-  }
-
-  /** The route's first case or, if that is not asked for, its first event that is on its way. */
-  public Optional<Recorded> oldest(String name, boolean isCase) {
-    StoredRoute route = stored(name);
-    long active = Keys.of(route.number(), route.progress().active());
-    Page page =
-        thread.run(
-            Keys.BLOCK,
-            sql -> {
-              Page read =
-                  new Page(site)
-                      .each(
-                          sql,
-                          sql.list(
-                              "SELECT event_key FROM listing --DERBY-PROPERTIES"
-                                  + " constraint=listing_by_key\n"
-                                  + " WHERE event_key BETWEEN ? AND ? AND NOT settled AND (reason"
-                                  + " <> '') = ? ORDER BY event_key",
-                              1,
-                              row -> row.getLong(1),
-                              Keys.of(route.number(), 0),
-                              Keys.of(route.number(), Keys.LAST_POSITION),
-                              isCase));
-              return isCase ? read : read.range(sql, active, active + 15);
-            });
-    return page.decode(this::routeName).stream()
-        .filter(
-            recorded ->
-                !recorded.history().standing().settled()
-                    && (recorded.history().standing().reason() != null) == isCase)
-        .min(Comparator.comparingLong(Recorded::position));
+    return new Finder(thread, site, routes, this::stored);
   }
 
   private String routeName(int number) {

@@ -111,6 +111,11 @@ final class Page {
     return this;
   }
 
+  /** The same for the keys in a query's first column. */
+  Page selected(Sql sql, String query, int limit, Object... values) throws SQLException {
+    return each(sql, sql.list(query, limit, row -> row.getLong(1), values));
+  }
+
   /** Leaves out the events whose time is not from one instant up to another. */
   Page keep(long from, long to) {
     times.forEach(

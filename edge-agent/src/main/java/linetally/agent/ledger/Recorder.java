@@ -8,8 +8,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
-import linetally.agent.ledger.Ledger.Admission;
-import linetally.agent.ledger.Ledger.Arrival;
 
 /** Tells new events from known ones, and appends the new. It runs on the ledger's thread. */
 final class Recorder {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceLedger {
   /** Records events inside the transaction. */
   interface Admitter {
-    List<Ledger.Admission> admit(Sql sql, List<Ledger.Arrival> arrivals) throws SQLException;
+    List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException;
   }
 
   private final LedgerThread thread;
@@ -41,12 +41,12 @@ public final class SourceLedger {
    * @return false if another writer has meanwhile taken one of the action ids for other content.
    *     The state is then unchanged, and the caller works the batch out anew.
    */
-  public boolean commit(List<Ledger.Arrival> arrivals, SourceState state, List<Gap> gaps) {
+  public boolean commit(List<Arrival> arrivals, SourceState state, List<Gap> gaps) {
     String json = StoredForm.write(state);
     return thread.run(
         arrivals.size() + 1,
         sql -> {
-          if (admitter.admit(sql, arrivals).contains(Ledger.Admission.CONFLICT)) {
+          if (admitter.admit(sql, arrivals).contains(Admission.CONFLICT)) {
             return false;
           }
           for (int i = 0; i < gaps.size(); i++) {

@@ -20,6 +20,11 @@ final class StoredRoute implements RouteLedger {
       "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
           + " WHERE route = ? AND ";
 
+  static final String LISTED =
+      "SELECT event_key, reason, incident FROM listing --DERBY-PROPERTIES"
+          + " constraint=listing_by_key\n"
+          + " WHERE event_key BETWEEN ? AND ? AND ";
+
   static final String ADD_NOTES =
       "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
 
@@ -173,15 +178,13 @@ final class StoredRoute implements RouteLedger {
     return read(
         sql ->
             new Page(site)
-                .each(
+                .selected(
                     sql,
-                    sql.list(
-                        BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
-                        limit,
-                        row -> row.getLong(1),
-                        number,
-                        mark,
-                        Keys.of(number, after))));
+                    BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
+                    limit,
+                    number,
+                    mark,
+                    Keys.of(number, after)));
   }
 
   @Override
@@ -189,17 +192,12 @@ final class StoredRoute implements RouteLedger {
     return read(
         sql ->
             new Page(site)
-                .each(
+                .selected(
                     sql,
-                    sql.list(
-                        "SELECT event_key FROM listing --DERBY-PROPERTIES"
-                            + " constraint=listing_by_key\n"
-                            + " WHERE event_key > ? AND event_key < ? AND NOT settled ORDER BY"
-                            + " event_key",
-                        limit,
-                        row -> row.getLong(1),
-                        Keys.of(number, after),
-                        Keys.of(number, before))));
+                    LISTED + "NOT settled ORDER BY event_key",
+                    limit,
+                    Keys.of(number, after) + 1,
+                    Keys.of(number, before) - 1));
   }
 
   @Override

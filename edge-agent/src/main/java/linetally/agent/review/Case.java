@@ -30,9 +30,14 @@ public record Case(
 
   public static List<Decision> decisions(Reason reason) {
     return switch (reason) {
-      case NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED, VANISHED ->
+      case NOT_SEEN,
+          STORE_UNREACHABLE,
+          ATTEMPTS_EXHAUSTED,
+          NO_LOOKUP,
+          ROUTE_CHANGED,
+          VANISHED,
+          SAME_KEY ->
           List.of(Decision.values());
-      case SAME_KEY -> List.of(Decision.values());
       case UNREADABLE -> List.of(Decision.CANCEL, Decision.REMEDIATE);
       case REJECTED, CONFLICT, AMBIGUOUS ->
           List.of(Decision.RETRY, Decision.CANCEL, Decision.REMEDIATE);

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.Slice;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.Words;
@@ -57,7 +58,7 @@ public record Dump(String site, String agent, Ledger ledger) {
     ledger.sourceNames().forEach(name -> source(name, line));
     EventJson view = new EventJson(agent);
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Ledger.Slice slice = ledger.events(cursor.getAsLong(), 256);
+      Slice slice = ledger.finder().page(cursor.getAsLong(), 256);
       slice
           .events()
           .forEach(

@@ -89,6 +89,7 @@ public final class Metrics {
         () ->
             age(
                 ledger
+                    .finder()
                     .oldest(name, false)
                     .map(recorded -> recorded.event().recordedAt().toEpochMilli())),
         "route",
@@ -96,7 +97,12 @@ public final class Metrics {
     gauge(
         "oldest.case.age.seconds",
         "Since the oldest event that waits for a person became a case, or 0",
-        () -> age(ledger.oldest(name, true).map(recorded -> recorded.history().since().wall())),
+        () ->
+            age(
+                ledger
+                    .finder()
+                    .oldest(name, true)
+                    .map(recorded -> recorded.history().since().wall())),
         "route",
         name);
     if (loop.route().policy().hasStore()) {

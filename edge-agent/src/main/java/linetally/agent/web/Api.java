@@ -40,10 +40,10 @@ public final class Api implements Listener.Calls {
   @Override
   public void route(RoutesConfig routes) {
     explainFailures(routes);
-    Recording recording = new Recording(served.intake());
-    Reading reading = new Reading(served.ledger(), served.agent());
-    Routing routing = new Routing(served);
-    Deciding deciding = new Deciding(served.decisions(), served.ledger());
+    RecordCalls recording = new RecordCalls(served.intake());
+    ReadCalls reading = new ReadCalls(served.ledger(), served.agent());
+    RouteCalls routing = new RouteCalls(served);
+    DecisionCalls deciding = new DecisionCalls(served.decisions(), served.ledger());
     routes.get(
         "/healthz", context -> Exchange.answer(context, 200, Json.object().put("status", "ok")));
     routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
@@ -61,7 +61,7 @@ public final class Api implements Listener.Calls {
     routes.post(
         "/v1/routes/{name}/resume",
         allow(exchange -> routing.steer(exchange, false), Role.REVIEWER));
-    Sourcing sourcing = new Sourcing(served.sources());
+    SourceCalls sourcing = new SourceCalls(served.sources());
     routes.get("/v1/gaps", allow(sourcing::gaps, Role.VIEWER, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
     routes.post("/v1/sources/file", allow(sourcing::file));
@@ -82,9 +82,9 @@ public final class Api implements Listener.Calls {
             Role.PRODUCER,
             Role.VIEWER,
             Role.REVIEWER));
-    routes.post("/v1/backup", allow(new Keeping(served)::backUp));
-    routes.post("/v1/dump", allow(new Keeping(served)::dump));
-    Balancing balancing = new Balancing(served.balances(), served.agent());
+    routes.post("/v1/backup", allow(new UpkeepCalls(served)::backUp));
+    routes.post("/v1/dump", allow(new UpkeepCalls(served)::dump));
+    BalanceCalls balancing = new BalanceCalls(served.balances(), served.agent());
     routes.get("/v1/balance", allow(balancing::draw, Role.VIEWER, Role.REVIEWER));
     routes.post("/v1/balance", allow(balancing::drawWithProgress, Role.VIEWER, Role.REVIEWER));
     routes.get("/v1/balance/{id}", allow(balancing::read, Role.VIEWER, Role.REVIEWER));

@@ -42,8 +42,7 @@ class FinderTest {
         List.of("even", "odd").forEach(ledger::route);
         ledger.record(
             IntStream.range(span[0], span[1])
-                .mapToObj(
-                    number -> new Ledger.Arrival(number % 2 == 0 ? "even" : "odd", event(number)))
+                .mapToObj(number -> new Arrival(number % 2 == 0 ? "even" : "odd", event(number)))
                 .toList());
       }
     }

@@ -49,9 +49,9 @@ class LedgerTest {
     return Ledger.open(data(), "ulm");
   }
 
-  private static List<Ledger.Arrival> parts(String route, int first, int count) {
+  private static List<Arrival> parts(String route, int first, int count) {
     return IntStream.range(first, first + count)
-        .mapToObj(number -> new Ledger.Arrival(route, Events.part(number)))
+        .mapToObj(number -> new Arrival(route, Events.part(number)))
         .toList();
   }
 
@@ -64,7 +64,7 @@ class LedgerTest {
     try (Ledger ledger = fresh()) {
       ledger.route("other");
       ledger.route("parts");
-      List<CompletableFuture<List<Ledger.Admission>>> offers =
+      List<CompletableFuture<List<Admission>>> offers =
           IntStream.range(0, 16)
               .mapToObj(
                   i ->
@@ -75,7 +75,7 @@ class LedgerTest {
       assertThat(
               offers.stream()
                   .flatMap(offer -> offer.join().stream())
-                  .filter(Ledger.Admission.RECORDED::equals))
+                  .filter(Admission.RECORDED::equals))
           .hasSize(850);
     }
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
@@ -144,7 +144,7 @@ class LedgerTest {
                   .toList());
       List<Long> cases = new ArrayList<>();
       for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-        Ledger.Slice slice = ledger.cases().page(cursor.getAsLong(), 70);
+        Slice slice = ledger.cases().page(cursor.getAsLong(), 70);
         slice.events().forEach(recorded -> cases.add(recorded.position()));
         cursor = slice.next();
       }
@@ -163,7 +163,7 @@ class LedgerTest {
       for (int i = 0; i < 20; i++) {
         ledger.record(
             List.of(
-                new Ledger.Arrival(
+                new Arrival(
                     "parts",
                     Events.read(
                         "{'source':'s','id':'%d','type':'t','data':'%s'}"

@@ -28,6 +28,7 @@ import linetally.agent.intake.Intake;
 import linetally.agent.intake.Item;
 import linetally.agent.intake.Match;
 import linetally.agent.intake.Receipt;
+import linetally.agent.ledger.Arrival;
 import linetally.agent.ledger.Change;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Listing;
@@ -90,7 +91,7 @@ class RetentionTest {
       int first = (int) route.recorded() + 1;
       ledger.record(
           IntStream.range(first, first + 100)
-              .mapToObj(number -> new Ledger.Arrival("parts", event(number)))
+              .mapToObj(number -> new Arrival("parts", event(number)))
               .toList());
       commit(
           LongStream.range(first, first + 100)

@@ -26,7 +26,7 @@ import linetally.agent.rules.Words;
 import org.slf4j.LoggerFactory;
 
 /** The calls that show and steer the routes. */
-final class Routing {
+final class RouteCalls {
   private final String site;
   private final String agent;
   private final Ledger ledger;
@@ -35,7 +35,7 @@ final class Routing {
   private final HostIncidents host;
   private final List<SourceThread> sources;
 
-  Routing(Served served) {
+  RouteCalls(Served served) {
     this.site = served.site();
     this.agent = served.agent();
     this.ledger = served.ledger();
@@ -126,7 +126,7 @@ final class Routing {
     if (!(pause ? loop.pause() : loop.resume()).completeOnTimeout(false, 20, SECONDS).join()) {
       throw new Problem(503, "The route is busy. Check its status, and try again.");
     }
-    LoggerFactory.getLogger(Routing.class)
+    LoggerFactory.getLogger(RouteCalls.class)
         .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", exchange.user().name());
     exchange.answer(200, Json.object().put("name", name).put("paused", pause));
   }

@@ -9,7 +9,7 @@ import linetally.agent.exchange.BalanceWorkbook;
 import linetally.agent.rules.Words;
 
 /** The calls that draw and read a balance. */
-record Balancing(Balances balances, String agent) {
+record BalanceCalls(Balances balances, String agent) {
   private Balances.Job start(Exchange exchange) throws IOException {
     try {
       return balances.start(

@@ -11,7 +11,7 @@ import linetally.agent.upkeep.Dump;
 import org.slf4j.LoggerFactory;
 
 /** The calls that copy the ledger out. They are for the command line. */
-record Keeping(Served served) {
+record UpkeepCalls(Served served) {
   void backUp(Exchange exchange) {
     Backup backup = new Backup(Path.of(exchange.json().path("folder").asText()));
     exchange.work(
@@ -39,7 +39,7 @@ record Keeping(Served served) {
               });
       out.flush();
     } catch (IOException | UncheckedIOException e) {
-      LoggerFactory.getLogger(Keeping.class).debug("The dump's reader has gone", e);
+      LoggerFactory.getLogger(UpkeepCalls.class).debug("The dump's reader has gone", e);
     }
   }
 }

@@ -19,11 +19,11 @@ import linetally.agent.rules.Fact;
 import linetally.agent.rules.Words;
 
 /** The calls that decide cases. */
-final class Deciding {
+final class DecisionCalls {
   private final Decisions decisions;
   private final Ledger ledger;
 
-  Deciding(Decisions decisions, Ledger ledger) {
+  DecisionCalls(Decisions decisions, Ledger ledger) {
     this.decisions = decisions;
     this.ledger = ledger;
   }

@@ -14,16 +14,17 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Finder;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Slice;
 import linetally.agent.review.EventJson;
 
 /** The calls that read events and cases. */
-final class Reading {
+final class ReadCalls {
 
   private final Ledger ledger;
 
   private final EventJson view;
 
-  Reading(Ledger ledger, String agent) {
+  ReadCalls(Ledger ledger, String agent) {
     this.view = new EventJson(agent);
     this.ledger = ledger;
   }
@@ -51,7 +52,7 @@ final class Reading {
     String incident = exchange.context().queryParam("incident");
     // Whole cases can be large, so they come one page of the ledger at a time.
     while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
-      Ledger.Slice slice =
+      Slice slice =
           ledger
               .cases()
               .page(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));

@@ -16,7 +16,7 @@ import linetally.agent.intake.Receipt;
 import linetally.agent.rules.Words;
 
 /** {@code POST /v1/events}. */
-final class Recording {
+final class RecordCalls {
   /**
    * Bodies in memory at once, in KiB. Each costs about three times its size while it is handled.
    */
@@ -30,7 +30,7 @@ final class Recording {
   private final Intake intake;
   private final Semaphore budget = new Semaphore(BUDGET, true);
 
-  Recording(Intake intake) {
+  RecordCalls(Intake intake) {
     this.intake = intake;
   }
 
@@ -78,7 +78,7 @@ final class Recording {
 
   private void record(Exchange exchange, Offers offers) {
     List<ObjectNode> results =
-        intake.record(offers.offers()).stream().map(Recording::result).toList();
+        intake.record(offers.offers()).stream().map(RecordCalls::result).toList();
     if (offers.batch()) {
       ObjectNode json = Json.object();
       json.putArray("results").addAll(results);

@@ -18,7 +18,7 @@ import linetally.agent.ledger.Gap;
 import linetally.agent.review.EventJson;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
-record Sourcing(List<SourceThread> sources) {
+record SourceCalls(List<SourceThread> sources) {
   private SourceThread named(Exchange exchange) {
     String name = exchange.context().queryParam("source");
     return sources.stream()
