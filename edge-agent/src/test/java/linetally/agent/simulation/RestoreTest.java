@@ -51,14 +51,17 @@ class RestoreTest {
   }
 
   @Test
-  void oneRetrySendsWhatASourceHasHeld() {
+  void oneRetrySendsWhatASourceHasHeldThoughItMustWait() {
     restore();
     world.holds = event -> Reason.AMBIGUOUS;
     Event part = world.make(1);
     world.run(ofMinutes(5));
     resume();
 
+    world.path.setDown(true);
     assertThat(world.decide(part, Decision.RETRY)).isTrue();
+    world.run(ofMinutes(1));
+    world.path.setDown(false);
     world.run(ofMinutes(5));
     assertThat(world.receiver.counted(part.actionId())).isEqualTo(1);
     assertThat(world.count(State.CONFIRMED)).isEqualTo(2);
