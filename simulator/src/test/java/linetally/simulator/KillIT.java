@@ -86,10 +86,13 @@ class KillIT {
                   victim.destroyForcibly();
                 }
               });
-      make(1_000);
+      // The kill can come before the batch is answered, and the producer then repeats it.
+      FutureTask<List<String>> backlog = new FutureTask<>(() -> make(1_000));
+      new Thread(backlog).start();
       victim.onExit().get(60, SECONDS);
       assertThat(victim.exitValue()).as("killed by signal 9").isEqualTo(137);
       agent.start();
+      assertThat(backlog.get()).hasSize(1_000);
 
       Site.eventually(
           () ->
