@@ -16,7 +16,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.rules.Words;
 
 /**
  * Makes a {@link Store} of a blocking query: in batches, with a deadline, on a thread of its own.
@@ -133,7 +132,8 @@ public final class QueryStore implements Store {
   private CompletableFuture<List<Entry>> start(
       Function<CompletableFuture<List<Entry>>, List<Entry>> read) {
     if (!busy.compareAndSet(false, true)) {
-      return CompletableFuture.failedFuture(new StoreFault("an earlier query still hangs"));
+      return CompletableFuture.failedFuture(
+          new StoreFault("no answer to an earlier query, which still hangs"));
     }
     CompletableFuture<List<Entry>> result = new CompletableFuture<>();
     thread.execute(
@@ -202,8 +202,7 @@ public final class QueryStore implements Store {
             .exceptionally(
                 late -> {
                   // First, or the abort's own error would be taken for the cause.
-                  result.completeExceptionally(
-                      new StoreFault("no answer within " + Words.duration(timeout)));
+                  result.completeExceptionally(StoreFault.unanswered(timeout));
                   Threads.daemon("store-abort", query::abort).start();
                   return false;
                 });

@@ -1,5 +1,7 @@
 package linetally.agent.delivery;
 
+import linetally.agent.rules.Words;
+
 /** A lookup that proves nothing. The message says why, and holds no secret. */
 public final class StoreFault extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -38,5 +40,9 @@ public final class StoreFault extends RuntimeException {
 
   public boolean isTooLarge() {
     return tooLarge;
+  }
+
+  public static StoreFault unanswered(long timeout) {
+    return new StoreFault("no answer within " + Words.duration(timeout));
   }
 }

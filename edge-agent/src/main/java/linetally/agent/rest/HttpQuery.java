@@ -14,6 +14,7 @@ import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
@@ -78,8 +79,7 @@ public final class HttpQuery implements KeyQuery.Rows {
                   + " missing");
     }
     this.pages = new EntryPages(section, compare, key);
-    // Just past the lookup's deadline, whose message is the clearer one.
-    this.timeout = Ints.saturatedCast(timeout + 100);
+    this.timeout = Ints.saturatedCast(timeout);
   }
 
   private String checkedPath(String text) {
@@ -180,6 +180,8 @@ public final class HttpQuery implements KeyQuery.Rows {
         url = onSameServer(url, next.get());
       }
       throw StoreFault.tooLarge(MAX_PAGES + " pages");
+    } catch (SocketTimeoutException e) {
+      throw StoreFault.unanswered(timeout);
     } catch (IOException e) {
       throw new StoreFault("connection " + service.name() + ": " + Causes.of(e));
     }
