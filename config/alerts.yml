@@ -19,6 +19,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has the incident {{ $labels.kind }}. Run: edge-agent status"
+      - alert: LinetallyGapIsOpen
+        expr: linetally_source_open_gaps > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Source {{ $labels.source }} may have missed parts. Run: edge-agent status"
       - alert: LinetallyEventsWait
         expr: linetally_oldest_open_event_age_seconds > 900
         labels: {severity: warning}

@@ -44,6 +44,7 @@ sources:
     event-type: part.scanned
     topic: "devices/scanner/#"
     id: "{topic}/{day}/{scan_no}"
+    sequence: "{scan_no}"                       # A hole in these numbers is a gap.
 
   # A test station's result files. The folder may be read-only.
   - name: line3/screwing

@@ -10,9 +10,9 @@
 @param List<Remark> remarks
 @param String id
 @template.parts.page(visit = visit, title = "Balance", section = "balance", content = @`
-  <section class="card answer ${Words.of(Wording.of(balance.result()))}">
+  <section class="card answer ${Words.of(Wording.of(balance.verdict().result()))}">
     <h2>${balance.title()}</h2>
-    <h1 class="big">${balance.verdict()}</h1>
+    <h1 class="big">${balance.verdict().sentence()}</h1>
     @for(var note : balance.notes())<p>${note}</p>@endfor
     <p>Drawn at ${visit.formats().time(balance.made())}. <a href="/balance/${id}/workbook">Download the workbook</a></p>
   </section>
@@ -28,7 +28,7 @@
           <tr>
             <td class="time"><span class="label ${remark.kind().differs() ? "bad" : "quiet"}">${Wording.title(remark.kind())}</span></td>
             <th scope="row">
-              @if(remark.kind() == Remark.Kind.GAP)${remark.source()}
+              @if(remark.kind() == Remark.Kind.GAP || remark.kind() == Remark.Kind.EXPLAINED)${remark.source()}, gap ${remark.id()}
               @elseif(remark.kind() == Remark.Kind.NEVER_SENT)Entry ${remark.id()}
               @else<a href="/events/${remark.actionId()}">${remark.id()}</a>@endif
               <small><code>${remark.actionId()}</code></small>

@@ -5,34 +5,30 @@
 @import linetally.agent.delivery.Condition
 @import linetally.agent.ledger.Disk
 @import linetally.agent.rules.State
+@import linetally.agent.rules.Words
 @param Visit visit
 @param Overview page
-!{long cases = visit.cases(); long recorded = page.count(State.values()); long moving = page.moving(); int incidents = page.incidents().size();}
+!{long cases = visit.cases(); long recorded = page.count(State.values()); var answer = page.answer(); int incidents = page.incidents().size();}
 @template.parts.page(visit = visit, title = "Overview", section = "overview", refresh = 3, content = @`
   <h1 class="unseen">Overview</h1>
   <div class="pair">
-    <section class="card answer ${page.stalled() ? "bad" : cases > 0 || page.gaps() > 0 ? "ask" : recorded == 0 ? "quiet" : moving > 0 ? "busy" : "good"}">
+    <section class="card answer ${Words.of(answer.tone())}">
       <h2>Is everything counted?</h2>
-      <p class="big">
-        @if(page.stalled())No, the line's data is held up
-        @elseif(cases > 0)Not yet: ${Formats.count(cases + moving, "event")} open
-        @elseif(recorded == 0)Nothing recorded yet
-        @elseif(moving > 0)Nearly: ${Formats.number(moving)} on the way
-        @elseif(page.gaps() > 0)All that was recorded is settled
-        @else Yes, every event is settled@endif
-      </p>
+      <p class="big">${answer.text()}</p>
       <p>
         ${Formats.number(page.count(State.CONFIRMED))} of ${Formats.number(recorded)} confirmed.
-        @if(page.gaps() > 0) The sources have had ${Formats.count(page.gaps(), "gap")}.@endif
+        @for(var note : page.verdict().notes().stream().limit(3).toList()) ${note}@endfor
         <a href="/balance">Check a shift</a>
       </p>
     </section>
-    <section class="card answer ${cases > 0 ? "ask" : incidents > 0 ? "bad" : page.stalled() ? "ask" : "good"}">
+    <section class="card answer ${cases > 0 ? "ask" : incidents > 0 ? "bad" : page.stalled() || page.verdict().differences() > 0 ? "ask" : "good"}">
       <h2>What do you need from me?</h2>
       <p class="big">
         @if(cases > 0)Decide ${Formats.count(cases, "case")}
         @elseif(incidents > 0)Look at ${Formats.count(incidents, "incident")}
         @elseif(page.stalled())Look at the routes below
+        @elseif(page.openGaps() > 0)Explain ${Formats.count(page.openGaps(), "gap")}
+        @elseif(page.verdict().differences() > 0)Draw the balance again
         @else Nothing@endif
       </p>
       <p>
@@ -87,18 +83,20 @@
             <th scope="row">${source.name()}</th>
             <td>@template.parts.label(label = Wording.of(source))</td>
             <td class="number">${Formats.number(state.recorded())}</td>
-            <td>
-              @if(state.lastGaps().isEmpty())None
-              @else
-                !{var gap = state.lastGaps().get(state.lastGaps().size() - 1);}
-                ${Formats.number(state.gaps())}, the last at ${visit.formats().time(gap.time())}<small>${gap.detail()}</small>
-              @endif
-            </td>
+            <td>@template.parts.gaps(visit = visit, gaps = page.gaps().get(source.name()))</td>
           </tr>
         @endfor
         </tbody>
       </table>
     </section>
   @endif
+  @for(var other : page.gaps().entrySet())
+    @if(other.getValue().open() > 0 && page.sources().stream().noneMatch(source -> source.name().equals(other.getKey())))
+      <section class="card">
+        <h2><small>Gaps of</small> ${other.getKey()}</h2>
+        <p>@template.parts.gaps(visit = visit, gaps = other.getValue())</p>
+      </section>
+    @endif
+  @endfor
   <p class="muted">As of ${visit.formats().time(java.time.Instant.now())}, ${visit.formats().zone().getId()}. The disk has ${Disk.words(page.disk().free())} free.</p>
 `)

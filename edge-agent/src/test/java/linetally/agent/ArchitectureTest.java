@@ -29,25 +29,28 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "event, event",
+    "support, support",
+    "record, record settings event rules",
+    "plc, plc intake record ledger support event",
     "rules, rules",
     "settings, settings event",
     "ledger, ledger event rules",
-    "intake, intake settings ledger event rules",
-    "delivery, delivery ledger event rules",
+    "intake, intake record support settings ledger event rules",
+    "delivery, delivery support ledger event rules",
     "review, review delivery ledger settings event rules",
     "files, files event",
-    "balance, balance files review delivery ledger settings event rules",
+    "balance, balance intake support files review delivery ledger settings event rules",
     "exchange, exchange balance files review delivery ledger event rules",
-    "folder, folder files intake settings event",
-    "receiver, receiver delivery event",
-    "mqtt, mqtt receiver intake ledger delivery settings event rules",
-    "opcua, opcua intake ledger delivery settings event rules",
+    "folder, folder record ledger support files intake settings event",
+    "receiver, receiver support delivery event",
+    "mqtt, mqtt record support receiver intake ledger delivery settings event rules",
+    "opcua, opcua plc record support intake ledger delivery settings event rules",
     "sql, sql receiver ledger delivery settings event rules",
     "rest, rest delivery settings event rules",
-    "upkeep, upkeep files review intake delivery ledger settings event rules",
-    "console, console web balance exchange files review intake delivery ledger event rules",
-    "web, web balance exchange upkeep files folder review intake delivery ledger settings event"
-        + " rules"
+    "upkeep, upkeep support files review intake delivery ledger settings event rules",
+    "console, console support web balance exchange files review intake delivery ledger event rules",
+    "web, web support balance exchange upkeep files folder review intake delivery ledger settings"
+        + " event rules"
   })
   void importsPointInward(String from, String allowed) {
     classes()

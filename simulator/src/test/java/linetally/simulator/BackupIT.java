@@ -224,7 +224,7 @@ class BackupIT extends PlantScenario {
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(backup)))
         .isEqualTo("rwx------");
 
-    Files.writeString(backup.resolve("ledger/format"), "2\n");
+    Files.writeString(backup.resolve("ledger/format"), "9\n");
     assertThat(site.command(1, "restore", backup.toString()))
         .contains("is not whole", "ledger/format");
     Path manifest = backup.resolve("manifest.json");
@@ -232,9 +232,9 @@ class BackupIT extends PlantScenario {
         manifest,
         Files.readString(manifest)
             .replace(
-                Hashing.sha256().hashString("1\n", UTF_8).toString(),
-                Hashing.sha256().hashString("2\n", UTF_8).toString()));
-    assertThat(site.command(1, "restore", backup.toString())).contains("has format 2");
+                Hashing.sha256().hashString("2\n", UTF_8).toString(),
+                Hashing.sha256().hashString("9\n", UTF_8).toString()));
+    assertThat(site.command(1, "restore", backup.toString())).contains("has format 9");
     Files.delete(manifest);
     assertThat(site.command(1, "restore", backup.toString())).contains("did not finish");
 

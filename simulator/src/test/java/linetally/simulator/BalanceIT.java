@@ -83,7 +83,10 @@ class BalanceIT extends PlantScenario {
     site.awaitCounts("confirmed 600");
     assertThat(site.command(0, "balance", "--from", from, "--to", to))
         .containsPattern("parts +line3 +600 +600 +0")
-        .endsWith("Balanced: nothing is open, and nothing differs.\n");
+        .contains(
+            "\n"
+                + "Balanced: nothing is open, and nothing differs. It did not look for parts that"
+                + " were missed before");
 
     hit(Fault.DROP, 0);
     String cancelled = site.record("{'serial':'" + site.serial(0) + "','quantity':2.50}");

@@ -130,6 +130,12 @@ class OpenApiIT extends PlantScenario {
     get("/v1/events/{action_id}", held.get(1), "");
     get("/v1/events", "", "?find=" + Producer.serial(1));
     get("/v1/status", "", "");
+    call(
+        200,
+        "POST /v1/gaps/explain",
+        "",
+        "?source=st&gap=1",
+        "{\"note\":\"a test run\",\"quantity\":4}");
     assertThat(get("/v1/gaps", "", "?source=st").path("gaps")).isNotEmpty();
     get(
         "/v1/balance/{id}",

@@ -49,6 +49,11 @@ final class Site implements AutoCloseable {
     start();
   }
 
+  /** One that is not started, and has neither a configuration nor a ledger yet. */
+  Site(Path folder) {
+    this.folder = folder;
+  }
+
   void configure(String plant) throws IOException {
     Files.writeString(
         folder.resolve("agent.yaml"),
@@ -201,6 +206,8 @@ final class Site implements AutoCloseable {
 
   @Override
   public void close() {
-    agent.close();
+    if (agent != null) {
+      agent.close();
+    }
   }
 }

@@ -2,10 +2,13 @@ package linetally.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.Writer;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -13,6 +16,7 @@ import java.util.stream.Stream;
 import linetally.simulator.plant.Plant;
 import linetally.simulator.plant.Station;
 import linetally.simulator.rig.AgentProcess;
+import linetally.simulator.rig.Footprint;
 import linetally.simulator.rig.Wait;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * docs/performance.md.
  */
 class SourcesBenchmark {
+  private static final int APPENDS = 200;
+
   @TempDir Path folder;
 
   private static String route(Plant plant) {
@@ -132,6 +138,73 @@ class SourcesBenchmark {
           "1 file of 100,000 rows and %d MB: confirmed in %.0f s%n",
           size / 1_000_000, (System.nanoTime() - began) / 1e9);
       assertThat(plant.store().writes()).isEqualTo(100_000);
+    }
+  }
+
+  private static String longRow(int run) {
+    return "%d;4%013d;%s\n".formatted(run, run, "x".repeat(14_000));
+  }
+
+  /** The agent's processor time, and the bytes that it reads and writes, for one row. */
+  private double[] appendTo(int rows) throws Exception {
+    Path own = Files.createDirectory(folder.resolve("rows-" + rows));
+    Path file = Files.createDirectory(own.resolve("results")).resolve("log.csv");
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write("run_id;serial;curve\n");
+      for (int run = 0; run < rows; run++) {
+        out.write(longRow(run));
+      }
+    }
+    try (Plant plant = Wiring.MQTT5.plant(false);
+        AgentProcess agent =
+            new AgentProcess(
+                AgentProcess.findLauncher(),
+                own,
+                route(plant)
+                        .replace(
+                            "topic:",
+                            "payload: {actionid: \"{action_id}\", serial: \"{data.serial}\"},"
+                                + " topic:")
+                    + "    recheck-after: 1h\n"
+                    + "sources: [{name: log, type: folder, path: results, event-type: t, id:"
+                    + " \"{run_id}\", poll: 20ms}]\n")) {
+      agent.start();
+      Wait.until(
+          "the rows",
+          Duration.ofMinutes(5),
+          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == rows);
+      // A start of its own gives both sizes a Java that is equally warm.
+      agent.service().stop();
+      agent.start();
+      Path io = Path.of("/proc", Long.toString(agent.service().process().pid()), "io");
+      double[] cost = new double[3];
+      for (int row = 0; row <= 2 * APPENDS; row++) {
+        if (row % APPENDS == 0 && row > 0) {
+          List<String> counts = Files.readAllLines(io);
+          cost[0] = Footprint.processorTime(agent.service()).toNanos() / 1e6 / APPENDS - cost[0];
+          for (int i = 0; i < 2; i++) {
+            cost[i + 1] =
+                Double.parseDouble(counts.get(i).substring("rchar: ".length())) / 1e3 / APPENDS
+                    - cost[i + 1];
+          }
+        }
+        Files.writeString(file, longRow(rows + row), StandardOpenOption.APPEND);
+        long stored = rows + row + 1L;
+        Site.eventually(() -> assertThat(plant.store().writes()).isEqualTo(stored));
+      }
+      System.out.printf(
+          "A row behind %.1f MB: %.1f ms of processor time, %.0f kB read, %.0f kB written%n",
+          Files.size(file) / 1e6 - 2 * APPENDS * 0.014, cost[0], cost[1], cost[2]);
+      return cost;
+    }
+  }
+
+  @Test
+  void aRowCostsNoMoreInALargeFileThanInASmallOne() throws Exception {
+    double[] small = appendTo(250);
+    double[] large = appendTo(25_000);
+    for (int i = 0; i < small.length; i++) {
+      assertThat(large[i]).isLessThan(2 * small[i]);
     }
   }
 }

@@ -87,6 +87,13 @@ class SourcesIT extends PlantScenario {
                 .collect(Collectors.toMap(part -> Station.serial(1, part), part -> 1)));
   }
 
+  private void assertOnlyGapIsTheFirstReading() throws IOException {
+    assertThat(site.status().at("/sources/0/gaps"))
+        .singleElement()
+        .asString()
+        .contains("when this ledger first read it");
+  }
+
   /** Presents a part by hand, and waits for its acknowledgement. */
   private void present(int sequence, String serial) {
     plc.set("Out.Serial", serial);
@@ -106,7 +113,7 @@ class SourcesIT extends PlantScenario {
     site.awaitCounts("confirmed 25");
     assertEachSerialOnce(25);
     site.awaitNoIncident();
-    assertThat(site.status().at("/sources/0/gap_count").asInt()).isZero();
+    assertOnlyGapIsTheFirstReading();
     Object beat = plc.get("Out.Heartbeat");
     Site.eventually(() -> assertThat(plc.get("Out.Heartbeat")).isNotEqualTo(beat));
   }
@@ -245,7 +252,7 @@ class SourcesIT extends PlantScenario {
     count(25, 45, 0, 46);
     site.awaitCounts("confirmed 7");
     assertThat(counted()).isEqualTo(16 + 41);
-    assertThat(site.status().at("/sources/0/gap_count").asInt()).isZero();
+    assertOnlyGapIsTheFirstReading();
   }
 
   @Test

@@ -17,7 +17,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,13 +36,6 @@ public final class Balance implements AutoCloseable {
   /** Producers name their own sources, so there can be any number. */
   private static final int MAX_LINES = 1_000;
 
-  /** The answer in a word. */
-  public enum Result {
-    BALANCED,
-    NOT_BALANCED,
-    NOT_CHECKED
-  }
-
   /** What a line of sums is about. */
   public record Line(String route, String source) {}
 
@@ -54,15 +46,14 @@ public final class Balance implements AutoCloseable {
   private final Sums total = new Sums();
   private final Map<Line, Sums> lines =
       new TreeMap<>(Comparator.comparing(Line::route).thenComparing(Line::source));
-  private final Map<Remark.Kind, Long> counts = new EnumMap<>(Remark.Kind.class);
-  private final List<String> notChecked = new ArrayList<>();
+  private final Verdict verdict;
   private final Spool remarks = new Spool();
   private long withoutQuantity;
-  private boolean storeFailed;
 
   Balance(Period period, ZoneId zone, String quantityField) throws IOException {
     this.period = period;
     this.zone = zone;
+    this.verdict = new Verdict(zone);
     this.quantityField = quantityField.replaceFirst("^data\\.", "");
   }
 
@@ -76,6 +67,7 @@ public final class Balance implements AutoCloseable {
                 ? new BigDecimal(value.asText())
                 : null;
     withoutQuantity += quantity == null ? 1 : 0;
+    verdict.count(1, Heading.of(recorded.history().standing()).open() ? 1 : 0);
     Line line = new Line(recorded.route(), fields.source());
     for (Sums sums :
         List.of(
@@ -91,7 +83,7 @@ public final class Balance implements AutoCloseable {
   }
 
   void add(Remark remark) {
-    counts.merge(remark.kind(), 1L, Long::sum);
+    verdict.add(remark.kind(), 1);
     try {
       if (remarks.size() < MAX_LISTED && !remarks.full()) {
         remarks.add(Json.bytes(remark.json()));
@@ -101,56 +93,13 @@ public final class Balance implements AutoCloseable {
     }
   }
 
-  void notChecked(String sentence, boolean becauseStoreFailed) {
-    notChecked.add(sentence);
-    storeFailed |= becauseStoreFailed;
-  }
-
-  public long differences() {
-    return counts.entrySet().stream()
-        .filter(count -> count.getKey().differs())
-        .mapToLong(Map.Entry::getValue)
-        .sum();
-  }
-
-  public Result result() {
-    boolean off = total.open() + differences() > 0;
-    return storeFailed || (!off && !notChecked.isEmpty())
-        ? Result.NOT_CHECKED
-        : off ? Result.NOT_BALANCED : Result.BALANCED;
-  }
-
-  /** The result with its grounds, in a sentence or two. */
-  public String verdict() {
-    List<String> grounds = new ArrayList<>();
-    if (total.open() > 0) {
-      grounds.add(total.open() + " open");
-    }
-    counts.forEach(
-        (kind, count) -> {
-          if (kind.differs()) {
-            grounds.add(
-                count
-                    + " "
-                    + (kind == Remark.Kind.GAP && count > 1
-                        ? "gaps"
-                        : Words.of(kind).replace('-', ' ')));
-          }
-        });
-    String listed = String.join(", ", grounds);
-    return switch (result()) {
-      case BALANCED ->
-          total.recorded().events() == 0
-              ? "Balanced: nothing was recorded in this period."
-              : "Balanced: nothing is open, and nothing differs.";
-      case NOT_BALANCED -> "Not balanced: " + listed + ".";
-      case NOT_CHECKED -> "Not checked." + (listed.isEmpty() ? "" : " So far: " + listed + ".");
-    };
+  public Verdict verdict() {
+    return verdict;
   }
 
   /** What a reader should know beside the verdict. */
   public List<String> notes() {
-    List<String> notes = new ArrayList<>(notChecked);
+    List<String> notes = new ArrayList<>(verdict.notes());
     if (period.to().isAfter(made)) {
       notes.add("The period is not over yet.");
     }
@@ -162,7 +111,7 @@ public final class Balance implements AutoCloseable {
               + withoutQuantity
               + ".");
     }
-    if (counts.values().stream().mapToLong(Long::longValue).sum() > remarks.size()) {
+    if (verdict.remarks() > remarks.size()) {
       notes.add(
           "Only the first " + remarks.size() + " remarks are listed. Choose a shorter period.");
     }
@@ -205,17 +154,17 @@ public final class Balance implements AutoCloseable {
   public void writeJson(ObjectNode first, OutputStream out) throws IOException {
     ObjectNode head =
         first
-            .put("result", Words.of(result()))
-            .put("balanced", result() == Result.BALANCED)
-            .put("verdict", verdict())
+            .put("result", Words.of(verdict.result()))
+            .put("balanced", verdict.result() == Verdict.Result.BALANCED)
+            .put("verdict", verdict.sentence())
             .put("title", title())
             .put("from", period.from().toString())
             .put("to", period.to().toString())
             .put("shift", period.shift())
             .put("created_at", made.toString())
             .put("quantity_field", quantityField)
-            .put("open", total.open())
-            .put("differences", differences());
+            .put("open", verdict.open())
+            .put("differences", verdict.differences());
     notes().forEach(head.putArray("notes")::add);
     head.set("total", total.json());
     ArrayNode list = head.putArray("lines");

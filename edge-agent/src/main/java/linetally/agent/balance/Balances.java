@@ -3,12 +3,15 @@ package linetally.agent.balance;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -24,13 +27,23 @@ import java.util.function.Supplier;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Store;
 import linetally.agent.delivery.Threads;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceThread;
+import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Standing;
+import linetally.agent.support.Clocks;
 import org.slf4j.LoggerFactory;
 
 /** Draws balances, one at a time, and keeps the last few for their readers. */
 public final class Balances implements AutoCloseable {
   private static final int KEPT = 8;
   private static final int MAX_WAITING = 4;
+
+  /** How long a balance waits for the sources to read what has just been made. */
+  private static final long CATCH_UP = 4_000;
 
   /** How to ask a route's store. */
   public record Reference(Supplier<Store> open, List<String> compare, long retention) {}
@@ -75,7 +88,12 @@ public final class Balances implements AutoCloseable {
   private final Ledger ledger;
   private final BalanceSettings settings;
   private final Map<String, Reference> references;
-  private final Supplier<List<String>> unreadSources;
+  private final List<SourceThread> sources;
+  private final Set<String> routes;
+
+  /** What the last balances found in the stores, until a later one of the same period does not. */
+  private final Map<Period, Verdict> differing = new LinkedHashMap<>();
+
   private final Deque<Job> jobs = new ArrayDeque<>();
   private final ExecutorService thread =
       new ThreadPoolExecutor(
@@ -90,8 +108,10 @@ public final class Balances implements AutoCloseable {
       Ledger ledger,
       BalanceSettings settings,
       Map<String, Reference> references,
-      Supplier<List<String>> unreadSources) {
-    this.unreadSources = unreadSources;
+      Set<String> routes,
+      List<SourceThread> sources) {
+    this.sources = sources;
+    this.routes = routes;
     this.ledger = ledger;
     this.settings = settings;
     this.references = references;
@@ -144,36 +164,125 @@ public final class Balances implements AutoCloseable {
       throws IOException {
     Balance balance = new Balance(period, settings.zone(), quantity);
     try {
+      // In this order, so that what a source says it has read is among the events and the gaps.
+      progress.accept("Waiting for the sources");
+      long from = period.from().toEpochMilli();
+      long to = period.to().toEpochMilli();
+      long until = Math.min(to, System.currentTimeMillis());
+      awaitSources(until);
+      Map<String, Backlog> backlogs = new HashMap<>();
+      for (SourceThread source : sources) {
+        balance.verdict().source(source.inlet(), from, until);
+      }
+      ledger
+          .sourceNames()
+          .forEach(
+              name ->
+                  ledger
+                      .source(name)
+                      .backlogAt(to)
+                      .ifPresent(backlog -> backlogs.put(name, backlog)));
       progress.accept("Reading the ledger");
+      Scope scope = new Scope(period, backlogs);
       ledger
           .routeNames()
           .forEach(
-              name -> new RouteAudit(ledger, name, references.get(name), balance, progress).run());
+              name ->
+                  new RouteAudit(ledger, name, references.get(name), balance, scope, progress)
+                      .run());
       for (String source : ledger.sourceNames()) {
         ledger
             .source(source)
-            .eachGap(
-                gap -> {
-                  if (period.holds(Instant.ofEpochMilli(gap.time()))) {
-                    balance.add(new Remark(Remark.Kind.GAP, "", "", source, "", gap.detail()));
+            .gaps()
+            .each(
+                entry -> {
+                  if (entry.gap().overlaps(from, to)) {
+                    balance.add(Remark.of(source, entry, settings.zone()));
                   }
                 });
       }
-      unreadSources
-          .get()
-          .forEach(
-              source ->
-                  balance.notChecked(
-                      "Source "
-                          + source
-                          + " cannot be read just now, so it may still have records of this"
-                          + " period.",
-                      false));
+      remember(period, balance.verdict());
       return balance;
     } catch (RuntimeException e) {
       balance.close();
       throw e;
     }
+  }
+
+  private void awaitSources(long until) {
+    long deadline = Clocks.SYSTEM.monotonic() + CATCH_UP;
+    for (List<SourceThread> behind = sources;
+        !behind.isEmpty() && Clocks.SYSTEM.monotonic() < deadline; ) {
+      behind =
+          behind.stream()
+              .filter(source -> source.inlet().readUntil() < until && !source.inlet().isBlocked())
+              .toList();
+      behind.forEach(SourceThread::wake);
+      Clocks.SYSTEM.pause(behind.isEmpty() ? 0 : 100);
+    }
+  }
+
+  private synchronized void remember(Period period, Verdict verdict) {
+    if (verdict.result() != Verdict.Result.NOT_CHECKED) {
+      differing
+          .keySet()
+          .removeIf(
+              earlier ->
+                  !earlier.from().isBefore(period.from()) && !earlier.to().isAfter(period.to()));
+    }
+    if (verdict.differences() > verdict.count(Remark.Kind.GAP)) {
+      differing.put(period, verdict);
+    }
+    if (differing.size() > KEPT) {
+      differing.remove(differing.keySet().iterator().next());
+    }
+  }
+
+  /**
+   * The verdict on all that the ledger has. It asks no store, but heeds what the last balances
+   * found there.
+   */
+  public Verdict present() {
+    Verdict verdict = new Verdict(settings.zone());
+    long now = System.currentTimeMillis();
+    for (SourceThread source : sources) {
+      Inlet inlet = source.inlet();
+      // A source that has just been read to its end is not behind, however seldom it polls.
+      verdict.source(
+          inlet,
+          now,
+          inlet.isBlocked() || !inlet.waitsFor().isEmpty()
+              ? now
+              : now - Inlet.PROMPT - source.pause());
+    }
+    for (String name : ledger.routeNames()) {
+      RouteLedger route = ledger.route(name);
+      Progress progress = route.progress();
+      progress
+          .tally(route.recorded())
+          .forEach(
+              (state, count) -> verdict.count(count, Standing.of(state).settled() ? 0 : count));
+      if (routes.contains(name) && !references.containsKey(name) && route.recorded() > 0) {
+        verdict.notChecked(
+            "route " + name + " has no store",
+            "Route "
+                + name
+                + " has no store, so only its target's replies show that its events count.",
+            false);
+      }
+    }
+    ledger
+        .sourceNames()
+        .forEach(name -> verdict.add(Remark.Kind.GAP, ledger.source(name).gaps().totals().open()));
+    synchronized (this) {
+      for (Remark.Kind kind : EnumSet.range(Remark.Kind.MISSING, Remark.Kind.NEVER_SENT)) {
+        // Periods can overlap, so their findings are not added up.
+        verdict.add(
+            kind,
+            differing.values().stream().mapToLong(found -> found.count(kind)).max().orElse(0));
+      }
+    }
+    return verdict;
   }
 
   private static void discard(Job job) {

@@ -95,9 +95,13 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
     return "%s%s to %s (%s, %s)"
         .formatted(
             shift == null ? "" : "Shift " + shift + ", ",
-            LOCAL.format(from.atZone(zone)),
-            LOCAL.format(to.atZone(zone)),
+            local(from, zone),
+            local(to, zone),
             Words.duration(length().toMillis()),
             zone);
+  }
+
+  static String local(Instant time, ZoneId zone) {
+    return LOCAL.format(time.atZone(zone));
   }
 }

@@ -2,10 +2,14 @@ package linetally.agent.balance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.review.Timeline;
 import linetally.agent.rules.Finding;
@@ -20,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One thing that a balance lists. A text that does not apply is empty.
  *
- * @param id the producer's id of an event, or the store's id of an entry
+ * @param id the producer's id of an event, the store's id of an entry, or a gap's number
  */
 public record Remark(
     Kind kind, String actionId, String route, String source, String id, String detail) {
@@ -32,12 +36,16 @@ public record Remark(
     /** An entry that the ledger never sent. */
     NEVER_SENT,
     GAP,
+    /** An open event that is not dated in the period, and may have been made in it. */
+    OPEN,
+    /** A gap that a person has explained. */
+    EXPLAINED,
     CANCELLED,
     REMEDIATED;
 
     /** What a person has closed is listed, and does not keep a period from balancing. */
     public boolean differs() {
-      return this != CANCELLED && this != REMEDIATED;
+      return this != EXPLAINED && this != CANCELLED && this != REMEDIATED;
     }
   }
 
@@ -92,6 +100,35 @@ public record Remark(
                           Kind.MISSING, "It may have been sent, and the store does not show it")
                       : Optional.empty();
     };
+  }
+
+  static Remark of(String source, GapEntry entry, ZoneId zone) {
+    Gap gap = entry.gap();
+    String span =
+        (gap.start() == null
+                ? "Up"
+                : "From " + Period.local(Instant.ofEpochMilli(gap.start()), zone))
+            + " to "
+            + Period.local(Instant.ofEpochMilli(gap.end()), zone);
+    GapEntry.Explanation why = entry.explanation();
+    return new Remark(
+        why == null ? Kind.GAP : Kind.EXPLAINED,
+        "",
+        "",
+        source,
+        Long.toString(entry.number()),
+        span
+            + ". "
+            + gap.detail()
+            + (why == null
+                ? ""
+                : " Explained by %s%s: %s"
+                    .formatted(
+                        why.by(),
+                        why.quantity() == null
+                            ? ""
+                            : ", with quantity " + why.quantity().toPlainString(),
+                        why.note())));
   }
 
   ObjectNode json() {

@@ -1,8 +1,11 @@
 package linetally.agent.balance;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -35,6 +38,7 @@ final class RouteAudit {
   private final Ledger ledger;
   private final String name;
   private final Balance balance;
+  private final Scope scope;
   private final Consumer<String> progress;
   private final Balances.@Nullable Reference reference;
   private @Nullable Store store;
@@ -53,7 +57,9 @@ final class RouteAudit {
       String name,
       Balances.@Nullable Reference reference,
       Balance balance,
+      Scope scope,
       Consumer<String> progress) {
+    this.scope = scope;
     this.ledger = ledger;
     this.name = name;
     this.reference = reference;
@@ -68,28 +74,36 @@ final class RouteAudit {
       if (opened != null) {
         opened.attach(ledger, false);
       }
-      ledger.finder().between(name, period.from(), period.to(), this::page);
+      ledger.finder().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
       if (opened != null && opened.readsRanges() && !failed) {
         asking(() -> neverSent(opened, period.from(), period.to()));
+      } else if (opened != null && !failed) {
+        balance.verdict().hasNoRangeQuery(name);
       }
     }
     if (unchecked > 0 && !failed) {
-      balance.notChecked(
-          "Route %s: %d events were not looked up, because %s."
-              .formatted(
-                  name,
-                  unchecked,
-                  reference == null
-                      ? "it has no store"
-                      : "its store does not keep entries that long"),
-          false);
+      balance
+          .verdict()
+          .notChecked(
+              "events of route " + name + " were not looked up",
+              "Route %s: %d events were not looked up, because %s."
+                  .formatted(
+                      name,
+                      unchecked,
+                      reference == null
+                          ? "it has no store"
+                          : "its store does not keep entries that long"),
+              false);
     }
     long purged = ledger.purger().between(name, period.from(), period.to());
     if (purged > 0) {
-      balance.notChecked(
-          "Route %s: about %d events of this period have been purged, and are not in the sums."
-              .formatted(name, purged),
-          false);
+      balance
+          .verdict()
+          .notChecked(
+              "events of route " + name + " have been purged",
+              "Route %s: about %d events of this period have been purged, and are not in the sums."
+                  .formatted(name, purged),
+              false);
     }
   }
 
@@ -98,14 +112,22 @@ final class RouteAudit {
       question.run();
     } catch (CompletionException | StoreFault e) {
       failed = true;
-      balance.notChecked(
-          "Route %s: the store cannot be read (%s). Try again once it can."
-              .formatted(name, Causes.of(e)),
-          true);
+      balance
+          .verdict()
+          .notChecked(
+              "the store of route " + name + " cannot be read",
+              "Route %s: the store cannot be read (%s). Try again once it can."
+                  .formatted(name, Causes.of(e)),
+              true);
     }
   }
 
-  private void page(List<Recorded> events) {
+  private void page(List<Recorded> near) {
+    Map<ActionId, Fields> parsed = Maps.newHashMapWithExpectedSize(near.size());
+    near.forEach(recorded -> parsed.put(recorded.event().actionId(), recorded.event().fields()));
+    parsed.values().removeIf(fields -> !scope.dates(fields) && scope.mayHold(fields).isEmpty());
+    List<Recorded> events =
+        near.stream().filter(recorded -> parsed.containsKey(recorded.event().actionId())).toList();
     Map<ActionId, List<Entry>> entries = new HashMap<>();
     Store open = store;
     if (open != null && !failed && !events.isEmpty()) {
@@ -117,7 +139,7 @@ final class RouteAudit {
       asking(() -> entries.putAll(Comparison.group(ids, open.lookUp(ids, since).join())));
     }
     for (Recorded recorded : events) {
-      Fields fields = recorded.event().fields();
+      Fields fields = requireNonNull(parsed.get(recorded.event().actionId()));
       List<Entry> own = entries.get(recorded.event().actionId());
       Finding finding =
           own == null
@@ -126,8 +148,23 @@ final class RouteAudit {
               ? null
               : Comparison.finding(recorded.event(), own, reference.compare());
       unchecked += finding == null ? 1 : 0;
-      balance.count(recorded, fields);
-      Remark.of(recorded, fields, finding).ifPresent(balance::add);
+      if (scope.dates(fields)) {
+        balance.count(recorded, fields);
+        Remark.of(recorded, fields, finding).ifPresent(balance::add);
+      } else if (recorded.history().standing().settled()) {
+        Remark.of(recorded, fields, finding)
+            .filter(remark -> remark.kind().differs())
+            .ifPresent(balance::add);
+      } else {
+        balance.add(
+            new Remark(
+                Remark.Kind.OPEN,
+                recorded.event().actionId().text(),
+                name,
+                fields.source(),
+                fields.id(),
+                scope.mayHold(fields).orElseThrow()));
+      }
     }
     progress.accept("Checked %,d events".formatted(balance.total().recorded().events()));
   }

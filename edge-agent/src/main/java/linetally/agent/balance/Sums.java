@@ -2,7 +2,6 @@ package linetally.agent.balance;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import linetally.agent.event.Json;
@@ -33,13 +32,6 @@ public final class Sums {
 
   public Amount under(Heading heading) {
     return amounts.getOrDefault(heading, Amount.NONE);
-  }
-
-  public long open() {
-    return Arrays.stream(Heading.values())
-        .filter(Heading::open)
-        .mapToLong(heading -> under(heading).events())
-        .sum();
   }
 
   ObjectNode json() {

@@ -117,13 +117,16 @@ abstract class DecideCommand extends Reporting {
     return requests;
   }
 
+  static String login() {
+    return System.getenv().getOrDefault("SUDO_USER", System.getProperty("user.name", ""));
+  }
+
   private Request request(String actionId, String token) {
-    String login = System.getenv().getOrDefault("SUDO_USER", System.getProperty("user.name", ""));
     return new Request(
         actionId,
         token,
         Words.of(decision()),
-        by == null ? login : by,
+        by == null ? login() : by,
         by != null,
         Fact.Decided.Way.COMMAND,
         note,

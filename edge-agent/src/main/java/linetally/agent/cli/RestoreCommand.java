@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import linetally.agent.config.Configuration;
 import linetally.agent.config.Restore;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.upkeep.Backup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -66,6 +67,8 @@ final class RestoreCommand extends Reporting {
     out()
         .println(
             "Events, decisions and changes to users made after the backup are missing. Start the"
-                + " agent, and follow its incidents.");
+                + " agent, and follow its incidents. The time since the backup is a gap: see"
+                + " edge-agent source gaps "
+                + Gaps.OF_LEDGER);
   }
 }

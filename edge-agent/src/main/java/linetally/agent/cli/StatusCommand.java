@@ -1,6 +1,7 @@
 package linetally.agent.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -40,26 +41,20 @@ final class StatusCommand extends Reporting {
     table.print(out());
     out().println();
     if (!status.path("sources").isEmpty()) {
-      new Table("source", "type", "condition", "recorded", "held", "gaps")
+      new Table("source", "type", "condition", "recorded", "held", "gaps", "open")
           .rows(
-              status.path("sources"), "name", "type", "condition", "recorded", "held", "gap_count")
+              status.path("sources"),
+              "name",
+              "type",
+              "condition",
+              "recorded",
+              "held",
+              "gap_count",
+              "open_gaps")
           .print(out());
-      for (JsonNode source : status.path("sources")) {
-        source
-            .path("gaps")
-            .forEach(
-                gap ->
-                    out()
-                        .println(
-                            Table.printable(
-                                "Gap in %s, noticed %s: %s"
-                                    .formatted(
-                                        source.path("name").asText(),
-                                        gap.path("time").asText(),
-                                        gap.path("detail").asText()))));
-      }
       out().println();
     }
+    Iterables.concat(status.path("sources"), status.path("other_gaps")).forEach(this::printGaps);
     JsonNode disk = status.path("disk");
     out()
         .printf(
@@ -86,6 +81,22 @@ final class StatusCommand extends Reporting {
     long cases = status.at("/counts/review").asLong() + status.at("/counts/failed").asLong();
     if (cases > 0) {
       out().printf("Cases that wait for a person: %d. See: edge-agent review list%n", cases);
+    }
+  }
+
+  private void printGaps(JsonNode source) {
+    if (source.path("open_gaps").asLong() > 0) {
+      String name = source.path("name").asText();
+      source
+          .path("gaps")
+          .valueStream()
+          .filter(gap -> !gap.has("explanation"))
+          .forEach(gap -> out().println("Source " + name + ", gap " + SourceCommand.describe(gap)));
+      out()
+          .printf(
+              "Open gaps of %s: %s. To close one, run: edge-agent source explain '%s' GAP --note"
+                  + " TEXT%n%n",
+              name, source.path("open_gaps"), name);
     }
   }
 }

@@ -24,22 +24,25 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
 import linetally.agent.console.Console;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Restoration;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceEvents;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.Place;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.settings.Tls;
+import linetally.agent.support.Clocks;
 import linetally.agent.upkeep.Housekeeping;
+import linetally.agent.upkeep.LedgerGaps;
 import linetally.agent.upkeep.Metrics;
 import linetally.agent.web.Api;
 import linetally.agent.web.Listener;
@@ -107,6 +110,7 @@ public final class Agent implements Service {
     configuration.checkAgainst(ledger);
     closers.push(configuration.connections()::close);
     settle(configuration, ledger);
+    LedgerGaps gaps = new LedgerGaps(ledger);
     List<RouteThread> threads = new ArrayList<>();
     List<Intake.Way> ways = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
@@ -137,11 +141,14 @@ public final class Agent implements Service {
                         source.type(),
                         source.source(),
                         new Inlet(
-                            home.site(),
-                            source.name(),
-                            source.eventType(),
-                            configuration.routeOf(source).orElseThrow(),
-                            ledger),
+                            new SourceEvents(
+                                home.site(),
+                                source.name(),
+                                source.eventType(),
+                                configuration.routeOf(source).orElseThrow()),
+                            source.source().shape(),
+                            ledger.source(source.name()),
+                            Clocks.SYSTEM),
                         failure::complete))
             .toList();
     sources.forEach(source -> closers.push(source::close));
@@ -162,6 +169,7 @@ public final class Agent implements Service {
     closers.push(
         new Housekeeping(
                 ledger,
+                gaps,
                 home.upkeep().retention(),
                 configuration::expiries,
                 served.incidents(),
@@ -193,6 +201,7 @@ public final class Agent implements Service {
     Metrics metrics = new Metrics();
     served.loops().values().forEach(loop -> metrics.route(served.ledger(), loop));
     served.sources().forEach(source -> metrics.source(source.inlet()));
+    served.gapSources().forEach(name -> metrics.gaps(name, served.ledger().source(name).gaps()));
     metrics.incidents(served::allIncidents);
     metrics.disk(served.ledger().disk());
     metrics.certificates(() -> configuration.expiries(fault -> {}));
@@ -217,30 +226,29 @@ public final class Agent implements Service {
       Map<String, RouteLoop> loops,
       List<SourceThread> sources,
       Map<String, Balances.Reference> references) {
-    Balances balances =
-        new Balances(
-            ledger,
-            home.balance(),
-            references,
-            () ->
-                sources.stream()
-                    .map(SourceThread::inlet)
-                    .filter(inlet -> !inlet.condition().equals("running"))
-                    .map(Inlet::name)
-                    .toList());
+    Balances balances = new Balances(ledger, home.balance(), references, loops.keySet(), sources);
+    HostIncidents incidents = new HostIncidents();
     closers.push(balances::close);
     return new Served(
         home.site(),
         home.agent(),
         home.data(),
         ledger,
-        new Intake(home.site(), ledger, ways, InstantSource.system()),
+        new Intake(
+            home.site(),
+            ledger,
+            ways,
+            InstantSource.system(),
+            fault ->
+                fault.ifPresentOrElse(
+                    cause -> incidents.raise(Incident.Kind.CLOCK_WRONG, cause),
+                    () -> incidents.close(Incident.Kind.CLOCK_WRONG))),
         loops,
         sources,
         new Decisions(home.agent(), ledger, loops, home.review().fileDecisions()),
         balances,
         new Users(ledger.users()),
-        new HostIncidents());
+        incidents);
   }
 
   private void listen(

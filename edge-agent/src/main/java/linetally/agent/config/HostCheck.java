@@ -21,10 +21,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import linetally.agent.config.Findings.Level;
 import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Threads;
 import linetally.agent.ledger.Disk;
 import linetally.agent.review.ReviewSettings;
+import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 
 /** Checks this PC: its clock, the data folder and its disk, the listener's port and the shares. */

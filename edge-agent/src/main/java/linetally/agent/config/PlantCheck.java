@@ -74,7 +74,12 @@ public final class PlantCheck {
       certificates();
       for (SourceSettings source : configuration.sources()) {
         if (usable("source " + source.name(), source.connection())) {
-          findings.judge("source " + source.name(), source.source().check(), "It can be read.");
+          String subject = "source " + source.name();
+          findings.judge(subject, source.source().check(), "It can be read.");
+          source
+              .source()
+              .warnings()
+              .forEach(warning -> findings.add(Level.WARNING, subject, warning));
         }
       }
       configuration

@@ -8,12 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Restoration;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.Place;
+import linetally.agent.support.Clocks;
 import linetally.agent.upkeep.Backup;
+import linetally.agent.upkeep.LedgerGaps;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,11 @@ public final class Restore {
             holding.add(settings.route().name());
           }
         }
+        LedgerGaps.restored(
+            ledger::source,
+            configuration.sources().stream().map(SourceSettings::name).toList(),
+            made,
+            Clocks.SYSTEM.wall());
         events = events(ledger);
         ledger.settleAt(Place.here(home.agent(), home.data()));
       }

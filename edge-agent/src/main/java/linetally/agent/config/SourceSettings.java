@@ -43,7 +43,7 @@ record SourceSettings(
         section.find("connection").map(Setting::text).orElse(null),
         switch (type) {
           case "opcua-handshake" ->
-              new HandshakeSource(connections.of(section, UaEndpoint.class), section);
+              new HandshakeSource(connections.of(section, UaEndpoint.class), section, zone);
           case "opcua-counter" ->
               new CounterSource(connections.of(section, UaEndpoint.class), section);
           case "mqtt" ->

@@ -11,11 +11,11 @@ import io.javalin.http.Handler;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Map;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable.Role;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.rules.Words;
+import linetally.agent.support.Clocks;
 import linetally.agent.web.Listener;
 import linetally.agent.web.Served;
 

@@ -4,16 +4,24 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.balance.Remark;
+import linetally.agent.balance.Verdict;
 import linetally.agent.delivery.Condition;
 import linetally.agent.delivery.Pulse;
 import linetally.agent.intake.Inlet;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
 import linetally.agent.rules.State;
 
 /** What the first page shows. */
 public record Overview(
-    List<RouteView> routes, List<Inlet> sources, List<IncidentView> incidents, Disk disk) {
+    List<RouteView> routes,
+    List<Inlet> sources,
+    List<IncidentView> incidents,
+    Disk disk,
+    Verdict verdict,
+    Map<String, Gaps.Totals> gaps) {
   /**
    * A route.
    *
@@ -58,12 +66,33 @@ public record Overview(
         .sum();
   }
 
-  public long moving() {
-    return count(State.READY, State.SENDING, State.ACCEPTED, State.UNKNOWN);
+  public long openGaps() {
+    return verdict.count(Remark.Kind.GAP);
   }
 
-  public long gaps() {
-    return sources.stream().mapToLong(source -> source.state().gaps()).sum();
+  /** The answer to "Is everything counted?". It is good only if the verdict is. */
+  public Wording.Label answer() {
+    long cases = count(State.REVIEW, State.FAILED);
+    if (stalled()) {
+      return new Wording.Label("No, the line's data is held up", Wording.Tone.BAD);
+    }
+    return switch (verdict.result()) {
+      case BALANCED ->
+          count(State.values()) == 0
+              ? new Wording.Label("Nothing recorded yet", Wording.Tone.QUIET)
+              : new Wording.Label("Yes, every event is settled", Wording.Tone.GOOD);
+      case NOT_CHECKED -> new Wording.Label("Not checked yet", Wording.Tone.BUSY);
+      case NOT_BALANCED ->
+          verdict.differences() > 0
+              ? new Wording.Label("No: " + verdict.grounds(), Wording.Tone.ASK)
+              : cases > 0
+                  ? new Wording.Label(
+                      "Not yet: " + Formats.count(verdict.open(), "event") + " open",
+                      Wording.Tone.ASK)
+                  : new Wording.Label(
+                      "Nearly: " + Formats.number(verdict.open()) + " on the way",
+                      Wording.Tone.BUSY);
+    };
   }
 
   /** Whether parts are held up for a reason other than a case. */

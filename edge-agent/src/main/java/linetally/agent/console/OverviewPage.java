@@ -2,6 +2,7 @@ package linetally.agent.console;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,16 @@ record OverviewPage(Served served) {
     visit.render(
         200,
         "overview",
-        Map.of("page", new Overview(routes, sources, incidents, served.ledger().disk())));
+        Map.of(
+            "page",
+            new Overview(
+                routes,
+                sources,
+                incidents,
+                served.ledger().disk(),
+                served.balances().present(),
+                Maps.toMap(
+                    served.gapSources(), name -> served.ledger().source(name).gaps().totals()))));
   }
 
   void resume(Visit visit) {

@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.ledger.UserTable;
+import linetally.agent.support.Clocks;
 import linetally.agent.web.Throttle;
 import linetally.agent.web.Users;
 

@@ -3,7 +3,7 @@ package linetally.agent.console;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import java.util.stream.Collectors;
-import linetally.agent.balance.Balance;
+import linetally.agent.balance.Verdict;
 import linetally.agent.delivery.Condition;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
@@ -65,7 +65,7 @@ public final class Wording {
     };
   }
 
-  public static Tone of(Balance.Result result) {
+  public static Tone of(Verdict.Result result) {
     return switch (result) {
       case BALANCED -> Tone.GOOD;
       case NOT_BALANCED -> Tone.BAD;

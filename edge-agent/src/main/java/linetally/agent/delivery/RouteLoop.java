@@ -13,6 +13,7 @@ import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Moment;
+import linetally.agent.support.Clocks;
 
 /**
  * One route's work, a step at a time. A step takes in what has happened, commits what the rules

@@ -8,6 +8,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.support.Clocks;
 
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {

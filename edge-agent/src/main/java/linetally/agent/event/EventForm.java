@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Checks an event in CloudEvents JSON form, and brings it into the one form that is stored. */
@@ -32,6 +33,8 @@ public final class EventForm {
   private static final Pattern ATTRIBUTE = Pattern.compile("[a-z0-9]{1,64}");
 
   private static final Pattern OFFSET_WITHOUT_COLON = Pattern.compile("([-+]\\d\\d)(\\d\\d)$");
+
+  private static final Pattern NO_NUMBER = Pattern.compile("(?i)token '([-+]?(nan|inf|infinity))'");
 
   private EventForm() {}
 
@@ -65,12 +68,26 @@ public final class EventForm {
                 at.getLineNr(),
                 at.getColumnNr(),
                 field.isEmpty() ? "" : ", near " + field,
-                Ascii.truncate(
-                    cause
-                        .getOriginalMessage()
-                        .replaceAll("(?s)\\s*\\((start marker|for \\w+ starting) at.*", ""),
-                    200,
-                    "...")));
+                inPlainWords(cause.getOriginalMessage())));
+  }
+
+  /** The parser's own advice names its Java options. */
+  private static String inPlainWords(String message) {
+    Matcher number = NO_NUMBER.matcher(message);
+    if (number.find()) {
+      return number.group(1) + " is not a number in JSON. Send null for a value that is missing.";
+    }
+    if (message.contains("Decimal point not followed by a digit")) {
+      return "A number ends in a decimal point, which JSON does not allow. Write 21 or 21.0, not"
+          + " 21.";
+    }
+    return Ascii.truncate(
+        message.replaceAll(
+            "(?s)\\s*\\((start marker|for \\w+ starting) at.*|:? ?\\(?(enable|consider enabling|not"
+                + " recognized as one since) .*",
+            ""),
+        200,
+        "...");
   }
 
   private static String place(JsonParser parser) {

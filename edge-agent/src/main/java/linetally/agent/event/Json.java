@@ -54,6 +54,23 @@ public final class Json {
     }
   }
 
+  /** Reads a value that this program wrote. */
+  public static <T> T read(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** A string's own text, and the JSON of any other value. */
   public static String text(JsonNode value) {
     return value.isTextual() ? value.textValue() : new String(bytes(value), UTF_8);

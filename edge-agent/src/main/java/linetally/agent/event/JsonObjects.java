@@ -6,7 +6,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.io.Reader;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +26,14 @@ public final class JsonObjects {
     record Unreadable(long line, String cause, String text) implements Item {}
   }
 
-  private final PushbackReader reader;
+  private final Reader reader;
   private final int maxLength;
   private long line = 1;
   private int column;
   private int openArrays;
+
+  /** A character that was read too early, or -1. */
+  private int ahead = -1;
 
   /**
    * Starts to read UTF-8 text.
@@ -40,14 +42,36 @@ public final class JsonObjects {
    */
   public JsonObjects(InputStream in, int maxLength) throws IOException {
     this(
-        new InputStreamReader(
-            BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder()),
+        new BufferedReader(
+            new InputStreamReader(
+                BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder())),
         maxLength);
   }
 
+  /** Starts to read a text, of which it takes one character at a time. */
   public JsonObjects(Reader text, int maxLength) {
-    this.reader = new PushbackReader(new BufferedReader(text));
+    this.reader = text;
     this.maxLength = maxLength;
+  }
+
+  /** Goes on where an earlier reader of the same text stood, after an item. */
+  public JsonObjects resumedAt(long lineNumber, int arrays) {
+    line = lineNumber;
+    openArrays = arrays;
+    return this;
+  }
+
+  public long line() {
+    return line;
+  }
+
+  public int openArrays() {
+    return openArrays;
+  }
+
+  /** Whether it has taken one character past the last item. */
+  public boolean readAhead() {
+    return ahead >= 0;
   }
 
   /**
@@ -57,7 +81,7 @@ public final class JsonObjects {
    */
   public @Nullable Item next() throws IOException {
     int c = read();
-    while (c >= 0 && (Character.isWhitespace(c) || "[],".indexOf(c) >= 0)) {
+    while (c >= 0 && (Character.isWhitespace(c) || "[],\0".indexOf(c) >= 0)) {
       openArrays += c == '[' ? 1 : c == ']' ? -1 : 0;
       c = read();
     }
@@ -84,7 +108,7 @@ public final class JsonObjects {
 
   /** Whether the text has nothing more to give right now. It reads past the spaces that it has. */
   public boolean waiting() throws IOException {
-    for (int c; reader.ready() && (c = read()) >= 0; ) {
+    for (int c; (ahead >= 0 || reader.ready()) && (c = read()) >= 0; ) {
       if (!Character.isWhitespace(c)) {
         unread(c);
         return false;
@@ -135,7 +159,8 @@ public final class JsonObjects {
   }
 
   private int read() throws IOException {
-    int c = reader.read();
+    int c = ahead >= 0 ? ahead : reader.read();
+    ahead = -1;
     column++;
     if (c == '\n') {
       line++;
@@ -144,8 +169,8 @@ public final class JsonObjects {
     return c;
   }
 
-  private void unread(int c) throws IOException {
-    reader.unread(c);
+  private void unread(int c) {
+    ahead = c;
     column--;
   }
 }

@@ -42,7 +42,7 @@ public final class BalanceWorkbook {
     for (String line :
         Iterables.concat(
             List.of(
-                balance.verdict(),
+                balance.verdict().sentence(),
                 balance.title(),
                 "Agent " + agent + ", drawn at " + balance.made()),
             balance.notes())) {

@@ -87,10 +87,10 @@ public record ShiftExport(
               Manifest.OF_BALANCE,
               facts
                   .put("created_at", balance.made().toString())
-                  .put("balance", Words.of(balance.result())),
+                  .put("balance", Words.of(balance.verdict().result())),
               progress);
         });
     LoggerFactory.getLogger(ShiftExport.class)
-        .info("Exported to {}: {}", folder, balance.verdict());
+        .info("Exported to {}: {}", folder, balance.verdict().sentence());
   }
 }

@@ -1,20 +1,11 @@
 package linetally.agent.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Splitter;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.collect.Ordering;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,14 +13,18 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import linetally.agent.files.TempFile;
+import linetally.agent.event.BadEvent;
+import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
-import linetally.agent.intake.RecordShape;
 import linetally.agent.intake.Source;
+import linetally.agent.ledger.Gap;
+import linetally.agent.record.RecordShape;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.apache.commons.io.FilenameUtils;
@@ -37,8 +32,9 @@ import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Polls a folder, which it never writes to. A record's id comes from its fields, so it does not
- * matter how often, or under which name, a file is read. The marks only save work.
+ * Follows the files of a folder, which it never writes to. It knows that it missed nothing while
+ * each file is followed to its end before it is replaced, renamed or removed, and the folder is the
+ * same folder.
  */
 public final class FolderSource implements Source {
   public static final List<String> KEYS =
@@ -46,53 +42,47 @@ public final class FolderSource implements Source {
               RecordShape.KEYS.stream(), Stream.of("path", "files", "encoding", "poll", "settle"))
           .toList();
 
-  private static final int MAX_FILES = 50_000;
+  /** A poll reads on only for this long, so that a stop need not wait. */
+  private static final long SLICE = 1_000;
 
-  /** A poll goes on to the next file only for this long, so that a stop need not wait. */
-  private static final long SLICE = SECONDS.toNanos(5);
+  private static final Pattern ROTATED = Pattern.compile("(.*?[^-._\\d])[-._]\\d[-._\\d]*+");
 
-  /** A file that was read before must keep still this long, in case it is being overwritten. */
-  private static final Duration QUIET = Duration.ofMillis(100);
-
-  /** A file's size and time, as the folder lists them. */
-  private record Stamp(Path path, long size, long modified) {}
-
-  /**
-   * A change that is not settled yet.
-   *
-   * @param read whether the file has been read since
-   * @param growing whether the file has been seen to gain records
-   */
-  private record Change(Stamp stamp, long seenAt, boolean read, boolean growing) {}
-
-  private final Path folder;
+  private final Folder folder;
   private final List<String> globs;
   private final long poll;
   private final long settle;
   private final ResultFiles files;
-  private final String settings;
-  private final Map<String, Change> changes = new HashMap<>();
+  private final FolderCheck check;
+  private final Map<String, WatchedFile> watched = new HashMap<>();
 
-  /** The files that could not be read at the last try. They go last. */
-  private final Set<String> failing = new HashSet<>();
+  /** The files that turned out, when they were read, to be others than before. */
+  private final Set<String> replaced = new HashSet<>();
 
-  /** By file: the settled stamp or nothing, then how many records were read, and their digest. */
-  private @Nullable Map<String, String> marks;
+  private boolean loaded;
+
+  /** When the folder was last listed, by the wall clock and by the monotonic one. */
+  private long lastLook;
+
+  private @Nullable Long lookedAt;
 
   public FolderSource(Section section, ZoneId plantZone) {
-    folder = section.get("path").path();
+    this(section, plantZone, new DiskFolder(section.get("path").path()));
+  }
+
+  public FolderSource(Section section, ZoneId plantZone, Folder folder) {
+    this.folder = folder;
     globs =
         section
             .find("files")
             .map(list -> list.list().stream().map(Setting::text).toList())
             .orElse(List.of("*.csv", "*.json", "*.jsonl"));
     poll = section.find("poll").map(Setting::millis).orElse(2_000L);
-    settle = MILLISECONDS.toNanos(section.find("settle").map(Setting::millis).orElse(30_000L));
+    settle = section.find("settle").map(Setting::millis).orElse(30_000L);
     files =
         new ResultFiles(
             new RecordShape(section, plantZone),
             section.find("encoding").map(Setting::charset).orElse(UTF_8));
-    settings = Integer.toHexString(files.settings().hashCode());
+    check = new FolderCheck(folder, this::wanted, globs);
   }
 
   public ResultFiles files() {
@@ -100,181 +90,244 @@ public final class FolderSource implements Source {
   }
 
   @Override
+  public RecordShape shape() {
+    return files.shape();
+  }
+
+  private boolean wanted(String name) {
+    return !name.startsWith(".")
+        && !name.startsWith("~")
+        && !name.contains("/")
+        && globs.stream()
+            .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE));
+  }
+
+  /** The name of a wanted file, if this one is that with a number behind it. */
+  private Optional<String> unrotated(String name) {
+    Matcher parts = ROTATED.matcher(name);
+    return parts.matches() && wanted(parts.group(1))
+        ? Optional.of(parts.group(1))
+        : Optional.empty();
+  }
+
+  /** Reads the start of the newest files. */
+  @Override
   public List<String> check() {
     try {
-      return list().values().stream()
-          .map(Stamp::path)
-          .filter(file -> !Files.isReadable(file))
-          .limit(5)
-          .map(file -> "This user may not read " + file + ".")
-          .toList();
+      List<String> faults = new ArrayList<>();
+      for (Folder.File file :
+          Ordering.from(Comparator.comparingLong(Folder.File::modified))
+              .greatestOf(folder.list(this::wanted).files(), 5)) {
+        try (OpenFile open = files.open(folder.open(file.name()), file.size())) {
+          boolean json = ResultFiles.isJson(file.name());
+          files.checkReadable(
+              open,
+              file.name(),
+              json,
+              files.read(open, file.name(), json, Position.START, true),
+              true);
+        } catch (BadEvent e) {
+          faults.add(file.name() + ": " + e.getMessage());
+        } catch (IOException e) {
+          faults.add(cannotBeRead(file.name(), e));
+        }
+      }
+      return faults;
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));
     }
   }
 
   @Override
-  public long poll(Inlet inlet) throws IOException {
-    if (marks == null) {
-      marks = inlet.marks();
-    }
-    Map<String, Stamp> present = list();
-    changes.keySet().retainAll(present.keySet());
-    failing.retainAll(present.keySet());
-    for (String gone :
-        marks.keySet().stream().filter(name -> !present.containsKey(name)).toList()) {
-      marks.remove(gone);
-      inlet.mark(gone, null);
-    }
-    long began = System.nanoTime();
-    long pause = poll;
-    IOException failure = null;
-    List<Map.Entry<String, Stamp>> due = new ArrayList<>();
-    for (Map.Entry<String, Stamp> file : present.entrySet()) {
-      if (!marks.getOrDefault(file.getKey(), "").startsWith(settledMark(file.getValue()) + " ")) {
-        due.add(file);
-      }
-    }
-    due.sort(
-        Comparator.<Map.Entry<String, Stamp>, Boolean>comparing(
-                file -> failing.contains(file.getKey()))
-            .thenComparingLong(file -> file.getValue().modified())
-            .thenComparing(Map.Entry::getKey));
-    for (Map.Entry<String, Stamp> file : due) {
-      try {
-        visit(file.getKey(), file.getValue(), marks, inlet);
-        failing.remove(file.getKey());
-      } catch (NoSuchFileException e) {
-        changes.remove(file.getKey());
-      } catch (IOException e) {
-        // One file that cannot be read holds up no other.
-        failing.add(file.getKey());
-        failure =
-            new IOException(
-                "%s cannot be read (%s). Check the file, its rights and its size."
-                    .formatted(file.getValue().path(), e.getMessage()),
-                e);
-      }
-      if (System.nanoTime() - began > SLICE) {
-        pause = 0;
-        break;
-      }
-    }
-    if (failure != null) {
-      throw failure;
-    }
-    return pause;
-  }
-
-  private String settledMark(Stamp stamp) {
-    return settings + ":" + stamp.size() + ":" + stamp.modified();
-  }
-
-  private Map<String, Stamp> list() throws IOException {
-    Map<String, Stamp> present = new HashMap<>();
-    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder)) {
-      for (Path file : all) {
-        String name = String.valueOf(file.getFileName());
-        if (!name.startsWith(".")
-            && !name.startsWith("~")
-            && globs.stream()
-                .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE))) {
-          stamp(file)
-              .ifPresent(
-                  stamp ->
-                      present.put(
-                          ResultFiles.garbled(name)
-                              ? FilenameUtils.getName(file.toUri().getRawPath())
-                              : name,
-                          stamp));
-        }
-        if (present.size() > MAX_FILES) {
-          throw new IOException("it has more than the limit of 50,000 files; move old ones away");
-        }
-      }
-    } catch (IOException | DirectoryIteratorException e) {
-      throw new IOException(
-          "the folder %s cannot be read (%s). Check that its share is mounted, and its rights."
-              .formatted(
-                  folder, e instanceof NoSuchFileException ? "it does not exist" : e.getMessage()),
-          e);
-    }
-    return present;
-  }
-
-  private static Optional<Stamp> stamp(Path file) throws IOException {
+  public List<String> warnings() {
     try {
-      BasicFileAttributes facts = Files.readAttributes(file, BasicFileAttributes.class);
-      return facts.isRegularFile()
-          ? Optional.of(
-              new Stamp(file, facts.size(), facts.lastModifiedTime().to(TimeUnit.MICROSECONDS)))
-          : Optional.empty();
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
+      return check
+          .warning(folder.list(this::wanted))
+          .map(warning -> "T" + warning.substring(1))
+          .stream()
+          .toList();
+    } catch (IOException e) {
+      // The check has said so.
+      return List.of();
     }
   }
 
-  /**
-   * Reads a file when it has changed, and once more when it has settled. The second read takes an
-   * unfinished last record, and a change that a coarse file time has hidden.
-   */
-  private void visit(String name, Stamp stamp, Map<String, String> marks, Inlet inlet)
+  private String cannotBeRead(String name, IOException cause) {
+    return "%s in %s cannot be read (%s)."
+        .formatted(
+            name,
+            folder,
+            cause instanceof AccessDeniedException
+                ? "this user may not read it"
+                : cause.getMessage());
+  }
+
+  @Override
+  public long poll(Inlet inlet) throws IOException {
+    long askedAt = inlet.clocks().wall();
+    long now = inlet.clocks().monotonic();
+    if (!loaded) {
+      load(inlet, now);
+    }
+    Folder.Listing listing =
+        folder.list(
+            name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
+    check.accept(listing, watched.keySet(), inlet);
+    noteChanges(withArchived(listing), inlet, now);
+    long lookBefore = lastLook;
+    lastLook = askedAt;
+    lookedAt = now;
+    boolean more = read(inlet, lookBefore);
+    Optional<WatchedFile> behind =
+        watched.values().stream()
+            .filter(WatchedFile::isBehind)
+            .min(Comparator.comparingLong(file -> file.unreadSince));
+    if (!FolderCursor.of(inlet).has(FolderCursor.Habit.HAS_FILES)) {
+      inlet.caughtUp(0, "its first file, which will show that the folder is the right one");
+    } else if (behind.isEmpty()) {
+      inlet.caughtUp(askedAt);
+    } else {
+      inlet.caughtUp(
+          behind.get().unreadSince,
+          (behind.get().state == WatchedFile.State.WAITING
+                  ? "the writer to finish "
+                  : "the rest of ")
+              + behind.get().file.name());
+    }
+    Optional<String> failure =
+        watched.values().stream().map(file -> file.failure).filter(Objects::nonNull).findFirst();
+    if (failure.isPresent() && !more) {
+      throw new IOException(failure.get());
+    }
+    return more ? 0 : replaced.isEmpty() ? poll : Math.min(poll, 100);
+  }
+
+  private void load(Inlet inlet, long now) {
+    watched.clear();
+    lastLook = inlet.readUntil();
+    Batch unwanted = new Batch();
+    inlet.eachMark(
+        (name, stored) -> {
+          FileMark mark = FileMark.read(name, stored);
+          if (!mark.rotated && !wanted(name)) {
+            unwanted.mark(name, "");
+            return;
+          }
+          WatchedFile file = new WatchedFile(mark.listedAs(name), mark.seenAt, now, lastLook);
+          boolean otherSettings =
+              mark.unreadableWith != null && !mark.unreadableWith.equals(files.settings());
+          if (!mark.waits()
+              && !otherSettings
+              && (mark.fault == null || mark.length <= mark.fault.size())) {
+            file.state =
+                lastLook - mark.seenAt < settle ? WatchedFile.State.FRESH : WatchedFile.State.DONE;
+            file.dueAt = now;
+          }
+          watched.put(name, file);
+        });
+    inlet.commit(unwanted);
+    loaded = true;
+  }
+
+  /** The files by name, with those that were followed into a subfolder, until they are read. */
+  private Map<String, Folder.File> withArchived(Folder.Listing listing) throws IOException {
+    Map<String, Folder.File> listed = new HashMap<>();
+    listing.files().forEach(file -> listed.put(file.name(), file));
+    for (WatchedFile file : watched.values()) {
+      if (file.file.name().contains("/") && file.state != WatchedFile.State.DONE) {
+        folder.stat(file.file.name()).ifPresent(found -> listed.put(found.name(), found));
+      }
+    }
+    return listed;
+  }
+
+  private void noteChanges(Map<String, Folder.File> listed, Inlet inlet, long now)
       throws IOException {
-    Change earlier = changes.get(name);
-    boolean steady = earlier != null && earlier.stamp().equals(stamp);
-    Change change =
-        earlier != null && steady
-            ? earlier
-            : new Change(stamp, System.nanoTime(), false, earlier != null && earlier.growing());
-    changes.put(name, change);
-    boolean settled = System.nanoTime() - change.seenAt() >= settle;
-    if (change.read() && !settled) {
-      return;
+    List<WatchedFile> suspects = new ArrayList<>();
+    watched.forEach(
+        (name, file) -> {
+          if (!file.file.equals(listed.get(name)) || replaced.contains(name)) {
+            suspects.add(file);
+          } else if (lookedAt != null && now - file.steadySince >= poll / 2) {
+            file.rested = true;
+          }
+        });
+    replaced.clear();
+    boolean lost = false;
+    if (!suspects.isEmpty()) {
+      loaded = false;
+      lost =
+          new LostFiles(folder, files, inlet, watched, listed, this::wanted, lastLook)
+              .settle(suspects);
+      loaded = true;
     }
-    if (stamp.size() > ResultFiles.MAX_BYTES) {
-      throw new IOException("it is larger than the limit of 1 GiB");
+    boolean unwatched = lastLook != 0 && (lookedAt == null || now - lookedAt > poll + Inlet.PROMPT);
+    if (unwatched
+        && (FolderCursor.of(inlet).hadLately(FolderCursor.Habit.LOSES_NEW_FILES, lastLook)
+            || (!lost && folder.lostAnEntrySince(lastLook)))) {
+      inlet.commit(
+          new Batch()
+              .gapUnlessNumbersGoOn(
+                  Gap.of(
+                          lastLook,
+                          inlet.clocks().wall(),
+                          "Files may have come and gone in %s while it was not watched."
+                              .formatted(folder))
+                      .causedBy("removed")));
     }
-    List<String> mark = Splitter.on(' ').splitToList(marks.getOrDefault(name, "- 0 "));
-    ResultFiles.Prefix before = new ResultFiles.Prefix(Long.parseLong(mark.get(1)), mark.get(2));
-    // Both passes must see the same bytes.
-    try (InputStream in = Files.newInputStream(stamp.path());
-        TempFile local = TempFile.of(in, stamp.size())) {
-      Path copy = local.path();
-      if (before.records() > 0 && !steady) {
-        Uninterruptibles.sleepUninterruptibly(QUIET);
+    long wall = inlet.clocks().wall();
+    long since = inlet.state().continuity().since();
+    for (Folder.File file : listed.values()) {
+      String name = file.name();
+      if (watched.containsKey(name)) {
+        continue;
       }
-      boolean still = stamp(stamp.path()).equals(Optional.of(stamp));
-      ResultFiles.Survey survey = files.survey(copy, name, before, settled && still);
-      // A file that is being overwritten can show half of a new row on half of an old one.
-      if (!survey.grown() && !still) {
-        throw new IOException("it is overwritten whenever it is read");
+      if (wanted(name)) {
+        watched.put(name, new WatchedFile(file, wall, now, lastLook));
+      } else if (since != 0 && file.modified() / 1_000 > since && unrotated(name).isPresent()) {
+        // It was begun and rotated between two polls.
+        inlet.commit(
+            new Batch()
+                .mark(
+                    name, FileMark.fresh(ResultFiles.isJson(unrotated(name).get()), true).write()));
+        watched.put(name, new WatchedFile(file, wall, now, lastLook));
       }
-      boolean growing =
-          survey.grown()
-              && (change.growing()
-                  || (!steady
-                      && before.records() > 0
-                      && survey.whole().records() > before.records()));
-      files.record(
-          copy,
-          name,
-          survey,
-          survey.grown() && survey.whole().records() >= before.records() ? before.records() : 0,
-          growing,
-          inlet,
-          progress -> {});
-      marks.put(
-          name,
-          (settled && still ? settledMark(stamp) : "-")
-              + " "
-              + survey.whole().records()
-              + " "
-              + survey.whole().digest());
-      inlet.mark(name, marks.get(name));
-      changes.compute(
-          name,
-          (same, old) ->
-              settled && still ? null : new Change(stamp, change.seenAt(), true, growing));
     }
+  }
+
+  /** Reads the files that are due, oldest first, and returns whether time ran out. */
+  private boolean read(Inlet inlet, long lookBefore) {
+    long now = inlet.clocks().monotonic();
+    long deadline = now + SLICE + watched.size() / 10;
+    List<WatchedFile> due =
+        watched.values().stream()
+            .filter(
+                file ->
+                    file.state == WatchedFile.State.UNREAD
+                        || (file.state != WatchedFile.State.DONE && now >= file.dueAt))
+            .sorted(
+                Comparator.comparing((WatchedFile file) -> file.failure != null)
+                    .thenComparingLong(file -> file.file.modified())
+                    .thenComparing(file -> file.file.name()))
+            .toList();
+    for (WatchedFile file : due) {
+      try {
+        file.failure = null;
+        if (!new FileRead(folder, files, inlet, file, settle).run(deadline, lookBefore)) {
+          replaced.add(file.file.name());
+          file.changedTo(file.file, file.seenAt, now, lookBefore);
+        }
+      } catch (IOException e) {
+        // One file that cannot be read holds up no other. One that is gone is dealt with at the
+        // next poll.
+        file.failure = e instanceof NoSuchFileException ? null : cannotBeRead(file.file.name(), e);
+        file.unreadSince = file.isBehind() ? file.unreadSince : lookBefore;
+        file.state = WatchedFile.State.UNREAD;
+      }
+      if (inlet.clocks().monotonic() >= deadline) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -2,30 +2,89 @@ package linetally.agent.intake;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import linetally.agent.ledger.Gap;
+import linetally.agent.record.Item;
 import org.jspecify.annotations.Nullable;
 
 /** What a source commits in one transaction. */
 public final class Batch {
-  final List<Item> items = new ArrayList<>();
+  /**
+   * A record, and where it stood.
+   *
+   * @param origin stands for one reading of one file or message, in which no record is read twice;
+   *     or 0
+   * @param completes the id under which the start of this record, or its file, was recorded before
+   */
+  public record Entry(Item item, long origin, @Nullable String completes, Before before) {}
+
+  /** Whether format 1, which kept no fingerprints, has read a record. */
+  public enum Before {
+    NO,
+    /** It has read so far in a file of this name, which has changed since. */
+    PERHAPS,
+    YES
+  }
+
+  final List<Entry> entries = new ArrayList<>();
   final List<Gap> gaps = new ArrayList<>();
+  final List<Gap> doubts = new ArrayList<>();
+  final List<Gap> doubtsBefore = new ArrayList<>();
+  final Map<String, String> marks = new HashMap<>();
   @Nullable Record cursor;
   @Nullable String lostTrack;
+  @Nullable String clockWrong;
+  boolean old;
 
   public Batch add(Item item) {
-    items.add(item);
+    return add(item, 0);
+  }
+
+  public Batch add(Item item, long origin) {
+    return add(new Entry(item, origin, null, Before.NO));
+  }
+
+  public Batch add(Entry entry) {
+    entries.add(entry);
     return this;
   }
 
-  public Batch gap(@Nullable Long from, @Nullable Long to, String detail) {
-    gaps.add(new Gap(System.currentTimeMillis(), from, to, detail));
+  /** Says that the records may have been made long ago, as those of a file that was copied in. */
+  public Batch mayBeOld() {
+    old = true;
     return this;
   }
 
-  /** Sets the source's position. The record's component names are its stored form. */
+  public Batch gap(Gap gap) {
+    gaps.add(gap);
+    return this;
+  }
+
+  /** A gap, unless the running numbers of the records that are still to come show no hole. */
+  public Batch gapUnlessNumbersGoOn(Gap gap) {
+    doubts.add(gap);
+    return this;
+  }
+
+  /** A gap just before these records, unless their own running numbers show no hole. */
+  public Batch gapUnlessNumbered(Gap gap) {
+    doubtsBefore.add(gap);
+    return this;
+  }
+
+  /** Sets the source's position. Its JSON is its stored form. */
   public Batch cursor(Record position) {
     cursor = position;
+    return this;
+  }
+
+  /**
+   * Sets a mark or, with an empty text, removes it. Names that start with a slash are the inlet's.
+   */
+  public Batch mark(String name, String mark) {
+    marks.put(name, mark);
     return this;
   }
 
@@ -35,8 +94,14 @@ public final class Batch {
     return this;
   }
 
+  /** Opens an incident: the station gives no usable time. */
+  public Batch clockWrong(String sentence) {
+    clockWrong = sentence;
+    return this;
+  }
+
   public List<Item> items() {
-    return Collections.unmodifiableList(items);
+    return entries.stream().map(Entry::item).toList();
   }
 
   public List<Gap> gaps() {

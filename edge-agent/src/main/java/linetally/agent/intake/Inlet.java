@@ -1,22 +1,26 @@
 package linetally.agent.intake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import linetally.agent.event.BadEvent;
-import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Arrival;
+import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.Continuity;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
+import linetally.agent.record.Item;
+import linetally.agent.record.RecordShape;
+import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +28,21 @@ import org.slf4j.LoggerFactory;
 /**
  * A source's way into the ledger. A source cannot be told "no", so nothing is refused here: a
  * conflicting or unreadable record is kept, and held.
+ *
+ * <p>A source is taken to be behind its station until it says {@link #caughtUp}. So one that is
+ * unsure and says nothing keeps every later period from balancing.
  */
 public final class Inlet {
   private static final Logger LOG = LoggerFactory.getLogger(Inlet.class);
+
+  /**
+   * How often an idle source notes how far it has read. After a kill, a gap starts this much
+   * earlier.
+   */
+  private static final long SAVE_EVERY = 30_000;
+
+  /** A source that reads within this time has no backlog. */
+  public static final long PROMPT = 10_000;
 
   /**
    * What became of some records. Those that were held before count as conflicts or unreadable
@@ -34,6 +50,10 @@ public final class Inlet {
    */
   public record Counts(long recorded, long repeats, long conflicts, long unreadable) {
     public static final Counts NONE = new Counts(0, 0, 0, 0);
+    static final Counts RECORDED = new Counts(1, 0, 0, 0);
+    static final Counts REPEAT = new Counts(0, 1, 0, 0);
+    static final Counts CONFLICT = new Counts(0, 0, 1, 0);
+    static final Counts UNREADABLE = new Counts(0, 0, 0, 1);
 
     public Counts plus(Counts other) {
       return new Counts(
@@ -51,32 +71,53 @@ public final class Inlet {
     SOMETHING_ELSE
   }
 
-  private final String site;
-  private final String name;
-  private final String eventType;
-  private final String route;
-  private final Ledger ledger;
-  private final SourceLedger own;
+  private final SourceEvents events;
+  private final SourceLedger ledger;
+  private final Clocks clocks;
+  private final String idSettings;
+
+  /** The stored form of the running numbers, or null if the source has none. */
+  private @Nullable String numbers;
+
+  private long savedAt;
   private volatile SourceState state;
   private volatile @Nullable Incident fault;
   private volatile boolean polled;
+  private volatile String waitsFor = "";
 
-  public Inlet(String site, String name, String eventType, String route, Ledger ledger) {
-    this.site = site;
-    this.name = name;
-    this.eventType = eventType;
-    this.route = route;
+  /**
+   * Opens it.
+   *
+   * @param shape how the source makes ids of its records, if settings decide that
+   */
+  public Inlet(
+      SourceEvents events, @Nullable RecordShape shape, SourceLedger ledger, Clocks clocks) {
+    this.events = events;
     this.ledger = ledger;
-    this.own = ledger.source(name);
-    this.state = own.state();
+    this.clocks = clocks;
+    this.idSettings =
+        shape == null
+            ? ""
+            : Hashing.murmur3_128()
+                .hashString(shape.idSettings(), UTF_8)
+                .toString()
+                .substring(0, 12);
+    this.numbers =
+        shape != null && shape.hasSequence() ? ledger.mark(RunningNumbers.MARK).orElse("") : null;
+    this.state = ledger.state();
+    this.savedAt = clocks.monotonic();
   }
 
   public String name() {
-    return name;
+    return events.source();
   }
 
   public SourceState state() {
     return state;
+  }
+
+  public Clocks clocks() {
+    return clocks;
   }
 
   /** The position that was committed last. There is none if the source was of another type then. */
@@ -90,107 +131,225 @@ public final class Inlet {
   }
 
   public Known known(Item item) {
-    return switch (ledger.foresee(List.of(new Arrival(route, readable(item).fields()))).get(0)) {
+    return switch (ledger.foresee(List.of(events.make(item, now()).arrival())).get(0)) {
       case REPEAT -> Known.THE_SAME;
       case CONFLICT -> Known.SOMETHING_ELSE;
       case RECORDED, CORRECTS_UNKNOWN -> Known.NOTHING;
     };
   }
 
-  private SourceCommit.Read readable(Item item) {
-    ObjectNode event =
-        Json.object()
-            .put("source", name)
-            .put("id", item.id())
-            .put("type", eventType)
-            .put("time", item.time() == null ? null : item.time().toString());
-    try {
-      return new SourceCommit.Read(
-          item,
-          EventForm.read(
-              site, event.set("data", item.data()), Instant.now().truncatedTo(ChronoUnit.MILLIS)));
-    } catch (BadEvent e) {
-      String raw = item.data().toString();
-      return readable(Item.unreadable(item.id() + "\n" + raw, raw, e.getMessage()));
-    }
+  /** Whether any of the records was read before from that origin. */
+  public boolean anyStoodIn(List<Item> items, long origin) {
+    Sightings sightings = new Sightings(ledger, name(), items);
+    return items.stream().anyMatch(item -> !item.isUnreadable() && sightings.stoodIn(item, origin));
+  }
+
+  private Instant now() {
+    return Instant.ofEpochMilli(clocks.wall());
   }
 
   /** Returns once the batch is on disk. Only then may the source acknowledge it. */
   public synchronized Counts commit(Batch batch) {
-    List<SourceCommit.Read> records = batch.items.stream().map(this::readable).toList();
     while (true) {
-      SourceCommit commit = new SourceCommit(ledger, name, route, state, batch);
-      commit.sort(records);
-      SourceState next = commit.state();
-      if (own.commit(commit.arrivals, next, batch.gaps)) {
-        next.incidents().stream()
-            .filter(incident -> !state.incidents().contains(incident))
-            .forEach(
-                incident -> LOG.warn("Incident {} began. {}", incident.id(), incident.message()));
-        state = next;
+      SourceCommit commit =
+          new SourceCommit(
+              ledger,
+              events,
+              state,
+              numbers == null ? null : RunningNumbers.read(numbers),
+              idSettings,
+              batch,
+              now());
+      if (write(commit.change())) {
         return commit.counts;
       }
     }
   }
 
-  /** Closes the incidents that only a person can close. Their cases stay. */
-  public synchronized void clear() {
+  private boolean write(SourceChange change) {
+    if (!ledger.commit(change)) {
+      return false;
+    }
+    List<Incident> open = change.state().incidents();
+    open.stream()
+        .filter(incident -> !state.incidents().contains(incident))
+        .forEach(incident -> LOG.warn("Incident {} began. {}", incident.id(), incident.message()));
+    state.incidents().stream()
+        .filter(incident -> !open.contains(incident))
+        .forEach(incident -> LOG.info("Incident {} is over.", incident.id()));
+    change.gaps().stream()
+        .filter(gap -> gap.cause() == null)
+        .forEach(gap -> LOG.warn("Source {} has a gap. {}", name(), gap.detail()));
+    state = change.state();
+    numbers = change.marks().getOrDefault(RunningNumbers.MARK, numbers);
+    savedAt = clocks.monotonic();
+    return true;
+  }
+
+  /** The time up to which the source has read everything, or 0 if it has never caught up. */
+  public long readUntil() {
+    return state.continuity().readUntil();
+  }
+
+  /** A gap from when the source last knew until now. */
+  public Gap gap(String detail) {
+    return Gap.of(readUntil(), clocks.wall(), detail);
+  }
+
+  /** Says that whatever the station made before this time is recorded, or inside a gap. */
+  public void caughtUp(long time) {
+    caughtUp(time, "");
+  }
+
+  /**
+   * The same for a source that knows of something later, which it cannot take yet.
+   *
+   * @param reason what it waits for
+   */
+  public synchronized void caughtUp(long time, String reason) {
+    waitsFor = reason;
+    if (numbers != null) {
+      RunningNumbers running = RunningNumbers.read(numbers);
+      List<Gap> gaps = running.caughtUp(time);
+      if (!gaps.isEmpty()) {
+        write(
+            new SourceChange(
+                state,
+                List.of(),
+                gaps,
+                Map.of(RunningNumbers.MARK, running.write()),
+                Map.of(),
+                null));
+      }
+      if (running.waits()) {
+        waitsFor = "the next sequence numbers, which will show whether any is missing";
+        return;
+      }
+    }
+    Continuity before = state.continuity();
+    if (time == 0 || (time == before.readUntil() && !reason.isEmpty())) {
+      return;
+    }
+    SourceIncidents incidents = new SourceIncidents(name(), state, clocks.wall());
+    if (before.hadOtherIds(idSettings)) {
+      incidents.raise(
+          Incident.Kind.IDS_CHANGED,
+          "its id, time or time zone has changed. This ledger records nothing twice, but a new"
+              + " ledger would give the earlier records other ids. Remove the files and retained"
+              + " messages that were read before the change.");
+    }
+    boolean late =
+        before.backlog()
+            && before.readUntil() != 0
+            && Math.abs(clocks.wall() - before.readUntil()) > PROMPT;
+
+    Continuity after =
+        new Continuity(before.since() == 0 ? time : before.since(), time, false, false, idSettings);
     SourceState next =
         new SourceState(
             state.cursor(),
             state.recorded(),
             state.held(),
-            state.gaps(),
-            state.lastGaps(),
-            List.of(),
-            state.incidentCount());
-    own.commit(List.of(), next, List.of());
-    state.incidents().forEach(incident -> LOG.info("Incident {} is over.", incident.id()));
-    state = next;
+            List.copyOf(incidents.open),
+            incidents.count,
+            after);
+    if (late
+        || time < before.readUntil()
+        || before.since() == 0
+        || before.restored()
+        || !before.idSettings().equals(idSettings)
+        || clocks.monotonic() - savedAt >= SAVE_EVERY) {
+      write(
+          new SourceChange(
+              next,
+              List.of(),
+              List.of(),
+              Map.of(),
+              Map.of(),
+              late
+                  ? new Backlog(
+                      before.readUntil() > clocks.wall() ? 0 : before.readUntil(), clocks.wall())
+                  : null));
+    } else {
+      state = next;
+    }
+  }
+
+  /** What keeps the source from catching up, in words that follow "it waits for", or nothing. */
+  public String waitsFor() {
+    return waitsFor;
+  }
+
+  /** Notes how far the source has read, before an orderly stop. */
+  public synchronized void save() {
+    write(SourceChange.of(state, List.of()));
+  }
+
+  /** Closes the incidents that the ledger keeps. Their cases stay. */
+  public synchronized void clear() {
+    write(
+        SourceChange.of(
+            new SourceState(
+                state.cursor(),
+                state.recorded(),
+                state.held(),
+                List.of(),
+                state.incidentCount(),
+                state.continuity()),
+            List.of()));
   }
 
   /** Says why the source cannot be read or, with null, that it can. */
   void setFault(@Nullable String cause) {
     Incident before = fault;
-    String id = SourceCommit.idOf(name, Incident.Kind.SOURCE_FAILS);
+    polled = true;
+    if (cause == null && before == null) {
+      return;
+    }
+    String id = SourceIncidents.idOf(name(), Incident.Kind.SOURCE_FAILS);
     fault =
         cause == null
             ? null
             : new Incident(
                 id,
                 Incident.Kind.SOURCE_FAILS,
-                "Source " + name + ": " + cause,
-                before == null ? System.currentTimeMillis() : before.since());
-    polled = true;
-    if (before == null && cause != null) {
-      LOG.warn("Incident {} began. Source {}: {}", id, name, cause);
-    } else if (before != null && cause == null) {
+                "Source " + name() + ": " + cause,
+                before == null ? clocks.wall() : before.since());
+    if (before == null) {
+      LOG.warn("Incident {} began. Source {}: {}", id, name(), cause);
+    } else if (cause == null) {
       LOG.info("Incident {} is over.", id);
     }
   }
 
   /** Whether the disk is above its reserve. While it is not, the source is not read. */
   public boolean hasRoom() {
-    return ledger.disk().hasRoom();
+    return ledger.hasRoom();
+  }
+
+  public boolean isBlocked() {
+    return fault != null || !hasRoom();
   }
 
   public String condition() {
-    return fault != null || !hasRoom() ? "blocked" : polled ? "running" : "connecting";
+    return isBlocked() ? "blocked" : polled ? "running" : "connecting";
   }
 
   public List<Incident> incidents() {
     return Stream.concat(Stream.ofNullable(fault), state.incidents().stream()).toList();
   }
 
-  public List<Gap> gaps(long after, int limit) {
-    return own.gaps(after, limit);
+  public Optional<String> mark(String name) {
+    return ledger.mark(name);
   }
 
-  public Map<String, String> marks() {
-    return own.marks();
-  }
-
-  public void mark(String thing, @Nullable String mark) {
-    own.mark(thing, mark);
+  /** Gives the visitor each mark that the source has set. */
+  public void eachMark(BiConsumer<String, String> visitor) {
+    ledger.eachMark(
+        (name, mark) -> {
+          if (!name.startsWith("/")) {
+            visitor.accept(name, mark);
+          }
+        });
   }
 }

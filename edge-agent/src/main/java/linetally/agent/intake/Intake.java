@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
@@ -44,7 +46,23 @@ public final class Intake {
   private final List<Way> ways;
   private final InstantSource clock;
 
-  public Intake(String site, Ledger ledger, List<Way> ways, InstantSource clock) {
+  private final Consumer<Optional<String>> onClock;
+
+  /** The producer whose clock is wrong, if there is one. */
+  private final AtomicReference<String> wrongClock = new AtomicReference<>();
+
+  /**
+   * Opens it.
+   *
+   * @param onClock told when a producer's clock is wrong and, with nothing, when it is right again
+   */
+  public Intake(
+      String site,
+      Ledger ledger,
+      List<Way> ways,
+      InstantSource clock,
+      Consumer<Optional<String>> onClock) {
+    this.onClock = onClock;
     this.site = site;
     this.ledger = ledger;
     this.ways = List.copyOf(ways);
@@ -63,6 +81,7 @@ public final class Intake {
         try {
           arrivals.add(new Arrival(route(event), event));
           places.add(i);
+          checkClock(event, now);
         } catch (BadEvent e) {
           // An event that was recorded before the routes changed is still a repeat.
           if (!ledger.knows(event.event().actionId())) {
@@ -100,6 +119,20 @@ public final class Intake {
           };
     }
     return List.of(receipts);
+  }
+
+  private void checkClock(Fields event, Instant now) {
+    String wrong = wrongClock.get();
+    if (wrong == null) {
+      StationClock.fault(event.id(), event.time(), 0, now)
+          .filter(cause -> wrongClock.compareAndSet(null, event.source()))
+          .ifPresent(
+              cause -> onClock.accept(Optional.of("Producer " + event.source() + ": " + cause)));
+    } else if (wrong.equals(event.source())
+        && StationClock.agrees(event.time(), now)
+        && wrongClock.compareAndSet(wrong, null)) {
+      onClock.accept(Optional.empty());
+    }
   }
 
   /** The receipt for an action id that the ledger knows. */

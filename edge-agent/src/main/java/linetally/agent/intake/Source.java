@@ -2,12 +2,15 @@ package linetally.agent.intake;
 
 import java.io.IOException;
 import java.util.List;
+import linetally.agent.record.RecordShape;
+import org.jspecify.annotations.Nullable;
 
 /** Something that the agent reads events from by itself. */
 public interface Source {
   /**
    * Reads what is there, commits it, and only then acknowledges it. One thread calls this again and
-   * again, and it returns within a deadline.
+   * again, and it returns within a deadline. It tells the inlet each time that it has caught up,
+   * and before that it commits a gap for any span in which it may have missed something.
    *
    * @return how many milliseconds the next call can wait
    * @throws IOException if the source cannot be read just now. The message says what to check.
@@ -24,6 +27,16 @@ public interface Source {
 
   /** What is wrong with the source's nodes, topic or folder. It writes and acknowledges nothing. */
   List<String> check();
+
+  /** What may be wrong, and may be as it is meant. */
+  default List<String> warnings() {
+    return List.of();
+  }
+
+  /** How it makes ids of its records, if settings decide that. */
+  default @Nullable RecordShape shape() {
+    return null;
+  }
 
   default void close() {}
 }

@@ -1,13 +1,15 @@
 package linetally.agent.intake;
 
-import com.google.common.base.Ascii;
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
@@ -18,159 +20,324 @@ import linetally.agent.ledger.Admission;
 import linetally.agent.ledger.Arrival;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Purged;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.SourceChange;
+import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
+import linetally.agent.record.Item;
 import linetally.agent.rules.Fact;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Words;
+import linetally.agent.rules.State;
+import org.jspecify.annotations.Nullable;
 
-/** Works out what one batch of a source adds: events, held records, gaps and incidents. */
+/**
+ * Works out what one batch of a source adds. The first line that applies to a record wins.
+ *
+ * <pre>
+ * its fingerprint is known, as often as it now stands here   a repeat, whatever its id is now
+ * it stands in this file or message a second time            a case
+ * its id is known, with the same content                     a repeat
+ * its id is known, with other content                        a case: conflict
+ * its id is a known one as a spreadsheet would spell it      a case
+ * its start was sent, or entered by hand, before             a case
+ * else                                                       an event
+ * </pre>
+ */
 final class SourceCommit {
-  private static final int LAST_GAPS = 5;
-
-  /** A record, and the event that it makes. */
-  record Read(Item item, Fields fields) {}
-
-  final List<Arrival> arrivals = new ArrayList<>();
-  Counts counts = Counts.NONE;
-  private final Ledger ledger;
-  private final String name;
-  private final String route;
+  private final SourceLedger ledger;
+  private final SourceEvents events;
   private final SourceState state;
   private final Batch batch;
-  private final List<Incident> incidents;
-  private long incidentCount;
-  private long held;
+  private final Instant now;
+  private final String idSettings;
+  private final Sightings sightings;
+  private final SourceIncidents incidents;
+  private final @Nullable RunningNumbers numbers;
+  private final List<Arrival> arrivals = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
 
-  SourceCommit(Ledger ledger, String name, String route, SourceState state, Batch batch) {
+  /** The events of this batch, each with where it stood. */
+  private final Map<ActionId, Map.Entry<Fields, Long>> inBatch = new HashMap<>();
+
+  /** Whether the first running number of each series goes on from its last. */
+  private final Map<String, Boolean> numbered = new HashMap<>();
+
+  private long held;
+  Counts counts = Counts.NONE;
+
+  /**
+   * Prepares it.
+   *
+   * @param idSettings a digest of the settings that shape its ids now
+   */
+  SourceCommit(
+      SourceLedger ledger,
+      SourceEvents events,
+      SourceState state,
+      @Nullable RunningNumbers numbers,
+      String idSettings,
+      Batch batch,
+      Instant now) {
     this.ledger = ledger;
-    this.name = name;
-    this.route = route;
+    this.events = events;
     this.state = state;
+    this.numbers = numbers;
+    this.idSettings = idSettings;
     this.batch = batch;
-    this.incidents = new ArrayList<>(state.incidents());
-    this.incidentCount = state.incidentCount();
-    if (batch.lostTrack != null) {
-      String unused = incident(Incident.Kind.LOST_TRACK, batch.lostTrack);
-    }
+    this.now = now;
+    this.sightings = new Sightings(ledger, events.source(), batch.items());
+    this.incidents = new SourceIncidents(events.source(), state, now.toEpochMilli());
   }
 
-  void sort(List<Read> records) {
-    List<Admission> foreseen =
-        records.isEmpty()
+  SourceChange change() {
+    if (batch.lostTrack != null) {
+      incidents.raise(Incident.Kind.LOST_TRACK, batch.lostTrack);
+    }
+    if (batch.clockWrong != null) {
+      incidents.raise(Incident.Kind.CLOCK_WRONG, batch.clockWrong);
+    }
+    sortRecords();
+    gaps.addAll(batch.gaps);
+    if (numbers == null || numbered.containsValue(false)) {
+      gaps.addAll(batch.doubtsBefore);
+    }
+    Map<String, String> marks = new HashMap<>(batch.marks);
+    if (numbers == null) {
+      gaps.addAll(batch.doubts);
+    } else {
+      batch.doubts.forEach(doubt -> numbers.doubt(doubt, gaps));
+      marks.put(RunningNumbers.MARK, numbers.write());
+    }
+    SourceState next =
+        new SourceState(
+            batch.cursor == null ? state.cursor() : Json.write(batch.cursor),
+            state.recorded() + arrivals.size(),
+            state.held() + held,
+            List.copyOf(incidents.open),
+            incidents.count,
+            arrivals.isEmpty() ? state.continuity() : state.continuity().withBacklog());
+    return new SourceChange(next, arrivals, gaps, marks, sightings.changed, null);
+  }
+
+  private void sortRecords() {
+    // A file that is read again has few records that need to be made into events.
+    IdentityHashMap<Item, SourceEvents.Made> made = new IdentityHashMap<>();
+    List<Item> unknown = batch.items().stream().filter(item -> !sightings.isKnown(item)).toList();
+    unknown.forEach(item -> made.put(item, events.make(item, now)));
+    List<Admission> admissions =
+        unknown.isEmpty()
             ? List.of()
             : ledger.foresee(
-                records.stream().map(read -> new Arrival(route, read.fields())).toList());
-    Map<ActionId, Fields> inBatch = new HashMap<>();
-    for (int i = 0; i < records.size(); i++) {
-      Read read = records.get(i);
-      Fields fields = read.fields();
-      boolean conflict = foreseen.get(i) == Admission.CONFLICT;
-      Fields earlier =
-          conflict
-              ? ledger
-                  .find(fields.event().actionId())
-                  .map(found -> found.event().fields())
-                  .orElse(null)
-              : inBatch.putIfAbsent(fields.event().actionId(), fields);
-      boolean fresh = earlier == null && foreseen.get(i) == Admission.RECORDED;
-      if (fresh) {
-        add(read);
-      }
-      Optional<String> difference =
-          earlier != null
-              ? Content.difference(earlier.content(), fields.content())
-              : conflict ? Optional.of(Purged.DIFFERENCE) : Optional.empty();
-      if (read.item().isUnreadable()) {
-        counts = counts.plus(new Counts(0, 0, 0, 1));
-      } else if (difference.isPresent()) {
-        keepConflict(fields, difference.get());
-        counts = counts.plus(new Counts(0, 0, 1, 0));
+                unknown.stream().map(item -> requireNonNull(made.get(item)).arrival()).toList());
+    IdentityHashMap<Item, Admission> foreseen = new IdentityHashMap<>();
+    for (int i = 0; i < unknown.size(); i++) {
+      foreseen.put(unknown.get(i), admissions.get(i));
+    }
+    for (Batch.Entry entry : batch.entries) {
+      Item item = entry.item();
+      Sightings.Sighting seen =
+          item.fingerprint() == null
+              ? new Sightings.Sighting(1, false, false)
+              : sightings.see(item.fingerprint(), entry.origin());
+      Counts one;
+      if (seen.known()) {
+        one =
+            item.isUnreadable()
+                ? Counts.UNREADABLE
+                : seen.held() || seen.occurrence() > 1 ? Counts.CONFLICT : Counts.REPEAT;
+      } else if (seen.occurrence() > 1) {
+        one = twin(entry, events.make(item, now), seen.occurrence());
       } else {
-        counts = counts.plus(fresh ? new Counts(1, 0, 0, 0) : new Counts(0, 1, 0, 0));
+        one = sort(entry, requireNonNull(made.get(item)), requireNonNull(foreseen.get(item)));
       }
+      counts = counts.plus(one);
     }
   }
 
-  private void add(Read read) {
-    Reason reason = read.item().reservation();
-    String incident =
-        reason == Reason.UNREADABLE
-            ? incident(
-                Incident.Kind.UNREADABLE,
-                "records cannot be read, and are held as cases. The first: " + read.item().detail())
-            : reason == Reason.AMBIGUOUS
-                ? incident(
-                    Incident.Kind.LOST_TRACK, "a record is held as a case. " + read.item().detail())
-                : null;
-    held += incident == null ? 0 : 1;
-    arrivals.add(
-        new Arrival(
-            route,
-            read.fields(),
-            reason == null ? null : new Fact.Held(reason, read.item().detail(), incident)));
+  private Counts twin(Batch.Entry entry, SourceEvents.Made made, int occurrence) {
+    if (entry.before() == Batch.Before.YES) {
+      return Counts.REPEAT;
+    }
+    boolean unreadable = made.item().isUnreadable();
+    keepBeside(
+        made,
+        "\n" + occurrence,
+        unreadable ? Reason.UNREADABLE : Reason.AMBIGUOUS,
+        unreadable
+            ? made.item().detail()
+            : "An equal record stands before it in the same file or message. It is another part, or"
+                + " one that was written twice.");
+    return unreadable ? Counts.UNREADABLE : Counts.CONFLICT;
   }
 
-  /** Its action id also hashes its content, so that the same conflict is kept only once. */
-  private void keepConflict(Fields fields, String difference) {
-    Event event = fields.event();
+  /** For a record whose fingerprint is new. */
+  private Counts sort(Batch.Entry entry, SourceEvents.Made made, Admission foreseen) {
+    Item item = made.item();
+    Fields fields = made.fields();
+    ActionId actionId = fields.event().actionId();
+    boolean respelled =
+        item.fingerprint() != null
+            && sightings.respells(item.fingerprint(), entry.origin(), idSettings);
+    boolean hasEarlier =
+        entry.completes() != null && ledger.knows(events.actionId(entry.completes()));
+    Batch.Before before = hasEarlier ? Batch.Before.NO : entry.before();
+    Map.Entry<Fields, Long> justBefore = inBatch.get(actionId);
+    if (before == Batch.Before.YES) {
+      return Counts.REPEAT;
+    }
+    if (justBefore == null && foreseen == Admission.RECORDED) {
+      inBatch.put(actionId, Map.entry(fields, entry.origin()));
+      String doubt = doubt(entry, before, respelled, hasEarlier);
+      add(doubt == null ? item : item.ambiguous(doubt), made);
+      return item.isUnreadable()
+          ? Counts.UNREADABLE
+          : doubt == null ? Counts.RECORDED : Counts.CONFLICT;
+    }
+    if (item.isUnreadable()) {
+      return Counts.UNREADABLE;
+    }
+    Optional<Fields> earlier =
+        justBefore != null
+            ? Optional.of(justBefore.getKey())
+            : foreseen == Admission.REPEAT
+                ? Optional.of(fields)
+                : ledger.find(actionId).map(found -> found.event().fields());
+    Optional<String> difference =
+        earlier.isEmpty()
+            ? Optional.of(Purged.DIFFERENCE)
+            : Content.difference(earlier.get().content(), fields.content());
+    if (difference.isEmpty()) {
+      return justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin()
+          ? twin(entry, made, 2)
+          : Counts.REPEAT;
+    }
+    // Format 1 left out the cells that had no heading, and knew no second hour.
+    if (before == Batch.Before.PERHAPS
+        && earlier.isPresent()
+        && earlier
+            .get()
+            .value("data")
+            .propertyStream()
+            .allMatch(cell -> Content.same(cell.getValue(), item.data().path(cell.getKey())))) {
+      return Counts.REPEAT;
+    }
+    if (item.fingerprint() != null) {
+      sightings.heldAsConflict(item.fingerprint());
+    }
+    keepBeside(made, "", Reason.CONFLICT, difference.get());
+    return Counts.CONFLICT;
+  }
+
+  /** Why a record with a new id may not be a new part. */
+  private @Nullable String doubt(
+      Batch.Entry entry, Batch.Before before, boolean respelled, boolean hasEarlier) {
+    String earlier = entry.completes();
+    if (respelled) {
+      return "An earlier record was the same, but for how a date, a time or a number is written."
+          + " This file may be a copy that a spreadsheet has saved.";
+    }
+    if (hasEarlier && earlier != null && !isUncounted(earlier)) {
+      return "This record was read before while it was cut off or unreadable, as %s, and that was sent or entered by hand. If that entry is wrong, remove it from the store first."
+          .formatted(earlier);
+    }
+    if (before == Batch.Before.PERHAPS) {
+      return "The earlier release had read this far in a file of this name, and the file has"
+          + " changed since. It may have recorded this row under another id.";
+    }
+    return state.continuity().restored() && state.continuity().hadOtherIds(idSettings)
+        ? "The ledger was restored, and the settings that make ids have changed since its backup."
+            + " This record may have been sent under another id."
+        : null;
+  }
+
+  /** Whether an event was never sent, and nobody has booked it or is about to. */
+  private boolean isUncounted(String id) {
+    return ledger
+        .find(events.actionId(id))
+        .map(Recorded::history)
+        .filter(
+            history ->
+                history.heldBack()
+                    && history.retry() == null
+                    && history.standing().state() != State.REMEDIATED)
+        .isPresent();
+  }
+
+  private void add(Item item, SourceEvents.Made made) {
+    Reason reason = item.reservation();
+    arrivals.add(
+        reason == null
+            ? made.arrival()
+            : new Arrival(events.route(), made.fields(), hold(reason, item.id(), item.detail())));
+    follow(item);
+  }
+
+  /**
+   * Keeps a record whose id is taken. Its action id also hashes its content, so it is kept only
+   * once.
+   */
+  private void keepBeside(SourceEvents.Made made, String occurrence, Reason reason, String detail) {
+    Event event = made.fields().event();
     ActionId actionId =
-        ActionId.derive(
-            event.site(),
-            name,
-            fields.id() + "\n" + HexFormat.of().formatHex(Content.hash(fields.content())));
+        events.actionId(
+            made.fields().id()
+                + "\n"
+                + HexFormat.of().formatHex(Content.hash(made.fields().content()))
+                + occurrence);
     if (!ledger.knows(actionId)
-        && arrivals.stream().noneMatch(arrival -> arrival.event().actionId().equals(actionId))) {
-      String incident =
-          incident(
-              Incident.Kind.CONFLICTS,
-              "ids that were recorded before have come again with other content, and are held as"
-                  + " cases. The first is "
-                  + fields.id()
-                  + ": "
-                  + difference
-                  + ".");
+        && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
       arrivals.add(
           new Arrival(
-              route,
+              events.route(),
               new Event(event.site(), actionId, event.recordedAt(), event.json()).fields(),
-              new Fact.Held(Reason.CONFLICT, difference, incident)));
-      held++;
-    }
-  }
-
-  /** The id of the open incident of this kind, which is opened if there is none. */
-  private String incident(Incident.Kind kind, String cause) {
-    for (Incident open : incidents) {
-      if (open.kind() == kind) {
-        return open.id();
+              hold(reason, made.fields().id(), detail)));
+      if (reason == Reason.CONFLICT && !batch.old) {
+        follow(made.item());
       }
     }
-    String id = idOf(name, kind) + "-" + ++incidentCount;
-    incidents.add(
-        new Incident(
-            id,
-            kind,
-            "Source %s: %s Once that is understood, run: edge-agent source clear '%s'"
-                .formatted(name, Ascii.truncate(cause, 1_000, "..."), name),
-            System.currentTimeMillis()));
-    return id;
   }
 
-  SourceState state() {
-    List<Gap> gaps = Stream.concat(state.lastGaps().stream(), batch.gaps.stream()).toList();
-    return new SourceState(
-        batch.cursor == null ? state.cursor() : Json.MAPPER.valueToTree(batch.cursor).toString(),
-        state.recorded() + arrivals.size(),
-        state.held() + held,
-        state.gaps() + batch.gaps.size(),
-        List.copyOf(gaps.subList(Math.max(0, gaps.size() - LAST_GAPS), gaps.size())),
-        List.copyOf(incidents),
-        incidentCount);
+  private Fact.Held hold(Reason reason, String id, String detail) {
+    String incident =
+        switch (reason) {
+          case UNREADABLE ->
+              incidents.raise(
+                  Incident.Kind.UNREADABLE,
+                  "records cannot be read, and are held as cases. The first: " + detail);
+          case AMBIGUOUS ->
+              incidents.raise(Incident.Kind.LOST_TRACK, "a record is held as a case. " + detail);
+          case CONFLICT ->
+              incidents.raise(
+                  Incident.Kind.CONFLICTS,
+                  "ids that were recorded before have come again with other content, and are held as cases. The first is %s: %s."
+                      .formatted(id, detail));
+          default -> null;
+        };
+    held += incident == null ? 0 : 1;
+    return new Fact.Held(reason, detail, incident);
   }
 
-  static String idOf(String source, Incident.Kind kind) {
-    return source.replaceAll("[^\\p{L}\\p{N}._-]", "_") + "-" + Words.of(kind);
+  /** Looks at a new record's time and running number. */
+  private void follow(Item item) {
+    long madeAfter = batch.old ? 0 : state.continuity().readUntil();
+    Instant time = item.time();
+    Optional<String> fault =
+        time == null ? Optional.empty() : StationClock.fault(item.id(), time, madeAfter, now);
+    fault.ifPresent(cause -> incidents.raise(Incident.Kind.CLOCK_WRONG, cause));
+    if (time != null && StationClock.agrees(time, now)) {
+      incidents.close(Incident.Kind.CLOCK_WRONG);
+    }
+    if (numbers != null && item.number() != null) {
+      long known = state.continuity().readUntil();
+      long dated = time == null || fault.isPresent() ? known : time.toEpochMilli();
+      numbered.putIfAbsent(
+          item.number().series(),
+          numbers.take(
+              item.number(),
+              known == 0 ? dated : Math.min(known, dated),
+              now.toEpochMilli(),
+              gaps));
+    }
   }
 }

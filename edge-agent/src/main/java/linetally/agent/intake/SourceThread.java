@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import linetally.agent.ledger.LedgerFault;
+import org.slf4j.LoggerFactory;
 
 /** Drives a source, and turns its failures into one incident. */
 public final class SourceThread implements AutoCloseable {
@@ -25,6 +27,7 @@ public final class SourceThread implements AutoCloseable {
   private volatile boolean stopping;
   private volatile long pollBegan = System.nanoTime();
   private volatile boolean polling;
+  private volatile long lastPause;
 
   /**
    * Prepares it.
@@ -73,6 +76,7 @@ public final class SourceThread implements AutoCloseable {
         }
       }
       polling = false;
+      lastPause = pause;
       boolean unused = Uninterruptibles.tryAcquireUninterruptibly(woken, pause, MILLISECONDS);
     }
   }
@@ -94,6 +98,16 @@ public final class SourceThread implements AutoCloseable {
     return inlet;
   }
 
+  /** How many milliseconds the source has asked to wait between its polls. */
+  public long pause() {
+    return lastPause;
+  }
+
+  /** Ends the wait for the next poll. */
+  public void wake() {
+    woken.release();
+  }
+
   /** Starts no more polls. */
   public void stop() {
     stopping = true;
@@ -105,5 +119,11 @@ public final class SourceThread implements AutoCloseable {
     stop();
     Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(2));
     source.close();
+    try {
+      inlet.save();
+    } catch (LedgerFault e) {
+      LoggerFactory.getLogger(SourceThread.class)
+          .debug("The next gap will start a little earlier", e);
+    }
   }
 }

@@ -33,4 +33,8 @@ public final class Arrival {
   public Event event() {
     return event;
   }
+
+  public Fact.@Nullable Held hold() {
+    return hold;
+  }
 }

@@ -46,7 +46,7 @@ public final class Cases {
         "reason = ? AND incident = ?",
         Math.max(cursor, Keys.of(route, 0)),
         Keys.of(route, Keys.LAST_POSITION),
-        group.reason().name(),
+        StoredNames.of(group.reason()),
         Strings.nullToEmpty(group.incident()));
   }
 
@@ -98,7 +98,7 @@ public final class Cases {
                         counts.merge(
                             new CaseGroup(
                                 routeName.apply(Keys.route(row.getLong(1))),
-                                Reason.valueOf(row.getString(2)),
+                                StoredNames.parse(Reason.class, row.getString(2)),
                                 Strings.emptyToNull(row.getString(3))),
                             1L,
                             Long::sum);

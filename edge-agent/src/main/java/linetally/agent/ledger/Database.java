@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 /** Creates, opens and shuts down the Derby database in a data folder. It never deletes a ledger. */
 final class Database {
   /** The number of the last migration. */
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   private static final String DO_NOT_DELETE =
       " Do not delete anything in it, least of all its log folder: it may hold events that exist"

@@ -10,6 +10,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
@@ -142,23 +143,40 @@ public final class Finder {
 
   /**
    * Gives the visitor, a page at a time, a route's events whose time is from one instant up to
-   * another.
+   * another, and those that were recorded from the first up to a third.
    */
-  public void between(String name, Instant from, Instant to, Consumer<List<Recorded>> visitor) {
+  public void between(
+      String name,
+      Instant from,
+      Instant to,
+      Instant recordedBefore,
+      Consumer<List<Recorded>> visitor) {
     StoredRoute route = byName.apply(name);
+    long first = Keys.of(route.number(), 1);
     long last = Keys.of(route.number(), route.recorded());
     long since = Summary.millis(from);
     long until = Summary.millis(to);
+    long recordedUntil = Summary.millis(recordedBefore);
+    for (long block :
+        blocks(first, last, "first_recorded", row -> row.getObject(2) == null)
+            .headSet(Keys.block(last + 1))) {
+      thread.run(Keys.BLOCK, sql -> Summary.complete(sql, block));
+    }
+    BiPredicate<Long, Long> wanted =
+        (time, recorded) ->
+            (time >= since && time < until) || (recorded >= since && recorded < recordedUntil);
     for (long block :
         blocks(
-            Keys.of(route.number(), 1),
+            first,
             last,
-            "earliest, latest",
-            row -> row.getLong(2) < until && row.getLong(3) >= since)) {
+            "earliest, latest, first_recorded, last_recorded",
+            row ->
+                (row.getLong(2) < until && row.getLong(3) >= since)
+                    || (row.getLong(4) < recordedUntil && row.getLong(5) >= since))) {
       for (long next = block, end = Math.min(last, block + Keys.BLOCK - 1); next <= end; ) {
         long start = next;
         Page page =
-            thread.run(Keys.BLOCK, sql -> new Page(site).range(sql, start, end).keep(since, until));
+            thread.run(Keys.BLOCK, sql -> new Page(site).range(sql, start, end).keep(wanted));
         visitor.accept(page.decode(number -> name));
         next = page.through() + 1;
       }

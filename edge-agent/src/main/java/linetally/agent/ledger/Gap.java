@@ -1,12 +1,90 @@
 package linetally.agent.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Ascii;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that a source knows it has missed.
+ * A span for which a source cannot know that it has missed nothing. Times are epoch milliseconds.
  *
- * @param time when it noticed, in epoch milliseconds
+ * @param time when the source noticed
+ * @param start when it last knew, or null if it never did
+ * @param end when it knew again
  * @param from the first sequence number that was missed, or the counter's reading before
  * @param to the last, or the reading after
+ * @param least how many parts were missed at least, if that is known
+ * @param most the same, at most
+ * @param cause a code for a cause that can last. Gaps that share it and follow each other are one.
  */
-public record Gap(long time, @Nullable Long from, @Nullable Long to, String detail) {}
+public record Gap(
+    @JsonProperty("time") long time,
+    @JsonProperty("start") @Nullable Long start,
+    @JsonProperty("end") long end,
+    @JsonProperty("from") @Nullable Long from,
+    @JsonProperty("to") @Nullable Long to,
+    @JsonProperty("least") @Nullable Long least,
+    @JsonProperty("most") @Nullable Long most,
+    @JsonProperty("cause") @Nullable String cause,
+    @JsonProperty("detail") String detail) {
+  private static final long NEAR = Duration.ofMinutes(10).toMillis();
+
+  public Gap {
+    if (end == 0) {
+      // Format 1 stored only when a gap was noticed.
+      start = time;
+      end = time;
+    } else if (start != null && start > end) {
+      // The wall clock was set back in between, by an unknown amount.
+      end = start;
+      start = null;
+    }
+    detail = Ascii.truncate(detail, 1_000, "...");
+  }
+
+  /**
+   * A gap that ends now.
+   *
+   * @param start 0 if the source never knew
+   */
+  public static Gap of(long start, long now, String detail) {
+    return new Gap(now, start == 0 ? null : start, now, null, null, null, null, null, detail);
+  }
+
+  public Gap between(long first, long last) {
+    return new Gap(time, start, end, first, last, least, most, cause, detail);
+  }
+
+  public Gap missing(long atLeast, @Nullable Long atMost) {
+    return new Gap(time, start, end, from, to, atLeast, atMost, cause, detail);
+  }
+
+  public Gap causedBy(String code) {
+    return new Gap(time, start, end, from, to, least, most, code, detail);
+  }
+
+  public boolean overlaps(long since, long until) {
+    return (start == null || start < until) && end >= since;
+  }
+
+  /** Whether a later gap is more of this one. */
+  public boolean goesOnIn(Gap later) {
+    return cause != null
+        && cause.equals(later.cause)
+        && (later.start == null || later.start <= end + NEAR);
+  }
+
+  /** This gap, widened to hold another too. */
+  public Gap including(Gap other) {
+    return new Gap(
+        time,
+        start == null || other.start == null ? null : (Long) Math.min(start, other.start),
+        Math.max(end, other.end),
+        null,
+        null,
+        null,
+        null,
+        cause,
+        detail);
+  }
+}

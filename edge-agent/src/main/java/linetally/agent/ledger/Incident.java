@@ -27,7 +27,11 @@ public record Incident(String id, Kind kind, String message, long since) {
     /** A source's sequence or counter is not where it was left. */
     LOST_TRACK,
     CONFLICTS,
-    UNREADABLE;
+    UNREADABLE,
+    /** A station dates its records far from this PC's time. */
+    CLOCK_WRONG,
+    /** A setting that shapes a source's ids has changed. */
+    IDS_CHANGED;
 
     /** Whether it lasts until a person resumes its route. */
     public boolean needsResume() {

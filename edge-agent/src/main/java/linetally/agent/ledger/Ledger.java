@@ -3,6 +3,7 @@ package linetally.agent.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -16,7 +17,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
@@ -28,6 +31,7 @@ public final class Ledger implements AutoCloseable {
   private final Disk disk;
   private final LedgerThread thread;
   private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
+  private final Map<String, StoredSource> sources = new ConcurrentHashMap<>();
   private final Recorder recorder = new Recorder(routes, this::stored);
 
   /** Creates an empty ledger in the data folder. */
@@ -164,8 +168,31 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** A source's part of the ledger. */
-  public SourceLedger source(String name) {
-    return new SourceLedger(thread, name, recorder::admit);
+  public StoredSource source(String name) {
+    return sources.computeIfAbsent(name, unused -> new StoredSource(this, thread, recorder, name));
+  }
+
+  /** Gives the visitor every source's fingerprints, in the order of their hashes. */
+  public void eachFingerprint(BiConsumer<HashCode, String> visitor) {
+    for (byte[] cursor = new byte[16]; ; ) {
+      byte[] after = cursor;
+      List<Map.Entry<HashCode, String>> page =
+          thread.run(
+              Keys.BLOCK,
+              sql ->
+                  sql.list(
+                      "SELECT hash, note FROM fingerprint --DERBY-PROPERTIES"
+                          + " constraint=fingerprint_by_hash\n"
+                          + " WHERE hash > ? ORDER BY hash",
+                      Keys.BLOCK,
+                      row -> Map.entry(HashCode.fromBytes(row.getBytes(1)), row.getString(2)),
+                      after));
+      if (page.isEmpty()) {
+        return;
+      }
+      page.forEach(print -> visitor.accept(print.getKey(), print.getValue()));
+      cursor = page.get(page.size() - 1).getKey().asBytes();
+    }
   }
 
   /** Whether the action id has been recorded, purged since or not. */

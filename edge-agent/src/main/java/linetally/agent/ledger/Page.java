@@ -1,5 +1,7 @@
 package linetally.agent.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Strings;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
 import linetally.agent.event.Event;
@@ -88,7 +91,7 @@ final class Page {
               row.getLong(1),
               new Listing(
                   row.getBoolean(2),
-                  reason.isEmpty() ? null : Reason.valueOf(reason),
+                  reason.isEmpty() ? null : StoredNames.parse(Reason.class, reason),
                   Strings.emptyToNull(row.getString(4)),
                   row.getLong(5)));
           return true;
@@ -116,14 +119,15 @@ final class Page {
     return each(sql, sql.list(query, limit, row -> row.getLong(1), values));
   }
 
-  /** Leaves out the events whose time is not from one instant up to another. */
-  Page keep(long from, long to) {
-    times.forEach(
-        (key, time) -> {
-          if (time < from || time >= to) {
-            events.remove(key);
-          }
-        });
+  /** Leaves out the events that fail a test of their time and of when they were recorded. */
+  Page keep(BiPredicate<Long, Long> wanted) {
+    events
+        .entrySet()
+        .removeIf(
+            event ->
+                !wanted.test(
+                    requireNonNull(times.get(event.getKey())),
+                    event.getValue().recordedAt().toEpochMilli()));
     return this;
   }
 

@@ -1,120 +1,43 @@
 package linetally.agent.ledger;
 
-import java.sql.SQLException;
-import java.util.HashMap;
+import com.google.common.hash.HashCode;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import linetally.agent.event.ActionId;
 
-/** One source's part of the ledger. */
-public final class SourceLedger {
-  /** Records events inside the transaction. */
-  interface Admitter {
-    List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException;
-  }
+/** What one source needs of the ledger. Every method returns only once what it wrote is on disk. */
+public interface SourceLedger {
+  SourceState state();
 
-  private final LedgerThread thread;
-  private final String name;
-  private final Admitter admitter;
+  /** What recording would make of each arrival if it came alone. Nothing is recorded. */
+  List<Admission> foresee(List<Arrival> arrivals);
 
-  SourceLedger(LedgerThread thread, String name, Admitter admitter) {
-    this.thread = thread;
-    this.name = name;
-    this.admitter = admitter;
-  }
+  /** Whether the action id has been recorded, purged since or not. */
+  boolean knows(ActionId actionId);
 
-  public SourceState state() {
-    return thread
-        .run(
-            1,
-            sql ->
-                sql.first("SELECT state FROM source WHERE name = ?", row -> row.getString(1), name))
-        .map(json -> StoredForm.read(json, SourceState.class))
-        .orElse(SourceState.NONE);
-  }
+  /** The event, unless it is unknown or purged. */
+  Optional<Recorded> find(ActionId actionId);
+
+  /** The notes of those of the fingerprints that it has. A fingerprint has 16 bytes. */
+  Map<HashCode, String> fingerprints(Collection<HashCode> wanted);
+
+  /** A mark says how far the source has come with one of many things, such as files. */
+  Optional<String> mark(String name);
+
+  /** Gives each mark to the visitor, which may not use the ledger. */
+  void eachMark(BiConsumer<String, String> visitor);
 
   /**
-   * Commits events with the state that follows from them.
+   * Commits all of a change, or none of it.
    *
-   * @param gaps the newest of those that the state counts
    * @return false if another writer has meanwhile taken one of the action ids for other content.
-   *     The state is then unchanged, and the caller works the batch out anew.
+   *     The state is then unchanged, and the caller works the change out anew.
    */
-  public boolean commit(List<Arrival> arrivals, SourceState state, List<Gap> gaps) {
-    String json = StoredForm.write(state);
-    return thread.run(
-        arrivals.size() + 1,
-        sql -> {
-          if (admitter.admit(sql, arrivals).contains(Admission.CONFLICT)) {
-            return false;
-          }
-          for (int i = 0; i < gaps.size(); i++) {
-            sql.update(
-                "INSERT INTO gap (source, number, gap) VALUES (?, ?, ?)",
-                name,
-                state.gaps() - gaps.size() + i + 1,
-                StoredForm.write(gaps.get(i)));
-          }
-          if (sql.update("UPDATE source SET state = ? WHERE name = ?", json, name) == 0) {
-            sql.update("INSERT INTO source (name, state) VALUES (?, ?)", name, json);
-          }
-          return true;
-        });
-  }
+  boolean commit(SourceChange change);
 
-  /** The gaps after the given number of them, oldest first. */
-  public List<Gap> gaps(long after, int limit) {
-    return thread
-        .run(
-            limit,
-            sql ->
-                sql.list(
-                    "SELECT gap FROM gap --DERBY-PROPERTIES constraint=gap_by_number\n"
-                        + " WHERE source = ? AND number > ? ORDER BY source, number",
-                    limit,
-                    row -> row.getString(1),
-                    name,
-                    after))
-        .stream()
-        .map(json -> StoredForm.read(json, Gap.class))
-        .toList();
-  }
-
-  /** Gives every gap to the visitor, oldest first. */
-  public void eachGap(Consumer<Gap> visitor) {
-    long after = 0;
-    for (List<Gap> page = gaps(0, 1_000); !page.isEmpty(); page = gaps(after, 1_000)) {
-      page.forEach(visitor);
-      after += page.size();
-    }
-  }
-
-  public Map<String, String> marks() {
-    return thread.run(
-        1,
-        sql -> {
-          Map<String, String> marks = new HashMap<>();
-          sql.scan(
-              "SELECT name, mark FROM mark WHERE source = ?",
-              row -> marks.put(row.getString(1), row.getString(2)) == null,
-              name);
-          return marks;
-        });
-  }
-
-  /** Sets a mark or, with null, removes it. A mark only saves work: losing one repeats a read. */
-  public void mark(String thing, @Nullable String mark) {
-    thread.run(
-        1,
-        sql ->
-            sql.update("DELETE FROM mark WHERE source = ? AND name = ?", name, thing)
-                + (mark == null
-                    ? 0
-                    : sql.update(
-                        "INSERT INTO mark (source, name, mark) VALUES (?, ?, ?)",
-                        name,
-                        thing,
-                        mark)));
-  }
+  /** Whether the disk is above its reserve. */
+  boolean hasRoom();
 }

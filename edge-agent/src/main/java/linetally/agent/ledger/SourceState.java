@@ -1,5 +1,9 @@
 package linetally.agent.ledger;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,15 +11,24 @@ import org.jspecify.annotations.Nullable;
  * Where a source stands. It is committed with the source's events.
  *
  * @param cursor the source's own record of its position, as JSON
- * @param incidents those that stay open until a person clears them
+ * @param incidents those that outlast a restart
  */
+// Format 1 kept a copy of the last gaps here.
+@JsonIgnoreProperties({"gaps", "lastGaps"})
 public record SourceState(
-    @Nullable String cursor,
-    long recorded,
-    long held,
-    long gaps,
-    List<Gap> lastGaps,
-    List<Incident> incidents,
-    long incidentCount) {
-  static final SourceState NONE = new SourceState(null, 0, 0, 0, List.of(), List.of(), 0);
+    @JsonProperty("cursor") @Nullable String cursor,
+    @JsonProperty("recorded") long recorded,
+    @JsonProperty("held") long held,
+    @JsonProperty("incidents") List<Incident> incidents,
+    @JsonProperty("incidentCount") long incidentCount,
+    @JsonProperty("continuity") Continuity continuity) {
+  public static final SourceState NONE = new SourceState(null, 0, 0, List.of(), 0, Continuity.NONE);
+
+  public SourceState {
+    continuity = requireNonNullElse(continuity, Continuity.NONE);
+  }
+
+  public SourceState with(Continuity next) {
+    return new SourceState(cursor, recorded, held, incidents, incidentCount, next);
+  }
 }

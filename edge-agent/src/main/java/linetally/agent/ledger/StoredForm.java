@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
-import com.google.common.base.Ascii;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -40,15 +39,14 @@ final class StoredForm {
   private static JsonMapper mapper() {
     JsonMapper.Builder builder =
         JsonMapper.builder()
+            .addModule(StoredNames.MODULE)
             .addMixIn(Fact.class, Tagged.class)
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
             .defaultPropertyInclusion(
                 JsonInclude.Value.construct(
                     JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS));
-    for (Class<?> fact : Fact.class.getPermittedSubclasses()) {
-      builder.registerSubtypes(new NamedType(fact, Ascii.toLowerCase(fact.getSimpleName())));
-    }
+    StoredNames.FACTS.forEach((fact, name) -> builder.registerSubtypes(new NamedType(fact, name)));
     return builder.build();
   }
 

@@ -284,7 +284,7 @@ final class StoredRoute implements RouteLedger {
       sql.update("DELETE FROM listing WHERE event_key = ?", key);
       return;
     }
-    String reason = after.reason() == null ? "" : after.reason().name();
+    String reason = after.reason() == null ? "" : StoredNames.of(after.reason());
     String incident = Strings.nullToEmpty(after.incident());
     sql.update(
         change.before() == null

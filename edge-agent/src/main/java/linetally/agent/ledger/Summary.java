@@ -13,14 +13,15 @@ import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import linetally.agent.event.Fields;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a block of events holds: the span of their times, and a Bloom filter of their ids and
- * values. A search reads the summaries, and then only the blocks that may have a match. Unlike an
- * index on every value, it costs one appended row a block.
+ * What a block of events holds: the spans of their times and of their recording, and a Bloom filter
+ * of their ids and values. A search reads the summaries, and then only the blocks that may have a
+ * match. Unlike an index on every value, it costs one appended row a block.
  */
 final class Summary {
   private static final int WORDS_OF_AN_EVENT = 1_000;
@@ -33,10 +34,12 @@ final class Summary {
   /** What one event adds. Its words are null if it has too many. */
   static final class Part {
     final long time;
+    private final long recorded;
     private final long @Nullable [] words;
 
     Part(Fields event) {
       time = millis(event.time());
+      recorded = event.event().recordedAt().toEpochMilli();
       long[] all = event.words().limit(WORDS_OF_AN_EVENT + 1).mapToLong(Summary::hash).toArray();
       words = all.length > WORDS_OF_AN_EVENT ? null : all;
     }
@@ -46,6 +49,8 @@ final class Summary {
   private boolean tooMany;
   private long earliest = Long.MAX_VALUE;
   private long latest = Long.MIN_VALUE;
+  private long firstRecorded = Long.MAX_VALUE;
+  private long lastRecorded = Long.MIN_VALUE;
 
   /** Filters are stored, so the method may never change. */
   static long hash(String word) {
@@ -61,6 +66,8 @@ final class Summary {
   void add(Part part) {
     earliest = Math.min(earliest, part.time);
     latest = Math.max(latest, part.time);
+    firstRecorded = Math.min(firstRecorded, part.recorded);
+    lastRecorded = Math.max(lastRecorded, part.recorded);
     if (part.words != null && !tooMany) {
       for (long word : part.words) {
         words.add(word);
@@ -81,10 +88,13 @@ final class Summary {
       }
     }
     sql.update(
-        "INSERT INTO summary (first_key, earliest, latest, words) VALUES (?, ?, ?, ?)",
+        "INSERT INTO summary (first_key, earliest, latest, first_recorded, last_recorded, words)"
+            + " VALUES (?, ?, ?, ?, ?, ?)",
         block,
         earliest,
         latest,
+        firstRecorded,
+        lastRecorded,
         bytes.toByteArray());
   }
 
@@ -96,5 +106,24 @@ final class Summary {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Gives a summary of format 1 the span in which its events were recorded. */
+  static int complete(Sql sql, long block) throws SQLException {
+    LongSummaryStatistics recorded = new LongSummaryStatistics();
+    EventRows.scan(
+        sql,
+        "",
+        block,
+        block + Keys.BLOCK - 1,
+        stored -> {
+          recorded.accept(stored.event().recordedAt().toEpochMilli());
+          return true;
+        });
+    return sql.update(
+        "UPDATE summary SET first_recorded = ?, last_recorded = ? WHERE first_key = ?",
+        recorded.getMin(),
+        recorded.getMax(),
+        block);
   }
 }

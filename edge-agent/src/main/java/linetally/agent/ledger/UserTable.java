@@ -40,7 +40,7 @@ public final class UserTable {
                 "INSERT INTO api_user (name, user_role, token_hash, password, added_at) VALUES (?,"
                     + " ?, ?, ?, ?)",
                 user.name(),
-                user.role().name(),
+                StoredNames.of(user.role()),
                 user.tokenHash(),
                 user.passwordHash(),
                 user.added().toEpochMilli()));
@@ -69,7 +69,7 @@ public final class UserTable {
                 row ->
                     new User(
                         row.getString(1),
-                        Role.valueOf(row.getString(2)),
+                        StoredNames.parse(Role.class, row.getString(2)),
                         row.getString(3),
                         row.getString(5),
                         Instant.ofEpochMilli(row.getLong(4)))));

@@ -56,7 +56,7 @@ public final class MqttFeed implements Feed {
     boolean unused =
         subscriber.hasMessages()
             || Uninterruptibles.tryAcquireUninterruptibly(news, Duration.ofMillis(200));
-    List<Session.Arrival> arrivals = subscriber.take();
+    List<Publication> arrivals = subscriber.take();
     return new Delivery(
         arrivals.stream()
             .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))

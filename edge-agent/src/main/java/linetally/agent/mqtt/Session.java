@@ -2,7 +2,6 @@ package linetally.agent.mqtt;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Threads;
@@ -18,14 +17,11 @@ interface Session {
   /** What the broker allows on this connection. */
   record Terms(int window, long maxPacket, int maxQos, boolean sessionPresent) {}
 
-  /** A message for a subscriber. Its id is 0 if it came at QoS 0. */
-  record Arrival(int id, String topic, ByteBuffer payload) {}
-
   /**
    * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to
    * the broker.
    */
-  record Inbox(int window, Consumer<Arrival> arrivals) {}
+  record Inbox(int window, Consumer<Publication> arrivals) {}
 
   /** Told on Paho's threads, where it must not block. */
   interface Listener {

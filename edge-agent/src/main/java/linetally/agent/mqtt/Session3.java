@@ -150,10 +150,11 @@ final class Session3 implements Session, MqttCallback {
       inbox
           .arrivals()
           .accept(
-              new Arrival(
+              new Publication(
                   message.getQos() == 0 ? 0 : message.getId(),
                   topic,
-                  ByteBuffer.wrap(message.getPayload())));
+                  ByteBuffer.wrap(message.getPayload()),
+                  message.isRetained()));
     }
   }
 

@@ -180,10 +180,11 @@ final class Session5 implements Session, MqttCallback {
       inbox
           .arrivals()
           .accept(
-              new Arrival(
+              new Publication(
                   message.getQos() == 0 ? 0 : message.getId(),
                   topic,
-                  ByteBuffer.wrap(message.getPayload())));
+                  ByteBuffer.wrap(message.getPayload()),
+                  message.isRetained()));
     }
   }
 

@@ -17,11 +17,11 @@ import linetally.agent.delivery.Dialer;
  * One connection of a persistent session. An acknowledgement is valid only on the connection that
  * its message came by.
  */
-final class Subscriber implements Dialer.Connection {
+final class Subscriber implements Dialer.Connection, Subscription {
   static final long TIMEOUT = 10_000;
   private static final int MAX_BYTES = 8 * 1024 * 1024;
 
-  private final BlockingQueue<Session.Arrival> queue;
+  private final BlockingQueue<Publication> queue;
   private final AtomicInteger bytes = new AtomicInteger();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final Sockets sockets;
@@ -87,7 +87,7 @@ final class Subscriber implements Dialer.Connection {
   }
 
   /** Waiting here is the back-pressure. */
-  private void arrive(Session.Arrival arrival) {
+  private void arrive(Publication arrival) {
     while ((bytes.get() > MAX_BYTES || !queue.offer(arrival)) && !ended.isDone()) {
       wake.run();
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
@@ -100,23 +100,23 @@ final class Subscriber implements Dialer.Connection {
    * Whether messages wait. Paho reads no further, not even a subscription's answer, while too many
    * do.
    */
-  boolean hasMessages() {
+  @Override
+  public boolean hasMessages() {
     return !queue.isEmpty();
   }
 
-  List<Session.Arrival> take() {
-    List<Session.Arrival> arrivals = new ArrayList<>();
+  @Override
+  public List<Publication> take() {
+    List<Publication> arrivals = new ArrayList<>();
     queue.drainTo(arrivals);
     arrivals.forEach(arrival -> bytes.addAndGet(-arrival.payload().capacity()));
     return arrivals;
   }
 
-  /**
-   * If that fails, the connection ends. The broker then delivers them again, and they are repeats.
-   */
-  void acknowledge(List<Session.Arrival> arrivals) {
+  @Override
+  public void acknowledge(List<Publication> arrivals) {
     try {
-      for (Session.Arrival arrival : arrivals) {
+      for (Publication arrival : arrivals) {
         if (arrival.id() != 0) {
           session.acknowledge(arrival.id());
         }
@@ -126,11 +126,8 @@ final class Subscriber implements Dialer.Connection {
     }
   }
 
-  /**
-   * Subscribes, in place of an earlier filter if one is given. Returns why the broker refuses, if
-   * it does.
-   */
-  Optional<String> subscribe(String filter, Optional<String> earlier) throws IOException {
+  @Override
+  public Optional<String> subscribe(String filter, Optional<String> earlier) throws IOException {
     try {
       int code = session.subscribe(filter, TIMEOUT);
       if (earlier.isPresent() && !earlier.get().equals(filter)) {

@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Source;
+import linetally.agent.plc.Counter;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
@@ -76,6 +76,7 @@ public final class CounterSource implements Source {
       described = tags.connection();
     }
     long modulus = configuredModulus == 0 ? Tags.range(tag).size() : configuredModulus;
+    long askedAt = inlet.clocks().wall();
     long value = Tags.whole(tag, tags.read(List.of(tag)).get(0));
     if (configuredModulus != 0 && (value < 0 || value >= modulus)) {
       throw new IOException(
@@ -83,15 +84,9 @@ public final class CounterSource implements Source {
               .formatted(tag.name(), value, modulus));
     }
     if (counter == null) {
-      counter = new Counter(modulus, rate);
+      counter = new Counter(inlet, modulus, rate, poll);
     }
-    counter
-        .next(
-            inlet.cursor(Counter.Cursor.class).orElse(null),
-            Math.floorMod(value, modulus),
-            Clocks.SYSTEM.monotonic(),
-            Clocks.SYSTEM.wall())
-        .ifPresent(inlet::commit);
+    counter.take(Math.floorMod(value, modulus), askedAt);
     return poll;
   }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,11 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Source;
+import linetally.agent.plc.HandshakePoller;
+import linetally.agent.plc.Range;
+import linetally.agent.plc.StationTags;
+import linetally.agent.record.Times;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
@@ -35,25 +40,36 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HandshakeSource implements Source {
   public static final List<String> KEYS =
-      List.of("connection", "sequence", "ack", "epoch", "time", "heartbeat", "modulus", "fields");
+      List.of(
+          "connection",
+          "sequence",
+          "ack",
+          "epoch",
+          "time",
+          "heartbeat",
+          "modulus",
+          "fields",
+          "date-pattern",
+          "time-zone");
 
   static final long TIMEOUT = 5_000;
   private static final int MAX_FIELDS = 200;
   private static final int READS = 5;
-  private static final long OWN_POLL = 1_000;
 
   private final UaEndpoint endpoint;
   private final Map<String, ExpandedNodeId> controls = new HashMap<>();
   private final Map<String, ExpandedNodeId> fields = new LinkedHashMap<>();
   private final int modulus;
+  private final TimeTag timeTag;
   private Runnable wake = () -> {};
   private @Nullable Station station;
-  private boolean acknowledged;
+  private @Nullable HandshakePoller poller;
   private long beatAt;
   private long beats;
 
-  public HandshakeSource(UaEndpoint endpoint, Section section) {
+  public HandshakeSource(UaEndpoint endpoint, Section section, ZoneId plantZone) {
     this.endpoint = endpoint;
+    timeTag = new TimeTag(new Times(section, plantZone));
     controls.put("sequence", section.get("sequence").as(Nodes::parse));
     Stream.of("ack", "epoch", "time", "heartbeat")
         .forEach(
@@ -84,11 +100,19 @@ public final class HandshakeSource implements Source {
             case "sequence" -> nodes.integer(node, false);
             case "ack" -> nodes.integer(node, true);
             case "heartbeat" -> nodes.fillable(node);
+            case "time" -> nodes.time(node, timeTag);
             default -> nodes.readable(node);
           }
         });
     fields.values().forEach(nodes::readable);
     return nodes.faults();
+  }
+
+  @Override
+  public List<String> warnings() {
+    Inspection nodes = new Inspection(endpoint);
+    Optional.ofNullable(controls.get("time")).ifPresent(node -> nodes.time(node, timeTag));
+    return nodes.warnings();
   }
 
   @Override
@@ -99,8 +123,12 @@ public final class HandshakeSource implements Source {
         station = new Station(new Tags(connection, TIMEOUT));
         endpoint.watch().add(connection, station.sequence, wake);
       }
-      station.poll(inlet);
-      return OWN_POLL;
+      if (poller == null) {
+        poller = new HandshakePoller(inlet);
+      }
+      long pause = poller.poll(station);
+      station.beat();
+      return pause;
     } catch (IOException e) {
       // The PLC's program may have changed, so the tags are looked for anew.
       station = null;
@@ -109,12 +137,12 @@ public final class HandshakeSource implements Source {
   }
 
   /** The station's tags in one session. */
-  private final class Station {
+  private final class Station implements StationTags {
     final Tags tags;
     final Tags.Tag sequence;
-    final Tags.Range range;
+    final Range range;
     final Map<String, Tags.Tag> control = new HashMap<>();
-    final List<Tags.Tag> pair = new ArrayList<>();
+    final List<Tags.Tag> numbers = new ArrayList<>();
     final List<Tags.Tag> part = new ArrayList<>();
 
     Station(Tags tags) throws IOException {
@@ -126,52 +154,48 @@ public final class HandshakeSource implements Source {
         part.add(tags.describe(node));
       }
       sequence = requireNonNull(control.get("sequence"));
-      Stream.of("sequence", "ack").map(control::get).filter(Objects::nonNull).forEach(pair::add);
-      Stream.of("epoch", "time").map(control::get).filter(Objects::nonNull).forEach(part::add);
-      Tags.Range ofType = Tags.range(sequence);
-      range = modulus == 0 ? ofType : new Tags.Range(0, modulus - 1);
+      Stream.of("sequence", "ack", "epoch")
+          .map(control::get)
+          .filter(Objects::nonNull)
+          .forEach(numbers::add);
+      Optional.ofNullable(control.get("time")).ifPresent(part::add);
+      Range ofType = Tags.range(sequence);
+      range = modulus == 0 ? ofType : new Range(0, modulus - 1);
     }
 
-    void poll(Inlet inlet) throws IOException {
-      Handshake.Cursor cursor = inlet.cursor(Handshake.Cursor.class).orElse(null);
-      List<Long> numbers = readPair();
-      boolean pending = !numbers.get(0).equals(numbers.get(numbers.size() - 1));
-      if (pending || cursor == null || numbers.get(0) != cursor.sequence()) {
-        Handshake.Reading reading = readPart(numbers);
-        Optional<Batch> batch =
-            new Handshake(range, inlet::known).next(cursor, reading, acknowledged);
-        if (batch.isPresent()) {
-          inlet.commit(batch.get());
-          acknowledged = false;
-        }
-        if (reading.ack() != null && reading.ack() != reading.sequence()) {
-          write(pair.get(1), Tags.integer(pair.get(1), reading.sequence()));
-        }
-      } else {
-        acknowledged = true;
-      }
-      beat();
+    @Override
+    public Range range() {
+      return range;
     }
 
-    private List<Long> readPair() throws IOException {
-      List<DataValue> values = tags.read(pair);
-      List<Long> numbers = new ArrayList<>();
-      for (int i = 0; i < pair.size(); i++) {
-        numbers.add(Tags.whole(pair.get(i), values.get(i)));
-      }
-      return numbers;
+    @Override
+    public Numbers numbers() throws IOException {
+      List<DataValue> values = tags.read(numbers);
+      int last = numbers.size() - 1;
+      return new Numbers(
+          Tags.whole(sequence, values.get(0)),
+          control.containsKey("ack") ? (Long) Tags.whole(numbers.get(1), values.get(1)) : null,
+          control.containsKey("epoch")
+              ? identity(numbers.get(last), values.get(last), Tags::singleValue)
+              : "");
+    }
+
+    @Override
+    public void acknowledge(long number) throws IOException {
+      write(numbers.get(1), Tags.integer(numbers.get(1), number));
     }
 
     /**
      * A PLC does not hold still for a read. The fields count once two reads agree, with the same
      * sequence before and after.
      */
-    private Handshake.Reading readPart(List<Long> first) throws IOException {
-      List<Long> before = first;
+    @Override
+    public Reading part(Numbers first) throws IOException {
+      Numbers before = first;
       for (int tries = 1; tries <= READS; tries++) {
-        Handshake.Reading one = reading(before, tags.read(part));
-        Handshake.Reading two = reading(before, tags.read(part));
-        List<Long> after = readPair();
+        Reading one = reading(before, tags.read(part));
+        Reading two = reading(before, tags.read(part));
+        Numbers after = numbers();
         if (one.equals(two) && before.equals(after) && (one.fault().isEmpty() || tries == READS)) {
           return one;
         }
@@ -183,8 +207,7 @@ public final class HandshakeSource implements Source {
               + " acknowledged.");
     }
 
-    private Handshake.Reading reading(List<Long> numbers, List<DataValue> values)
-        throws IOException {
+    private Reading reading(Numbers at, List<DataValue> values) throws IOException {
       ObjectNode data = Json.object();
       String fault = "";
       int i = 0;
@@ -203,23 +226,27 @@ public final class HandshakeSource implements Source {
           data.set(name, json);
         }
       }
-      String epoch = control.containsKey("epoch") ? identity(part.get(i), values.get(i++)) : "";
-      String time = control.containsKey("time") ? identity(part.get(i), values.get(i)) : "";
-      return new Handshake.Reading(
-          numbers.get(0), numbers.size() > 1 ? numbers.get(1) : null, epoch, time, data, fault);
+      if (!control.containsKey("time")) {
+        return new Reading(at, "", null, data, fault);
+      }
+      return new Reading(
+          at,
+          identity(part.get(i), values.get(i), TimeTag::text),
+          timeTag.instant(values.get(i).getValue().getValue(), System.currentTimeMillis()),
+          data,
+          fault);
     }
 
-    private String identity(Tags.Tag tag, DataValue value) throws IOException {
-      JsonNode json = Tags.json(value.getValue().getValue());
-      if (!value.getStatusCode().isGood()
-          || !json.isValueNode()
-          || json.isNull()
-          || json.asText().length() > 80) {
+    private String identity(
+        Tags.Tag tag, DataValue value, Function<@Nullable Object, Optional<String>> reader)
+        throws IOException {
+      Optional<String> text = reader.apply(value.getValue().getValue());
+      if (!value.getStatusCode().isGood() || text.isEmpty()) {
         throw new IOException(
             "%s has no good single value (%s), and a part's id needs it."
                 .formatted(tag.name(), Statuses.name(value.getStatusCode())));
       }
-      return json.asText();
+      return text.get();
     }
 
     private void write(Tags.Tag tag, Variant value) throws IOException {
@@ -232,10 +259,12 @@ public final class HandshakeSource implements Source {
     }
 
     /** It changes only while the source is able to take parts. */
-    private void beat() throws IOException {
+    void beat() throws IOException {
       Tags.Tag heartbeat = control.get("heartbeat");
       if (heartbeat != null
-          && (beats == 0 || System.nanoTime() - beatAt > MILLISECONDS.toNanos(OWN_POLL * 9 / 10))) {
+          && (beats == 0
+              || System.nanoTime() - beatAt
+                  > MILLISECONDS.toNanos(HandshakePoller.POLL * 9 / 10))) {
         beatAt = System.nanoTime();
         beats++;
         write(

@@ -1,9 +1,13 @@
 package linetally.agent.opcua;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import linetally.agent.event.Json;
+import linetally.agent.plc.Range;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
@@ -18,6 +22,7 @@ final class Inspection {
   }
 
   private final UaEndpoint endpoint;
+  private final List<String> warnings = new ArrayList<>();
   private final Set<String> faults = new LinkedHashSet<>();
 
   Inspection(UaEndpoint endpoint) {
@@ -28,7 +33,7 @@ final class Inspection {
     inspect(
         node,
         (tags, tag) -> {
-          Tags.Range unusedRange = Tags.range(tag);
+          Range unusedRange = Tags.range(tag);
           long unused = Tags.whole(tag, tags.read(List.of(tag)).get(0));
           if (written) {
             checkWritable(tags, tag);
@@ -54,6 +59,33 @@ final class Inspection {
                     + " by one.");
           }
         });
+  }
+
+  void time(ExpandedNodeId node, TimeTag reader) {
+    readable(node);
+    inspect(
+        node,
+        (tags, tag) -> {
+          Object value = tags.read(List.of(tag)).get(0).getValue().getValue();
+          Optional<String> text = TimeTag.text(value);
+          if (value != null && text.isEmpty()) {
+            throw new IOException(
+                tag.name()
+                    + " is no time. Use a DateTime, an epoch number, a text, or the eight bytes of"
+                    + " a DATE_AND_TIME.");
+          }
+          if (value instanceof String
+              && text.filter(shown -> !shown.isEmpty()).isPresent()
+              && reader.instant(value, 0) == null) {
+            warnings.add(
+                "%s reads %s, which is no usable time. Set the source's date-pattern."
+                    .formatted(tag.name(), Json.quoted(Tags.json(value))));
+          }
+        });
+  }
+
+  List<String> warnings() {
+    return List.copyOf(warnings);
   }
 
   void fillable(ExpandedNodeId node) {

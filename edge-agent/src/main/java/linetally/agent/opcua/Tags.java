@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -18,12 +19,14 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.plc.Range;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
 import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
@@ -185,19 +188,20 @@ record Tags(UaConnection connection, long timeout) {
     };
   }
 
-  /** The least and the greatest value of a tag. */
-  record Range(long least, long greatest) {
-    long size() {
-      return greatest - least + 1;
-    }
-  }
-
   static Variant integer(Tag tag, long value) throws IOException {
     try {
       return tag.type().convert(LongNode.valueOf(value), tag.name());
     } catch (BadEvent e) {
       throw new IOException(e.getMessage(), e);
     }
+  }
+
+  /** A value that can be part of an id. */
+  static Optional<String> singleValue(@Nullable Object value) {
+    return Optional.of(json(value))
+        .filter(json -> json.isValueNode() && !json.isNull())
+        .map(JsonNode::asText)
+        .filter(text -> text.length() <= 80);
   }
 
   /** A server's value as JSON, with every digit. It is missing for a structure. */
@@ -226,9 +230,12 @@ record Tags(UaConnection connection, long timeout) {
     if (value instanceof LocalizedText text) {
       return json(text.getText());
     }
-    // A PLC pads its strings with spaces or zeros.
+    // A PLC pads its strings with spaces, or ends them with a NUL, behind which old characters
+    // stay.
     return value instanceof String || value instanceof UUID || value instanceof Number
-        ? TextNode.valueOf(CharMatcher.anyOf(" \0").trimTrailingFrom(value.toString()))
+        ? TextNode.valueOf(
+            CharMatcher.is(' ')
+                .trimTrailingFrom(Splitter.on('\0').split(value.toString()).iterator().next()))
         : MissingNode.getInstance();
   }
 }

@@ -19,7 +19,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Link;
 import linetally.agent.delivery.Target;
 import linetally.agent.delivery.Threads;
@@ -27,9 +26,11 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.JsonTemplate;
+import linetally.agent.plc.Range;
 import linetally.agent.rules.Outcome;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Section;
+import linetally.agent.support.Clocks;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
@@ -166,7 +167,7 @@ public final class TagsTarget implements Target {
     final Tags tags;
     final Tags.Tag trigger;
     final Tags.Tag echo;
-    final Tags.Range range;
+    final Range range;
     final List<Tags.Tag> data = new ArrayList<>();
 
     Block(Tags tags) throws IOException {

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import linetally.agent.delivery.Clocks;
+import linetally.agent.support.Clocks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -6,6 +6,7 @@ import java.time.Instant;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.Purged;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.rules.Attempt;
@@ -111,12 +112,30 @@ public record EventJson(String agent) {
     return json;
   }
 
-  public static ObjectNode of(Gap gap) {
-    return Json.object()
-        .put("time", Instant.ofEpochMilli(gap.time()).toString())
-        .put("from", gap.from())
-        .put("to", gap.to())
-        .put("detail", gap.detail());
+  public static ObjectNode of(GapEntry entry) {
+    Gap gap = entry.gap();
+    ObjectNode json =
+        Json.object()
+            .put("id", entry.number())
+            .put("state", entry.isOpen() ? "open" : "explained")
+            .put("time", Instant.ofEpochMilli(gap.time()).toString())
+            .put("start", gap.start() == null ? null : Instant.ofEpochMilli(gap.start()).toString())
+            .put("end", Instant.ofEpochMilli(gap.end()).toString())
+            .put("from", gap.from())
+            .put("to", gap.to())
+            .put("at_least", gap.least())
+            .put("at_most", gap.most())
+            .put("detail", gap.detail());
+    GapEntry.Explanation why = entry.explanation();
+    if (why != null) {
+      json.putObject("explanation")
+          .put("time", Instant.ofEpochMilli(why.time()).toString())
+          .put("by", why.by())
+          .put("claimed", why.claimed())
+          .put("note", why.note())
+          .put("quantity", why.quantity());
+    }
+    return json;
   }
 
   private static void decisions(History history, ObjectNode json) {

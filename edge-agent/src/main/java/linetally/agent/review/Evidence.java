@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.ActionId;
+import linetally.agent.ledger.StoredNames;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Lookup;
 import linetally.agent.rules.Reason;
@@ -29,7 +30,7 @@ public record Evidence(String agent, String digest) {
         String.join(
             "\n",
             actionId.text(),
-            reason != null && reason.isDoubt() ? "doubt" : String.valueOf(reason),
+            reason == null ? "null" : reason.isDoubt() ? "doubt" : StoredNames.of(reason),
             history.attempts().size() + " " + history.decisions().size(),
             history.hold() == null ? "" : history.hold().detail(),
             shown == null

@@ -10,7 +10,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.Slice;
-import linetally.agent.ledger.SourceLedger;
+import linetally.agent.ledger.StoredSource;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.Words;
 
@@ -81,14 +81,20 @@ public record Dump(String site, String agent, Ledger ledger) {
                     Json.object()
                         .put("entry_hash", entry.toString())
                         .put("action_id", owner.text())));
+    ledger.eachFingerprint(
+        (hash, note) ->
+            line.accept(
+                "fingerprint", Json.object().put("hash", hash.toString()).put("note", note)));
     line.accept("end", Json.object().put("lines", lines.get() + 1));
   }
 
   private void source(String name, BiConsumer<String, ObjectNode> line) {
-    SourceLedger source = ledger.source(name);
+    StoredSource source = ledger.source(name);
     ObjectNode json =
         Json.object().put("name", name).set("state", Ledger.storedForm(source.state()));
-    line.accept("source", json.set("marks", Json.MAPPER.valueToTree(source.marks())));
-    source.eachGap(gap -> line.accept("gap", EventJson.of(gap).put("source", name)));
+    ObjectNode marks = json.putObject("marks");
+    source.eachMark(marks::put);
+    line.accept("source", json);
+    source.gaps().each(gap -> line.accept("gap", EventJson.of(gap).put("source", name)));
   }
 }

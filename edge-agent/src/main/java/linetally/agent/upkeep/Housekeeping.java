@@ -11,7 +11,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.delivery.Threads;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Incident;
@@ -19,6 +18,7 @@ import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.settings.Expiry;
+import linetally.agent.support.Clocks;
 import org.slf4j.LoggerFactory;
 
 /** The agent's regular looks at its disk and its certificates, and its purges. */
@@ -41,6 +41,7 @@ public final class Housekeeping implements AutoCloseable {
    */
   public Housekeeping(
       Ledger ledger,
+      LedgerGaps gaps,
       long retention,
       Function<Consumer<String>, List<Expiry>> expiries,
       HostIncidents incidents,
@@ -50,6 +51,7 @@ public final class Housekeeping implements AutoCloseable {
     this.onFailure = onFailure;
     Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
     every(1_000, this::watchDisk);
+    every(500, gaps::watch);
     every(MINUTE, this::measure);
     every(2_000, this::merge);
     every(MINUTE, () -> watchCertificates(expiries));

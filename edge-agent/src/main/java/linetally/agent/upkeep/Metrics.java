@@ -22,6 +22,7 @@ import linetally.agent.delivery.Pulse;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.intake.Inlet;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
@@ -151,12 +152,21 @@ public final class Metrics {
         () -> inlet.state().recorded(),
         "source",
         inlet.name());
+  }
+
+  public void gaps(String source, Gaps gaps) {
     counter(
         "source.gaps",
         "Gaps that a source has noticed",
-        () -> inlet.state().gaps(),
+        () -> gaps.totals().all(),
         "source",
-        inlet.name());
+        source);
+    gauge(
+        "source.open.gaps",
+        "Gaps that nobody has explained",
+        () -> gaps.totals().open(),
+        "source",
+        source);
   }
 
   public void incidents(Supplier<List<Incident>> open) {

@@ -9,10 +9,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.files.Manifest;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.ReviewSettings;
+import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 

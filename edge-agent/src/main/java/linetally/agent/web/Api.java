@@ -12,13 +12,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Clocks;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.UserTable;
 import linetally.agent.ledger.UserTable.Role;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Secret;
+import linetally.agent.support.Clocks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,7 +62,8 @@ public final class Api implements Listener.Calls {
         "/v1/routes/{name}/resume",
         allow(exchange -> routing.steer(exchange, false), Role.REVIEWER));
     SourceCalls sourcing = new SourceCalls(served.sources());
-    routes.get("/v1/gaps", allow(sourcing::gaps, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/gaps", allow(new GapCalls(served)::list, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/gaps/explain", allow(new GapCalls(served)::explain, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
     routes.post("/v1/sources/file", allow(sourcing::file));
     routes.get(

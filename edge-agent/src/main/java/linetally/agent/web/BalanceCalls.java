@@ -41,7 +41,7 @@ record BalanceCalls(Balances balances, String agent) {
           Balances.Job job = start(exchange);
           return Json.object()
               .put("id", job.id())
-              .put("result", Words.of(job.follow(progress).result()));
+              .put("result", Words.of(job.follow(progress).verdict().result()));
         });
   }
 

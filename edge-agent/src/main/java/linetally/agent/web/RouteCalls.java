@@ -14,6 +14,7 @@ import linetally.agent.event.Json;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.Progress;
@@ -79,7 +80,7 @@ final class RouteCalls {
     for (SourceThread source : sources) {
       Inlet inlet = source.inlet();
       SourceState state = inlet.state();
-      ArrayNode gaps =
+      ObjectNode one =
           sourceList
               .addObject()
               .put("name", inlet.name())
@@ -87,13 +88,24 @@ final class RouteCalls {
               .put("condition", inlet.condition())
               .put("recorded", state.recorded())
               .put("held", state.held())
-              .put("gap_count", state.gaps())
-              .putArray("gaps");
-      state.lastGaps().forEach(gap -> gaps.add(EventJson.of(gap)));
+              .put(
+                  "read_until",
+                  inlet.readUntil() == 0
+                      ? null
+                      : Instant.ofEpochMilli(inlet.readUntil()).toString());
+      describe(ledger.source(inlet.name()).gaps(), one);
       inlet
           .incidents()
           .forEach(
               incident -> describe(incident, incidents.addObject()).put("source", inlet.name()));
+    }
+    ArrayNode others = json.putArray("other_gaps");
+    for (String name : ledger.sourceNames()) {
+      Gaps gaps = ledger.source(name).gaps();
+      if (gaps.totals().all() > 0
+          && sources.stream().noneMatch(source -> source.inlet().name().equals(name))) {
+        describe(gaps, others.addObject().put("name", name));
+      }
     }
     host.open().forEach(incident -> describe(incident, incidents.addObject()));
     Disk disk = ledger.disk();
@@ -105,6 +117,14 @@ final class RouteCalls {
         .put("has_room", disk.hasRoom())
         .put("days_left", days.isPresent() ? Long.valueOf((long) days.getAsDouble()) : null);
     exchange.answer(200, json);
+  }
+
+  private static void describe(Gaps gaps, ObjectNode json) {
+    Gaps.Totals totals = gaps.totals();
+    json.put("gap_count", totals.all())
+        .put("open_gaps", totals.open())
+        .putArray("gaps")
+        .addAll(totals.latest().stream().map(EventJson::of).toList());
   }
 
   private static ObjectNode describe(Incident incident, ObjectNode json) {

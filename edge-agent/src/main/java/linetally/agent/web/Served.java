@@ -1,13 +1,16 @@
 package linetally.agent.web;
 
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.SourceThread;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.review.Decisions;
@@ -35,5 +38,14 @@ public record Served(
             incidents.open().stream())
         .flatMap(part -> part)
         .toList();
+  }
+
+  /** The names under which the ledger can have gaps: the configured sources first. */
+  public Set<String> gapSources() {
+    Set<String> names = new LinkedHashSet<>();
+    sources.forEach(source -> names.add(source.inlet().name()));
+    names.addAll(ledger.sourceNames());
+    names.add(Gaps.OF_LEDGER);
+    return names;
   }
 }

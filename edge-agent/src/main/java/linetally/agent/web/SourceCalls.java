@@ -14,8 +14,6 @@ import linetally.agent.folder.FolderSource;
 import linetally.agent.folder.ResultFiles;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.SourceThread;
-import linetally.agent.ledger.Gap;
-import linetally.agent.review.EventJson;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
 record SourceCalls(List<SourceThread> sources) {
@@ -34,21 +32,6 @@ record SourceCalls(List<SourceThread> sources) {
                             sources.stream()
                                 .map(source -> source.inlet().name())
                                 .collect(Collectors.joining(", ")))));
-  }
-
-  void gaps(Exchange exchange) {
-    Inlet inlet = named(exchange).inlet();
-    long after = exchange.number("after", 0, 0, Long.MAX_VALUE);
-    List<Gap> gaps = inlet.gaps(after, (int) exchange.number("limit", 100, 1, 1_000));
-    ObjectNode json = Json.object();
-    json.putArray("gaps").addAll(gaps.stream().map(EventJson::of).toList());
-    exchange.answer(
-        200,
-        json.put(
-            "next",
-            after + gaps.size() < inlet.state().gaps()
-                ? Long.toString(after + gaps.size())
-                : null));
   }
 
   void clear(Exchange exchange) {

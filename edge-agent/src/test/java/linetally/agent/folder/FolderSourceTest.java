@@ -2,6 +2,7 @@ package linetally.agent.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.ZoneId;
 import java.util.List;
@@ -21,9 +23,11 @@ import linetally.agent.Ledgers;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Fact;
+import linetally.agent.support.Clocks;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,9 +62,15 @@ class FolderSourceTest {
   }
 
   private void start(String settings) throws IOException {
-    inlet = new Inlet("ulm", "screwing", "screw.tightened", "parts", ledger);
+
     source =
         new FolderSource(Events.section(folder, SETTINGS + settings), ZoneId.of("Europe/Berlin"));
+    inlet =
+        new Inlet(
+            new SourceEvents("ulm", "screwing", "screw.tightened", "parts"),
+            source.shape(),
+            ledger.source("screwing"),
+            Clocks.SYSTEM);
   }
 
   @AfterEach
@@ -123,24 +133,27 @@ class FolderSourceTest {
         "{\"run_id\":6,\"date\":\"2024-09-06\",\"time\":\"18:00\"}\n"
             + "{\"run_id\":7,\"date\":\"2024-09-06\",\"time\":\"18:00\"}");
     assertThat(ids()).containsExactly("0", "1", "2", "3", "4", "5", "6", "7");
-    assertThat(inlet.incidents()).isEmpty();
+    // Rows of 2024 were added to a file while it was watched.
+    assertThat(inlet.incidents())
+        .extracting(Incident::kind)
+        .containsExactly(Incident.Kind.CLOCK_WRONG);
+    assertThat(ledger.source("screwing").gaps().totals().all()).isZero();
   }
 
   @Test
-  void aLastLineWithNoEndCountsOnceTheFileHasSettledAndThenItIsNotReadAgain() throws IOException {
+  void aLastLineWithNoEndCountsOnceTheFileHasSettledAndAnotherOfTheSameSizeAndTimeIsRead()
+      throws IOException {
     start("settle: 1ms");
     write("a.csv", HEADER + rows(0, 2).strip());
-    await().until(() -> source.poll(inlet) > 0 && !inlet.marks().get("a.csv").startsWith("-"));
+    await().until(() -> source.poll(inlet) > 0 && ids().size() == 2);
     assertThat(ids()).containsExactly("0", "1");
 
-    // The same size and time, and other records: only a read would find them.
     FileTime time = Files.getLastModifiedTime(in.resolve("a.csv"));
     Files.setLastModifiedTime(
         Files.writeString(in.resolve("a.csv"), HEADER + rows(2, 4).strip()), time);
     start("settle: 1ms");
-    source.poll(inlet);
-    source.poll(inlet);
-    assertThat(ids()).containsExactly("0", "1");
+    await().until(() -> source.poll(inlet) > 0 && ids().size() == 4);
+    assertThat(ids()).containsExactly("0", "1", "2", "3");
   }
 
   @Test
@@ -181,7 +194,7 @@ class FolderSourceTest {
           """
           9;x;01/02/2024;18:19:04;1      | is ambiguous, because day and month can be swapped. Set the source's date-pattern
           9;x;31.02.2024;18:19:04;1      | cannot be read
-          9;x;06.09.2024;18:19:04;1,200  | ambiguous. Set the source's decimal-mark
+          9;x;06.09.2024;18:19:04;1,200  | decimal comma. Set the source's decimal-mark
           9;x;06.09.2024;18:19:04;n/a    | not a number
           ;x;06.09.2024;18:19:04;1       | no value for run_id
           4E+13;x;06.09.2024;18:19:04;1  | a spreadsheet has rounded
@@ -262,5 +275,20 @@ class FolderSourceTest {
                     .collect(Collectors.joining()))
             .getBytes(UTF_8));
     assertThat(ids()).containsExactly("120", "CONFLICT", "CONFLICT", "0", "12");
+  }
+
+  @Test
+  void aMountPointAndARotationIntoAnArchiveAreToldApartOnARealDisk() throws IOException {
+    write("a.csv", HEADER + rows(0, 1));
+    Path share = Files.move(in, folder.resolve("share"));
+    Files.createDirectory(in);
+    assertThatThrownBy(() -> source.poll(inlet)).hasMessageContaining("share is mounted");
+    Files.delete(in);
+    Files.move(share, in);
+    Files.writeString(in.resolve("a.csv"), rows(5, 6), StandardOpenOption.APPEND);
+    Files.move(in.resolve("a.csv"), Files.createDirectory(in.resolve("archive")).resolve("a.1"));
+    write("a.csv", HEADER + rows(9, 10));
+    assertThat(ids()).containsExactlyInAnyOrder("0", "5", "9");
+    assertThat(ledger.source("screwing").gaps().totals().all()).isZero();
   }
 }

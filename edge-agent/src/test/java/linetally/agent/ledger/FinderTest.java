@@ -63,6 +63,7 @@ class FinderTest {
               "even",
               START.plusSeconds(10),
               START.plusSeconds(14),
+              START.plusSeconds(10),
               page -> page.forEach(recorded -> ids.add(recorded.event().fields().id())));
       assertThat(ids)
           .containsExactly(

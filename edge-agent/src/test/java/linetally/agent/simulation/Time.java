@@ -3,7 +3,7 @@ package linetally.agent.simulation;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.PriorityQueue;
-import linetally.agent.delivery.Clocks;
+import linetally.agent.support.Clocks;
 
 /** The simulated clocks, and what is to happen when. */
 final class Time implements Clocks {

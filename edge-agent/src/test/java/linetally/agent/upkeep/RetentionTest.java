@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -20,14 +21,15 @@ import linetally.agent.balance.Balance;
 import linetally.agent.balance.BalanceSettings;
 import linetally.agent.balance.Balances;
 import linetally.agent.balance.Period;
+import linetally.agent.balance.Verdict;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
-import linetally.agent.intake.Item;
 import linetally.agent.intake.Match;
 import linetally.agent.intake.Receipt;
+import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.Arrival;
 import linetally.agent.ledger.Change;
 import linetally.agent.ledger.Ledger;
@@ -35,6 +37,7 @@ import linetally.agent.ledger.Listing;
 import linetally.agent.ledger.Progress;
 import linetally.agent.ledger.Recorded;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.record.Item;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Fact;
@@ -44,6 +47,7 @@ import linetally.agent.rules.Note;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.Standing;
 import linetally.agent.rules.State;
+import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -118,7 +122,8 @@ class RetentionTest {
             "ulm",
             ledger,
             List.of(new Intake.Way("parts", Match.ALL, event -> {})),
-            InstantSource.system())
+            InstantSource.system(),
+            fault -> {})
         .record(List.of(() -> Events.json(text)))
         .get(0);
   }
@@ -190,7 +195,9 @@ class RetentionTest {
     fill(100, position -> SETTLED);
     now += DAY;
     retention.run(() -> true);
-    Inlet inlet = new Inlet("ulm", "s", "t", "parts", ledger);
+    Inlet inlet =
+        new Inlet(
+            new SourceEvents("ulm", "s", "t", "parts"), null, ledger.source("s"), Clocks.SYSTEM);
     assertThat(
             inlet.commit(
                 new Batch()
@@ -210,19 +217,21 @@ class RetentionTest {
             ledger,
             new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false),
             Map.of(),
-            List::of)) {
+            Set.of(),
+            List.of())) {
       Balance purged =
           balances
               .start(Period.between("2026-09-28", "2026-09-29", ZoneOffset.UTC), "")
               .follow(progress -> {});
-      assertThat(purged.result()).isEqualTo(Balance.Result.NOT_CHECKED);
+      assertThat(purged.verdict().result()).isEqualTo(Verdict.Result.NOT_CHECKED);
       assertThat(purged.notes()).anyMatch(note -> note.contains("about 300 events"));
       assertThat(
               balances
                   .start(Period.between("2026-09-27", "2026-09-28T04:00", ZoneOffset.UTC), "")
                   .follow(progress -> {})
+                  .verdict()
                   .result())
-          .isEqualTo(Balance.Result.BALANCED);
+          .isEqualTo(Verdict.Result.BALANCED);
     }
   }
 

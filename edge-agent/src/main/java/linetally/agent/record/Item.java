@@ -1,4 +1,4 @@
-package linetally.agent.intake;
+package linetally.agent.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,23 +16,42 @@ import org.jspecify.annotations.Nullable;
  * @param id derived from the source's own data
  * @param reservation why it is not simply sent
  * @param detail that reason in words
+ * @param fingerprint for a record whose id depends on the settings
+ * @param number the device's running number, if the source has a {@code sequence}
  */
 public record Item(
-    String id, @Nullable Instant time, JsonNode data, @Nullable Reason reservation, String detail) {
+    String id,
+    @Nullable Instant time,
+    JsonNode data,
+    @Nullable Reason reservation,
+    String detail,
+    @Nullable Fingerprint fingerprint,
+    @Nullable RunningNumber number) {
   private static final int MAX_RAW = 32 * 1024;
 
+  /** A number that rises by one with each record of its series. */
+  public record RunningNumber(String series, long value) {}
+
   public static Item of(String id, @Nullable Instant time, JsonNode data) {
-    return new Item(id, time, data, null, "");
+    return new Item(id, time, data, null, "", null, null);
   }
 
-  /** The same record, held because it may or may not be new. */
+  /** The same record, held because it may or may not be new, or whole. */
   public Item ambiguous(String why) {
-    return new Item(id, time, data, Reason.AMBIGUOUS, why);
+    return isUnreadable()
+        ? this
+        : new Item(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number);
   }
 
   /** The same record, held if the store has its id before it is sent. */
   public Item unlessOverlapping(String why) {
-    return new Item(id, time, data, Reason.OVERLAP, why);
+    return reservation != null
+        ? this
+        : new Item(id, time, data, Reason.OVERLAP, why, fingerprint, number);
+  }
+
+  public Item with(Fingerprint print) {
+    return new Item(id, time, data, reservation, detail, print, number);
   }
 
   /**
@@ -44,11 +63,17 @@ public record Item(
     // Encoding it replaces half a surrogate pair, such as the cut may leave.
     String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
     return new Item(
-        "unreadable-" + Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 24),
+        unreadableId(identity),
         null,
         Json.object().put("raw", kept),
         Reason.UNREADABLE,
-        cause);
+        cause,
+        null,
+        null);
+  }
+
+  public static String unreadableId(String identity) {
+    return "unreadable-" + Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 24);
   }
 
   public boolean isUnreadable() {

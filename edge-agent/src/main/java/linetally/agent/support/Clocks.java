@@ -1,5 +1,7 @@
-package linetally.agent.delivery;
+package linetally.agent.support;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.time.Instant;
 
 /** The two clocks, in milliseconds. */
@@ -25,4 +27,9 @@ public interface Clocks {
 
   /** May step either way. */
   long wall();
+
+  /** Lets time pass. */
+  default void pause(long millis) {
+    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(millis));
+  }
 }

@@ -1,0 +1,244 @@
+package linetally.agent.folder;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Json;
+import linetally.agent.record.JsonRecords;
+import linetally.agent.record.RecordShape;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV file's header: which line it is, and which name each column gets. */
+final class CsvHeader {
+  private static final int MAX_TITLE_LINES = 200;
+  private static final int SAMPLE_LINES = 20;
+
+  /** A number, a date or a serial, and hardly a heading. */
+  private static final Pattern VALUE = Pattern.compile(".*\\d{3}.*|[-+\\d][-+\\d.,:/ ]*");
+
+  private static final Pattern UNIT = Pattern.compile("|-|\\[.*]|\\(.*\\)");
+  private static final Pattern TOTAL =
+      Pattern.compile("(grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale?|suma");
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
+
+  final CsvLines.Line line;
+  final char separator;
+  private final List<String> idColumns;
+
+  /** As they are written, in plain form. Some may be empty or alike. */
+  private final List<String> headings;
+
+  private final List<String> names = new ArrayList<>();
+
+  CsvHeader(RecordShape shape, CsvLines.Line line, char separator, List<String> cells) {
+    this.line = line;
+    this.separator = separator;
+    this.idColumns = shape.idColumns();
+    this.headings = cells.stream().map(RecordShape::columnName).toList();
+    Set<String> written = new HashSet<>(headings);
+    Set<String> given = new HashSet<>();
+    for (String heading : headings) {
+      String base = heading.isEmpty() ? "column_" + (names.size() + 1) : heading;
+      String name = base;
+      for (int n = 2; (!name.equals(heading) && written.contains(name)) || !given.add(name); n++) {
+        name = base + "_" + n;
+      }
+      names.add(name);
+    }
+  }
+
+  /**
+   * Finds the first line that has the id's columns and heads a table, and reads up to its end.
+   *
+   * @return null if the file has nothing in it, or nothing below its header
+   */
+  static @Nullable CsvHeader find(RecordShape shape, CsvLines lines) throws IOException, BadEvent {
+    String fault = null;
+    boolean empty = true;
+    List<CsvLines.Line> above = new ArrayList<>();
+    for (CsvLines.Line line;
+        above.size() < MAX_TITLE_LINES && (line = lines.next()) != null;
+        above.add(shortened(line))) {
+      empty &= line.text().isBlank();
+      CsvHeader header = candidate(shape, line);
+      if (header == null) {
+        if (fault == null
+            && line.number() == 1
+            && JsonRecords.PADDING.countIn(line.text()) * 3 > line.text().length()) {
+          fault = ResultFiles.WRONG_ENCODING;
+        }
+        continue;
+      }
+      List<CsvLines.Line> below = new ArrayList<>();
+      for (CsvLines.Line next; below.size() < SAMPLE_LINES && (next = lines.next()) != null; ) {
+        below.add(next);
+      }
+      lines.putBack(below);
+      String wrong = header.fault(shape, above, below);
+      if (wrong == null) {
+        return below.isEmpty() ? null : header;
+      }
+      fault = requireNonNullElse(fault, wrong);
+    }
+    if (empty) {
+      return null;
+    }
+    throw BadEvent.malformed(
+        requireNonNullElse(
+            fault,
+            "It has no header row with the columns "
+                + String.join(", ", shape.idColumns())
+                + ". Check the source's id and encoding."));
+  }
+
+  private static CsvLines.Line shortened(CsvLines.Line line) {
+    return new CsvLines.Line(
+        line.number(),
+        Ascii.truncate(line.text(), 1_000, ""),
+        line.start(),
+        line.end(),
+        line.ended());
+  }
+
+  /**
+   * The line with the separator that gives it most cells, of those that give it the id's columns.
+   */
+  private static @Nullable CsvHeader candidate(RecordShape shape, CsvLines.Line line)
+      throws IOException {
+    CsvHeader best = null;
+    for (char separator : ",;\t|".toCharArray()) {
+      List<String> cells = CsvLines.cells(line.text(), separator, false);
+      CsvHeader header = cells == null ? null : new CsvHeader(shape, line, separator, cells);
+      if (header != null
+          && header.names.containsAll(header.idColumns)
+          && header.idColumns.stream().anyMatch(header.headings::contains)
+          && (best == null || header.width() > best.width())) {
+        best = header;
+      }
+    }
+    return best;
+  }
+
+  private List<List<String>> cells(List<CsvLines.Line> lines) throws IOException {
+    List<List<String>> rows = new ArrayList<>();
+    for (CsvLines.Line one : lines) {
+      List<String> cells = CsvLines.cells(one.text(), separator, false);
+      if (cells != null && filled(cells) > 0) {
+        rows.add(cells);
+      }
+    }
+    return rows;
+  }
+
+  private static long filled(List<String> cells) {
+    return cells.stream().filter(cell -> !cell.isEmpty()).count();
+  }
+
+  /** Why the line is not the header, if it is not. */
+  private @Nullable String fault(
+      RecordShape shape, List<CsvLines.Line> above, List<CsvLines.Line> below) throws IOException {
+    if (line.text().indexOf('\uFFFD') >= 0) {
+      return ResultFiles.WRONG_ENCODING;
+    }
+    int id = names.indexOf(idColumns.get(0));
+    List<List<String>> rows = cells(below).stream().filter(row -> !isUnits(row)).toList();
+    String beside =
+        id + 1 < width() && !shape.columns().contains(names.get(id + 1))
+            ? headings.get(id + 1)
+            : "";
+    boolean labelsBelow =
+        !rows.isEmpty() && id < rows.get(0).size() && DIGIT.matchesNoneOf(rows.get(0).get(id));
+    boolean ragged =
+        rows.stream().filter(row -> filled(row) > width() || row.size() < filled(headings)).count()
+                * 2
+            > rows.size();
+    boolean widerAbove = cells(above).stream().anyMatch(row -> filled(row) > width());
+    // In a log, the line SN;A1001 gives a name and its value.
+    if ((filled(headings) == 2 && VALUE.matcher(beside).matches())
+        || (labelsBelow
+            && DIGIT.matchesAnyOf(beside)
+            && (filled(headings) == 2 || VALUE.matcher(beside).matches()))
+        || (widerAbove && (ragged || labelsBelow))) {
+      return "It is no table: line %d has %s, but not as the heading of a column. Check the source's files and id."
+          .formatted(line.number(), idColumns.get(0));
+    }
+    return shape.columns().stream()
+        .filter(column -> !names.contains(column))
+        .findFirst()
+        .map(column -> "Its header has no column " + column + ", which the source's settings name.")
+        .orElse(null);
+  }
+
+  int width() {
+    return names.size();
+  }
+
+  /**
+   * Whether a later row is a header too, as a station writes at each start. A cell that says Serial
+   * is not enough.
+   */
+  boolean isRepeatedBy(List<String> cells) {
+    // Most rows have a value where the id's first column has its heading.
+    int id = names.indexOf(idColumns.get(0));
+    if (cells.size() == width()
+        && id >= 0
+        && DIGIT.matchesAnyOf(cells.get(id))
+        && DIGIT.matchesNoneOf(headings.get(id))) {
+      return false;
+    }
+    List<String> plain =
+        cells.stream().map(RecordShape::columnName).filter(cell -> !cell.isEmpty()).toList();
+    if (!plain.containsAll(idColumns.stream().filter(headings::contains).toList())
+        || idColumns.stream().noneMatch(plain::contains)) {
+      return false;
+    }
+    boolean mostlyKnown =
+        plain.stream().distinct().filter(headings::contains).count() * 2 > plain.size();
+    boolean elsewhere =
+        cells.size() != width()
+            || (id >= 0 && RecordShape.columnName(cells.get(id)).equals(idColumns.get(0)));
+    return plain.stream()
+            .noneMatch(cell -> !headings.contains(cell) && VALUE.matcher(cell).matches())
+        ? mostlyKnown || elsewhere
+        : mostlyKnown && elsewhere;
+  }
+
+  private static boolean isUnits(List<String> cells) {
+    return cells.stream().allMatch(cell -> UNIT.matcher(cell).matches());
+  }
+
+  /** Names a row's cells. An empty one with no heading is only a separator too many. */
+  ObjectNode values(List<String> cells) throws BadEvent {
+    ObjectNode values = Json.object();
+    for (int i = 0; i < Math.max(width(), cells.size()); i++) {
+      if (i >= cells.size()
+          ? !headings.get(i).isEmpty()
+          : i >= width() && !cells.get(i).isEmpty()) {
+        throw BadEvent.malformed(
+            "It has %d cells, and the header has %d.".formatted(cells.size(), width()));
+      }
+      if (i < Math.min(width(), cells.size())
+          && !(headings.get(i).isEmpty() && cells.get(i).isEmpty())) {
+        ResultFiles.checkText(cells.get(i));
+        values.put(names.get(i), cells.get(i));
+      }
+    }
+    String id = values.path(idColumns.get(0)).asText();
+    if (DIGIT.matchesNoneOf(id)
+        && (isUnits(cells) || TOTAL.matcher(RecordShape.columnName(id)).matches())) {
+      throw BadEvent.malformed(
+          "It looks like a row of %s, and not like a part."
+              .formatted(isUnits(cells) ? "units" : "totals"));
+    }
+    return values;
+  }
+}

@@ -1,0 +1,25 @@
+package linetally.agent.ledger;
+
+import com.google.common.hash.HashCode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a source writes in one transaction.
+ *
+ * @param marks by name. An empty one removes the mark.
+ * @param fingerprints each one's new note
+ * @param backlog the one that has just ended
+ */
+public record SourceChange(
+    SourceState state,
+    List<Arrival> arrivals,
+    List<Gap> gaps,
+    Map<String, String> marks,
+    Map<HashCode, String> fingerprints,
+    @Nullable Backlog backlog) {
+  public static SourceChange of(SourceState state, List<Gap> gaps) {
+    return new SourceChange(state, List.of(), gaps, Map.of(), Map.of(), null);
+  }
+}

@@ -1,0 +1,68 @@
+package linetally.agent.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Json;
+import linetally.agent.record.Clues;
+import linetally.agent.record.DecimalMarks;
+import linetally.agent.record.Item;
+import linetally.agent.record.JsonRecords;
+import linetally.agent.record.RecordShape;
+
+/**
+ * Reads the records of a device's message.
+ *
+ * @param plainText whether the message is one text, and not JSON
+ */
+record MessageRecords(RecordShape shape, boolean plainText) {
+  List<Item> read(Publication message, long now) {
+    String place = "A message on " + message.topic();
+    Map<String, String> extra = Map.of("topic", message.topic());
+    String text = UTF_8.decode(message.payload().duplicate()).toString();
+    if (text.indexOf('\uFFFD') >= 0) {
+      return List.of(
+          Item.unreadable(message.topic() + text, text, place + ": It is not UTF-8 text."));
+    }
+    try {
+      JsonNode value = plainText ? textRecord(text) : JsonRecords.parse(text);
+      // A message that the broker has kept may be of any age.
+      long writtenAt = message.retained() ? 0 : now;
+      if (!value.isArray()) {
+        return List.of(item(value, extra, writtenAt));
+      }
+      List<Item> items = new ArrayList<>();
+      for (JsonNode record : value) {
+        try {
+          items.add(item(record, extra, writtenAt));
+        } catch (BadEvent e) {
+          items.add(
+              Item.unreadable(
+                  extra + text + items.size(),
+                  record.toString(),
+                  "%s, record %d: %s".formatted(place, items.size() + 1, e.getMessage())));
+        }
+      }
+      return items;
+    } catch (BadEvent e) {
+      return List.of(Item.unreadable(extra + text, text, place + ": " + e.getMessage()));
+    }
+  }
+
+  private static JsonNode textRecord(String text) throws BadEvent {
+    String bare = JsonRecords.withoutPadding(text);
+    JsonRecords.checkNoNul(bare);
+    return Json.object().put("text", bare);
+  }
+
+  private Item item(JsonNode value, Map<String, String> extra, long writtenAt) throws BadEvent {
+    ObjectNode record = JsonRecords.object(value);
+    return shape.read(
+        record, new Clues(extra, false, shape.learn(DecimalMarks.NONE, record), 0, writtenAt));
+  }
+}

@@ -1,0 +1,103 @@
+package linetally.agent.stations;
+
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import linetally.agent.event.Fields;
+import linetally.agent.intake.Inlet;
+import linetally.agent.plc.Counter;
+
+/** A machine with a counter tag. */
+final class CounterStation extends Station {
+  private final long modulus = random.nextBoolean() ? 32_768 : 70;
+  private long value;
+  private long lastRead;
+  private long showsZeroUntil;
+  private long restsUntil;
+
+  CounterStation(SplittableRandom random, SimulatedClock clock) {
+    super(random, clock);
+  }
+
+  @Override
+  String kind() {
+    return "counter";
+  }
+
+  @Override
+  boolean keepsPartsForTheAgent() {
+    return false;
+  }
+
+  private long reading() {
+    return clock.monotonic() < showsZeroUntil ? 0 : value;
+  }
+
+  @Override
+  Run start(MemorySourceLedger ledger) {
+    Inlet inlet = ledger.inlet(null, clock);
+    Counter counter = new Counter(inlet, modulus, new Counter.Rate(1, 1_000), 1_000);
+    return new Run(
+        inlet,
+        () -> {
+          checkLink();
+          if (inlet.state().cursor() == null) {
+            // A first reading is taken at its word.
+            showsZeroUntil = 0;
+          }
+          counter.take(reading(), clock.wall());
+          lastRead = reading();
+          return 1_000;
+        });
+  }
+
+  @Override
+  void ledgerLost() {
+    lastRead = 0;
+  }
+
+  @Override
+  void make() {
+    if (clock.monotonic() >= restsUntil) {
+      newPart();
+      value = (value + 1) % modulus;
+    }
+  }
+
+  @Override
+  boolean suffer(Trouble trouble) {
+    // No reading tells a reset near the top from a wrap, or a long false zero after 1 from a reset.
+    if (lastRead < 2
+        || value < 2
+        || value > modulus - 35
+        || clock.monotonic() < restsUntil
+        || (trouble != Trouble.RESET && trouble != Trouble.FALSE_ZERO)) {
+      return false;
+    }
+    restsUntil = clock.monotonic() + (random.nextBoolean() ? 2_500 : 20_000);
+    if (trouble == Trouble.RESET) {
+      value = 0;
+    } else {
+      showsZeroUntil = restsUntil;
+    }
+    return true;
+  }
+
+  @Override
+  List<Integer> partsOf(Fields event) {
+    return IntStream.range(made.size() - event.value("data.quantity").asInt(), made.size())
+        .map(part -> Math.max(-1, part))
+        .boxed()
+        .toList();
+  }
+
+  @Override
+  boolean showsItsPast() {
+    return value != 0;
+  }
+
+  @Override
+  public String toString() {
+    return "counter of " + modulus + " at " + reading();
+  }
+}

@@ -1,0 +1,255 @@
+package linetally.agent.stations;
+
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import linetally.agent.event.Fields;
+import linetally.agent.folder.FolderSource;
+import linetally.agent.intake.Inlet;
+
+/** A tester that writes result files, in one of the ways in which testers do. */
+final class FileStation extends Station {
+  private static final String HEADER = "time;torque;serial";
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("dd.MM.yyyy HH:mm:ss", Locale.ROOT)
+          .withZone(ZoneId.of("Europe/Berlin"));
+
+  private enum Style {
+    APPENDS("files that grow or are added"),
+    APPENDS_JSON("files that grow or are added"),
+    FILE_FOR_EACH_PART("files that grow or are added"),
+    LINE_END_FIRST("files that grow or are added"),
+    BUFFERS("files of a buffered writer"),
+    OVERWRITES("a file that is overwritten"),
+    CIRCULAR("a circular log");
+
+    final String kind;
+
+    Style(String kind) {
+      this.kind = kind;
+    }
+  }
+
+  private final Style style = Style.values()[random.nextInt(Style.values().length)];
+  private final String lineEnd = random.nextBoolean() ? "\r\n" : "\n";
+  private final String lastEnd = random.nextBoolean() ? lineEnd : "";
+  private final boolean numbered = random.nextInt(4) == 0;
+  private final String name = style == Style.APPENDS_JSON ? "results.jsonl" : "results.csv";
+  private final MemoryFolder folder = new MemoryFolder(clock);
+  private final List<String> ring = new ArrayList<>();
+  private final StringBuilder buffer = new StringBuilder();
+  private final Deque<Integer> buffered = new ArrayDeque<>();
+  private String id = random.nextBoolean() ? "{serial}" : "{time}-{serial}";
+  private String zone = "Europe/Berlin";
+  private int copies;
+
+  /**
+   * Whether the running source's ledger has seen the present file with records, and then seen it
+   * longer.
+   */
+  private boolean seenToGrow;
+
+  private int seenLength;
+
+  /** No poll can know of a file that comes and goes between two. */
+  private final Set<String> seen = new HashSet<>();
+
+  FileStation(SplittableRandom random, SimulatedClock clock) {
+    super(random, clock);
+  }
+
+  @Override
+  String kind() {
+    return style.kind;
+  }
+
+  @Override
+  boolean keepsPartsForTheAgent() {
+    return style.kind.equals(Style.APPENDS.kind);
+  }
+
+  /**
+   * An overwritten file needs ids or numbers that follow each other, and a buffered writer's first
+   * rest may be taken for its end.
+   */
+  @Override
+  boolean canProve() {
+    return style != Style.BUFFERS && style != Style.OVERWRITES;
+  }
+
+  @Override
+  Run start(MemorySourceLedger ledger) {
+    FolderSource source =
+        new FolderSource(
+            section(
+                "{id: '%s', time: '{time}', settle: 3s, poll: 1s%s}"
+                    .formatted(id, numbered ? ", sequence: '{serial}'" : "")),
+            ZoneId.of(zone),
+            folder);
+    Inlet inlet = ledger.inlet(source.shape(), clock);
+    return new Run(
+        inlet,
+        () -> {
+          folder.mounted = linked;
+          long pause = source.poll(inlet);
+          String text = linked ? folder.text(name) : "";
+          if (linked) {
+            seen.addAll(folder.names());
+          }
+          seenToGrow |= seenLength > 0 && text.length() > seenLength;
+          seenLength = text.lines().count() > 1 ? text.length() : seenLength;
+          return pause;
+        });
+  }
+
+  @Override
+  void ledgerLost() {
+    seen.clear();
+    forgetGrowth();
+  }
+
+  private void forgetGrowth() {
+    seenToGrow = false;
+    seenLength = 0;
+  }
+
+  @Override
+  void make() {
+    int part = newPart();
+    String row = TIME.format(time()) + ";" + torque(part) + ";" + serial(part);
+    String head = folder.text(name).isEmpty() && buffer.isEmpty() ? HEADER + lineEnd : "";
+    switch (style) {
+      case APPENDS -> folder.append(name, head + row + lineEnd);
+      case APPENDS_JSON ->
+          folder.append(
+              name,
+              "{\"time\":\"%s\",\"torque\":\"%s\",\"serial\":\"%s\"}%s"
+                  .formatted(TIME.format(time()), torque(part), serial(part), lineEnd));
+      case FILE_FOR_EACH_PART ->
+          folder.write(serial(part) + ".csv", HEADER + lineEnd + row + lastEnd);
+      case LINE_END_FIRST -> folder.append(name, (head.isEmpty() ? lineEnd : head) + row);
+      case OVERWRITES -> folder.write(name, HEADER + lineEnd + row + lastEnd);
+      case BUFFERS -> {
+        buffer.append(head).append(row).append(lineEnd);
+        buffered.add(part);
+        flush(buffer.length() / 50 * 50);
+      }
+      case CIRCULAR -> {
+        if (ring.size() < 6) {
+          ring.add(row);
+        } else {
+          ring.set(part % 6, row);
+        }
+        folder.write(name, HEADER + lineEnd + String.join(lineEnd, ring) + lineEnd);
+      }
+    }
+  }
+
+  /** A part is made, as far as anyone can know, once its row has left the writer. */
+  private void flush(int count) {
+    if (count > 0) {
+      folder.append(name, buffer.substring(0, count));
+      buffer.delete(0, count);
+      buffered.forEach(part -> made.set(part, clock.wall()));
+      buffered.removeIf(part -> folder.text(name).contains(serial(part)));
+    }
+    buffered.forEach(part -> made.set(part, Long.MAX_VALUE));
+  }
+
+  @Override
+  void finish() {
+    flush(buffer.length());
+  }
+
+  @Override
+  boolean suffer(Trouble trouble) {
+    List<String> names =
+        folder.names().stream()
+            .filter(one -> one.endsWith(".csv") || one.endsWith(".jsonl"))
+            .toList();
+    String any = names.isEmpty() ? null : names.get(random.nextInt(names.size()));
+    boolean hasLog =
+        !folder.text(name).isEmpty() && style != Style.OVERWRITES && style != Style.CIRCULAR;
+    if (trouble == Trouble.BURST) {
+      IntStream.range(0, 9).forEach(i -> make());
+    } else if (trouble == Trouble.SETTINGS_CHANGE) {
+      zone = random.nextBoolean() ? "UTC" : zone;
+      // Never back to an earlier one, which a restored ledger would take for no change.
+      id =
+          random.nextBoolean()
+              ? id
+              : "x"
+                  + (id.endsWith("}-{serial}")
+                      ? id.replace("{time}-", "")
+                      : id.replace("{serial}", "{time}-{serial}"));
+    } else if ((trouble == Trouble.ROTATION || (trouble == Trouble.RESET && seenLength > 0))
+        && hasLog) {
+      make();
+      finish();
+      if (trouble == Trouble.RESET) {
+        folder.write(name, "");
+      } else {
+        folder.rename(
+            name,
+            List.of(name + "." + ++copies, copies + "-" + name, "archive/" + copies + "-" + name)
+                .get(random.nextInt(seen.remove(name) ? 3 : 2)));
+      }
+      forgetGrowth();
+    } else if (trouble == Trouble.FILE_REMOVED && any != null && seen.remove(any)) {
+      finish();
+      folder.remove(any);
+      forgetGrowth();
+    } else if ((trouble == Trouble.REPEAT || trouble == Trouble.SPREADSHEET_COPY)
+        && any != null
+        && style != Style.BUFFERS) {
+      String text = folder.text(any);
+      folder.write(
+          "copy" + ++copies + any.substring(any.lastIndexOf('.')),
+          trouble == Trouble.REPEAT ? text : text.replaceAll("(\\d\\d:\\d\\d):\\d\\d", "$1"));
+    } else {
+      // With its clock stuck, a buffered writer starts each file with the same bytes.
+      return !(style == Style.BUFFERS && trouble == Trouble.STATION_CLOCK_STICKS)
+          && super.suffer(trouble);
+    }
+    return true;
+  }
+
+  @Override
+  List<Integer> partsOf(Fields event) {
+    return bySerial(event);
+  }
+
+  @Override
+  boolean isFirstCutRow(Fields event) {
+    return style == Style.BUFFERS && !seenToGrow;
+  }
+
+  @Override
+  boolean showsItsPast() {
+    return false;
+  }
+
+  @Override
+  public String toString() {
+    return "%s%s%s, id %s, %s: %s"
+        .formatted(
+            style,
+            lastEnd.isEmpty() ? ", no last line end" : "",
+            numbered ? ", sequence" : "",
+            id,
+            zone,
+            folder.names().size() > 8
+                ? folder.names().size() + " files"
+                : folder.names().stream()
+                    .map(one -> one + " " + folder.text(one).length())
+                    .toList());
+  }
+}

@@ -1,0 +1,105 @@
+package linetally.agent.stations;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.mqtt.MessagePoller;
+import linetally.agent.mqtt.Publication;
+import linetally.agent.mqtt.Subscription;
+
+/**
+ * A broker with one persistent session. Like Mosquitto, it drops without a sign what does not fit
+ * its queue.
+ */
+public final class MemoryBroker {
+  private final int capacity;
+  private final Deque<Publication> queue = new ArrayDeque<>();
+  private final List<Publication> unacknowledged = new ArrayList<>();
+  private boolean hasSession;
+  private boolean subscribed;
+  private int nextId;
+  private Subscription connection;
+  public boolean reachable = true;
+
+  public MemoryBroker(int capacity) {
+    this.capacity = capacity;
+  }
+
+  public void publish(String topic, String payload, int qos) {
+    if (subscribed && queue.size() < capacity && (qos == 1 || connection != null)) {
+      queue.add(
+          new Publication(
+              qos == 0 ? 0 : ++nextId, topic, ByteBuffer.wrap(payload.getBytes(UTF_8)), false));
+    }
+  }
+
+  public void disconnect() {
+    connection = null;
+    Lists.reverse(unacknowledged).forEach(queue::addFirst);
+    unacknowledged.clear();
+    queue.removeIf(message -> message.id() == 0);
+  }
+
+  public void loseSession() {
+    disconnect();
+    queue.clear();
+    hasSession = false;
+    subscribed = false;
+  }
+
+  boolean hasSubscription() {
+    return subscribed;
+  }
+
+  /** The connection, which is made if there is none. */
+  public Subscription live(MessagePoller poller) throws IOException {
+    if (!reachable) {
+      disconnect();
+      throw new IOException("the broker cannot be reached");
+    }
+    if (connection == null) {
+      if (!poller.mayConnect()) {
+        throw new IOException("not connected");
+      }
+      if (!hasSession) {
+        poller.sessionIsNew();
+      }
+      hasSession = true;
+      connection = new Connection();
+    }
+    return connection;
+  }
+
+  private final class Connection implements Subscription {
+    @Override
+    public boolean hasMessages() {
+      return !queue.isEmpty();
+    }
+
+    @Override
+    public List<Publication> take() {
+      while (!queue.isEmpty() && unacknowledged.size() < 64) {
+        unacknowledged.add(queue.remove());
+      }
+      return List.copyOf(unacknowledged);
+    }
+
+    @Override
+    public void acknowledge(List<Publication> messages) {
+      unacknowledged.subList(0, messages.size()).clear();
+    }
+
+    @Override
+    public Optional<String> subscribe(String filter, Optional<String> earlier) {
+      subscribed = true;
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package linetally.agent.stations;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import linetally.agent.folder.Folder;
+import linetally.agent.ledger.Listing;
+
+/** A share in memory, whose file times come from the simulated clock. */
+public final class MemoryFolder implements Folder {
+  private record Content(ByteBuffer bytes, long modified, long changed, long inode) {}
+
+  private final SimulatedClock clock;
+  private final Map<String, Content> files = new TreeMap<>();
+  private long lastTime;
+  private long lastRemoval;
+  public boolean mounted = true;
+
+  public MemoryFolder(SimulatedClock clock) {
+    this.clock = clock;
+  }
+
+  private long time() {
+    lastTime = Math.max(lastTime + 1, clock.wall() * 1_000);
+    return lastTime;
+  }
+
+  public void write(String name, String text) {
+    write(name, text.getBytes(UTF_8));
+  }
+
+  public void write(String name, byte[] bytes) {
+    long now = time();
+    if (files.put(
+            name,
+            new Content(
+                ByteBuffer.wrap(bytes),
+                now,
+                now,
+                files.containsKey(name) ? files.get(name).inode() : now))
+        == null) {
+      lastRemoval = 0;
+    }
+  }
+
+  public void append(String name, String text) {
+    write(name, text(name) + text);
+  }
+
+  /** Gives the file other content, and keeps its time. */
+  public void replace(String name, String text) {
+    files.put(
+        name,
+        new Content(
+            ByteBuffer.wrap(text.getBytes(UTF_8)),
+            files.get(name).modified(),
+            time(),
+            files.get(name).inode()));
+  }
+
+  public void rename(String name, String other) {
+    Content content = files.remove(name);
+    files.put(other, new Content(content.bytes(), content.modified(), time(), content.inode()));
+  }
+
+  public void remove(String name) {
+    files.remove(name);
+    lastRemoval = clock.wall();
+  }
+
+  public String text(String name) {
+    return files.containsKey(name)
+        ? UTF_8.decode(files.get(name).bytes().duplicate()).toString()
+        : "";
+  }
+
+  public List<String> names() {
+    return List.copyOf(files.keySet());
+  }
+
+  private List<File> files(Predicate<String> wanted) {
+    return files.keySet().stream().filter(wanted).flatMap(name -> stat(name).stream()).toList();
+  }
+
+  @Override
+  public Listing list(Predicate<String> wanted) {
+    return new Listing(
+        mounted ? "share" : "mount point",
+        !mounted || files.isEmpty(),
+        files(name -> !name.contains("/") && wanted.test(name)));
+  }
+
+  @Override
+  public List<File> below(Predicate<String> wanted) {
+    return files(
+        name -> name.contains("/") && wanted.test(name.substring(name.lastIndexOf('/') + 1)));
+  }
+
+  @Override
+  public boolean lostAnEntrySince(long time) {
+    return lastRemoval > time;
+  }
+
+  @Override
+  public Optional<File> stat(String name) {
+    return Optional.ofNullable(mounted ? files.get(name) : null)
+        .map(
+            content ->
+                new File(
+                    name,
+                    content.bytes().limit(),
+                    content.modified(),
+                    content.changed(),
+                    content.inode()));
+  }
+
+  @Override
+  public Bytes open(String name) throws IOException {
+    if (stat(name).isEmpty()) {
+      throw new NoSuchFileException(name);
+    }
+    ByteBuffer bytes = files.get(name).bytes();
+    return new Bytes() {
+      @Override
+      public int read(ByteBuffer into, long position) {
+        int count = (int) Math.min(into.remaining(), bytes.limit() - position);
+        if (count <= 0) {
+          return -1;
+        }
+        into.put(bytes.slice((int) position, count));
+        return count;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public String toString() {
+    return "results";
+  }
+}

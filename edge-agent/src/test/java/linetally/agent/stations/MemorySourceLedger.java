@@ -1,0 +1,180 @@
+package linetally.agent.stations;
+
+import com.google.common.hash.HashCode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Content;
+import linetally.agent.event.Fields;
+import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceEvents;
+import linetally.agent.ledger.Admission;
+import linetally.agent.ledger.Arrival;
+import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.SourceChange;
+import linetally.agent.ledger.SourceLedger;
+import linetally.agent.ledger.SourceState;
+import linetally.agent.record.RecordShape;
+import linetally.agent.rules.Fact;
+import linetally.agent.rules.History;
+import linetally.agent.rules.Moment;
+import linetally.agent.rules.Note;
+import linetally.agent.rules.Reason;
+import linetally.agent.support.Clocks;
+
+/** A source's ledger in memory. It can be copied, as a backup is. */
+public final class MemorySourceLedger implements SourceLedger {
+  public final Map<ActionId, Arrival> events = new LinkedHashMap<>();
+  public final List<Gap> gaps = new ArrayList<>();
+  final List<Backlog> backlogs = new ArrayList<>();
+  private final Map<HashCode, String> fingerprints = new HashMap<>();
+  private final Map<String, String> marks = new TreeMap<>();
+  private SourceState state = SourceState.NONE;
+  Runnable beforeCommit = () -> {};
+  Consumer<SourceChange> afterCommit = change -> {};
+
+  public MemorySourceLedger copy() {
+    MemorySourceLedger copy = new MemorySourceLedger();
+    copy.events.putAll(events);
+    copy.gaps.addAll(gaps);
+    copy.backlogs.addAll(backlogs);
+    copy.fingerprints.putAll(fingerprints);
+    copy.marks.putAll(marks);
+    copy.state = state;
+    return copy;
+  }
+
+  /** The way in, as a run of the agent opens it. */
+  public Inlet inlet(RecordShape shape, Clocks clocks) {
+    return new Inlet(new SourceEvents("ulm", "station", "part.made", "parts"), shape, this, clocks);
+  }
+
+  public Stream<Fields> recorded() {
+    return events.values().stream().map(arrival -> arrival.event().fields());
+  }
+
+  /** Each event's id, with a question mark if it is held. */
+  public String told() {
+    return events.values().stream()
+        .map(
+            arrival ->
+                arrival.hold() != null && arrival.hold().reason() == Reason.UNREADABLE
+                    ? "unreadable"
+                    : arrival.event().fields().id() + (arrival.hold() == null ? "" : "?"))
+        .collect(Collectors.joining(" "));
+  }
+
+  /** Why each held event is held. */
+  public List<String> details() {
+    return events.values().stream()
+        .map(Arrival::hold)
+        .filter(Objects::nonNull)
+        .map(Fact.Held::detail)
+        .toList();
+  }
+
+  @Override
+  public SourceState state() {
+    return state;
+  }
+
+  @Override
+  public List<Admission> foresee(List<Arrival> arrivals) {
+    return arrivals.stream()
+        .map(
+            arrival -> {
+              Arrival earlier = events.get(arrival.event().actionId());
+              return earlier == null
+                  ? Admission.RECORDED
+                  : Content.same(
+                          earlier.event().fields().content(), arrival.event().fields().content())
+                      ? Admission.REPEAT
+                      : Admission.CONFLICT;
+            })
+        .toList();
+  }
+
+  @Override
+  public boolean knows(ActionId actionId) {
+    return events.containsKey(actionId);
+  }
+
+  @Override
+  public Optional<Recorded> find(ActionId actionId) {
+    return Optional.ofNullable(events.get(actionId))
+        .map(
+            arrival ->
+                new Recorded(
+                    "parts",
+                    1,
+                    arrival.event(),
+                    arrival.hold() == null
+                        ? History.EMPTY
+                        : History.EMPTY.with(new Note(new Moment(0, 0, 0), arrival.hold())),
+                    null));
+  }
+
+  @Override
+  public Map<HashCode, String> fingerprints(Collection<HashCode> wanted) {
+    return wanted.stream()
+        .filter(fingerprints::containsKey)
+        .collect(Collectors.toMap(hash -> hash, fingerprints::get));
+  }
+
+  @Override
+  public Optional<String> mark(String name) {
+    return Optional.ofNullable(marks.get(name));
+  }
+
+  @Override
+  public void eachMark(BiConsumer<String, String> visitor) {
+    marks.forEach(visitor);
+  }
+
+  @Override
+  public boolean commit(SourceChange change) {
+    beforeCommit.run();
+    for (Arrival arrival : change.arrivals()) {
+      if (events.put(arrival.event().actionId(), arrival) != null) {
+        throw new AssertionError("An id is recorded twice: " + arrival.event().fields().id());
+      }
+    }
+    change.gaps().forEach(this::add);
+    change
+        .marks()
+        .forEach((name, mark) -> marks.compute(name, (same, old) -> mark.isEmpty() ? null : mark));
+    fingerprints.putAll(change.fingerprints());
+    Optional.ofNullable(change.backlog()).ifPresent(backlogs::add);
+    state = change.state();
+    afterCommit.accept(change);
+    return true;
+  }
+
+  private void add(Gap gap) {
+    for (int i = gaps.size() - 1; i >= Math.max(0, gaps.size() - 5); i--) {
+      if (gaps.get(i).goesOnIn(gap)) {
+        gaps.set(i, gaps.get(i).including(gap));
+        return;
+      }
+    }
+    gaps.add(gap);
+  }
+
+  @Override
+  public boolean hasRoom() {
+    return true;
+  }
+}

@@ -1,0 +1,166 @@
+package linetally.agent.stations;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import linetally.agent.Events;
+import linetally.agent.event.Fields;
+import linetally.agent.intake.Inlet;
+import linetally.agent.settings.Section;
+
+/** A modelled station, with the real source that reads it. It knows what it has made. */
+abstract class Station {
+  private static final Map<String, Section> SETTINGS = new ConcurrentHashMap<>();
+
+  /** One run of the agent's source. */
+  interface Reader {
+    /** Returns how long the next poll can wait. */
+    long poll() throws IOException;
+  }
+
+  record Run(Inlet inlet, Reader reader) {}
+
+  final SplittableRandom random;
+  final SimulatedClock clock;
+
+  /** When each part was made, by the PC's clock. A part's number is its place here. */
+  final List<Long> made = new ArrayList<>();
+
+  boolean linked = true;
+
+  /**
+   * The parts before this one were made before a new ledger's first reading, which showed no sign
+   * of them.
+   */
+  int beyondKnowing;
+
+  private Instant stuckAt;
+  private long clockError;
+
+  Station(SplittableRandom random, SimulatedClock clock) {
+    this.random = random;
+    this.clock = clock;
+  }
+
+  static Section section(String yaml) {
+    return SETTINGS.computeIfAbsent(
+        yaml,
+        text -> {
+          try {
+            return Events.section(Files.createTempDirectory(Path.of("target"), "settings"), text);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /** Its line in the table of false alarms. */
+  abstract String kind();
+
+  /** Whether it may raise no alarm across an orderly restart, too. */
+  abstract boolean keepsPartsForTheAgent();
+
+  /** Whether it can ever show that nothing was missed. */
+  boolean canProve() {
+    return true;
+  }
+
+  abstract Run start(MemorySourceLedger ledger);
+
+  void stopped() {}
+
+  /** The ledger has been replaced by an old one, or a new one. */
+  void ledgerLost() {}
+
+  /** Makes a part, unless it cannot just now. */
+  abstract void make();
+
+  /** One cycle of its program. */
+  void cycle() {}
+
+  /** Finishes what it has begun, because the line stops. */
+  void finish() {}
+
+  /**
+   * The parts that an event stands for, at the moment of its commit. -1 is one that was never made.
+   */
+  abstract List<Integer> partsOf(Fields event);
+
+  /**
+   * Whether an invented part is the start of a row that was counted before anything showed that its
+   * file grows.
+   */
+  boolean isFirstCutRow(Fields event) {
+    return false;
+  }
+
+  /** Whether a new ledger, reading it now, can see that it has made parts before. */
+  abstract boolean showsItsPast();
+
+  /** Returns whether that has happened. */
+  boolean suffer(Trouble trouble) {
+    switch (trouble) {
+      case STATION_CLOCK_STICKS ->
+          stuckAt =
+              random.nextBoolean()
+                  ? Instant.EPOCH
+                  : Instant.ofEpochMilli(SimulatedClock.START).minus(Duration.ofDays(2));
+      case STATION_CLOCK_STEPS -> clockError += random.nextBoolean() ? -3_600_000 : 7_200_000;
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** By the station's own clock. */
+  Instant time() {
+    return stuckAt != null
+        ? stuckAt
+        : Instant.ofEpochMilli(SimulatedClock.START + clock.monotonic() + clockError);
+  }
+
+  int newPart() {
+    made.add(clock.wall());
+    return made.size() - 1;
+  }
+
+  void checkLink() throws IOException {
+    if (!linked) {
+      throw new IOException("the link is down");
+    }
+  }
+
+  /** The part whose serial the event has, if its other values are that part's too. */
+  List<Integer> bySerial(Fields event) {
+    JsonNode data = event.value("data");
+    Matcher serial =
+        Pattern.compile("P(\\d{4})").matcher(data.path("serial").asText(data.path("raw").asText()));
+    if (!serial.find()) {
+      return List.of(-1);
+    }
+    int part = Integer.parseInt(serial.group(1));
+    return List.of(
+        data.has("raw") || data.path("torque").asText().equals(torque(part)) ? part : -1);
+  }
+
+  static String serial(int part) {
+    return "P" + Strings.padStart(Integer.toString(part), 4, '0');
+  }
+
+  static String torque(int part) {
+    return (10 + part % 7) + ".25";
+  }
+}

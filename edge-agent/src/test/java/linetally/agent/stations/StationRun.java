@@ -1,0 +1,292 @@
+package linetally.agent.stations;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import linetally.agent.event.Fields;
+import linetally.agent.intake.Inlet;
+import linetally.agent.ledger.Arrival;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Gaps;
+import linetally.agent.ledger.SourceChange;
+import linetally.agent.upkeep.LedgerGaps;
+
+/**
+ * One seed: a station, four minutes of troubles, and then calm in which the source must catch up.
+ */
+final class StationRun {
+  static final long LENGTH = 240_000;
+  private static final long CALM = 70_000;
+  private static final long STEP = 250;
+
+  /** A quarter of the seeds have no trouble, or only orderly restarts. */
+  enum Weather {
+    CALM,
+    RESTARTS,
+    TROUBLE
+  }
+
+  private static final class Crash extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Crash() {
+      super(null, null, false, false);
+    }
+  }
+
+  final Weather weather;
+  final Station station;
+  final Set<String> reached = new HashSet<>();
+  private final SplittableRandom random;
+  private final SimulatedClock clock = new SimulatedClock();
+  private final List<Trouble> troubles = new ArrayList<>();
+  private final Consumer<Supplier<String>> story;
+  private MemorySourceLedger ledger = new MemorySourceLedger();
+  private MemorySourceLedger ledgersOwn = new MemorySourceLedger();
+  private Delivery delivery = new Delivery(new HashMap<>());
+  private Runnable restore = () -> {};
+  private Station.Run run;
+  private long startAt;
+  private long pollAt;
+  private long linkAt;
+  private boolean crashes;
+  private boolean rebuilt;
+
+  /**
+   * Plans it.
+   *
+   * @param story told what happens
+   */
+  StationRun(long seed, Consumer<Supplier<String>> story) {
+    this.story = story;
+    random = new SplittableRandom(seed);
+    weather = Weather.values()[Math.min(2, random.nextInt(8))];
+    station =
+        switch (random.nextInt(7)) {
+          case 0, 1 -> new HandshakeStation(random.split(), clock);
+          case 2 -> new CounterStation(random.split(), clock);
+          case 3 -> new DeviceStation(random.split(), clock);
+          default -> new FileStation(random.split(), clock);
+        };
+    // Each seed has only some of the troubles, so that no one of them hides the others.
+    Arrays.stream(Trouble.values())
+        .filter(
+            trouble ->
+                weather == Weather.TROUBLE
+                    ? random.nextInt(4) == 0
+                    : weather == Weather.RESTARTS && trouble == Trouble.ORDERLY_RESTART)
+        .forEach(troubles::add);
+    if (troubles.contains(Trouble.LEDGER_RESTORED)) {
+      // A restored ledger cannot know a record of which only a changed copy is left.
+      troubles.remove(Trouble.SPREADSHEET_COPY);
+    }
+    if (troubles.contains(Trouble.PC_REBUILT)) {
+      // A new ledger cannot know which ids the old one gave.
+      troubles.removeAll(
+          List.of(Trouble.SETTINGS_CHANGE, Trouble.SPREADSHEET_COPY, Trouble.OLD_PERSISTENT_DATA));
+    }
+  }
+
+  private void tell(Supplier<String> what) {
+    story.accept(
+        () -> "%7.2f %s".formatted((clock.wall() - SimulatedClock.START) / 1_000.0, what.get()));
+  }
+
+  private List<Gap> gaps() {
+    return Stream.concat(ledger.gaps.stream(), ledgersOwn.gaps.stream()).toList();
+  }
+
+  private Judge judge() {
+    return new Judge(station, delivery, ledger, gaps(), clock.wall());
+  }
+
+  /** Runs the seed, and returns whether it had a case, a gap or a period that did not balance. */
+  boolean run() {
+    long partAt = 3_000;
+    for (long now = 0; now < LENGTH + CALM; now += STEP, clock.pass(STEP)) {
+      if (now >= partAt && now < LENGTH + CALM - 15_000) {
+        station.make();
+        tell(() -> "made " + (station.made.size() - 1) + ": " + station);
+        partAt =
+            now + 2_000 + random.nextInt(now < LENGTH && random.nextInt(8) == 0 ? 15_000 : 3_000);
+      } else if (now == LENGTH + CALM - 15_000) {
+        station.finish();
+      }
+      if (now > 3_000
+          && now < LENGTH
+          && !troubles.isEmpty()
+          && random.nextInt(weather == Weather.RESTARTS ? 300 : 70) == 0) {
+        suffer(troubles.get(random.nextInt(troubles.size())));
+      }
+      station.linked = now >= linkAt;
+      station.cycle();
+      runAgent(now);
+      if (run != null && now % 17_000 == 0) {
+        judge().checkVerdicts(run.inlet());
+      }
+    }
+    delivery.send();
+    if (run.inlet().readUntil() < clock.wall() - Inlet.PROMPT) {
+      throw new AssertionError("the source catches up: it waits for " + run.inlet().waitsFor());
+    }
+    judge().checkEveryPart();
+    reached.add(delivery.cases.isEmpty() ? "no case" : "a case of " + station.kind());
+    reached.add(gaps().isEmpty() ? "no gap" : "a gap of " + station.kind());
+    return judge().checkVerdicts(run.inlet()) > 0 || !delivery.cases.isEmpty() || !gaps().isEmpty();
+  }
+
+  private void runAgent(long now) {
+    try {
+      if (run == null && now >= startAt) {
+        ledger.beforeCommit = this::perhapsCrash;
+        ledger.afterCommit = this::committed;
+        run = station.start(ledger);
+        pollAt = now;
+        tell(() -> "the agent starts");
+      }
+      if (run != null && now >= pollAt) {
+        boolean showsPast = station.showsItsPast();
+        if (rebuilt && station.linked) {
+          station.beyondKnowing = showsPast ? 0 : station.made.size();
+        }
+        pollAt = now + run.reader().poll();
+        rebuilt &= !station.linked;
+      }
+    } catch (IOException e) {
+      pollAt = now + 1_000;
+    } catch (Crash e) {
+      tell(() -> "crash");
+      stop();
+    }
+
+    if (run != null && random.nextInt(4) == 0) {
+      delivery.send();
+      // A person resumes the route once the source has caught up.
+      delivery.restored &= ledger.state().continuity().restored();
+    }
+  }
+
+  private void perhapsCrash() {
+    if (crashes && clock.monotonic() < LENGTH && random.nextInt(6) == 0) {
+      crashes = false;
+      throw new Crash();
+    }
+  }
+
+  private void committed(SourceChange change) {
+    for (Arrival arrival : change.arrivals()) {
+      Fields event = arrival.event().fields();
+      Delivery.Content content =
+          new Delivery.Content(event, station.partsOf(event), station.isFirstCutRow(event));
+      delivery.record(arrival, content);
+      tell(
+          () ->
+              "recorded %s as %s %s %s"
+                  .formatted(
+                      content.parts(),
+                      event.id(),
+                      event.value("data"),
+                      arrival.hold() == null ? "" : arrival.hold()));
+    }
+    change
+        .gaps()
+        .forEach(
+            gap ->
+                tell(
+                    () ->
+                        "gap from %s: %s"
+                            .formatted(
+                                gap.start() == null
+                                    ? null
+                                    : (gap.start() - SimulatedClock.START) / 1_000.0,
+                                gap.detail())));
+    perhapsCrash();
+  }
+
+  private void stop() {
+    run = null;
+    station.stopped();
+    startAt =
+        clock.monotonic() + 1_000 + random.nextInt(weather == Weather.TROUBLE ? 25_000 : 15_000);
+  }
+
+  private void suffer(Trouble trouble) {
+    switch (trouble) {
+      case ORDERLY_RESTART, KILL -> {
+        crashes = false;
+        if (run != null && trouble == Trouble.ORDERLY_RESTART) {
+          run.inlet().save();
+        }
+        if (run != null) {
+          stop();
+        }
+      }
+      case CRASH -> crashes = true;
+      case LINK_DOWN -> linkAt = clock.monotonic() + 5_000 + random.nextInt(20_000);
+      case LEDGER_RESTORED -> backUpOrRestore();
+      case PC_REBUILT -> {
+        stop();
+        station.ledgerLost();
+        ledger = new MemorySourceLedger();
+        ledgersOwn = new MemorySourceLedger();
+        delivery = new Delivery(delivery.store);
+        restore = () -> {};
+        rebuilt = true;
+      }
+      case PC_CLOCK_STEPS -> {
+        troubles.remove(trouble);
+        clock.step(random.nextBoolean() ? 2_400_000 : -2_400_000);
+      }
+      default -> {
+        if (!station.suffer(trouble)) {
+          return;
+        }
+        if (trouble == Trouble.SETTINGS_CHANGE) {
+          stop();
+        }
+      }
+    }
+    reached.add(trouble.name());
+    tell(() -> trouble + ": " + station);
+  }
+
+  private void backUpOrRestore() {
+    if (random.nextBoolean()) {
+      restore.run();
+      return;
+    }
+    MemorySourceLedger source = ledger.copy();
+    MemorySourceLedger own = ledgersOwn.copy();
+    Delivery events = delivery.copy();
+    Instant made = Instant.ofEpochMilli(clock.wall());
+    int beyondKnowing = station.beyondKnowing;
+    boolean wasNew = rebuilt;
+    tell(() -> "a backup is made");
+    restore =
+        () -> {
+          stop();
+          station.ledgerLost();
+          ledger = source.copy();
+          ledgersOwn = own.copy();
+          delivery = events.copy();
+          station.beyondKnowing = Math.max(beyondKnowing, station.beyondKnowing);
+          rebuilt = wasNew;
+          LedgerGaps.restored(
+              name -> name.equals(Gaps.OF_LEDGER) ? ledgersOwn : ledger,
+              List.of("station"),
+              made,
+              clock.wall());
+          reached.add("a restore");
+          tell(() -> "the backup is restored");
+        };
+  }
+}
