@@ -9,6 +9,7 @@ import linetally.simulator.plant.Ports;
 import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Service;
 import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,7 +42,10 @@ class BrokerQueueInterop extends PlantScenario {
       eventually(() -> assertThat(site.status().at("/sources/0/read_until").isTextual()).isTrue());
       site.close();
       Instant from = Instant.now();
-      device.connect();
+      MqttConnectOptions options = new MqttConnectOptions();
+      // Paho frees a place in its window only some time after the publish has returned.
+      options.setMaxInflight(messages);
+      device.connect(options);
       for (int n = 0; n < messages; n++) {
         device.publish("devices", ("{\"serial\":\"A" + n + "\"}").getBytes(UTF_8), 1, false);
       }

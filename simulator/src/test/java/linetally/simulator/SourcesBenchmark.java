@@ -2,6 +2,7 @@ package linetally.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.simulator.plant.Plant;
@@ -28,7 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
  * docs/performance.md.
  */
 class SourcesBenchmark {
-  private static final int APPENDS = 200;
+  private static final int TURNS = 8;
+  private static final int ROWS_IN_A_TURN = 50;
 
   @TempDir Path folder;
 
@@ -145,21 +148,37 @@ class SourcesBenchmark {
     return "%d;4%013d;%s\n".formatted(run, run, "x".repeat(14_000));
   }
 
-  /** The agent's processor time, and the bytes that it reads and writes, for one row. */
-  private double[] appendTo(int rows) throws Exception {
-    Path own = Files.createDirectory(folder.resolve("rows-" + rows));
-    Path file = Files.createDirectory(own.resolve("results")).resolve("log.csv");
-    try (Writer out = Files.newBufferedWriter(file)) {
-      out.write("run_id;serial;curve\n");
-      for (int run = 0; run < rows; run++) {
-        out.write(longRow(run));
+  /** The agent's processor time in milliseconds, and the kilobytes that it has read and written. */
+  private static double[] spent(AgentProcess agent) throws IOException {
+    List<String> counts =
+        Files.readAllLines(Path.of("/proc", Long.toString(agent.service().process().pid()), "io"));
+    return DoubleStream.concat(
+            DoubleStream.of(Footprint.processorTime(agent.service()).toNanos() / 1e6),
+            counts.stream()
+                .limit(2)
+                .mapToDouble(line -> Double.parseDouble(line.substring("rchar: ".length())) / 1e3))
+        .toArray();
+  }
+
+  /** Both files go into one ledger, and take turns, so that only their sizes differ. */
+  @Test
+  void aRowCostsNoMoreInALargeFileThanInASmallOne() throws Exception {
+    Path results = Files.createDirectory(folder.resolve("results"));
+    List<Path> files = List.of(results.resolve("small.csv"), results.resolve("large.csv"));
+    int run = 0;
+    for (Path file : files) {
+      try (Writer out = Files.newBufferedWriter(file)) {
+        out.write("run_id;serial;curve\n");
+        for (int end = run + (run == 0 ? 250 : 25_000); run < end; run++) {
+          out.write(longRow(run));
+        }
       }
     }
     try (Plant plant = Wiring.MQTT5.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
-                own,
+                folder,
                 route(plant)
                         .replace(
                             "topic:",
@@ -172,39 +191,28 @@ class SourcesBenchmark {
       Wait.until(
           "the rows",
           Duration.ofMinutes(5),
-          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == rows);
-      // A start of its own gives both sizes a Java that is equally warm.
-      agent.service().stop();
-      agent.start();
-      Path io = Path.of("/proc", Long.toString(agent.service().process().pid()), "io");
-      double[] cost = new double[3];
-      for (int row = 0; row <= 2 * APPENDS; row++) {
-        if (row % APPENDS == 0 && row > 0) {
-          List<String> counts = Files.readAllLines(io);
-          cost[0] = Footprint.processorTime(agent.service()).toNanos() / 1e6 / APPENDS - cost[0];
-          for (int i = 0; i < 2; i++) {
-            cost[i + 1] =
-                Double.parseDouble(counts.get(i).substring("rchar: ".length())) / 1e3 / APPENDS
-                    - cost[i + 1];
-          }
+          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 25_250);
+      double[][] cost = new double[2][3];
+      for (int turn = 0; turn < 2 * TURNS + 2; turn++) {
+        double[] before = spent(agent);
+        for (int row = 0; row < ROWS_IN_A_TURN; row++) {
+          Files.writeString(
+              files.get(turn % 2), "%d;4%013d;x\n".formatted(run, run), StandardOpenOption.APPEND);
+          long stored = ++run;
+          Site.eventually(() -> assertThat(plant.store().writes()).isEqualTo(stored));
         }
-        Files.writeString(file, longRow(rows + row), StandardOpenOption.APPEND);
-        long stored = rows + row + 1L;
-        Site.eventually(() -> assertThat(plant.store().writes()).isEqualTo(stored));
+        double[] after = spent(agent);
+        // The first turns warm up.
+        for (int i = 0; turn >= 2 && i < after.length; i++) {
+          cost[turn % 2][i] += (after[i] - before[i]) / TURNS / ROWS_IN_A_TURN;
+        }
       }
-      System.out.printf(
-          "A row behind %.1f MB: %.1f ms of processor time, %.0f kB read, %.0f kB written%n",
-          Files.size(file) / 1e6 - 2 * APPENDS * 0.014, cost[0], cost[1], cost[2]);
-      return cost;
-    }
-  }
-
-  @Test
-  void aRowCostsNoMoreInALargeFileThanInASmallOne() throws Exception {
-    double[] small = appendTo(250);
-    double[] large = appendTo(25_000);
-    for (int i = 0; i < small.length; i++) {
-      assertThat(large[i]).isLessThan(2 * small[i]);
+      for (int i = 0; i < 2; i++) {
+        System.out.printf(
+            "A row behind %.1f MB: %.1f ms of processor time, %.0f kB read, %.0f kB written%n",
+            Files.size(files.get(i)) / 1e6, cost[i][0], cost[i][1], cost[i][2]);
+      }
+      IntStream.range(0, 3).forEach(i -> assertThat(cost[1][i]).isLessThan(2 * cost[0][i]));
     }
   }
 }
