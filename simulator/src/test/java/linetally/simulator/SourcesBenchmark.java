@@ -2,6 +2,7 @@ package linetally.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
@@ -192,7 +194,7 @@ class SourcesBenchmark {
           "the rows",
           Duration.ofMinutes(5),
           () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 25_250);
-      double[][] cost = new double[2][3];
+      double[][][] turns = new double[2][3][TURNS];
       for (int turn = 0; turn < 2 * TURNS + 2; turn++) {
         double[] before = spent(agent);
         for (int row = 0; row < ROWS_IN_A_TURN; row++) {
@@ -204,9 +206,14 @@ class SourcesBenchmark {
         double[] after = spent(agent);
         // The first turns warm up.
         for (int i = 0; turn >= 2 && i < after.length; i++) {
-          cost[turn % 2][i] += (after[i] - before[i]) / TURNS / ROWS_IN_A_TURN;
+          turns[turn % 2][i][turn / 2 - 1] = (after[i] - before[i]) / ROWS_IN_A_TURN;
         }
       }
+      // The median, because Derby now and then writes a new log file of 16 MB.
+      double[][] cost =
+          Arrays.stream(turns)
+              .map(file -> Arrays.stream(file).mapToDouble(Quantiles.median()::compute).toArray())
+              .toArray(double[][]::new);
       for (int i = 0; i < 2; i++) {
         System.out.printf(
             "A row behind %.1f MB: %.1f ms of processor time, %.0f kB read, %.0f kB written%n",

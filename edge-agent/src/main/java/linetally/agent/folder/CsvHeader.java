@@ -7,8 +7,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
@@ -46,11 +48,12 @@ final class CsvHeader {
     this.headings = cells.stream().map(RecordShape::columnName).toList();
     Set<String> written = new HashSet<>(headings);
     Set<String> given = new HashSet<>();
+    Map<String, Integer> suffixes = new HashMap<>();
     for (String heading : headings) {
       String base = heading.isEmpty() ? "column_" + (names.size() + 1) : heading;
       String name = base;
-      for (int n = 2; (!name.equals(heading) && written.contains(name)) || !given.add(name); n++) {
-        name = base + "_" + n;
+      while ((!name.equals(heading) && written.contains(name)) || !given.add(name)) {
+        name = base + "_" + (1 + suffixes.merge(base, 1, Integer::sum));
       }
       names.add(name);
     }

@@ -36,6 +36,9 @@ final class DiskFolder implements Folder {
   private static final int MAX_BELOW = 10_000;
   private static final int MAX_DEPTH = 5;
 
+  /** What the ledger can keep. */
+  private static final int MAX_NAME = 1_000;
+
   private final Path folder;
   private final String attributes;
 
@@ -113,7 +116,9 @@ final class DiskFolder implements Folder {
               return FileVisitResult.CONTINUE;
             }
             String name = FilenameUtils.separatorsToUnix(folder.relativize(file).toString());
-            if (name.indexOf('\uFFFD') < 0 && wanted.test(String.valueOf(file.getFileName()))) {
+            if (name.indexOf('\uFFFD') < 0
+                && name.length() <= MAX_NAME
+                && wanted.test(String.valueOf(file.getFileName()))) {
               stat(name, file).ifPresent(files::add);
             }
             return ++seen < MAX_BELOW ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;

@@ -3,6 +3,7 @@ package linetally.agent.folder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.BadEvent;
+import linetally.agent.event.EventForm;
 import linetally.agent.folder.FolderCursor.Habit;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
@@ -215,7 +217,11 @@ final class FileRead {
       if (item.isPresent()) {
         taken.add(last);
         items.add(item.get());
-        mark.lastRow = new FileMark.LastRow(null, FileMark.LastRow.digestOf(last), item.get().id());
+        mark.lastRow =
+            new FileMark.LastRow(
+                null,
+                FileMark.LastRow.digestOf(last),
+                Ascii.truncate(item.get().id(), EventForm.MAX_NAME + 1, ""));
       }
     }
     for (int i = 0; i < items.size(); i++) {

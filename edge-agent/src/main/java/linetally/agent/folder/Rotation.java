@@ -89,6 +89,9 @@ final class Rotation {
 
   /** The file in a subfolder, such as an archive. */
   Optional<Folder.File> below(String name, FileMark mark) throws IOException {
+    if (searchesLeft < 0) {
+      return Optional.empty();
+    }
     if (below == null) {
       below = folder.below(any -> true);
     }

@@ -1,7 +1,6 @@
 package linetally.agent.intake;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,19 +57,27 @@ public final class Batch {
   }
 
   public Batch gap(Gap gap) {
-    gaps.add(gap);
-    return this;
+    return add(gap, gaps);
   }
 
   /** A gap, unless the running numbers of the records that are still to come show no hole. */
   public Batch gapUnlessNumbersGoOn(Gap gap) {
-    doubts.add(gap);
-    return this;
+    return add(gap, doubts);
   }
 
   /** A gap just before these records, unless their own running numbers show no hole. */
   public Batch gapUnlessNumbered(Gap gap) {
-    doubtsBefore.add(gap);
+    return add(gap, doubtsBefore);
+  }
+
+  /** Thousands of files that are removed at once are one gap, and one write. */
+  private Batch add(Gap gap, List<Gap> list) {
+    int last = list.size() - 1;
+    if (last >= 0 && list.get(last).goesOnIn(gap)) {
+      list.set(last, list.get(last).including(gap));
+    } else {
+      list.add(gap);
+    }
     return this;
   }
 
@@ -104,15 +111,11 @@ public final class Batch {
     return entries.stream().map(Entry::item).toList();
   }
 
-  public List<Gap> gaps() {
-    return Collections.unmodifiableList(gaps);
+  public boolean hasGap() {
+    return !gaps.isEmpty();
   }
 
   public @Nullable Record cursor() {
     return cursor;
-  }
-
-  public boolean hasLostTrack() {
-    return lostTrack != null;
   }
 }

@@ -168,7 +168,7 @@ public final class MessagePoller {
     }
     waited += inlet.clocks().monotonic() - lastPoll;
     List<Publication> messages = subscription.take();
-    boolean large = messages.stream().anyMatch(message -> message.payload().remaining() > 8 * 1024);
+    boolean large = messages.stream().anyMatch(MessageRecords::mayBeLarge);
     for (List<Publication> some : Lists.partition(messages, large ? 1 : WINDOW)) {
       commit(some, inlet);
       subscription.acknowledge(some);
@@ -282,7 +282,7 @@ public final class MessagePoller {
       if (!message.payload().hasRemaining()) {
         continue;
       }
-      String topic = Ascii.truncate(message.topic(), 200, "...");
+      String topic = Ascii.truncate(message.topic(), 100, "...");
       if (message.retained()) {
         batch.mayBeOld();
       } else if (message.id() != 0) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.intake.Offers;
 import linetally.agent.record.Clues;
 import linetally.agent.record.DecimalMarks;
 import linetally.agent.record.Item;
@@ -21,6 +22,16 @@ import linetally.agent.record.RecordShape;
  * @param plainText whether the message is one text, and not JSON
  */
 record MessageRecords(RecordShape shape, boolean plainText) {
+  /**
+   * Whether the message needs a commit of its own. One that does not start as an object may be a
+   * list.
+   */
+  static boolean mayBeLarge(Publication message) {
+    int size = message.payload().remaining();
+    return size > 8 * 1024
+        || (size > 100 && message.payload().get(message.payload().position()) != '{');
+  }
+
   List<Item> read(Publication message, long now) {
     String place = "A message on " + message.topic();
     Map<String, String> extra = Map.of("topic", message.topic());
@@ -36,6 +47,11 @@ record MessageRecords(RecordShape shape, boolean plainText) {
       if (!value.isArray()) {
         return List.of(item(value, extra, writtenAt));
       }
+      if (value.size() > Offers.MAX_EVENTS) {
+        throw BadEvent.malformed(
+            "It has %d records, and the limit is 1,000.".formatted(value.size()));
+      }
+      String identity = Item.unreadableId(extra + text);
       List<Item> items = new ArrayList<>();
       for (JsonNode record : value) {
         try {
@@ -43,7 +59,7 @@ record MessageRecords(RecordShape shape, boolean plainText) {
         } catch (BadEvent e) {
           items.add(
               Item.unreadable(
-                  extra + text + items.size(),
+                  identity + items.size(),
                   record.toString(),
                   "%s, record %d: %s".formatted(place, items.size() + 1, e.getMessage())));
         }

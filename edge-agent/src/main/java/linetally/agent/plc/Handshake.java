@@ -130,7 +130,7 @@ public final class Handshake {
     } else {
       otherSequence(cursor, seen);
     }
-    if (seen.restored() && listens && now.epoch().isEmpty() && batch.gaps().isEmpty()) {
+    if (seen.restored() && listens && now.epoch().isEmpty() && !batch.hasGap()) {
       batch.gap(
           inlet.gap(
               "The ledger was restored. With no epoch, the sequence does not show whether the PLC"

@@ -26,7 +26,7 @@ public final class JsonRecords {
     byte[] bytes = text.getBytes(UTF_8);
     if (PADDING.matchesAnyOf(text)) {
       // Strings of a fixed length are copied into the message as they are.
-      text = text.replaceAll("\\x00++\"", "\"");
+      text = text.replaceAll("(?<!\\x00)\\x00++\"", "\"");
       checkNoNul(text);
       bytes = text.getBytes(UTF_8);
     }

@@ -29,7 +29,7 @@ public record Spelling(
     String exact, List<String> shortened, boolean wholeMinutes, String form, String order) {
   private static final Pattern DATE_AND_TIME =
       Pattern.compile(
-          "(?:(?<first>\\d{4}|\\d\\d?)(?<mark>[-/.])(?<second>\\d\\d?)\\k<mark>(?<third>\\d{4}|\\d\\d?))?[T,"
+          "(?=\\d)(?:(?<first>(?:19|20)\\d\\d|[0-3]?\\d)(?<mark>[-/.])(?<second>[0-3]?\\d)\\k<mark>(?<third>(?:19|20)?\\d\\d|\\d))?[T,"
               + " ]*(?:(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<seconds>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"
               + " ?(?<half>[AaPp][Mm])?)?");
   private static final Pattern LONG_NUMBER = Pattern.compile("\\d{16,}");

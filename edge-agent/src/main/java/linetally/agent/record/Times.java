@@ -201,6 +201,9 @@ public final class Times {
               .atTime(
                   requireNonNullElse(
                       parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT));
+      if (Math.abs(local.getYear()) > 9_999) {
+        return null;
+      }
       likely = form;
       return Time.of(local, requireNonNullElse(parsed.query(TemporalQueries.zone()), zone));
     } catch (DateTimeException e) {

@@ -2,11 +2,16 @@ package linetally.agent.settings;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
@@ -19,17 +24,31 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 public record SettingsFile(Path path, Map<String, String> environment) {
   private static final int MAX_CHARACTERS = 1024 * 1024;
 
+  private static final Pattern NO_BREAK_SPACE = Pattern.compile("(?m)^[^#\"'\\n]*?\\u00A0");
+
   public Section read() {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(MAX_CHARACTERS);
     options.setMergeOnCompose(true);
+    String text = "";
     try (Reader reader = new UnicodeReader(Files.newInputStream(path))) {
-      Node root = new Yaml(options).compose(reader);
+      StringWriter read = new StringWriter();
+      IOUtils.copyLarge(reader, read, 0, MAX_CHARACTERS + 1L);
+      text = read.toString();
+      Node root = new Yaml(options).compose(new StringReader(text));
       if (root == null) {
         throw wrong(1, "the file is empty. It needs site, agent, data, connections and routes");
       }
       return new Setting(this, "the file", root).section();
     } catch (MarkedYAMLException e) {
+      // The parser takes a no-break space for a letter, so it may notice that only in a later line.
+      Matcher space = NO_BREAK_SPACE.matcher(text);
+      if (space.find()) {
+        throw wrong(
+            (int) text.substring(0, space.end()).lines().count(),
+            "not valid YAML: the line has a no-break space where a plain one belongs. Type it"
+                + " anew");
+      }
       // The library's own message quotes the line, which may hold a secret.
       Mark mark = e.getProblemMark();
       Mark context = e.getContextMark();
@@ -37,19 +56,13 @@ public record SettingsFile(Path path, Map<String, String> environment) {
           mark == null ? 1 : mark.getLine() + 1,
           "not valid YAML: "
               + e.getProblem()
-              + (mark != null && mark.get_snippet().contains("\u00A0")
-                  ? ", and the line has a no-break space where a plain one belongs"
-                  : "")
               + (context == null
                   ? ""
                   : ", %s from line %d".formatted(e.getContext(), context.getLine() + 1)));
     } catch (YAMLException e) {
-      throw new BadSetting(
-          path
-              + ": "
-              + (e.getCause() instanceof CharacterCodingException
-                  ? "the file is not UTF-8 text. Save it as UTF-8."
-                  : e.getMessage()));
+      throw new BadSetting(path + ": " + e.getMessage());
+    } catch (CharacterCodingException e) {
+      throw new BadSetting(path + ": the file is not UTF-8 text. Save it as UTF-8.");
     } catch (NoSuchFileException e) {
       throw new BadSetting(
           path

@@ -204,4 +204,10 @@ class ConfigurationTest {
     assertThatThrownBy(() -> load(GOOD.substring(0, GOOD.indexOf("    store:")).getBytes(UTF_8)))
         .hasMessageContaining("needs a store");
   }
+
+  @Test
+  void aNoBreakSpaceIsNamedWithItsOwnLine() {
+    assertThatThrownBy(() -> load("# Line\u00A03\nsite:\u00A0ulm\nagent: pc1\n".getBytes(UTF_8)))
+        .hasMessageContaining("agent.yaml:2: not valid YAML: the line has a no-break space");
+  }
 }

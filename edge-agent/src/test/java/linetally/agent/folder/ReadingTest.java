@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import linetally.agent.event.Json;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,5 +128,16 @@ class ReadingTest extends FolderRig {
     assertThat(ledger.recorded().findFirst().orElseThrow().value("data.note").asText())
         .isEqualTo("Tool changed");
     assertThat(ledger.details()).singleElement().asString().contains("line 3", "NUL");
+  }
+
+  @Test
+  @Timeout(20)
+  void rowsAtTheLimitsAreReadOrHeldQuicklyAndTheirMarksFitTheLedger() throws IOException {
+    start("id: '{serial}'");
+    put("wide.csv", "serial" + ",a".repeat(60_000) + "\nA1" + ",".repeat(60_000) + "\n");
+    put("nul.jsonl", "{\"serial\":\"A2" + "\0".repeat(250_000) + "x\"}\n");
+    put("id.csv", "serial\n" + "7".repeat(100_000));
+    assertThat(ledger.told()).isEqualTo("unreadable unreadable unreadable");
+    ledger.eachMark((name, mark) -> assertThat(mark).hasSizeLessThan(32_000));
   }
 }

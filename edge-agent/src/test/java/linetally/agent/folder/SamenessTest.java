@@ -73,9 +73,10 @@ class SamenessTest extends FolderRig {
       quoteCharacter = '"',
       textBlock =
           """
-          id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:00 | 28.09.2026 06:00:31
-          id: '{s}-{t}'              | 2026-01-02          | 2026-02-01
-          id: '{t}'                  | 1234567890123450    | 1234567890123451
+              id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:00 | 28.09.2026 06:00:31
+              id: '{s}-{t}'              | 2026-01-02          | 2026-02-01
+              id: '{t}'                  | 1234567890123450    | 1234567890123451
+          id: '{t}'                  | 4711-01-02          | 4811-01-02
           """)
   void idsThatAreMerelyNearAreTwoParts(String settings, String one, String other)
       throws IOException {
