@@ -217,6 +217,7 @@ public final class Balances implements AutoCloseable {
           behind.stream()
               .filter(source -> source.inlet().readUntil() < until && !source.inlet().isBlocked())
               .toList();
+      behind.forEach(source -> source.inlet().await(until));
       behind.forEach(SourceThread::wake);
       Clocks.SYSTEM.pause(behind.isEmpty() ? 0 : 100);
     }

@@ -202,6 +202,11 @@ public final class EventForm {
     }
   }
 
+  /** Refuses a value that could be no event's data. */
+  public static void checkLimits(JsonNode data) throws BadEvent {
+    checkValues("", data, 1);
+  }
+
   private static void checkValues(String path, JsonNode value, int depth) throws BadEvent {
     if (value.isContainerNode() && depth > MAX_DEPTH) {
       throw new BadEvent(

@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
@@ -24,16 +26,15 @@ final class CsvHeader {
   private static final int MAX_TITLE_LINES = 200;
   private static final int SAMPLE_LINES = 20;
 
-  /** A number, a date or a serial, and hardly a heading. */
-  private static final Pattern VALUE = Pattern.compile(".*\\d{3}.*|[-+\\d][-+\\d.,:/ ]*");
-
   private static final Pattern UNIT = Pattern.compile("|-|\\[.*]|\\(.*\\)");
   private static final Pattern TOTAL =
-      Pattern.compile("(grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale?|suma");
+      Pattern.compile(
+          "((grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale|suma)(_\\d+)?|average|mean|mittelwert");
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
 
   final CsvLines.Line line;
   final char separator;
+  final List<Row> rowsAbove = new ArrayList<>();
   private final List<String> idColumns;
 
   /** As they are written, in plain form. Some may be empty or alike. */
@@ -88,6 +89,7 @@ final class CsvHeader {
       lines.putBack(below);
       String wrong = header.fault(shape, above, below);
       if (wrong == null) {
+        header.findRowsAbove(above, below);
         return below.isEmpty() ? null : header;
       }
       fault = requireNonNullElse(fault, wrong);
@@ -142,6 +144,10 @@ final class CsvHeader {
     return rows;
   }
 
+  private static String cell(List<String> row, int index) {
+    return index < row.size() ? row.get(index) : "";
+  }
+
   private static long filled(List<String> cells) {
     return cells.stream().filter(cell -> !cell.isEmpty()).count();
   }
@@ -154,24 +160,35 @@ final class CsvHeader {
     }
     int id = names.indexOf(idColumns.get(0));
     List<List<String>> rows = cells(below).stream().filter(row -> !isUnits(row)).toList();
+    List<String> ids = rows.stream().map(row -> cell(row, id)).toList();
     String beside =
         id + 1 < width() && !shape.columns().contains(names.get(id + 1))
             ? headings.get(id + 1)
             : "";
-    boolean labelsBelow =
-        !rows.isEmpty() && id < rows.get(0).size() && DIGIT.matchesNoneOf(rows.get(0).get(id));
+    // In a log, the line SN;A1001 gives a name and its value, which looks more like a serial than
+    // the names below it.
+    boolean besideIsSerial =
+        DIGIT.countIn(beside) > 1
+            && beside.indexOf('_') < 0
+            && ids.stream()
+                .allMatch(
+                    other ->
+                        DIGIT.countIn(other) < DIGIT.countIn(beside)
+                            && (other.isEmpty() || !DIGIT.matchesAllOf(other)));
     boolean ragged =
         rows.stream().filter(row -> filled(row) > width() || row.size() < filled(headings)).count()
                 * 2
             > rows.size();
-    boolean widerAbove = cells(above).stream().anyMatch(row -> filled(row) > width());
-    // In a log, the line SN;A1001 gives a name and its value.
-    if ((filled(headings) == 2 && VALUE.matcher(beside).matches())
-        || (labelsBelow
-            && DIGIT.matchesAnyOf(beside)
-            && (filled(headings) == 2 || VALUE.matcher(beside).matches()))
-        || (widerAbove && (ragged || labelsBelow))) {
-      return "It is no table: line %d has %s, but not as the heading of a column. Check the source's files and id."
+    boolean labelsBelow =
+        filled(headings) == 2
+            && !ids.isEmpty()
+            && ids.stream().allMatch(DIGIT::matchesNoneOf)
+            && (ids.size() == 1 || ids.stream().map(String::length).distinct().count() > 1);
+    if (besideIsSerial
+        || (!beside.isEmpty()
+            && (ragged || labelsBelow)
+            && cells(above).stream().anyMatch(row -> filled(row) > width()))) {
+      return "It looks like no table: line %d has %s beside a value, and not as the heading of a column. Check the source's files and id. If that is a heading, list it in numbers."
           .formatted(line.number(), idColumns.get(0));
     }
     return shape.columns().stream()
@@ -179,6 +196,31 @@ final class CsvHeader {
         .findFirst()
         .map(column -> "Its header has no column " + column + ", which the source's settings name.")
         .orElse(null);
+  }
+
+  /** A line above the header is no title if its id is written like the first one below. */
+  private void findRowsAbove(List<CsvLines.Line> above, List<CsvLines.Line> below)
+      throws IOException {
+    int id = names.indexOf(idColumns.get(0));
+    UnaryOperator<String> form =
+        text ->
+            CharMatcher.forPredicate(c -> Character.isLetter(c))
+                .collapseFrom(DIGIT.collapseFrom(text, '9'), 'a');
+    Optional<String> first =
+        cells(below).stream()
+            .map(row -> form.apply(cell(row, id)))
+            .filter(text -> text.contains("9"))
+            .findFirst();
+    for (CsvLines.Line one : above) {
+      for (List<String> row : cells(List.of(one))) {
+        if (filled(row) * 2 > filled(headings)
+            && first.equals(Optional.of(form.apply(cell(row, id))))) {
+          rowsAbove.add(
+              Row.unreadable(
+                  one.number(), one.text(), "It looks like a row, and stands above the header."));
+        }
+      }
+    }
   }
 
   int width() {
@@ -206,13 +248,12 @@ final class CsvHeader {
     }
     boolean mostlyKnown =
         plain.stream().distinct().filter(headings::contains).count() * 2 > plain.size();
-    boolean elsewhere =
-        cells.size() != width()
-            || (id >= 0 && RecordShape.columnName(cells.get(id)).equals(idColumns.get(0)));
-    return plain.stream()
-            .noneMatch(cell -> !headings.contains(cell) && VALUE.matcher(cell).matches())
-        ? mostlyKnown || elsewhere
-        : mostlyKnown && elsewhere;
+    boolean inPlace = id >= 0 && RecordShape.columnName(cell(cells, id)).equals(idColumns.get(0));
+    boolean newWords =
+        plain.stream().noneMatch(cell -> !headings.contains(cell) && DIGIT.matchesAnyOf(cell));
+    return newWords
+        ? mostlyKnown || inPlace || plain.size() > width()
+        : mostlyKnown && (inPlace || plain.size() > width());
   }
 
   private static boolean isUnits(List<String> cells) {
@@ -236,7 +277,8 @@ final class CsvHeader {
       }
     }
     String id = values.path(idColumns.get(0)).asText();
-    if (DIGIT.matchesNoneOf(id)
+    if (!id.isEmpty()
+        && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
         && (isUnits(cells) || TOTAL.matcher(RecordShape.columnName(id)).matches())) {
       throw BadEvent.malformed(
           "It looks like a row of %s, and not like a part."

@@ -37,6 +37,7 @@ final class CsvRecords {
     if (header == null) {
       return new Chunk(rows, from, null, false);
     }
+    rows.addAll(header.rowsAbove);
     char separator = header.separator;
     Position next =
         from.offset() > 0

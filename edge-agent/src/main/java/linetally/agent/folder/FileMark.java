@@ -29,14 +29,17 @@ final class FileMark {
    *
    * @param row absent once it is recorded, or if it is too long to keep
    * @param digest of its text
+   * @param looksCut whether it ends where a buffer would, or in an id that is too short
    * @param recordedAs its id, once it is counted or held
    */
   record LastRow(
       @JsonProperty("row") @Nullable Row row,
       @JsonProperty("digest") long digest,
+      @JsonProperty("looksCut") boolean looksCut,
       @JsonProperty("recordedAs") @Nullable String recordedAs) {
-    static LastRow of(Row row) {
-      return new LastRow(Json.write(row).length() > MAX_ROW ? null : row, digestOf(row), null);
+    static LastRow of(Row row, boolean looksCut) {
+      return new LastRow(
+          Json.write(row).length() > MAX_ROW ? null : row, digestOf(row), looksCut, null);
     }
 
     static long digestOf(Row row) {
@@ -48,12 +51,20 @@ final class FileMark {
    * The file that had this name before, until it is clear whether another came in between.
    *
    * @param nextId the id that would follow its last one
+   * @param newest stands for the record that it gained last
    * @param lastSeen when it was still there
+   * @param watched whether that was at the poll before
    */
   record Replaced(
       @JsonProperty("origin") long origin,
       @JsonProperty("nextId") @Nullable String nextId,
-      @JsonProperty("lastSeen") long lastSeen) {}
+      @JsonProperty("newest") @Nullable String newest,
+      @JsonProperty("records") long records,
+      @JsonProperty("lastSeen") long lastSeen,
+      @JsonProperty("watched") boolean watched) {}
+
+  /** A last row with no line end that was counted when its file was overwritten. */
+  record CountedRow(@JsonProperty("text") String text, @JsonProperty("id") String id) {}
 
   /** The one case of a file that cannot be read, and the file's size then. */
   record Fault(@JsonProperty("id") String id, @JsonProperty("size") long size) {}
@@ -132,6 +143,19 @@ final class FileMark {
 
   @JsonProperty("replaced")
   @Nullable Replaced replaced;
+
+  /** How many records it has, and how many of them the file before it had too. */
+  @JsonProperty("records")
+  long records;
+
+  @JsonProperty("kept")
+  long kept;
+
+  @JsonProperty("newest")
+  @Nullable String newest;
+
+  @JsonProperty("countedRow")
+  @Nullable CountedRow countedRow;
 
   @JsonProperty("fault")
   @Nullable Fault fault;

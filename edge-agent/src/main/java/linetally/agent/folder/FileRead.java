@@ -207,21 +207,21 @@ final class FileRead {
     mark.position = records.next();
     List<Row> taken = new ArrayList<>(rows);
     List<Item> items = new ArrayList<>(records.items());
+    boolean hasRowAbove = mark.nextId != null || !rows.isEmpty();
     if (last == null) {
       mark.lastRow = null;
     } else if (mark.lastRow == null) {
-      mark.lastRow = FileMark.LastRow.of(last);
+      mark.lastRow =
+          FileMark.LastRow.of(
+              last, endsAtABuffer(file) || (isShorter(file, last, hasRowAbove) && endsInId(last)));
     }
     if (last != null && settled && mark.hasRowToTake()) {
-      Optional<Item> item = settledRow(last, mark.nextId != null || !rows.isEmpty(), file);
+      Optional<Item> item = settledRow(last, hasRowAbove, file);
       if (item.isPresent()) {
         taken.add(last);
         items.add(item.get());
         mark.lastRow =
-            new FileMark.LastRow(
-                null,
-                FileMark.LastRow.digestOf(last),
-                Ascii.truncate(item.get().id(), EventForm.MAX_NAME + 1, ""));
+            new FileMark.LastRow(null, FileMark.LastRow.digestOf(last), false, idOf(item.get()));
       }
     }
     for (int i = 0; i < items.size(); i++) {
@@ -279,28 +279,42 @@ final class FileRead {
             .items()
             .get(0);
     boolean buffered =
-        !mark.json
-            && (file.size() % WRITERS_BUFFER == 0
-                || cursor.hadLately(Habit.CUTS_ROWS, inlet.clocks().wall()));
+        endsAtABuffer(file)
+            || (!mark.json && cursor.hadLately(Habit.CUTS_ROWS, inlet.clocks().wall()));
     if (buffered || (mark.grown && item.isUnreadable())) {
       return now() - watched.steadySince < PATIENCE * settle
           ? Optional.empty()
           : Optional.of(cutOff(item, name));
     }
-    boolean shorter = hasRowAbove && !mark.json && !lastCellIsAsLongAsAbove(file, row);
-    boolean endsInId =
-        row.values() != null
-            && Streams.findLast(row.values().propertyStream())
-                .filter(cell -> files.shape().idColumns().contains(cell.getKey()))
-                .isPresent();
+    boolean shorter = isShorter(file, row, hasRowAbove);
     // The first time can be an accident of a writer's buffer.
     boolean endsLate =
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !shorter);
     return Optional.of(
-        (shorter && endsInId) || (mark.grown && !endsLate) ? cutOff(item, name) : item);
+        (shorter && endsInId(row)) || (mark.grown && !endsLate) ? cutOff(item, name) : item);
   }
 
-  private boolean lastCellIsAsLongAsAbove(OpenFile file, Row row) throws IOException {
+  private boolean endsAtABuffer(OpenFile file) {
+    return !mark.json && file.size() % WRITERS_BUFFER == 0;
+  }
+
+  private boolean endsInId(Row row) {
+    return row.values() != null
+        && Streams.findLast(row.values().propertyStream())
+            .filter(cell -> files.shape().idColumns().contains(cell.getKey()))
+            .isPresent();
+  }
+
+  /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
+  static String idOf(Item item) {
+    return Ascii.truncate(item.id(), EventForm.MAX_NAME + 1, "");
+  }
+
+  /** Whether the row's last cell is shorter than that of the row above. */
+  private boolean isShorter(OpenFile file, Row row, boolean hasRowAbove) throws IOException {
+    if (mark.json || !hasRowAbove) {
+      return false;
+    }
     long offset = mark.position.offset();
     String above =
         new String(file.range(Math.max(0, offset - 256), offset), ISO_8859_1)
@@ -308,7 +322,7 @@ final class FileRead {
             .strip();
     CharMatcher start = CharMatcher.anyOf(mark.position.marks().separator() + "\r\n");
     return row.text().length() - start.lastIndexIn(row.text())
-        >= above.length() - start.lastIndexIn(above);
+        < above.length() - start.lastIndexIn(above);
   }
 
   static Item cutOff(Item item, String name) {
@@ -319,6 +333,13 @@ final class FileRead {
   }
 
   private Batch.Entry entry(Item item, Row row) {
+    FileMark.CountedRow counted = mark.countedRow;
+    if (counted != null
+        && row.text().startsWith(counted.text())
+        && row.text().strip().length() > counted.text().length()) {
+      mark.cutId = counted.id();
+      mark.countedRow = null;
+    }
     String completes =
         mark.cutId != null
             ? mark.cutId

@@ -1,6 +1,7 @@
 package linetally.agent.folder;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -8,9 +9,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import linetally.agent.folder.FolderCursor.Habit;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
+import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,7 @@ final class FolderCheck {
   private final String globs;
   private @Nullable Long emptySince;
   private boolean wasBare;
+  private long newest = Long.MIN_VALUE;
   private long searchAt = Long.MIN_VALUE;
   private Optional<String> below = Optional.empty();
 
@@ -61,8 +65,10 @@ final class FolderCheck {
       }
       return;
     }
+    checkSubfolders(listing, inlet.clocks());
     boolean allNew = listing.files().stream().map(Folder.File::name).noneMatch(known::contains);
-    FolderCursor next = new FolderCursor(listing.identity(), before.habits());
+    FolderCursor next =
+        new FolderCursor(listing.identity(), before.habits(), before.shortestLife());
     next = next.has(Habit.HAS_FILES) ? next : next.with(Habit.HAS_FILES, wall);
     next = wasBare && allNew && !other ? next.with(Habit.GETS_EMPTY, wall) : next;
     wasBare = false;
@@ -82,11 +88,29 @@ final class FolderCheck {
     long since = requireNonNullElse(emptySince, now);
     emptySince = since;
     if (now >= searchAt) {
-      below = inSubfolders(Long.MIN_VALUE);
+      below = inSubfolders(Long.MIN_VALUE, List.of());
       searchAt = now + 5_000;
     }
     if (below.isPresent() || now - since > FIRST_FILE) {
       throw new IOException(below.orElse(noFile()));
+    }
+  }
+
+  /** A station may have moved on to a subfolder, and left its last file behind. */
+  private void checkSubfolders(Folder.Listing listing, Clocks clocks) throws IOException {
+    long now = clocks.monotonic();
+    long latest = listing.files().stream().mapToLong(Folder.File::changed).max().orElseThrow();
+    if (latest > newest || (emptySince != null && below.isPresent())) {
+      newest = Math.max(newest, latest);
+      below = Optional.empty();
+      emptySince = null;
+      searchAt = now + FIRST_FILE;
+    } else if (now >= searchAt) {
+      below = inSubfolders(newest + SECONDS.toMicros(60), listing.files());
+      searchAt = now + FIRST_FILE / 10;
+    }
+    if (below.isPresent()) {
+      throw new IOException(below.get());
     }
   }
 
@@ -95,9 +119,16 @@ final class FolderCheck {
         .formatted(folder, globs);
   }
 
-  private Optional<String> inSubfolders(long newerThan) throws IOException {
+  /** A file with the size and name of one at the top is taken for its copy. */
+  private Optional<String> inSubfolders(long newerThan, List<Folder.File> top) throws IOException {
+    Set<Long> sizes = top.stream().map(Folder.File::size).collect(Collectors.toSet());
     return folder.below(wanted).stream()
-        .filter(file -> file.modified() > newerThan)
+        .filter(
+            file ->
+                file.modified() > newerThan
+                    && !(sizes.contains(file.size())
+                        && top.stream()
+                            .anyMatch(other -> file.name().endsWith("/" + other.name()))))
         .findFirst()
         .map(
             file ->
@@ -108,7 +139,8 @@ final class FolderCheck {
   /** What a person should know of a listing. */
   Optional<String> warning(Folder.Listing listing) throws IOException {
     return inSubfolders(
-            listing.files().stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE))
+            listing.files().stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE),
+            listing.files())
         .or(() -> listing.files().isEmpty() ? Optional.of(noFile()) : Optional.empty());
   }
 }

@@ -6,10 +6,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import linetally.agent.intake.Inlet;
 
-/** What a folder source has learned of its folder and its station. Its JSON is its stored form. */
+/**
+ * What a folder source has learned of its folder and its station. Its JSON is its stored form.
+ *
+ * @param shortestLife how soon after its last change a file was removed, if any was lately
+ */
 record FolderCursor(
-    @JsonProperty("identity") String identity, @JsonProperty("habits") Map<String, Long> habits) {
-  static final FolderCursor NONE = new FolderCursor("", Map.of());
+    @JsonProperty("identity") String identity,
+    @JsonProperty("habits") Map<String, Long> habits,
+    @JsonProperty("shortestLife") long shortestLife) {
+  static final FolderCursor NONE = new FolderCursor("", Map.of(), 0);
 
   /** Something that was seen. The cursor keeps when that was last. */
   enum Habit {
@@ -22,8 +28,8 @@ record FolderCursor(
     ENDS_LATE("ends-late"),
     /** It has done so again, which is no accident. */
     ALWAYS_ENDS_LATE("always-ends-late"),
-    /** Something takes files away soon after they are written. */
-    LOSES_NEW_FILES("loses-new-files"),
+    /** Something takes its files away. */
+    LOSES_FILES("loses-files"),
     /** The folder has been empty, and was the right one all the same. */
     GETS_EMPTY("gets-empty");
 
@@ -51,6 +57,17 @@ record FolderCursor(
   FolderCursor with(Habit habit, long now) {
     Map<String, Long> more = new TreeMap<>(habits);
     more.put(habit.stored, now);
-    return new FolderCursor(identity, more);
+    return new FolderCursor(identity, more, shortestLife);
+  }
+
+  FolderCursor withLife(long life, long now) {
+    return hadLately(Habit.LOSES_FILES, now) && shortestLife < life
+        ? this
+        : new FolderCursor(identity, habits, life).with(Habit.LOSES_FILES, now);
+  }
+
+  /** Whether a file can have come and gone between two times. */
+  boolean mayLoseAFile(long from, long to) {
+    return hadLately(Habit.LOSES_FILES, from) && Math.abs(to - from) >= shortestLife;
   }
 }

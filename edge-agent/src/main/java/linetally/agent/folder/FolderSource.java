@@ -176,7 +176,7 @@ public final class FolderSource implements Source {
     noteChanges(withArchived(listing), inlet, now);
     long lookBefore = lastLook;
     lastLook = askedAt;
-    lookedAt = now;
+    lookedAt = inlet.elapsed();
     boolean more = read(inlet, lookBefore);
     Optional<WatchedFile> behind =
         watched.values().stream()
@@ -261,9 +261,10 @@ public final class FolderSource implements Source {
               .settle(suspects);
       loaded = true;
     }
-    boolean unwatched = lastLook != 0 && (lookedAt == null || now - lookedAt > poll + Inlet.PROMPT);
+    boolean unwatched =
+        lastLook != 0 && (lookedAt == null || inlet.elapsed() - lookedAt > poll + Inlet.PROMPT);
     if (unwatched
-        && (FolderCursor.of(inlet).hadLately(FolderCursor.Habit.LOSES_NEW_FILES, lastLook)
+        && (FolderCursor.of(inlet).mayLoseAFile(lastLook, inlet.clocks().wall())
             || (!lost && folder.lostAnEntrySince(lastLook)))) {
       inlet.commit(
           new Batch()

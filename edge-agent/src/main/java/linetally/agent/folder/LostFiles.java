@@ -86,7 +86,7 @@ final class LostFiles {
    * @return whether any file was lost
    */
   boolean settle(List<WatchedFile> suspects) throws IOException {
-    List<Lost> empty = new ArrayList<>();
+
     for (WatchedFile suspect : suspects) {
       String name = suspect.file.name();
       Folder.File file = listed.get(name);
@@ -99,15 +99,14 @@ final class LostFiles {
         // Only its ends are compared, so a large file that has changed without growing is read
         // again.
         boolean goesOn = mark.goesOnIn(open);
+        // And a file with no record yet starts like any other.
+        goesOn &= mark.hasRecords || mark.size < 0 || mark.inode == file.inode();
         if (!goesOn
             || (mark.end > 2 * OpenFile.SAMPLE
                 && open.size() <= mark.length
                 && !file.equals(mark.listedAs(name)))) {
           lost.add(new Lost(name, suspect, mark, goesOn));
           continue;
-        }
-        if (!mark.hasRecords && mark.size >= 0) {
-          empty.add(new Lost(name, suspect, mark, false));
         }
       } catch (IOException e) {
         // Its read will fail too, and say so.
@@ -125,17 +124,17 @@ final class LostFiles {
             .orElse(Long.MIN_VALUE);
     List<Lost> missing = new ArrayList<>();
     List<Lost> copied = new ArrayList<>();
-    List<Map.Entry<Folder.File, FileMark>> found = new ArrayList<>();
+    List<Map.Entry<Folder.File, Lost>> found = new ArrayList<>();
     for (Lost one : lost) {
       Optional<Folder.File> moved = find(one, newest);
       if (moved.isPresent()) {
         if (moved.get().inode() != one.mark().inode) {
           copied.add(one);
         } else if (moved.get().name().contains("/") && !listed.containsKey(one.name())) {
-          cursor = cursor.with(Habit.LOSES_NEW_FILES, wall);
+          cursor = cursor.withLife(0, wall);
         }
         follow(one, moved.get());
-        found.add(Map.entry(moved.get(), one.mark()));
+        found.add(Map.entry(moved.get(), one));
       } else {
         missing.add(one);
       }
@@ -148,18 +147,13 @@ final class LostFiles {
         removed(one, false);
       }
     }
-    for (Lost one : empty) {
-      rotation
-          .beside(one.name(), one.mark())
-          .ifPresent(file -> found.add(Map.entry(file, one.mark())));
-    }
-    for (Map.Entry<Folder.File, FileMark> one : found) {
-      for (Folder.File later : rotation.after(one.getKey())) {
-        watch(later, FileMark.fresh(one.getValue().json, !wanted.test(later.name())));
+    for (Map.Entry<Folder.File, Lost> one : found) {
+      for (Folder.File later : rotation.after(one.getValue().name(), one.getKey())) {
+        watch(later, FileMark.fresh(one.getValue().mark().json, !wanted.test(later.name())));
       }
     }
     missing.forEach(one -> end(one, newest));
-    if (!lost.isEmpty() || !found.isEmpty()) {
+    if (!lost.isEmpty()) {
       inlet.commit(batch.cursor(cursor));
     }
     if (missing.stream().anyMatch(one -> listed.containsKey(one.name()))) {
@@ -222,11 +216,13 @@ final class LostFiles {
         || mark.replaced != null
         || (!name.contains("/") && mayHaveGainedRecords(one, newest))) {
       removed(one, unread);
+    } else if (!name.contains("/") && !mark.rotated && mark.size >= 0) {
+      cursor = cursor.withLife(Math.max(0, lastLook - one.watched().seenAt), wall);
     }
   }
 
   private void removed(Lost one, boolean unread) {
-    cursor = cursor.with(Habit.LOSES_NEW_FILES, wall);
+    cursor = cursor.withLife(0, wall);
     String when =
         unread
             ? "before it was read to its end"
@@ -252,11 +248,20 @@ final class LostFiles {
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
     FileMark next = FileMark.fresh(mark.json, false);
-    next.replaced =
-        new FileMark.Replaced(
-            earlier == null ? mark.origin : earlier.origin(),
-            unread ? null : earlier == null ? mark.nextId : earlier.nextId(),
-            lastSeen);
+    boolean isWatched = Math.abs(wall - lastSeen) <= Inlet.PROMPT;
+    if (earlier != null) {
+      next.replaced = earlier;
+    } else if (mark.hasRecords || unread || !isWatched) {
+      next.replaced =
+          new FileMark.Replaced(
+              mark.origin,
+              unread ? null : mark.nextId,
+              unread ? null : mark.newest,
+              unread ? Long.MAX_VALUE : mark.records,
+              lastSeen,
+              isWatched);
+    }
+    next.countedRow = mark.countedRow;
     watched.put(
         one.name(), new WatchedFile(requireNonNull(listed.get(one.name())), wall, now, lastSeen));
     batch.mark(one.name(), next.write());
@@ -296,9 +301,14 @@ final class LostFiles {
             .get(0);
     boolean whole =
         one.watched().rested
+            && !requireNonNull(mark.lastRow).looksCut()
             && !cursor.hadLately(Habit.CUTS_ROWS, wall)
             && (!mark.grown || cursor.has(Habit.ALWAYS_ENDS_LATE));
     new Overwrite(inlet, one.name(), mark).judge(List.of(item), true, true, batch);
+    mark.countedRow =
+        whole && row.text().length() < 1_000
+            ? new FileMark.CountedRow(row.text().strip(), FileRead.idOf(item))
+            : null;
     batch.add(
         new Batch.Entry(
             whole ? item : FileRead.cutOff(item, one.name()),

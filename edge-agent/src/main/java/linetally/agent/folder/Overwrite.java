@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import java.util.List;
+import java.util.function.Predicate;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.ledger.Gap;
@@ -12,10 +13,12 @@ import linetally.agent.record.RecordShape;
 
 /**
  * Decides whether a file that was overwritten can have held records that no poll saw. It cannot if
- * it still has one of the earlier records, as a circular log does, or if its first id follows the
- * last.
+ * its first id follows the last, or if it has kept its records as a circular log does. A few kept
+ * records do not show that: they may be a reference part, or the last part of an idle nest.
  */
 record Overwrite(Inlet inlet, String name, FileMark mark) {
+  private static final int ENOUGH_KEPT = 20;
+
   /**
    * Looks at the file's next records, before they are committed.
    *
@@ -24,12 +27,27 @@ record Overwrite(Inlet inlet, String name, FileMark mark) {
    */
   void judge(List<Item> items, boolean atEnd, boolean settled, Batch batch) {
     FileMark.Replaced before = mark.replaced;
+    Predicate<Item> isKept =
+        before == null || items.isEmpty() ? item -> false : inlet.stoodIn(items, before.origin());
+    boolean keptNewest = false;
+    for (Item item : items) {
+      if (!item.isUnreadable()) {
+        boolean kept = isKept.test(item);
+        mark.records++;
+        mark.kept += kept ? 1 : 0;
+        mark.newest = kept ? mark.newest : digest(item.id(), 0);
+        keptNewest |= kept && before != null && digest(item.id(), 0).equals(before.newest());
+      }
+    }
     if (before != null) {
+      mark.newest = mark.newest == null && keptNewest ? before.newest() : mark.newest;
       boolean follows =
           !items.isEmpty()
               && mark.nextId == null
               && digest(items.get(0).id(), 0).equals(before.nextId());
-      if (follows || (!items.isEmpty() && inlet.anyStoodIn(items, before.origin()))) {
+      if (follows
+          || mark.kept >= Math.min(ENOUGH_KEPT, Math.max(1, before.records()))
+          || (keptNewest && before.watched())) {
         mark.replaced = null;
       } else if (atEnd && !(items.isEmpty() && (mark.hasRowToTake() || !settled))) {
         Gap gap =

@@ -2,6 +2,7 @@ package linetally.agent.folder;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -73,18 +75,15 @@ final class Rotation {
     }
     List<Folder.File> later =
         byTime().tailMap(mark.modified, true).values().stream().flatMap(List::stream).toList();
-    // A file with no record yet starts like any other.
     return first(
         name,
         mark,
-        mark.hasRecords
-            ? Streams.concat(
-                later.stream().filter(file -> related(name, file)).limit(MAX_TRIES),
-                untouched,
-                later.stream().limit(MAX_TRIES))
-            : later.stream()
-                .filter(file -> mark.end == 0 ? file.name().startsWith(name) : related(name, file))
-                .limit(MAX_TRIES));
+        Streams.concat(
+            later.stream()
+                .filter(file -> file.inode() == mark.inode || related(name, file))
+                .limit(MAX_TRIES),
+            untouched,
+            later.stream().limit(MAX_TRIES)));
   }
 
   /** The file in a subfolder, such as an archive. */
@@ -99,11 +98,7 @@ final class Rotation {
         name,
         mark,
         below.stream()
-            .filter(
-                file ->
-                    file.modified() >= mark.modified
-                        && related(name, file)
-                        && (mark.hasRecords || file.inode() == mark.inode))
+            .filter(file -> file.modified() >= mark.modified && related(name, file))
             .limit(MAX_TRIES));
   }
 
@@ -111,6 +106,8 @@ final class Rotation {
     return candidates
         .filter(
             file -> file.size() >= mark.end && !file.name().equals(name) && free.test(file.name()))
+        // A file with no record yet starts like any other.
+        .filter(file -> mark.hasRecords || (file.inode() == mark.inode && mark.inode != 0))
         .sorted(Comparator.comparing(file -> file.inode() != mark.inode))
         .filter(file -> startsAs(file, mark))
         .findFirst();
@@ -126,19 +123,31 @@ final class Rotation {
   }
 
   /**
-   * The files of later rotations, which no poll has seen: their names differ from this one's only
-   * in digits.
+   * The files of later rotations, which no poll has seen. They differ from this one only in the
+   * digits that its rotation added.
    */
-  List<Folder.File> after(Folder.File found) throws IOException {
-    String form = DIGIT.removeFrom(found.name());
+  List<Folder.File> after(String name, Folder.File found) throws IOException {
+    String start = Strings.commonPrefix(name, found.name());
+    String end =
+        Strings.commonSuffix(
+            name.substring(start.length()), found.name().substring(start.length()));
+    Function<String, String> middle =
+        text -> text.substring(start.length(), text.length() - end.length());
+    String form = DIGIT.removeFrom(middle.apply(found.name()));
+    if (DIGIT.matchesAnyOf(middle.apply(name))) {
+      // Those digits may be what tells one station's files from another's.
+      return List.of();
+    }
     return Stream.concat(
             byTime().values().stream().flatMap(List::stream),
             below == null ? Stream.empty() : below.stream())
+        .filter(file -> file.modified() >= found.modified() && free.test(file.name()))
         .filter(
             file ->
-                file.modified() >= found.modified()
-                    && free.test(file.name())
-                    && DIGIT.removeFrom(file.name()).equals(form))
+                file.name().length() > start.length() + end.length()
+                    && file.name().startsWith(start)
+                    && file.name().endsWith(end))
+        .filter(file -> DIGIT.removeFrom(middle.apply(file.name())).equals(form))
         .toList();
   }
 }

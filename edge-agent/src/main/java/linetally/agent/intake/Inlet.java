@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Backlog;
@@ -84,6 +85,9 @@ public final class Inlet {
   private volatile @Nullable Incident fault;
   private volatile boolean polled;
   private volatile String waitsFor = "";
+  private volatile long awaitedUntil;
+  private long slept;
+  private long wallAhead;
 
   /**
    * Opens it.
@@ -106,6 +110,7 @@ public final class Inlet {
         shape != null && shape.hasSequence() ? ledger.mark(RunningNumbers.MARK).orElse("") : null;
     this.state = ledger.state();
     this.savedAt = clocks.monotonic();
+    this.wallAhead = clocks.wall() - savedAt;
   }
 
   public String name() {
@@ -138,10 +143,10 @@ public final class Inlet {
     };
   }
 
-  /** Whether any of the records was read before from that origin. */
-  public boolean anyStoodIn(List<Item> items, long origin) {
+  /** Which of the records were read before from that origin. */
+  public Predicate<Item> stoodIn(List<Item> items, long origin) {
     Sightings sightings = new Sightings(ledger, name(), items);
-    return items.stream().anyMatch(item -> !item.isUnreadable() && sightings.stoodIn(item, origin));
+    return item -> sightings.stoodIn(item, origin);
   }
 
   private Instant now() {
@@ -210,8 +215,8 @@ public final class Inlet {
     waitsFor = reason;
     if (numbers != null) {
       RunningNumbers running = RunningNumbers.read(numbers);
-      List<Gap> gaps = running.caughtUp(time);
-      if (!gaps.isEmpty()) {
+      List<Gap> gaps = running.caughtUp(time, clocks.wall());
+      if (!running.write().equals(numbers)) {
         write(
             new SourceChange(
                 state,
@@ -278,6 +283,27 @@ public final class Inlet {
   /** What keeps the source from catching up, in words that follow "it waits for", or nothing. */
   public String waitsFor() {
     return waitsFor;
+  }
+
+  /** Says that someone waits for the source to have read up to a time. */
+  public void await(long time) {
+    awaitedUntil = time;
+  }
+
+  public boolean isAwaited() {
+    return readUntil() < awaitedUntil && clocks.wall() - awaitedUntil < PROMPT;
+  }
+
+  /**
+   * The monotonic clock, with the time in which the PC slept. That looks like a step of the wall
+   * clock, so such a step counts too. It is for the source's own thread.
+   */
+  public long elapsed() {
+    long now = clocks.monotonic();
+    long ahead = clocks.wall() - now;
+    slept += ahead - wallAhead > 1_000 ? ahead - wallAhead : 0;
+    wallAhead = ahead;
+    return now + slept;
   }
 
   /** Notes how far the source has read, before an orderly stop. */

@@ -8,6 +8,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,26 +36,61 @@ final class RunningNumbers {
   /**
    * A series' last record.
    *
+   * @param lowest its lowest number, until the source first catches up. Old files come in any
+   *     order.
    * @param madeAfter it was made after this time, and so was any that is missing behind it
    * @param awaited whether the doubt waits for this series
    */
   record Last(
       @JsonProperty("n") long number,
+      @JsonProperty("low") @Nullable Long lowest,
       @JsonProperty("after") long madeAfter,
-      @JsonProperty("awaited") boolean awaited) {}
+      @JsonProperty("awaited") boolean awaited) {
+    Last awaiting(boolean yes) {
+      return new Last(number, lowest, madeAfter, yes);
+    }
+  }
 
+  /**
+   * Of the numbers from one to another, so many are missing. That is all of them, unless holes were
+   * joined.
+   */
   record Hole(
       @JsonProperty("series") String series,
       @JsonProperty("from") long from,
       @JsonProperty("to") long to,
+      @JsonProperty("count") long count,
       @JsonProperty("start") long start,
       @JsonProperty("noticed") long noticed) {
+    Hole(String series, long from, long to, long start, long noticed) {
+      this(series, from, to, to - from + 1, start, noticed);
+    }
+
+    /** What is left once a number has come. */
+    Stream<Hole> without(long number) {
+      return (count == to - from + 1
+              ? Stream.of(
+                  new Hole(series, from, number - 1, start, noticed),
+                  new Hole(series, number + 1, to, start, noticed))
+              : Stream.of(new Hole(series, from, to, count - 1, start, noticed)))
+          .filter(rest -> rest.count > 0);
+    }
+
+    Hole joinedWith(Hole other) {
+      return new Hole(
+          series,
+          Math.min(from, other.from),
+          Math.max(to, other.to),
+          count + other.count,
+          Math.min(start, other.start),
+          Math.max(noticed, other.noticed));
+    }
+
     Gap gap() {
-      long count = to - from + 1;
       return Gap.of(
               start,
               noticed,
-              "Sequence numbers %d to %d%s are missing: %d in all."
+              "Sequence numbers from %d to %d%s are missing: %d in all."
                   .formatted(from, to, of(series), count))
           .between(from, to)
           .missing(count, count);
@@ -97,11 +133,7 @@ final class RunningNumbers {
     doubt = doubt == null ? gap : doubt.including(gap);
     long latest = latest();
     series.replaceAll(
-        (name, last) ->
-            new Last(
-                last.number(),
-                last.madeAfter(),
-                last.awaited() || last.madeAfter() > latest - DAY));
+        (name, last) -> last.awaiting(last.awaited() || last.madeAfter() > latest - DAY));
   }
 
   /**
@@ -116,13 +148,38 @@ final class RunningNumbers {
     String key =
         Hashing.murmur3_128().hashString(number.series(), UTF_8).toString().substring(0, 12);
     long value = number.value();
-    if (fill(name, value)) {
-      return true;
+    Last early = series.get(key);
+    boolean goesOn = true;
+    if (early != null && early.lowest() != null && value < early.lowest()) {
+      holes.add(new Hole(name, value, early.lowest() - 1, madeAfter, now));
+      series.put(key, new Last(early.number(), value, early.madeAfter(), early.awaited()));
     }
+    if (!fill(name, value)) {
+      goesOn = advance(name, key, value, madeAfter, now, gaps);
+    }
+    while (holes.size() > MAX_HOLES) {
+      joinTwoHoles(gaps);
+    }
+    return goesOn;
+  }
+
+  private void joinTwoHoles(List<Gap> gaps) {
+    holes.sort(Comparator.comparing(Hole::series).thenComparingLong(Hole::from));
+    for (int i = 1; i < holes.size(); i++) {
+      if (holes.get(i).series().equals(holes.get(i - 1).series())) {
+        holes.set(i - 1, holes.get(i - 1).joinedWith(holes.remove(i)));
+        return;
+      }
+    }
+    gaps.add(holes.remove(0).gap());
+  }
+
+  private boolean advance(
+      String name, String key, long value, long madeAfter, long now, List<Gap> gaps) {
     boolean first = series.isEmpty();
     long latest = latest();
     Last last = series.remove(key);
-    series.put(key, new Last(value, madeAfter, false));
+    series.put(key, new Last(value, last == null ? (Long) value : last.lowest(), madeAfter, false));
     if (series.size() > MAX_SERIES) {
       series.remove(series.keySet().iterator().next());
     }
@@ -142,13 +199,12 @@ final class RunningNumbers {
     } else if (last == null && !first && value > 1 && value <= 1_000) {
       // A device that shows a high number at once has been counting elsewhere.
       holes.add(new Hole(name, 1, value - 1, latest, now));
+      series.put(key, new Last(value, null, madeAfter, false));
     }
     if (series.values().stream().noneMatch(Last::awaited)) {
       doubt = null;
     }
-    while (holes.size() > MAX_HOLES) {
-      gaps.add(holes.remove(0).gap());
-    }
+
     return last == null || value > last.number();
   }
 
@@ -160,11 +216,7 @@ final class RunningNumbers {
     for (Hole hole : holes) {
       if (hole.series().equals(name) && hole.from() <= value && value <= hole.to()) {
         holes.remove(hole);
-        Stream.of(
-                new Hole(name, hole.from(), value - 1, hole.start(), hole.noticed()),
-                new Hole(name, value + 1, hole.to(), hole.start(), hole.noticed()))
-            .filter(rest -> rest.from() <= rest.to())
-            .forEach(holes::add);
+        hole.without(value).forEach(holes::add);
         return true;
       }
     }
@@ -172,16 +224,20 @@ final class RunningNumbers {
   }
 
   /** The gaps that are certain, now that the source has read all that was made up to a time. */
-  List<Gap> caughtUp(long time) {
+  List<Gap> caughtUp(long time, long now) {
+    if (time != 0) {
+      series.replaceAll(
+          (name, last) -> new Last(last.number(), null, last.madeAfter(), last.awaited()));
+    }
     List<Gap> gaps = new ArrayList<>();
-    // A time far before a hole means that the clock was set back.
-    Predicate<Hole> due = hole -> time >= hole.noticed() || time < hole.noticed() - PATIENCE;
+    // A hole that is noticed in the future means that the clock was set back.
+    Predicate<Hole> due = hole -> time >= hole.noticed() || now < hole.noticed();
     holes.stream().filter(due).map(Hole::gap).forEach(gaps::add);
     holes.removeIf(due);
-    if (doubt != null && Math.abs(time - doubt.end()) > PATIENCE) {
+    if (doubt != null && Math.abs(now - doubt.end()) > PATIENCE) {
       gaps.add(doubt);
       doubt = null;
-      series.replaceAll((name, last) -> new Last(last.number(), last.madeAfter(), false));
+      series.replaceAll((name, last) -> last.awaiting(false));
     }
     return gaps;
   }

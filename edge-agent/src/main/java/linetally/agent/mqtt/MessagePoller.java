@@ -1,5 +1,6 @@
 package linetally.agent.mqtt;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -14,9 +15,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicLong;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
 import linetally.agent.ledger.Gap;
@@ -33,16 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class MessagePoller {
   static final int WINDOW = 64;
 
-  /**
-   * A broker sends what it has queued as fast as it is acknowledged, which is faster than this in a
-   * second of waiting. Fewer messages show that its queue is empty.
-   */
-  private static final int TRICKLE = 100;
+  /** How often a source with no messages makes sure of that. */
+  private static final long IDLE = 5_000;
 
+  private static final long RETRY = 15_000;
   private static final int MAX_TOPICS = 20;
-
-  /** A connection can be dead for this long before that shows. */
-  private static final long UNNOTICED = 2_000L * Session.KEEP_ALIVE_SECONDS;
 
   private static final long WEEK = Duration.ofDays(7).toMillis();
 
@@ -90,17 +87,16 @@ public final class MessagePoller {
   private boolean started;
   private boolean killedWhileConnecting;
   private @Nullable Subscription connected;
+  private @Nullable QueueProbe probe;
+  private @Nullable CompletableFuture<Optional<String>> subscribing;
   private boolean subscribed;
   private long queued;
+  private long joinedAt;
 
   /**
-   * Since when it has been counting messages, how long it has waited for them, and how many came.
+   * When the broker last sent a message, or was asked for the subscription, by the monotonic clock.
    */
-  private long countingSince;
-
-  private long waited;
-  private int counted;
-  private long lastPoll;
+  private long heardAt;
 
   public MessagePoller(Section section, ZoneId plantZone) {
     filter = section.get("topic").as(Subscriber::checkedFilter);
@@ -142,7 +138,8 @@ public final class MessagePoller {
     return inlet.cursor(Cursor.class).orElse(new Cursor(null, false, 0, List.of(), 0));
   }
 
-  public void poll(Inlet inlet, Connection connection) throws IOException {
+  /** Returns how many milliseconds the next poll can wait. */
+  public long poll(Inlet inlet, Connection connection) throws IOException {
     if (!started) {
       killedWhileConnecting = cursor(inlet).connecting();
       queued = cursor(inlet).queued();
@@ -156,47 +153,39 @@ public final class MessagePoller {
       expectConnection(inlet);
       throw e;
     }
-    if (!subscription.equals(connected) || newSession.get()) {
+    if (probe == null || !subscription.equals(connected)) {
       join(inlet);
       connected = subscription;
+      probe = new QueueProbe(subscription, inlet.clocks());
       subscribed = false;
+      subscribing =
+          subscription.subscribe(
+              filter, Optional.ofNullable(Strings.emptyToNull(cursor(inlet).subscribed())));
+      heardAt = inlet.clocks().monotonic();
     }
-    // A session's waiting messages come first.
-    if (!subscribed && !subscription.hasMessages()) {
-      subscribe(subscription, inlet);
-      restartCount(inlet);
-    }
-    waited += inlet.clocks().monotonic() - lastPoll;
-    List<Publication> messages = subscription.take();
-    boolean large = messages.stream().anyMatch(MessageRecords::mayBeLarge);
-    for (List<Publication> some : Lists.partition(messages, large ? 1 : WINDOW)) {
+    AtomicLong emptyAt = new AtomicLong();
+    List<Publication> messages = probe.take(emptyAt::set);
+    for (List<Publication> some :
+        Lists.partition(
+            messages, messages.stream().anyMatch(MessageRecords::mayBeLarge) ? 1 : WINDOW)) {
       commit(some, inlet);
       subscription.acknowledge(some);
+      heardAt = inlet.clocks().monotonic();
     }
-    counted += messages.size();
-    lastPoll = inlet.clocks().monotonic();
-    if (subscribed && waited >= 1_000) {
-      if (counted < TRICKLE) {
-        queueIsEmpty(inlet);
-      }
-      restartCount(inlet);
+    if (emptyAt.get() != 0) {
+      queueWasEmpty(inlet, emptyAt.get());
     }
+    if (subscribed || isSubscribed(subscription, inlet)) {
+      probe.askAfter(inlet.isAwaited() || queued > brokerQueue / 4 ? 0 : queued > 0 ? 1_000 : IDLE);
+    }
+    return subscribed && !probe.isWaiting() ? 200 : 50;
   }
 
   /** Stands in for a poll while the disk is down to its reserve. */
   void whileFull(Inlet inlet) {
     if (newSession.get()) {
       join(inlet);
-      subscribed = false;
     }
-    restartCount(inlet);
-  }
-
-  private void restartCount(Inlet inlet) {
-    countingSince = inlet.clocks().wall();
-    lastPoll = inlet.clocks().monotonic();
-    waited = 0;
-    counted = 0;
   }
 
   private void expectConnection(Inlet inlet) {
@@ -212,22 +201,19 @@ public final class MessagePoller {
     Cursor cursor = cursor(inlet);
     mayConnect = false;
     boolean fresh = newSession.getAndSet(false);
-    long start =
-        connected == null || inlet.readUntil() == 0
-            ? inlet.readUntil()
-            : Math.max(inlet.state().continuity().since(), inlet.readUntil() - UNNOTICED);
-    Function<String, Gap> gap = detail -> Gap.of(start, inlet.clocks().wall(), detail);
+    joinedAt = inlet.clocks().wall();
     Batch batch = new Batch().cursor(cursor.session(fresh ? "" : cursor.subscribed(), false));
     if (cursor.subscribed() == null && !fresh) {
       batch.cursor(cursor.session(filter, false));
       batch.gap(
-          gap.apply(
+          inlet.gap(
               "The broker had a session for this source, so an earlier ledger has taken messages."
                   + " Those are not counted here."));
     } else if (!Strings.isNullOrEmpty(cursor.subscribed()) && (fresh || killedWhileConnecting)) {
       batch.cursor(cursor.session("", false));
       batch.gapUnlessNumbersGoOn(
-          gap.apply(
+          inlet
+              .gap(
                   fresh
                       ? "The broker has lost the session, and with it any messages that it held for"
                           + " the agent."
@@ -235,8 +221,8 @@ public final class MessagePoller {
                           + " broker had kept the session.")
               .causedBy("session"));
     }
-    if (!cursor.qos0Topics().isEmpty() && cursor.lastQos0() > start - WEEK) {
-      batch.gapUnlessNumbersGoOn(gap.apply(atQos0(cursor.qos0Topics().get(0))).causedBy("qos0"));
+    if (!cursor.qos0Topics().isEmpty() && cursor.lastQos0() > inlet.readUntil() - WEEK) {
+      batch.gapUnlessNumbersGoOn(inlet.gap(atQos0(cursor.qos0Topics().get(0))).causedBy("qos0"));
     }
     inlet.commit(batch);
     killedWhileConnecting = false;
@@ -247,14 +233,25 @@ public final class MessagePoller {
         .formatted(topic);
   }
 
-  private void subscribe(Subscription subscription, Inlet inlet) throws IOException {
-    Cursor cursor = cursor(inlet);
-    Optional<String> refusal =
-        subscription.subscribe(
-            filter, Optional.ofNullable(Strings.emptyToNull(cursor.subscribed())));
-    if (refusal.isPresent()) {
-      throw new IOException(refusal.get());
+  private boolean isSubscribed(Subscription subscription, Inlet inlet) throws IOException {
+    CompletableFuture<Optional<String>> answer = requireNonNull(subscribing);
+    if (!answer.isDone() && inlet.clocks().monotonic() - heardAt < Subscriber.TIMEOUT) {
+      return false;
     }
+    Optional<String> fault =
+        answer.getNow(
+            Optional.of(
+                "the broker does not answer the subscription to "
+                    + filter
+                    + ". Check its log and its access rules."));
+    if (fault.isPresent()) {
+      // It is tried again on a new connection, after a pause in which the fault shows.
+      if (inlet.clocks().monotonic() - heardAt > RETRY) {
+        subscription.end();
+      }
+      throw new IOException(fault.get());
+    }
+    Cursor cursor = cursor(inlet);
     if (!filter.equals(cursor.subscribed())) {
       Batch batch = new Batch().cursor(cursor.session(filter, false));
       if ("".equals(cursor.subscribed()) && inlet.readUntil() != 0) {
@@ -266,6 +263,7 @@ public final class MessagePoller {
       inlet.commit(batch);
     }
     subscribed = true;
+    return true;
   }
 
   private void commit(List<Publication> messages, Inlet inlet) {
@@ -311,7 +309,7 @@ public final class MessagePoller {
     if (lastAtQos0 != null) {
       long since = Math.max(cursor.lastQos0(), inlet.state().continuity().since());
       batch.gapUnlessNumbered(
-          Gap.of(since == 0 ? countingSince : since, now, atQos0(lastAtQos0)).causedBy("qos0"));
+          Gap.of(since == 0 ? joinedAt : since, now, atQos0(lastAtQos0)).causedBy("qos0"));
     }
     if (before / brokerQueue != queued / brokerQueue) {
       batch.gapUnlessNumbersGoOn(queueMayHaveFilled(inlet));
@@ -329,12 +327,12 @@ public final class MessagePoller {
   private Gap queueMayHaveFilled(Inlet inlet) {
     return inlet
         .gap(
-            "%d messages or more came without a pause, so the broker's queue may have filled and dropped others. If the broker keeps more, say so in the source's broker-queue."
+            "%d messages or more were waiting or came without a pause, so the broker's queue may have filled and dropped others. If the broker keeps more, say so in the source's broker-queue."
                 .formatted(brokerQueue))
         .causedBy("queue");
   }
 
-  private void queueIsEmpty(Inlet inlet) {
+  private void queueWasEmpty(Inlet inlet, long time) {
     Cursor cursor = cursor(inlet);
     // A small count can wait for the next message's commit.
     if (queued > 0 && queued >= brokerQueue / 10) {
@@ -351,6 +349,6 @@ public final class MessagePoller {
           queued >= brokerQueue ? batch.gapUnlessNumbersGoOn(queueMayHaveFilled(inlet)) : batch);
     }
     queued = 0;
-    inlet.caughtUp(countingSince);
+    inlet.caughtUp(time);
   }
 }

@@ -64,7 +64,10 @@ record MessageRecords(RecordShape shape, boolean plainText) {
                   "%s, record %d: %s".formatted(place, items.size() + 1, e.getMessage())));
         }
       }
-      return items;
+      // A list of something else, such as a curve, is one case.
+      return items.size() > 1 && items.stream().allMatch(Item::isUnreadable)
+          ? List.of(Item.unreadable(extra + text, text, items.get(0).detail()))
+          : items;
     } catch (BadEvent e) {
       return List.of(Item.unreadable(extra + text, text, place + ": " + e.getMessage()));
     }

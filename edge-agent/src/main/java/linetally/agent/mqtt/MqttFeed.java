@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Threads;
 import linetally.agent.receiver.Feed;
 import linetally.agent.receiver.Message;
 import linetally.agent.settings.Setting;
@@ -41,7 +40,8 @@ public final class MqttFeed implements Feed {
   public Delivery take() throws IOException {
     Subscriber subscriber = dialer.live();
     if (!subscriber.equals(asked)) {
-      subscribe(subscriber);
+      asked = subscriber;
+      subscription = subscriber.subscribe(filter, Optional.empty());
     }
     Optional<String> fault =
         subscription.getNow(Optional.of("the subscription is not confirmed yet."));
@@ -62,24 +62,6 @@ public final class MqttFeed implements Feed {
             .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
             .toList(),
         () -> subscriber.acknowledge(arrivals));
-  }
-
-  /**
-   * On a thread of its own, because the answer comes behind a session's backlog, which must be
-   * taken meanwhile.
-   */
-  private void subscribe(Subscriber subscriber) {
-    asked = subscriber;
-    subscription =
-        CompletableFuture.supplyAsync(
-            () -> {
-              try {
-                return subscriber.subscribe(filter, Optional.empty());
-              } catch (IOException e) {
-                return Optional.of(String.valueOf(e.getMessage()));
-              }
-            },
-            work -> Threads.daemon("subscribe", work).start());
   }
 
   @Override

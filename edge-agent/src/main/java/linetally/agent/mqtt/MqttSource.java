@@ -66,8 +66,7 @@ public final class MqttSource implements Source {
 
   @Override
   public long poll(Inlet inlet) throws IOException {
-    poller.poll(inlet, dialer::live);
-    return 200;
+    return poller.poll(inlet, dialer::live);
   }
 
   @Override

@@ -3,6 +3,7 @@ package linetally.agent.mqtt;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Threads;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,8 @@ interface Session {
   /** Subscribes at QoS 1, and returns the broker's code: Paho calls a refusal a success. */
   int subscribe(String filter, long timeout) throws IOException;
 
-  void unsubscribe(String filter, long timeout) throws IOException;
+  /** Completes on Paho's thread once the broker has answered. */
+  CompletableFuture<?> unsubscribe(String filter);
 
   void acknowledge(int id) throws IOException;
 

@@ -2,6 +2,7 @@ package linetally.agent.mqtt;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import linetally.agent.exchange.Inbox;
@@ -110,12 +111,27 @@ final class Session3 implements Session, MqttCallback {
   }
 
   @Override
-  public void unsubscribe(String filter, long timeout) throws IOException {
+  public CompletableFuture<?> unsubscribe(String filter) {
+    CompletableFuture<Boolean> answer = new CompletableFuture<>();
     try {
-      client.unsubscribe(filter).waitForCompletion(timeout);
+      client.unsubscribe(
+          filter,
+          null,
+          new IMqttActionListener() {
+            @Override
+            public void onSuccess(IMqttToken token) {
+              answer.complete(true);
+            }
+
+            @Override
+            public void onFailure(IMqttToken token, Throwable cause) {
+              answer.completeExceptionally(cause);
+            }
+          });
     } catch (MqttException e) {
-      throw new IOException(e);
+      answer.completeExceptionally(e);
     }
+    return answer;
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import linetally.agent.delivery.Causes;
 import linetally.agent.exchange.Inbox;
@@ -118,26 +119,37 @@ final class Session5 implements Session, MqttCallback {
 
   @Override
   public int subscribe(String filter, long timeout) throws IOException {
-    return finished(() -> client.subscribe(filter, 1), timeout).getReasonCodes()[0];
-  }
-
-  @Override
-  public void unsubscribe(String filter, long timeout) throws IOException {
-    finished(() -> client.unsubscribe(filter), timeout);
-  }
-
-  private interface Action {
-    IMqttToken start() throws MqttException;
-  }
-
-  private static IMqttToken finished(Action action, long timeout) throws IOException {
     try {
-      IMqttToken token = action.start();
+      IMqttToken token = client.subscribe(filter, 1);
       token.waitForCompletion(timeout);
-      return token;
+      return token.getReasonCodes()[0];
     } catch (MqttException e) {
       throw new IOException(e);
     }
+  }
+
+  @Override
+  public CompletableFuture<?> unsubscribe(String filter) {
+    CompletableFuture<Boolean> answer = new CompletableFuture<>();
+    try {
+      client.unsubscribe(
+          filter,
+          null,
+          new MqttActionListener() {
+            @Override
+            public void onSuccess(IMqttToken token) {
+              answer.complete(true);
+            }
+
+            @Override
+            public void onFailure(IMqttToken token, Throwable cause) {
+              answer.completeExceptionally(cause);
+            }
+          });
+    } catch (MqttException e) {
+      answer.completeExceptionally(e);
+    }
+    return answer;
   }
 
   @Override

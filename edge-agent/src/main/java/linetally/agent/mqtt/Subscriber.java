@@ -1,5 +1,7 @@
 package linetally.agent.mqtt;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import linetally.agent.delivery.Causes;
 import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Threads;
 
 /**
  * One connection of a persistent session. An acknowledgement is valid only on the connection that
@@ -19,6 +22,7 @@ import linetally.agent.delivery.Dialer;
  */
 final class Subscriber implements Dialer.Connection, Subscription {
   static final long TIMEOUT = 10_000;
+  private static final long BEHIND_A_BACKLOG = Duration.ofHours(1).toMillis();
   private static final int MAX_BYTES = 8 * 1024 * 1024;
 
   private final BlockingQueue<Publication> queue;
@@ -100,8 +104,7 @@ final class Subscriber implements Dialer.Connection, Subscription {
    * Whether messages wait. Paho reads no further, not even a subscription's answer, while too many
    * do.
    */
-  @Override
-  public boolean hasMessages() {
+  boolean hasMessages() {
     return !queue.isEmpty();
   }
 
@@ -127,26 +130,35 @@ final class Subscriber implements Dialer.Connection, Subscription {
   }
 
   @Override
-  public Optional<String> subscribe(String filter, Optional<String> earlier) throws IOException {
+  public CompletableFuture<Optional<String>> subscribe(String filter, Optional<String> earlier) {
+    return CompletableFuture.supplyAsync(
+        () -> awaitSubscription(filter, earlier),
+        work -> Threads.daemon("subscribe", work).start());
+  }
+
+  /** Nobody has this filter, so unsubscribing from it changes nothing. */
+  @Override
+  public CompletableFuture<?> roundTrip() {
+    return session.unsubscribe("linetally/round-trip");
+  }
+
+  private Optional<String> awaitSubscription(String filter, Optional<String> earlier) {
     try {
-      int code = session.subscribe(filter, TIMEOUT);
+      int code = session.subscribe(filter, BEHIND_A_BACKLOG);
       if (earlier.isPresent() && !earlier.get().equals(filter)) {
-        session.unsubscribe(earlier.get(), TIMEOUT);
+        session.unsubscribe(earlier.get()).orTimeout(BEHIND_A_BACKLOG, MILLISECONDS).join();
       }
       return refusal(code, filter);
     } catch (IOException | RuntimeException e) {
       end();
-      throw new IOException(
-          "subscribing to "
-              + filter
-              + " failed ("
-              + Causes.of(e)
-              + "). Check the broker's access rules.",
-          e);
+      return Optional.of(
+          "subscribing to %s failed (%s). Check the broker's access rules."
+              .formatted(filter, Causes.of(e)));
     }
   }
 
-  void end() {
+  @Override
+  public void end() {
     sockets.cut();
     ended.complete(true);
   }

@@ -1,12 +1,11 @@
 package linetally.agent.mqtt;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** One connection of a persistent session, as a source uses it. */
 public interface Subscription {
-  boolean hasMessages();
 
   List<Publication> take();
 
@@ -16,8 +15,14 @@ public interface Subscription {
   void acknowledge(List<Publication> messages);
 
   /**
-   * Subscribes, in place of an earlier filter if one is given. Returns why the broker refuses, if
-   * it does.
+   * Subscribes, in place of an earlier filter if one is given. The answer is why that failed, if it
+   * did. It comes behind a session's backlog, which must be taken meanwhile.
    */
-  Optional<String> subscribe(String filter, Optional<String> earlier) throws IOException;
+  CompletableFuture<Optional<String>> subscribe(String filter, Optional<String> earlier);
+
+  /** Asks the broker something, whose answer comes behind all that it has sent so far. */
+  CompletableFuture<?> roundTrip();
+
+  /** Ends the connection, so that a new one is made. */
+  void end();
 }

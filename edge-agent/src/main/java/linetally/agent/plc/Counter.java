@@ -78,7 +78,7 @@ public final class Counter {
    * @param askedAt the wall clock just before the read
    */
   public void take(long value, long askedAt) {
-    long now = inlet.clocks().monotonic();
+    long now = inlet.elapsed();
     Cursor cursor = inlet.cursor(Cursor.class).orElse(null);
     if (!started) {
       long away = cursor == null ? 0 : wall() - Math.max(cursor.at(), inlet.readUntil());

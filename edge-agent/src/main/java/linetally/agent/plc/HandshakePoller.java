@@ -35,7 +35,7 @@ public final class HandshakePoller {
   /** Returns how many milliseconds the next poll can wait. */
   public long poll(StationTags tags) throws IOException {
     long askedAt = inlet.clocks().wall();
-    long now = inlet.clocks().monotonic();
+    long now = inlet.elapsed();
     boolean interrupted = !started || now - lastPoll > 3 * POLL;
     StationTags.Numbers numbers = tags.numbers();
     Handshake.Cursor cursor = inlet.cursor(Handshake.Cursor.class).orElse(null);
@@ -64,7 +64,7 @@ public final class HandshakePoller {
     lastPoll = now;
     if (numbers.pending()) {
       tags.acknowledge(numbers.sequence());
-      lastPart = inlet.clocks().monotonic();
+      lastPart = inlet.elapsed();
     } else {
       acknowledged = true;
     }

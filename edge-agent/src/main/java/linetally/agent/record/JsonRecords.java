@@ -31,6 +31,7 @@ public final class JsonRecords {
       bytes = text.getBytes(UTF_8);
     }
     JsonNode value = EventForm.parse(bytes, 0, bytes.length);
+    EventForm.checkLimits(value);
     return text.contains("\\u0000") ? unpadded(value) : value;
   }
 

@@ -268,4 +268,104 @@ class FollowingTest extends FolderRig {
         .extracting(Gap::from, Gap::to, Gap::least)
         .containsExactly(4L, 6L, 3L);
   }
+
+  @Test
+  void aRowThatStaysDoesNotHideWhatWasOverwrittenBesideIt() throws IOException {
+    put("last.csv", HEADER + rows("MASTER K7"));
+    put("last.csv", HEADER + rows("MASTER B2"));
+    assertThat(ledger.gaps).hasSize(1);
+    run(1_000);
+    start(ID);
+    clock.pass(60_000);
+    put("last.csv", HEADER + rows("X9 B2"));
+    assertThat(ledger.gaps).hasSize(2);
+  }
+
+  @Test
+  void anotherStationsRotatedFilesAreNotTaken() throws IOException {
+    start(ID + ", files: [st1.csv]");
+    put("st1.csv", HEADER + rows("A1"));
+    folder.write("st2.csv.1", HEADER + rows("B1"));
+    folder.append("st1.csv", rows("A2"));
+    folder.rename("st1.csv", "st1.csv.1");
+    folder.append("st2.csv.1", rows("B2"));
+    put("st1.csv", HEADER + rows("A3"));
+    assertThat(ledger.told()).isEqualTo("A1 A2 A3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'OK;G1001\n', G1001 G10? G1002", "'', G10 G1002?"})
+  void aCopyThatIsBrokenOffAndBegunAnewInventsNoPartUnnoticed(String above, String expected) {
+    folder.write("a.csv", HEADER + above + "OK;G10");
+    run(6);
+    folder.write("a.csv", "");
+    run(2);
+    put("a.csv", HEADER + above + rows("G1002"));
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"archive/a.csv, A1 A2, 0", "'', A2, 1"})
+  void aFileThatHadOnlyItsHeaderIsFollowedToo(String movedTo, String expected, int gaps)
+      throws IOException {
+    put("a.csv", HEADER);
+    start(ID);
+    clock.pass(60_000);
+    folder.append("a.csv", rows("A1"));
+    if (movedTo.isEmpty()) {
+      folder.remove("a.csv");
+    } else {
+      folder.rename("a.csv", movedTo);
+    }
+    put("a.csv", HEADER + rows("A2"));
+    assertThat(ledger.told()).isEqualTo(expected);
+    assertThat(ledger.gaps).hasSize(gaps);
+  }
+
+  @Test
+  void anOutageThatIsLongerThanAFileLivesIsAGap() throws IOException {
+    folder.write("notes.txt", "");
+    put("1.csv", HEADER + rows("A1"));
+    run(4 * 3_600);
+    folder.remove("1.csv");
+    run(2);
+    for (long hours : List.of(1L, 5L)) {
+      assertThat(ledger.gaps).isEmpty();
+      start(ID);
+      clock.pass(hours * 3_600_000);
+      put(hours + "h.csv", HEADER + rows("B" + hours));
+    }
+    assertThat(ledger.gaps).hasSize(1);
+  }
+
+  @Test
+  void aStationThatMovesOnToASubfolderIsAFault() {
+    put("a.csv", HEADER + rows("A1"));
+    run(600);
+    folder.write("backup/a.csv", folder.text("a.csv"));
+    run(120);
+    assertThat(failure).isEmpty();
+    folder.write("2026-10/a.csv", HEADER + rows("A2 A3"));
+    run(120);
+    assertThat(failure).contains("2026-10/a.csv");
+  }
+
+  @Test
+  void oldFilesInAnyOrderHaveNoHoles() throws IOException {
+    start(ID + ", sequence: '{serial}'");
+    folder.write(
+        "odd.csv",
+        HEADER
+            + IntStream.range(0, 700)
+                .mapToObj(n -> rows("A" + (1_399 - 2 * n)))
+                .collect(Collectors.joining()));
+    put(
+        "even.csv",
+        HEADER
+            + IntStream.range(0, 700)
+                .filter(n -> n != 650)
+                .mapToObj(n -> rows("A" + 2 * n))
+                .collect(Collectors.joining()));
+    assertThat(ledger.gaps).singleElement().extracting(Gap::least).isEqualTo(1L);
+  }
 }

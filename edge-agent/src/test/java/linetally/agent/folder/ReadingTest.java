@@ -29,19 +29,28 @@ class ReadingTest extends FolderRig {
       delimiter = '|',
       textBlock =
           """
-          serial  | Serial,Check,Result / A1,Serial,OK / A2,Torque,OK / A3,serial,OK | A1 A2 A3
-          serial  | Serial,Check / AB,Serial / CD,Torque                            | AB CD
-          serial  | Serial,Result / A1,OK / Serial,Result / A2,OK                   | A1 A2
-          serial  | Serial,Result / A1,OK / Line,Serial,Angle / 3,A2,90             | A1 A2
-          serial  | Serial;A1001 / Serial;Step / A1001;1                            | A1001
-          serial  | Station 40,Line 3 / sep=; / Serial;Result / A1;OK               | A1
-          serial  | Serial,1,2 / A1,5,6                                             | A1
-          serial  | Serial,Torque / [-],[Nm] / A1,12.5 / Total,12.5                 | unreadable A1 unreadable
+              serial  | Serial,Check,Result / A1,Serial,OK / A2,Torque,OK / A3,serial,OK | A1 A2 A3
+              serial  | Serial,Check / AB,Serial / CD,Torque                            | AB CD
+              serial  | Serial,Result / A1,OK / Serial,Result / A2,OK                   | A1 A2
+              serial  | Serial,Result / A1,OK / Line,Serial,Angle / 3,A2,90             | A1 A2
+              serial  | Serial;A1001 / Serial;Step / A1001;1                            | A1001
+              serial  | Station 40,Line 3 / sep=; / Serial;Result / A1;OK               | A1
+              serial  | Serial,1,2 / A1,5,6                                             | A1
+              serial  | Serial,Torque / [-],[Nm] / A1,12.5 / Total,12.5                 | unreadable A1 unreadable
+              serial  | serial;check;result / K7A;Torque;OK; / K7B;Serial;OK; / K7C;Angle;OK; | K7A K7B K7C
+          serial  | A1001;OK / A1002;OK / serial;result / A1003;OK                  | unreadable unreadable A1003
+          serial  | serial,PT100 / A1001,21.5 / A1002,21.7                          | A1001 A1002
+          serial  | serial;Kraft 500N / A1;21 / A2;22                               | A1 A2
+          serial  | serial,temp1 / ABCDEF,21.5 / ABCDEG,21.7                        | ABCDEF ABCDEG
+          serial  | Station;ST40;Line;3 / serial;result / KXQW;OK / KXQZ;OK         | KXQW KXQZ
+          serial  | serial;torque / A1;5 / Average;5 / Total: 1;5                   | A1 unreadable unreadable
+          sn      | SN;AB12 / Step1;OK / Step2;OK                                   | unreadable
+          sn      | SN;A1001;OK / T1;23.4;OK / T2;23.9;OK                           | unreadable
           2d code | 2D Code;Result / A1;OK                                          | A1
-          sn      | START;Prog;B-7;1.0 / SN;A1001 / BOARDRESULT;PASS / END;PASS;6:00 | unreadable
-          sn      | START;Prog;B-7;1.0 / SN;ABC / BOARDRESULT;PASS                  | unreadable
-          sn      | SN;A1001 / R1;PASS / R2;PASS                                    | unreadable
-          serial  | Serial;Result / A1;OK / 1.23456789012346E+018;OK / 1,2e+18;OK   | A1 unreadable unreadable
+              sn      | START;Prog;B-7;1.0 / SN;A1001 / BOARDRESULT;PASS / END;PASS;6:00 | unreadable
+              sn      | START;Prog;B-7;1.0 / SN;ABC / BOARDRESULT;PASS                  | unreadable
+              sn      | SN;A1001 / R1;PASS / R2;PASS                                    | unreadable
+              serial  | Serial;Result / A1;OK / 1.23456789012346E+018;OK / 1,2e+18;OK   | A1 unreadable unreadable
           """)
   void dataStaysDataAndAFileThatIsNoTableSendsNothing(String id, String text, String expected)
       throws IOException {

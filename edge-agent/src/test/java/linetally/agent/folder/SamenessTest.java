@@ -56,14 +56,14 @@ class SamenessTest extends FolderRig {
           id: '{s}-{t}'              | 2026-09-28 18:00:31     | 9/28/2026 6:00 PM
           id: '{s}-{t}'              | 2026-09-08              | 08.09.26
           id: '{s}-{t}'              | 06:00:31                | 6:00:31
-          id: '{t}'                  | 123456789012345678      | 123456789012345000
+          id: '{s}-{t}'              | 123456789012345678      | 123456789012345000
           """)
   void anIdThatASpreadsheetHasRespelledIsHeld(String settings, String original, String saved)
       throws IOException {
     start(settings);
-    put("a.csv", "s;t\nst;" + original + "\n");
+    put("a.csv", "s;t\nst;" + original + "\nother;" + original + "\n");
     put("b.csv", "s;t\nst;" + saved + "\n");
-    assertThat(ledger.events).hasSize(2);
+    assertThat(ledger.events).hasSize(3);
     assertThat(ledger.details()).singleElement().asString().contains("spreadsheet");
   }
 
@@ -73,10 +73,12 @@ class SamenessTest extends FolderRig {
       quoteCharacter = '"',
       textBlock =
           """
-              id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:00 | 28.09.2026 06:00:31
-              id: '{s}-{t}'              | 2026-01-02          | 2026-02-01
-              id: '{t}'                  | 1234567890123450    | 1234567890123451
-          id: '{t}'                  | 4711-01-02          | 4811-01-02
+                  id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:00 | 28.09.2026 06:00:31
+                  id: '{s}-{t}', time: '{t}' | 2026-09-28T06:01    | 2026-09-28T06:01:20
+          id: '{t}'                  | 3-12-0001           | 3-12-0101
+          id: '{s}-{t}'              | 2026-01-02          | 2026-02-01
+                  id: '{t}'                  | 1234567890123450    | 1234567890123451
+              id: '{t}'                  | 4711-01-02          | 4811-01-02
           """)
   void idsThatAreMerelyNearAreTwoParts(String settings, String one, String other)
       throws IOException {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MessagePollerTest {
   private final SimulatedClock clock = new SimulatedClock();
@@ -63,6 +64,7 @@ class MessagePollerTest {
     stop();
     publish(0, messages, 1);
     start("id: '{n}'" + more);
+    run(5);
     assertThat(ledger.events).hasSize(Math.min(1_000, messages));
     assertThat(ledger.gaps)
         .hasSize(gaps)
@@ -99,7 +101,7 @@ class MessagePollerTest {
                 .map(gap -> gap.from() + "-" + gap.to())
                 .collect(Collectors.joining()))
         .isEqualTo(gaps);
-    assertThat(inlet.readUntil()).isGreaterThan(clock.wall() - 3_000);
+    assertThat(inlet.readUntil()).isGreaterThan(clock.wall() - 6_000);
   }
 
   @Test
@@ -185,5 +187,40 @@ class MessagePollerTest {
     broker.publish("d", "{\"n\":2,\"t\":" + clock.wall() / 1_000 + "}", 1);
     run(1);
     assertThat(inlet.incidents()).isEmpty();
+  }
+
+  @Test
+  void aBacklogOnASlowLinkIsNotTakenForAnEmptyQueue() throws IOException {
+    start("id: '{n}'");
+    broker.perPoll = 3;
+    long before = clock.wall();
+    publish(0, 1_200, 1);
+    run(60);
+    assertThat(inlet.readUntil()).isLessThanOrEqualTo(before);
+    run(20);
+    assertThat(ledger.events).hasSize(1_000);
+    assertThat(ledger.gaps).hasSize(1);
+  }
+
+  @Test
+  void aSteadyStreamIsNoBacklog() throws IOException {
+    start("id: '{n}'");
+    publish(0, 15, 1);
+    for (int n = 15; n < 3_000; n += 15) {
+      run(1);
+      publish(n, n + 5, 1);
+      poller.poll(inlet, () -> broker.live(poller));
+      publish(n + 5, n + 15, 1);
+    }
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[12.5,12.5,12.7]", "{\"n\":1,\"x\":100e2147483647}"})
+  void aListOfNumbersOrANumberPastTheLimitIsOneCase(String message) throws IOException {
+    start("id: '{n}'");
+    broker.publish("d", message, 1);
+    run(1);
+    assertThat(ledger.told()).isEqualTo("unreadable");
   }
 }

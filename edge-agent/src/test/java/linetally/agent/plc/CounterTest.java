@@ -50,6 +50,7 @@ class CounterTest {
           500 +600 500                   | gap
           500 +600 480                   | 480? gap
           500 restart 20 21              | 20? gap 1
+          500 asleep 510                 | 10 gap
           500 restart back 501           | 1 gap
           2 0 3                          | 1 gap
           1 0 1                          | gap
@@ -101,6 +102,7 @@ class CounterTest {
     for (String word : Splitter.on(' ').split(story)) {
       switch (word) {
         case "new", "restart" -> counter = null;
+        case "asleep" -> clock.step(8 * 3_600_000);
         case "back" -> clock.step(-3_600_000);
         case "rebuild" -> {
           counter = null;

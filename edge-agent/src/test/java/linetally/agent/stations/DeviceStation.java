@@ -22,6 +22,7 @@ final class DeviceStation extends Station {
 
   DeviceStation(SplittableRandom random, SimulatedClock clock) {
     super(random, clock);
+    broker.perPoll = random.nextBoolean() ? 2 : 20;
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import linetally.agent.mqtt.MessagePoller;
 import linetally.agent.mqtt.Publication;
 import linetally.agent.mqtt.Subscription;
@@ -19,6 +20,8 @@ import linetally.agent.mqtt.Subscription;
  * its queue.
  */
 public final class MemoryBroker {
+  private static final int WINDOW = 20;
+
   private final int capacity;
   private final Deque<Publication> queue = new ArrayDeque<>();
   private final List<Publication> unacknowledged = new ArrayList<>();
@@ -27,6 +30,9 @@ public final class MemoryBroker {
   private int nextId;
   private Subscription connection;
   public boolean reachable = true;
+
+  /** How many messages the link carries between two polls. */
+  public int perPoll = WINDOW;
 
   public MemoryBroker(int capacity) {
     this.capacity = capacity;
@@ -78,17 +84,31 @@ public final class MemoryBroker {
   }
 
   private final class Connection implements Subscription {
-    @Override
-    public boolean hasMessages() {
-      return !queue.isEmpty();
-    }
+    private CompletableFuture<Boolean> answer = new CompletableFuture<>();
+    private int beforeAnswer;
 
     @Override
     public List<Publication> take() {
-      while (!queue.isEmpty() && unacknowledged.size() < 64) {
+      while (!queue.isEmpty() && unacknowledged.size() < perPoll) {
         unacknowledged.add(queue.remove());
+        beforeAnswer--;
+      }
+      if (beforeAnswer <= 0) {
+        answer.complete(true);
       }
       return List.copyOf(unacknowledged);
+    }
+
+    @Override
+    public CompletableFuture<?> roundTrip() {
+      beforeAnswer = Math.min(WINDOW, queue.size());
+      answer = new CompletableFuture<>();
+      return answer;
+    }
+
+    @Override
+    public void end() {
+      disconnect();
     }
 
     @Override
@@ -97,9 +117,9 @@ public final class MemoryBroker {
     }
 
     @Override
-    public Optional<String> subscribe(String filter, Optional<String> earlier) {
+    public CompletableFuture<Optional<String>> subscribe(String filter, Optional<String> earlier) {
       subscribed = true;
-      return Optional.empty();
+      return CompletableFuture.completedFuture(Optional.empty());
     }
   }
 }
