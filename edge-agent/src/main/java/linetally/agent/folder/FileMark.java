@@ -206,6 +206,10 @@ final class FileMark {
     return end == 0 || (file.size() >= end && file.check(end) == check);
   }
 
+  boolean hasWholeRecord() {
+    return nextId != null && (lastRow == null || lastRow.recordedAs() == null || records > 1);
+  }
+
   boolean hasRowToTake() {
     return lastRow != null && lastRow.recordedAs() == null;
   }

@@ -178,6 +178,10 @@ public final class FolderSource implements Source {
     lastLook = askedAt;
     lookedAt = inlet.elapsed();
     boolean more = read(inlet, lookBefore);
+    // A time that is still to come is from before the clock was set back.
+    watched
+        .values()
+        .forEach(file -> file.unreadSince = file.unreadSince > askedAt ? 0 : file.unreadSince);
     Optional<WatchedFile> behind =
         watched.values().stream()
             .filter(WatchedFile::isBehind)

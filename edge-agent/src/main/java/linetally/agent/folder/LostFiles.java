@@ -99,8 +99,12 @@ final class LostFiles {
         // Only its ends are compared, so a large file that has changed without growing is read
         // again.
         boolean goesOn = mark.goesOnIn(open);
-        // And a file with no record yet starts like any other.
-        goesOn &= mark.hasRecords || mark.size < 0 || mark.inode == file.inode();
+        // And a file with no whole record yet starts like any other.
+        goesOn &=
+            mark.hasWholeRecord()
+                || mark.size < 0
+                || mark.inode == file.inode()
+                || mark.modified == file.modified();
         if (!goesOn
             || (mark.end > 2 * OpenFile.SAMPLE
                 && open.size() <= mark.length
@@ -231,7 +235,7 @@ final class LostFiles {
         Gap.of(
                 since(one),
                 wall,
-                "%s was removed, or moved away, %s. Let files rest in the folder for some hours before they are removed."
+                "%s was removed, or moved away, %s. Let files rest in the folder for days before they are removed."
                     .formatted(one.name(), when))
             .causedBy("removed"));
   }
@@ -251,7 +255,7 @@ final class LostFiles {
     boolean isWatched = Math.abs(wall - lastSeen) <= Inlet.PROMPT;
     if (earlier != null) {
       next.replaced = earlier;
-    } else if (mark.hasRecords || unread || !isWatched) {
+    } else {
       next.replaced =
           new FileMark.Replaced(
               mark.origin,
@@ -305,6 +309,8 @@ final class LostFiles {
             && !cursor.hadLately(Habit.CUTS_ROWS, wall)
             && (!mark.grown || cursor.has(Habit.ALWAYS_ENDS_LATE));
     new Overwrite(inlet, one.name(), mark).judge(List.of(item), true, true, batch);
+    // The number at the end of a cut id says nothing about the next.
+    mark.nextId = whole ? mark.nextId : null;
     mark.countedRow =
         whole && row.text().length() < 1_000
             ? new FileMark.CountedRow(row.text().strip(), FileRead.idOf(item))

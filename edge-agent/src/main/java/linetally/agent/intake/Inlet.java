@@ -243,10 +243,7 @@ public final class Inlet {
               + " ledger would give the earlier records other ids. Remove the files and retained"
               + " messages that were read before the change.");
     }
-    boolean late =
-        before.backlog()
-            && before.readUntil() != 0
-            && Math.abs(clocks.wall() - before.readUntil()) > PROMPT;
+    boolean late = before.backlog() && Math.abs(clocks.wall() - before.readUntil()) > PROMPT;
 
     Continuity after =
         new Continuity(before.since() == 0 ? time : before.since(), time, false, false, idSettings);

@@ -119,10 +119,8 @@ final class Sightings {
   /**
    * Notes how a new record is spelled, and returns whether it differs from a known one only in what
    * a spreadsheet does. Its id shows that or, once ids are made in another way, its values.
-   *
-   * @param alone whether it came by itself. Only an original that has grown is read after its copy.
    */
-  boolean respells(Fingerprint print, long origin, boolean alone, String idSettings) {
+  boolean respells(Fingerprint print, long origin, String idSettings) {
     Spelling id = print.id();
     Spelling record = print.record();
     boolean alike = false;
@@ -133,7 +131,7 @@ final class Sightings {
                   .anyMatch(shorter -> resembles(shorter, "m", id, name(origin)));
       // The record's time is in the id in one spelling already.
       if (id.wholeMinutes() || !id.form().isEmpty()) {
-        noteOnce(id.exact(), id.wholeMinutes() && !alone ? "m" : "e", id, name(origin));
+        noteOnce(id.exact(), id.wholeMinutes() ? "m" : "e", id, name(origin));
       }
       id.shortened().forEach(shorter -> noteOnce(shorter, "s", id, name(origin)));
     }

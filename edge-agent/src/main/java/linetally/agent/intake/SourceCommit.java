@@ -178,8 +178,7 @@ final class SourceCommit {
     ActionId actionId = fields.event().actionId();
     boolean respelled =
         item.fingerprint() != null
-            && sightings.respells(
-                item.fingerprint(), entry.origin(), batch.entries.size() == 1, idSettings);
+            && sightings.respells(item.fingerprint(), entry.origin(), idSettings);
     boolean hasEarlier =
         entry.completes() != null && ledger.knows(events.actionId(entry.completes()));
     Batch.Before before = hasEarlier ? Batch.Before.NO : entry.before();

@@ -181,6 +181,11 @@ public final class Counter {
         // It was no reset: the PLC took long to start.
         from = cursor.beforeReset();
         elapsed = Math.max(sinceCertain, wall() - cursor.at());
+        doubt =
+            counted || value == from
+                ? ""
+                : "The counter read %d, then 0 for a long time, then %d. If this ledger is an old copy, those parts may be counted already."
+                    .formatted(from, value);
       } else if (cursor.beforeReset() > 1) {
         doubt =
             "The counter read %d, then 0, then %d. That is %d parts if it was reset, and %d if the PLC only showed 0 while it started."

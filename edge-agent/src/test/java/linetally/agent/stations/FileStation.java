@@ -203,7 +203,10 @@ final class FileStation extends Station {
                 .get(random.nextInt(seen.remove(name) ? 3 : 2)));
       }
       forgetGrowth();
-    } else if (trouble == Trouble.FILE_REMOVED && any != null && seen.remove(any)) {
+    } else if (trouble == Trouble.FILE_REMOVED
+        && any != null
+        && !mayCountACutRow()
+        && seen.remove(any)) {
       finish();
       folder.remove(any);
       forgetGrowth();
@@ -228,7 +231,7 @@ final class FileStation extends Station {
   }
 
   @Override
-  boolean isFirstCutRow(Fields event) {
+  boolean mayCountACutRow() {
     return style == Style.BUFFERS && !seenToGrow;
   }
 

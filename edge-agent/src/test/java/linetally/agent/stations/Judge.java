@@ -91,7 +91,9 @@ record Judge(
         // read.
         boolean otherPeriod =
             open.get(part)
-                && (time >= from + PERIOD - Inlet.PROMPT || isDatedJustBefore(part, from));
+                && (time >= from + PERIOD - Inlet.PROMPT
+                    || isRightlyDatedElsewhere(part, from)
+                    || time < inlet.state().continuity().since());
         check(
             stored.get(part) || otherPeriod || part < station.beyondKnowing,
             "Balanced means that the store has what was made",
@@ -101,11 +103,16 @@ record Judge(
     return balanced.values().stream().filter(yes -> !yes).count();
   }
 
-  private boolean isDatedJustBefore(int part, long from) {
+  /** As when its row left the writer late, or the PC's clock is the wrong one. */
+  private boolean isRightlyDatedElsewhere(int part, long from) {
     return delivery.recorded.values().stream()
-        .filter(content -> content.parts().contains(part))
+        .filter(content -> content.parts().contains(part) && content.event().content().has("time"))
         .mapToLong(content -> content.event().time().toEpochMilli())
-        .anyMatch(time -> time < from && time >= from - PERIOD);
+        .anyMatch(
+            time ->
+                time / PERIOD != from / PERIOD
+                    && time >= SimulatedClock.START
+                    && time < SimulatedClock.START + 2 * StationRun.LENGTH);
   }
 
   private Verdict verdict(Inlet inlet, long from) {

@@ -98,11 +98,8 @@ abstract class Station {
    */
   abstract List<Integer> partsOf(Fields event);
 
-  /**
-   * Whether an invented part is the start of a row that was counted before anything showed that its
-   * file grows.
-   */
-  boolean isFirstCutRow(Fields event) {
+  /** Whether its file may end in a cut row, and nothing has shown yet that the file grows. */
+  boolean mayCountACutRow() {
     return false;
   }
 

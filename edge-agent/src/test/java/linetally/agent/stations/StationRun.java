@@ -186,7 +186,7 @@ final class StationRun {
     for (Arrival arrival : change.arrivals()) {
       Fields event = arrival.event().fields();
       Delivery.Content content =
-          new Delivery.Content(event, station.partsOf(event), station.isFirstCutRow(event));
+          new Delivery.Content(event, station.partsOf(event), station.mayCountACutRow());
       delivery.record(arrival, content);
       tell(
           () ->
