@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
+import linetally.agent.record.Item;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 final class FileMark {
   /** Leaves room for the rest in the ledger's column. */
-  private static final int MAX_ROW = 24_000;
+  private static final int MAX_ROW = 16_000;
 
   private static final Pattern FORMAT_1 = Pattern.compile("(?:-|\\w+:(\\d+):(-?\\d+)) (\\d+) \\w*");
 
@@ -29,17 +32,30 @@ final class FileMark {
    *
    * @param row absent once it is recorded, or if it is too long to keep
    * @param digest of its text
-   * @param looksCut whether it ends where a buffer would, or in an id that is too short
+   * @param atBuffer whether it ends where a writer's buffer would
+   * @param shorter whether its last cell is shorter than that of the row above
+   * @param endsInId whether that cell is part of its id
    * @param recordedAs its id, once it is counted or held
    */
   record LastRow(
       @JsonProperty("row") @Nullable Row row,
       @JsonProperty("digest") long digest,
-      @JsonProperty("looksCut") boolean looksCut,
+      @JsonProperty("atBuffer") boolean atBuffer,
+      @JsonProperty("shorter") boolean shorter,
+      @JsonProperty("endsInId") boolean endsInId,
       @JsonProperty("recordedAs") @Nullable String recordedAs) {
-    static LastRow of(Row row, boolean looksCut) {
+    static LastRow of(Row row, boolean atBuffer, boolean shorter, boolean endsInId) {
       return new LastRow(
-          Json.write(row).length() > MAX_ROW ? null : row, digestOf(row), looksCut, null);
+          Json.write(row).length() > MAX_ROW ? null : row,
+          digestOf(row),
+          atBuffer,
+          shorter,
+          endsInId,
+          null);
+    }
+
+    LastRow recorded(Item item) {
+      return new LastRow(null, digest, atBuffer, shorter, endsInId, idOf(item));
     }
 
     static long digestOf(Row row) {
@@ -191,6 +207,11 @@ final class FileMark {
             Long.parseLong(requireNonNullElse(old.group(2), "0")),
             Long.parseLong(old.group(3)));
     return mark;
+  }
+
+  /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
+  static String idOf(Item item) {
+    return Ascii.truncate(item.id(), EventForm.MAX_NAME + 1, "");
   }
 
   String write() {

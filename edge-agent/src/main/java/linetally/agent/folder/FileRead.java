@@ -1,17 +1,12 @@
 package linetally.agent.folder;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
-import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.BadEvent;
-import linetally.agent.event.EventForm;
 import linetally.agent.folder.FolderCursor.Habit;
 import linetally.agent.intake.Batch;
 import linetally.agent.intake.Inlet;
@@ -22,13 +17,6 @@ import linetally.agent.record.Item;
  * mark.
  */
 final class FileRead {
-  /**
-   * How many times {@code settle} a row waits that is surely cut. A writer's buffer fills slowly.
-   */
-  private static final int PATIENCE = 120;
-
-  private static final int WRITERS_BUFFER = 4_096;
-
   private final Folder folder;
   private final ResultFiles files;
   private final Inlet inlet;
@@ -169,7 +157,7 @@ final class FileRead {
     watched.dueAt =
         watched.faultySince != null && !mark.complete
             ? watched.faultySince + settle
-            : watched.steadySince + (settled ? PATIENCE * settle : settle);
+            : watched.steadySince + (settled ? LastRowRules.PATIENCE * settle : settle);
   }
 
   private Batch take(Chunk chunk, OpenFile file, boolean grew, boolean settled) throws IOException {
@@ -207,21 +195,13 @@ final class FileRead {
     mark.position = records.next();
     List<Row> taken = new ArrayList<>(rows);
     List<Item> items = new ArrayList<>(records.items());
-    boolean hasRowAbove = mark.nextId != null || !rows.isEmpty();
     if (last == null) {
       mark.lastRow = null;
-    } else if (mark.lastRow == null) {
-      mark.lastRow =
-          FileMark.LastRow.of(
-              last, endsAtABuffer(file) || (isShorter(file, last, hasRowAbove) && endsInId(last)));
-    }
-    if (last != null && settled && mark.hasRowToTake()) {
-      Optional<Item> item = settledRow(last, hasRowAbove, file);
+    } else {
+      Optional<Item> item = lastRow(last, mark.nextId != null || !rows.isEmpty(), file, settled);
       if (item.isPresent()) {
         taken.add(last);
         items.add(item.get());
-        mark.lastRow =
-            new FileMark.LastRow(null, FileMark.LastRow.digestOf(last), false, idOf(item.get()));
       }
     }
     for (int i = 0; i < items.size(); i++) {
@@ -267,69 +247,27 @@ final class FileRead {
     cursor = cursor.with(habit, inlet.clocks().wall());
   }
 
-  /**
-   * What to record for a last row with no line end, once the writer has rested. It may have to wait
-   * on.
-   */
-  private Optional<Item> settledRow(Row row, boolean hasRowAbove, OpenFile file)
+  /** Keeps a last row with no line end in the mark, and returns its record once that is due. */
+  private Optional<Item> lastRow(Row row, boolean hasRowAbove, OpenFile file, boolean settled)
       throws IOException {
+    LastRowRules rules = new LastRowRules(files.shape(), name, mark, cursor, inlet.clocks().wall());
+    FileMark.LastRow kept =
+        mark.lastRow == null ? rules.describe(row, hasRowAbove, file) : mark.lastRow;
+    mark.lastRow = kept;
+    if (!settled || kept.recordedAs() != null) {
+      return Optional.empty();
+    }
     Item item =
         files
             .records(name, List.of(row), mark.position, watched.file.modified() / 1_000)
             .items()
             .get(0);
-    boolean buffered =
-        endsAtABuffer(file)
-            || (!mark.json && cursor.hadLately(Habit.CUTS_ROWS, inlet.clocks().wall()));
-    if (buffered || (mark.grown && item.isUnreadable())) {
-      return now() - watched.steadySince < PATIENCE * settle
-          ? Optional.empty()
-          : Optional.of(cutOff(item, name));
+    if (rules.isSurelyCut(kept, item)
+        && now() - watched.steadySince < LastRowRules.PATIENCE * settle) {
+      return Optional.empty();
     }
-    boolean shorter = isShorter(file, row, hasRowAbove);
-    // The first time can be an accident of a writer's buffer.
-    boolean endsLate =
-        cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !shorter);
-    return Optional.of(
-        (shorter && endsInId(row)) || (mark.grown && !endsLate) ? cutOff(item, name) : item);
-  }
-
-  private boolean endsAtABuffer(OpenFile file) {
-    return !mark.json && file.size() % WRITERS_BUFFER == 0;
-  }
-
-  private boolean endsInId(Row row) {
-    return row.values() != null
-        && Streams.findLast(row.values().propertyStream())
-            .filter(cell -> files.shape().idColumns().contains(cell.getKey()))
-            .isPresent();
-  }
-
-  /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
-  static String idOf(Item item) {
-    return Ascii.truncate(item.id(), EventForm.MAX_NAME + 1, "");
-  }
-
-  /** Whether the row's last cell is shorter than that of the row above. */
-  private boolean isShorter(OpenFile file, Row row, boolean hasRowAbove) throws IOException {
-    if (mark.json || !hasRowAbove) {
-      return false;
-    }
-    long offset = mark.position.offset();
-    String above =
-        new String(file.range(Math.max(0, offset - 256), offset), ISO_8859_1)
-            .replace("\0", "")
-            .strip();
-    CharMatcher start = CharMatcher.anyOf(mark.position.marks().separator() + "\r\n");
-    return row.text().length() - start.lastIndexIn(row.text())
-        < above.length() - start.lastIndexIn(above);
-  }
-
-  static Item cutOff(Item item, String name) {
-    return item.ambiguous(
-        "It is the last line of "
-            + name
-            + ", and has no line end, so its last cell may be cut off.");
+    mark.lastRow = kept.recorded(item);
+    return Optional.of(rules.isWhole(kept, item) ? item : rules.held(item));
   }
 
   private Batch.Entry entry(Item item, Row row) {

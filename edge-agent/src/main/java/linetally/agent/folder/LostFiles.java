@@ -88,35 +88,10 @@ final class LostFiles {
   boolean settle(List<WatchedFile> suspects) throws IOException {
 
     for (WatchedFile suspect : suspects) {
-      String name = suspect.file.name();
-      Folder.File file = listed.get(name);
-      FileMark mark = mark(name).orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
-      if (file == null) {
-        lost.add(new Lost(name, suspect, mark, false));
-        continue;
-      }
-      try (OpenFile open = files.open(folder.open(name), file.size())) {
-        // Only its ends are compared, so a large file that has changed without growing is read
-        // again.
-        boolean goesOn = mark.goesOnIn(open);
-        // And a file with no whole record yet starts like any other.
-        goesOn &=
-            mark.hasWholeRecord()
-                || mark.size < 0
-                || mark.inode == file.inode()
-                || mark.modified == file.modified();
-        if (!goesOn
-            || (mark.end > 2 * OpenFile.SAMPLE
-                && open.size() <= mark.length
-                && !file.equals(mark.listedAs(name)))) {
-          lost.add(new Lost(name, suspect, mark, goesOn));
-          continue;
-        }
-      } catch (IOException e) {
-        // Its read will fail too, and say so.
-        LoggerFactory.getLogger(LostFiles.class).debug("{} cannot be opened", name, e);
-      }
-      suspect.changedTo(file, wall, now, lastLook);
+      examine(suspect);
+    }
+    if (lost.isEmpty()) {
+      return false;
     }
     lost.forEach(one -> watched.remove(one.name()));
     lost.forEach(one -> batch.mark(one.name(), ""));
@@ -157,13 +132,44 @@ final class LostFiles {
       }
     }
     missing.forEach(one -> end(one, newest));
-    if (!lost.isEmpty()) {
-      inlet.commit(batch.cursor(cursor));
-    }
+    inlet.commit(batch.cursor(cursor));
     if (missing.stream().anyMatch(one -> listed.containsKey(one.name()))) {
       inlet.clocks().pause(QUIET);
     }
-    return !lost.isEmpty();
+    return true;
+  }
+
+  /** Notes the file as lost, unless it has only grown. */
+  private void examine(WatchedFile suspect) {
+    String name = suspect.file.name();
+    Folder.File file = listed.get(name);
+    FileMark mark = mark(name).orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
+    if (file == null) {
+      lost.add(new Lost(name, suspect, mark, false));
+      return;
+    }
+    try (OpenFile open = files.open(folder.open(name), file.size())) {
+      // Only its ends are compared, so a large file that has changed without growing is read
+      // again.
+      boolean goesOn = mark.goesOnIn(open);
+      // And a file with no whole record yet starts like any other.
+      goesOn &=
+          mark.hasWholeRecord()
+              || mark.size < 0
+              || mark.inode == file.inode()
+              || mark.modified == file.modified();
+      if (!goesOn
+          || (mark.end > 2 * OpenFile.SAMPLE
+              && open.size() <= mark.length
+              && !file.equals(mark.listedAs(name)))) {
+        lost.add(new Lost(name, suspect, mark, goesOn));
+        return;
+      }
+    } catch (IOException e) {
+      // Its read will fail too, and say so.
+      LoggerFactory.getLogger(LostFiles.class).debug("{} cannot be opened", name, e);
+    }
+    suspect.changedTo(file, wall, now, lastLook);
   }
 
   /** What the file has become or, failing that, a copy of it. */
@@ -266,8 +272,10 @@ final class LostFiles {
               isWatched);
     }
     next.countedRow = mark.countedRow;
-    watched.put(
-        one.name(), new WatchedFile(requireNonNull(listed.get(one.name())), wall, now, lastSeen));
+    WatchedFile successor =
+        new WatchedFile(requireNonNull(listed.get(one.name())), wall, now, lastSeen);
+    successor.faultySince = one.watched().faultySince;
+    watched.put(one.name(), successor);
     batch.mark(one.name(), next.write());
   }
 
@@ -303,24 +311,17 @@ final class LostFiles {
             .records(one.name(), List.of(row), mark.position, mark.modified / 1_000)
             .items()
             .get(0);
-    boolean whole =
-        one.watched().rested
-            && !requireNonNull(mark.lastRow).looksCut()
-            && !cursor.hadLately(Habit.CUTS_ROWS, wall)
-            && (!mark.grown || cursor.has(Habit.ALWAYS_ENDS_LATE));
+    LastRowRules rules = new LastRowRules(files.shape(), one.name(), mark, cursor, wall);
+    boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), item);
     new Overwrite(inlet, one.name(), mark).judge(List.of(item), true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
     mark.countedRow =
         whole && row.text().length() < 1_000
-            ? new FileMark.CountedRow(row.text().strip(), FileRead.idOf(item))
+            ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(item))
             : null;
     batch.add(
-        new Batch.Entry(
-            whole ? item : FileRead.cutOff(item, one.name()),
-            mark.origin,
-            mark.cutId,
-            Batch.Before.NO));
+        new Batch.Entry(whole ? item : rules.held(item), mark.origin, mark.cutId, Batch.Before.NO));
     return true;
   }
 }

@@ -60,7 +60,9 @@ public final class Counter {
   private long zeroSince;
 
   private boolean started;
-  private boolean counted;
+
+  /** Whether this run made the generation, so that no other copy of the ledger has used it. */
+  private boolean ownGeneration;
 
   /** Whether it has been unwatched since the last certain reading. */
   private boolean interrupted = true;
@@ -93,6 +95,7 @@ public final class Counter {
     lastReading = now;
     if (cursor == null) {
       inlet.commit(baseline(value));
+      ownGeneration = true;
     } else if (value == 0 && cursor.value() != 0) {
       if (cursor.zeroAt() == 0) {
         zeroSince = now;
@@ -182,7 +185,7 @@ public final class Counter {
         from = cursor.beforeReset();
         elapsed = Math.max(sinceCertain, wall() - cursor.at());
         doubt =
-            counted || value == from
+            ownGeneration || value == from
                 ? ""
                 : "The counter read %d, then 0 for a long time, then %d. If this ledger is an old copy, those parts may be counted already."
                     .formatted(from, value);
@@ -271,15 +274,15 @@ public final class Counter {
             Json.object().put("quantity", quantity).put("from", from).put("to", to));
     if (!doubt.isEmpty()) {
       item = item.ambiguous(doubt);
-    } else if (!counted) {
+    } else if (!ownGeneration) {
       item =
           item.unlessOverlapping(
               "The ledger is probably an old copy. Add up the store's entries from reading %d on, and book what is missing of the %d parts up to reading %d."
                   .formatted(from, quantity, to));
     }
     // If this ledger is an old copy, every later id of its generation may have been used too.
-    String generation = counted ? cursor.generation() : Generation.fresh();
-    counted = true;
+    String generation = ownGeneration ? cursor.generation() : Generation.fresh();
+    ownGeneration = true;
     return batch
         .add(item)
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));

@@ -2,7 +2,6 @@ package linetally.agent.plc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * for an acknowledgement misses nothing unless it loses its queue. One that is only listened to
  * misses nothing while its sequence has no hole, within one epoch.
  */
-public final class Handshake {
+final class Handshake {
   /**
    * A drop from the top of the range to within this of the bottom is a wrap, and any other a
    * fall-back.
@@ -26,72 +25,6 @@ public final class Handshake {
   private static final int WRAP_SLACK = 100;
 
   private static final long SHORT_RANGE = 1 << 24;
-
-  /**
-   * Where the source left off.
-   *
-   * @param stamp the epoch and the time tag, as they go into the id
-   * @param content a digest of the part's fields, or nothing if no part was recorded at this
-   *     sequence
-   * @param reusing whether the sequence has fallen back, and has reached no new id since
-   * @param joinedLate whether this ledger has not seen the epoch begin
-   * @param time the part's, in epoch milliseconds, or 0
-   * @param acknowledged whether the PLC was seen to have the acknowledgement
-   * @param oldQueue whether the PLC may be handing over a queue that old persistent data has
-   *     brought back
-   */
-  public record Cursor(
-      @JsonProperty("generation") String generation,
-      @JsonProperty("lap") long lap,
-      @JsonProperty("sequence") long sequence,
-      @JsonProperty("epoch") String epoch,
-      @JsonProperty("stamp") String stamp,
-      @JsonProperty("content") String content,
-      @JsonProperty("reusing") boolean reusing,
-      @JsonProperty("joinedLate") boolean joinedLate,
-      @JsonProperty("time") long time,
-      @JsonProperty("acknowledged") boolean acknowledged,
-      @JsonProperty("oldQueue") boolean oldQueue) {
-    /** Once the PLC has its acknowledgement, and no further part. */
-    Cursor atRest() {
-      return new Cursor(
-          generation, lap, sequence, epoch, stamp, content, reusing, joinedLate, time, true, false);
-    }
-
-    Cursor atNewId() {
-      return new Cursor(
-          generation,
-          lap,
-          sequence,
-          epoch,
-          stamp,
-          content,
-          false,
-          joinedLate,
-          time,
-          acknowledged,
-          oldQueue);
-    }
-
-    Cursor inEpoch(String other) {
-      return new Cursor(
-          generation,
-          lap,
-          sequence,
-          other,
-          other.isEmpty() || timeTag().isEmpty() ? other + timeTag() : other + "-" + timeTag(),
-          content,
-          reusing,
-          false,
-          time,
-          acknowledged,
-          oldQueue);
-    }
-
-    String timeTag() {
-      return stamp.substring(epoch.isEmpty() ? 0 : Math.min(stamp.length(), epoch.length() + 1));
-    }
-  }
 
   /**
    * What this run of the agent has seen.
@@ -122,7 +55,7 @@ public final class Handshake {
   }
 
   /** What to commit before the reading is acknowledged. */
-  Optional<Batch> next(@Nullable Cursor cursor, Seen seen) {
+  Optional<Batch> next(@Nullable HandshakeCursor cursor, Seen seen) {
     if (cursor == null) {
       meet();
     } else if (sequence == cursor.sequence()) {
@@ -140,7 +73,7 @@ public final class Handshake {
   }
 
   private void meet() {
-    Cursor fresh = fresh(pending, false, sequence != 0, false);
+    HandshakeCursor fresh = fresh(pending, false, sequence != 0, false);
     long earlier = requireNonNullElse(now.numbers().ack(), sequence);
     if (earlier != 0) {
       batch.gap(
@@ -165,13 +98,13 @@ public final class Handshake {
     return Math.abs(inlet.clocks().wall() - time) < Duration.ofDays(1).toMillis();
   }
 
-  private boolean newEpoch(Cursor cursor) {
+  private boolean newEpoch(HandshakeCursor cursor) {
     return !cursor.epoch().isEmpty()
         && !now.epoch().isEmpty()
         && !cursor.epoch().equals(now.epoch());
   }
 
-  private void sameSequence(Cursor cursor, Seen seen) {
+  private void sameSequence(HandshakeCursor cursor, Seen seen) {
     boolean sameContent = now.content().equals(cursor.content());
     if (pending) {
       // Only a stop between the commit and the acknowledgement explains the same part again.
@@ -207,7 +140,7 @@ public final class Handshake {
     }
   }
 
-  private void otherSequence(Cursor cursor, Seen seen) {
+  private void otherSequence(HandshakeCursor cursor, Seen seen) {
     long steps = steps(cursor.sequence(), sequence);
     Long ack = now.numbers().ack();
     if (steps < 0 || (steps > 1 && sequence == 0)) {
@@ -245,9 +178,9 @@ public final class Handshake {
     return steps <= Math.min(WRAP_SLACK, range.size() / 8) ? steps : -1;
   }
 
-  private void advance(Cursor cursor, long missed, boolean restored) {
-    Cursor next =
-        new Cursor(
+  private void advance(HandshakeCursor cursor, long missed, boolean restored) {
+    HandshakeCursor next =
+        new HandshakeCursor(
             restored ? Generation.fresh() : cursor.generation(),
             cursor.lap() + (sequence < cursor.sequence() ? 1 : 0),
             sequence,
@@ -275,7 +208,7 @@ public final class Handshake {
     }
   }
 
-  private Gap missed(Cursor cursor, long count, String why) {
+  private Gap missed(HandshakeCursor cursor, long count, String why) {
     long bottom = sequence >= 0 ? 0 : range.least();
     long from = cursor.sequence() < range.greatest() ? cursor.sequence() + 1 : bottom;
     long last = from + count - 1;
@@ -286,7 +219,7 @@ public final class Handshake {
         .missing(count, count);
   }
 
-  private Gap restart(Cursor cursor) {
+  private Gap restart(HandshakeCursor cursor) {
     String what =
         "The PLC lost its place, and went from sequence %d to %d%s. "
             .formatted(
@@ -300,7 +233,7 @@ public final class Handshake {
                 : "Any parts that waited in its queue are gone."));
   }
 
-  private void lostTrack(Cursor cursor, boolean showsPart, String what) {
+  private void lostTrack(HandshakeCursor cursor, boolean showsPart, String what) {
     batch.gap(restart(cursor));
     // A cold start clears the numbers. Old persistent data brings back old ones, and the queue of
     // that time.
@@ -315,8 +248,12 @@ public final class Handshake {
   }
 
   private void startAfresh(
-      Cursor cursor, boolean showsPart, boolean oldQueue, boolean joinedLate, String what) {
-    Cursor fresh = fresh(showsPart, true, joinedLate, oldQueue);
+      HandshakeCursor cursor,
+      boolean showsPart,
+      boolean oldQueue,
+      boolean joinedLate,
+      String what) {
+    HandshakeCursor fresh = fresh(showsPart, true, joinedLate, oldQueue);
     batch.lostTrack(what).cursor(fresh);
     if (!showsPart) {
       return;
@@ -341,7 +278,7 @@ public final class Handshake {
    * Adds a part that the PLC presents as new. Its tags give it an id, which may have been used
    * before.
    */
-  private void record(Cursor before, Cursor at) {
+  private void record(HandshakeCursor before, HandshakeCursor at) {
     Item item = item(at, now.stamp().isEmpty());
     Inlet.Known known = now.stamp().isEmpty() ? Inlet.Known.NOTHING : inlet.known(item);
     if (at.oldQueue()) {
@@ -373,7 +310,7 @@ public final class Handshake {
             + " entry is of another part, enter this one by hand.");
   }
 
-  private void hold(Cursor at, String why) {
+  private void hold(HandshakeCursor at, String why) {
     add(item(at, true).ambiguous(why));
   }
 
@@ -386,8 +323,9 @@ public final class Handshake {
     batch.add(item);
   }
 
-  private Cursor fresh(boolean hasPart, boolean reusing, boolean joinedLate, boolean oldQueue) {
-    return new Cursor(
+  private HandshakeCursor fresh(
+      boolean hasPart, boolean reusing, boolean joinedLate, boolean oldQueue) {
+    return new HandshakeCursor(
         Generation.fresh(),
         0,
         sequence,
@@ -401,7 +339,7 @@ public final class Handshake {
         oldQueue);
   }
 
-  private Item item(Cursor at, boolean byGeneration) {
+  private Item item(HandshakeCursor at, boolean byGeneration) {
     String id =
         (now.stamp().isEmpty() ? "" : now.stamp() + "-")
             + (byGeneration ? at.generation() + "-" + at.lap() + "-" : "")

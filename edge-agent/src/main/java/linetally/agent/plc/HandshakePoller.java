@@ -38,7 +38,7 @@ public final class HandshakePoller {
     long now = inlet.elapsed();
     boolean interrupted = !started || now - lastPoll > 3 * POLL;
     StationTags.Numbers numbers = tags.numbers();
-    Handshake.Cursor cursor = inlet.cursor(Handshake.Cursor.class).orElse(null);
+    HandshakeCursor cursor = inlet.cursor(HandshakeCursor.class).orElse(null);
     boolean restored = !started && inlet.state().continuity().restored();
     if (interrupted) {
       lastPart = now;
@@ -76,7 +76,7 @@ public final class HandshakePoller {
     }
     if (numbers.ack() != null) {
       inlet
-          .cursor(Handshake.Cursor.class)
+          .cursor(HandshakeCursor.class)
           .filter(at -> !at.equals(at.atRest()))
           .ifPresent(at -> inlet.commit(new Batch().cursor(at.atRest())));
     }

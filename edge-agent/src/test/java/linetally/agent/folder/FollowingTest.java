@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Incident;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -367,5 +368,17 @@ class FollowingTest extends FolderRig {
                 .mapToObj(n -> rows("A" + 2 * n))
                 .collect(Collectors.joining()));
     assertThat(ledger.gaps).singleElement().extracting(Gap::least).isEqualTo(1L);
+  }
+
+  @Test
+  void aWrongHeaderInAFileThatIsOverwrittenBeforeItSettlesIsAnIncidentToo() {
+    for (int n = 0; n < 10; n++) {
+      folder.write("a.csv", "result;number\n" + rows("A" + n));
+      run(4);
+    }
+    assertThat(inlet.incidents())
+        .extracting(Incident::kind)
+        .containsExactly(Incident.Kind.UNREADABLE);
+    assertThat(ledger.gaps).hasSize(1);
   }
 }

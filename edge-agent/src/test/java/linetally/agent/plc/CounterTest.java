@@ -40,6 +40,7 @@ class CounterTest {
           500 0 501                      | 1
           500 0 0 0 500 501              | 1
           500 0x60 501                   | gap 1
+          500 restart 0x60 501           | gap 1?
           500 0 1 2                      | 1 gap 1
           500 2                          | 2 gap
           500 480 481                    | gap 1
@@ -81,10 +82,10 @@ class CounterTest {
 
   @Test
   void onlyARunsFirstIncrementKeepsTheGenerationThatItInherited() {
-    tell("100 101 102 103 restart 104 105");
+    tell("100 101 restart 102 103 104 restart 105 106");
     List<String> generations =
         ledger.recorded().map(event -> event.id().replaceFirst("-.*", "")).toList();
-    assertThat(generations.stream().map(generations::indexOf)).containsExactly(0, 1, 1, 1, 4);
+    assertThat(generations.stream().map(generations::indexOf)).containsExactly(0, 0, 2, 2, 2, 5);
   }
 
   @Test
