@@ -106,7 +106,11 @@ class NodeOpcuaInterop {
       assertThat(Files.readAllLines(entries))
           .extracting(line -> Jsons.parse(line).at("/values/0").asText())
           .isEqualTo(IntStream.range(0, 40).mapToObj(part -> "Größe " + part).toList());
-      assertThat(site.status().at("/sources/0/gap_count").asInt()).isZero();
+      // The station had run before this ledger. Its wrap is no gap.
+      assertThat(site.api().get("/v1/gaps?source=st40").path("gaps"))
+          .singleElement()
+          .asString()
+          .contains("stood at 32750 when this ledger first read it");
     }
   }
 }
