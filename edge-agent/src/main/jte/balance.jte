@@ -1,44 +1,44 @@
 @import java.util.List
 @import linetally.agent.balance.Balance
-@import linetally.agent.balance.Remark
+@import linetally.agent.balance.Discrepancy
 @import linetally.agent.console.Formats
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.console.Wording
 @import linetally.agent.rules.Words
-@param Visit visit
+@param PageContext context
 @param Balance balance
-@param List<Remark> remarks
+@param List<Discrepancy> discrepancies
 @param String id
-@template.parts.page(visit = visit, title = "Balance", section = "balance", content = @`
+@template.parts.page(context = context, title = "Balance", section = "balance", content = @`
   <section class="card answer ${Words.of(Wording.of(balance.verdict().result()))}">
     <h2>${balance.title()}</h2>
     <h1 class="big">${balance.verdict().sentence()}</h1>
     @for(var note : balance.notes())<p>${note}</p>@endfor
-    <p>Drawn at ${visit.formats().time(balance.made())}. <a href="/balance/${id}/workbook">Download the workbook</a></p>
+    <p>Drawn at ${context.formats().time(balance.made())}. <a href="/balance/${id}/workbook">Download the workbook</a></p>
   </section>
   @template.parts.sums(balance = balance, title = "Events", text = amount -> Formats.number(amount.events()))
   @template.parts.sums(balance = balance, title = "Sum of " + balance.quantityField(), text = amount -> Formats.quantity(amount.quantity()))
-  @if(!remarks.isEmpty())
+  @if(!discrepancies.isEmpty())
     <section class="card scroll">
       <table>
         <caption>Differences, gaps and closed events</caption>
         <thead><tr><th scope="col">What</th><th scope="col">Which</th><th scope="col">Detail</th></tr></thead>
         <tbody>
-        @for(var remark : remarks)
+        @for(var discrepancy : discrepancies)
           <tr>
-            <td class="time"><span class="label ${remark.kind().differs() ? "bad" : "quiet"}">${Wording.title(remark.kind())}</span></td>
+            <td class="time"><span class="label ${discrepancy.kind().differs() ? "bad" : "quiet"}">${Wording.title(discrepancy.kind())}</span></td>
             <th scope="row">
-              @if(remark.kind() == Remark.Kind.GAP || remark.kind() == Remark.Kind.EXPLAINED)${remark.source()}, gap ${remark.id()}
-              @elseif(remark.kind() == Remark.Kind.NEVER_SENT)Entry ${remark.id()}
-              @else<a href="/events/${remark.actionId()}">${remark.id()}</a>@endif
-              <small><code>${remark.actionId()}</code></small>
+              @if(discrepancy.kind() == Discrepancy.Kind.GAP || discrepancy.kind() == Discrepancy.Kind.EXPLAINED)${discrepancy.source()}, gap ${discrepancy.id()}
+              @elseif(discrepancy.kind() == Discrepancy.Kind.NEVER_SENT)Entry ${discrepancy.id()}
+              @else<a href="/events/${discrepancy.actionId()}">${discrepancy.id()}</a>@endif
+              <small><code>${discrepancy.actionId()}</code></small>
             </th>
-            <td>${remark.detail()}</td>
+            <td>${discrepancy.detail()}</td>
           </tr>
         @endfor
         </tbody>
       </table>
-      @if(balance.remarkCount() > remarks.size())<p class="muted">The workbook lists all ${Formats.number(balance.remarkCount())}.</p>@endif
+      @if(balance.discrepancyCount() > discrepancies.size())<p class="muted">The workbook lists all ${Formats.number(balance.discrepancyCount())}.</p>@endif
     </section>
   @endif
 `)

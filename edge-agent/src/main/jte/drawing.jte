@@ -1,11 +1,11 @@
-@import linetally.agent.console.Visit
-@param Visit visit
+@import linetally.agent.console.PageContext
+@param PageContext context
 @param String progress
-@template.parts.page(visit = visit, title = "Balance", section = "balance", refresh = 1, content = @`
+@template.parts.page(context = context, title = "Balance", section = "balance", refresh = 1, content = @`
   <section class="card empty">
     <h1>Drawing the balance</h1>
     <progress aria-label="Working"></progress>
     <p role="status">${progress}</p>
-    <noscript><a href="${visit.address()}">Look again</a></noscript>
+    <noscript><a href="${context.address()}">Look again</a></noscript>
   </section>
 `)

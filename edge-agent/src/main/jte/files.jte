@@ -1,9 +1,9 @@
 @import linetally.agent.console.Formats
-@import linetally.agent.console.Visit
-@param Visit visit
-@template.parts.page(visit = visit, title = "Files", section = "files", content = @`
+@import linetally.agent.console.PageContext
+@param PageContext context
+@template.parts.page(context = context, title = "Files", section = "files", content = @`
   <h1>Review files</h1>
-  <p class="muted">For whoever can look into the plant's store. Each is made when you ask, and would now have ${Formats.count(visit.cases(), "case")}. Thousands take some seconds.</p>
+  <p class="muted">For whoever can look into the plant's store. Each is made when you ask, and would now have ${Formats.count(context.cases(), "case")}. Thousands take some seconds.</p>
   <section class="card">
     <ul class="groups">
       <li><a href="/files/cases.xlsx"><b>XLSX</b><span>The workbook<small>Each case's question, and the columns for its decision</small></span></a></li>

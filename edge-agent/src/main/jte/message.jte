@@ -1,9 +1,9 @@
-@import linetally.agent.console.Visit
-@param Visit visit
+@import linetally.agent.console.PageContext
+@param PageContext context
 @param String text
-@template.parts.page(visit = visit, title = "Note", content = @`
+@template.parts.page(context = context, title = "Note", content = @`
   <section class="card empty">
     <h1>${text}</h1>
-    <a class="button second" href="${visit.signedIn() && !visit.mayRead() ? "/search" : "/"}">To the first page</a>
+    <a class="button second" href="${context.signedIn() && !context.mayRead() ? "/search" : "/"}">To the first page</a>
   </section>
 `)

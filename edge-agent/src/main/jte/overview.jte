@@ -1,15 +1,15 @@
 @import linetally.agent.console.Formats
 @import linetally.agent.console.Overview
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.console.Wording
-@import linetally.agent.delivery.Condition
+@import linetally.agent.delivery.RouteCondition
 @import linetally.agent.ledger.Disk
 @import linetally.agent.rules.State
 @import linetally.agent.rules.Words
-@param Visit visit
+@param PageContext context
 @param Overview page
-!{long cases = visit.cases(); long recorded = page.count(State.values()); var answer = page.answer(); int incidents = page.incidents().size();}
-@template.parts.page(visit = visit, title = "Overview", section = "overview", refresh = 3, content = @`
+!{long cases = context.cases(); long recorded = page.count(State.values()); var answer = page.answer(); int incidents = page.incidents().size();}
+@template.parts.page(context = context, title = "Overview", section = "overview", refresh = 3, content = @`
   <h1 class="unseen">Overview</h1>
   <div class="pair">
     <section class="card answer ${Words.of(answer.tone())}">
@@ -41,10 +41,10 @@
   @for(var one : page.incidents())
     <section class="card incident">
       <div>
-        <h2><span class="label bad">${Wording.title(one.incident().kind())}</span> <small>since ${visit.formats().time(one.incident().since())}</small></h2>
+        <h2><span class="label bad">${Wording.title(one.incident().kind())}</span> <small>since ${context.formats().time(one.incident().since())}</small></h2>
         <p>${one.incident().message()}</p>
       </div>
-      @if(!one.field().isEmpty())@template.parts.resume(visit = visit, field = one.field(), owner = one.owner())@endif
+      @if(!one.field().isEmpty())@template.parts.resume(context = context, field = one.field(), owner = one.owner())@endif
     </section>
   @endfor
 
@@ -53,7 +53,7 @@
       <div class="head">
         <h2><small>Route</small> ${route.name()}</h2>
         @template.parts.label(label = Wording.of(route.condition()))
-        @if(route.condition() == Condition.PAUSED)@template.parts.resume(visit = visit, field = "route", owner = route.name())@endif
+        @if(route.condition() == RouteCondition.PAUSED)@template.parts.resume(context = context, field = "route", owner = route.name())@endif
       </div>
       <dl class="counts">
         @for(var count : route.counts().entrySet())
@@ -83,7 +83,7 @@
             <th scope="row">${source.name()}</th>
             <td>@template.parts.label(label = Wording.of(source))</td>
             <td class="number">${Formats.number(state.recorded())}</td>
-            <td>@template.parts.gaps(visit = visit, gaps = page.gaps().get(source.name()))</td>
+            <td>@template.parts.gaps(context = context, gaps = page.gaps().get(source.name()))</td>
           </tr>
         @endfor
         </tbody>
@@ -94,9 +94,9 @@
     @if(other.getValue().open() > 0 && page.sources().stream().noneMatch(source -> source.name().equals(other.getKey())))
       <section class="card">
         <h2><small>Gaps of</small> ${other.getKey()}</h2>
-        <p>@template.parts.gaps(visit = visit, gaps = other.getValue())</p>
+        <p>@template.parts.gaps(context = context, gaps = other.getValue())</p>
       </section>
     @endif
   @endfor
-  <p class="muted">As of ${visit.formats().time(java.time.Instant.now())}, ${visit.formats().zone().getId()}. The disk has ${Disk.words(page.disk().free())} free.</p>
+  <p class="muted">As of ${context.formats().time(java.time.Instant.now())}, ${context.formats().zone().getId()}. The disk has ${Disk.words(page.disk().free())} free.</p>
 `)

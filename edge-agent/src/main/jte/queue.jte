@@ -2,19 +2,19 @@
 @import java.util.Map
 @import linetally.agent.console.Formats
 @import linetally.agent.console.Links
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.console.Wording
 @import linetally.agent.ledger.CaseGroup
 @import linetally.agent.ledger.Incident
 @import linetally.agent.rules.Reason
 @import linetally.agent.rules.Words
-@param Visit visit
+@param PageContext context
 @param List<Map.Entry<String, Map<CaseGroup, Long>>> sections
 @param int more
 @param Map<String, Incident> open
 @param List<String> routes
 @param List<Reason> reasons
-@template.parts.page(visit = visit, title = "Review", section = "review", refresh = routes.isEmpty() ? 5 : 0, content = @`
+@template.parts.page(context = context, title = "Review", section = "review", refresh = routes.isEmpty() ? 5 : 0, content = @`
   @if(routes.isEmpty())
     <section class="card empty">
       <h1><span class="label good">No case waits for you</span></h1>
@@ -22,18 +22,18 @@
     </section>
   @else
     <div class="head">
-      <h1>${Formats.count(visit.cases(), "case")} to decide</h1>
+      <h1>${Formats.count(context.cases(), "case")} to decide</h1>
       <form class="row" action="/review">
         <label class="field">Route
           <select name="route">
             <option value="">All</option>
-            @for(var route : routes)<option value="${route}" selected="${route.equals(visit.parameter("route"))}">${route}</option>@endfor
+            @for(var route : routes)<option value="${route}" selected="${route.equals(context.parameter("route"))}">${route}</option>@endfor
           </select>
         </label>
         <label class="field">Reason
           <select name="reason">
             <option value="">All</option>
-            @for(var reason : reasons)<option value="${Words.of(reason)}" selected="${Words.of(reason).equals(visit.parameter("reason"))}">${Wording.of(reason)}</option>@endfor
+            @for(var reason : reasons)<option value="${Words.of(reason)}" selected="${Words.of(reason).equals(context.parameter("reason"))}">${Wording.of(reason)}</option>@endfor
           </select>
         </label>
         <button class="second">Filter</button>
@@ -47,7 +47,7 @@
         @else
           <div class="head">
             <h2><small>Incident</small> ${section.getKey()}</h2>
-            <span class="label ${incident == null ? "quiet" : "bad"}">${incident == null ? "Over" : "Open since " + visit.formats().time(incident.since())}</span>
+            <span class="label ${incident == null ? "quiet" : "bad"}">${incident == null ? "Over" : "Open since " + context.formats().time(incident.since())}</span>
           </div>
           @if(incident != null)<p>${incident.message()} Cases close themselves if their entries appear.</p>@endif
         @endif

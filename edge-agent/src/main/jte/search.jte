@@ -1,12 +1,12 @@
 @import java.util.List
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.console.Wording
-@import linetally.agent.ledger.Recorded
-@param Visit visit
+@import linetally.agent.ledger.Delivery
+@param PageContext context
 @param String text
-@param List<Recorded> events
+@param List<Delivery> events
 @param String next
-@template.parts.page(visit = visit, title = "Search", section = "search", content = @`
+@template.parts.page(context = context, title = "Search", section = "search", content = @`
   <h1>Find a part</h1>
   <form class="card row" action="/search" role="search">
     <label class="field wide">A whole serial, the station's id, or an action id. You can scan it.
@@ -19,13 +19,13 @@
       <table>
         <thead><tr><th scope="col">Event</th><th scope="col">State</th><th scope="col">Data</th><th scope="col">Time</th></tr></thead>
         <tbody>
-        @for(var recorded : events)
-          !{var event = recorded.event().fields();}
+        @for(var delivery : events)
+          !{var event = delivery.event().fields();}
           <tr>
-            <th scope="row"><a href="/events/${recorded.event().actionId().text()}">${event.id()}</a><small>${event.source()}</small></th>
-            <td>@template.parts.label(label = Wording.of(recorded.history().standing().state()))</td>
+            <th scope="row"><a href="/events/${delivery.event().actionId().text()}">${event.id()}</a><small>${event.source()}</small></th>
+            <td>@template.parts.label(label = Wording.of(delivery.history().status().state()))</td>
             <td>${Wording.gist(event)}</td>
-            <td class="time">${visit.formats().time(event.time())}</td>
+            <td class="time">${context.formats().time(event.time())}</td>
           </tr>
         @endfor
         </tbody>

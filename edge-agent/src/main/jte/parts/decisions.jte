@@ -1,12 +1,12 @@
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.console.Wording
 @import linetally.agent.review.Case
 @import linetally.agent.rules.Reason
 @import linetally.agent.rules.Words
-@param Visit visit
+@param PageContext context
 @param Reason reason
 @param String button
-<input type="hidden" name="csrf" value="${visit.csrf()}">
+<input type="hidden" name="csrf" value="${context.csrf()}">
 <fieldset class="choices">
   <legend>Your decision</legend>
   @for(var decision : Case.decisions(reason))
@@ -17,8 +17,8 @@
   @endfor
 </fieldset>
 <div class="row">
-  <label class="field wide">Why? This is recorded under your name, ${visit.name()}.
-    <input name="note" maxlength="1000" required autocomplete="off" value="${visit.field("note")}">
+  <label class="field wide">Why? This is recorded under your name, ${context.name()}.
+    <input name="note" maxlength="1000" required autocomplete="off" value="${context.field("note")}">
   </label>
   <button data-busy="Deciding…">${button}</button>
 </div>

@@ -1,7 +1,7 @@
 @import linetally.agent.console.Formats
-@import linetally.agent.console.Visit
+@import linetally.agent.console.PageContext
 @import linetally.agent.ledger.Gaps
-@param Visit visit
+@param PageContext context
 @param Gaps.Totals gaps
 @if(gaps.all() == 0)None
 @elseif(gaps.open() == 0)${Formats.number(gaps.all())}, all explained
@@ -9,7 +9,7 @@
   ${Formats.number(gaps.open())} open
   @for(var entry : gaps.latest())
     @if(entry.isOpen())
-      <small>Gap ${entry.number()}, @if(entry.gap().start() == null)up@else from ${visit.formats().time(entry.gap().start())}@endif to ${visit.formats().time(entry.gap().end())}: ${entry.gap().detail()}</small>
+      <small>Gap ${entry.number()}, @if(entry.gap().start() == null)up@else from ${context.formats().time(entry.gap().start())}@endif to ${context.formats().time(entry.gap().end())}: ${entry.gap().detail()}</small>
     @endif
   @endfor
 @endif

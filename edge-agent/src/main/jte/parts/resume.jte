@@ -1,10 +1,10 @@
-@import linetally.agent.console.Visit
-@param Visit visit
+@import linetally.agent.console.PageContext
+@param PageContext context
 @param String field
 @param String owner
-@if(visit.mayDecide())
+@if(context.mayDecide())
   <form method="post" action="/resume">
-    <input type="hidden" name="csrf" value="${visit.csrf()}">
+    <input type="hidden" name="csrf" value="${context.csrf()}">
     <button class="second" name="${field}" value="${owner}">${field.equals("route") ? "Resume route " + owner : "Close the incidents of " + owner}</button>
   </form>
 @endif

@@ -1,5 +1,5 @@
 @import linetally.agent.balance.Balance
-@import linetally.agent.balance.Heading
+@import linetally.agent.balance.Category
 @import linetally.agent.balance.Sums
 @param Balance balance
 @param String title
@@ -11,7 +11,7 @@
     <tr>
       <th scope="col">Source and route</th>
       <th scope="col">Recorded</th>
-      @for(var heading : Heading.values())<th scope="col">${heading.title()}</th>@endfor
+      @for(var category : Category.values())<th scope="col">${category.title()}</th>@endfor
     </tr>
     </thead>
     <tbody>
@@ -19,8 +19,8 @@
       <tr>
         <th scope="row">${line.getKey().source()}<small>${line.getKey().route()}</small></th>
         <td>${text.apply(line.getValue().recorded())}</td>
-        @for(var heading : Heading.values())
-          <td class="${line.getValue().under(heading).events() == 0 ? "zero" : ""}">${text.apply(line.getValue().under(heading))}</td>
+        @for(var category : Category.values())
+          <td class="${line.getValue().under(category).events() == 0 ? "zero" : ""}">${text.apply(line.getValue().under(category))}</td>
         @endfor
       </tr>
     @endfor
@@ -29,8 +29,8 @@
     <tr>
       <th scope="row">All</th>
       <td>${text.apply(balance.total().recorded())}</td>
-      @for(var heading : Heading.values())
-        <td class="${balance.total().under(heading).events() == 0 ? "zero" : ""}">${text.apply(balance.total().under(heading))}</td>
+      @for(var category : Category.values())
+        <td class="${balance.total().under(category).events() == 0 ? "zero" : ""}">${text.apply(balance.total().under(category))}</td>
       @endfor
     </tr>
     </tfoot>

@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,7 +36,7 @@ class BackupIT extends PlantScenario {
   @ParameterizedTest
   @ValueSource(strings = {"", ", deduplicates: forever"})
   void aBackupTakenUnderLoadRestoresAndNothingIsStoredTwice(String declared) throws Exception {
-    start(Wiring.OPCUA, declared, "");
+    start(RouteSetup.OPCUA, declared, "");
     List<String> made = new CopyOnWriteArrayList<>();
     AtomicBoolean backedUp = new AtomicBoolean();
     FutureTask<Boolean> load =
@@ -75,7 +75,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void whatWasReadyOrAuthorisedIsNotSentAgainThoughTheStoreDoesNotShowItYet() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     hit(Fault.DROP, 0);
     String retried = site.make(2).get(0);
     site.awaitCounts("confirmed 1, review 1");
@@ -106,7 +106,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aRepeatOfWhatWasSentAfterTheBackupAndIsStillHeldUpIsNotSentAgain() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     String backup = backUp();
     plant.faults().on(Fault.STALL_CONSUMER);
     List<String> made = site.make(3);
@@ -128,8 +128,8 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aRouteWithNoStoreHoldsWhatWasUnfinishedAndWaitsForAPerson() throws Exception {
-    plant = Wiring.OPCUA.plant(false);
-    site = new Site(folder, Wiring.withoutStore(plant));
+    plant = RouteSetup.OPCUA.plant(false);
+    site = new EmbeddedAgent(folder, RouteSetup.withoutStore(plant));
     plant.faults().on(Fault.CUT_LINK);
     site.awaitIncident("target-unreachable");
     site.make(5);
@@ -151,7 +151,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aStoreThatHasForgottenTheLaterEventsDoesNotGetThemAgain() throws Exception {
-    start(Wiring.OPCUA, "", ", retention: 1h");
+    start(RouteSetup.OPCUA, "", ", retention: 1h");
     String backup = backUp();
     site.make(3);
     site.awaitCounts("confirmed 3");
@@ -167,7 +167,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aDeduplicatingRouteResendsOnlyOnceAPersonHasMadeTheLostDecisionsAgain() throws Exception {
-    start(Wiring.OPCUA, ", deduplicates: forever", "");
+    start(RouteSetup.OPCUA, ", deduplicates: forever", "");
     plant.faults().on(Fault.CUT_LINK);
     site.awaitIncident("target-unreachable");
     List<String> made = site.make(2);
@@ -179,7 +179,7 @@ class BackupIT extends PlantScenario {
         Files.readString(folder.resolve("agent.yaml")).replace("pc1", "pc2"));
     assertThat(site.command(1, "restore", backup))
         .contains("a backup of agent pc1, and this is pc2");
-    site.configure(Wiring.OPCUA.configuration(plant, ", deduplicates: forever", ""));
+    site.configure(RouteSetup.OPCUA.configuration(plant, ", deduplicates: forever", ""));
 
     site.command(0, "restore", backup);
     site.start();
@@ -192,7 +192,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aLedgerThatFindsItselfElsewhereDoesNotSendWhatItInherited() throws Exception {
-    start(Wiring.OPCUA);
+    start(RouteSetup.OPCUA);
     plant.faults().on(Fault.CUT_LINK);
     site.awaitIncident("target-unreachable");
     site.make(3);
@@ -216,7 +216,7 @@ class BackupIT extends PlantScenario {
 
   @Test
   void aDamagedUnfinishedOrNewerBackupChangesNothing() throws Exception {
-    start(Wiring.OPCUA);
+    start(RouteSetup.OPCUA);
     site.make(3);
     site.awaitCounts("confirmed 3");
     site.close();
@@ -246,11 +246,11 @@ class BackupIT extends PlantScenario {
   @Test
   void scheduledBackupsNeedTheirShareAndOnlyTheLastOnesStay() throws Exception {
     Path share = Files.createDirectory(folder.resolve("backups"));
-    plant = Wiring.OPCUA.plant(false);
+    plant = RouteSetup.OPCUA.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.OPCUA.configuration(plant, "", "")
+            RouteSetup.OPCUA.configuration(plant, "", "")
                 + "backup: {folder: backups, every: 500ms, keep: 2}\n");
     assertThat(site.awaitIncident("backup-fails").path("message").asText())
         .contains("may not be mounted");

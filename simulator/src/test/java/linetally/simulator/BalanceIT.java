@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -64,9 +64,9 @@ class BalanceIT extends PlantScenario {
       throws Exception {
     plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.MQTT5
+            RouteSetup.MQTT5
                     .configuration(plant, "", RANGE)
                     .replace(
                         "routes:",
@@ -136,11 +136,11 @@ class BalanceIT extends PlantScenario {
 
   @Test
   void aSourceThatCannotBeReadKeepsThePeriodFromBalancing() throws Exception {
-    plant = Wiring.OPCUA.plant(false);
+    plant = RouteSetup.OPCUA.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.OPCUA.configuration(plant, "", "")
+            RouteSetup.OPCUA.configuration(plant, "", "")
                 + "sources: [{name: files, type: folder, path: unmounted, event-type: t, id:"
                 + " \"{n}\"}]\n");
     assertThat(balance(1).toString()).contains("not-checked", "Source files cannot be read");
@@ -148,7 +148,7 @@ class BalanceIT extends PlantScenario {
 
   @Test
   void aRangeThatTheStoreCutsShortHidesNoEntry() throws Exception {
-    start(Wiring.MQTT5, "", RANGE);
+    start(RouteSetup.MQTT5, "", RANGE);
     for (int i = 0; i < 9; i++) {
       long last = System.currentTimeMillis();
       await().pollDelay(Duration.ofMillis(1)).until(() -> System.currentTimeMillis() > last);
@@ -160,7 +160,7 @@ class BalanceIT extends PlantScenario {
 
   @Test
   void aStoreThatMayHaveForgottenGivesNotCheckedRatherThanMissing() throws Exception {
-    start(Wiring.OPCUA, "", ", retention: 1ms");
+    start(RouteSetup.OPCUA, "", ", retention: 1ms");
     site.make(3);
     site.awaitCounts("confirmed 3");
     plant.store().remove(row -> true);
@@ -171,8 +171,8 @@ class BalanceIT extends PlantScenario {
 
   @Test
   void theNightOfTheAutumnClockChangeHasNineHoursAndEachEventIsInOneShift() throws Exception {
-    plant = Wiring.MQTT5.plant(false);
-    site = new Site(folder, SHIFTS + Wiring.MQTT5.configuration(plant, "", ""));
+    plant = RouteSetup.MQTT5.plant(false);
+    site = new EmbeddedAgent(folder, SHIFTS + RouteSetup.MQTT5.configuration(plant, "", ""));
     ZonedDateTime first = ZonedDateTime.parse("2025-10-25T14:00+02:00[Europe/Berlin]");
     new Producer(site.api(), "line3")
         .report(
@@ -207,14 +207,14 @@ class BalanceIT extends PlantScenario {
   void scheduledExportsCarryEachFinishedShiftOnceAndCatchUp() throws Exception {
     Path share = Files.createDirectory(folder.resolve("share"));
     Files.createFile(share.resolve("linetally.share"));
-    plant = Wiring.OPCUA.plant(false);
+    plant = RouteSetup.OPCUA.plant(false);
     LocalTime start = LocalTime.now(ZoneOffset.UTC).minusHours(3).truncatedTo(ChronoUnit.MINUTES);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
             "time-zone: UTC\nreview: {export: {folder: share, every: 50ms}}\nbalance: {export: true, shifts: {day: %s-%s}}\n"
                     .formatted(start, start.plusHours(1))
-                + Wiring.OPCUA.configuration(plant, "", ""));
+                + RouteSetup.OPCUA.configuration(plant, "", ""));
     Path memory = folder.resolve("data/last-balance");
     eventually(() -> assertThat(memory).isNotEmptyFile());
     site.close();

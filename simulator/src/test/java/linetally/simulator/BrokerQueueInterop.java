@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
@@ -23,14 +23,14 @@ class BrokerQueueInterop extends PlantScenario {
   @CsvSource({"5, 900, 0", "5, 1200, 1", "3.1.1, 900, 0", "3.1.1, 1200, 1"})
   void whatTheBrokerMayHaveDroppedIsAGap(String version, int messages, int gaps) throws Exception {
     int port = Ports.free();
-    plant = Wiring.MQTT5.plant(false);
+    plant = RouteSetup.MQTT5.plant(false);
     try (Service broker = Mosquitto.start(folder, port, "allow_anonymous true\n");
         MqttClient device =
             new MqttClient("tcp://127.0.0.1:" + port, "device", new MemoryPersistence())) {
       site =
-          new Site(
+          new EmbeddedAgent(
               folder,
-              Wiring.MQTT5
+              RouteSetup.MQTT5
                       .configuration(plant, "", "")
                       .replace("[serial, quantity]", "[serial]")
                       .replace(

@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,11 +20,11 @@ import org.junit.jupiter.api.Test;
 class BusinessKeyIT extends PlantScenario {
   @BeforeEach
   void start() throws IOException {
-    plant = Wiring.MQTT5.plant(false);
+    plant = RouteSetup.MQTT5.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.MQTT5
+            RouteSetup.MQTT5
                 .configuration(
                     plant,
                     "",

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class CheckIT extends PlantScenario {
   @Test
   void aRightSetUpPassesBesideTheRunningAgentAndDisturbsNothing() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     site.make(3);
     site.awaitCounts("confirmed 3");
 
@@ -30,7 +30,7 @@ class CheckIT extends PlantScenario {
 
   @Test
   void everyFaultIsListedInOneRun() throws Exception {
-    start(Wiring.OPCUA);
+    start(RouteSetup.OPCUA);
     site.close();
     plant.faults().on(Fault.STORE_LOGIN_PAGE);
     site.configure(

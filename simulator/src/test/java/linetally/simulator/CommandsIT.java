@@ -101,7 +101,8 @@ class CommandsIT {
                     http),
                 folder.resolve("plant.log"),
                 () -> store.answers("/tally"));
-        Site site = new Site(folder, example.substring(example.indexOf("connections:")))) {
+        EmbeddedAgent site =
+            new EmbeddedAgent(folder, example.substring(example.indexOf("connections:")))) {
       plant.start();
       assertThat(
               run(

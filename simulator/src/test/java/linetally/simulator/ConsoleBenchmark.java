@@ -33,12 +33,12 @@ class ConsoleBenchmark {
 
   @Test
   void pagesAndABalance() throws Exception {
-    try (Plant plant = Wiring.OPCUA.plant(false);
+    try (Plant plant = RouteSetup.OPCUA.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
-                Wiring.OPCUA
+                RouteSetup.OPCUA
                     .configuration(plant, "", "")
                     .replace(
                         "send-timeout: 1s",
@@ -69,7 +69,7 @@ class ConsoleBenchmark {
       agent.start();
       agent.setPassword("lead", "leadlead");
 
-      Tab tab = new Tab(agent.url()).signIn("lead");
+      BrowserTab tab = new BrowserTab(agent.url()).signIn("lead");
       time(tab, "/", i -> "", "Decide 5");
       time(tab, "/review", i -> "", "cases to decide");
       time(tab, tab.find("href=\"(/review/cases[^\"]*)\""), i -> "", "Next page");
@@ -120,7 +120,7 @@ class ConsoleBenchmark {
         () -> AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) == 0);
   }
 
-  private static void time(Tab tab, String path, IntFunction<String> rest, String expected) {
+  private static void time(BrowserTab tab, String path, IntFunction<String> rest, String expected) {
     long[] millis = new long[20];
     for (int i = 0; i < millis.length; i++) {
       long began = System.nanoTime();

@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 class ConsoleIT extends PlantScenario {
   private List<String> held;
 
-  private Tab hold(int count, Fault fault) throws IOException {
-    start(Wiring.MQTT5);
+  private BrowserTab hold(int count, Fault fault) throws IOException {
+    start(RouteSetup.MQTT5);
     plant.faults().on(fault);
     held = site.make(count);
     site.awaitCounts("review " + count);
@@ -28,13 +28,13 @@ class ConsoleIT extends PlantScenario {
     return tab().signIn("lead");
   }
 
-  private Tab tab() {
-    return new Tab(site.agent.url().toString());
+  private BrowserTab tab() {
+    return new BrowserTab(site.agent.url().toString());
   }
 
   @Test
   void onlyAReviewersOwnFormDecides() throws Exception {
-    Tab lead = hold(1, Fault.DROP);
+    BrowserTab lead = hold(1, Fault.DROP);
     site.person("watcher", "viewer");
     site.person("station", "producer");
     String event = "/events/" + held.get(0);
@@ -43,7 +43,7 @@ class ConsoleIT extends PlantScenario {
         List.of("/", "/review", "/search?q=1", event, "/balance", "/files/cases.csv")) {
       assertThat(tab().open(path).page.uri().getPath()).isEqualTo("/sign-in");
     }
-    Tab watcher = tab().signIn("watcher").open(event);
+    BrowserTab watcher = tab().signIn("watcher").open(event);
     assertThat(watcher.submit("decision", "cancel", "note", "n", "evidence", evidence).status())
         .isEqualTo(403);
     assertThat(tab().signIn("station").open("/review").status()).isEqualTo(403);
@@ -101,7 +101,7 @@ class ConsoleIT extends PlantScenario {
                 .submit("name", "lead", "password", "leadlead")
                 .html())
         .contains(held.get(0));
-    Tab guesser = tab().open("/sign-in");
+    BrowserTab guesser = tab().open("/sign-in");
     eventually(
         () ->
             assertThat(guesser.submit("name", "lead", "password", "guess").status())
@@ -110,7 +110,7 @@ class ConsoleIT extends PlantScenario {
 
   @Test
   void decidingAllLeavesOutWhatHasComeOrChangedSinceThePage() throws Exception {
-    Tab lead = hold(130, Fault.DROP);
+    BrowserTab lead = hold(130, Fault.DROP);
     site.awaitIncident("silent");
     lead.open(lead.open("/review").find("href=\"(/review/cases[^\"]*)\""));
     assertThat(lead.html()).contains("All 130", "Next page");

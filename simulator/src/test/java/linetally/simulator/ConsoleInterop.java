@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -108,7 +108,7 @@ class ConsoleInterop extends PlantScenario {
 
   @Test
   void aLeadFindsAPartByItsSerialAuthorisesARetryAndSeesItConfirmed() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     signIn("lead", "reviewer");
     sees("Nothing recorded yet");
     hit(Fault.DROP, 3);
@@ -133,7 +133,7 @@ class ConsoleInterop extends PlantScenario {
 
   @Test
   void aViewerCannotDecideEvenWithAFormOfTheirOwn() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     hit(Fault.DROP, 0);
     String actionId = site.make(2).get(0);
     site.awaitCounts("confirmed 1, review 1");
@@ -160,7 +160,7 @@ class ConsoleInterop extends PlantScenario {
 
   @Test
   void aPageLeftOpenIsRefusedAndShowsTheNewEvidence() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     plant.faults().on(Fault.STALL_CONSUMER);
     plant.faults().on(Fault.DELIVER_TWICE);
     site.make(1);
@@ -190,7 +190,7 @@ class ConsoleInterop extends PlantScenario {
           <img src=x onerror=alert(1)> Größe | "><b>bold</b>
           """)
   void serialsAndNotesStayTheTextThatTheyAre(String serial, String note) throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     plant.faults().on(Fault.DROP);
     site.record("{'serial':'" + serial + "'}");
     site.awaitCounts("review 1");

@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -55,7 +55,7 @@ class ContinuityIT extends PlantScenario {
   }
 
   private String configuration(String sources) {
-    return Wiring.MQTT5
+    return RouteSetup.MQTT5
             .configuration(plant, "", "")
             .replace("[serial, quantity]", "[serial]")
             .replace(
@@ -69,7 +69,7 @@ class ContinuityIT extends PlantScenario {
   }
 
   private void startWith(String sources) throws IOException {
-    site = new Site(folder, configuration(sources));
+    site = new EmbeddedAgent(folder, configuration(sources));
   }
 
   private void awaitCaughtUp() {
@@ -152,7 +152,7 @@ class ContinuityIT extends PlantScenario {
     assertThat(balance(began, earlier).path("result").asText()).isEqualTo("balanced");
     assertThat(balance(from, to).path("verdict").asText()).isEqualTo("Not balanced: 1 gap.");
     site.person("shift-lead", "reviewer");
-    Tab tab = new Tab(site.agent.url().toString()).signIn("shift-lead");
+    BrowserTab tab = new BrowserTab(site.agent.url().toString()).signIn("shift-lead");
     assertThat(tab.open("/").html()).contains("No: 1 gap", "Explain 1 gap", "new epoch 2");
     assertThat(site.command(0, "status")).contains("gap 1, open", "source explain 'st'");
 
@@ -179,7 +179,7 @@ class ContinuityIT extends PlantScenario {
     assertThat(balance.path("result").asText()).isEqualTo("balanced");
     assertThat(balance.at("/remarks/0/detail").asText())
         .endsWith("Explained by lead, with quantity 5: booked by hand");
-    Tab again = new Tab(site.agent.url().toString()).signIn("shift-lead");
+    BrowserTab again = new BrowserTab(site.agent.url().toString()).signIn("shift-lead");
     eventually(
         () ->
             assertThat(again.open("/").html())
@@ -255,7 +255,7 @@ class ContinuityIT extends PlantScenario {
     plant.store().add(new Write(plant.store().all().get(0).actionId(), Jsons.object(), ""));
     assertThat(verdict()).startsWith("Not balanced");
     site.person("shift-lead", "reviewer");
-    assertThat(new Tab(site.agent.url().toString()).signIn("shift-lead").open("/").html())
+    assertThat(new BrowserTab(site.agent.url().toString()).signIn("shift-lead").open("/").html())
         .containsPattern("No: .*1 doubled");
   }
 

@@ -31,9 +31,9 @@ class DeliveryIT extends PlantScenario {
     "OPCUA, ACT_THEN_FAIL",
     "MQTT5, ACT_THEN_FAIL"
   })
-  void aWriteWithNoClearAnswerIsUnknownAndThenConfirmed(Wiring wiring, Fault fault)
+  void aWriteWithNoClearAnswerIsUnknownAndThenConfirmed(RouteSetup setup, Fault fault)
       throws IOException {
-    start(wiring);
+    start(setup);
     hit(fault, 0);
     List<String> made = site.make(1);
     site.awaitCounts("confirmed 1");
@@ -44,8 +44,8 @@ class DeliveryIT extends PlantScenario {
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "MQTT311"})
-  void whatTheBrokerAcknowledgesAndDropsIsHeld(Wiring wiring) throws IOException {
-    start(wiring);
+  void whatTheBrokerAcknowledgesAndDropsIsHeld(RouteSetup setup) throws IOException {
+    start(setup);
     plant.faults().on(Fault.DROP, Faults.Rule.ALWAYS.times(2));
     List<String> made = site.make(5);
     site.awaitCounts("confirmed 3, review 2");
@@ -57,12 +57,12 @@ class DeliveryIT extends PlantScenario {
 
   @Test
   void aStalledConsumerIsOneIncidentAndItsCasesCloseThemselves() throws IOException {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     plant.faults().on(Fault.STALL_CONSUMER);
     List<String> made = new ArrayList<>(site.make(3));
     assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-silent-1");
     made.addAll(site.make(200));
-    Site.eventually(() -> assertThat(site.cases()).hasSizeGreaterThanOrEqualTo(6));
+    EmbeddedAgent.eventually(() -> assertThat(site.cases()).hasSizeGreaterThanOrEqualTo(6));
     assertThat(site.status().at("/counts/ready").asInt()).isGreaterThan(190);
     assertThat(site.awaitIncident("silent").path("id").asText()).isEqualTo("parts-silent-1");
 
@@ -74,7 +74,7 @@ class DeliveryIT extends PlantScenario {
 
   @Test
   void callsMadeWhileTheLinkComesAndGoesAreStoredAtMostOnce() throws IOException {
-    start(Wiring.OPCUA);
+    start(RouteSetup.OPCUA);
     plant
         .store()
         .observe(
@@ -85,7 +85,8 @@ class DeliveryIT extends PlantScenario {
               }
             });
     List<String> made = site.make(400);
-    Site.eventually(() -> assertThat(AgentProcess.moving(site.status().path("counts"))).isZero());
+    EmbeddedAgent.eventually(
+        () -> assertThat(AgentProcess.moving(site.status().path("counts"))).isZero());
     Tally tally =
         Tally.count(made, actionId -> plant.store().held(actionId).size(), site.cases().keySet());
     assertThat(tally.keepsTheGuarantee()).as(tally.toString()).isTrue();
@@ -94,8 +95,8 @@ class DeliveryIT extends PlantScenario {
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "OPCUA"})
-  void aCutLinkIsOneIncidentAndCostsNoAttempt(Wiring wiring) throws IOException {
-    start(wiring);
+  void aCutLinkIsOneIncidentAndCostsNoAttempt(RouteSetup setup) throws IOException {
+    start(setup);
     List<String> made = new ArrayList<>(site.make(1));
     site.awaitCounts("confirmed 1");
     plant.faults().on(Fault.CUT_LINK);
@@ -117,9 +118,9 @@ class DeliveryIT extends PlantScenario {
     "MQTT5, STORE_LOGIN_PAGE, login page",
     "OPCUA, STORE_DOWN, Bad_ResourceUnavailable"
   })
-  void aLookupThatFailsProvesNothingAndSpendsNoAttempt(Wiring wiring, Fault fault, String cause)
+  void aLookupThatFailsProvesNothingAndSpendsNoAttempt(RouteSetup setup, Fault fault, String cause)
       throws IOException {
-    start(wiring, "", ", confidence: bounded");
+    start(setup, "", ", confidence: bounded");
     site.make(1);
     site.awaitCounts("confirmed 1");
 
@@ -142,12 +143,12 @@ class DeliveryIT extends PlantScenario {
 
   @Test
   void aStoreThatCutsItsPagesShortHidesNoEntry() throws IOException {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     plant.faults().on(Fault.STORE_CUTS_PAGES);
     List<String> made = site.make(30);
     site.awaitCounts("confirmed 30");
     for (String actionId : made) {
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(site.event(actionId).path("lookups").findValuesAsText("finding"))
                   .containsExactly("once", "once"));
@@ -156,7 +157,7 @@ class DeliveryIT extends PlantScenario {
 
   @Test
   void anEmptyTestDatabaseSilencesTheRoute() throws IOException {
-    start(Wiring.MQTT5, "", ", confidence: bounded");
+    start(RouteSetup.MQTT5, "", ", confidence: bounded");
     plant.faults().on(Fault.STORE_EMPTY);
     List<String> made = site.make(5);
     site.awaitCounts("review 5");
@@ -167,13 +168,13 @@ class DeliveryIT extends PlantScenario {
 
   @ParameterizedTest
   @CsvSource({"MQTT5, topic ulm/part.completed (not authorised)", "OPCUA, Bad_UserAccessDenied"})
-  void aDeniedRouteIsOneIncidentAndItsEventsStayReady(Wiring wiring, String cause)
+  void aDeniedRouteIsOneIncidentAndItsEventsStayReady(RouteSetup setup, String cause)
       throws IOException {
-    start(wiring);
+    start(setup);
     plant.faults().on(Fault.DENY);
     List<String> made = site.make(100);
     assertThat(site.awaitIncident("target-refuses").path("message").asText()).contains(cause);
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.outcomes(made.get(0))).hasSizeGreaterThan(2).containsOnly("rejected"));
     site.awaitCounts("ready 100");
@@ -189,8 +190,8 @@ class DeliveryIT extends PlantScenario {
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "OPCUA"})
-  void aRejectedEventFailsAndBlocksNoOther(Wiring wiring) throws IOException {
-    start(wiring);
+  void aRejectedEventFailsAndBlocksNoOther(RouteSetup setup) throws IOException {
+    start(setup);
     hit(Fault.REJECT, 1);
     List<String> made = site.make(5);
     site.awaitCounts("confirmed 4, failed 1");
@@ -203,16 +204,18 @@ class DeliveryIT extends PlantScenario {
                 made.get(1),
                 Jsons.object().put("serial", Producer.serial(1)).put("quantity", 1),
                 ""));
-    Site.eventually(() -> assertThat(site.cases()).isEqualTo(Map.of(made.get(1), "late-arrival")));
+    EmbeddedAgent.eventually(
+        () -> assertThat(site.cases()).isEqualTo(Map.of(made.get(1), "late-arrival")));
   }
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "MQTT311"})
-  void anEventThatBreaksTheConnectionIsHeldAndTheRestFlow(Wiring wiring) throws IOException {
-    start(wiring);
+  void anEventThatBreaksTheConnectionIsHeldAndTheRestFlow(RouteSetup setup) throws IOException {
+    start(setup);
     plant.faults().on(Fault.BREAK_CONNECTION, Faults.Rule.ALWAYS.matching(site.serial(10)));
     List<String> made = site.make(300);
-    Site.eventually(() -> assertThat(AgentProcess.moving(site.status().path("counts"))).isZero());
+    EmbeddedAgent.eventually(
+        () -> assertThat(AgentProcess.moving(site.status().path("counts"))).isZero());
     Map<String, String> cases = site.cases();
     assertThat(cases).containsEntry(made.get(10), "not-seen").hasSizeLessThanOrEqualTo(64);
     assertStoredOnce(made.stream().filter(actionId -> !cases.containsKey(actionId)).toList());
@@ -221,16 +224,16 @@ class DeliveryIT extends PlantScenario {
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "OPCUA"})
-  void valuesReachTheStoreAndCompareWithEveryDigit(Wiring wiring) throws IOException {
-    plant = wiring.plant(false);
+  void valuesReachTheStoreAndCompareWithEveryDigit(RouteSetup setup) throws IOException {
+    plant = setup.plant(false);
     String store =
         "    store: {type: http, connection: mes, path: \"/entries?action_id={action_ids}\","
             + " entries: /entries, sync-delay: 300ms, compare: [count, total, value, elapsed,"
             + " serial, text]}\n";
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            wiring
+            setup
                     .configuration(plant, "", "")
                     .replaceFirst("(?s)    store:.*", "")
                     .replace("s=Record\"", "s=RecordMeasurement\"")
@@ -246,9 +249,9 @@ class DeliveryIT extends PlantScenario {
     site.awaitCounts("confirmed 1");
     assertThat(plant.store().held(exact).get(0).fields())
         .isEqualTo(
-            (wiring == Wiring.OPCUA ? data.replace("1.50", "1.5") : data).replace('\'', '"'));
+            (setup == RouteSetup.OPCUA ? data.replace("1.50", "1.5") : data).replace('\'', '"'));
 
-    if (wiring == Wiring.OPCUA) {
+    if (setup == RouteSetup.OPCUA) {
       String unfit = site.record(data.replace("0.1", "9007199254740993"));
       site.awaitCounts("confirmed 1, failed 1");
       assertThat(site.event(unfit).path("question").asText()).contains("{data.value}", "Double");
@@ -271,7 +274,7 @@ class DeliveryIT extends PlantScenario {
                 1,
                 1,
                 10));
-    site = new Site(folder, Wiring.OPCUA.configuration(plant, "", ""));
+    site = new EmbeddedAgent(folder, RouteSetup.OPCUA.configuration(plant, "", ""));
     List<String> made = new ArrayList<>(site.make(120));
     site.awaitCounts("confirmed 120");
     plant.renumber();
@@ -292,8 +295,9 @@ class DeliveryIT extends PlantScenario {
           """)
   void aMethodThatTheServerDoesNotHaveIsAnIncidentAndCostsNoAttempt(
       String from, String to, String cause) throws IOException {
-    plant = Wiring.OPCUA.plant(false);
-    site = new Site(folder, Wiring.OPCUA.configuration(plant, "", "").replace(from, to));
+    plant = RouteSetup.OPCUA.plant(false);
+    site =
+        new EmbeddedAgent(folder, RouteSetup.OPCUA.configuration(plant, "", "").replace(from, to));
     site.make(3);
     assertThat(site.awaitIncident("target-unreachable").path("message").asText()).contains(cause);
     assertThat(site.status().at("/routes/0/attempts").asInt()).isZero();
@@ -301,10 +305,10 @@ class DeliveryIT extends PlantScenario {
 
   @Test
   void anOrderlyStopLeavesNoEventInDoubt() throws IOException {
-    start(Wiring.OPCUA);
+    start(RouteSetup.OPCUA);
     plant.faults().on(Fault.ACT_LATE, Faults.Rule.ALWAYS.times(1).lateBy(300));
     String slow = site.make(1).get(0);
-    Site.eventually(() -> assertThat(plant.faults().hits(Fault.ACT_LATE)).isEqualTo(1));
+    EmbeddedAgent.eventually(() -> assertThat(plant.faults().hits(Fault.ACT_LATE)).isEqualTo(1));
     site.close();
     site.start();
     assertThat(site.outcomes(slow)).containsExactly("accepted");

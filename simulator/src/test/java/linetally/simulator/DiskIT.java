@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -22,8 +22,8 @@ class DiskIT extends PlantScenario {
 
   @Test
   void belowTheReserveNothingIsAcknowledgedWhileDeliveryAndReviewGoOn() throws Exception {
-    plant = Wiring.OPCUA.plant(false);
-    site = new Site(folder, Wiring.OPCUA.configuration(plant, "", "") + STATION);
+    plant = RouteSetup.OPCUA.plant(false);
+    site = new EmbeddedAgent(folder, RouteSetup.OPCUA.configuration(plant, "", "") + STATION);
     Http line = new Http(plant.httpUrl(), "");
     eventually(
         () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
@@ -61,11 +61,11 @@ class DiskIT extends PlantScenario {
 
   @Test
   void aPurgedEventIsStillARepeatAndACaseAmongThemCanStillBeDecided() throws Exception {
-    plant = Wiring.OPCUA.plant(false);
+    plant = RouteSetup.OPCUA.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.OPCUA.configuration(plant, "", "")
+            RouteSetup.OPCUA.configuration(plant, "", "")
                 + "    recheck-after: 500ms\ndisk: {retention: 1s}\n");
     hit(Fault.DROP, 5);
     List<String> made = site.make(600);

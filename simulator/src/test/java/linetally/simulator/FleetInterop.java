@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -45,21 +45,21 @@ class FleetInterop {
 
   @Test
   void thirtyThousandEventsCountOnceThoughEveryPartOfTheWayIsKilled() throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
       List<Service> victims =
           new ArrayList<>(
               List.of(
-                  far.receiver("one", yaml -> yaml).service(),
-                  far.broker,
-                  far.receiver("two", yaml -> yaml).service(),
-                  far.database));
+                  receiving.receiver("one", yaml -> yaml).service(),
+                  receiving.broker,
+                  receiving.receiver("two", yaml -> yaml).service(),
+                  receiving.database));
       for (String name : List.of("pc1", "pc2", "pc3")) {
-        agent(name, far.example("with-receiver")).start();
+        agent(name, receiving.example("with-receiver")).start();
         victims.add(agents.get(agents.size() - 1).service());
       }
       victims.get(0).awaitReady();
       victims.get(2).awaitReady();
-      victims.add(far.broker);
+      victims.add(receiving.broker);
 
       for (int round = 0; round < 10; round++) {
         for (int i = 0; i < agents.size(); i++) {
@@ -72,16 +72,16 @@ class FleetInterop {
             new Producer(agents.get(round - 4).producer(), "st" + (round - 4))
                 .make((round + 1) * ROUND, ROUND);
           }
-          if (victim.equals(far.database)) {
+          if (victim.equals(receiving.database)) {
             Servers.end(victim, "QUIT");
           } else {
             victim.kill();
           }
           System.out.println(
               "Killed with "
-                  + (victim.equals(far.database)
+                  + (victim.equals(receiving.database)
                       ? "?"
-                      : far.sql("SELECT count(*) FROM production_event"))
+                      : receiving.sql("SELECT count(*) FROM production_event"))
                   + " of "
                   + 3 * (round + 1) * ROUND
                   + " rows stored");
@@ -99,25 +99,25 @@ class FleetInterop {
             "Attempts: " + agent.reviewer().get("/v1/status").at("/routes/0/attempts"));
       }
       assertThat(
-              far.sql(
+              receiving.sql(
                   "SELECT count(*) || ' ' || count(DISTINCT (source, event_id)) FROM"
                       + " production_event"))
           .isEqualTo("30000 30000");
-      assertThat(far.sql("SELECT count(*) FROM production_event_rejected")).isEqualTo("0");
+      assertThat(receiving.sql("SELECT count(*) FROM production_event_rejected")).isEqualTo("0");
     }
   }
 
   @Test
   void twoAgentsFromOneCopiedFolderStoreEachEventOnceAndPointAtTheCopy() throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
-      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
-      AgentProcess original = agent("pc1", far.example("with-receiver"));
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      ReceivingSide.Receiver receiver = receiving.receiver("one", yaml -> yaml);
+      AgentProcess original = agent("pc1", receiving.example("with-receiver"));
       receiver.service().awaitReady();
-      far.broker.stop();
+      receiving.broker.stop();
       original.start();
       new Producer(original.producer(), "line3").make(0, 500);
       original.service().stop();
-      AgentProcess copy = agent("copy", far.example("with-receiver"));
+      AgentProcess copy = agent("copy", receiving.example("with-receiver"));
       Files.writeString(
           folder.resolve("copy/agent.yaml"),
           Files.readString(folder.resolve("copy/agent.yaml")).replace("agent: copy", "agent: pc1"));
@@ -125,7 +125,7 @@ class FleetInterop {
       FileUtils.copyDirectory(
           folder.resolve("pc1/data").toFile(), folder.resolve("copy/data").toFile());
 
-      far.broker.start();
+      receiving.broker.start();
       copy.service().launch();
       original.start();
       copy.service().awaitReady();
@@ -144,7 +144,8 @@ class FleetInterop {
                       "\"kind\":\"copied\"",
                       "another client has the same id, ulm-pc1-parts"));
       assertThat(
-              far.sql("SELECT count(*) || ' ' || count(DISTINCT event_id) FROM production_event"))
+              receiving.sql(
+                  "SELECT count(*) || ' ' || count(DISTINCT event_id) FROM production_event"))
           .isEqualTo("500 500");
     }
   }

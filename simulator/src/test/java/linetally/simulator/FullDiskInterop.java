@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -51,12 +51,12 @@ class FullDiskInterop {
     } else {
       Servers.run("mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", data.toString());
     }
-    try (Plant plant = Wiring.OPCUA.plant(false);
+    try (Plant plant = RouteSetup.OPCUA.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
-                Wiring.OPCUA.configuration(plant, "", "").replace("timeout: 1s", "timeout: 10s")
+                RouteSetup.OPCUA.configuration(plant, "", "").replace("timeout: 1s", "timeout: 10s")
                     + "disk: {reserve: 64MB}\n")) {
       agent.start();
       plant.faults().on(Fault.CUT_LINK);

@@ -32,13 +32,13 @@ class KillIT {
 
   @ParameterizedTest
   @EnumSource(names = {"MQTT5", "OPCUA"})
-  void everyAcknowledgedEventIsStoredOnceOrIsACase(Wiring wiring) throws Exception {
-    try (Plant started = wiring.plant(false);
+  void everyAcknowledgedEventIsStoredOnceOrIsACase(RouteSetup setup) throws Exception {
+    try (Plant started = setup.plant(false);
         AgentProcess process =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
-                wiring
+                setup
                     .configuration(started, "", "")
                     .replace("send-timeout: 1s", "send-timeout: 30s"))) {
       plant = started;
@@ -59,13 +59,14 @@ class KillIT {
       // After the commit of the attempt, before the write has any effect.
       plant.faults().on(Fault.LOSE_REQUEST, Faults.Rule.ALWAYS.times(1));
       String unwritten = make(1).get(0);
-      Site.eventually(() -> assertThat(plant.faults().hits(Fault.LOSE_REQUEST)).isEqualTo(1));
+      EmbeddedAgent.eventually(
+          () -> assertThat(plant.faults().hits(Fault.LOSE_REQUEST)).isEqualTo(1));
       restart();
 
       // After the write, before its outcome is committed.
       plant.faults().on(Fault.LOSE_REPLY, Faults.Rule.ALWAYS.times(1));
       String unanswered = make(1).get(0);
-      Site.eventually(() -> assertThat(plant.store().held(unanswered)).hasSize(1));
+      EmbeddedAgent.eventually(() -> assertThat(plant.store().held(unanswered)).hasSize(1));
       restart();
 
       // After the outcome is committed, before the confirmation is.
@@ -94,11 +95,11 @@ class KillIT {
       agent.start();
       assertThat(backlog.get()).hasSize(1_000);
 
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")))
                   .isZero());
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(agent.reviewer().get("/v1/status").at("/counts/confirmed").asLong())
                   .isEqualTo(plant.store().actionIds()));
@@ -129,19 +130,20 @@ class KillIT {
   @Test
   void anExportThatIsCutShortHasNoManifestAndIsMadeAgain() throws Exception {
     Path share = Files.createDirectory(folder.resolve("share"));
-    try (Plant started = Wiring.MQTT5.plant(false);
+    try (Plant started = RouteSetup.MQTT5.plant(false);
         AgentProcess process =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
                 "review: {export: {folder: share, every: 100ms}}\n"
-                    + Wiring.MQTT5.configuration(started, "", ""))) {
+                    + RouteSetup.MQTT5.configuration(started, "", ""))) {
       agent = process;
       agent.start();
       started.faults().on(Fault.DELIVER_TWICE);
       make(1_000);
       make(1_000);
-      Site.eventually(() -> assertThat(AgentProcess.cases(agent.reviewer())).hasSize(2_000));
+      EmbeddedAgent.eventually(
+          () -> assertThat(AgentProcess.cases(agent.reviewer())).hasSize(2_000));
       Files.createFile(share.resolve("linetally.share"));
       Wait.until(
           "the export to begin", Duration.ofMinutes(1), () -> ReviewIT.entries(share).size() == 2);
@@ -152,7 +154,7 @@ class KillIT {
           .contains("has no manifest.json");
 
       agent.start();
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(ReviewIT.entries(share))
                   .anyMatch(export -> Files.exists(export.resolve("manifest.json"))));
@@ -167,7 +169,7 @@ class KillIT {
   }
 
   private void awaitState(String actionId, String state) {
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(agent.producer().get("/v1/events/" + actionId).path("state").asText())
                 .isEqualTo(state));

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class LibreOfficeInterop extends PlantScenario {
   @Test
   void aWorkbookThatWasSavedAsXlsxOrAsCsvWithSemicolonsImports() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     plant.faults().on(Fault.DROP);
     List<String> held = site.make(2);
     site.awaitCounts("review 2");

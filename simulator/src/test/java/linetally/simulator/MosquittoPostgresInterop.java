@@ -112,8 +112,8 @@ class MosquittoPostgresInterop {
     return sql("SELECT count(*) || ' ' || count(DISTINCT action_id) FROM part_event");
   }
 
-  private Site site(String version, String topic, String confidence) throws IOException {
-    return new Site(
+  private EmbeddedAgent site(String version, String topic, String confidence) throws IOException {
+    return new EmbeddedAgent(
         folder,
         """
         connections:
@@ -138,7 +138,7 @@ class MosquittoPostgresInterop {
   @ParameterizedTest
   @ValueSource(strings = {"5", "3.1.1"})
   void eachPartIsStoredOnceAndWhatTheConsumerDropsIsHeld(String version) throws Exception {
-    try (Site site = site(version, "ulm/{type}/{id}", "presence")) {
+    try (EmbeddedAgent site = site(version, "ulm/{type}/{id}", "presence")) {
       consumes = payload -> !payload.contains(Producer.serial(7));
       List<String> made = site.make(1_000);
       String exact =
@@ -161,7 +161,7 @@ class MosquittoPostgresInterop {
   @ParameterizedTest
   @CsvSource({"5, ordered", "3.1.1, ordered", "5, bounded"})
   void aDroppedPartIsResentOnProof(String version, String confidence) throws Exception {
-    try (Site site = site(version, "ulm/{type}", confidence)) {
+    try (EmbeddedAgent site = site(version, "ulm/{type}", confidence)) {
       site.make(1);
       site.awaitCounts("confirmed 1");
       AtomicBoolean dropped = new AtomicBoolean();
@@ -175,7 +175,7 @@ class MosquittoPostgresInterop {
 
   @Test
   void theBalanceFindsTheRowsThatWereEnteredByHandInItsPeriod() throws Exception {
-    try (Site site = site("5", "ulm/{type}", "presence")) {
+    try (EmbeddedAgent site = site("5", "ulm/{type}", "presence")) {
       site.record("{'quantity':2,'made':'2026-01-05T06:30:00Z'}");
       site.awaitCounts("confirmed 1");
       sql(
@@ -190,8 +190,8 @@ class MosquittoPostgresInterop {
 
   @Test
   void aBusinessKeyIsBoundAsItsColumnsTypeAndAValueThatFitsNoneBlocksNothing() throws Exception {
-    try (Site site =
-        new Site(
+    try (EmbeddedAgent site =
+        new EmbeddedAgent(
             folder,
             """
             connections:
@@ -234,7 +234,7 @@ class MosquittoPostgresInterop {
 
   @Test
   void aDeniedTopicIsAnIncidentAndItsEventsStayReady() throws Exception {
-    try (Site site = site("5", "graz/{type}", "presence")) {
+    try (EmbeddedAgent site = site("5", "graz/{type}", "presence")) {
       site.make(50);
       assertThat(site.awaitIncident("target-refuses").path("message").asText())
           .contains("graz/part.completed (not authorised)");
@@ -245,7 +245,7 @@ class MosquittoPostgresInterop {
 
   @Test
   void aDeniedTopicThatTheOldProtocolAcknowledgesIsNeverConfirmed() throws Exception {
-    try (Site site = site("3.1.1", "graz/{type}", "presence")) {
+    try (EmbeddedAgent site = site("3.1.1", "graz/{type}", "presence")) {
       List<String> made = site.make(5);
       site.awaitCounts("review 5");
       site.awaitIncident("silent");
@@ -256,7 +256,7 @@ class MosquittoPostgresInterop {
 
   @Test
   void aMessagePastTheBrokersLimitFailsAlone() throws Exception {
-    try (Site site = site("5", "ulm/{type}", "presence")) {
+    try (EmbeddedAgent site = site("5", "ulm/{type}", "presence")) {
       String large = site.record("{'serial':'" + "x".repeat(3_000) + "'}");
       site.make(5);
       site.awaitCounts("confirmed 5, failed 1");
@@ -266,7 +266,7 @@ class MosquittoPostgresInterop {
 
   @Test
   void aLockedTableAndABrokenSessionStopSendingAndLoseNothing() throws Exception {
-    try (Site site = site("5", "ulm/{type}", "presence");
+    try (EmbeddedAgent site = site("5", "ulm/{type}", "presence");
         Connection locker = Servers.database(sqlPort);
         Statement statement = locker.createStatement()) {
       locker.setAutoCommit(false);

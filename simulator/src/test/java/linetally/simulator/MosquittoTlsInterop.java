@@ -41,8 +41,10 @@ class MosquittoTlsInterop {
       String password,
       String refusal)
       throws Exception {
-    new Authority(folder, "plant").issue("broker", brokerName, 365).issue("agent", "pc1", 365);
-    new Authority(folder, "other").issue("stranger", "pc1", 365);
+    new CertificateAuthority(folder, "plant")
+        .issue("broker", brokerName, 365)
+        .issue("agent", "pc1", 365);
+    new CertificateAuthority(folder, "other").issue("stranger", "pc1", 365);
     Servers.run(
         "mosquitto_passwd", "-b", "-c", folder.resolve("passwords").toString(), "line3", "right");
     Files.writeString(folder.resolve("password"), password + "\n");
@@ -67,8 +69,8 @@ class MosquittoTlsInterop {
           1,
           (topic, message) ->
               plant.store().add(Write.ofMessage(topic, new String(message.getPayload(), UTF_8))));
-      try (Site site =
-          new Site(
+      try (EmbeddedAgent site =
+          new EmbeddedAgent(
               folder,
               """
               connections:

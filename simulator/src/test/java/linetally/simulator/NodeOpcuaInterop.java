@@ -29,8 +29,8 @@ class NodeOpcuaInterop {
     int port = Ports.free();
     Path entries = folder.resolve("entries.jsonl");
     try (Service first = Servers.nodeOpcua(folder, port, entries, 0);
-        Site site =
-            new Site(
+        EmbeddedAgent site =
+            new EmbeddedAgent(
                 folder,
                 """
                 connections:
@@ -61,7 +61,7 @@ class NodeOpcuaInterop {
       assertThat(site.cases()).isEqualTo(Map.of(lost, "not-seen", unfit, "rejected"));
 
       first.kill();
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(site.status().path("incidents").findValuesAsText("kind"))
                   .contains("target-unreachable"));
@@ -85,8 +85,8 @@ class NodeOpcuaInterop {
     int port = Ports.free();
     Path entries = folder.resolve("entries.jsonl");
     try (Service server = Servers.nodeOpcua(folder, port, entries, 1);
-        Site site =
-            new Site(
+        EmbeddedAgent site =
+            new EmbeddedAgent(
                 folder,
                 TagsIT.configuration("opc.tcp://127.0.0.1:" + port, "", TagsIT.HISTORY)
                         .replace("500ms", "3s")
@@ -97,7 +97,7 @@ class NodeOpcuaInterop {
                          epoch: "@Out.Epoch", fields: {serial: "@Out.Serial", quantity: "@Out.Quantity"}}
                     """
                         .replace("@", "nsu=urn:plant;s="))) {
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () -> assertThat(site.status().path("incidents").toString()).contains("is not trusted"));
       assertThat(server.log()).doesNotContain("session");
       TagsIT.trustAsTold(site, "is not trusted");

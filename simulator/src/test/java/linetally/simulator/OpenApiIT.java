@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -91,11 +91,11 @@ class OpenApiIT extends PlantScenario {
 
   @Test
   void everyCallAnswersAsItIsDescribed() throws Exception {
-    plant = Wiring.OPCUA.plant(false);
+    plant = RouteSetup.OPCUA.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.OPCUA.configuration(plant, "", "")
+            RouteSetup.OPCUA.configuration(plant, "", "")
                 + """
                     recheck-after: 500ms
                 disk: {retention: 2s}

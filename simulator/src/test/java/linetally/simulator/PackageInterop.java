@@ -1,6 +1,6 @@
 package linetally.simulator;
 
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -64,14 +64,14 @@ class PackageInterop {
 
   @Test
   void promtoolAcceptsTheMetricsAndTheRulesUseOnlyThose() throws Exception {
-    new Authority(folder, "plant");
-    try (Plant plant = Wiring.MQTT5.plant(false);
-        Site site =
-            new Site(
+    new CertificateAuthority(folder, "plant");
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
+        EmbeddedAgent site =
+            new EmbeddedAgent(
                 folder,
                 "http: {listen: \"127.0.0.1:0\", certificate-file: plant.crt, key-file:"
                     + " plant.key}\n"
-                    + Wiring.MQTT5.configuration(plant, "", ""))) {
+                    + RouteSetup.MQTT5.configuration(plant, "", ""))) {
       plant.store().hideFor(200);
       site.make(10);
       site.awaitCounts("confirmed 10");
@@ -112,7 +112,7 @@ class PackageInterop {
     String deb = built(TARGET, ".deb");
     int port = Ports.free();
     Http anyone = new Http("http://127.0.0.1:" + port, "");
-    try (Plant plant = Wiring.MQTT5.plant(false);
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
         Service service =
             new Service(
                 List.of(asItsUser("run")),
@@ -133,7 +133,7 @@ class PackageInterop {
           Files.readString(config)
                   .replaceFirst(
                       "(?s)\nconnections:.*", "\nhttp: {listen: \"127.0.0.1:" + port + "\"}\n")
-              + Wiring.MQTT5.configuration(plant, "", "");
+              + RouteSetup.MQTT5.configuration(plant, "", "");
       Files.writeString(config, settings);
       Servers.run(asItsUser("init"));
       Servers.run(asItsUser("check"));

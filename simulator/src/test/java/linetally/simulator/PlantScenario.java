@@ -15,15 +15,15 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class PlantScenario {
   @TempDir Path folder;
   Plant plant;
-  Site site;
+  EmbeddedAgent site;
 
-  void start(Wiring wiring) throws IOException {
-    start(wiring, "", "");
+  void start(RouteSetup setup) throws IOException {
+    start(setup, "", "");
   }
 
-  void start(Wiring wiring, String target, String store) throws IOException {
-    plant = wiring.plant(target.contains("deduplicates"));
-    site = new Site(folder, wiring.configuration(plant, target, store));
+  void start(RouteSetup setup, String target, String store) throws IOException {
+    plant = setup.plant(target.contains("deduplicates"));
+    site = new EmbeddedAgent(folder, setup.configuration(plant, target, store));
   }
 
   /** Lets the fault hit a part that is still to be made, once. */

@@ -22,24 +22,25 @@ class ReceiverBenchmark {
 
   @Test
   void aBacklogIsStored() throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
-      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      ReceivingSide.Receiver receiver = receiving.receiver("one", yaml -> yaml);
       receiver.service().awaitReady();
       receiver.service().stop();
-      far.publish(
-          IntStream.range(0, EVENTS).mapToObj(number -> FarEnd.message(number).getBytes(UTF_8)));
+      receiving.publish(
+          IntStream.range(0, EVENTS)
+              .mapToObj(number -> ReceivingSide.message(number).getBytes(UTF_8)));
       receiver.service().start();
       Wait.until("the backlog", Duration.ofMinutes(5), () -> receiver.count("stored") == EVENTS);
       long ended = System.currentTimeMillis();
       long began =
           Long.parseLong(
-              far.sql(
+              receiving.sql(
                   "SELECT (extract(epoch FROM min(received_at)) * 1000)::bigint FROM"
                       + " production_event"));
       System.out.printf(
           "Receiver: %,d events/s, peak resident %d MB%n",
           EVENTS * 1_000L / (ended - began), Footprint.peakResident(receiver.service()));
-      assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("" + EVENTS);
+      assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("" + EVENTS);
     }
   }
 }

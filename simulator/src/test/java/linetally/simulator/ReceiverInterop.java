@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -26,12 +26,12 @@ class ReceiverInterop {
   @ParameterizedTest
   @ValueSource(strings = {"5", "3.1.1"})
   void repeatsAreDroppedAndNothingBadBlocksTheRest(String version) throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
-      FarEnd.Receiver receiver =
-          far.receiver(
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      ReceivingSide.Receiver receiver =
+          receiving.receiver(
               "one", yaml -> yaml.replace("type: mqtt,", "type: mqtt, version: " + version + ","));
       receiver.service().awaitReady();
-      far.sql(
+      receiving.sql(
           "CREATE TABLE known (type text PRIMARY KEY); INSERT INTO known VALUES ('part.completed');"
               + " ALTER TABLE production_event ADD FOREIGN KEY (type) REFERENCES known INITIALLY"
               + " DEFERRED");
@@ -39,22 +39,22 @@ class ReceiverInterop {
           "{\"action_id\":\""
               + ActionId.derive("ulm", "s", "x")
               + "\",\"big\":18446744073709551615,\"price\":1.50,\"serial\":\"000123 Größe 🔩\"}";
-      far.publish(
+      receiving.publish(
           Stream.concat(
               Stream.of(new byte[] {(byte) 0xFF, 0}),
               bytes(
-                  FarEnd.message(1),
-                  FarEnd.message(1),
-                  Jsons.parse(FarEnd.message(1)).toPrettyString(),
-                  FarEnd.message(1).replace("OK", "NOK"),
+                  ReceivingSide.message(1),
+                  ReceivingSide.message(1),
+                  Jsons.parse(ReceivingSide.message(1)).toPrettyString(),
+                  ReceivingSide.message(1).replace("OK", "NOK"),
                   "not JSON",
                   "not JSON",
                   "{\"id\":1}",
-                  FarEnd.message(2).replace("OK", "\\u0000"),
-                  FarEnd.message(3).replace("part.completed", "forbidden"),
-                  FarEnd.message(4).replace("OK", "x".repeat(2_000_000)),
+                  ReceivingSide.message(2).replace("OK", "\\u0000"),
+                  ReceivingSide.message(3).replace("part.completed", "forbidden"),
+                  ReceivingSide.message(4).replace("OK", "x".repeat(2_000_000)),
                   exact,
-                  FarEnd.message(5))));
+                  ReceivingSide.message(5))));
 
       eventually(
           () ->
@@ -66,7 +66,7 @@ class ReceiverInterop {
                           receiver.count("unreadable")))
                   .containsExactly(3L, 2L, 1L, 7L));
       assertThat(
-              far.sql(
+              receiving.sql(
                   "SELECT string_agg(concat_ws('|', event_id, data->>'result', data->>'big',"
                       + " data->>'price', data->>'serial'), ';' ORDER BY id) FROM"
                       + " production_event"))
@@ -74,7 +74,8 @@ class ReceiverInterop {
               "B17-000001|OK|0600000001;18446744073709551615|1.50|000123 Größe"
                   + " 🔩;B17-000005|OK|0600000005");
       assertThat(
-              far.sql("SELECT count(*) || string_agg(cause, ';') FROM production_event_rejected"))
+              receiving.sql(
+                  "SELECT count(*) || string_agg(cause, ';') FROM production_event_rejected"))
           .startsWith("7")
           .contains(
               "with other content",
@@ -83,48 +84,50 @@ class ReceiverInterop {
               "violates foreign key",
               "Unicode escape");
       assertThat(
-              far.sql(
+              receiving.sql(
                   "SELECT convert_from(payload, 'UTF8') FROM production_event_rejected WHERE cause"
                       + " LIKE '%other content%'"))
-          .isEqualTo(FarEnd.message(1).replace("OK", "NOK"));
+          .isEqualTo(ReceivingSide.message(1).replace("OK", "NOK"));
     }
   }
 
   @Test
   void whatItTookWhileTheDatabaseWasDownSurvivesItsOwnDeath() throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
-      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      ReceivingSide.Receiver receiver = receiving.receiver("one", yaml -> yaml);
       receiver.service().awaitReady();
-      Servers.end(far.database, "QUIT");
-      far.publish(
-          IntStream.range(0, 1_500).mapToObj(number -> FarEnd.message(number).getBytes(UTF_8)));
+      Servers.end(receiving.database, "QUIT");
+      receiving.publish(
+          IntStream.range(0, 1_500)
+              .mapToObj(number -> ReceivingSide.message(number).getBytes(UTF_8)));
       eventually(
           () -> assertThat(receiver.service().log()).contains("An outage of the database began"));
       assertThat(receiver.api().send("GET", "/healthz", "").status()).isEqualTo(503);
       assertThat(receiver.service().log().lines()).hasSize(2);
 
       receiver.service().kill();
-      far.database.start();
+      receiving.database.start();
       receiver.service().start();
       eventually(
-          () -> assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("1500"));
+          () ->
+              assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("1500"));
       assertThat(receiver.service().stop()).isZero();
     }
   }
 
   @Test
   void withoutTheRightItPrintsTheDdlAndWithoutTheKeyItStoresNothing() throws Exception {
-    try (FarEnd far = new FarEnd(folder)) {
-      far.sql("REVOKE CREATE ON SCHEMA public FROM receiver, public");
-      FarEnd.Receiver receiver = far.receiver("one", yaml -> yaml);
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      receiving.sql("REVOKE CREATE ON SCHEMA public FROM receiver, public");
+      ReceivingSide.Receiver receiver = receiving.receiver("one", yaml -> yaml);
       eventually(
           () ->
               assertThat(receiver.service().log())
                   .contains("GRANT SELECT, INSERT ON production_event_rejected"));
-      far.publish(bytes(FarEnd.message(1), FarEnd.message(1)));
+      receiving.publish(bytes(ReceivingSide.message(1), ReceivingSide.message(1)));
       String ddl = receiver.service().log().replaceFirst("(?s).*?(CREATE TABLE.*\";).*", "$1");
 
-      far.sql(ddl.replace("NOT NULL UNIQUE", "NOT NULL"));
+      receiving.sql(ddl.replace("NOT NULL UNIQUE", "NOT NULL"));
       String[] check = {
         "sh",
         "-c",
@@ -133,10 +136,10 @@ class ReceiverInterop {
         folder + "/one.yaml"
       };
       assertThat(Servers.run(check)).contains("no unique key on action_id", "status 1");
-      assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("0");
-      far.sql("DROP TABLE production_event;" + ddl);
+      assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("0");
+      receiving.sql("DROP TABLE production_event;" + ddl);
       eventually(() -> assertThat(receiver.count("repeat")).isEqualTo(1));
-      assertThat(far.sql("SELECT count(*) FROM production_event")).isEqualTo("1");
+      assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("1");
     }
   }
 }

@@ -28,7 +28,7 @@ class RecipesInterop extends PlantScenario {
 
   @Test
   void curl() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     Map<String, String> environment = environment();
     String[] recipe = {
       "env",
@@ -46,7 +46,7 @@ class RecipesInterop extends PlantScenario {
 
   @Test
   void nodeRed() throws Exception {
-    start(Wiring.MQTT5);
+    start(RouteSetup.MQTT5);
     List<String> functions = Docs.blocks("recipes", "js");
     ObjectNode request =
         Jsons.object()

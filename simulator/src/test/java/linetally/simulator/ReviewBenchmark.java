@@ -32,13 +32,13 @@ class ReviewBenchmark {
   void manyCasesGoOutAndComeBack() throws Exception {
     Path share = Files.createDirectory(folder.resolve("share"));
     Path inbox = Files.createDirectory(folder.resolve("inbox"));
-    try (Plant plant = Wiring.MQTT5.plant(false);
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
                 "review: {export: {folder: share, every: 2s}, inbox: {folder: inbox, every: 1s}}\n"
-                    + Wiring.MQTT5
+                    + RouteSetup.MQTT5
                         .configuration(plant, "", "")
                         .replace("send-timeout: 1s", "send-timeout: 10s")
                         .replace("300ms, timeout: 1s", "30s"))) {

@@ -28,8 +28,9 @@ class ReviewIT extends PlantScenario {
    * Starts with some cases whose messages the broker has dropped, or the consumer has not taken.
    */
   private void hold(int count, Fault fault, String settings) throws IOException {
-    plant = Wiring.MQTT5.plant(false);
-    site = new Site(folder, settings + "\n" + Wiring.MQTT5.configuration(plant, "", ""));
+    plant = RouteSetup.MQTT5.plant(false);
+    site =
+        new EmbeddedAgent(folder, settings + "\n" + RouteSetup.MQTT5.configuration(plant, "", ""));
     plant.faults().on(fault);
     held = site.make(count);
     site.awaitCounts("review " + count);
@@ -91,7 +92,7 @@ class ReviewIT extends PlantScenario {
     hold(1, Fault.STALL_CONSUMER, "");
     Path back = exportAndFillIn("retry");
     plant.faults().off(Fault.STALL_CONSUMER);
-    Site.eventually(() -> assertStoredOnce(held));
+    EmbeddedAgent.eventually(() -> assertStoredOnce(held));
     assertThat(results(1, back)).containsExactly("stale");
     assertThat(site.counts()).isEqualTo("confirmed 1");
     assertThat(plant.store().writes()).isEqualTo(1);
@@ -102,12 +103,12 @@ class ReviewIT extends PlantScenario {
     hold(2, Fault.DROP, "");
     Path back = exportAndFillIn("Retry ");
     long lookups = plant.store().lookups();
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(plant.store().lookups()).as("another \"not seen\"").isGreaterThan(lookups));
     plant.faults().on(Fault.DROP);
     assertThat(results(0, back)).containsExactly("applied", "undecided");
-    Site.eventually(() -> assertThat(site.outcomes(held.get(0))).hasSize(2));
+    EmbeddedAgent.eventually(() -> assertThat(site.outcomes(held.get(0))).hasSize(2));
     site.awaitCounts("review 2");
     assertThat(results(0, back)).containsExactly("already-applied", "undecided");
     assertThat(site.event(held.get(0)).path("decided"))
@@ -148,9 +149,9 @@ class ReviewIT extends PlantScenario {
     hold(2, Fault.STALL_CONSUMER, "");
     site.command(0, "review", "cancel", held.get(0), "--note", "scrapped");
     site.command(0, "review", "retry", held.get(1), "--note", "not in the MES");
-    Site.eventually(() -> assertThat(site.outcomes(held.get(1))).hasSize(2));
+    EmbeddedAgent.eventually(() -> assertThat(site.outcomes(held.get(1))).hasSize(2));
     plant.faults().off(Fault.STALL_CONSUMER);
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.cases())
                 .isEqualTo(Map.of(held.get(0), "late-arrival", held.get(1), "duplicate")));
@@ -228,7 +229,7 @@ class ReviewIT extends PlantScenario {
     Files.move(Files.writeString(folder.resolve("draft"), text), inbox.resolve("Fälle.csv"));
     Files.writeString(inbox.resolve("~$Fälle.xlsx"), "a lock file");
     site.awaitCounts("confirmed 1, review 2, cancelled 1");
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(entries(inbox.resolve("receipts")))
                 .singleElement()
@@ -242,7 +243,7 @@ class ReviewIT extends PlantScenario {
     site.close();
     site.start();
     Files.move(Files.writeString(folder.resolve("draft"), "no header"), inbox.resolve("later.csv"));
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(entries(inbox.resolve("receipts")))
                 .hasSize(2)
@@ -267,14 +268,14 @@ class ReviewIT extends PlantScenario {
   void aScheduledExportWaitsForItsShareAndSkipsWhatHasNotChanged() throws IOException {
     Path share = Files.createDirectory(folder.resolve("share"));
     hold(2, Fault.DROP, "review: {export: {folder: share, every: 50ms}}");
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.status().path("incidents").toString())
                 .contains("export-fails", "may not be mounted"));
     assertThat(share).isEmptyDirectory();
 
     Files.createFile(share.resolve("linetally.share"));
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.status().path("incidents").toString()).doesNotContain("export-fails"));
     site.close();
@@ -284,7 +285,7 @@ class ReviewIT extends PlantScenario {
     assertThat(entries(share)).hasSize(2);
 
     site.command(0, "review", "cancel", held.get(0), "--note", "scrapped");
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(
                     entries(share).stream()
@@ -299,12 +300,12 @@ class ReviewIT extends PlantScenario {
     Files.createFile(Files.createDirectory(folder.resolve("share")).resolve("linetally.share"));
     hold(1, Fault.DROP, "review: {export: {folder: share, every: 50ms, timeout: 200ms}}");
     // Opening a pipe that nobody writes to blocks, as a dead file server does.
-    Site.eventually(() -> assertThat(folder.resolve("data/last-export")).exists());
+    EmbeddedAgent.eventually(() -> assertThat(folder.resolve("data/last-export")).exists());
     assertThat(new ProcessBuilder("mkfifo", folder.resolve("pipe").toString()).start().waitFor())
         .isZero();
     Files.move(
         folder.resolve("pipe"), folder.resolve("data/last-export"), StandardCopyOption.ATOMIC_MOVE);
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () -> assertThat(site.status().path("incidents").toString()).contains("has not answered"));
     site.make(5);
     site.awaitCounts("confirmed 5, review 1");

@@ -1,7 +1,7 @@
 package linetally.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static linetally.simulator.Site.eventually;
+import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -36,13 +36,13 @@ class ServiceIT {
 
   @Test
   void itReportsReadinessFeedsTheWatchdogAndFinishesItsSendsOnSigterm() throws Exception {
-    try (Plant plant = Wiring.OPCUA.plant(false);
+    try (Plant plant = RouteSetup.OPCUA.plant(false);
         NotifySocket systemd = new NotifySocket(folder.resolve("notify"));
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
-                Wiring.OPCUA
+                RouteSetup.OPCUA
                     .configuration(plant, "", "")
                     .replace("send-timeout: 1s", "send-timeout: 30s"))) {
       agent
@@ -109,8 +109,9 @@ class ServiceIT {
 
   @Test
   void theWatchdogGoesHungryWhileTheLedgerIsStuck() throws Exception {
-    try (Plant plant = Wiring.OPCUA.plant(false);
-        Site site = new Site(folder, Wiring.OPCUA.configuration(plant, "", ""));
+    try (Plant plant = RouteSetup.OPCUA.plant(false);
+        EmbeddedAgent site =
+            new EmbeddedAgent(folder, RouteSetup.OPCUA.configuration(plant, "", ""));
         Connection blocker =
             DriverManager.getConnection("jdbc:derby:" + folder.resolve("data/ledger"));
         Statement statement = blocker.createStatement()) {
@@ -139,14 +140,14 @@ class ServiceIT {
 
   @Test
   void noSecretShowsInALogAnErrorACheckAnExportOrADump() throws Exception {
-    new Authority(folder, "plant").issue("client", "pc1", 365);
+    new CertificateAuthority(folder, "plant").issue("client", "pc1", 365);
     Files.writeString(folder.resolve("secret"), "hunter2-secret\n");
-    try (Plant plant = Wiring.MQTT5.plant(false);
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
                 folder,
-                Wiring.MQTT5
+                RouteSetup.MQTT5
                     .configuration(plant, "", "")
                     .replace("type: http, url", "type: http, token-file: secret, url")
                     .replace(

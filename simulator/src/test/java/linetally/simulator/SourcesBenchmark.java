@@ -38,7 +38,7 @@ class SourcesBenchmark {
   @TempDir Path folder;
 
   private static String route(Plant plant) {
-    return Wiring.MQTT5
+    return RouteSetup.MQTT5
         .configuration(plant, "", "")
         .replace("send-timeout: 1s", "send-timeout: 10s")
         .replace("300ms, timeout: 1s", "2s")
@@ -81,7 +81,7 @@ class SourcesBenchmark {
                                 + "\"}\n")
                     + sources)) {
       agent.start();
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(agent.reviewer().get("/v1/status").findValuesAsText("condition"))
                   .containsOnly("running"));
@@ -100,7 +100,7 @@ class SourcesBenchmark {
       System.out.printf(
           "%d stations: %d parts each in %.1f s; %.1f a second; a queue was full: %s%n",
           stations, parts, seconds, parts / seconds, stopped);
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(plant.store().bySerial())
                   .hasSize(stations * parts)
@@ -111,7 +111,7 @@ class SourcesBenchmark {
   @Test
   void aLargeFileIsReadAsAStream() throws Exception {
     Path results = Files.createDirectory(folder.resolve("results"));
-    try (Plant plant = Wiring.MQTT5.plant(false);
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
@@ -176,7 +176,7 @@ class SourcesBenchmark {
         }
       }
     }
-    try (Plant plant = Wiring.MQTT5.plant(false);
+    try (Plant plant = RouteSetup.MQTT5.plant(false);
         AgentProcess agent =
             new AgentProcess(
                 AgentProcess.findLauncher(),
@@ -201,7 +201,7 @@ class SourcesBenchmark {
           Files.writeString(
               files.get(turn % 2), "%d;4%013d;x\n".formatted(run, run), StandardOpenOption.APPEND);
           long stored = ++run;
-          Site.eventually(() -> assertThat(plant.store().writes()).isEqualTo(stored));
+          EmbeddedAgent.eventually(() -> assertThat(plant.store().writes()).isEqualTo(stored));
         }
         double[] after = spent(agent);
         // The first turns warm up.

@@ -44,9 +44,9 @@ class SourcesIT extends PlantScenario {
     }
     plc = plant.plc();
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
-            Wiring.MQTT5
+            RouteSetup.MQTT5
                     .configuration(plant, "", "")
                     .replace("[serial, quantity]", "[serial]")
                     .replace(
@@ -67,13 +67,13 @@ class SourcesIT extends PlantScenario {
   }
 
   private void awaitSource() {
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
   }
 
   private void make(int parts) {
     plc.order(parts, 0);
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(plc.tallies().get(0).acknowledged())
                 .isEqualTo(plc.tallies().get(0).ordered()));
@@ -98,7 +98,7 @@ class SourcesIT extends PlantScenario {
   private void present(int sequence, String serial) {
     plc.set("Out.Serial", serial);
     plc.set("Out.Seq", UShort.valueOf(sequence));
-    Site.eventually(() -> assertThat(plc.number("Out.Ack")).isEqualTo(sequence));
+    EmbeddedAgent.eventually(() -> assertThat(plc.number("Out.Ack")).isEqualTo(sequence));
   }
 
   @Test
@@ -115,7 +115,7 @@ class SourcesIT extends PlantScenario {
     site.awaitNoIncident();
     assertOnlyGapIsTheFirstReading();
     Object beat = plc.get("Out.Heartbeat");
-    Site.eventually(() -> assertThat(plc.get("Out.Heartbeat")).isNotEqualTo(beat));
+    EmbeddedAgent.eventually(() -> assertThat(plc.get("Out.Heartbeat")).isNotEqualTo(beat));
   }
 
   @Test
@@ -124,7 +124,7 @@ class SourcesIT extends PlantScenario {
     plant.faults().on(Fault.DENY, Faults.Rule.ALWAYS.matching("Out.Ack"));
     plc.order(12, 0);
     site.awaitCounts("confirmed 1");
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () -> assertThat(plc.tallies().get(0)).isEqualTo(new Station.Tally(12, 8, 0, true)));
     site.close();
     plant.faults().off(Fault.DENY);
@@ -165,7 +165,7 @@ class SourcesIT extends PlantScenario {
     site.close();
     plc.reset();
     plc.order(5, 0);
-    Site.eventually(() -> assertThat(plc.number("Out.Seq")).isEqualTo(1));
+    EmbeddedAgent.eventually(() -> assertThat(plc.number("Out.Seq")).isEqualTo(1));
     site.start();
     site.awaitCounts(identity.isEmpty() ? "confirmed 9, review 1" : "confirmed 10");
     assertThat(site.awaitIncident("lost-track").path("message").asText())
@@ -225,7 +225,7 @@ class SourcesIT extends PlantScenario {
   private void awaitTwoReads() {
     AtomicInteger reads = new AtomicInteger();
     plc.onRead(tag -> reads.incrementAndGet());
-    Site.eventually(() -> assertThat(reads.get()).isGreaterThan(1));
+    EmbeddedAgent.eventually(() -> assertThat(reads.get()).isGreaterThan(1));
   }
 
   private long counted() {
@@ -248,7 +248,7 @@ class SourcesIT extends PlantScenario {
     plc.spoil("Counter", (short) 9);
     awaitTwoReads();
     count(5);
-    Site.eventually(() -> assertThat(counted()).isEqualTo(3 + 12 + 1));
+    EmbeddedAgent.eventually(() -> assertThat(counted()).isEqualTo(3 + 12 + 1));
     count(25, 45, 0, 46);
     site.awaitCounts("confirmed 7");
     assertThat(counted()).isEqualTo(16 + 41);

@@ -37,8 +37,8 @@ class TagsIT extends PlantScenario {
   }
 
   private void start(String connection, String store) throws IOException {
-    plant = Wiring.OPCUA.plant(false);
-    site = new Site(folder, configuration(plant.opcuaUrl(), connection, store));
+    plant = RouteSetup.OPCUA.plant(false);
+    site = new EmbeddedAgent(folder, configuration(plant.opcuaUrl(), connection, store));
   }
 
   /** Each entry has its own event's serial. */
@@ -59,7 +59,8 @@ class TagsIT extends PlantScenario {
     site.awaitCounts("confirmed 60");
     assertUnmixed(made);
     // The ring has long forgotten the first by its recheck, which is no case.
-    Site.eventually(() -> assertThat(site.event(made.get(0)).path("history").size()).isEqualTo(6));
+    EmbeddedAgent.eventually(
+        () -> assertThat(site.event(made.get(0)).path("history").size()).isEqualTo(6));
     assertThat(site.counts()).isEqualTo("confirmed 60");
   }
 
@@ -71,12 +72,13 @@ class TagsIT extends PlantScenario {
     plant.faults().on(Fault.STALL_PLC);
     plant.faults().on(fault, Faults.Rule.ALWAYS.times(1).matching("In.Seq").lateBy(1_200));
     List<String> made = site.make(3);
-    Site.eventually(() -> assertThat(site.outcomes(made.get(0))).containsExactly("unknown"));
+    EmbeddedAgent.eventually(
+        () -> assertThat(site.outcomes(made.get(0))).containsExactly("unknown"));
     if (restart) {
       site.close();
       site.start();
     }
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.status().path("incidents").toString())
                 .contains("the PLC has not taken the last event"));
@@ -99,12 +101,12 @@ class TagsIT extends PlantScenario {
   }
 
   /** Gives the command that the incident names. */
-  static void trustAsTold(Site site, String words) {
-    Site.eventually(
+  static void trustAsTold(EmbeddedAgent site, String words) {
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.status().path("incidents").toString())
                 .contains(words, "edge-agent cert trust"));
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             site.command(
                 0,
@@ -142,7 +144,7 @@ class TagsIT extends PlantScenario {
 
     plant.replaceCertificate(-1);
     trustAsTold(site, "is not the trusted one");
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () -> assertThat(site.status().path("incidents").toString()).contains("expired on"));
   }
 
@@ -167,7 +169,7 @@ class TagsIT extends PlantScenario {
     if (admitted) {
       site.awaitCounts("confirmed 1");
     } else {
-      Site.eventually(
+      EmbeddedAgent.eventually(
           () ->
               assertThat(site.status().path("incidents").toString())
                   .contains("Bad_IdentityTokenInvalid")

@@ -23,13 +23,14 @@ import org.junit.jupiter.api.Test;
 class TlsIT extends PlantScenario {
   @Test
   void theListenerSpeaksOnlyTlsAndCommandsStillReachIt() throws Exception {
-    Authority authority = new Authority(folder, "plant").issue("agent", "127.0.0.1", 20);
-    plant = Wiring.OPCUA.plant(false);
+    CertificateAuthority authority =
+        new CertificateAuthority(folder, "plant").issue("agent", "127.0.0.1", 20);
+    plant = RouteSetup.OPCUA.plant(false);
     site =
-        new Site(
+        new EmbeddedAgent(
             folder,
             "http: {listen: \"127.0.0.1:0\", certificate-file: agent.crt, key-file: agent.key}\n"
-                + Wiring.OPCUA.configuration(plant, "", ""));
+                + RouteSetup.OPCUA.configuration(plant, "", ""));
     String token = site.command(0, "user", "add", "line", "--role", "producer").strip();
     HttpRequest post =
         HttpRequest.newBuilder(site.agent.url().resolve("/v1/events"))
@@ -62,16 +63,18 @@ class TlsIT extends PlantScenario {
 
     site.configure(
         "http: {certificate-file: agent.crt, key-file: plant.key}\n"
-            + Wiring.OPCUA.configuration(plant, "", ""));
+            + RouteSetup.OPCUA.configuration(plant, "", ""));
     assertThat(site.command(2, "run")).contains("key-file is not the key of the first certificate");
   }
 
   @Test
   void anHttpsStoreIsReadWithAClientCertificateAndRefusedUnderAnotherAuthority() throws Exception {
-    Authority authority =
-        new Authority(folder, "plant").issue("store", "127.0.0.1", 365).issue("agent", "pc1", 365);
-    new Authority(folder, "other").issue("unused", "x", 1);
-    plant = Wiring.MQTT5.plant(false);
+    CertificateAuthority authority =
+        new CertificateAuthority(folder, "plant")
+            .issue("store", "127.0.0.1", 365)
+            .issue("agent", "pc1", 365);
+    new CertificateAuthority(folder, "other").issue("unused", "x", 1);
+    plant = RouteSetup.MQTT5.plant(false);
     HttpsServer front =
         HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     front.setHttpsConfigurator(
@@ -99,7 +102,7 @@ class TlsIT extends PlantScenario {
     front.start();
     try {
       String secure =
-          Wiring.MQTT5
+          RouteSetup.MQTT5
               .configuration(plant, "", "")
               .replace("timeout: 1s,", "timeout: 5s,")
               .replace(
@@ -107,7 +110,7 @@ class TlsIT extends PlantScenario {
                   "https://127.0.0.1:"
                       + front.getAddress().getPort()
                       + "\", ca-file: plant.crt, certificate-file: agent.crt, key-file: agent.key");
-      site = new Site(folder, secure.replace("plant.crt", "other.crt"));
+      site = new EmbeddedAgent(folder, secure.replace("plant.crt", "other.crt"));
       List<String> made = site.make(3);
       assertThat(site.awaitIncident("store-unreachable").path("message").asText())
           .contains("certification path");

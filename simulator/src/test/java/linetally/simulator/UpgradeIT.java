@@ -61,7 +61,7 @@ class UpgradeIT extends PlantScenario {
         folder.resolve("results/settled.csv"),
         FileTime.from(1_798_776_280_346_289L, TimeUnit.MICROSECONDS));
     plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
-    site = new Site(folder);
+    site = new EmbeddedAgent(folder);
     site.configure(
         Files.readString(released.resolve("plant.yaml"))
             .replace("$BROKER", plant.mqttUrl())
@@ -139,7 +139,7 @@ class UpgradeIT extends PlantScenario {
         "F7;28.10.2026 06:01:01;1,5;left\n",
         StandardOpenOption.APPEND);
     site.start();
-    Site.eventually(
+    EmbeddedAgent.eventually(
         () ->
             assertThat(site.status().path("sources").findValues("read_until"))
                 .noneMatch(JsonNode::isNull));
@@ -156,7 +156,7 @@ class UpgradeIT extends PlantScenario {
     device.close();
 
     // The file with a repeated heading was one case, and can be read now.
-    Site.eventually(() -> assertThat(plant.store().writes()).isEqualTo(5));
+    EmbeddedAgent.eventually(() -> assertThat(plant.store().writes()).isEqualTo(5));
     assertThat(plant.store().bySerial()).containsKeys("H5", "M2", "F6", "F7");
     JsonNode balance =
         Jsons.parse(
@@ -235,7 +235,7 @@ class UpgradeIT extends PlantScenario {
             "with-receiver")) {
       assertThat(
               new Configuration(new SettingsFile(config.resolve(name + ".yaml"), Map.of()))
-                  .home()
+                  .settings()
                   .site())
           .isNotEmpty();
     }

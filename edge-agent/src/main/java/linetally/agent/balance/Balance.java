@@ -23,7 +23,7 @@ import java.util.TreeMap;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.files.Spool;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Words;
 
 /**
@@ -47,7 +47,7 @@ public final class Balance implements AutoCloseable {
   private final Map<Line, Sums> lines =
       new TreeMap<>(Comparator.comparing(Line::route).thenComparing(Line::source));
   private final Verdict verdict;
-  private final Spool remarks = new Spool();
+  private final Spool discrepancies = new Spool();
   private long withoutQuantity;
 
   Balance(Period period, ZoneId zone, String quantityField) throws IOException {
@@ -57,7 +57,7 @@ public final class Balance implements AutoCloseable {
     this.quantityField = quantityField.replaceFirst("^data\\.", "");
   }
 
-  void count(Recorded recorded, Fields fields) {
+  void count(Delivery delivery, Fields fields) {
     JsonNode value = fields.value("data." + quantityField);
     // A result file's column is text unless its source lists it among the numbers.
     BigDecimal quantity =
@@ -67,8 +67,8 @@ public final class Balance implements AutoCloseable {
                 ? new BigDecimal(value.asText())
                 : null;
     withoutQuantity += quantity == null ? 1 : 0;
-    verdict.count(1, Heading.of(recorded.history().standing()).open() ? 1 : 0);
-    Line line = new Line(recorded.route(), fields.source());
+    verdict.count(1, Category.of(delivery.history().status()).open() ? 1 : 0);
+    Line line = new Line(delivery.route(), fields.source());
     for (Sums sums :
         List.of(
             total,
@@ -78,15 +78,15 @@ public final class Balance implements AutoCloseable {
                     : new Line(line.route(), "(other sources)"),
                 unused -> new Sums()))) {
       sums.add(
-          Heading.of(recorded.history().standing()), requireNonNullElse(quantity, BigDecimal.ZERO));
+          Category.of(delivery.history().status()), requireNonNullElse(quantity, BigDecimal.ZERO));
     }
   }
 
-  void add(Remark remark) {
-    verdict.add(remark.kind(), 1);
+  void add(Discrepancy discrepancy) {
+    verdict.add(discrepancy.kind(), 1);
     try {
-      if (remarks.size() < MAX_LISTED && !remarks.full()) {
-        remarks.add(Json.bytes(remark.json()));
+      if (discrepancies.size() < MAX_LISTED && !discrepancies.full()) {
+        discrepancies.add(Json.bytes(discrepancy.json()));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -111,9 +111,11 @@ public final class Balance implements AutoCloseable {
               + withoutQuantity
               + ".");
     }
-    if (verdict.remarks() > remarks.size()) {
+    if (verdict.remarks() > discrepancies.size()) {
       notes.add(
-          "Only the first " + remarks.size() + " remarks are listed. Choose a shorter period.");
+          "Only the first "
+              + discrepancies.size()
+              + " remarks are listed. Choose a shorter period.");
     }
     return notes;
   }
@@ -142,12 +144,12 @@ public final class Balance implements AutoCloseable {
     return Collections.unmodifiableMap(lines);
   }
 
-  public int remarkCount() {
-    return remarks.size();
+  public int discrepancyCount() {
+    return discrepancies.size();
   }
 
-  public Remark remark(int index) throws IOException {
-    return Remark.of(Json.tree(remarks.get(index)));
+  public Discrepancy remark(int index) throws IOException {
+    return Discrepancy.of(Json.tree(discrepancies.get(index)));
   }
 
   /** Writes it as one JSON object, whose last field is the remarks. It leaves the stream open. */
@@ -181,8 +183,8 @@ public final class Balance implements AutoCloseable {
         json.writeObjectField(field.getKey(), field.getValue());
       }
       json.writeArrayFieldStart("remarks");
-      for (int i = 0; i < remarks.size(); i++) {
-        json.writeRawValue(new String(remarks.get(i), UTF_8));
+      for (int i = 0; i < discrepancies.size(); i++) {
+        json.writeRawValue(new String(discrepancies.get(i), UTF_8));
       }
       json.writeEndArray();
       json.writeEndObject();
@@ -191,6 +193,6 @@ public final class Balance implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    remarks.close();
+    discrepancies.close();
   }
 }

@@ -24,16 +24,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Store;
 import linetally.agent.delivery.Threads;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.support.Clocks;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +70,7 @@ public final class Balances implements AutoCloseable {
         return Optional.empty();
       } catch (ExecutionException e) {
         throw new IOException(
-            "The balance could not be drawn (" + Causes.of(e) + "). Try again.", e);
+            "The balance could not be drawn (" + Failures.describe(e) + "). Try again.", e);
       }
     }
 
@@ -172,7 +172,7 @@ public final class Balances implements AutoCloseable {
       awaitSources(until);
       Map<String, Backlog> backlogs = new HashMap<>();
       for (SourceThread source : sources) {
-        balance.verdict().source(source.inlet(), from, until);
+        balance.verdict().source(source.context(), from, until);
       }
       ledger
           .sourceNames()
@@ -183,12 +183,12 @@ public final class Balances implements AutoCloseable {
                       .backlogAt(to)
                       .ifPresent(backlog -> backlogs.put(name, backlog)));
       progress.accept("Reading the ledger");
-      Scope scope = new Scope(period, backlogs);
+      PeriodScope scope = new PeriodScope(period, backlogs);
       ledger
           .routeNames()
           .forEach(
               name ->
-                  new RouteAudit(ledger, name, references.get(name), balance, scope, progress)
+                  new RouteBalance(ledger, name, references.get(name), balance, scope, progress)
                       .run());
       for (String source : ledger.sourceNames()) {
         ledger
@@ -197,7 +197,7 @@ public final class Balances implements AutoCloseable {
             .each(
                 entry -> {
                   if (entry.gap().overlaps(from, to)) {
-                    balance.add(Remark.of(source, entry, settings.zone()));
+                    balance.add(Discrepancy.of(source, entry, settings.zone()));
                   }
                 });
       }
@@ -215,9 +215,10 @@ public final class Balances implements AutoCloseable {
         !behind.isEmpty() && Clocks.SYSTEM.monotonic() < deadline; ) {
       behind =
           behind.stream()
-              .filter(source -> source.inlet().readUntil() < until && !source.inlet().isBlocked())
+              .filter(
+                  source -> source.context().readUntil() < until && !source.context().isBlocked())
               .toList();
-      behind.forEach(source -> source.inlet().await(until));
+      behind.forEach(source -> source.context().await(until));
       behind.forEach(SourceThread::wake);
       Clocks.SYSTEM.pause(behind.isEmpty() ? 0 : 100);
     }
@@ -231,7 +232,7 @@ public final class Balances implements AutoCloseable {
               earlier ->
                   !earlier.from().isBefore(period.from()) && !earlier.to().isAfter(period.to()));
     }
-    if (verdict.differences() > verdict.count(Remark.Kind.GAP)) {
+    if (verdict.differences() > verdict.count(Discrepancy.Kind.GAP)) {
       differing.put(period, verdict);
     }
     if (differing.size() > KEPT) {
@@ -247,22 +248,23 @@ public final class Balances implements AutoCloseable {
     Verdict verdict = new Verdict(settings.zone());
     long now = System.currentTimeMillis();
     for (SourceThread source : sources) {
-      Inlet inlet = source.inlet();
+      SourceContext context = source.context();
       // A source that has just been read to its end is not behind, however seldom it polls.
       verdict.source(
-          inlet,
+          context,
           now,
-          inlet.isBlocked() || !inlet.waitsFor().isEmpty()
+          context.isBlocked() || !context.waitsFor().isEmpty()
               ? now
-              : now - Inlet.PROMPT - source.pause());
+              : now - SourceContext.PROMPT - source.pause());
     }
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
-      Progress progress = route.progress();
-      progress
+      RouteCheckpoint checkpoint = route.checkpoint();
+      checkpoint
           .tally(route.recorded())
           .forEach(
-              (state, count) -> verdict.count(count, Standing.of(state).settled() ? 0 : count));
+              (state, count) ->
+                  verdict.count(count, DeliveryStatus.of(state).settled() ? 0 : count));
       if (routes.contains(name) && !references.containsKey(name) && route.recorded() > 0) {
         verdict.notChecked(
             "route " + name + " has no store",
@@ -274,9 +276,11 @@ public final class Balances implements AutoCloseable {
     }
     ledger
         .sourceNames()
-        .forEach(name -> verdict.add(Remark.Kind.GAP, ledger.source(name).gaps().totals().open()));
+        .forEach(
+            name -> verdict.add(Discrepancy.Kind.GAP, ledger.source(name).gaps().totals().open()));
     synchronized (this) {
-      for (Remark.Kind kind : EnumSet.range(Remark.Kind.MISSING, Remark.Kind.NEVER_SENT)) {
+      for (Discrepancy.Kind kind :
+          EnumSet.range(Discrepancy.Kind.MISSING, Discrepancy.Kind.NEVER_SENT)) {
         // Periods can overlap, so their findings are not added up.
         verdict.add(
             kind,

@@ -17,12 +17,12 @@ public final class Sums {
     }
   }
 
-  private final Map<Heading, Amount> amounts = new EnumMap<>(Heading.class);
+  private final Map<Category, Amount> amounts = new EnumMap<>(Category.class);
   private Amount recorded = Amount.NONE;
 
-  void add(Heading heading, BigDecimal quantity) {
+  void add(Category category, BigDecimal quantity) {
     Amount one = new Amount(1, quantity);
-    amounts.merge(heading, one, Amount::plus);
+    amounts.merge(category, one, Amount::plus);
     recorded = recorded.plus(one);
   }
 
@@ -30,17 +30,17 @@ public final class Sums {
     return recorded;
   }
 
-  public Amount under(Heading heading) {
-    return amounts.getOrDefault(heading, Amount.NONE);
+  public Amount under(Category category) {
+    return amounts.getOrDefault(category, Amount.NONE);
   }
 
   ObjectNode json() {
     ObjectNode json = Json.object();
     ObjectNode events = json.putObject("events").put("recorded", recorded.events());
     ObjectNode quantity = json.putObject("quantity").put("recorded", recorded.quantity());
-    for (Heading heading : Heading.values()) {
-      events.put(heading.key(), under(heading).events());
-      quantity.put(heading.key(), under(heading).quantity());
+    for (Category category : Category.values()) {
+      events.put(category.key(), under(category).events());
+      quantity.put(category.key(), under(category).quantity());
     }
     return json;
   }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.rules.Words;
 
 /**
@@ -17,7 +17,7 @@ import linetally.agent.rules.Words;
  * answer is yes only if all three hold:
  *
  * <ol>
- *   <li>No event of the period's {@link Scope} is open or differs.
+ *   <li>No event of the period's {@link PeriodScope} is open or differs.
  *   <li>No open gap overlaps the period.
  *   <li>Every source has been read through it.
  * </ol>
@@ -31,7 +31,7 @@ public final class Verdict {
   }
 
   private final ZoneId zone;
-  private final Map<Remark.Kind, Long> remarks = new EnumMap<>(Remark.Kind.class);
+  private final Map<Discrepancy.Kind, Long> remarks = new EnumMap<>(Discrepancy.Kind.class);
   private final List<String> unchecked = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final List<String> withoutRanges = new ArrayList<>();
@@ -50,7 +50,7 @@ public final class Verdict {
     open += stillOpen;
   }
 
-  public void add(Remark.Kind kind, long count) {
+  public void add(Discrepancy.Kind kind, long count) {
     if (count > 0) {
       remarks.merge(kind, count, Long::sum);
     }
@@ -73,7 +73,7 @@ public final class Verdict {
   }
 
   /** Holds a source against a span, in epoch milliseconds. */
-  public void source(Inlet source, long from, long until) {
+  public void source(SourceContext source, long from, long until) {
     // A time that is still to come is from before the clock was set back.
     long read = source.readUntil() > source.clocks().wall() ? 0 : source.readUntil();
     if (read < until) {
@@ -101,17 +101,17 @@ public final class Verdict {
   }
 
   public long open() {
-    return open + count(Remark.Kind.OPEN);
+    return open + count(Discrepancy.Kind.OPEN);
   }
 
-  public long count(Remark.Kind kind) {
+  public long count(Discrepancy.Kind kind) {
     return remarks.getOrDefault(kind, 0L);
   }
 
   /** Open gaps are among them. */
   public long differences() {
-    return Arrays.stream(Remark.Kind.values())
-        .filter(kind -> kind.differs() && kind != Remark.Kind.OPEN)
+    return Arrays.stream(Discrepancy.Kind.values())
+        .filter(kind -> kind.differs() && kind != Discrepancy.Kind.OPEN)
         .mapToLong(this::count)
         .sum();
   }
@@ -153,11 +153,11 @@ public final class Verdict {
     }
     remarks.forEach(
         (kind, count) -> {
-          if (kind.differs() && kind != Remark.Kind.OPEN) {
+          if (kind.differs() && kind != Discrepancy.Kind.OPEN) {
             grounds.add(
                 count
                     + " "
-                    + (kind == Remark.Kind.GAP && count > 1
+                    + (kind == Discrepancy.Kind.GAP && count > 1
                         ? "gaps"
                         : Words.of(kind).replace('-', ' ')));
           }

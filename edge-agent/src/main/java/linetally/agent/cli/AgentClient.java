@@ -18,14 +18,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import linetally.agent.config.Access;
 import linetally.agent.config.Agent;
-import linetally.agent.config.Home;
-import linetally.agent.delivery.Causes;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.ApiAccess;
+import linetally.agent.delivery.Failures;
 import linetally.agent.event.Json;
-import linetally.agent.exchange.Export;
-import linetally.agent.review.Request;
-import linetally.agent.review.Verdict;
+import linetally.agent.exchange.CaseExport;
+import linetally.agent.review.DecisionRequest;
+import linetally.agent.review.DecisionResult;
 import org.jspecify.annotations.Nullable;
 
 /** Derby admits one process, so commands reach the ledger through the agent's API. */
@@ -37,39 +37,41 @@ final class AgentClient implements AutoCloseable {
           .version(HttpClient.Version.HTTP_1_1)
           .connectTimeout(Duration.ofSeconds(5))
           .build();
-  private final Access access;
+  private final ApiAccess access;
   private final @Nullable Agent idle;
 
-  private AgentClient(Access access, @Nullable Agent idle) {
+  private AgentClient(ApiAccess access, @Nullable Agent idle) {
     this.access = access;
     this.idle = idle;
   }
 
   /** For a command that needs the service. */
-  static AgentClient running(Home home) throws IOException {
-    return find(home)
+  static AgentClient running(AgentSettings settings) throws IOException {
+    return find(settings)
         .orElseThrow(
             () ->
                 new IOException(
-                    "No agent is running on " + home.data() + ". Start it with: edge-agent run"));
+                    "No agent is running on "
+                        + settings.data()
+                        + ". Start it with: edge-agent run"));
   }
 
   /** For a command that needs only the ledger. If the service is down, this process opens it. */
-  static AgentClient anyway(Home home) throws IOException {
-    Optional<AgentClient> running = find(home);
+  static AgentClient anyway(AgentSettings settings) throws IOException {
+    Optional<AgentClient> running = find(settings);
     if (running.isPresent()) {
       return running.get();
     }
-    Agent idle = Agent.openIdle(home);
+    Agent idle = Agent.openIdle(settings);
     return new AgentClient(idle.access(), idle);
   }
 
-  static boolean runs(Home home) throws IOException {
-    return find(home).isPresent();
+  static boolean runs(AgentSettings settings) throws IOException {
+    return find(settings).isPresent();
   }
 
-  private static Optional<AgentClient> find(Home home) throws IOException {
-    return Access.read(home.data())
+  private static Optional<AgentClient> find(AgentSettings settings) throws IOException {
+    return ApiAccess.read(settings.data())
         .map(access -> new AgentClient(access, null))
         .filter(AgentClient::answers);
   }
@@ -92,7 +94,7 @@ final class AgentClient implements AutoCloseable {
   }
 
   /** Reads the cases page by page, so that any number of them fits in memory. */
-  void eachCase(String parameters, Export.CaseSink sink) throws IOException {
+  void eachCase(String parameters, CaseExport.CaseSink sink) throws IOException {
     for (String next = "0"; next != null; ) {
       JsonNode page = get("/v1/cases?limit=1000&after=" + next + parameters);
       for (JsonNode held : page.path("cases")) {
@@ -102,10 +104,14 @@ final class AgentClient implements AutoCloseable {
     }
   }
 
-  List<Verdict> decide(List<Request> requests) throws IOException {
+  List<DecisionResult> decide(List<DecisionRequest> requests) throws IOException {
     ObjectNode body = Json.object();
-    body.putArray("decisions").addAll(requests.stream().map(Request::json).toList());
-    return post("/v1/decisions", body).path("results").valueStream().map(Verdict::of).toList();
+    body.putArray("decisions").addAll(requests.stream().map(DecisionRequest::json).toList());
+    return post("/v1/decisions", body)
+        .path("results")
+        .valueStream()
+        .map(DecisionResult::of)
+        .toList();
   }
 
   JsonNode post(String path, JsonNode body) throws IOException {
@@ -203,7 +209,7 @@ final class AgentClient implements AutoCloseable {
     } catch (IOException e) {
       throw new IOException(
           "The agent did not answer ("
-              + Causes.of(e)
+              + Failures.describe(e)
               + "). Check that it runs, and give the command again: nothing is done twice.",
           e);
     } catch (InterruptedException e) {

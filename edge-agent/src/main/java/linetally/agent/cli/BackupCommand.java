@@ -5,7 +5,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import linetally.agent.config.Home;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
 import linetally.agent.upkeep.Backup;
 import org.apache.commons.io.file.PathUtils;
@@ -22,14 +22,14 @@ final class BackupCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
-    Home home = home();
-    try (AgentClient agent = AgentClient.anyway(home)) {
+    AgentSettings settings = settings();
+    try (AgentClient agent = AgentClient.anyway(settings)) {
       // Made here, so that an agent which sees other files than this command does refuses.
-      Path folder = Backup.create(folder(parent), home.agent()).folder().toAbsolutePath();
+      Path folder = Backup.create(folder(parent), settings.agent()).folder().toAbsolutePath();
       try {
-        if (!Files.getOwner(folder).equals(Files.getOwner(home.data()))
+        if (!Files.getOwner(folder).equals(Files.getOwner(settings.data()))
             && "root".equals(System.getProperty("user.name"))) {
-          Files.setOwner(folder, Files.getOwner(home.data()));
+          Files.setOwner(folder, Files.getOwner(settings.data()));
         }
         JsonNode result =
             agent.work(

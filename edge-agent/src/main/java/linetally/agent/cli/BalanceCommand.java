@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.balance.Period;
-import linetally.agent.config.Home;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -66,9 +66,9 @@ final class BalanceCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
-    Home home = home();
+    AgentSettings settings = settings();
     try {
-      Period unused = home.balance().period(from, to, shift, date, Instant.now());
+      Period unused = settings.balance().period(from, to, shift, date, Instant.now());
     } catch (IllegalArgumentException e) {
       throw usage(String.valueOf(e.getMessage()));
     }
@@ -78,7 +78,7 @@ final class BalanceCommand extends Reporting {
             .stream()
             .map(one -> one.getKey() + "=" + AgentClient.escape(one.getValue()))
             .collect(Collectors.joining("&"));
-    try (AgentClient agent = AgentClient.running(home)) {
+    try (AgentClient agent = AgentClient.running(settings)) {
       JsonNode drawn =
           agent.work("/v1/balance?" + query, InputStream.nullInputStream(), this::progress);
       String path = "/v1/balance/" + drawn.path("id").asText();

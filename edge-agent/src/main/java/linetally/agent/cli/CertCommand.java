@@ -25,7 +25,7 @@ final class CertCommand {
     public Integer call() throws IOException {
       ObjectNode result = Json.object();
       ArrayNode all = result.putArray("certificates");
-      for (Certificates.Filed filed : home().certificates().all()) {
+      for (Certificates.Filed filed : settings().certificates().all()) {
         all.addObject()
             .put("role", filed.role())
             .put("connection", filed.connection())
@@ -67,7 +67,7 @@ final class CertCommand {
 
     @Override
     public Integer call() throws IOException {
-      List<String> connections = home().certificates().trust(fingerprint);
+      List<String> connections = settings().certificates().trust(fingerprint);
       if (connections.isEmpty()) {
         throw new IOException(
             "No server has offered a certificate with that fingerprint. Let the agent try to"

@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.CheckReport;
+import linetally.agent.config.CheckReport.Level;
 import linetally.agent.config.Configuration;
-import linetally.agent.config.Findings;
-import linetally.agent.config.Findings.Level;
-import linetally.agent.config.Home;
 import linetally.agent.config.HostCheck;
 import linetally.agent.config.PlantCheck;
 import linetally.agent.config.ReceiverSettings;
@@ -34,7 +34,7 @@ import picocli.CommandLine.Command;
             + " plant.")
 final class CheckCommand extends Reporting {
   private final ArrayNode all = Json.MAPPER.createArrayNode();
-  private final Findings findings = this::add;
+  private final CheckReport report = this::add;
   private final Map<String, ActionId> lastConfirmed = new HashMap<>();
   private int faults;
   private boolean hasRoom = true;
@@ -54,18 +54,18 @@ final class CheckCommand extends Reporting {
     } catch (BadSetting e) {
       wrong.addAll(e.faults());
     }
-    findings.judge("configuration", wrong, "It has no fault.");
+    report.judge("configuration", wrong, "It has no fault.");
     if (receiver != null) {
-      receiver.check(findings);
+      receiver.check(report);
     }
     if (configuration != null) {
-      Home home = configuration.home();
-      if (Files.exists(home.data())) {
-        Ledger.checkOwner(home.data());
+      AgentSettings settings = configuration.settings();
+      if (Files.exists(settings.data())) {
+        Ledger.checkOwner(settings.data());
       }
       boolean runs = ledger(configuration, wrong.isEmpty());
-      new HostCheck(home, findings).run(runs, hasRoom);
-      new PlantCheck(configuration, findings).run(lastConfirmed);
+      new HostCheck(settings, report).run(runs, hasRoom);
+      new PlantCheck(configuration, report).run(lastConfirmed);
     }
     report(
         Json.object().put("faults", faults).set("findings", all),
@@ -78,7 +78,7 @@ final class CheckCommand extends Reporting {
 
   /** Returns whether an agent runs on it. */
   private boolean ledger(Configuration configuration, boolean allRoutes) {
-    try (AgentClient agent = AgentClient.anyway(configuration.home())) {
+    try (AgentClient agent = AgentClient.anyway(configuration.settings())) {
       Faults orphans = new Faults();
       JsonNode status = agent.get("/v1/status");
       hasRoom = status.at("/disk/has_room").asBoolean();
@@ -96,7 +96,7 @@ final class CheckCommand extends Reporting {
                           state -> route.path("counts").path(Words.of(state)).asLong())));
         }
       }
-      findings.judge(
+      report.judge(
           "ledger",
           orphans.all(),
           agent.reachesService() ? "The agent is running on it." : "It opens, and can be written.");

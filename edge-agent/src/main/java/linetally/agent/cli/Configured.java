@@ -8,7 +8,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import linetally.agent.config.Home;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 import picocli.CommandLine;
@@ -34,10 +34,10 @@ abstract class Configured implements Callable<Integer> {
     return new SettingsFile(config, System.getenv());
   }
 
-  Home home() {
+  AgentSettings settings() {
     Section root = file().read();
-    Home.checkKeys(root);
-    return Home.read(root);
+    AgentSettings.checkKeys(root);
+    return AgentSettings.read(root);
   }
 
   PrintWriter out() {

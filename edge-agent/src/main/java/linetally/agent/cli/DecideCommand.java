@@ -5,15 +5,15 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import linetally.agent.config.Home;
-import linetally.agent.exchange.Import;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.exchange.DecisionImport;
+import linetally.agent.review.DecisionRequest;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.review.Decisions;
-import linetally.agent.review.Evidence;
-import linetally.agent.review.Request;
+import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
-import linetally.agent.review.Verdict;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Fact;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Words;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -60,17 +60,17 @@ abstract class DecideCommand extends Reporting {
     if ((evidence != null || !entryId().isEmpty()) && actionIds.size() != 1) {
       throw usage("--evidence and --entry-id go with exactly one action id.");
     }
-    Home home = home();
+    AgentSettings settings = settings();
     ReceiptPrinter receipt = new ReceiptPrinter(out(), json());
-    try (AgentClient agent = AgentClient.running(home)) {
-      List<Request> requests = requests(agent, home.agent());
+    try (AgentClient agent = AgentClient.running(settings)) {
+      List<DecisionRequest> requests = requests(agent, settings.agent());
       int done = 0;
-      for (List<Request> batch : Lists.partition(requests, Decisions.BATCH)) {
-        Iterator<Verdict> verdicts = agent.decide(batch).iterator();
+      for (List<DecisionRequest> batch : Lists.partition(requests, Decisions.BATCH)) {
+        Iterator<DecisionResult> verdicts = agent.decide(batch).iterator();
         batch.forEach(
             request ->
                 receipt.add(
-                    new Import.Line(
+                    new DecisionImport.Line(
                         "", request.actionId(), request.decision(), ownCase(verdicts.next()))));
         done += batch.size();
         progress("Decided " + done + " of " + requests.size() + " cases");
@@ -80,14 +80,14 @@ abstract class DecideCommand extends Reporting {
   }
 
   /** A file may hold other agents' cases. A command that names one has gone wrong. */
-  private static Verdict ownCase(Verdict verdict) {
-    return verdict.result() == Verdict.Result.OTHER_AGENT
-        ? Verdict.wrong(verdict.detail())
-        : verdict;
+  private static DecisionResult ownCase(DecisionResult answer) {
+    return answer.result() == DecisionResult.Result.OTHER_AGENT
+        ? DecisionResult.wrong(answer.detail())
+        : answer;
   }
 
-  private List<Request> requests(AgentClient agent, String name) throws IOException {
-    List<Request> requests = new ArrayList<>();
+  private List<DecisionRequest> requests(AgentClient agent, String name) throws IOException {
+    List<DecisionRequest> requests = new ArrayList<>();
     if (incident != null) {
       agent.eachCase(
           "&incident=" + AgentClient.escape(incident),
@@ -112,7 +112,7 @@ abstract class DecideCommand extends Reporting {
                   : agent
                       .get("/v1/events/" + AgentClient.escape(actionId))
                       .path("evidence")
-                      .asText(new Evidence(name, "A".repeat(16)).toString())));
+                      .asText(new EvidenceToken(name, "A".repeat(16)).toString())));
     }
     return requests;
   }
@@ -121,14 +121,14 @@ abstract class DecideCommand extends Reporting {
     return System.getenv().getOrDefault("SUDO_USER", System.getProperty("user.name", ""));
   }
 
-  private Request request(String actionId, String token) {
-    return new Request(
+  private DecisionRequest request(String actionId, String token) {
+    return new DecisionRequest(
         actionId,
         token,
         Words.of(decision()),
         by == null ? login() : by,
         by != null,
-        Fact.Decided.Way.COMMAND,
+        HistoryEvent.Decided.Channel.COMMAND,
         note,
         entryId());
   }

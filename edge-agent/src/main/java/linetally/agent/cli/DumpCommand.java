@@ -14,7 +14,7 @@ final class DumpCommand extends Reporting {
   @Override
   public Integer call() throws IOException {
     String last = "";
-    try (AgentClient agent = AgentClient.anyway(home());
+    try (AgentClient agent = AgentClient.anyway(settings());
         BufferedReader lines = agent.lines("/v1/dump", InputStream.nullInputStream())) {
       long count = 0;
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {

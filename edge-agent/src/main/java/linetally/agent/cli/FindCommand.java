@@ -31,7 +31,7 @@ final class FindCommand extends Reporting {
     ObjectNode result = Json.object();
     ArrayNode events = result.putArray("events");
     String next = "0";
-    try (AgentClient agent = AgentClient.anyway(home())) {
+    try (AgentClient agent = AgentClient.anyway(settings())) {
       for (long searched = 0; next != null && events.size() < limit; ) {
         JsonNode page =
             agent.get(

@@ -1,7 +1,7 @@
 package linetally.agent.cli;
 
 import java.io.IOException;
-import linetally.agent.config.Home;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.ledger.Ledger;
 import picocli.CommandLine.Command;
 
@@ -9,11 +9,11 @@ import picocli.CommandLine.Command;
 final class InitCommand extends Configured {
   @Override
   public Integer call() throws IOException {
-    Home home = home();
-    Ledger.create(home.data(), home.site());
+    AgentSettings settings = settings();
+    Ledger.create(settings.data(), settings.site());
     // Made now, so that it can be given to the PLCs before the first start.
-    home.certificates().own();
-    out().println("Created the ledger of site " + home.site() + " in " + home.data() + ".");
+    settings.certificates().own();
+    out().println("Created the ledger of site " + settings.site() + " in " + settings.data() + ".");
     return 0;
   }
 }

@@ -6,15 +6,16 @@ import java.io.PrintWriter;
 import java.util.EnumMap;
 import java.util.Map;
 import linetally.agent.event.Json;
-import linetally.agent.exchange.Import;
-import linetally.agent.review.Verdict;
+import linetally.agent.exchange.DecisionImport;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.rules.Words;
 
 /** Prints a receipt as its lines come, so that any number of them fits in memory. */
-final class ReceiptPrinter implements Import.Receipt {
+final class ReceiptPrinter implements DecisionImport.Receipt {
   private final PrintWriter out;
   private final boolean json;
-  private final Map<Verdict.Result, Integer> counts = new EnumMap<>(Verdict.Result.class);
+  private final Map<DecisionResult.Result, Integer> counts =
+      new EnumMap<>(DecisionResult.Result.class);
 
   ReceiptPrinter(PrintWriter out, boolean json) {
     this.out = out;
@@ -22,7 +23,7 @@ final class ReceiptPrinter implements Import.Receipt {
   }
 
   @Override
-  public void add(Import.Line line) {
+  public void add(DecisionImport.Line line) {
     if (json) {
       out.print(
           (counts.isEmpty() ? "{\"results\":[" : ",")
@@ -31,7 +32,7 @@ final class ReceiptPrinter implements Import.Receipt {
                       .put("row", Strings.emptyToNull(line.row()))
                       .put("action_id", line.actionId())
                       .put("decision", line.decision())
-                      .setAll(line.verdict().json())));
+                      .setAll(line.answer().json())));
     } else {
       out.println(
           Table.printable(
@@ -40,10 +41,10 @@ final class ReceiptPrinter implements Import.Receipt {
                       line.row().isEmpty() ? "" : "row %-5s  ".formatted(line.row()),
                       line.actionId(),
                       line.decision(),
-                      Words.of(line.verdict().result()),
-                      line.verdict().detail())));
+                      Words.of(line.answer().result()),
+                      line.answer().detail())));
     }
-    counts.merge(line.verdict().result(), 1, Integer::sum);
+    counts.merge(line.answer().result(), 1, Integer::sum);
   }
 
   /** Prints the counts, and returns the exit status: 1 if any decision was stale or wrong. */
@@ -53,7 +54,7 @@ final class ReceiptPrinter implements Import.Receipt {
     out.println(
         json
             ? (counts.isEmpty() ? "{\"results\":[" : "") + "],\"counts\":" + numbers + "}"
-            : "In all: " + Import.summary(counts) + ".");
-    return counts.keySet().stream().anyMatch(Verdict.Result::needsAttention) ? 1 : 0;
+            : "In all: " + DecisionImport.summary(counts) + ".");
+    return counts.keySet().stream().anyMatch(DecisionResult.Result::needsAttention) ? 1 : 0;
   }
 }

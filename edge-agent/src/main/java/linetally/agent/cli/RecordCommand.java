@@ -18,7 +18,7 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonObjects;
-import linetally.agent.intake.Offers;
+import linetally.agent.intake.RequestBatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,7 +56,7 @@ final class RecordCommand extends Reporting {
 
   private int recordAs(String name) throws IOException {
     try (InputStream in = open();
-        AgentClient agent = AgentClient.running(home())) {
+        AgentClient agent = AgentClient.running(settings())) {
       JsonNode result =
           agent.work(
               "/v1/sources/file?source="
@@ -82,12 +82,14 @@ final class RecordCommand extends Reporting {
 
   private int recordEvents() throws IOException {
     try (InputStream in = open();
-        AgentClient agent = AgentClient.running(home())) {
+        AgentClient agent = AgentClient.running(settings())) {
       JsonObjects events = new JsonObjects(in, EventForm.MAX_BYTES);
       for (JsonObjects.Item item = events.next(); item != null; item = events.next()) {
         take(item);
         // A pipe that has fallen quiet must not hold its last events back.
-        if (lines.size() == Offers.MAX_EVENTS || batch.size() > BATCH_BYTES || events.waiting()) {
+        if (lines.size() == RequestBatch.MAX_EVENTS
+            || batch.size() > BATCH_BYTES
+            || events.waiting()) {
           send(agent);
         }
       }

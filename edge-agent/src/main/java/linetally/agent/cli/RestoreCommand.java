@@ -24,7 +24,7 @@ final class RestoreCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
-    if (AgentClient.runs(home())) {
+    if (AgentClient.runs(settings())) {
       throw new IOException("An agent is running on this ledger. Stop that agent first.");
     }
     Restore.Result result =

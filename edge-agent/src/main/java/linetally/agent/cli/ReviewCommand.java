@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import linetally.agent.config.Home;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
-import linetally.agent.exchange.Export;
-import linetally.agent.exchange.Import;
+import linetally.agent.exchange.CaseExport;
+import linetally.agent.exchange.DecisionImport;
 import linetally.agent.files.Manifest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,7 +46,7 @@ final class ReviewCommand {
 
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.anyway(home())) {
+      try (AgentClient agent = AgentClient.anyway(settings())) {
         out().print(json() ? "{\"cases\":[" : "");
         agent.eachCase(
             incident == null ? "" : "&incident=" + AgentClient.escape(incident), this::print);
@@ -93,11 +93,11 @@ final class ReviewCommand {
 
     @Override
     public Integer call() throws IOException {
-      Home home = home();
-      try (AgentClient agent = AgentClient.anyway(home)) {
+      AgentSettings settings = settings();
+      try (AgentClient agent = AgentClient.anyway(settings)) {
 
-        Export.Result result =
-            new Export(home.site(), home.agent(), home.review())
+        CaseExport.Result result =
+            new CaseExport(settings.site(), settings.agent(), settings.review())
                 .write(sink -> agent.eachCase("&whole=true", sink), folder(parent), this::progress);
         if (result.omitted() > 0) {
           err()
@@ -125,13 +125,13 @@ final class ReviewCommand {
 
     @Override
     public Integer call() throws IOException {
-      Home home = home();
+      AgentSettings settings = settings();
       if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
         throw new IOException(file + " is not a file that this user can read.");
       }
       ReceiptPrinter receipt = new ReceiptPrinter(out(), json());
-      try (AgentClient agent = AgentClient.running(home)) {
-        new Import(home.review().encoding(), agent::decide)
+      try (AgentClient agent = AgentClient.running(settings)) {
+        new DecisionImport(settings.review().encoding(), agent::decide)
             .run(file, file.toString(), receipt, this::progress);
       }
       return receipt.finish();

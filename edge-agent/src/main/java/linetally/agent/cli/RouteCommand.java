@@ -15,7 +15,7 @@ final class RouteCommand {
     private String name;
 
     int steer(String verb, String result) throws IOException {
-      try (AgentClient agent = AgentClient.running(home())) {
+      try (AgentClient agent = AgentClient.running(settings())) {
         return report(
             agent.post("/v1/routes/" + AgentClient.escape(name) + "/" + verb, Json.object()),
             () -> out().println("Route " + name + " " + result));

@@ -10,6 +10,6 @@ final class RunCommand extends ServiceCommand {
   @Override
   public Integer call() throws IOException {
     Configuration configuration = new Configuration(file());
-    return serve("Agent " + configuration.home().agent(), Agent.start(configuration));
+    return serve("Agent " + configuration.settings().agent(), Agent.start(configuration));
   }
 }

@@ -14,7 +14,7 @@ final class ShowCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
-    try (AgentClient agent = AgentClient.anyway(home())) {
+    try (AgentClient agent = AgentClient.anyway(settings())) {
       JsonNode event = agent.get("/v1/events/" + AgentClient.escape(actionId));
       return report(event, () -> print(event));
     }

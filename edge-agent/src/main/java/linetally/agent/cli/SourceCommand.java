@@ -49,7 +49,7 @@ final class SourceCommand {
 
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.running(home())) {
+      try (AgentClient agent = AgentClient.running(settings())) {
         for (String next = "0"; next != null; ) {
           JsonNode page =
               agent.get(
@@ -92,7 +92,7 @@ final class SourceCommand {
 
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.running(home())) {
+      try (AgentClient agent = AgentClient.running(settings())) {
         JsonNode result =
             agent.post(
                 "/v1/gaps/explain?source="
@@ -123,7 +123,7 @@ final class SourceCommand {
 
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.running(home())) {
+      try (AgentClient agent = AgentClient.running(settings())) {
         return report(
             agent.post("/v1/sources/clear?source=" + AgentClient.escape(name), Json.object()),
             () -> out().println("The incidents of source " + name + " are closed."));

@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
 final class StatusCommand extends Reporting {
   @Override
   public Integer call() throws IOException {
-    try (AgentClient agent = AgentClient.running(home())) {
+    try (AgentClient agent = AgentClient.running(settings())) {
       JsonNode status = agent.get("/v1/status");
       return report(status, () -> print(status));
     }

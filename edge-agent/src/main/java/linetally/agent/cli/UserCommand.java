@@ -45,7 +45,7 @@ final class UserCommand {
       if (!Set.of("producer", "viewer", "reviewer").contains(Ascii.toLowerCase(role))) {
         throw usage("--role must be producer, viewer or reviewer.");
       }
-      try (AgentClient agent = AgentClient.anyway(home())) {
+      try (AgentClient agent = AgentClient.anyway(settings())) {
         JsonNode user = agent.post("/v1/users", Json.object().put("name", name).put("role", role));
         return report(user, () -> out().println(user.path("token").asText()));
       }
@@ -64,7 +64,7 @@ final class UserCommand {
     @Override
     public Integer call() throws IOException {
       String password = ask();
-      try (AgentClient agent = AgentClient.anyway(home())) {
+      try (AgentClient agent = AgentClient.anyway(settings())) {
         return report(
             agent.post(
                 "/v1/users/" + AgentClient.escape(name) + "/password",
@@ -94,7 +94,7 @@ final class UserCommand {
   static final class All extends Reporting {
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.anyway(home())) {
+      try (AgentClient agent = AgentClient.anyway(settings())) {
         JsonNode users = agent.get("/v1/users");
         return report(
             users,
@@ -113,7 +113,7 @@ final class UserCommand {
 
     @Override
     public Integer call() throws IOException {
-      try (AgentClient agent = AgentClient.anyway(home())) {
+      try (AgentClient agent = AgentClient.anyway(settings())) {
         return report(
             agent.call("DELETE", "/v1/users/" + AgentClient.escape(name), new byte[0]),
             () -> out().println("Removed user " + name + "."));

@@ -24,19 +24,19 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import linetally.agent.balance.Balances;
 import linetally.agent.console.Console;
-import linetally.agent.delivery.Restoration;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
+import linetally.agent.delivery.RouteRecovery;
 import linetally.agent.delivery.RouteThread;
-import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.Place;
 import linetally.agent.review.Decisions;
 import linetally.agent.review.HostIncidents;
 import linetally.agent.settings.Tls;
@@ -44,9 +44,9 @@ import linetally.agent.support.Clocks;
 import linetally.agent.upkeep.Housekeeping;
 import linetally.agent.upkeep.LedgerGaps;
 import linetally.agent.upkeep.Metrics;
+import linetally.agent.web.AgentServices;
 import linetally.agent.web.Api;
 import linetally.agent.web.Listener;
-import linetally.agent.web.Served;
 import linetally.agent.web.Users;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,7 @@ public final class Agent implements Service {
   private final Map<RouteLoop, Long> steps = new HashMap<>();
   private @Nullable Running running;
 
-  private record Running(Ledger ledger, URI url, Access access) {}
+  private record Running(Ledger ledger, URI url, ApiAccess access) {}
 
   private Agent() {}
 
@@ -86,14 +86,14 @@ public final class Agent implements Service {
    * Opens the ledger behind a private API and runs no route, for a command given while the service
    * is down.
    */
-  public static Agent openIdle(Home home) throws IOException {
+  public static Agent openIdle(AgentSettings settings) throws IOException {
     Agent agent = new Agent();
     try {
-      Ledger ledger = agent.openLedger(home, Disk.SYSTEM);
+      Ledger ledger = agent.openLedger(settings, Disk.SYSTEM);
       agent.listen(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
           null,
-          agent.served(home, ledger, List.of(), Map.of(), List.of(), Map.of()),
+          agent.served(settings, ledger, List.of(), Map.of(), List.of(), Map.of()),
           () -> "",
           List.of());
       return agent;
@@ -105,14 +105,14 @@ public final class Agent implements Service {
 
   private void serve(Configuration configuration, ToLongFunction<Path> freeSpace)
       throws IOException {
-    Home home = configuration.home();
+    AgentSettings home = configuration.settings();
     Ledger ledger = openLedger(home, freeSpace);
     configuration.checkAgainst(ledger);
     closers.push(configuration.connections()::close);
     settle(configuration, ledger);
     LedgerGaps gaps = new LedgerGaps(ledger);
     List<RouteThread> threads = new ArrayList<>();
-    List<Intake.Way> ways = new ArrayList<>();
+    List<Intake.Destination> ways = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
     for (RouteSettings settings : configuration.routes()) {
@@ -130,7 +130,7 @@ public final class Agent implements Service {
       steps.put(thread.loop(), 0L);
       Optional.ofNullable(settings.reference())
           .ifPresent(reference -> references.put(route.name(), reference));
-      ways.add(new Intake.Way(route.name(), settings.match(), settings::checkFit));
+      ways.add(new Intake.Destination(route.name(), settings.match(), settings::checkFit));
     }
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
     List<SourceThread> sources =
@@ -140,30 +140,30 @@ public final class Agent implements Service {
                     new SourceThread(
                         source.type(),
                         source.source(),
-                        new Inlet(
+                        new SourceContext(
                             new SourceEvents(
                                 home.site(),
                                 source.name(),
                                 source.eventType(),
                                 configuration.routeOf(source).orElseThrow()),
-                            source.source().shape(),
+                            source.source().mapping(),
                             ledger.source(source.name()),
                             Clocks.SYSTEM),
                         failure::complete))
             .toList();
     sources.forEach(source -> closers.push(source::close));
     closers.push(() -> sources.forEach(SourceThread::stop));
-    Served served = served(home, ledger, ways, loops, sources, references);
+    AgentServices services = served(home, ledger, ways, loops, sources, references);
     // Made at the first scrape, so that a site without monitoring does not pay for it.
-    Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, served));
+    Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
     listen(
         home.listen(),
         configuration.listenerTls(),
-        served,
+        services,
         () -> metrics.get().scrape(),
-        List.of(new Console(served, home.review())));
+        List.of(new Console(services, home.review())));
     access().write(home.data());
-    closers.push(() -> Access.remove(home.data()));
+    closers.push(() -> ApiAccess.remove(home.data()));
     threads.forEach(RouteThread::start);
     sources.forEach(SourceThread::start);
     closers.push(
@@ -172,16 +172,17 @@ public final class Agent implements Service {
                 gaps,
                 home.upkeep().retention(),
                 configuration::expiries,
-                served.incidents(),
+                services.incidents(),
                 failure::complete)
             ::close);
-    ShareJobs.start(home, served).forEach(job -> closers.push(job::close));
+    ShareJobs.start(home, services).forEach(job -> closers.push(job::close));
   }
 
   private static void settle(Configuration configuration, Ledger ledger) throws IOException {
-    Place here = Place.here(configuration.home().agent(), configuration.home().data());
+    HostIdentity here =
+        HostIdentity.here(configuration.settings().agent(), configuration.settings().data());
     ledger
-        .place()
+        .host()
         .filter(last -> !last.equals(here))
         .ifPresent(
             last ->
@@ -189,29 +190,33 @@ public final class Agent implements Service {
                     .routes()
                     .forEach(
                         settings ->
-                            Restoration.moved(
+                            RouteRecovery.moved(
                                 settings.route(),
                                 ledger.route(settings.route().name()),
                                 last.seenFrom(here),
                                 Clocks.SYSTEM.wall())));
-    ledger.settleAt(here);
+    ledger.setHost(here);
   }
 
-  private static Metrics metrics(Configuration configuration, Served served) {
+  private static Metrics metrics(Configuration configuration, AgentServices services) {
     Metrics metrics = new Metrics();
-    served.loops().values().forEach(loop -> metrics.route(served.ledger(), loop));
-    served.sources().forEach(source -> metrics.source(source.inlet()));
-    served.gapSources().forEach(name -> metrics.gaps(name, served.ledger().source(name).gaps()));
-    metrics.incidents(served::allIncidents);
-    metrics.disk(served.ledger().disk());
+    services.loops().values().forEach(loop -> metrics.route(services.ledger(), loop));
+    services.sources().forEach(source -> metrics.source(source.context()));
+    services
+        .gapSources()
+        .forEach(name -> metrics.gaps(name, services.ledger().source(name).gaps()));
+    metrics.incidents(services::allIncidents);
+    metrics.disk(services.ledger().disk());
     metrics.certificates(() -> configuration.expiries(fault -> {}));
     return metrics;
   }
 
-  private Ledger openLedger(Home home, ToLongFunction<Path> freeSpace) {
+  private Ledger openLedger(AgentSettings settings, ToLongFunction<Path> freeSpace) {
     Ledger ledger =
         Ledger.open(
-            home.data(), home.site(), new Disk(home.data(), home.upkeep().reserve(), freeSpace));
+            settings.data(),
+            settings.site(),
+            new Disk(settings.data(), settings.upkeep().reserve(), freeSpace));
     closers.push(ledger::close);
     var unused = ledger.failure().thenAccept(failure::complete);
     // Before any intake, because the free pages decide whether there is room.
@@ -219,23 +224,24 @@ public final class Agent implements Service {
     return ledger;
   }
 
-  private Served served(
-      Home home,
+  private AgentServices served(
+      AgentSettings settings,
       Ledger ledger,
-      List<Intake.Way> ways,
+      List<Intake.Destination> ways,
       Map<String, RouteLoop> loops,
       List<SourceThread> sources,
       Map<String, Balances.Reference> references) {
-    Balances balances = new Balances(ledger, home.balance(), references, loops.keySet(), sources);
+    Balances balances =
+        new Balances(ledger, settings.balance(), references, loops.keySet(), sources);
     HostIncidents incidents = new HostIncidents();
     closers.push(balances::close);
-    return new Served(
-        home.site(),
-        home.agent(),
-        home.data(),
+    return new AgentServices(
+        settings.site(),
+        settings.agent(),
+        settings.data(),
         ledger,
         new Intake(
-            home.site(),
+            settings.site(),
             ledger,
             ways,
             InstantSource.system(),
@@ -245,7 +251,7 @@ public final class Agent implements Service {
                     () -> incidents.close(Incident.Kind.CLOCK_WRONG))),
         loops,
         sources,
-        new Decisions(home.agent(), ledger, loops, home.review().fileDecisions()),
+        new Decisions(settings.agent(), ledger, loops, settings.review().fileDecisions()),
         balances,
         new Users(ledger.users()),
         incidents);
@@ -254,17 +260,19 @@ public final class Agent implements Service {
   private void listen(
       InetSocketAddress address,
       @Nullable Tls tls,
-      Served served,
+      AgentServices services,
       Supplier<String> metrics,
       List<Listener.Calls> more)
       throws IOException {
-    Api api = new Api(served, metrics);
+    Api api = new Api(services, metrics);
     Listener listener =
         new Listener(address, tls, Stream.concat(Stream.of(api), more.stream()).toList());
     closers.push(listener::close);
     running =
         new Running(
-            served.ledger(), listener.url(), new Access(listener.localUrl(), api.ownerToken()));
+            services.ledger(),
+            listener.url(),
+            new ApiAccess(listener.localUrl(), api.ownerToken()));
   }
 
   @Override
@@ -272,7 +280,7 @@ public final class Agent implements Service {
     return requireNonNull(running).url();
   }
 
-  public Access access() {
+  public ApiAccess access() {
     return requireNonNull(running).access();
   }
 
@@ -288,7 +296,7 @@ public final class Agent implements Service {
       return false;
     }
     Map<RouteLoop, Long> before = Map.copyOf(steps);
-    steps.replaceAll((loop, count) -> loop.pulse().steps());
+    steps.replaceAll((loop, count) -> loop.metrics().steps());
     return Maps.difference(before, steps).entriesInCommon().isEmpty();
   }
 

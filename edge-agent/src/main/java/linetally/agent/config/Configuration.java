@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Causes;
-import linetally.agent.intake.Match;
+import linetally.agent.delivery.Failures;
+import linetally.agent.intake.RouteMatch;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.State;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Expiry;
 import linetally.agent.settings.Faults;
-import linetally.agent.settings.Peer;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.settings.SettingsFile;
@@ -30,7 +30,7 @@ public final class Configuration {
 
   private final Faults faults = new Faults();
   private final Section root;
-  private final Home home;
+  private final AgentSettings settings;
   private final @Nullable Tls listenerTls;
   private final Connections connections;
   private final List<RouteSettings> routes = new ArrayList<>();
@@ -51,14 +51,15 @@ public final class Configuration {
 
   private Configuration(Section root) {
     this.root = root;
-    faults.collect(() -> Home.checkKeys(root));
-    home = faults.needed(() -> Home.read(root));
-    listenerTls = faults.read(() -> Home.listenerTls(root)).flatMap(tls -> tls).orElse(null);
+    faults.collect(() -> AgentSettings.checkKeys(root));
+    settings = faults.needed(() -> AgentSettings.read(root));
+    listenerTls =
+        faults.read(() -> AgentSettings.listenerTls(root)).flatMap(tls -> tls).orElse(null);
     connections =
         new Connections(
             faults.needed(() -> root.get("connections").section()),
-            home.clientId(),
-            home.certificates(),
+            settings.clientId(),
+            settings.certificates(),
             faults);
     List<Setting> items = faults.read(() -> root.get("routes").list()).orElse(List.of());
     if (root.find("routes").isPresent() && (items.isEmpty() || items.size() > MAX_ROUTES)) {
@@ -77,7 +78,7 @@ public final class Configuration {
       if (earlier.route().name().equals(route.route().name())) {
         throw item.wrong("has the name " + route.route().name() + " twice");
       }
-      if (earlier.match().equals(Match.ALL) || earlier.match().equals(route.match())) {
+      if (earlier.match().equals(RouteMatch.ALL) || earlier.match().equals(route.match())) {
         throw item.wrong(
             "has route %s, which no event can reach: an event takes the first route that matches, and that is %s. Give them different match settings"
                 .formatted(route.route().name(), earlier.route().name()));
@@ -87,7 +88,7 @@ public final class Configuration {
   }
 
   private void addSource(Setting item, boolean allRoutes) {
-    SourceSettings source = SourceSettings.read(item.section(), home, connections);
+    SourceSettings source = SourceSettings.read(item.section(), settings, connections);
     if (sources.size() == MAX_SOURCES
         || sources.stream().anyMatch(earlier -> earlier.name().equals(source.name()))) {
       throw item.wrong("may have at most " + MAX_SOURCES + " sources, each with a name of its own");
@@ -108,8 +109,8 @@ public final class Configuration {
         .findFirst();
   }
 
-  public Home home() {
-    return home;
+  public AgentSettings settings() {
+    return settings;
   }
 
   @Nullable Tls listenerTls() {
@@ -131,11 +132,11 @@ public final class Configuration {
   /** Every certificate in use. */
   List<Expiry> expiries(Consumer<String> onFault) {
     Set<Expiry> all = new LinkedHashSet<>(listenerTls == null ? List.of() : listenerTls.expiries());
-    for (Peer peer : connections.peers().values()) {
+    for (ConnectionSettings peer : connections.peers().values()) {
       try {
         all.addAll(peer.expiries());
       } catch (IOException e) {
-        onFault.accept("A certificate's dates cannot be checked: " + Causes.of(e));
+        onFault.accept("A certificate's dates cannot be checked: " + Failures.describe(e));
       }
     }
     return List.copyOf(all);
@@ -145,7 +146,7 @@ public final class Configuration {
   void checkAgainst(Ledger ledger) {
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
-      checkRouteIsKept(name, route.progress().tally(route.recorded()));
+      checkRouteIsKept(name, route.checkpoint().tally(route.recorded()));
     }
   }
 
@@ -153,7 +154,7 @@ public final class Configuration {
   public void checkRouteIsKept(String name, Map<State, Long> counts) {
     long open =
         counts.entrySet().stream()
-            .filter(count -> !Standing.of(count.getKey()).settled())
+            .filter(count -> !DeliveryStatus.of(count.getKey()).settled())
             .mapToLong(Map.Entry::getValue)
             .sum();
     if (open > 0 && routes.stream().noneMatch(settings -> settings.route().name().equals(name))) {

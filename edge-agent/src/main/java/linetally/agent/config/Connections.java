@@ -10,15 +10,15 @@ import linetally.agent.opcua.Certificates;
 import linetally.agent.opcua.UaEndpoint;
 import linetally.agent.rest.HttpService;
 import linetally.agent.settings.BadSetting;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Faults;
-import linetally.agent.settings.Peer;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.sql.SqlDatabase;
 
 /** The configuration's connections, by name. */
 final class Connections implements AutoCloseable {
-  private record Named(String type, Peer connection) {}
+  private record Named(String type, ConnectionSettings connection) {}
 
   private final Map<String, Named> byName = new LinkedHashMap<>();
   private final Map<String, BadSetting> broken = new HashMap<>();
@@ -82,7 +82,7 @@ final class Connections implements AutoCloseable {
     return kind.cast(named.connection());
   }
 
-  Map<String, Peer> peers() {
+  Map<String, ConnectionSettings> peers() {
     return Maps.transformValues(byName, Named::connection);
   }
 

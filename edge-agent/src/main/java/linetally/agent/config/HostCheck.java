@@ -19,8 +19,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
-import linetally.agent.config.Findings.Level;
-import linetally.agent.delivery.Causes;
+import linetally.agent.config.CheckReport.Level;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Threads;
 import linetally.agent.ledger.Disk;
 import linetally.agent.review.ReviewSettings;
@@ -28,7 +28,7 @@ import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 
 /** Checks this PC: its clock, the data folder and its disk, the listener's port and the shares. */
-public record HostCheck(Home home, Findings findings) {
+public record HostCheck(AgentSettings settings, CheckReport report) {
 
   private static final Pattern NETWORK =
       Pattern.compile("nfs.*|cifs|smb.*|9p|ceph|fuse\\.(ssh|gluster)fs");
@@ -36,7 +36,7 @@ public record HostCheck(Home home, Findings findings) {
   /** Runs the check, given what the ledger has said of itself. */
   public void run(boolean agentRuns, boolean hasRoom) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    findings.judge(
+    report.judge(
         "clock",
         now.isBefore(Clocks.EARLIEST)
             ? List.of(
@@ -45,29 +45,29 @@ public record HostCheck(Home home, Findings findings) {
                     + ", which cannot be right. Certificates and recorded times need it. Set up"
                     + " time synchronisation.")
             : List.of(),
-        "It reads " + now + ". The plant's zone is " + home.review().zone() + ".");
-    if (Files.isDirectory(home.data())) {
+        "It reads " + now + ". The plant's zone is " + settings.review().zone() + ".");
+    if (Files.isDirectory(settings.data())) {
       try {
         disk(hasRoom);
       } catch (IOException e) {
-        findings.add(
+        report.add(
             Level.FAULT,
             "disk",
             "%s cannot be written (%s). Run this as its owner, and check the disk."
-                .formatted(home.data(), Causes.of(e)));
+                .formatted(settings.data(), Failures.describe(e)));
       }
     }
     if (!agentRuns) {
       port();
     }
-    share("export", home.review().export(), true);
-    share("inbox", home.review().inbox(), false);
-    share("backup", home.upkeep().backup(), true);
+    share("export", settings.review().export(), true);
+    share("inbox", settings.review().inbox(), false);
+    share("backup", settings.upkeep().backup(), true);
   }
 
   private void disk(boolean hasRoom) throws IOException {
-    String type = Files.getFileStore(home.data()).type();
-    Disk disk = new Disk(home.data(), home.upkeep().reserve(), Disk.SYSTEM);
+    String type = Files.getFileStore(settings.data()).type();
+    Disk disk = new Disk(settings.data(), settings.upkeep().reserve(), Disk.SYSTEM);
     List<String> faults = new ArrayList<>();
     if (NETWORK.matcher(type).matches()) {
       faults.add(
@@ -81,14 +81,14 @@ public record HostCheck(Home home, Findings findings) {
               .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())));
     }
     if (Set.of("tmpfs", "ramfs").contains(type)) {
-      findings.add(
+      report.add(
           Level.WARNING,
           "disk",
           "The data folder is in memory ("
               + type
               + "), so a power cut loses every event. Use a local disk.");
     }
-    findings.judge(
+    report.judge(
         "disk",
         faults,
         "%s, with %s free and a reserve of %s. A sync takes %.1f ms."
@@ -98,7 +98,7 @@ public record HostCheck(Home home, Findings findings) {
   private double syncMillis() throws IOException {
     try (FileChannel file =
         FileChannel.open(
-            Files.createTempFile(home.data(), "check", ".tmp"),
+            Files.createTempFile(settings.data(), "check", ".tmp"),
             StandardOpenOption.WRITE,
             StandardOpenOption.DSYNC,
             StandardOpenOption.DELETE_ON_CLOSE)) {
@@ -111,16 +111,16 @@ public record HostCheck(Home home, Findings findings) {
   }
 
   private void port() {
-    String address = home.listen().getHostString() + ":" + home.listen().getPort();
+    String address = settings.listen().getHostString() + ":" + settings.listen().getPort();
     try (ServerSocket probe = new ServerSocket()) {
-      probe.bind(home.listen());
-      findings.add(Level.OK, "listener", address + " is free.");
+      probe.bind(settings.listen());
+      report.add(Level.OK, "listener", address + " is free.");
     } catch (IOException e) {
-      findings.add(
+      report.add(
           Level.FAULT,
           "listener",
           "The agent cannot listen on %s (%s). Stop what uses that port, or change http.listen."
-              .formatted(address, Causes.of(e)));
+              .formatted(address, Failures.describe(e)));
     }
   }
 
@@ -144,11 +144,11 @@ public record HostCheck(Home home, Findings findings) {
               ? List.of()
               : List.of(share.folder() + " is not a folder that this user can write to.");
     } catch (ExecutionException e) {
-      faults = List.of(Causes.of(e));
+      faults = List.of(Failures.describe(e));
     } catch (TimeoutException e) {
       faults = List.of(share.folder() + " does not answer. Check the share.");
     }
-    findings.judge(
+    report.judge(
         subject,
         faults,
         share.folder()

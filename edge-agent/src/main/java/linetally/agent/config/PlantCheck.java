@@ -18,18 +18,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
-import linetally.agent.config.Findings.Level;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Comparison;
-import linetally.agent.delivery.Entry;
+import linetally.agent.config.CheckReport.Level;
+import linetally.agent.delivery.EntryMatcher;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Route;
 import linetally.agent.delivery.Store;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.delivery.Threads;
 import linetally.agent.event.ActionId;
 import linetally.agent.mqtt.MqttTarget;
 import linetally.agent.rules.Policy;
-import linetally.agent.rules.Proofs;
+import linetally.agent.rules.PolicySummary;
 import linetally.agent.settings.Expiry;
 import org.jspecify.annotations.Nullable;
 
@@ -38,12 +38,12 @@ public final class PlantCheck {
   private static final Duration MOST_SKEW = Duration.ofSeconds(60);
 
   private final Configuration configuration;
-  private final Findings findings;
+  private final CheckReport report;
   private final Set<String> reached = new HashSet<>();
 
-  public PlantCheck(Configuration configuration, Findings findings) {
+  public PlantCheck(Configuration configuration, CheckReport report) {
     this.configuration = configuration;
-    this.findings = findings;
+    this.report = report;
   }
 
   /**
@@ -75,11 +75,11 @@ public final class PlantCheck {
       for (SourceSettings source : configuration.sources()) {
         if (usable("source " + source.name(), source.connection())) {
           String subject = "source " + source.name();
-          findings.judge(subject, source.source().check(), "It can be read.");
+          report.judge(subject, source.source().check(), "It can be read.");
           source
               .source()
               .warnings()
-              .forEach(warning -> findings.add(Level.WARNING, subject, warning));
+              .forEach(warning -> report.add(Level.WARNING, subject, warning));
         }
       }
       configuration
@@ -94,13 +94,13 @@ public final class PlantCheck {
       Optional<Instant> clock =
           requireNonNull(Uninterruptibles.getUninterruptibly(attempt, Duration.ofSeconds(60)));
       reached.add(name);
-      findings.add(Level.OK, "connection " + name, "It answers.");
+      report.add(Level.OK, "connection " + name, "It answers.");
       clock
           .map(theirs -> Duration.between(theirs, requireNonNull(answered.get(name))))
           .filter(skew -> skew.abs().compareTo(MOST_SKEW) > 0)
           .ifPresent(
               skew ->
-                  findings.add(
+                  report.add(
                       Level.WARNING,
                       "clock",
                       "This PC is %d s %s connection %s. No count depends on that, but times and shifts do. Synchronise both."
@@ -109,20 +109,20 @@ public final class PlantCheck {
                               skew.isNegative() ? "behind" : "ahead of",
                               name)));
     } catch (ExecutionException | TimeoutException e) {
-      findings.add(
+      report.add(
           Level.FAULT,
           "connection " + name,
           e.getCause() instanceof IOException cause
               ? String.valueOf(cause.getMessage())
-              : "It cannot be used (" + Causes.of(e) + ").");
+              : "It cannot be used (" + Failures.describe(e) + ").");
     }
   }
 
   private void certificates() {
     Instant now = Instant.now();
     for (Expiry expiry :
-        configuration.expiries(fault -> findings.add(Level.FAULT, "certificate", fault))) {
-      findings.add(
+        configuration.expiries(fault -> report.add(Level.FAULT, "certificate", fault))) {
+      report.add(
           expiry.end().isBefore(now) ? Level.FAULT : expiry.near(now) ? Level.WARNING : Level.OK,
           "certificate",
           expiry.near(now)
@@ -133,7 +133,7 @@ public final class PlantCheck {
 
   private boolean usable(String subject, @Nullable String connection) {
     if (connection != null && !reached.contains(connection)) {
-      findings.add(
+      report.add(
           Level.WARNING,
           subject,
           "Not checked, because connection " + connection + " has a fault.");
@@ -145,7 +145,7 @@ public final class PlantCheck {
   private void route(RouteSettings settings, @Nullable ActionId known) {
     Route route = settings.route();
     if (usable("target of " + route.name(), settings.targetConnection())) {
-      findings.judge(
+      report.judge(
           "target of " + route.name(),
           route.target().check(),
           route.target() instanceof MqttTarget
@@ -163,20 +163,22 @@ public final class PlantCheck {
         }
       }
     }
-    findings.add(
-        Level.OK, "route " + route.name(), Proofs.of(route.policy(), route.target().namesEntry()));
+    report.add(
+        Level.OK,
+        "route " + route.name(),
+        PolicySummary.of(route.policy(), route.target().namesEntry()));
   }
 
   private void range(String subject, Store store) {
     try {
-      findings.judge(
+      report.judge(
           subject,
           store.between(Instant.EPOCH, Instant.EPOCH.plusMillis(1)).join().isEmpty()
               ? List.of()
               : List.of("Its range query gives entries for 1970, so it ignores the times."),
           "Its range query answers.");
     } catch (CompletionException e) {
-      findings.add(Level.FAULT, subject, "The range query fails (" + Causes.of(e) + ").");
+      report.add(Level.FAULT, subject, "The range query fails (" + Failures.describe(e) + ").");
     }
   }
 
@@ -184,28 +186,28 @@ public final class PlantCheck {
     ActionId unused = ActionId.derive("check", "check", UUID.randomUUID().toString());
     List<ActionId> asked = known == null ? List.of(unused) : List.of(unused, known);
     try {
-      Map<ActionId, List<Entry>> entries =
-          Comparison.group(
+      Map<ActionId, List<StoreEntry>> entries =
+          EntryMatcher.group(
               asked,
               store
                   .lookUp(
                       asked, store.searchesByTime() && known == null ? Instant.now() : Instant.MIN)
                   .join());
       if (!requireNonNull(entries.get(unused)).isEmpty()) {
-        findings.add(
+        report.add(
             Level.FAULT,
             subject,
             "It shows an entry for an action id that was never used, so it would confirm anything."
                 + " Correct the lookup.");
       } else if (known != null && requireNonNull(entries.get(known)).isEmpty()) {
-        findings.add(
+        report.add(
             Level.WARNING,
             subject,
             "It answers, but does not show event "
                 + known
                 + ", which was confirmed before. Check that it reads the right data.");
       } else {
-        findings.add(
+        report.add(
             Level.OK,
             subject,
             known == null
@@ -214,11 +216,11 @@ public final class PlantCheck {
                     + " id.");
       }
     } catch (CompletionException | StoreFault e) {
-      findings.add(
+      report.add(
           Level.FAULT,
           subject,
           "The lookup fails ("
-              + Causes.of(e)
+              + Failures.describe(e)
               + "). Check the store and the route's store settings.");
     }
   }

@@ -30,13 +30,13 @@ public final class ReceiverService implements Service {
       throws IOException {
     receiver = new Receiver(settings.feed, new SqlEventTable(settings.schema, administrator));
     Metrics metrics = new Metrics();
-    for (EventTable.Fate fate : EventTable.Fate.values()) {
+    for (EventTable.Result result : EventTable.Result.values()) {
       metrics.counter(
           "receiver.messages",
           "Messages by what became of them",
-          () -> receiver.count(fate),
+          () -> receiver.count(result),
           "result",
-          Words.of(fate));
+          Words.of(result));
     }
     Map<String, Supplier<String>> faults =
         ImmutableMap.of("broker", receiver.broker()::fault, "database", receiver.database()::fault);

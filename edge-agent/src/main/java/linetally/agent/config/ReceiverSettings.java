@@ -26,7 +26,7 @@ public final class ReceiverSettings {
   final EventSchema schema;
 
   public ReceiverSettings(Section root) {
-    Home.checkKeys(root);
+    AgentSettings.checkKeys(root);
     Section receive =
         root.get("receive")
             .section()
@@ -41,8 +41,8 @@ public final class ReceiverSettings {
             new Certificates(Path.of("pki"), site, agent),
             faults);
     faults.refuseIfAny();
-    listen = Home.listen(root, 8471);
-    tls = Home.listenerTls(root).orElse(null);
+    listen = AgentSettings.listen(root, 8471);
+    tls = AgentSettings.listenerTls(root).orElse(null);
     token = receive.secret("token").orElse(null);
     if (token == null && (listen.isUnresolved() || !listen.getAddress().isLoopbackAddress())) {
       throw receive.wrong("needs a token-file for its metrics, because it listens beyond loopback");
@@ -63,20 +63,20 @@ public final class ReceiverSettings {
   }
 
   /** Tries the connections and the tables, and writes to neither. */
-  public void check(Findings findings) {
+  public void check(CheckReport report) {
     connections
         .peers()
         .forEach(
             (name, peer) -> {
               try {
                 Optional<Instant> unused = peer.reach();
-                findings.add(Findings.Level.OK, "connection " + name, "It answers.");
+                report.add(CheckReport.Level.OK, "connection " + name, "It answers.");
               } catch (IOException e) {
-                findings.add(
-                    Findings.Level.FAULT, "connection " + name, String.valueOf(e.getMessage()));
+                report.add(
+                    CheckReport.Level.FAULT, "connection " + name, String.valueOf(e.getMessage()));
               }
             });
-    findings.judge(
+    report.judge(
         "tables", schema.check(), "They have the unique key, or are missing and will be created.");
     connections.close();
   }

@@ -8,10 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Restoration;
+import linetally.agent.delivery.RouteRecovery;
+import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.Place;
 import linetally.agent.support.Clocks;
 import linetally.agent.upkeep.Backup;
 import linetally.agent.upkeep.LedgerGaps;
@@ -41,7 +41,7 @@ public final class Restore {
 
   public static Result run(Configuration configuration, Backup backup, Consumer<String> progress)
       throws IOException {
-    Home home = configuration.home();
+    AgentSettings home = configuration.settings();
     Instant made = backup.made();
     if (!backup.agent().equals(home.agent())) {
       throw new IOException(
@@ -61,8 +61,8 @@ public final class Restore {
       try (Ledger ledger = Ledger.open(draft, home.site())) {
         configuration.checkAgainst(ledger);
         for (RouteSettings settings : configuration.routes()) {
-          Restoration route =
-              new Restoration(
+          RouteRecovery route =
+              new RouteRecovery(
                   settings.route(),
                   ledger.route(settings.route().name()),
                   made,
@@ -78,7 +78,7 @@ public final class Restore {
             made,
             Clocks.SYSTEM.wall());
         events = events(ledger);
-        ledger.settleAt(Place.here(home.agent(), home.data()));
+        ledger.setHost(HostIdentity.here(home.agent(), home.data()));
       }
       Path aside = home.data().resolve("replaced-" + System.currentTimeMillis());
       Ledger.replace(home.data(), draft, aside);
@@ -96,8 +96,8 @@ public final class Restore {
   }
 
   /** Opening the ledger also proves that no agent has it. */
-  private static OptionalLong eventsInPlace(Home home) {
-    try (Ledger ledger = Ledger.open(home.data(), home.site())) {
+  private static OptionalLong eventsInPlace(AgentSettings settings) {
+    try (Ledger ledger = Ledger.open(settings.data(), settings.site())) {
       return OptionalLong.of(events(ledger));
     } catch (LedgerFault.InUse e) {
       throw e;

@@ -1,5 +1,6 @@
 package linetally.agent.config;
 
+import org.eclipse.milo.opcua.sdk.core.Reference;
 import com.google.common.base.Ascii;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +11,7 @@ import linetally.agent.delivery.Route;
 import linetally.agent.delivery.Target;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Match;
+import linetally.agent.intake.RouteMatch;
 import linetally.agent.mqtt.MqttBroker;
 import linetally.agent.mqtt.MqttTarget;
 import linetally.agent.opcua.MethodTarget;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One route of the configuration, made but not connected. */
 record RouteSettings(
     Route route,
-    Match match,
+    RouteMatch match,
     String targetConnection,
     @Nullable String storeConnection,
     Balances.@Nullable Reference reference,
@@ -90,12 +91,12 @@ record RouteSettings(
                         .map(field -> field.text().replaceFirst("^data\\.", ""))
                         .toList())
             .orElse(List.of());
-    Match match =
+    RouteMatch match =
         section
             .find("match")
             .map(block -> block.section().allow("type", "source"))
-            .map(globs -> new Match(glob(globs, "type"), glob(globs, "source")))
-            .orElse(Match.ALL);
+            .map(globs -> new RouteMatch(glob(globs, "type"), glob(globs, "source")))
+            .orElse(RouteMatch.ALL);
     return new RouteSettings(
         new Route(
             name,

@@ -5,8 +5,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import linetally.agent.exchange.Export;
-import linetally.agent.exchange.Import;
+import linetally.agent.exchange.CaseExport;
+import linetally.agent.exchange.DecisionImport;
 import linetally.agent.exchange.Inbox;
 import linetally.agent.exchange.ScheduledExport;
 import linetally.agent.exchange.ShareJob;
@@ -14,7 +14,7 @@ import linetally.agent.exchange.ShiftExport;
 import linetally.agent.ledger.Incident;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.upkeep.ScheduledBackup;
-import linetally.agent.web.Served;
+import linetally.agent.web.AgentServices;
 
 /** The scheduled visits to shares that the settings ask for. */
 final class ShareJobs {
@@ -22,29 +22,29 @@ final class ShareJobs {
 
   private ShareJobs() {}
 
-  static List<ShareJob> start(Home home, Served served) {
+  static List<ShareJob> start(AgentSettings settings, AgentServices services) {
     List<ShareJob> jobs = new ArrayList<>();
-    ReviewSettings review = home.review();
+    ReviewSettings review = settings.review();
     if (review.export() != null) {
       ScheduledExport export =
           new ScheduledExport(
-              served.ledger(),
-              new Export(home.site(), home.agent(), review),
+              services.ledger(),
+              new CaseExport(settings.site(), settings.agent(), review),
               review.export(),
-              home.data().resolve("last-export"));
+              settings.data().resolve("last-export"));
       long settling =
-          served.loops().values().stream()
+          services.loops().values().stream()
               .mapToLong(loop -> loop.route().policy().reviewAfter())
               .max()
               .orElse(0);
       ShiftExport shifts =
           new ShiftExport(
-              served.balances(),
-              home.site(),
-              home.agent(),
+              services.balances(),
+              settings.site(),
+              settings.agent(),
               review.export(),
               Duration.ofMillis(Math.min(settling, Duration.ofDays(1).toMillis())),
-              home.data().resolve("last-balance"));
+              settings.data().resolve("last-balance"));
       jobs.add(
           new ShareJob(
               Incident.Kind.EXPORT_FAILS,
@@ -52,18 +52,18 @@ final class ShareJobs {
               review.export().every(),
               progress -> {
                 export.run(progress);
-                if (home.balance().export()) {
+                if (settings.balance().export()) {
                   shifts.run(Instant.now(), progress);
                 }
               },
-              served.incidents()));
+              services.incidents()));
     }
     if (review.inbox() != null) {
       Inbox inbox =
           new Inbox(
               review.inbox().folder(),
-              home.agent(),
-              new Import(review.encoding(), served.decisions()::decide),
+              settings.agent(),
+              new DecisionImport(review.encoding(), services.decisions()::decide),
               review.separator());
       jobs.add(
           new ShareJob(
@@ -71,14 +71,19 @@ final class ShareJobs {
               review.inbox(),
               review.inbox().every(),
               inbox::run,
-              served.incidents()));
+              services.incidents()));
     }
-    ReviewSettings.Share share = home.upkeep().backup();
+    ReviewSettings.Share share = settings.upkeep().backup();
     if (share != null) {
       AtomicBoolean first = new AtomicBoolean(true);
       ScheduledBackup backup =
           new ScheduledBackup(
-              served.ledger(), home.data(), home.site(), home.agent(), share, home.upkeep().keep());
+              services.ledger(),
+              settings.data(),
+              settings.site(),
+              settings.agent(),
+              share,
+              settings.upkeep().keep());
       jobs.add(
           new ShareJob(
               Incident.Kind.BACKUP_FAILS,
@@ -88,7 +93,7 @@ final class ShareJobs {
                 backup.run(Instant.now(), first.get(), progress);
                 first.set(false);
               },
-              served.incidents()));
+              services.incidents()));
     }
     return jobs;
   }

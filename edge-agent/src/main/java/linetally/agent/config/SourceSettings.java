@@ -20,7 +20,7 @@ record SourceSettings(
     String name, String type, String eventType, @Nullable String connection, Source source) {
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._/:-]{0,99}");
 
-  static SourceSettings read(Section section, Home home, Connections connections) {
+  static SourceSettings read(Section section, AgentSettings settings, Connections connections) {
     String type = section.get("type").oneOf("opcua-handshake", "opcua-counter", "mqtt", "folder");
     List<String> keys =
         switch (type) {
@@ -35,7 +35,7 @@ record SourceSettings(
     String name = name(section.get("name"));
     String eventType = name(section.get("event-type"));
 
-    ZoneId zone = home.review().zone();
+    ZoneId zone = settings.review().zone();
     return new SourceSettings(
         name,
         type,

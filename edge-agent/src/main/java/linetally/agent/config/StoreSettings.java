@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.delivery.BusinessKey;
-import linetally.agent.delivery.KeyQuery;
+import linetally.agent.delivery.BusinessKeyQuery;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Store;
 import linetally.agent.event.Template;
@@ -97,10 +97,10 @@ final class StoreSettings {
         route,
         key.isEmpty()
             ? query
-            : new KeyQuery(
+            : new BusinessKeyQuery(
                 route,
                 key.get(),
-                (KeyQuery.Rows) query,
+                (BusinessKeyQuery.Rows) query,
                 Duration.ofMillis(store.find("clock-skew").map(Setting::millis).orElse(300_000L))),
         timeout);
   }

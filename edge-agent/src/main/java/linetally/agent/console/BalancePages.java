@@ -12,24 +12,24 @@ import java.util.Optional;
 import linetally.agent.balance.Balance;
 import linetally.agent.balance.BalanceSettings;
 import linetally.agent.balance.Balances;
+import linetally.agent.balance.Discrepancy;
 import linetally.agent.balance.Period;
-import linetally.agent.balance.Remark;
 import linetally.agent.exchange.BalanceWorkbook;
+import linetally.agent.web.AgentServices;
 import linetally.agent.web.Downloads;
-import linetally.agent.web.Served;
 
 /** Choosing a period, and its balance. */
-record BalancePages(Served served) {
+record BalancePages(AgentServices services) {
   private static final int REMARKS = 200;
 
-  void choose(Visit visit) {
-    choose(visit, 200);
+  void choose(PageContext context) {
+    choose(context, 200);
   }
 
-  private void choose(Visit visit, int status) {
-    BalanceSettings settings = served.balances().settings();
+  private void choose(PageContext context, int status) {
+    BalanceSettings settings = services.balances().settings();
     LocalDate today = LocalDate.now(settings.zone());
-    visit.render(
+    context.render(
         status,
         "periods",
         Map.of(
@@ -38,60 +38,62 @@ record BalancePages(Served served) {
             "quantity",
             settings.quantity(),
             "from",
-            visit.field("from").isEmpty() ? today + "T00:00" : visit.field("from"),
+            context.field("from").isEmpty() ? today + "T00:00" : context.field("from"),
             "to",
-            visit.field("to").isEmpty() ? today.plusDays(1) + "T00:00" : visit.field("to")));
+            context.field("to").isEmpty() ? today.plusDays(1) + "T00:00" : context.field("to")));
   }
 
-  void start(Visit visit) throws IOException {
+  void start(PageContext context) throws IOException {
     try {
       Period period =
-          served
+          services
               .balances()
               .settings()
               .period(
-                  visit.field("from"),
-                  visit.field("to"),
-                  visit.field("shift"),
-                  visit.field("date"),
+                  context.field("from"),
+                  context.field("to"),
+                  context.field("shift"),
+                  context.field("date"),
                   Instant.now());
-      visit.redirect("/balance/" + served.balances().start(period, visit.field("quantity")).id());
+      context.redirect(
+          "/balance/" + services.balances().start(period, context.field("quantity")).id());
     } catch (IllegalArgumentException e) {
-      choose(visit.with(new Notice(false, String.valueOf(e.getMessage()))), 422);
+      choose(context.with(new Notice(false, String.valueOf(e.getMessage()))), 422);
     }
   }
 
-  private Balances.Job job(Visit visit) {
-    return served
+  private Balances.Job job(PageContext context) {
+    return services
         .balances()
-        .job(visit.context().pathParam("id"))
-        .orElseThrow(() -> new Refusal(404, "That balance is no longer kept. Draw it again."));
+        .job(context.http().pathParam("id"))
+        .orElseThrow(() -> new PageError(404, "That balance is no longer kept. Draw it again."));
   }
 
-  void show(Visit visit) throws IOException {
-    Balances.Job job = job(visit);
+  void show(PageContext context) throws IOException {
+    Balances.Job job = job(context);
     Optional<Balance> done = job.await(Duration.ofMillis(100));
     if (done.isEmpty()) {
-      visit.render(200, "drawing", Map.of("progress", job.progress()));
+      context.render(200, "drawing", Map.of("progress", job.progress()));
       return;
     }
-    List<Remark> remarks = new ArrayList<>();
-    while (remarks.size() < Math.min(REMARKS, done.get().remarkCount())) {
+    List<Discrepancy> remarks = new ArrayList<>();
+    while (remarks.size() < Math.min(REMARKS, done.get().discrepancyCount())) {
       remarks.add(done.get().remark(remarks.size()));
     }
-    visit.render(200, "balance", Map.of("balance", done.get(), "remarks", remarks, "id", job.id()));
+    context.render(
+        200, "balance", Map.of("balance", done.get(), "remarks", remarks, "id", job.id()));
   }
 
-  void workbook(Visit visit) throws IOException {
-    Balance balance = job(visit).follow(progress -> {});
+  void workbook(PageContext context) throws IOException {
+    Balance balance = job(context).follow(progress -> {});
     BalanceWorkbook.write(
         balance,
-        served.agent(),
+        services.agent(),
         Downloads.start(
-            visit.context(),
+            context.http(),
             "%s-balance-%s.xlsx"
                 .formatted(
-                    served.agent(),
-                    LocalDate.ofInstant(balance.period().from(), visit.formats().zone()))));
+                    services.agent(),
+                    LocalDate.ofInstant(balance.period().from(), context.formats().zone()))));
   }
 }

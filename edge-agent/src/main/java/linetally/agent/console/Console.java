@@ -16,8 +16,8 @@ import linetally.agent.ledger.UserTable.Role;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.rules.Words;
 import linetally.agent.support.Clocks;
+import linetally.agent.web.AgentServices;
 import linetally.agent.web.Listener;
-import linetally.agent.web.Served;
 
 /** Which page is where, and who may see it. */
 public final class Console implements Listener.Calls {
@@ -29,18 +29,18 @@ public final class Console implements Listener.Calls {
           "console.css", "text/css", "console.js", "text/javascript", "icon.svg", "image/svg+xml");
 
   private interface Page {
-    void serve(Visit visit) throws IOException;
+    void serve(PageContext context) throws IOException;
   }
 
-  private final Served served;
+  private final AgentServices services;
   private final ReviewSettings settings;
   private final Sessions sessions;
   private final TemplateEngine templates = TemplateEngine.createPrecompiled(ContentType.Html);
 
-  public Console(Served served, ReviewSettings settings) {
-    this.served = served;
+  public Console(AgentServices services, ReviewSettings settings) {
+    this.services = services;
     this.settings = settings;
-    this.sessions = new Sessions(served.users(), served.agent(), Clocks.SYSTEM::monotonic);
+    this.sessions = new Sessions(services.users(), services.agent(), Clocks.SYSTEM::monotonic);
   }
 
   @Override
@@ -55,16 +55,16 @@ public final class Console implements Listener.Calls {
                         .header("Cache-Control", "max-age=600")
                         .result(
                             Resources.toByteArray(Resources.getResource(Console.class, name)))));
-    SignInPage signIn = new SignInPage(sessions, served.users());
+    SignInPage signIn = new SignInPage(sessions, services.users());
     routes.get("/sign-in", open(signIn::show));
     routes.post("/sign-in", open(signIn::submit));
     routes.post("/sign-out", open(signIn::leave));
 
-    OverviewPage overview = new OverviewPage(served);
-    QueuePages queue = new QueuePages(served);
-    EventPages events = new EventPages(served);
-    BalancePages balances = new BalancePages(served);
-    FilesPage files = new FilesPage(served, settings);
+    OverviewPage overview = new OverviewPage(services);
+    QueuePages queue = new QueuePages(services);
+    EventPages events = new EventPages(services);
+    BalancePages balances = new BalancePages(services);
+    FilesPage files = new FilesPage(services, settings);
     routes.get("/", as(Role.VIEWER, overview::show));
     routes.post("/resume", as(Role.REVIEWER, overview::resume));
     routes.get("/review", as(Role.VIEWER, queue::groups));
@@ -92,41 +92,41 @@ public final class Console implements Listener.Calls {
   /** A page for the given role, and for those that may do more. */
   private Handler as(Role least, Page page) {
     return open(
-        visit -> {
-          if (!visit.signedIn()) {
-            visit.redirect(
-                "/sign-in" + (visit.posted() ? "" : Links.query("next", visit.address())));
-          } else if (!visit.may(least)) {
-            throw new Refusal(
+        context -> {
+          if (!context.signedIn()) {
+            context.redirect(
+                "/sign-in" + (context.posted() ? "" : Links.query("next", context.address())));
+          } else if (!context.may(least)) {
+            throw new PageError(
                 403,
                 "This is for a %s, and you are signed in as a %s."
-                    .formatted(Words.of(least), visit.role()));
+                    .formatted(Words.of(least), context.role()));
           } else {
-            page.serve(visit);
+            page.serve(context);
           }
         });
   }
 
   private Handler open(Page page) {
     return context -> {
-      Visit visit =
-          new Visit(
+      PageContext visit =
+          new PageContext(
               guard(context),
               sessions.of(context),
-              served,
+              services,
               new Formats(settings.zone()),
               templates);
       try {
         if (visit.posted()
             && !MessageDigest.isEqual(
                 visit.csrf().getBytes(UTF_8), visit.field("csrf").getBytes(UTF_8))) {
-          throw new Refusal(
+          throw new PageError(
               403,
               "This form is out of date, or did not come from this console, so nothing was done."
                   + " Open the page again.");
         }
         page.serve(visit);
-      } catch (Refusal e) {
+      } catch (PageError e) {
         visit.render(e.status(), "message", Map.of("text", String.valueOf(e.getMessage())));
       } catch (IOException | LedgerFault e) {
         if (!context.res().isCommitted()) {

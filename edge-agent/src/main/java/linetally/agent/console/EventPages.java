@@ -13,39 +13,39 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.EventForm;
-import linetally.agent.ledger.Finder;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.EventSearch;
 import linetally.agent.review.Case;
-import linetally.agent.review.Verdict;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.rules.Words;
-import linetally.agent.web.Served;
+import linetally.agent.web.AgentServices;
 
 /** Searching, one event, and the decision on it. */
-record EventPages(Served served) {
+record EventPages(AgentServices services) {
   private static final int RESULTS = 50;
 
-  void search(Visit visit) {
-    String text = CharMatcher.whitespace().trimFrom(visit.parameter("q"));
+  void search(PageContext context) {
+    String text = CharMatcher.whitespace().trimFrom(context.parameter("q"));
     if (text.length() > EventForm.MAX_NAME) {
-      throw new Refusal(400, "A search has at most 256 characters.");
+      throw new PageError(400, "A search has at most 256 characters.");
     }
-    Optional<ActionId> named = ActionId.parse(text).filter(served.ledger()::knows);
+    Optional<ActionId> named = ActionId.parse(text).filter(services.ledger()::knows);
     if (named.isPresent()) {
-      visit.redirect("/events/" + named.get());
+      context.redirect("/events/" + named.get());
       return;
     }
-    Finder.Found found =
+    EventSearch.Found found =
         text.isEmpty()
-            ? new Finder.Found(List.of(), 0, OptionalLong.empty())
-            : served
+            ? new EventSearch.Found(List.of(), 0, OptionalLong.empty())
+            : services
                 .ledger()
-                .finder()
+                .search()
                 .find(
                     text,
-                    requireNonNullElse(Longs.tryParse(visit.parameter("after")), 0L),
+                    requireNonNullElse(Longs.tryParse(context.parameter("after")), 0L),
                     RESULTS);
-    Map<ActionId, Recorded> events = served.ledger().find(found.events(), Function.identity());
-    visit.render(
+    Map<ActionId, Delivery> events = services.ledger().find(found.events(), Function.identity());
+    context.render(
         200,
         "search",
         Map.of(
@@ -60,60 +60,63 @@ record EventPages(Served served) {
                     + Links.query("q", text, "after", Long.toString(found.next().getAsLong()))));
   }
 
-  private static ActionId actionId(Visit visit) {
-    return ActionId.parse(visit.context().pathParam("id")).orElseThrow(EventPages::unknown);
+  private static ActionId actionId(PageContext context) {
+    return ActionId.parse(context.http().pathParam("id")).orElseThrow(EventPages::unknown);
   }
 
-  private static Refusal unknown() {
-    return new Refusal(404, "This agent has no event with that action id. Search by its serial.");
+  private static PageError unknown() {
+    return new PageError(404, "This agent has no event with that action id. Search by its serial.");
   }
 
-  void show(Visit visit) {
-    show(visit, 200);
+  void show(PageContext context) {
+    show(context, 200);
   }
 
-  private void show(Visit visit, int status) {
-    ActionId actionId = actionId(visit);
-    Recorded recorded =
-        served
+  private void show(PageContext context, int status) {
+    ActionId actionId = actionId(context);
+    Delivery delivery =
+        services
             .ledger()
             .find(actionId)
             .orElseThrow(
                 () ->
-                    served
+                    services
                         .ledger()
                         .purger()
                         .find(actionId)
                         .map(
                             purged ->
-                                new Refusal(
+                                new PageError(
                                     410,
                                     "Event %s is %s. Its payload and timeline have been purged."
                                         .formatted(actionId, Words.of(purged.state()))))
                         .orElseGet(EventPages::unknown));
-    visit.render(
+    context.render(
         status,
         "event",
         Map.of(
             "recorded",
-            recorded,
+            delivery,
             "held",
-            Case.of(recorded, served.agent()),
+            Case.of(delivery, services.agent()),
             "corrections",
-            served.ledger().correctionsOf(actionId)));
+            services.ledger().correctionsOf(actionId)));
   }
 
-  void decide(Visit visit) throws IOException {
-    ActionId actionId = actionId(visit);
-    Verdict verdict =
-        served.decisions().decide(List.of(visit.request(actionId, visit.field("evidence")))).get(0);
-    if (verdict.result() == Verdict.Result.APPLIED
-        || verdict.result() == Verdict.Result.ALREADY_APPLIED) {
-      visit.redirect("/events/" + actionId, new Notice(true, verdict.detail()));
+  void decide(PageContext context) throws IOException {
+    ActionId actionId = actionId(context);
+    DecisionResult answer =
+        services
+            .decisions()
+            .decide(List.of(context.request(actionId, context.field("evidence"))))
+            .get(0);
+    if (answer.result() == DecisionResult.Result.APPLIED
+        || answer.result() == DecisionResult.Result.ALREADY_APPLIED) {
+      context.redirect("/events/" + actionId, new Notice(true, answer.detail()));
     } else {
       show(
-          visit.with(new Notice(false, "Your decision was not applied. " + verdict.detail())),
-          verdict.result() == Verdict.Result.WRONG ? 422 : 409);
+          context.with(new Notice(false, "Your decision was not applied. " + answer.detail())),
+          answer.result() == DecisionResult.Result.WRONG ? 422 : 409);
     }
   }
 }

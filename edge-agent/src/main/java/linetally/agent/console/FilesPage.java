@@ -13,42 +13,42 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-import linetally.agent.exchange.Export;
+import linetally.agent.exchange.CaseExport;
 import linetally.agent.files.Manifest;
 import linetally.agent.review.ReviewSettings;
+import linetally.agent.web.AgentServices;
 import linetally.agent.web.Downloads;
-import linetally.agent.web.Served;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** The review files, made for each download. */
 final class FilesPage {
-  private final Served served;
-  private final Export export;
+  private final AgentServices services;
+  private final CaseExport export;
   private final Semaphore one = new Semaphore(1);
 
-  FilesPage(Served served, ReviewSettings settings) {
-    this.served = served;
-    this.export = new Export(served.site(), served.agent(), settings);
+  FilesPage(AgentServices services, ReviewSettings settings) {
+    this.services = services;
+    this.export = new CaseExport(services.site(), services.agent(), settings);
   }
 
-  void show(Visit visit) {
-    visit.render(200, "files", Map.of());
+  void show(PageContext context) {
+    context.render(200, "files", Map.of());
   }
 
-  void download(Visit visit) throws IOException {
-    String name = visit.context().pathParam("name");
+  void download(PageContext context) throws IOException {
+    String name = context.http().pathParam("name");
     if (!Set.of(Manifest.WORKBOOK, Manifest.CSV, "cases.zip").contains(name)) {
-      throw new Refusal(404, "There is no such file.");
+      throw new PageError(404, "There is no such file.");
     }
     if (!Uninterruptibles.tryAcquireUninterruptibly(one, Duration.ofSeconds(5))) {
-      throw new Refusal(503, "Another download is being made. Try again in a moment.");
+      throw new PageError(503, "Another download is being made. Try again in a moment.");
     }
     Path scratch = null;
     try {
       scratch = Files.createTempDirectory("linetally-");
-      Path folder = export.write(served.ledger(), scratch, progress -> {}).folder();
-      OutputStream out = Downloads.start(visit.context(), folder.getFileName() + "-" + name);
+      Path folder = export.write(services.ledger(), scratch, progress -> {}).folder();
+      OutputStream out = Downloads.start(context.http(), folder.getFileName() + "-" + name);
       if (name.endsWith(".zip")) {
         zip(folder, out);
       } else {

@@ -4,11 +4,11 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import linetally.agent.balance.Remark;
+import linetally.agent.balance.Discrepancy;
 import linetally.agent.balance.Verdict;
-import linetally.agent.delivery.Condition;
-import linetally.agent.delivery.Pulse;
-import linetally.agent.intake.Inlet;
+import linetally.agent.delivery.RouteCondition;
+import linetally.agent.delivery.RouteMetrics;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
@@ -17,7 +17,7 @@ import linetally.agent.rules.State;
 /** What the first page shows. */
 public record Overview(
     List<RouteView> routes,
-    List<Inlet> sources,
+    List<SourceContext> sources,
     List<IncidentView> incidents,
     Disk disk,
     Verdict verdict,
@@ -29,24 +29,24 @@ public record Overview(
    */
   public record RouteView(
       String name,
-      Condition condition,
+      RouteCondition condition,
       Map<State, Long> counts,
-      List<Pulse.Minute> minutes,
+      List<RouteMetrics.Minute> minutes,
       long syncDelay) {
     public Chart throughput() {
-      return Chart.of(minutes.stream().map(Pulse.Minute::confirmed).toList(), 0);
+      return Chart.of(minutes.stream().map(RouteMetrics.Minute::confirmed).toList(), 0);
     }
 
     public Chart delays() {
-      return Chart.of(minutes.stream().map(Pulse.Minute::longestDelay).toList(), syncDelay);
+      return Chart.of(minutes.stream().map(RouteMetrics.Minute::longestDelay).toList(), syncDelay);
     }
 
     public long confirmedLately() {
-      return minutes.stream().mapToLong(Pulse.Minute::confirmed).sum();
+      return minutes.stream().mapToLong(RouteMetrics.Minute::confirmed).sum();
     }
 
     public long longestDelay() {
-      return minutes.stream().mapToLong(Pulse.Minute::longestDelay).max().orElse(-1);
+      return minutes.stream().mapToLong(RouteMetrics.Minute::longestDelay).max().orElse(-1);
     }
   }
 
@@ -67,7 +67,7 @@ public record Overview(
   }
 
   public long openGaps() {
-    return verdict.count(Remark.Kind.GAP);
+    return verdict.count(Discrepancy.Kind.GAP);
   }
 
   /** The answer to "Is everything counted?". It is good only if the verdict is. */
@@ -100,7 +100,7 @@ public record Overview(
     return routes.stream()
             .anyMatch(
                 route ->
-                    EnumSet.of(Condition.PAUSED, Condition.SILENT, Condition.BLOCKED)
+                    EnumSet.of(RouteCondition.PAUSED, RouteCondition.SILENT, RouteCondition.BLOCKED)
                         .contains(route.condition()))
         || sources.stream().anyMatch(source -> source.condition().equals("blocked"))
         || !disk.hasRoom();

@@ -6,42 +6,42 @@ import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import linetally.agent.delivery.Pulse;
 import linetally.agent.delivery.RouteLoop;
-import linetally.agent.intake.Inlet;
+import linetally.agent.delivery.RouteMetrics;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Policy;
-import linetally.agent.web.Served;
+import linetally.agent.web.AgentServices;
 import org.slf4j.LoggerFactory;
 
 /** The first page, and ending the pauses and incidents that wait for a person. */
-record OverviewPage(Served served) {
+record OverviewPage(AgentServices services) {
 
-  void show(Visit visit) {
+  void show(PageContext context) {
     List<Overview.RouteView> routes = new ArrayList<>();
     List<Overview.IncidentView> incidents = new ArrayList<>();
-    served
+    services
         .incidents()
         .open()
         .forEach(incident -> incidents.add(new Overview.IncidentView(incident, "", "")));
-    served
+    services
         .loops()
         .forEach(
             (name, loop) -> {
-              RouteLedger route = served.ledger().route(name);
-              Progress progress = route.progress();
+              RouteLedger route = services.ledger().route(name);
+              RouteCheckpoint checkpoint = route.checkpoint();
               Policy policy = loop.route().policy();
               routes.add(
                   new Overview.RouteView(
                       name,
                       loop.condition(),
-                      progress.tally(route.recorded()),
-                      loop.pulse().last(Pulse.MINUTES),
+                      checkpoint.tally(route.recorded()),
+                      loop.metrics().last(RouteMetrics.MINUTES),
                       policy.hasStore() ? policy.syncDelay() : 0));
-              progress
+              checkpoint
                   .incidents()
                   .forEach(
                       incident ->
@@ -49,7 +49,7 @@ record OverviewPage(Served served) {
                               new Overview.IncidentView(
                                   incident, incident.kind().needsResume() ? "route" : "", name)));
             });
-    List<Inlet> sources = served.sources().stream().map(SourceThread::inlet).toList();
+    List<SourceContext> sources = services.sources().stream().map(SourceThread::context).toList();
     sources.forEach(
         source ->
             source
@@ -61,7 +61,7 @@ record OverviewPage(Served served) {
                                 incident,
                                 incident.kind() == Incident.Kind.SOURCE_FAILS ? "" : "source",
                                 source.name()))));
-    visit.render(
+    context.render(
         200,
         "overview",
         Map.of(
@@ -70,28 +70,29 @@ record OverviewPage(Served served) {
                 routes,
                 sources,
                 incidents,
-                served.ledger().disk(),
-                served.balances().present(),
+                services.ledger().disk(),
+                services.balances().present(),
                 Maps.toMap(
-                    served.gapSources(), name -> served.ledger().source(name).gaps().totals()))));
+                    services.gapSources(),
+                    name -> services.ledger().source(name).gaps().totals()))));
   }
 
-  void resume(Visit visit) {
-    RouteLoop loop = served.loops().get(visit.field("route"));
+  void resume(PageContext visit) {
+    RouteLoop loop = services.loops().get(visit.field("route"));
     String done;
     if (loop == null) {
-      Inlet source =
-          served.sources().stream()
-              .map(SourceThread::inlet)
-              .filter(inlet -> inlet.name().equals(visit.field("source")))
+      SourceContext source =
+          services.sources().stream()
+              .map(SourceThread::context)
+              .filter(context -> context.name().equals(visit.field("source")))
               .findFirst()
-              .orElseThrow(() -> new Refusal(404, "There is no such route or source."));
+              .orElseThrow(() -> new PageError(404, "There is no such route or source."));
       source.clear();
       done = "The incidents of source " + source.name() + " were closed";
     } else if (loop.resume().completeOnTimeout(false, 20, SECONDS).join()) {
       done = "Route " + loop.route().name() + " was resumed";
     } else {
-      throw new Refusal(503, "The route is busy. Try again in a moment.");
+      throw new PageError(503, "The route is busy. Try again in a moment.");
     }
     LoggerFactory.getLogger(OverviewPage.class).info("{} by {}.", done, visit.name());
     visit.redirect("/", new Notice(true, done + "."));

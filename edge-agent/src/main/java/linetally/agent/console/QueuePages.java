@@ -14,77 +14,77 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.CaseGroup;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryPage;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Recorded;
-import linetally.agent.ledger.Slice;
 import linetally.agent.review.Case;
+import linetally.agent.review.DecisionRequest;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.review.Decisions;
-import linetally.agent.review.Evidence;
-import linetally.agent.review.Request;
-import linetally.agent.review.Verdict;
+import linetally.agent.review.EvidenceToken;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.Words;
-import linetally.agent.web.Served;
+import linetally.agent.web.AgentServices;
 
 /** The review queue: its groups, one group's cases, and decisions on many at once. */
-record QueuePages(Served served) {
+record QueuePages(AgentServices services) {
   private static final int CASES = 25;
   private static final int SECTIONS = 100;
 
-  void groups(Visit visit) {
-    Map<CaseGroup, Long> all = served.ledger().cases().groups();
+  void groups(PageContext context) {
+    Map<CaseGroup, Long> all = services.ledger().cases().groups();
     Map<String, Map<CaseGroup, Long>> sections = new LinkedHashMap<>();
     all.forEach(
         (group, count) -> {
-          if (List.of(group.route(), "").contains(visit.parameter("route"))
-              && Set.of(Words.of(group.reason()), "").contains(visit.parameter("reason"))) {
+          if (List.of(group.route(), "").contains(context.parameter("route"))
+              && Set.of(Words.of(group.reason()), "").contains(context.parameter("reason"))) {
             sections
                 .computeIfAbsent(
                     Strings.nullToEmpty(group.incident()), unused -> new LinkedHashMap<>())
                 .put(group, count);
           }
         });
-    visit.render(
+    context.render(
         200,
         "queue",
         Map.of(
             "sections", sections.entrySet().stream().limit(SECTIONS).toList(),
             "more", Math.max(0, sections.size() - SECTIONS),
             "open",
-                served.allIncidents().stream()
+                services.allIncidents().stream()
                     .collect(
                         Collectors.toMap(Incident::id, incident -> incident, (one, other) -> one)),
             "routes", all.keySet().stream().map(CaseGroup::route).distinct().toList(),
             "reasons", all.keySet().stream().map(CaseGroup::reason).distinct().sorted().toList()));
   }
 
-  private CaseGroup group(Visit visit) {
-    return Words.parse(Reason.class, visit.parameter("reason"))
-        .filter(reason -> served.ledger().routeNames().contains(visit.parameter("route")))
+  private CaseGroup group(PageContext context) {
+    return Words.parse(Reason.class, context.parameter("reason"))
+        .filter(reason -> services.ledger().routeNames().contains(context.parameter("route")))
         .map(
             reason ->
                 new CaseGroup(
-                    visit.parameter("route"),
+                    context.parameter("route"),
                     reason,
-                    Strings.emptyToNull(visit.parameter("incident"))))
-        .orElseThrow(() -> new Refusal(404, "There is no such group of cases."));
+                    Strings.emptyToNull(context.parameter("incident"))))
+        .orElseThrow(() -> new PageError(404, "There is no such group of cases."));
   }
 
-  void cases(Visit visit) {
-    cases(visit, 200);
+  void cases(PageContext context) {
+    cases(context, 200);
   }
 
-  private void cases(Visit visit, int status) {
-    CaseGroup group = group(visit);
+  private void cases(PageContext context, int status) {
+    CaseGroup group = group(context);
     // Read first, so that it is not newer than anything on the page.
-    long clock = served.ledger().route(group.route()).progress().clock();
-    Slice slice =
-        served
+    long clock = services.ledger().route(group.route()).checkpoint().clock();
+    DeliveryPage page =
+        services
             .ledger()
             .cases()
-            .page(group, requireNonNullElse(Longs.tryParse(visit.parameter("after")), 0L), CASES);
-    visit.render(
+            .page(group, requireNonNullElse(Longs.tryParse(context.parameter("after")), 0L), CASES);
+    context.render(
         status,
         "cases",
         Map.of(
@@ -93,38 +93,40 @@ record QueuePages(Served served) {
             "clock",
             clock,
             "next",
-            slice.next().orElse(0),
+            page.next().orElse(0),
             "total",
-            served.ledger().cases().groups().getOrDefault(group, 0L),
+            services.ledger().cases().groups().getOrDefault(group, 0L),
             "cases",
-            slice.events().stream()
-                .flatMap(recorded -> Case.of(recorded, served.agent()).stream())
+            page.deliveries().stream()
+                .flatMap(delivery -> Case.of(delivery, services.agent()).stream())
                 .toList()));
   }
 
-  void decide(Visit visit) throws IOException {
-    CaseGroup group = group(visit);
+  void decide(PageContext context) throws IOException {
+    CaseGroup group = group(context);
     Outcomes outcomes = new Outcomes();
-    if (visit.field("scope").equals("all")) {
-      decideAll(visit, group, outcomes);
+    if (context.field("scope").equals("all")) {
+      decideAll(context, group, outcomes);
     } else {
       outcomes.add(
-          served
+          services
               .decisions()
               .decide(
-                  visit.context().formParams("case").stream()
+                  context.http().formParams("case").stream()
                       .limit(CASES)
                       .map(ticked -> ticked.split(" ", 2))
                       .flatMap(
                           parts ->
                               ActionId.parse(parts[0])
-                                  .map(actionId -> visit.request(actionId, parts[parts.length - 1]))
+                                  .map(
+                                      actionId ->
+                                          context.request(actionId, parts[parts.length - 1]))
                                   .stream())
                       .toList()));
     }
     if (outcomes.applied == 0) {
       cases(
-          visit.with(
+          context.with(
               new Notice(
                   false,
                   outcomes.refused == 0
@@ -132,8 +134,8 @@ record QueuePages(Served served) {
                       : outcomes.words())),
           outcomes.refused == 0 ? 422 : 409);
     } else {
-      boolean left = served.ledger().cases().page(group, 0, 1).events().size() > 0;
-      visit.redirect(
+      boolean left = services.ledger().cases().page(group, 0, 1).deliveries().size() > 0;
+      context.redirect(
           left ? Links.of(group, 0) : "/review",
           new Notice(outcomes.refused == 0, outcomes.words()));
     }
@@ -143,26 +145,29 @@ record QueuePages(Served served) {
    * Decides the cases that were in the group when the page was made, each on its evidence of that
    * moment. So one that came later is left alone, and one that has changed is refused.
    */
-  private void decideAll(Visit visit, CaseGroup group, Outcomes outcomes) throws IOException {
-    long shown = requireNonNullElse(Longs.tryParse(visit.field("clock")), -1L);
+  private void decideAll(PageContext context, CaseGroup group, Outcomes outcomes)
+      throws IOException {
+    long shown = requireNonNullElse(Longs.tryParse(context.field("clock")), -1L);
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Slice slice = served.ledger().cases().page(group, cursor.getAsLong(), Decisions.BATCH);
-      List<Request> requests = new ArrayList<>();
-      for (Recorded recorded : slice.events()) {
+      DeliveryPage page =
+          services.ledger().cases().page(group, cursor.getAsLong(), Decisions.BATCH);
+      List<DecisionRequest> requests = new ArrayList<>();
+      for (Delivery delivery : page.deliveries()) {
         History then =
             new History(
-                recorded.history().notes().stream()
-                    .takeWhile(note -> note.at().millis() <= shown)
+                delivery.history().entries().stream()
+                    .takeWhile(entry -> entry.at().millis() <= shown)
                     .toList());
         if (group.holds(then)) {
           requests.add(
-              visit.request(
-                  recorded.event().actionId(),
-                  Evidence.of(served.agent(), recorded.event().actionId(), then).toString()));
+              context.request(
+                  delivery.event().actionId(),
+                  EvidenceToken.of(services.agent(), delivery.event().actionId(), then)
+                      .toString()));
         }
       }
-      outcomes.add(served.decisions().decide(requests));
-      cursor = slice.next();
+      outcomes.add(services.decisions().decide(requests));
+      cursor = page.next();
     }
   }
 
@@ -171,12 +176,12 @@ record QueuePages(Served served) {
     long refused;
     String firstRefusal = "";
 
-    void add(List<Verdict> verdicts) {
-      for (Verdict verdict : verdicts) {
-        if (verdict.result() == Verdict.Result.APPLIED) {
+    void add(List<DecisionResult> verdicts) {
+      for (DecisionResult answer : verdicts) {
+        if (answer.result() == DecisionResult.Result.APPLIED) {
           applied++;
         } else if (refused++ == 0) {
-          firstRefusal = verdict.detail();
+          firstRefusal = answer.detail();
         }
       }
     }

@@ -30,23 +30,23 @@ final class SignInPage {
     this.users = users;
   }
 
-  void show(Visit visit) {
-    visit.render(200, "signIn", Map.of());
+  void show(PageContext context) {
+    context.render(200, "signIn", Map.of());
   }
 
-  void submit(Visit visit) {
+  void submit(PageContext context) {
     String key =
         Users.hash(
-            visit.context().ip()
+            context.http().ip()
                 + " "
-                + visit.field("name").strip().toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT));
+                + context.field("name").strip().toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT));
     long wait = throttle.begin(key);
     if (wait > 0
         || hashing.getQueueLength() > 4
         || !Uninterruptibles.tryAcquireUninterruptibly(hashing, Duration.ofSeconds(3))) {
       long seconds = wait / 1_000 + 1;
-      visit.context().header("Retry-After", Long.toString(seconds));
-      visit
+      context.http().header("Retry-After", Long.toString(seconds));
+      context
           .with(
               new Notice(
                   false,
@@ -56,27 +56,27 @@ final class SignInPage {
     }
     Optional<UserTable.User> user;
     try {
-      user = users.byPassword(visit.field("name"), visit.field("password"));
+      user = users.byPassword(context.field("name"), context.field("password"));
     } finally {
       hashing.release();
     }
     if (user.isEmpty()) {
-      visit
+      context
           .with(new Notice(false, "That name and password do not go together."))
           .render(403, "signIn", Map.of());
       return;
     }
     throttle.succeeded(key);
-    sessions.end(visit.session());
-    sessions.begin(visit.context(), user.get());
-    visit.redirect(
+    sessions.end(context.session());
+    sessions.begin(context.http(), user.get());
+    context.redirect(
         user.get().role() == UserTable.Role.PRODUCER
             ? "/search"
-            : OWN.matcher(visit.parameter("next")).matches() ? visit.parameter("next") : "/");
+            : OWN.matcher(context.parameter("next")).matches() ? context.parameter("next") : "/");
   }
 
-  void leave(Visit visit) {
-    sessions.end(visit.session());
-    visit.redirect("/sign-in");
+  void leave(PageContext context) {
+    sessions.end(context.session());
+    context.redirect("/sign-in");
   }
 }

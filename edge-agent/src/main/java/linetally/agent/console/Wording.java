@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import java.util.stream.Collectors;
 import linetally.agent.balance.Verdict;
-import linetally.agent.delivery.Condition;
+import linetally.agent.delivery.RouteCondition;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
@@ -43,7 +43,7 @@ public final class Wording {
     };
   }
 
-  public static Label of(Condition condition) {
+  public static Label of(RouteCondition condition) {
     return switch (condition) {
       case STARTING -> new Label("Starting: it checks the store before it sends", Tone.BUSY);
       case CONNECTING -> new Label("Connecting", Tone.BUSY);
@@ -54,7 +54,7 @@ public final class Wording {
     };
   }
 
-  public static Label of(Inlet source) {
+  public static Label of(SourceContext source) {
     return switch (source.condition()) {
       case "running" -> new Label("Running", Tone.GOOD);
       case "connecting" -> new Label("Connecting", Tone.BUSY);

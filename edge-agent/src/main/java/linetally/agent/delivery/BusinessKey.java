@@ -39,11 +39,11 @@ public record BusinessKey(Map<String, Template> fields) {
   }
 
   /** A store may ignore letter case, or a parameter, so its rows are compared here. */
-  boolean fits(Map<String, JsonNode> key, Entry entry) {
+  boolean fits(Map<String, JsonNode> key, StoreEntry entry) {
     return key.entrySet().stream()
         .allMatch(
             field ->
-                Comparison.agree(
+                EntryMatcher.agree(
                     field.getValue(),
                     entry.values().getOrDefault(field.getKey(), MissingNode.getInstance())));
   }
@@ -59,7 +59,8 @@ public record BusinessKey(Map<String, Template> fields) {
         .forEach(
             name ->
                 all.put(
-                    name, Comparison.plain(values.getOrDefault(name, MissingNode.getInstance()))));
+                    name,
+                    EntryMatcher.plain(values.getOrDefault(name, MissingNode.getInstance()))));
     return HashCode.fromBytes(Content.hash(all));
   }
 

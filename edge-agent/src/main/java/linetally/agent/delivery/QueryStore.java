@@ -33,7 +33,7 @@ public final class QueryStore implements Store {
      *
      * @throws StoreFault if the answer proves nothing
      */
-    List<Entry> entries(List<ActionId> actionIds, Instant since);
+    List<StoreEntry> entries(List<ActionId> actionIds, Instant since);
 
     /** See {@link Store#searchesByTime}. */
     default boolean searchesByTime() {
@@ -48,7 +48,7 @@ public final class QueryStore implements Store {
       return false;
     }
 
-    default List<Entry> between(Instant from, Instant to) {
+    default List<StoreEntry> between(Instant from, Instant to) {
       throw new UnsupportedOperationException();
     }
 
@@ -105,16 +105,16 @@ public final class QueryStore implements Store {
   }
 
   @Override
-  public CompletableFuture<List<Entry>> between(Instant from, Instant to) {
+  public CompletableFuture<List<StoreEntry>> between(Instant from, Instant to) {
     return start(result -> bounded(timed(() -> query.between(from, to), result)));
   }
 
   @Override
-  public CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant earliest) {
+  public CompletableFuture<List<StoreEntry>> lookUp(List<ActionId> actionIds, Instant earliest) {
     return start(
         result -> {
           since = earliest;
-          List<Entry> all = new ArrayList<>();
+          List<StoreEntry> all = new ArrayList<>();
           for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
             bounded(all).addAll(readWhole(batch, result));
           }
@@ -122,24 +122,24 @@ public final class QueryStore implements Store {
         });
   }
 
-  private static List<Entry> bounded(List<Entry> entries) {
+  private static List<StoreEntry> bounded(List<StoreEntry> entries) {
     if (entries.size() > MAX_ENTRIES) {
       throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
     }
     return entries;
   }
 
-  private CompletableFuture<List<Entry>> start(
-      Function<CompletableFuture<List<Entry>>, List<Entry>> read) {
+  private CompletableFuture<List<StoreEntry>> start(
+      Function<CompletableFuture<List<StoreEntry>>, List<StoreEntry>> read) {
     if (!busy.compareAndSet(false, true)) {
       return CompletableFuture.failedFuture(
           new StoreFault("no answer to an earlier query, which still hangs"));
     }
-    CompletableFuture<List<Entry>> result = new CompletableFuture<>();
+    CompletableFuture<List<StoreEntry>> result = new CompletableFuture<>();
     thread.execute(
         () -> {
           try {
-            List<Entry> all = read.apply(result);
+            List<StoreEntry> all = read.apply(result);
             busy.set(false);
             result.complete(all);
           } catch (RuntimeException | Error e) {
@@ -152,9 +152,10 @@ public final class QueryStore implements Store {
   }
 
   /** Reads a batch in one query or, if that is too large or was cut short, in halves. */
-  private List<Entry> readWhole(List<ActionId> batch, CompletableFuture<List<Entry>> result) {
+  private List<StoreEntry> readWhole(
+      List<ActionId> batch, CompletableFuture<List<StoreEntry>> result) {
     try {
-      List<Entry> answer = timed(() -> query.entries(batch, since), result);
+      List<StoreEntry> answer = timed(() -> query.entries(batch, since), result);
       if (batch.size() == 1 || !query.mayCut() || !cutShort(batch, answer, result)) {
         return answer;
       }
@@ -163,7 +164,7 @@ public final class QueryStore implements Store {
         throw e;
       }
     }
-    List<Entry> all = new ArrayList<>(readWhole(batch.subList(0, batch.size() / 2), result));
+    List<StoreEntry> all = new ArrayList<>(readWhole(batch.subList(0, batch.size() / 2), result));
     all.addAll(readWhole(batch.subList(batch.size() / 2, batch.size()), result));
     return all;
   }
@@ -173,7 +174,7 @@ public final class QueryStore implements Store {
    * an earlier one was not cut. After any other, the ids that it lacks are asked for again.
    */
   private boolean cutShort(
-      List<ActionId> batch, List<Entry> answer, CompletableFuture<List<Entry>> result) {
+      List<ActionId> batch, List<StoreEntry> answer, CompletableFuture<List<StoreEntry>> result) {
     if (answer.isEmpty() || answer.size() < largestAnswer) {
       return false;
     }
@@ -191,7 +192,8 @@ public final class QueryStore implements Store {
     return cutsThere;
   }
 
-  private List<Entry> timed(Supplier<List<Entry>> read, CompletableFuture<List<Entry>> result) {
+  private List<StoreEntry> timed(
+      Supplier<List<StoreEntry>> read, CompletableFuture<List<StoreEntry>> result) {
     if (result.isDone()) {
       throw new StoreFault("the lookup is past its deadline");
     }

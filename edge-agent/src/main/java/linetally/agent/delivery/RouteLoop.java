@@ -8,11 +8,11 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import linetally.agent.ledger.Change;
+import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Moment;
+import linetally.agent.rules.RouteTime;
 import linetally.agent.support.Clocks;
 
 /**
@@ -23,27 +23,27 @@ public final class RouteLoop {
   /** The longest that the caller should wait between steps. */
   private static final long TICK = 50;
 
-  private record Request(Consumer<Moment> action, CompletableFuture<Boolean> done) {}
+  private record Request(Consumer<RouteTime> action, CompletableFuture<Boolean> done) {}
 
   private final Route route;
-  private final Pulse pulse = new Pulse();
+  private final RouteMetrics metrics = new RouteMetrics();
   private final RouteLedger ledger;
   private final Clocks clocks;
   private final Runnable wake;
   private final long run;
   private final long origin;
-  private final Incidents incidents;
-  private final Hand hand;
-  private final Shelf shelf;
+  private final RouteIncidents incidents;
+  private final WorkingSet workingSet;
+  private final DeliveryPager pager;
   private final Sender sender;
-  private final StoreLine line;
-  private final Inheritance inheritance;
-  private final Looker looker;
-  private final Docket docket;
+  private final StoreClient store;
+  private final RollbackDetector inheritance;
+  private final LookupScheduler lookups;
+  private final DecisionQueue decisions;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
   private boolean paused;
   private volatile boolean stopping;
-  private volatile Condition condition = Condition.CONNECTING;
+  private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
   /**
    * Takes up the route where the ledger left it.
@@ -62,121 +62,123 @@ public final class RouteLoop {
     this.ledger = ledger;
     this.clocks = clocks;
     this.wake = wake;
-    Progress start = ledger.progress();
+    RouteCheckpoint start = ledger.checkpoint();
     run = start.clock() + 1;
     origin = clocks.monotonic();
     paused = start.paused();
-    Moment now = new Moment(run, run, clocks.wall());
-    incidents = new Incidents(route, start);
-    hand =
-        new Hand(
+    RouteTime now = new RouteTime(run, run, clocks.wall());
+    incidents = new RouteIncidents(route, start);
+    workingSet =
+        new WorkingSet(
             route,
             start,
             memory,
-            new Doubt(route.policy(), start.lastSeenSend(), memory / 2),
+            new UnconfirmedWindow(route.policy(), start.lastSeenSend(), memory / 2),
             incidents,
-            pulse);
-    Refusals refusals = new Refusals(route.target());
-    shelf = new Shelf(ledger, route.policy(), hand, refusals, now);
-    sender = new Sender(route, hand, refusals, start.sends(), random);
-    line = new StoreLine(route, pulse, wake);
-    inheritance = new Inheritance(ledger, route.policy(), hand, line, incidents, now);
-    List.copyOf(hand.all()).forEach(tracked -> inheritance.lookIfInherited(tracked, now));
-    looker = new Looker(route, hand, line, incidents, inheritance);
-    docket = new Docket(hand, shelf, line);
+            metrics);
+    BlockedAddresses blocked = new BlockedAddresses(route.target());
+    pager = new DeliveryPager(ledger, route.policy(), workingSet, blocked, now);
+    sender = new Sender(route, workingSet, blocked, start.sends(), random);
+    store = new StoreClient(route, metrics, wake);
+    inheritance = new RollbackDetector(ledger, route.policy(), workingSet, store, incidents, now);
+    List.copyOf(workingSet.all()).forEach(delivery -> inheritance.lookIfInherited(delivery, now));
+    lookups = new LookupScheduler(route, workingSet, store, incidents, inheritance);
+    decisions = new DecisionQueue(workingSet, pager, store);
     ledger.onRecorded(wake);
   }
 
   /** Does what can be done now, and returns how many milliseconds the next step can wait. */
   public long step() {
     sender.poll();
-    line.poll();
-    Moment now = new Moment(run, run + clocks.monotonic() - origin, clocks.wall());
+    store.poll();
+    RouteTime now = new RouteTime(run, run + clocks.monotonic() - origin, clocks.wall());
 
     boolean worked = sender.collect(now);
     if (sender.connected(now)) {
-      line.tryAgain();
+      store.tryAgain();
     }
-    worked |= line.collect(now);
+    worked |= store.collect(now);
     List<Request> served = new ArrayList<>();
     requests.drainTo(served);
     served.forEach(request -> request.action().accept(now));
-    worked |= docket.step(now);
-    for (Tracked taken : shelf.fetch(now, line.answers())) {
+    worked |= decisions.step(now);
+    for (ActiveDelivery taken : pager.fetch(now, store.answers())) {
       inheritance.lookIfInherited(taken, now);
       worked = true;
     }
-    hand.reconsider(now);
-    hand.doubt().update(now);
-    incidents.update(sender, line, hand.doubt(), now);
+    workingSet.reconsider(now);
+    workingSet.window().update(now);
+    incidents.update(sender, store, workingSet.window(), now);
 
-    List<Tracked> candidates =
+    List<ActiveDelivery> candidates =
         paused || stopping || !inheritance.checked() ? List.of() : sender.candidates(now);
-    boolean storeIsDown = hand.policy().looksFirst() && !line.answers();
-    List<Tracked> batch = sender.begin(storeIsDown ? List.of() : candidates, now);
+    boolean storeIsDown = workingSet.policy().looksFirst() && !store.answers();
+    List<ActiveDelivery> batch = sender.begin(storeIsDown ? List.of() : candidates, now);
     // The lookup runs while the commit waits for the disk.
-    long lookAt = looker.start(candidates, now);
+    long lookAt = lookups.start(candidates, now);
     commit(now);
     sender.send(batch, now, wake);
     served.forEach(request -> request.done().complete(true));
-    docket.committed();
+    decisions.committed();
 
     worked |= inheritance.step(now);
-    condition = condition(sender.link());
-    pulse.stepped(now);
+    condition = condition(sender.state());
+    metrics.stepped(now);
     return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));
   }
 
-  private void commit(Moment now) {
-    List<Change> changes = shelf.putAway(now);
-    Progress before = ledger.progress();
+  private void commit(RouteTime now) {
+    List<DeliveryChange> changes = pager.putAway(now);
+    RouteCheckpoint before = ledger.checkpoint();
     List<Incident> open = incidents.open();
     if (!changes.isEmpty()
         || paused != before.paused()
         || !open.equals(before.incidents())
         || !Objects.equals(inheritance.rollback(), before.rollback())) {
       ledger.commit(
-          new Progress(
+          new RouteCheckpoint(
               now.millis(),
-              shelf.untouched(),
-              shelf.active(),
-              shelf.unrechecked(),
+              pager.untouched(),
+              pager.active(),
+              pager.unrechecked(),
               sender.sends(),
-              hand.doubt().lastSeenSend(),
-              hand.anchor(),
+              workingSet.window().lastSeenSend(),
+              workingSet.anchor(),
               paused,
               inheritance.rollback(),
-              hand.counts(),
+              workingSet.counts(),
               open,
               incidents.count()),
           changes);
     }
   }
 
-  private Condition condition(Link link) {
+  private RouteCondition condition(ConnectionState state) {
     if (paused) {
-      return Condition.PAUSED;
+      return RouteCondition.PAUSED;
     }
-    if (link instanceof Link.Down || sender.refusal().isPresent() || line.outage().isPresent()) {
-      return Condition.BLOCKED;
+    if (state instanceof ConnectionState.Down
+        || sender.refusal().isPresent()
+        || store.outage().isPresent()) {
+      return RouteCondition.BLOCKED;
     }
-    if (link instanceof Link.Connecting) {
-      return Condition.CONNECTING;
+    if (state instanceof ConnectionState.Connecting) {
+      return RouteCondition.CONNECTING;
     }
     return !inheritance.checked()
-        ? Condition.STARTING
-        : hand.doubt().silent() ? Condition.SILENT : Condition.RUNNING;
+        ? RouteCondition.STARTING
+        : workingSet.window().silent() ? RouteCondition.SILENT : RouteCondition.RUNNING;
   }
 
   public Route route() {
     return route;
   }
 
-  public Pulse pulse() {
-    return pulse;
+  public RouteMetrics metrics() {
+    return metrics;
   }
 
-  public Condition condition() {
+  public RouteCondition condition() {
     return condition;
   }
 
@@ -195,8 +197,8 @@ public final class RouteLoop {
           incidents.resume();
           inheritance.resume();
           sender.tryAgain();
-          line.tryAgain();
-          hand.all().forEach(tracked -> hand.decide(tracked, now));
+          store.tryAgain();
+          workingSet.all().forEach(delivery -> workingSet.decide(delivery, now));
         });
   }
 
@@ -205,14 +207,14 @@ public final class RouteLoop {
    *
    * @return for each proposal, whether it was applied. It fails if too many are waiting.
    */
-  public List<CompletableFuture<Boolean>> decide(List<Proposal> proposals) {
-    List<CompletableFuture<Boolean>> results = proposals.stream().map(docket::offer).toList();
+  public List<CompletableFuture<Boolean>> decide(List<PendingDecision> proposals) {
+    List<CompletableFuture<Boolean>> results = proposals.stream().map(decisions::offer).toList();
     wake.run();
     return results;
   }
 
   /** The result is true once the request is committed, and false if too many are waiting. */
-  private CompletableFuture<Boolean> request(Consumer<Moment> action) {
+  private CompletableFuture<Boolean> request(Consumer<RouteTime> action) {
     Request request = new Request(action, new CompletableFuture<>());
     if (!requests.offer(request)) {
       request.done().complete(false);

@@ -10,11 +10,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import linetally.agent.rules.Attempt;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Lookups;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.Permission;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.Witness;
 
 /** Chooses what a route sends next, and collects the outcomes. */
@@ -27,16 +27,19 @@ final class Sender {
   private static final long LONGEST_BACK_OFF = 10_000;
 
   private record Flight(
-      Tracked tracked, CompletableFuture<Outcome> outcome, Witness witness, boolean alone) {}
+      ActiveDelivery delivery,
+      CompletableFuture<SendResult> outcome,
+      Witness witness,
+      boolean alone) {}
 
   private final Route route;
-  private final Hand hand;
-  private final Doubt doubt;
+  private final WorkingSet workingSet;
+  private final UnconfirmedWindow window;
   private final RandomGenerator random;
-  private final Refusals refusals;
+  private final BlockedAddresses blocked;
   private final List<Flight> flights = new ArrayList<>();
   private final List<Flight> landed = new ArrayList<>();
-  private Link link = new Link.Connecting();
+  private ConnectionState state = new ConnectionState.Connecting();
   private boolean wasDown;
   private long connectedAt;
   private long reachableSince;
@@ -49,11 +52,16 @@ final class Sender {
   private boolean alone;
   private boolean lastUnknown;
 
-  Sender(Route route, Hand hand, Refusals refusals, long sends, RandomGenerator random) {
-    this.refusals = refusals;
+  Sender(
+      Route route,
+      WorkingSet workingSet,
+      BlockedAddresses blocked,
+      long sends,
+      RandomGenerator random) {
+    this.blocked = blocked;
     this.route = route;
-    this.hand = hand;
-    this.doubt = hand.doubt();
+    this.workingSet = workingSet;
+    this.window = workingSet.window();
     this.sends = sends;
     this.random = random;
   }
@@ -67,11 +75,11 @@ final class Sender {
   }
 
   /** Looks at the link, and returns whether it is a new connection. */
-  boolean connected(Moment now) {
-    Link before = link;
-    link = route.target().link();
-    wasDown |= link instanceof Link.Down;
-    if (link.equals(before) || !(link instanceof Link.Up)) {
+  boolean connected(RouteTime now) {
+    ConnectionState before = state;
+    state = route.target().state();
+    wasDown |= state instanceof ConnectionState.Down;
+    if (state.equals(before) || !(state instanceof ConnectionState.Up)) {
       return false;
     }
     connectedAt = now.millis();
@@ -80,7 +88,7 @@ final class Sender {
       tryAgain();
     } else if (!lastUnknown && flights.isEmpty()) {
       // A connection that our own probe broke is no news, and must not bring on the next probe.
-      doubt.startPausesAgain();
+      window.startPausesAgain();
     }
     wasDown = false;
     return true;
@@ -88,42 +96,42 @@ final class Sender {
 
   void tryAgain() {
     sendAt = 0;
-    refusals.tryAgain();
-    doubt.startPausesAgain();
+    blocked.tryAgain();
+    window.startPausesAgain();
   }
 
   /** Notes the outcomes that {@link #poll} set aside, and returns whether there were any. */
-  boolean collect(Moment now) {
+  boolean collect(RouteTime now) {
     for (Flight flight : landed) {
-      Tracked tracked = flight.tracked();
-      Outcome outcome = flight.outcome().join();
-      if (!tracked.repeat() && outcome.kind().mayHaveActed()) {
-        tracked.witness = flight.witness();
+      ActiveDelivery delivery = flight.delivery();
+      SendResult result = flight.outcome().join();
+      if (!delivery.repeat() && result.kind().mayHaveActed()) {
+        delivery.witness = flight.witness();
       }
-      hand.note(tracked, new Fact.Ended(outcome), now);
-      tracked.lookAt = Lookups.next(tracked.history, route.policy(), now);
-      pace(flight, outcome, now);
+      workingSet.note(delivery, new HistoryEvent.AttemptEnded(result), now);
+      delivery.lookAt = LookupRules.next(delivery.history, route.policy(), now);
+      pace(flight, result, now);
     }
     boolean any = !landed.isEmpty();
     landed.clear();
     return any;
   }
 
-  private void pace(Flight flight, Outcome outcome, Moment now) {
-    lastUnknown = outcome.kind() == Outcome.Kind.UNKNOWN;
+  private void pace(Flight flight, SendResult result, RouteTime now) {
+    lastUnknown = result.kind() == SendResult.Kind.UNKNOWN;
     // A send that had no effect has probed nothing.
-    if (flight.tracked().probe && outcome.kind().mayHaveActed()) {
-      doubt.probed(now);
+    if (flight.delivery().probe && result.kind().mayHaveActed()) {
+      window.probed(now);
     }
-    switch (outcome.kind()) {
+    switch (result.kind()) {
       case ACCEPTED, ALTERED -> {
         failures = 0;
-        refusals.accepted(flight.tracked());
+        blocked.accepted(flight.delivery());
       }
-      case REJECTED -> {}
-      case NOT_SENT, UNKNOWN, REFUSED -> {
-        if (outcome.kind() == Outcome.Kind.REFUSED) {
-          refusals.add(flight.tracked(), outcome.detail(), now);
+      case EVENT_REJECTED -> {}
+      case NOT_SENT, UNKNOWN, ROUTE_REJECTED -> {
+        if (result.kind() == SendResult.Kind.ROUTE_REJECTED) {
+          blocked.add(flight.delivery(), result.detail(), now);
         }
         failures = flight.alone() ? failures + 1 : Math.max(failures, 1);
         long pause = Math.min(LONGEST_BACK_OFF, 10L << Math.min(failures, 20));
@@ -133,66 +141,69 @@ final class Sender {
   }
 
   /** The events that would go next, in order, once the store has been asked about them. */
-  List<Tracked> candidates(Moment now) {
-    if (!(link instanceof Link.Up)
+  List<ActiveDelivery> candidates(RouteTime now) {
+    if (!(state instanceof ConnectionState.Up)
         || now.millis() < sendAt
-        || (doubt.silent() && !doubt.probeDue(now))) {
+        || (window.silent() && !window.probeDue(now))) {
       return List.of();
     }
-    Stream<Tracked> waiting =
-        hand.all().stream()
-            .filter(tracked -> tracked.sendable() && !refusals.blocked(tracked, now));
-    if (doubt.silent()) {
+    Stream<ActiveDelivery> waiting =
+        workingSet.all().stream()
+            .filter(delivery -> delivery.sendable() && !blocked.blocked(delivery, now));
+    if (window.silent()) {
       return waiting.min(Comparator.comparingLong(Sender::turnToProbe)).stream().toList();
     }
     return waiting.limit(MAX_CANDIDATES).toList();
   }
 
   /** A person's retry, which would lapse; then the next that waits; then the resends in turn. */
-  private static long turnToProbe(Tracked tracked) {
-    return tracked.history.retry() != null
+  private static long turnToProbe(ActiveDelivery delivery) {
+    return delivery.history.retry() != null
         ? -2
-        : tracked.repeat() ? requireNonNull(tracked.history.lastAttempt()).start().send() : -1;
+        : delivery.repeat() ? requireNonNull(delivery.history.lastAttempt()).start().send() : -1;
   }
 
   /**
    * Notes the start of an attempt for each event that may go now. Nothing is sent before the
    * commit.
    */
-  List<Tracked> begin(List<Tracked> candidates, Moment now) {
-    List<Tracked> batch = new ArrayList<>();
-    int window =
+  List<ActiveDelivery> begin(List<ActiveDelivery> candidates, RouteTime now) {
+    List<ActiveDelivery> batch = new ArrayList<>();
+    int most =
         Math.min(
             route.target().window(),
             route.policy().deduplicatesForever() ? DEDUPLICATED_WINDOW : WINDOW);
     alone &= !flights.isEmpty();
-    for (Tracked tracked : candidates) {
+    for (ActiveDelivery delivery : candidates) {
       int underWay = flights.size() + batch.size();
       boolean single =
-          failures > 0 || doubt.silent() || suspect(tracked) || refusals.refused(tracked);
-      if (alone || underWay >= (single ? 1 : window)) {
+          failures > 0 || window.silent() || suspect(delivery) || blocked.refused(delivery);
+      if (alone || underWay >= (single ? 1 : most)) {
         break;
       }
       boolean cleared =
-          !tracked.asked
-              && (!tracked.needsClearing(route.policy()) || now.millis() <= tracked.clearedUntil);
-      boolean room = doubt.silent() || tracked.unseenSend != 0 || doubt.hasRoom();
+          !delivery.asked
+              && (!delivery.needsClearing(route.policy()) || now.millis() <= delivery.clearedUntil);
+      boolean room = window.silent() || delivery.unseenSend != 0 || window.hasRoom();
       if (!cleared || !room) {
-        if (tracked.repeat()) {
+        if (delivery.repeat()) {
           continue;
         }
         break;
       }
       // A permission can lapse while the event waits for its turn.
-      hand.decide(tracked, now);
-      Permission permission = tracked.step.send();
+      workingSet.decide(delivery, now);
+      Permission permission = delivery.next.send();
       if (permission != null) {
-        hand.note(
-            tracked, new Fact.Started(++sends, hand.destination(), hand.anchor(), permission), now);
-        tracked.probe = doubt.silent();
-        tracked.clearedUntil = -1;
-        tracked.lookAt = Moment.NEVER;
-        batch.add(tracked);
+        workingSet.note(
+            delivery,
+            new HistoryEvent.AttemptStarted(
+                ++sends, workingSet.destination(), workingSet.anchor(), permission),
+            now);
+        delivery.probe = window.silent();
+        delivery.clearedUntil = -1;
+        delivery.lookAt = RouteTime.NEVER;
+        batch.add(delivery);
         alone = single;
       }
     }
@@ -203,27 +214,27 @@ final class Sender {
    * An event that was under way at two broken connections goes alone, in case it is what breaks
    * them.
    */
-  private static boolean suspect(Tracked tracked) {
-    List<Attempt> attempts = tracked.history.effective();
+  private static boolean suspect(ActiveDelivery delivery) {
+    List<Attempt> attempts = delivery.history.effective();
     return attempts.size() >= 2
         && attempts.subList(attempts.size() - 2, attempts.size()).stream()
-            .allMatch(attempt -> attempt.is(Outcome.Kind.UNKNOWN));
+            .allMatch(attempt -> attempt.is(SendResult.Kind.UNKNOWN));
   }
 
   /** Sends the batch, whose attempts are now on disk. */
-  void send(List<Tracked> batch, Moment now, Runnable wake) {
+  void send(List<ActiveDelivery> batch, RouteTime now, Runnable wake) {
     if (batch.isEmpty()) {
       return;
     }
-    List<CompletableFuture<Outcome>> outcomes =
-        ((Link.Up) link).send(batch.stream().map(tracked -> tracked.event).toList());
+    List<CompletableFuture<SendResult>> outcomes =
+        ((ConnectionState.Up) state).send(batch.stream().map(delivery -> delivery.event).toList());
     for (int i = 0; i < batch.size(); i++) {
-      Tracked tracked = batch.get(i);
+      ActiveDelivery delivery = batch.get(i);
       flights.add(
           new Flight(
-              tracked,
+              delivery,
               outcomes.get(i),
-              new Witness(tracked.event.actionId().text(), now.millis(), connectedAt),
+              new Witness(delivery.event.actionId().text(), now.millis(), connectedAt),
               alone));
     }
     // A step at the half of a full window lets the next commit overlap these sends.
@@ -243,8 +254,8 @@ final class Sender {
     return route.target().rival();
   }
 
-  Link link() {
-    return link;
+  ConnectionState state() {
+    return state;
   }
 
   /** When the target last came back from being unreachable. */
@@ -253,7 +264,7 @@ final class Sender {
   }
 
   Optional<String> refusal() {
-    return refusals.cause();
+    return blocked.cause();
   }
 
   long sends() {

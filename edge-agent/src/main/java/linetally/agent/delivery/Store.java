@@ -23,7 +23,7 @@ public interface Store extends AutoCloseable {
    * @return every entry that has one of these ids. It fails, within a deadline, rather than give a
    *     part of them.
    */
-  CompletableFuture<List<Entry>> lookUp(List<ActionId> actionIds, Instant since);
+  CompletableFuture<List<StoreEntry>> lookUp(List<ActionId> actionIds, Instant since);
 
   /**
    * Gives it the ledger, which a store with no action id needs in order to tell whose an entry is.
@@ -39,7 +39,7 @@ public interface Store extends AutoCloseable {
   }
 
   /** Every entry whose time is from one instant up to another. It fails as a lookup does. */
-  default CompletableFuture<List<Entry>> between(Instant from, Instant to) {
+  default CompletableFuture<List<StoreEntry>> between(Instant from, Instant to) {
     throw new UnsupportedOperationException();
   }
 

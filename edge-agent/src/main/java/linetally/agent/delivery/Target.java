@@ -40,7 +40,7 @@ public interface Target extends AutoCloseable {
   }
 
   /** The present link. The first call starts to connect, and the target reconnects by itself. */
-  Link link();
+  ConnectionState state();
 
   /**
    * What is wrong with the target's nodes, once its connection is up. It blocks, and writes

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.balance.Balance;
-import linetally.agent.balance.Heading;
-import linetally.agent.balance.Remark;
+import linetally.agent.balance.Category;
+import linetally.agent.balance.Discrepancy;
 import linetally.agent.balance.Sums;
 import linetally.agent.rules.Words;
 import org.dhatim.fastexcel.Workbook;
@@ -35,7 +35,7 @@ public final class BalanceWorkbook {
     sheet.hideGridLines();
     sheet.pageOrientation("landscape");
     sheet.setFitToPage(true);
-    for (int column = 0; column < 3 + Heading.values().length; column++) {
+    for (int column = 0; column < 3 + Category.values().length; column++) {
       sheet.width(column, column < 2 ? 20 : 14);
     }
     int row = 0;
@@ -70,7 +70,7 @@ public final class BalanceWorkbook {
     List<String> titles =
         Stream.concat(
                 Stream.of("Route", "Source", "Recorded"),
-                Arrays.stream(Heading.values()).map(Heading::title))
+                Arrays.stream(Category.values()).map(Category::title))
             .toList();
     for (int column = 0; column < titles.size(); column++) {
       Sheets.heading(sheet, first + 1, column, titles.get(column), column < 2 ? "left" : "right");
@@ -86,7 +86,7 @@ public final class BalanceWorkbook {
       List<Sums.Amount> amounts =
           Stream.concat(
                   Stream.of(line.getValue().recorded()),
-                  Arrays.stream(Heading.values()).map(line.getValue()::under))
+                  Arrays.stream(Category.values()).map(line.getValue()::under))
               .toList();
       for (int column = 2; column < titles.size(); column++) {
         BigDecimal value = number.apply(amounts.get(column - 2));
@@ -108,17 +108,17 @@ public final class BalanceWorkbook {
       Sheets.heading(sheet, 0, column, REMARK_TITLES.get(column), "left");
     }
     sheet.freezePane(0, 1);
-    sheet.setAutoFilter(0, 0, balance.remarkCount(), REMARK_TITLES.size() - 1);
-    for (int row = 1; row <= balance.remarkCount(); row++) {
-      Remark remark = balance.remark(row - 1);
+    sheet.setAutoFilter(0, 0, balance.discrepancyCount(), REMARK_TITLES.size() - 1);
+    for (int row = 1; row <= balance.discrepancyCount(); row++) {
+      Discrepancy discrepancy = balance.remark(row - 1);
       List<String> cells =
           List.of(
-              Words.of(remark.kind()),
-              remark.actionId(),
-              remark.route(),
-              remark.source(),
-              remark.id(),
-              remark.detail());
+              Words.of(discrepancy.kind()),
+              discrepancy.actionId(),
+              discrepancy.route(),
+              discrepancy.source(),
+              discrepancy.id(),
+              discrepancy.detail());
       for (int column = 0; column < cells.size(); column++) {
         Sheets.text(
             sheet, row, column, CharMatcher.javaIsoControl().replaceFrom(cells.get(column), ' '));

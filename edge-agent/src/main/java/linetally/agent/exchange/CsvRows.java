@@ -31,7 +31,7 @@ final class CsvRows {
 
   private CsvRows() {}
 
-  static void read(Path file, Charset encoding, Row.Sink sink) throws IOException {
+  static void read(Path file, Charset encoding, DecisionRow.Sink sink) throws IOException {
     try (BOMInputStream bytes = BOMInputStream.builder().setPath(file).get()) {
       // An export that was filled in with an editor still has its mark, whatever spreadsheets here
       // save.
@@ -39,7 +39,7 @@ final class CsvRows {
       try {
         BufferedReader text =
             new BufferedReader(new InputStreamReader(bytes, charset.newDecoder()));
-        read(text, separator(text), new Grid(sink));
+        read(text, separator(text), new SheetRows(sink));
       } catch (CharacterCodingException e) {
         throw new BadFile(
             "The file is not %s text. Save it as \"CSV UTF-8\" or XLSX, or set review.encoding to what it is, such as windows-1252 or UTF-16."
@@ -58,7 +58,7 @@ final class CsvRows {
         throw new CharacterCodingException();
       }
       for (char separator : ",;\t|".toCharArray()) {
-        if (Grid.isHeader(Splitter.on(separator).splitToList(line))) {
+        if (SheetRows.isHeader(Splitter.on(separator).splitToList(line))) {
           if (line.startsWith("\"") && line.indexOf('"', 1) > line.indexOf(separator)) {
             throw new BadFile(
                 "Each row of the file is one cell, because it was opened with another separator."
@@ -68,10 +68,10 @@ final class CsvRows {
         }
       }
     }
-    throw Grid.noHeader();
+    throw SheetRows.noHeader();
   }
 
-  private static void read(Reader text, char separator, Grid grid) throws IOException {
+  private static void read(Reader text, char separator, SheetRows rows) throws IOException {
     long[] row = {0, 0};
     // A quote that is never closed would make one cell of the rest of the file.
     Reader bounded =
@@ -97,7 +97,7 @@ final class CsvRows {
       for (CSVRecord record : parser) {
         row[0] = record.getRecordNumber();
         row[1] = 0;
-        grid.take(Long.toString(row[0]), record.toList(), true);
+        rows.take(Long.toString(row[0]), record.toList(), true);
       }
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof CSVException
@@ -106,8 +106,8 @@ final class CsvRows {
                   .formatted(row[0] + 1))
           : requireNonNull(e.getCause());
     }
-    if (!grid.hasHeader()) {
-      throw Grid.noHeader();
+    if (!rows.hasHeader()) {
+      throw SheetRows.noHeader();
     }
   }
 }

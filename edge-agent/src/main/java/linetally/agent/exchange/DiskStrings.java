@@ -12,7 +12,7 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import linetally.agent.files.BadFile;
 import linetally.agent.files.Spool;
-import linetally.agent.review.Request;
+import linetally.agent.review.DecisionRequest;
 import org.apache.poi.hssf.usermodel.HSSFRichTextString;
 import org.apache.poi.ss.usermodel.RichTextString;
 import org.apache.poi.util.XMLHelper;
@@ -27,7 +27,7 @@ final class DiskStrings implements SharedStrings, AutoCloseable {
   private static final int MAX_STRINGS = 2_000_000;
 
   /** Longer than any text that is read. */
-  private static final int KEPT = 2 * Request.MAX_NOTE;
+  private static final int KEPT = 2 * DecisionRequest.MAX_NOTE;
 
   private final Spool spool = new Spool();
 

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import linetally.agent.files.BadFile;
 import linetally.agent.files.Manifest;
 import linetally.agent.files.TempFile;
-import linetally.agent.review.Verdict;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.rules.Words;
 import org.apache.commons.csv.CSVPrinter;
 import org.slf4j.Logger;
@@ -43,12 +43,12 @@ public final class Inbox {
 
   private final Path folder;
   private final String agent;
-  private final Import importer;
+  private final DecisionImport importer;
   private final char separator;
   private Set<Look> lastTime = Set.of();
   private final Set<Look> done = new HashSet<>();
 
-  public Inbox(Path folder, String agent, Import importer, char separator) {
+  public Inbox(Path folder, String agent, DecisionImport importer, char separator) {
     this.folder = folder;
     this.agent = agent;
     this.importer = importer;
@@ -105,10 +105,10 @@ public final class Inbox {
   private void take(Look look, Consumer<String> progress) throws IOException {
     String name = String.valueOf(look.file().getFileName());
     progress.accept("Reading " + name);
-    boolean fits = look.size() <= Import.MAX_BYTES;
+    boolean fits = look.size() <= DecisionImport.MAX_BYTES;
     // The file may change or hang while it is read, so everything is done on a local copy.
     try (InputStream in = Files.newInputStream(look.file());
-        TempFile copy = TempFile.of(in, fits ? Import.MAX_BYTES + 1 : 0);
+        TempFile copy = TempFile.of(in, fits ? DecisionImport.MAX_BYTES + 1 : 0);
         TempFile receipt = TempFile.create()) {
       Path target =
           folder
@@ -134,7 +134,7 @@ public final class Inbox {
     try (CSVPrinter lines = Csv.printer(Files.newOutputStream(receipt), separator)) {
       lines.printRecord("row", "action_id", "decision", "result", "detail");
       try {
-        return Import.summary(
+        return DecisionImport.summary(
             importer.run(
                 file,
                 name,
@@ -143,11 +143,11 @@ public final class Inbox {
                         line.row(),
                         line.actionId(),
                         line.decision(),
-                        Words.of(line.verdict().result()),
-                        line.verdict().detail()),
+                        Words.of(line.answer().result()),
+                        line.answer().detail()),
                 progress));
       } catch (BadFile e) {
-        lines.printRecord("", "", "", Words.of(Verdict.Result.WRONG), e.getMessage());
+        lines.printRecord("", "", "", Words.of(DecisionResult.Result.WRONG), e.getMessage());
         return String.valueOf(e.getMessage());
       }
     }

@@ -21,7 +21,7 @@ final class JsonRows {
 
   private JsonRows() {}
 
-  static void read(Path file, Row.Sink sink) throws IOException {
+  static void read(Path file, DecisionRow.Sink sink) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       JsonObjects objects = new JsonObjects(in, MAX_LINE);
       for (JsonObjects.Item item = objects.next(); item != null; item = objects.next()) {
@@ -31,7 +31,8 @@ final class JsonRows {
                 ? read(text.json(), cells)
                 : ((JsonObjects.Item.Unreadable) item).cause();
         sink.take(
-            Row.of(Long.toString(item.line()), column -> cells.getOrDefault(column, ""), fault));
+            DecisionRow.of(
+                Long.toString(item.line()), column -> cells.getOrDefault(column, ""), fault));
       }
     } catch (CharacterCodingException e) {
       throw new BadFile("The file is not UTF-8 text. Save it as UTF-8.");
@@ -43,7 +44,7 @@ final class JsonRows {
     try (JsonParser parser = Json.MAPPER.createParser(json)) {
       parser.nextToken();
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        Optional<Column> column = Row.column(name);
+        Optional<Column> column = DecisionRow.column(name);
         boolean single = parser.nextToken().isScalarValue();
         if (column.isPresent()
             && (!single || cells.put(column.get(), parser.getValueAsString("")) != null)) {

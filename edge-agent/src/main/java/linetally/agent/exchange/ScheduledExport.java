@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.review.Evidence;
+import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
 import org.slf4j.LoggerFactory;
 
@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 public final class ScheduledExport {
 
   private final Ledger ledger;
-  private final Export export;
+  private final CaseExport export;
   private final ReviewSettings.Share share;
   private final Path memory;
 
@@ -26,7 +26,8 @@ public final class ScheduledExport {
    *
    * @param memory a local file that says what was exported last
    */
-  public ScheduledExport(Ledger ledger, Export export, ReviewSettings.Share share, Path memory) {
+  public ScheduledExport(
+      Ledger ledger, CaseExport export, ReviewSettings.Share share, Path memory) {
     this.ledger = ledger;
     this.export = export;
     this.share = share;
@@ -40,11 +41,11 @@ public final class ScheduledExport {
     ledger
         .cases()
         .each(
-            recorded -> {
+            delivery -> {
               all.putString(
-                  Evidence.of(export.agent(), recorded.event().actionId(), recorded.history())
+                  EvidenceToken.of(export.agent(), delivery.event().actionId(), delivery.history())
                       + " "
-                      + recorded.history().standing(),
+                      + delivery.history().status(),
                   UTF_8);
               progress.accept("Comparing the cases");
             });
@@ -54,7 +55,7 @@ public final class ScheduledExport {
         Files.exists(memory) ? new String(Files.readAllBytes(memory), UTF_8) : noCases)) {
       return;
     }
-    Export.Result result = export.write(ledger, folder, progress);
+    CaseExport.Result result = export.write(ledger, folder, progress);
     Files.writeString(memory, state);
     LoggerFactory.getLogger(ScheduledExport.class)
         .info("Exported {} cases to {}.", result.cases(), result.folder());

@@ -22,7 +22,7 @@ import linetally.agent.rules.Words;
  */
 public final class ShareJob implements AutoCloseable {
   /** One visit. It reports its progress, which shows that it does not hang. */
-  public interface Visit {
+  public interface Task {
     void run(Consumer<String> progress) throws IOException;
   }
 
@@ -41,24 +41,24 @@ public final class ShareJob implements AutoCloseable {
       Incident.Kind kind,
       ReviewSettings.Share share,
       long pause,
-      Visit visit,
+      Task task,
       HostIncidents incidents) {
     this.kind = kind;
     this.share = share;
     this.incidents = incidents;
     this.threads =
         Executors.newScheduledThreadPool(2, work -> Threads.daemon(Words.of(kind), work));
-    var unused = threads.scheduleWithFixedDelay(() -> run(visit), 0, pause, MILLISECONDS);
+    var unused = threads.scheduleWithFixedDelay(() -> run(task), 0, pause, MILLISECONDS);
     var unusedToo =
         threads.scheduleWithFixedDelay(
             this::watch, share.timeout(), Math.max(1, share.timeout() / 4), MILLISECONDS);
   }
 
-  private void run(Visit visit) {
+  private void run(Task task) {
     lastProgress = System.nanoTime();
     visiting = true;
     try {
-      visit.run(
+      task.run(
           text -> {
             if (threads.isShutdown()) {
               throw new CancellationException("the agent is stopping");

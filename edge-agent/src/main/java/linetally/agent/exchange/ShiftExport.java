@@ -74,11 +74,11 @@ public record ShiftExport(
                         shift.shift()),
                 now));
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
-    Export.fill(
+    CaseExport.fill(
         folder,
         () -> {
-          try (OutputStream book = Export.create(folder, Manifest.OF_BALANCE.get(0));
-              OutputStream json = Export.create(folder, Manifest.OF_BALANCE.get(1))) {
+          try (OutputStream book = CaseExport.create(folder, Manifest.OF_BALANCE.get(0));
+              OutputStream json = CaseExport.create(folder, Manifest.OF_BALANCE.get(1))) {
             BalanceWorkbook.write(balance, agent, book);
             balance.writeJson(facts.deepCopy(), json);
           }

@@ -18,7 +18,7 @@ import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.stream.XMLStreamException;
 import linetally.agent.files.BadFile;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.review.Request;
+import linetally.agent.review.DecisionRequest;
 import org.apache.poi.openxml4j.exceptions.OpenXML4JException;
 import org.apache.poi.openxml4j.opc.OPCPackage;
 import org.apache.poi.openxml4j.opc.PackageAccess;
@@ -44,19 +44,19 @@ final class WorkbookRows implements XSSFSheetXMLHandler.SheetContentsHandler {
   static {
     // Rows that are nearly the same pack better than POI trusts. The sizes are bounded instead.
     ZipSecureFile.setMinInflateRatio(0);
-    ZipSecureFile.setMaxEntrySize(Import.MAX_BYTES);
+    ZipSecureFile.setMaxEntrySize(DecisionImport.MAX_BYTES);
   }
 
-  private final Grid grid;
+  private final SheetRows rows;
   private final String sheet;
   private final List<String> cells = new ArrayList<>();
 
-  private WorkbookRows(Grid grid, String sheet) {
-    this.grid = grid;
+  private WorkbookRows(SheetRows rows, String sheet) {
+    this.rows = rows;
     this.sheet = sheet;
   }
 
-  static void read(Path file, Row.Sink sink) throws IOException {
+  static void read(Path file, DecisionRow.Sink sink) throws IOException {
     checkSizes(file);
     boolean found = false;
     try (OPCPackage workbook = OPCPackage.open(file.toFile(), PackageAccess.READ);
@@ -69,10 +69,10 @@ final class WorkbookRows implements XSSFSheetXMLHandler.SheetContentsHandler {
       }
       for (XSSFReader.SheetIterator sheets = reader.getSheetIterator(); sheets.hasNext(); ) {
         try (InputStream xml = sheets.next()) {
-          Grid grid = new Grid(sink);
-          new WorkbookRows(grid, found ? "sheet " + sheets.getSheetName() + ", " : "")
+          SheetRows rows = new SheetRows(sink);
+          new WorkbookRows(rows, found ? "sheet " + sheets.getSheetName() + ", " : "")
               .parse(xml, strings);
-          found |= grid.hasHeader();
+          found |= rows.hasHeader();
         }
       }
     } catch (UncheckedIOException e) {
@@ -88,13 +88,13 @@ final class WorkbookRows implements XSSFSheetXMLHandler.SheetContentsHandler {
       throw notAWorkbook();
     }
     if (!found) {
-      throw Grid.noHeader();
+      throw SheetRows.noHeader();
     }
   }
 
   private static void checkSizes(Path file) throws IOException {
     try (ZipFile zip = new ZipFile(file.toFile())) {
-      if (zip.stream().mapToLong(ZipEntry::getSize).sum() > Import.MAX_BYTES
+      if (zip.stream().mapToLong(ZipEntry::getSize).sum() > DecisionImport.MAX_BYTES
           || zip.stream()
               .anyMatch(
                   part ->
@@ -149,14 +149,15 @@ final class WorkbookRows implements XSSFSheetXMLHandler.SheetContentsHandler {
     int column = reference == null ? cells.size() : new CellAddress(reference).getColumn();
     if (column < MAX_COLUMNS) {
       cells.addAll(Collections.nCopies(Math.max(0, column + 1 - cells.size()), ""));
-      cells.set(column, Ascii.truncate(Strings.nullToEmpty(text), 2 * Request.MAX_NOTE, ""));
+      cells.set(
+          column, Ascii.truncate(Strings.nullToEmpty(text), 2 * DecisionRequest.MAX_NOTE, ""));
     }
   }
 
   @Override
   public void endRow(int row) {
     try {
-      grid.take(sheet + (row + 1), cells, false);
+      rows.take(sheet + (row + 1), cells, false);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

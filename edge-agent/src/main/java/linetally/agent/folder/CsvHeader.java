@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 import linetally.agent.record.JsonRecords;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV file's header: which line it is, and which name each column gets. */
@@ -42,11 +42,11 @@ final class CsvHeader {
 
   private final List<String> names = new ArrayList<>();
 
-  CsvHeader(RecordShape shape, CsvLines.Line line, char separator, List<String> cells) {
+  CsvHeader(RecordMapping mapping, CsvLines.Line line, char separator, List<String> cells) {
     this.line = line;
     this.separator = separator;
-    this.idColumns = shape.idColumns();
-    this.headings = cells.stream().map(RecordShape::columnName).toList();
+    this.idColumns = mapping.idColumns();
+    this.headings = cells.stream().map(RecordMapping::columnName).toList();
     Set<String> written = new HashSet<>(headings);
     Set<String> given = new HashSet<>();
     Map<String, Integer> suffixes = new HashMap<>();
@@ -65,7 +65,8 @@ final class CsvHeader {
    *
    * @return null if the file has nothing in it, or nothing below its header
    */
-  static @Nullable CsvHeader find(RecordShape shape, CsvLines lines) throws IOException, BadEvent {
+  static @Nullable CsvHeader find(RecordMapping mapping, CsvLines lines)
+      throws IOException, BadEvent {
     String fault = null;
     boolean empty = true;
     List<CsvLines.Line> above = new ArrayList<>();
@@ -73,7 +74,7 @@ final class CsvHeader {
         above.size() < MAX_TITLE_LINES && (line = lines.next()) != null;
         above.add(shortened(line))) {
       empty &= line.text().isBlank();
-      CsvHeader header = candidate(shape, line);
+      CsvHeader header = candidate(mapping, line);
       if (header == null) {
         if (fault == null
             && line.number() == 1
@@ -87,7 +88,7 @@ final class CsvHeader {
         below.add(next);
       }
       lines.putBack(below);
-      String wrong = header.fault(shape, above, below);
+      String wrong = header.fault(mapping, above, below);
       if (wrong == null) {
         header.findRowsAbove(above, below);
         return below.isEmpty() ? null : header;
@@ -101,7 +102,7 @@ final class CsvHeader {
         requireNonNullElse(
             fault,
             "It has no header row with the columns "
-                + String.join(", ", shape.idColumns())
+                + String.join(", ", mapping.idColumns())
                 + ". Check the source's id and encoding."));
   }
 
@@ -117,12 +118,12 @@ final class CsvHeader {
   /**
    * The line with the separator that gives it most cells, of those that give it the id's columns.
    */
-  private static @Nullable CsvHeader candidate(RecordShape shape, CsvLines.Line line)
+  private static @Nullable CsvHeader candidate(RecordMapping mapping, CsvLines.Line line)
       throws IOException {
     CsvHeader best = null;
     for (char separator : ",;\t|".toCharArray()) {
       List<String> cells = CsvLines.cells(line.text(), separator, false);
-      CsvHeader header = cells == null ? null : new CsvHeader(shape, line, separator, cells);
+      CsvHeader header = cells == null ? null : new CsvHeader(mapping, line, separator, cells);
       if (header != null
           && header.names.containsAll(header.idColumns)
           && header.idColumns.stream().anyMatch(header.headings::contains)
@@ -154,7 +155,8 @@ final class CsvHeader {
 
   /** Why the line is not the header, if it is not. */
   private @Nullable String fault(
-      RecordShape shape, List<CsvLines.Line> above, List<CsvLines.Line> below) throws IOException {
+      RecordMapping mapping, List<CsvLines.Line> above, List<CsvLines.Line> below)
+      throws IOException {
     if (line.text().indexOf('\uFFFD') >= 0) {
       return ResultFiles.WRONG_ENCODING;
     }
@@ -162,7 +164,7 @@ final class CsvHeader {
     List<List<String>> rows = cells(below).stream().filter(row -> !isUnits(row)).toList();
     List<String> ids = rows.stream().map(row -> cell(row, id)).toList();
     String beside =
-        id + 1 < width() && !shape.columns().contains(names.get(id + 1))
+        id + 1 < width() && !mapping.columns().contains(names.get(id + 1))
             ? headings.get(id + 1)
             : "";
     // In a log, the line SN;A1001 gives a name and its value, which looks more like a serial than
@@ -191,7 +193,7 @@ final class CsvHeader {
       return "It looks like no table: line %d has %s beside a value, and not as the heading of a column. Check the source's files and id. If that is a heading, list it in numbers."
           .formatted(line.number(), idColumns.get(0));
     }
-    return shape.columns().stream()
+    return mapping.columns().stream()
         .filter(column -> !names.contains(column))
         .findFirst()
         .map(column -> "Its header has no column " + column + ", which the source's settings name.")
@@ -241,14 +243,14 @@ final class CsvHeader {
       return false;
     }
     List<String> plain =
-        cells.stream().map(RecordShape::columnName).filter(cell -> !cell.isEmpty()).toList();
+        cells.stream().map(RecordMapping::columnName).filter(cell -> !cell.isEmpty()).toList();
     if (!plain.containsAll(idColumns.stream().filter(headings::contains).toList())
         || idColumns.stream().noneMatch(plain::contains)) {
       return false;
     }
     boolean mostlyKnown =
         plain.stream().distinct().filter(headings::contains).count() * 2 > plain.size();
-    boolean inPlace = id >= 0 && RecordShape.columnName(cell(cells, id)).equals(idColumns.get(0));
+    boolean inPlace = id >= 0 && RecordMapping.columnName(cell(cells, id)).equals(idColumns.get(0));
     boolean newWords =
         plain.stream().noneMatch(cell -> !headings.contains(cell) && DIGIT.matchesAnyOf(cell));
     return newWords
@@ -279,7 +281,7 @@ final class CsvHeader {
     String id = values.path(idColumns.get(0)).asText();
     if (!id.isEmpty()
         && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
-        && (isUnits(cells) || TOTAL.matcher(RecordShape.columnName(id)).matches())) {
+        && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches())) {
       throw BadEvent.malformed(
           "It looks like a row of %s, and not like a part."
               .formatted(isUnits(cells) ? "units" : "totals"));

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import linetally.agent.event.BadEvent;
 import linetally.agent.record.DecimalMarks;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a CSV result file, from any place between two of them. */
@@ -28,11 +28,11 @@ final class CsvRecords {
    * @param settled whether the writer is done, so that an open quote will not be closed
    * @throws BadEvent if the file has no header
    */
-  static Chunk read(RecordShape shape, OpenFile file, Position from, boolean settled)
+  static Chunk read(RecordMapping mapping, OpenFile file, Position from, boolean settled)
       throws IOException, BadEvent {
     CsvLines lines = new CsvLines(file, from.offset(), from.line());
     CsvHeader header =
-        from.offset() == 0 ? CsvHeader.find(shape, lines) : headerOf(shape, file, from);
+        from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
     List<Row> rows = new ArrayList<>();
     if (header == null) {
       return new Chunk(rows, from, null, false);
@@ -76,7 +76,7 @@ final class CsvRecords {
         return new Chunk(rows, next, read, false);
       }
       if (isHeader) {
-        header = new CsvHeader(shape, first, separator, requireNonNull(cells));
+        header = new CsvHeader(mapping, first, separator, requireNonNull(cells));
       } else if (read != null) {
         rows.add(read);
       }
@@ -85,7 +85,7 @@ final class CsvRecords {
     return new Chunk(rows, next, null, true);
   }
 
-  private static CsvHeader headerOf(RecordShape shape, OpenFile file, Position from)
+  private static CsvHeader headerOf(RecordMapping mapping, OpenFile file, Position from)
       throws IOException {
     CsvLines.Line line = new CsvLines(file, from.context(), 0).next();
     List<String> cells =
@@ -93,7 +93,7 @@ final class CsvRecords {
     if (line == null || cells == null) {
       throw new IOException("its header is no longer where it was");
     }
-    return new CsvHeader(shape, line, from.marks().separator(), cells);
+    return new CsvHeader(mapping, line, from.marks().separator(), cells);
   }
 
   private static String text(List<CsvLines.Line> row) {

@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import linetally.agent.ledger.Listing;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,8 +54,8 @@ final class FileMark {
           null);
     }
 
-    LastRow recorded(Item item) {
-      return new LastRow(null, digest, atBuffer, shorter, endsInId, idOf(item));
+    LastRow recorded(SourceRecord record) {
+      return new LastRow(null, digest, atBuffer, shorter, endsInId, idOf(record));
     }
 
     static long digestOf(Row row) {
@@ -210,8 +210,8 @@ final class FileMark {
   }
 
   /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
-  static String idOf(Item item) {
-    return Ascii.truncate(item.id(), EventForm.MAX_NAME + 1, "");
+  static String idOf(SourceRecord record) {
+    return Ascii.truncate(record.id(), EventForm.MAX_NAME + 1, "");
   }
 
   String write() {

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.BadEvent;
 import linetally.agent.folder.FolderCursor.Habit;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
-import linetally.agent.record.Item;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.record.SourceRecord;
 
 /**
  * One read of one file, from where the last one stopped. Each chunk is committed with the file's
@@ -19,30 +19,31 @@ import linetally.agent.record.Item;
 final class FileRead {
   private final Folder folder;
   private final ResultFiles files;
-  private final Inlet inlet;
+  private final SourceContext context;
   private final WatchedFile watched;
   private final String name;
   private final long settle;
   private FileMark mark;
   private FolderCursor cursor;
 
-  FileRead(Folder folder, ResultFiles files, Inlet inlet, WatchedFile watched, long settle) {
+  FileRead(
+      Folder folder, ResultFiles files, SourceContext context, WatchedFile watched, long settle) {
     this.folder = folder;
     this.files = files;
-    this.inlet = inlet;
+    this.context = context;
     this.watched = watched;
     this.name = watched.file.name();
     this.settle = settle;
     this.mark =
-        inlet
+        context
             .mark(name)
             .map(stored -> FileMark.read(name, stored))
             .orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
-    this.cursor = FolderCursor.of(inlet);
+    this.cursor = FolderCursor.of(context);
   }
 
   private long now() {
-    return inlet.clocks().monotonic();
+    return context.clocks().monotonic();
   }
 
   private boolean isStill() throws IOException {
@@ -93,7 +94,7 @@ final class FileRead {
                   && check == file.check(end))) {
             return true;
           }
-          Batch batch = take(chunk, file, grew, settled);
+          SourceBatch batch = take(chunk, file, grew, settled);
           noteFile(file, end, check, !chunk.more());
           if (!chunk.rows().isEmpty()) {
             watched.unreadSince =
@@ -139,10 +140,10 @@ final class FileRead {
     }
   }
 
-  private String commit(Batch batch, String stored) throws IOException {
+  private String commit(SourceBatch batch, String stored) throws IOException {
     String next = mark.write();
     if (!next.equals(stored)) {
-      ResultFiles.commit(batch.mark(name, next).cursor(cursor), inlet);
+      ResultFiles.commit(batch.mark(name, next).cursor(cursor), context);
     }
     return next;
   }
@@ -160,8 +161,9 @@ final class FileRead {
             : watched.steadySince + (settled ? LastRowRules.PATIENCE * settle : settle);
   }
 
-  private Batch take(Chunk chunk, OpenFile file, boolean grew, boolean settled) throws IOException {
-    Batch batch = new Batch();
+  private SourceBatch take(Chunk chunk, OpenFile file, boolean grew, boolean settled)
+      throws IOException {
+    SourceBatch batch = new SourceBatch();
     if (grew && !mark.grown) {
       mark.grown = true;
       learn(Habit.APPENDS);
@@ -194,11 +196,12 @@ final class FileRead {
             chunk.more() || last != null ? 0 : watched.file.modified() / 1_000);
     mark.position = records.next();
     List<Row> taken = new ArrayList<>(rows);
-    List<Item> items = new ArrayList<>(records.items());
+    List<SourceRecord> items = new ArrayList<>(records.items());
     if (last == null) {
       mark.lastRow = null;
     } else {
-      Optional<Item> item = lastRow(last, mark.nextId != null || !rows.isEmpty(), file, settled);
+      Optional<SourceRecord> item =
+          lastRow(last, mark.nextId != null || !rows.isEmpty(), file, settled);
       if (item.isPresent()) {
         taken.add(last);
         items.add(item.get());
@@ -208,7 +211,7 @@ final class FileRead {
       batch.add(entry(items.get(i), taken.get(i)));
     }
     mark.hasRecords |= last != null;
-    new Overwrite(inlet, name, mark).judge(items, !chunk.more(), settled, batch);
+    new Overwrite(context, name, mark).judge(items, !chunk.more(), settled, batch);
     return batch;
   }
 
@@ -244,33 +247,34 @@ final class FileRead {
   }
 
   private void learn(Habit habit) {
-    cursor = cursor.with(habit, inlet.clocks().wall());
+    cursor = cursor.with(habit, context.clocks().wall());
   }
 
   /** Keeps a last row with no line end in the mark, and returns its record once that is due. */
-  private Optional<Item> lastRow(Row row, boolean hasRowAbove, OpenFile file, boolean settled)
-      throws IOException {
-    LastRowRules rules = new LastRowRules(files.shape(), name, mark, cursor, inlet.clocks().wall());
+  private Optional<SourceRecord> lastRow(
+      Row row, boolean hasRowAbove, OpenFile file, boolean settled) throws IOException {
+    LastRowRules rules =
+        new LastRowRules(files.mapping(), name, mark, cursor, context.clocks().wall());
     FileMark.LastRow kept =
         mark.lastRow == null ? rules.describe(row, hasRowAbove, file) : mark.lastRow;
     mark.lastRow = kept;
     if (!settled || kept.recordedAs() != null) {
       return Optional.empty();
     }
-    Item item =
+    SourceRecord record =
         files
             .records(name, List.of(row), mark.position, watched.file.modified() / 1_000)
             .items()
             .get(0);
-    if (rules.isSurelyCut(kept, item)
+    if (rules.isSurelyCut(kept, record)
         && now() - watched.steadySince < LastRowRules.PATIENCE * settle) {
       return Optional.empty();
     }
-    mark.lastRow = kept.recorded(item);
-    return Optional.of(rules.isWhole(kept, item) ? item : rules.held(item));
+    mark.lastRow = kept.recorded(record);
+    return Optional.of(rules.isWhole(kept, record) ? record : rules.held(record));
   }
 
-  private Batch.Entry entry(Item item, Row row) {
+  private SourceBatch.Entry entry(SourceRecord record, Row row) {
     FileMark.CountedRow counted = mark.countedRow;
     if (counted != null
         && row.text().startsWith(counted.text())
@@ -283,23 +287,25 @@ final class FileRead {
             ? mark.cutId
             : mark.fault != null
                 ? mark.fault.id()
-                : mark.again ? Item.unreadableId(row.identity()) : null;
+                : mark.again ? SourceRecord.unreadableId(row.identity()) : null;
     mark.cutId = null;
-    if (item.isUnreadable()) {
+    if (record.isUnreadable()) {
       mark.unreadableWith = files.settings();
     }
     FileMark.Inherited old = mark.inherited;
-    Batch.Before before = Batch.Before.NO;
+    SourceBatch.Before before = SourceBatch.Before.NO;
     if (old != null && mark.fault == null) {
       boolean untouched =
           old.size() == watched.file.size() && old.modified() == watched.file.modified();
       before =
-          untouched ? Batch.Before.YES : old.records() > 0 ? Batch.Before.PERHAPS : Batch.Before.NO;
+          untouched
+              ? SourceBatch.Before.YES
+              : old.records() > 0 ? SourceBatch.Before.PERHAPS : SourceBatch.Before.NO;
       mark.inherited =
           new FileMark.Inherited(
               old.size(), old.modified(), old.records() == 1 ? -1 : old.records() - 1);
     }
-    return new Batch.Entry(item, mark.origin, completes, before);
+    return new SourceBatch.Entry(record, mark.origin, completes, before);
   }
 
   /**
@@ -309,14 +315,14 @@ final class FileRead {
   private void unreadable(OpenFile file, String cause, String stored) throws IOException {
     long since = requireNonNullElse(watched.faultySince, now());
     watched.faultySince = since;
-    Batch batch = new Batch();
+    SourceBatch batch = new SourceBatch();
     FileMark.Fault fault = mark.fault;
     boolean due = fault != null || now() - since >= settle;
     if (due && fault == null) {
-      Item whole = ResultFiles.unreadable(file, name, cause);
+      SourceRecord whole = ResultFiles.unreadable(file, name, cause);
       batch.add(whole);
       fault = new FileMark.Fault(whole.id(), file.size());
-      new Overwrite(inlet, name, mark).judge(List.of(whole), true, true, batch);
+      new Overwrite(context, name, mark).judge(List.of(whole), true, true, batch);
     }
     mark.lastRow = null;
     noteFile(file, file.size(), file.check(file.size()), due);

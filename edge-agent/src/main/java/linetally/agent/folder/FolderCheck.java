@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import linetally.agent.folder.FolderCursor.Habit;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +44,9 @@ final class FolderCheck {
    *
    * @param known the names of the files that were there before
    */
-  void accept(Folder.Listing listing, Set<String> known, Inlet inlet) throws IOException {
-    FolderCursor before = FolderCursor.of(inlet);
-    long wall = inlet.clocks().wall();
+  void accept(Folder.Listing listing, Set<String> known, SourceContext context) throws IOException {
+    FolderCursor before = FolderCursor.of(context);
+    long wall = context.clocks().wall();
     boolean other = before.has(Habit.HAS_FILES) && !before.identity().equals(listing.identity());
     if (listing.files().size() > Folder.MAX_FILES) {
       throw new IOException(
@@ -61,11 +61,11 @@ final class FolderCheck {
                 .formatted(folder));
       }
       if (!before.has(Habit.HAS_FILES) && known.isEmpty()) {
-        awaitFirstFile(inlet.clocks().monotonic());
+        awaitFirstFile(context.clocks().monotonic());
       }
       return;
     }
-    checkSubfolders(listing, inlet.clocks());
+    checkSubfolders(listing, context.clocks());
     boolean allNew = listing.files().stream().map(Folder.File::name).noneMatch(known::contains);
     FolderCursor next =
         new FolderCursor(listing.identity(), before.habits(), before.shortestLife());
@@ -73,11 +73,11 @@ final class FolderCheck {
     next = wasBare && allNew && !other ? next.with(Habit.GETS_EMPTY, wall) : next;
     wasBare = false;
     if (!next.equals(before)) {
-      Batch batch = new Batch().cursor(next);
-      inlet.commit(
+      SourceBatch batch = new SourceBatch().cursor(next);
+      context.commit(
           other && allNew && !known.isEmpty()
               ? batch.gap(
-                  inlet.gap(
+                  context.gap(
                       "%s is another folder than before, and has none of the earlier files. The earlier one may have records that the agent never saw."
                           .formatted(folder)))
               : batch);

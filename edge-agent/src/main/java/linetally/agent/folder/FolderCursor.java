@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 
 /**
  * What a folder source has learned of its folder and its station. Its JSON is its stored form.
@@ -40,8 +40,8 @@ record FolderCursor(
     }
   }
 
-  static FolderCursor of(Inlet inlet) {
-    return inlet.cursor(FolderCursor.class).orElse(NONE);
+  static FolderCursor of(SourceContext context) {
+    return context.cursor(FolderCursor.class).orElse(NONE);
   }
 
   boolean has(Habit habit) {

@@ -20,11 +20,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Source;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.apache.commons.io.FilenameUtils;
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class FolderSource implements Source {
   public static final List<String> KEYS =
       Stream.concat(
-              RecordShape.KEYS.stream(), Stream.of("path", "files", "encoding", "poll", "settle"))
+              RecordMapping.KEYS.stream(), Stream.of("path", "files", "encoding", "poll", "settle"))
           .toList();
 
   /** A poll reads on only for this long, so that a stop need not wait. */
@@ -80,7 +80,7 @@ public final class FolderSource implements Source {
     settle = section.find("settle").map(Setting::millis).orElse(30_000L);
     files =
         new ResultFiles(
-            new RecordShape(section, plantZone),
+            new RecordMapping(section, plantZone),
             section.find("encoding").map(Setting::charset).orElse(UTF_8));
     check = new FolderCheck(folder, this::wanted, globs);
   }
@@ -90,8 +90,8 @@ public final class FolderSource implements Source {
   }
 
   @Override
-  public RecordShape shape() {
-    return files.shape();
+  public RecordMapping mapping() {
+    return files.mapping();
   }
 
   private boolean wanted(String name) {
@@ -163,21 +163,21 @@ public final class FolderSource implements Source {
   }
 
   @Override
-  public long poll(Inlet inlet) throws IOException {
-    long askedAt = inlet.clocks().wall();
-    long now = inlet.clocks().monotonic();
+  public long poll(SourceContext context) throws IOException {
+    long askedAt = context.clocks().wall();
+    long now = context.clocks().monotonic();
     if (!loaded) {
-      load(inlet, now);
+      load(context, now);
     }
     Folder.Listing listing =
         folder.list(
             name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
-    check.accept(listing, watched.keySet(), inlet);
-    noteChanges(withArchived(listing), inlet, now);
+    check.accept(listing, watched.keySet(), context);
+    noteChanges(withArchived(listing), context, now);
     long lookBefore = lastLook;
     lastLook = askedAt;
-    lookedAt = inlet.elapsed();
-    boolean more = read(inlet, lookBefore);
+    lookedAt = context.elapsed();
+    boolean more = read(context, lookBefore);
     // A time that is still to come is from before the clock was set back.
     watched
         .values()
@@ -186,12 +186,12 @@ public final class FolderSource implements Source {
         watched.values().stream()
             .filter(WatchedFile::isBehind)
             .min(Comparator.comparingLong(file -> file.unreadSince));
-    if (!FolderCursor.of(inlet).has(FolderCursor.Habit.HAS_FILES)) {
-      inlet.caughtUp(0, "its first file, which will show that the folder is the right one");
+    if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
+      context.caughtUp(0, "its first file, which will show that the folder is the right one");
     } else if (behind.isEmpty()) {
-      inlet.caughtUp(askedAt);
+      context.caughtUp(askedAt);
     } else {
-      inlet.caughtUp(
+      context.caughtUp(
           behind.get().unreadSince,
           (behind.get().state == WatchedFile.State.WAITING
                   ? "the writer to finish "
@@ -206,11 +206,11 @@ public final class FolderSource implements Source {
     return more ? 0 : replaced.isEmpty() ? poll : Math.min(poll, 100);
   }
 
-  private void load(Inlet inlet, long now) {
+  private void load(SourceContext context, long now) {
     watched.clear();
-    lastLook = inlet.readUntil();
-    Batch unwanted = new Batch();
-    inlet.eachMark(
+    lastLook = context.readUntil();
+    SourceBatch unwanted = new SourceBatch();
+    context.eachMark(
         (name, stored) -> {
           FileMark mark = FileMark.read(name, stored);
           if (!mark.rotated && !wanted(name)) {
@@ -229,7 +229,7 @@ public final class FolderSource implements Source {
           }
           watched.put(name, file);
         });
-    inlet.commit(unwanted);
+    context.commit(unwanted);
     loaded = true;
   }
 
@@ -245,7 +245,7 @@ public final class FolderSource implements Source {
     return listed;
   }
 
-  private void noteChanges(Map<String, Folder.File> listed, Inlet inlet, long now)
+  private void noteChanges(Map<String, Folder.File> listed, SourceContext context, long now)
       throws IOException {
     List<WatchedFile> suspects = new ArrayList<>();
     watched.forEach(
@@ -261,27 +261,28 @@ public final class FolderSource implements Source {
     if (!suspects.isEmpty()) {
       loaded = false;
       lost =
-          new LostFiles(folder, files, inlet, watched, listed, this::wanted, lastLook)
+          new LostFiles(folder, files, context, watched, listed, this::wanted, lastLook)
               .settle(suspects);
       loaded = true;
     }
     boolean unwatched =
-        lastLook != 0 && (lookedAt == null || inlet.elapsed() - lookedAt > poll + Inlet.PROMPT);
+        lastLook != 0
+            && (lookedAt == null || context.elapsed() - lookedAt > poll + SourceContext.PROMPT);
     if (unwatched
-        && (FolderCursor.of(inlet).mayLoseAFile(lastLook, inlet.clocks().wall())
+        && (FolderCursor.of(context).mayLoseAFile(lastLook, context.clocks().wall())
             || (!lost && folder.lostAnEntrySince(lastLook)))) {
-      inlet.commit(
-          new Batch()
+      context.commit(
+          new SourceBatch()
               .gapUnlessNumbersGoOn(
                   Gap.of(
                           lastLook,
-                          inlet.clocks().wall(),
+                          context.clocks().wall(),
                           "Files may have come and gone in %s while it was not watched."
                               .formatted(folder))
                       .causedBy("removed")));
     }
-    long wall = inlet.clocks().wall();
-    long since = inlet.state().continuity().since();
+    long wall = context.clocks().wall();
+    long since = context.state().continuity().since();
     for (Folder.File file : listed.values()) {
       String name = file.name();
       if (watched.containsKey(name)) {
@@ -291,8 +292,8 @@ public final class FolderSource implements Source {
         watched.put(name, new WatchedFile(file, wall, now, lastLook));
       } else if (since != 0 && file.modified() / 1_000 > since && unrotated(name).isPresent()) {
         // It was begun and rotated between two polls.
-        inlet.commit(
-            new Batch()
+        context.commit(
+            new SourceBatch()
                 .mark(
                     name, FileMark.fresh(ResultFiles.isJson(unrotated(name).get()), true).write()));
         watched.put(name, new WatchedFile(file, wall, now, lastLook));
@@ -301,8 +302,8 @@ public final class FolderSource implements Source {
   }
 
   /** Reads the files that are due, oldest first, and returns whether time ran out. */
-  private boolean read(Inlet inlet, long lookBefore) {
-    long now = inlet.clocks().monotonic();
+  private boolean read(SourceContext context, long lookBefore) {
+    long now = context.clocks().monotonic();
     long deadline = now + SLICE + watched.size() / 10;
     List<WatchedFile> due =
         watched.values().stream()
@@ -318,7 +319,7 @@ public final class FolderSource implements Source {
     for (WatchedFile file : due) {
       try {
         file.failure = null;
-        if (!new FileRead(folder, files, inlet, file, settle).run(deadline, lookBefore)) {
+        if (!new FileRead(folder, files, context, file, settle).run(deadline, lookBefore)) {
           replaced.add(file.file.name());
           file.changedTo(file.file, file.seenAt, now, lookBefore);
         }
@@ -329,7 +330,7 @@ public final class FolderSource implements Source {
         file.unreadSince = file.isBehind() ? file.unreadSince : lookBefore;
         file.state = WatchedFile.State.UNREAD;
       }
-      if (inlet.clocks().monotonic() >= deadline) {
+      if (context.clocks().monotonic() >= deadline) {
         return true;
       }
     }

@@ -6,14 +6,15 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import linetally.agent.folder.FolderCursor.Habit;
-import linetally.agent.record.Item;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
 
 /**
  * Decides about a last row with no line end. Its writer may be in the middle of it, or may never
  * write a line end at all.
  */
-record LastRowRules(RecordShape shape, String name, FileMark mark, FolderCursor cursor, long wall) {
+record LastRowRules(
+    RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
   /**
    * How many times {@code settle} a row waits that is surely cut. A writer's buffer fills slowly.
    */
@@ -31,7 +32,7 @@ record LastRowRules(RecordShape shape, String name, FileMark mark, FolderCursor 
     boolean endsInId =
         row.values() != null
             && Streams.findLast(row.values().propertyStream())
-                .filter(cell -> shape.idColumns().contains(cell.getKey()))
+                .filter(cell -> mapping.idColumns().contains(cell.getKey()))
                 .isPresent();
     return FileMark.LastRow.of(
         row, !mark.json && file.size() % WRITERS_BUFFER == 0, shorter, endsInId);
@@ -49,24 +50,24 @@ record LastRowRules(RecordShape shape, String name, FileMark mark, FolderCursor 
   }
 
   /** Whether the rest of the row is still to come, so that it is too early even for a case. */
-  boolean isSurelyCut(FileMark.LastRow row, Item item) {
+  boolean isSurelyCut(FileMark.LastRow row, SourceRecord record) {
     return row.atBuffer()
         || (!mark.json && cursor.hadLately(Habit.CUTS_ROWS, wall))
-        || (mark.grown && item.isUnreadable());
+        || (mark.grown && record.isUnreadable());
   }
 
   /** Whether a row counts, once its writer has rested. */
-  boolean isWhole(FileMark.LastRow row, Item item) {
+  boolean isWhole(FileMark.LastRow row, SourceRecord record) {
     // The first time can be an accident of a writer's buffer.
     boolean endsLate =
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
-    return !isSurelyCut(row, item)
+    return !isSurelyCut(row, record)
         && !(row.shorter() && row.endsInId())
         && (!mark.grown || endsLate);
   }
 
-  Item held(Item item) {
-    return item.ambiguous(
+  SourceRecord held(SourceRecord record) {
+    return record.ambiguous(
         "It is the last line of "
             + name
             + ", and has no line end, so its last cell may be cut off.");

@@ -12,10 +12,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import linetally.agent.event.Json;
 import linetally.agent.folder.FolderCursor.Habit;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -36,7 +36,7 @@ final class LostFiles {
 
   private final Folder folder;
   private final ResultFiles files;
-  private final Inlet inlet;
+  private final SourceContext context;
   private final Map<String, WatchedFile> watched;
   private final Map<String, Folder.File> listed;
   private final Predicate<String> wanted;
@@ -45,7 +45,7 @@ final class LostFiles {
   private final long now;
   private final Rotation rotation;
   private final List<Lost> lost = new ArrayList<>();
-  private final Batch batch = new Batch();
+  private final SourceBatch batch = new SourceBatch();
   private FolderCursor cursor;
 
   /**
@@ -57,26 +57,26 @@ final class LostFiles {
   LostFiles(
       Folder folder,
       ResultFiles files,
-      Inlet inlet,
+      SourceContext context,
       Map<String, WatchedFile> watched,
       Map<String, Folder.File> listed,
       Predicate<String> wanted,
       long lastLook) {
     this.folder = folder;
     this.files = files;
-    this.inlet = inlet;
+    this.context = context;
     this.watched = watched;
     this.listed = listed;
     this.wanted = wanted;
     this.lastLook = lastLook;
-    this.wall = inlet.clocks().wall();
-    this.now = inlet.clocks().monotonic();
+    this.wall = context.clocks().wall();
+    this.now = context.clocks().monotonic();
     this.rotation = new Rotation(folder, files, name -> !watched.containsKey(name));
-    this.cursor = FolderCursor.of(inlet);
+    this.cursor = FolderCursor.of(context);
   }
 
   private Optional<FileMark> mark(String name) {
-    return inlet.mark(name).map(stored -> FileMark.read(name, stored));
+    return context.mark(name).map(stored -> FileMark.read(name, stored));
   }
 
   /**
@@ -132,9 +132,9 @@ final class LostFiles {
       }
     }
     missing.forEach(one -> end(one, newest));
-    inlet.commit(batch.cursor(cursor));
+    context.commit(batch.cursor(cursor));
     if (missing.stream().anyMatch(one -> listed.containsKey(one.name()))) {
-      inlet.clocks().pause(QUIET);
+      context.clocks().pause(QUIET);
     }
     return true;
   }
@@ -258,7 +258,7 @@ final class LostFiles {
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
     FileMark next = FileMark.fresh(mark.json, false);
-    boolean isWatched = Math.abs(wall - lastSeen) <= Inlet.PROMPT;
+    boolean isWatched = Math.abs(wall - lastSeen) <= SourceContext.PROMPT;
     if (earlier != null) {
       next.replaced = earlier;
     } else {
@@ -306,22 +306,23 @@ final class LostFiles {
     if (row == null || row.text().isEmpty()) {
       return row != null || !mark.hasRowToTake();
     }
-    Item item =
+    SourceRecord record =
         files
             .records(one.name(), List.of(row), mark.position, mark.modified / 1_000)
             .items()
             .get(0);
-    LastRowRules rules = new LastRowRules(files.shape(), one.name(), mark, cursor, wall);
-    boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), item);
-    new Overwrite(inlet, one.name(), mark).judge(List.of(item), true, true, batch);
+    LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
+    boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), record);
+    new Overwrite(context, one.name(), mark).judge(List.of(record), true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
     mark.countedRow =
         whole && row.text().length() < 1_000
-            ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(item))
+            ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
             : null;
     batch.add(
-        new Batch.Entry(whole ? item : rules.held(item), mark.origin, mark.cutId, Batch.Before.NO));
+        new SourceBatch.Entry(
+            whole ? record : rules.held(record), mark.origin, mark.cutId, SourceBatch.Before.NO));
     return true;
   }
 }

@@ -5,18 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.function.Predicate;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
 
 /**
  * Decides whether a file that was overwritten can have held records that no poll saw. It cannot if
  * its first id follows the last, or if it has kept its records as a circular log does. A few kept
  * records do not show that: they may be a reference part, or the last part of an idle nest.
  */
-record Overwrite(Inlet inlet, String name, FileMark mark) {
+record Overwrite(SourceContext context, String name, FileMark mark) {
   private static final int ENOUGH_KEPT = 20;
 
   /**
@@ -25,18 +25,20 @@ record Overwrite(Inlet inlet, String name, FileMark mark) {
    * @param atEnd whether the file has no more
    * @param settled whether its writer has rested
    */
-  void judge(List<Item> items, boolean atEnd, boolean settled, Batch batch) {
+  void judge(List<SourceRecord> items, boolean atEnd, boolean settled, SourceBatch batch) {
     FileMark.Replaced before = mark.replaced;
-    Predicate<Item> isKept =
-        before == null || items.isEmpty() ? item -> false : inlet.stoodIn(items, before.origin());
+    Predicate<SourceRecord> isKept =
+        before == null || items.isEmpty()
+            ? record -> false
+            : context.stoodIn(items, before.origin());
     boolean keptNewest = false;
-    for (Item item : items) {
-      if (!item.isUnreadable()) {
-        boolean kept = isKept.test(item);
+    for (SourceRecord record : items) {
+      if (!record.isUnreadable()) {
+        boolean kept = isKept.test(record);
         mark.records++;
         mark.kept += kept ? 1 : 0;
-        mark.newest = kept ? mark.newest : digest(item.id(), 0);
-        keptNewest |= kept && before != null && digest(item.id(), 0).equals(before.newest());
+        mark.newest = kept ? mark.newest : digest(record.id(), 0);
+        keptNewest |= kept && before != null && digest(record.id(), 0).equals(before.newest());
       }
     }
     if (before != null) {
@@ -53,11 +55,11 @@ record Overwrite(Inlet inlet, String name, FileMark mark) {
         Gap gap =
             Gap.of(
                     before.lastSeen(),
-                    inlet.clocks().wall(),
+                    context.clocks().wall(),
                     "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
                         .formatted(name))
                 .causedBy("overwritten");
-        if (items.stream().anyMatch(item -> item.number() != null)) {
+        if (items.stream().anyMatch(record -> record.number() != null)) {
           batch.gapUnlessNumbered(gap);
         } else {
           batch.gapUnlessNumbersGoOn(gap);
@@ -75,7 +77,7 @@ record Overwrite(Inlet inlet, String name, FileMark mark) {
    */
   private static String digest(String id, int steps) {
     String text =
-        RecordShape.lastNumber(id)
+        RecordMapping.lastNumber(id)
             .map(last -> last.series() + "\n" + (last.value() + steps))
             .orElse(id + steps);
     return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);

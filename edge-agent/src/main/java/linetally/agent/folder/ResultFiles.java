@@ -15,14 +15,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
-import linetally.agent.record.Clues;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.record.DecimalMarks;
 import linetally.agent.record.Fingerprint;
-import linetally.agent.record.Item;
 import linetally.agent.record.JsonRecords;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.ReadHints;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
 
 /** Makes records of a source's result files, a chunk at a time. */
 public final class ResultFiles {
@@ -40,16 +40,16 @@ public final class ResultFiles {
    *
    * @param causes why the first few unreadable records were
    */
-  public record Result(Inlet.Counts counts, List<String> causes) {}
+  public record Result(SourceContext.Counts counts, List<String> causes) {}
 
   /** Some rows as records, and the place behind them. */
-  record Records(List<Item> items, Position next) {}
+  record Records(List<SourceRecord> items, Position next) {}
 
-  private final RecordShape shape;
+  private final RecordMapping mapping;
   private final Charset encoding;
 
-  ResultFiles(RecordShape shape, Charset encoding) {
-    this.shape = shape;
+  ResultFiles(RecordMapping mapping, Charset encoding) {
+    this.mapping = mapping;
     this.encoding = encoding;
   }
 
@@ -69,13 +69,13 @@ public final class ResultFiles {
     return Stream.of(".json", ".jsonl", ".ndjson").anyMatch(Ascii.toLowerCase(name)::endsWith);
   }
 
-  RecordShape shape() {
-    return shape;
+  RecordMapping mapping() {
+    return mapping;
   }
 
   /** Stands for the settings that decide whether a record can be read. */
   String settings() {
-    return Integer.toHexString((shape.settings() + encoding).hashCode());
+    return Integer.toHexString((mapping.settings() + encoding).hashCode());
   }
 
   OpenFile open(Folder.Bytes bytes, long size) throws IOException {
@@ -84,7 +84,7 @@ public final class ResultFiles {
 
   Chunk read(OpenFile file, String name, boolean json, Position from, boolean settled)
       throws IOException, BadEvent {
-    return json ? JsonFile.read(file, name, from) : CsvRecords.read(shape, file, from, settled);
+    return json ? JsonFile.read(file, name, from) : CsvRecords.read(mapping, file, from, settled);
   }
 
   /**
@@ -100,11 +100,11 @@ public final class ResultFiles {
       List<Row> rows = withUnfinished(chunk, settled);
       DecimalMarks marks = learn(chunk.next().marks(), rows);
       for (Row row : rows) {
-        Item item = item(name, row, new Clues(Map.of(), true, marks, 0, 0));
-        if (!item.isUnreadable()) {
+        SourceRecord record = item(name, row, new ReadHints(Map.of(), true, marks, 0, 0));
+        if (!record.isUnreadable()) {
           return;
         }
-        cause = count++ == 0 ? item.detail() : cause;
+        cause = count++ == 0 ? record.detail() : cause;
       }
       if (!chunk.more() || chunks == MAX_UNREADABLE_CHUNKS) {
         break;
@@ -127,7 +127,7 @@ public final class ResultFiles {
   private DecimalMarks learn(DecimalMarks known, List<Row> rows) {
     DecimalMarks marks = known;
     for (Row row : rows) {
-      marks = row.values() == null ? marks : shape.learn(marks, row.values());
+      marks = row.values() == null ? marks : mapping.learn(marks, row.values());
     }
     return marks;
   }
@@ -140,49 +140,50 @@ public final class ResultFiles {
   Records records(String name, List<Row> rows, Position place, long writtenAt) {
     DecimalMarks marks = learn(place.marks(), rows);
     long time = place.time();
-    List<Item> items = new ArrayList<>();
+    List<SourceRecord> items = new ArrayList<>();
     for (Row row : rows) {
-      Item item =
+      SourceRecord record =
           item(
               name,
               row,
-              new Clues(
+              new ReadHints(
                   Map.of(), true, marks, time, items.size() == rows.size() - 1 ? writtenAt : 0));
-      items.add(item);
+      items.add(record);
       time =
-          item.time() == null
+          record.time() == null
               ? time
-              : LongMath.saturatedMultiply(item.time().getEpochSecond(), 1_000);
+              : LongMath.saturatedMultiply(record.time().getEpochSecond(), 1_000);
     }
     return new Records(items, place.knowing(marks, time));
   }
 
-  private Item item(String name, Row row, Clues clues) {
+  private SourceRecord item(String name, Row row, ReadHints hints) {
     String fault = row.fault();
     if (row.values() != null) {
       try {
-        return shape.read(row.values(), clues);
+        return mapping.read(row.values(), hints);
       } catch (BadEvent e) {
         fault = e.getMessage();
       }
     }
-    Item item =
-        Item.unreadable(row.identity(), row.text(), name + ", line " + row.line() + ": " + fault);
-    return item.with(new Fingerprint(item.id(), null, null));
+    SourceRecord record =
+        SourceRecord.unreadable(
+            row.identity(), row.text(), name + ", line " + row.line() + ": " + fault);
+    return record.with(new Fingerprint(record.id(), null, null));
   }
 
   /** The one case of a file that cannot be read. */
-  static Item unreadable(OpenFile file, String name, String cause) throws IOException {
+  static SourceRecord unreadable(OpenFile file, String name, String cause) throws IOException {
     String start = new String(file.range(0, Math.min(file.size(), 32 * 1024)), UTF_8);
-    return Item.unreadable(
+    return SourceRecord.unreadable(
         name + "\n" + Ascii.truncate(start, 1_024, ""), start, name + ": " + cause);
   }
 
   /** Records a file that is complete. */
-  public Result recordWhole(Path path, String name, Inlet inlet, Consumer<String> progress)
-      throws IOException {
+  public Result recordWhole(
+      Path path, String name, SourceContext context, Consumer<String> progress) throws IOException {
     long origin = ThreadLocalRandom.current().nextLong();
-    Inlet.Counts counts = Inlet.Counts.NONE;
+    SourceContext.Counts counts = SourceContext.Counts.NONE;
     List<String> causes = new ArrayList<>();
     try (OpenFile file = open(DiskFolder.bytesOf(path), Files.size(path))) {
       try {
@@ -190,13 +191,13 @@ public final class ResultFiles {
         checkReadable(file, name, isJson(name), chunk, true);
         while (true) {
           Records records = records(name, withUnfinished(chunk, true), chunk.next(), 0);
-          Batch batch = new Batch().mayBeOld();
-          records.items().forEach(item -> batch.add(item, origin));
+          SourceBatch batch = new SourceBatch().mayBeOld();
+          records.items().forEach(record -> batch.add(record, origin));
           records.items().stream()
-              .filter(Item::isUnreadable)
+              .filter(SourceRecord::isUnreadable)
               .limit(MAX_CAUSES - causes.size())
-              .forEach(item -> causes.add(item.detail()));
-          counts = counts.plus(commit(batch, inlet));
+              .forEach(record -> causes.add(record.detail()));
+          counts = counts.plus(commit(batch, context));
           if (!chunk.more()) {
             return new Result(counts, causes);
           }
@@ -205,16 +206,16 @@ public final class ResultFiles {
           chunk = read(file, name, isJson(name), records.next(), true);
         }
       } catch (BadEvent e) {
-        Item whole = unreadable(file, name, e.getMessage());
-        return new Result(commit(new Batch().add(whole), inlet), List.of(whole.detail()));
+        SourceRecord whole = unreadable(file, name, e.getMessage());
+        return new Result(commit(new SourceBatch().add(whole), context), List.of(whole.detail()));
       }
     }
   }
 
-  static Inlet.Counts commit(Batch batch, Inlet inlet) throws IOException {
-    if (!inlet.hasRoom()) {
+  static SourceContext.Counts commit(SourceBatch batch, SourceContext context) throws IOException {
+    if (!context.hasRoom()) {
       throw new IOException("the agent's disk is down to its reserve");
     }
-    return inlet.commit(batch);
+    return context.commit(batch);
   }
 }

@@ -17,17 +17,17 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
-import linetally.agent.ledger.Admission;
-import linetally.agent.ledger.Arrival;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Purged;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.ledger.PurgedEvent;
+import linetally.agent.ledger.RecordResult;
 import linetally.agent.rules.State;
 
 /** The one way into the ledger. */
 public final class Intake {
   /** A route, as far as recording needs to know it. */
-  public record Way(String route, Match match, Fit fit) {}
+  public record Destination(String route, RouteMatch match, Fit fit) {}
 
   /** Checks that an event can fit a route's target. */
   public interface Fit {
@@ -43,7 +43,7 @@ public final class Intake {
 
   private final String site;
   private final Ledger ledger;
-  private final List<Way> ways;
+  private final List<Destination> destinations;
   private final InstantSource clock;
 
   private final Consumer<Optional<String>> onClock;
@@ -59,13 +59,13 @@ public final class Intake {
   public Intake(
       String site,
       Ledger ledger,
-      List<Way> ways,
+      List<Destination> ways,
       InstantSource clock,
       Consumer<Optional<String>> onClock) {
     this.onClock = onClock;
     this.site = site;
     this.ledger = ledger;
-    this.ways = List.copyOf(ways);
+    this.destinations = List.copyOf(ways);
     this.clock = clock;
   }
 
@@ -73,13 +73,13 @@ public final class Intake {
   public List<Receipt> record(List<Offer> offers) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Receipt[] receipts = new Receipt[offers.size()];
-    List<Arrival> arrivals = new ArrayList<>();
+    List<NewEvent> arrivals = new ArrayList<>();
     List<Integer> places = new ArrayList<>();
     for (int i = 0; i < offers.size(); i++) {
       try {
         Fields event = EventForm.read(site, offers.get(i).parse(), now);
         try {
-          arrivals.add(new Arrival(route(event), event));
+          arrivals.add(new NewEvent(route(event), event));
           places.add(i);
           checkClock(event, now);
         } catch (BadEvent e) {
@@ -93,14 +93,14 @@ public final class Intake {
         receipts[i] = new Receipt.Refused(e.kind(), e.getMessage());
       }
     }
-    List<Admission> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
+    List<RecordResult> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
     List<ActionId> repeats =
         IntStream.range(0, arrivals.size())
-            .filter(i -> admissions.get(i) == Admission.REPEAT)
+            .filter(i -> admissions.get(i) == RecordResult.REPEAT)
             .mapToObj(i -> arrivals.get(i).event().actionId())
             .toList();
     Map<ActionId, State> states =
-        ledger.find(repeats, earlier -> earlier.history().standing().state());
+        ledger.find(repeats, earlier -> earlier.history().status().state());
     for (int i = 0; i < arrivals.size(); i++) {
       Event event = arrivals.get(i).event();
       receipts[places.get(i)] =
@@ -138,17 +138,17 @@ public final class Intake {
   /** The receipt for an action id that the ledger knows. */
   private Receipt again(Fields given) {
     ActionId actionId = given.event().actionId();
-    Optional<Recorded> earlier = ledger.find(actionId);
+    Optional<Delivery> earlier = ledger.find(actionId);
     if (earlier.isPresent()) {
       return again(
           actionId,
           Content.difference(earlier.get().event().fields().content(), given.content()),
-          earlier.get().history().standing().state());
+          earlier.get().history().status().state());
     }
-    Purged purged = ledger.purger().find(actionId).orElseThrow();
+    PurgedEvent purged = ledger.purger().find(actionId).orElseThrow();
     return again(
         actionId,
-        purged.had(given) ? Optional.empty() : Optional.of(Purged.DIFFERENCE),
+        purged.had(given) ? Optional.empty() : Optional.of(PurgedEvent.DIFFERENCE),
         purged.state());
   }
 
@@ -162,10 +162,10 @@ public final class Intake {
   }
 
   private String route(Fields event) throws BadEvent {
-    for (Way way : ways) {
-      if (way.match().takes(event.type(), event.source())) {
-        way.fit().check(event);
-        return way.route();
+    for (Destination destination : destinations) {
+      if (destination.match().takes(event.type(), event.source())) {
+        destination.fit().check(event);
+        return destination.route();
       }
     }
     throw BadEvent.unfit(

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,7 +142,7 @@ final class RunningNumbers {
    * @return false if it does not go on from the last one, so that it says nothing of what came
    *     between
    */
-  boolean take(Item.RunningNumber number, long madeAfter, long now, List<Gap> gaps) {
+  boolean take(SourceRecord.RunningNumber number, long madeAfter, long now, List<Gap> gaps) {
     String name =
         Ascii.truncate(CharMatcher.javaIsoControl().removeFrom(number.series()), 100, "...");
     String key =

@@ -2,7 +2,7 @@ package linetally.agent.intake;
 
 import java.io.IOException;
 import java.util.List;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
 import org.jspecify.annotations.Nullable;
 
 /** Something that the agent reads events from by itself. */
@@ -15,12 +15,12 @@ public interface Source {
    * @return how many milliseconds the next call can wait
    * @throws IOException if the source cannot be read just now. The message says what to check.
    */
-  long poll(Inlet inlet) throws IOException;
+  long poll(SourceContext context) throws IOException;
 
   /**
    * Stands in for a poll while the disk is down to its reserve. It may commit a gap, and no event.
    */
-  default void whileFull(Inlet inlet) {}
+  default void whileFull(SourceContext context) {}
 
   /** Gives the source a way to end the wait for its next poll. It is called before the first. */
   default void onNews(Runnable wake) {}
@@ -34,7 +34,7 @@ public interface Source {
   }
 
   /** How it makes ids of its records, if settings decide that. */
-  default @Nullable RecordShape shape() {
+  default @Nullable RecordMapping mapping() {
     return null;
   }
 

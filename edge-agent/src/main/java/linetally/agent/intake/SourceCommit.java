@@ -15,18 +15,18 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet.Counts;
-import linetally.agent.ledger.Admission;
-import linetally.agent.ledger.Arrival;
+import linetally.agent.intake.SourceContext.Counts;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Purged;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.ledger.PurgedEvent;
+import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.record.Item;
-import linetally.agent.rules.Fact;
+import linetally.agent.record.SourceRecord;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +48,13 @@ final class SourceCommit {
   private final SourceLedger ledger;
   private final SourceEvents events;
   private final SourceState state;
-  private final Batch batch;
+  private final SourceBatch batch;
   private final Instant now;
   private final String idSettings;
-  private final Sightings sightings;
+  private final BatchFingerprints fingerprints;
   private final SourceIncidents incidents;
   private final @Nullable RunningNumbers numbers;
-  private final List<Arrival> arrivals = new ArrayList<>();
+  private final List<NewEvent> arrivals = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
 
   /** The events of this batch, each with where it stood. */
@@ -77,7 +77,7 @@ final class SourceCommit {
       SourceState state,
       @Nullable RunningNumbers numbers,
       String idSettings,
-      Batch batch,
+      SourceBatch batch,
       Instant now) {
     this.ledger = ledger;
     this.events = events;
@@ -86,7 +86,7 @@ final class SourceCommit {
     this.idSettings = idSettings;
     this.batch = batch;
     this.now = now;
-    this.sightings = new Sightings(ledger, events.source(), batch.items());
+    this.fingerprints = new BatchFingerprints(ledger, events.source(), batch.items());
     this.incidents = new SourceIncidents(events.source(), state, now.toEpochMilli());
   }
 
@@ -117,95 +117,98 @@ final class SourceCommit {
             List.copyOf(incidents.open),
             incidents.count,
             arrivals.isEmpty() ? state.continuity() : state.continuity().withBacklog());
-    return new SourceChange(next, arrivals, gaps, marks, sightings.changed, null);
+    return new SourceChange(next, arrivals, gaps, marks, fingerprints.changed, null);
   }
 
   private void sortRecords() {
     // A file that is read again has few records that need to be made into events.
-    IdentityHashMap<Item, SourceEvents.Made> made = new IdentityHashMap<>();
-    List<Item> unknown = batch.items().stream().filter(item -> !sightings.isKnown(item)).toList();
-    unknown.forEach(item -> made.put(item, events.make(item, now)));
-    List<Admission> admissions =
+    IdentityHashMap<SourceRecord, SourceEvents.Made> made = new IdentityHashMap<>();
+    List<SourceRecord> unknown =
+        batch.items().stream().filter(record -> !fingerprints.isKnown(record)).toList();
+    unknown.forEach(record -> made.put(record, events.make(record, now)));
+    List<RecordResult> admissions =
         unknown.isEmpty()
             ? List.of()
-            : ledger.foresee(
-                unknown.stream().map(item -> requireNonNull(made.get(item)).arrival()).toList());
-    IdentityHashMap<Item, Admission> foreseen = new IdentityHashMap<>();
+            : ledger.preview(
+                unknown.stream()
+                    .map(record -> requireNonNull(made.get(record)).newEvent())
+                    .toList());
+    IdentityHashMap<SourceRecord, RecordResult> foreseen = new IdentityHashMap<>();
     for (int i = 0; i < unknown.size(); i++) {
       foreseen.put(unknown.get(i), admissions.get(i));
     }
-    for (Batch.Entry entry : batch.entries) {
-      Item item = entry.item();
-      Sightings.Sighting seen =
-          item.fingerprint() == null
-              ? new Sightings.Sighting(1, false, false)
-              : sightings.see(item.fingerprint(), entry.origin());
+    for (SourceBatch.Entry entry : batch.entries) {
+      SourceRecord record = entry.record();
+      BatchFingerprints.Sighting seen =
+          record.fingerprint() == null
+              ? new BatchFingerprints.Sighting(1, false, false)
+              : fingerprints.see(record.fingerprint(), entry.origin());
       Counts one;
       if (seen.known()) {
         one =
-            item.isUnreadable()
+            record.isUnreadable()
                 ? Counts.UNREADABLE
                 : seen.held() || seen.occurrence() > 1 ? Counts.CONFLICT : Counts.REPEAT;
       } else if (seen.occurrence() > 1) {
-        one = twin(entry, events.make(item, now), seen.occurrence());
+        one = twin(entry, events.make(record, now), seen.occurrence());
       } else {
-        one = sort(entry, requireNonNull(made.get(item)), requireNonNull(foreseen.get(item)));
+        one = sort(entry, requireNonNull(made.get(record)), requireNonNull(foreseen.get(record)));
       }
       counts = counts.plus(one);
     }
   }
 
-  private Counts twin(Batch.Entry entry, SourceEvents.Made made, int occurrence) {
-    if (entry.before() == Batch.Before.YES) {
+  private Counts twin(SourceBatch.Entry entry, SourceEvents.Made made, int occurrence) {
+    if (entry.before() == SourceBatch.Before.YES) {
       return Counts.REPEAT;
     }
-    boolean unreadable = made.item().isUnreadable();
+    boolean unreadable = made.record().isUnreadable();
     keepBeside(
         made,
         "\n" + occurrence,
         unreadable ? Reason.UNREADABLE : Reason.AMBIGUOUS,
         unreadable
-            ? made.item().detail()
+            ? made.record().detail()
             : "An equal record stands before it in the same file or message. It is another part, or"
                 + " one that was written twice.");
     return unreadable ? Counts.UNREADABLE : Counts.CONFLICT;
   }
 
   /** For a record whose fingerprint is new. */
-  private Counts sort(Batch.Entry entry, SourceEvents.Made made, Admission foreseen) {
-    Item item = made.item();
+  private Counts sort(SourceBatch.Entry entry, SourceEvents.Made made, RecordResult foreseen) {
+    SourceRecord record = made.record();
     Fields fields = made.fields();
     ActionId actionId = fields.event().actionId();
     boolean respelled =
-        item.fingerprint() != null
-            && sightings.respells(item.fingerprint(), entry.origin(), idSettings);
+        record.fingerprint() != null
+            && fingerprints.respells(record.fingerprint(), entry.origin(), idSettings);
     boolean hasEarlier =
         entry.completes() != null && ledger.knows(events.actionId(entry.completes()));
-    Batch.Before before = hasEarlier ? Batch.Before.NO : entry.before();
+    SourceBatch.Before before = hasEarlier ? SourceBatch.Before.NO : entry.before();
     Map.Entry<Fields, Long> justBefore = inBatch.get(actionId);
-    if (before == Batch.Before.YES) {
+    if (before == SourceBatch.Before.YES) {
       return Counts.REPEAT;
     }
-    if (justBefore == null && foreseen == Admission.RECORDED) {
+    if (justBefore == null && foreseen == RecordResult.RECORDED) {
       inBatch.put(actionId, Map.entry(fields, entry.origin()));
       String doubt = doubt(entry, before, respelled, hasEarlier);
-      add(doubt == null ? item : item.ambiguous(doubt), made);
-      return item.isUnreadable()
+      add(doubt == null ? record : record.ambiguous(doubt), made);
+      return record.isUnreadable()
           ? Counts.UNREADABLE
           : doubt == null ? Counts.RECORDED : Counts.CONFLICT;
     }
-    if (item.isUnreadable()) {
+    if (record.isUnreadable()) {
       return Counts.UNREADABLE;
     }
     Optional<Fields> earlier =
         justBefore != null
             ? Optional.of(justBefore.getKey())
-            : foreseen == Admission.REPEAT
+            : foreseen == RecordResult.REPEAT
                 ? Optional.of(fields)
                 : ledger.find(actionId).map(found -> found.event().fields());
     Optional<String> difference =
         earlier.isEmpty()
-            ? Optional.of(Purged.DIFFERENCE)
+            ? Optional.of(PurgedEvent.DIFFERENCE)
             : Content.difference(earlier.get().content(), fields.content());
     if (difference.isEmpty()) {
       return justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin()
@@ -213,17 +216,17 @@ final class SourceCommit {
           : Counts.REPEAT;
     }
     // Format 1 left out the cells that had no heading, and knew no second hour.
-    if (before == Batch.Before.PERHAPS
+    if (before == SourceBatch.Before.PERHAPS
         && earlier.isPresent()
         && earlier
             .get()
             .value("data")
             .propertyStream()
-            .allMatch(cell -> Content.same(cell.getValue(), item.data().path(cell.getKey())))) {
+            .allMatch(cell -> Content.same(cell.getValue(), record.data().path(cell.getKey())))) {
       return Counts.REPEAT;
     }
-    if (item.fingerprint() != null) {
-      sightings.heldAsConflict(item.fingerprint());
+    if (record.fingerprint() != null) {
+      fingerprints.heldAsConflict(record.fingerprint());
     }
     keepBeside(made, "", Reason.CONFLICT, difference.get());
     return Counts.CONFLICT;
@@ -231,7 +234,7 @@ final class SourceCommit {
 
   /** Why a record with a new id may not be a new part. */
   private @Nullable String doubt(
-      Batch.Entry entry, Batch.Before before, boolean respelled, boolean hasEarlier) {
+      SourceBatch.Entry entry, SourceBatch.Before before, boolean respelled, boolean hasEarlier) {
     String earlier = entry.completes();
     if (respelled) {
       return "An earlier record was the same, but for how a date, a time or a number is written."
@@ -241,7 +244,7 @@ final class SourceCommit {
       return "This record was read before while it was cut off or unreadable, as %s, and that was sent or entered by hand. If that entry is wrong, remove it from the store first."
           .formatted(earlier);
     }
-    if (before == Batch.Before.PERHAPS) {
+    if (before == SourceBatch.Before.PERHAPS) {
       return "The earlier release had read this far in a file of this name, and the file has"
           + " changed since. It may have recorded this row under another id.";
     }
@@ -255,22 +258,23 @@ final class SourceCommit {
   private boolean isUncounted(String id) {
     return ledger
         .find(events.actionId(id))
-        .map(Recorded::history)
+        .map(Delivery::history)
         .filter(
             history ->
                 history.heldBack()
                     && history.retry() == null
-                    && history.standing().state() != State.REMEDIATED)
+                    && history.status().state() != State.REMEDIATED)
         .isPresent();
   }
 
-  private void add(Item item, SourceEvents.Made made) {
-    Reason reason = item.reservation();
+  private void add(SourceRecord record, SourceEvents.Made made) {
+    Reason reason = record.reservation();
     arrivals.add(
         reason == null
-            ? made.arrival()
-            : new Arrival(events.route(), made.fields(), hold(reason, item.id(), item.detail())));
-    follow(item);
+            ? made.newEvent()
+            : new NewEvent(
+                events.route(), made.fields(), hold(reason, record.id(), record.detail())));
+    follow(record);
   }
 
   /**
@@ -288,17 +292,17 @@ final class SourceCommit {
     if (!ledger.knows(actionId)
         && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
       arrivals.add(
-          new Arrival(
+          new NewEvent(
               events.route(),
               new Event(event.site(), actionId, event.recordedAt(), event.json()).fields(),
               hold(reason, made.fields().id(), detail)));
       if (reason == Reason.CONFLICT && !batch.old) {
-        follow(made.item());
+        follow(made.record());
       }
     }
   }
 
-  private Fact.Held hold(Reason reason, String id, String detail) {
+  private HistoryEvent.Held hold(Reason reason, String id, String detail) {
     String incident =
         switch (reason) {
           case UNREADABLE ->
@@ -315,26 +319,26 @@ final class SourceCommit {
           default -> null;
         };
     held += incident == null ? 0 : 1;
-    return new Fact.Held(reason, detail, incident);
+    return new HistoryEvent.Held(reason, detail, incident);
   }
 
   /** Looks at a new record's time and running number. */
-  private void follow(Item item) {
+  private void follow(SourceRecord record) {
     long madeAfter = batch.old ? 0 : state.continuity().readUntil();
-    Instant time = item.time();
+    Instant time = record.time();
     Optional<String> fault =
-        time == null ? Optional.empty() : StationClock.fault(item.id(), time, madeAfter, now);
+        time == null ? Optional.empty() : StationClock.fault(record.id(), time, madeAfter, now);
     fault.ifPresent(cause -> incidents.raise(Incident.Kind.CLOCK_WRONG, cause));
     if (time != null && StationClock.agrees(time, now)) {
       incidents.close(Incident.Kind.CLOCK_WRONG);
     }
-    if (numbers != null && item.number() != null) {
+    if (numbers != null && record.number() != null) {
       long known = state.continuity().readUntil();
       long dated = time == null || fault.isPresent() ? known : time.toEpochMilli();
       numbered.putIfAbsent(
-          item.number().series(),
+          record.number().series(),
           numbers.take(
-              item.number(),
+              record.number(),
               known == 0 ? dated : Math.min(known, dated),
               now.toEpochMilli(),
               gaps));

@@ -7,8 +7,8 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Arrival;
-import linetally.agent.record.Item;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.record.SourceRecord;
 
 /** What the events of one source have in common. */
 public record SourceEvents(String site, String source, String type, String route) {
@@ -17,25 +17,25 @@ public record SourceEvents(String site, String source, String type, String route
    *
    * @param item the record, or what is kept of it if it can be no event
    */
-  record Made(Item item, Fields fields, Arrival arrival) {}
+  record Made(SourceRecord record, Fields fields, NewEvent newEvent) {}
 
   ActionId actionId(String id) {
     return ActionId.derive(site, source, id);
   }
 
-  Made make(Item item, Instant now) {
+  Made make(SourceRecord record, Instant now) {
     ObjectNode event =
         Json.object()
             .put("source", source)
-            .put("id", item.id())
+            .put("id", record.id())
             .put("type", type)
-            .put("time", item.time() == null ? null : item.time().toString());
+            .put("time", record.time() == null ? null : record.time().toString());
     try {
-      Fields fields = EventForm.read(site, event.set("data", item.data()), now);
-      return new Made(item, fields, new Arrival(route, fields));
+      Fields fields = EventForm.read(site, event.set("data", record.data()), now);
+      return new Made(record, fields, new NewEvent(route, fields));
     } catch (BadEvent e) {
-      String raw = item.data().toString();
-      return make(Item.unreadable(item.id() + "\n" + raw, raw, e.getMessage()), now);
+      String raw = record.data().toString();
+      return make(SourceRecord.unreadable(record.id() + "\n" + raw, raw, e.getMessage()), now);
     }
   }
 }

@@ -21,7 +21,7 @@ public final class SourceThread implements AutoCloseable {
 
   private final String type;
   private final Source source;
-  private final Inlet inlet;
+  private final SourceContext context;
   private final Thread thread;
   private final Semaphore woken = new Semaphore(0);
   private volatile boolean stopping;
@@ -34,11 +34,12 @@ public final class SourceThread implements AutoCloseable {
    *
    * @param onFailure told of a fault in the agent itself. The process must then stop.
    */
-  public SourceThread(String type, Source source, Inlet inlet, Consumer<Throwable> onFailure) {
+  public SourceThread(
+      String type, Source source, SourceContext context, Consumer<Throwable> onFailure) {
     this.type = type;
     this.source = source;
-    this.inlet = inlet;
-    this.thread = new Thread(this::drive, "source-" + inlet.name());
+    this.context = context;
+    this.thread = new Thread(this::drive, "source-" + context.name());
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
         (dead, failure) -> {
@@ -61,17 +62,17 @@ public final class SourceThread implements AutoCloseable {
       pollBegan = System.nanoTime();
       polling = true;
       try {
-        if (inlet.hasRoom()) {
-          pause = source.poll(inlet);
+        if (context.hasRoom()) {
+          pause = source.poll(context);
         } else {
-          source.whileFull(inlet);
+          source.whileFull(context);
         }
         failingSince = 0;
-        inlet.setFault(null);
+        context.setFault(null);
       } catch (IOException e) {
         failingSince = failingSince == 0 ? pollBegan : failingSince;
         if (System.nanoTime() - failingSince > GRACE && !stopping) {
-          inlet.setFault(String.valueOf(e.getMessage()));
+          context.setFault(String.valueOf(e.getMessage()));
           pause = 1_000;
         }
       }
@@ -90,12 +91,12 @@ public final class SourceThread implements AutoCloseable {
   }
 
   /** The source's inlet. Asking for it notices a poll that hangs. */
-  public Inlet inlet() {
+  public SourceContext context() {
     if (polling && System.nanoTime() - pollBegan > HANG) {
-      inlet.setFault(
+      context.setFault(
           "one read has taken more than two minutes. If it is a folder, check its share.");
     }
-    return inlet;
+    return context;
   }
 
   /** How many milliseconds the source has asked to wait between its polls. */
@@ -120,7 +121,7 @@ public final class SourceThread implements AutoCloseable {
     Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(2));
     source.close();
     try {
-      inlet.save();
+      context.save();
     } catch (LedgerFault e) {
       LoggerFactory.getLogger(SourceThread.class)
           .debug("The next gap will start a little earlier", e);

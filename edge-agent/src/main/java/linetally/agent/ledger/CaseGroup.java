@@ -10,6 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record CaseGroup(String route, Reason reason, @Nullable String incident) {
   public boolean holds(History history) {
-    return history.standing().reason() == reason && Objects.equals(history.incident(), incident);
+    return history.status().reason() == reason && Objects.equals(history.incident(), incident);
   }
 }

@@ -44,7 +44,7 @@ final class EventRows {
       for (to = from + 1;
           to < events.size()
               && bytes + size(events.get(to)) <= ROW_BYTES
-              && Keys.block(events.get(to).key()) == Keys.block(events.get(from).key());
+              && EventKeys.block(events.get(to).key()) == EventKeys.block(events.get(from).key());
           to++) {
         bytes += size(events.get(to));
       }
@@ -82,7 +82,7 @@ final class EventRows {
               && row.lastKey() < last;
         },
         first,
-        Keys.block(last) + Keys.BLOCK - 1);
+        EventKeys.block(last) + EventKeys.BLOCK - 1);
   }
 
   /** The first row that ends between two keys. Its events belong to no site. */
@@ -92,7 +92,7 @@ final class EventRows {
 
   /** Whether the table has the event. */
   static boolean has(Sql sql, long key) throws SQLException {
-    return first(sql, key, Keys.block(key) + Keys.BLOCK - 1)
+    return first(sql, key, EventKeys.block(key) + EventKeys.BLOCK - 1)
         .filter(row -> row.events().stream().anyMatch(one -> one.key() == key))
         .isPresent();
   }
@@ -108,7 +108,7 @@ final class EventRows {
     long clock = result.getLong(2);
     List<Stored> events = new ArrayList<>();
     for (ByteBuffer row = ByteBuffer.wrap(result.getBytes(3)); row.hasRemaining(); ) {
-      long key = Keys.block(lastKey) + Byte.toUnsignedInt(row.get());
+      long key = EventKeys.block(lastKey) + Byte.toUnsignedInt(row.get());
       byte[] actionId = new byte[16];
       Instant recordedAt = Instant.ofEpochMilli(row.get(actionId).getLong());
       long time = row.getLong();

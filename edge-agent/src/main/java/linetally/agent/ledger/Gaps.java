@@ -85,7 +85,7 @@ public final class Gaps {
   public int explain(long first, long last, GapEntry.Explanation explanation) {
     String json = StoredForm.write(explanation);
     return thread.run(
-        Keys.BLOCK,
+        EventKeys.BLOCK,
         sql -> {
           Totals before = totals(sql);
           int closed =

@@ -109,13 +109,13 @@ public final class KeyLedger {
       byte[] after = cursor;
       List<Map.Entry<HashCode, ActionId>> page =
           thread.run(
-              Keys.BLOCK,
+              EventKeys.BLOCK,
               sql ->
                   sql.list(
                       "SELECT entry, action_id FROM claim --DERBY-PROPERTIES"
                           + " constraint=claim_by_entry\n"
                           + " WHERE entry > ? ORDER BY entry",
-                      Keys.BLOCK,
+                      EventKeys.BLOCK,
                       row ->
                           Map.entry(
                               HashCode.fromBytes(row.getBytes(1)),

@@ -81,15 +81,15 @@ public final class Ledger implements AutoCloseable {
         Integer.MAX_VALUE,
         row -> {
           int number = row.getInt(1);
-          Progress progress = StoredForm.read(row.getString(3), Progress.class);
+          RouteCheckpoint checkpoint = StoredForm.read(row.getString(3), RouteCheckpoint.class);
           return new StoredRoute(
                   thread,
                   site,
                   number,
                   row.getString(2),
-                  progress,
+                  checkpoint,
                   row.getLong(4),
-                  lastPosition(sql, number, progress.untouched() - 1))
+                  lastPosition(sql, number, checkpoint.untouched() - 1))
               .resume(sql);
         });
   }
@@ -97,10 +97,10 @@ public final class Ledger implements AutoCloseable {
   /** Positions have no gaps, so a bisection finds the last. Derby's MAX would scan the route. */
   private static long lastPosition(Sql sql, int route, long known) throws SQLException {
     long present = known;
-    long absent = Keys.LAST_POSITION;
+    long absent = EventKeys.LAST_POSITION;
     while (absent - present > 1) {
       long middle = (present + absent) >>> 1;
-      if (EventRows.has(sql, Keys.of(route, middle))) {
+      if (EventRows.has(sql, EventKeys.of(route, middle))) {
         present = middle;
       } else {
         absent = middle;
@@ -120,8 +120,8 @@ public final class Ledger implements AutoCloseable {
                   "INSERT INTO route (route, name, progress, commits) VALUES (?, ?, ?, 0)",
                   number,
                   name,
-                  StoredForm.write(Progress.NONE)));
-      routes.add(new StoredRoute(thread, site, number, name, Progress.NONE, 0, 0));
+                  StoredForm.write(RouteCheckpoint.NONE)));
+      routes.add(new StoredRoute(thread, site, number, name, RouteCheckpoint.NONE, 0, 0));
     }
     return stored(name);
   }
@@ -145,8 +145,8 @@ public final class Ledger implements AutoCloseable {
    *
    * @throws LedgerFault if one is new and the disk is down to its reserve. None is recorded then.
    */
-  public List<Admission> record(List<Arrival> arrivals) {
-    if (!disk.hasRoom() && foresee(arrivals).contains(Admission.RECORDED)) {
+  public List<RecordResult> record(List<NewEvent> arrivals) {
+    if (!disk.hasRoom() && preview(arrivals).contains(RecordResult.RECORDED)) {
       throw new LedgerFault(
           "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
               + " it.");
@@ -155,13 +155,13 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** What {@link #record} would make of each arrival if it came alone. Nothing is recorded. */
-  public List<Admission> foresee(List<Arrival> arrivals) {
+  public List<RecordResult> preview(List<NewEvent> arrivals) {
     return thread.run(
         arrivals.size(),
         sql -> {
-          List<Admission> admissions = new ArrayList<>(arrivals.size());
-          for (Arrival arrival : arrivals) {
-            admissions.add(Recorder.compare(sql, arrival));
+          List<RecordResult> admissions = new ArrayList<>(arrivals.size());
+          for (NewEvent newEvent : arrivals) {
+            admissions.add(Recorder.compare(sql, newEvent));
           }
           return admissions;
         });
@@ -178,13 +178,13 @@ public final class Ledger implements AutoCloseable {
       byte[] after = cursor;
       List<Map.Entry<HashCode, String>> page =
           thread.run(
-              Keys.BLOCK,
+              EventKeys.BLOCK,
               sql ->
                   sql.list(
                       "SELECT hash, note FROM fingerprint --DERBY-PROPERTIES"
                           + " constraint=fingerprint_by_hash\n"
                           + " WHERE hash > ? ORDER BY hash",
-                      Keys.BLOCK,
+                      EventKeys.BLOCK,
                       row -> Map.entry(HashCode.fromBytes(row.getBytes(1)), row.getString(2)),
                       after));
       if (page.isEmpty()) {
@@ -213,14 +213,14 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** The event, unless it is unknown or purged. */
-  public Optional<Recorded> find(ActionId actionId) {
+  public Optional<Delivery> find(ActionId actionId) {
     return Optional.ofNullable(find(List.of(actionId), Function.identity()).get(actionId));
   }
 
   /**
    * Reads those of the events that exist, a page at a time, and keeps only what is wanted of each.
    */
-  public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Recorded, T> wanted) {
+  public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
     Map<ActionId, T> found = new HashMap<>();
     List<Long> keys =
         actionIds.isEmpty()
@@ -236,9 +236,9 @@ public final class Ledger implements AutoCloseable {
                 });
     for (List<Long> left = keys; !left.isEmpty(); ) {
       List<Long> rest = left;
-      Page page = thread.run(rest.size(), sql -> new Page(site).each(sql, rest));
+      EncodedPage page = thread.run(rest.size(), sql -> new EncodedPage(site).each(sql, rest));
       page.decode(this::routeName)
-          .forEach(recorded -> found.put(recorded.event().actionId(), wanted.apply(recorded)));
+          .forEach(delivery -> found.put(delivery.event().actionId(), wanted.apply(delivery)));
       left = page.after(rest);
     }
     return found;
@@ -258,12 +258,12 @@ public final class Ledger implements AutoCloseable {
                 actionId.toBytes()));
   }
 
-  public Cases cases() {
-    return new Cases(thread, site, this::stored, this::routeName);
+  public CaseReader cases() {
+    return new CaseReader(thread, site, this::stored, this::routeName);
   }
 
-  public Finder finder() {
-    return new Finder(thread, site, routes, this::stored);
+  public EventSearch search() {
+    return new EventSearch(thread, site, routes, this::stored);
   }
 
   private String routeName(int number) {
@@ -327,15 +327,15 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Where it last ran, if it has. */
-  public Optional<Place> place() {
+  public Optional<HostIdentity> host() {
     return thread
         .run(1, sql -> sql.first("SELECT place FROM ledger", row -> row.getString(1)))
         .filter(json -> !json.isEmpty())
-        .map(json -> StoredForm.read(json, Place.class));
+        .map(json -> StoredForm.read(json, HostIdentity.class));
   }
 
-  public void settleAt(Place place) {
-    thread.run(1, sql -> sql.update("UPDATE ledger SET place = ?", StoredForm.write(place)));
+  public void setHost(HostIdentity host) {
+    thread.run(1, sql -> sql.update("UPDATE ledger SET place = ?", StoredForm.write(host)));
   }
 
   public UserTable users() {

@@ -18,7 +18,7 @@ import java.util.function.IntFunction;
 import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.HistoryEntry;
 
 /**
  * Gives back the space of settled events: merges their notes, purges them, and reads what is left.
@@ -59,21 +59,26 @@ public final class Purger {
    */
   public Batch purge(String name, long from, long settledBy) {
     StoredRoute route = routes.apply(name);
-    Progress progress = route.progress();
-    long last = Keys.of(route.number(), Math.min(progress.unrechecked(), progress.untouched()) - 1);
+    RouteCheckpoint checkpoint = route.checkpoint();
+    long last =
+        EventKeys.of(
+            route.number(), Math.min(checkpoint.unrechecked(), checkpoint.untouched()) - 1);
     return thread.run(
-        2 * Keys.BLOCK,
+        2 * EventKeys.BLOCK,
         sql -> {
           Optional<Long> first =
-              EventRows.first(sql, Keys.of(route.number(), from), Keys.block(last) + Keys.BLOCK - 1)
+              EventRows.first(
+                      sql,
+                      EventKeys.of(route.number(), from),
+                      EventKeys.block(last) + EventKeys.BLOCK - 1)
                   .filter(row -> row.clock() <= settledBy)
                   .map(EventRows.Row::lastKey);
           if (first.isEmpty()) {
             return new Batch(0, 0);
           }
-          long block = Keys.block(first.get());
+          long block = EventKeys.block(first.get());
           return new Batch(
-              purgeBlock(sql, block, last, settledBy), Keys.position(block) + Keys.BLOCK);
+              purgeBlock(sql, block, last, settledBy), EventKeys.position(block) + EventKeys.BLOCK);
         });
   }
 
@@ -83,9 +88,9 @@ public final class Purger {
    */
   public boolean mergeNext(String name) {
     StoredRoute route = routes.apply(name);
-    long rechecked = route.progress().unrechecked();
+    long rechecked = route.checkpoint().unrechecked();
     return thread.run(
-        Keys.BLOCK,
+        EventKeys.BLOCK,
         sql -> {
           long from =
               sql.first(
@@ -93,11 +98,11 @@ public final class Purger {
                       row -> row.getLong(1),
                       route.number())
                   .orElseThrow();
-          if (from + Keys.BLOCK > rechecked) {
+          if (from + EventKeys.BLOCK > rechecked) {
             return false;
           }
-          long block = Keys.of(route.number(), from);
-          long end = block + Keys.BLOCK - 1;
+          long block = EventKeys.of(route.number(), from);
+          long end = block + EventKeys.BLOCK - 1;
           if (sql.list(
                       "SELECT first_key FROM history --DERBY-PROPERTIES constraint=history_by_key\n"
                           + " WHERE first_key BETWEEN ? AND ?",
@@ -107,20 +112,22 @@ public final class Purger {
                       end)
                   .size()
               == FEW_ROWS) {
-            Page page = new Page("").histories(sql, block, end);
+            EncodedPage page = new EncodedPage("").histories(sql, block, end);
             keep(sql, block, new TreeMap<>(page.notes(key -> true)), page.lastCommit());
           }
           return sql.update(
-                  "UPDATE route SET merged = ? WHERE route = ?", from + Keys.BLOCK, route.number())
+                  "UPDATE route SET merged = ? WHERE route = ?",
+                  from + EventKeys.BLOCK,
+                  route.number())
               > 0;
         });
   }
 
   private static int purgeBlock(Sql sql, long block, long last, long settledBy)
       throws SQLException {
-    long end = block + Keys.BLOCK - 1;
-    Page page = new Page("").histories(sql, block, end);
-    NavigableMap<Long, List<Note>> notes = new TreeMap<>(page.notes(key -> true));
+    long end = block + EventKeys.BLOCK - 1;
+    EncodedPage page = new EncodedPage("").histories(sql, block, end);
+    NavigableMap<Long, List<HistoryEntry>> notes = new TreeMap<>(page.notes(key -> true));
     Multiset<Long> purged = HashMultiset.create();
     for (Optional<EventRows.Row> row = EventRows.first(sql, block, end);
         row.isPresent();
@@ -129,7 +136,7 @@ public final class Purger {
       for (EventRows.Stored event : row.get().events()) {
         History history = new History(notes.getOrDefault(event.key(), List.of()));
         if (event.key() > last
-            || !history.standing().settled()
+            || !history.status().settled()
             || page.listed(event.key())
             || history.since().millis() > settledBy) {
           kept.add(event);
@@ -153,7 +160,7 @@ public final class Purger {
       sql.update("DELETE FROM summary WHERE first_key = ?", block);
     }
     for (Multiset.Entry<Long> quarter : purged.entrySet()) {
-      Object[] values = {quarter.getCount(), Keys.route(block), quarter.getElement()};
+      Object[] values = {quarter.getCount(), EventKeys.route(block), quarter.getElement()};
       if (sql.update(
               "UPDATE purged SET events = events + ? WHERE route = ? AND quarter = ?", values)
           == 0) {
@@ -171,7 +178,7 @@ public final class Purger {
     int route = routes.apply(name).number();
     return thread
         .run(
-            Keys.BLOCK,
+            EventKeys.BLOCK,
             sql ->
                 sql.first(
                     "SELECT SUM(events) FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
@@ -184,10 +191,11 @@ public final class Purger {
   }
 
   /** Replaces the block's notes by these, in one row, which sorts before every later commit. */
-  private static void keep(Sql sql, long block, NavigableMap<Long, List<Note>> notes, long commit)
+  private static void keep(
+      Sql sql, long block, NavigableMap<Long, List<HistoryEntry>> notes, long commit)
       throws SQLException {
     sql.update(
-        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, block + Keys.BLOCK - 1);
+        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, block + EventKeys.BLOCK - 1);
     if (notes.isEmpty()) {
       return;
     }
@@ -195,8 +203,9 @@ public final class Purger {
     notes.forEach(
         (key, own) ->
             own.forEach(
-                note ->
-                    lines.add(new StoredForm.Line((int) (key - block), note.at(), note.fact()))));
+                entry ->
+                    lines.add(
+                        new StoredForm.Line((int) (key - block), entry.at(), entry.event()))));
     Deflater deflater = new Deflater();
     byte[] packed = StoredForm.pack(lines, deflater);
     deflater.end();
@@ -204,7 +213,7 @@ public final class Purger {
   }
 
   /** What is left of the event, if it has been purged. */
-  public Optional<Purged> find(ActionId actionId) {
+  public Optional<PurgedEvent> find(ActionId actionId) {
     return thread
         .run(1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, Purger::id, actionId.toBytes())))
         .stream()
@@ -212,17 +221,17 @@ public final class Purger {
   }
 
   /** Gives every purged event to the visitor, in the order of their action ids. */
-  public void each(Consumer<Purged> visitor) {
+  public void each(Consumer<PurgedEvent> visitor) {
     for (byte[] cursor = new byte[16]; ; ) {
       byte[] after = cursor;
       List<Id> ids =
           thread.run(
-              Keys.BLOCK,
-              sql -> sql.list(IDS + "> ? ORDER BY action_id", Keys.BLOCK, Purger::id, after));
+              EventKeys.BLOCK,
+              sql -> sql.list(IDS + "> ? ORDER BY action_id", EventKeys.BLOCK, Purger::id, after));
       if (ids.isEmpty()) {
         return;
       }
-      thread.run(Keys.BLOCK, sql -> leftOf(sql, ids)).forEach(visitor);
+      thread.run(EventKeys.BLOCK, sql -> leftOf(sql, ids)).forEach(visitor);
       cursor = ids.get(ids.size() - 1).actionId().toBytes();
     }
   }
@@ -234,19 +243,19 @@ public final class Purger {
         row.getLong(3));
   }
 
-  private List<Purged> leftOf(Sql sql, List<Id> ids) throws SQLException {
-    List<Purged> purged = new ArrayList<>();
+  private List<PurgedEvent> leftOf(Sql sql, List<Id> ids) throws SQLException {
+    List<PurgedEvent> purged = new ArrayList<>();
     for (Id id : ids) {
       if (!EventRows.has(sql, id.key())) {
-        List<Note> notes =
-            new Page("")
+        List<HistoryEntry> notes =
+            new EncodedPage("")
                 .histories(sql, id.key(), id.key())
                 .notes(key -> key == id.key())
                 .getOrDefault(id.key(), List.of());
         purged.add(
-            new Purged(
+            new PurgedEvent(
                 id.actionId(),
-                routeName.apply(Keys.route(id.key())),
+                routeName.apply(EventKeys.route(id.key())),
                 id.contentHash(),
                 new History(notes)));
       }

@@ -25,10 +25,10 @@ final class Recorder {
     this.byName = byName;
   }
 
-  List<Admission> admit(Sql sql, List<Arrival> arrivals) throws SQLException {
-    List<Admission> admissions = new ArrayList<>(arrivals.size());
-    for (Arrival arrival : arrivals) {
-      admissions.add(admit(sql, arrival));
+  List<RecordResult> admit(Sql sql, List<NewEvent> arrivals) throws SQLException {
+    List<RecordResult> admissions = new ArrayList<>(arrivals.size());
+    for (NewEvent newEvent : arrivals) {
+      admissions.add(admit(sql, newEvent));
     }
     for (StoredRoute route : routes) {
       route.flush(sql);
@@ -36,34 +36,36 @@ final class Recorder {
     return admissions;
   }
 
-  private Admission admit(Sql sql, Arrival arrival) throws SQLException {
-    if (arrival.corrects.isPresent() && key(sql, arrival.corrects.get()).isEmpty()) {
-      return Admission.CORRECTS_UNKNOWN;
+  private RecordResult admit(Sql sql, NewEvent newEvent) throws SQLException {
+    if (newEvent.corrects.isPresent() && key(sql, newEvent.corrects.get()).isEmpty()) {
+      return RecordResult.CORRECTS_UNKNOWN;
     }
-    byte[] actionId = arrival.event.actionId().toBytes();
+    byte[] actionId = newEvent.event.actionId().toBytes();
     if (!byName
-        .apply(arrival.route)
-        .append(sql, arrival.event, arrival.contentHash, arrival.part)) {
-      return compare(sql, arrival);
+        .apply(newEvent.route)
+        .append(sql, newEvent.event, newEvent.contentHash, newEvent.part)) {
+      return compare(sql, newEvent);
     }
-    if (arrival.hold != null) {
-      byName.apply(arrival.route).hold(sql, arrival.event, arrival.hold, packer);
+    if (newEvent.hold != null) {
+      byName.apply(newEvent.route).hold(sql, newEvent.event, newEvent.hold, packer);
     }
-    if (arrival.corrects.isPresent()) {
+    if (newEvent.corrects.isPresent()) {
       sql.update(
           "INSERT INTO correction (corrected, correcting) VALUES (?, ?)",
-          arrival.corrects.get().toBytes(),
+          newEvent.corrects.get().toBytes(),
           actionId);
     }
-    return Admission.RECORDED;
+    return RecordResult.RECORDED;
   }
 
-  static Admission compare(Sql sql, Arrival arrival) throws SQLException {
-    return sql.first(BY_ACTION_ID, row -> row.getBytes(2), arrival.event.actionId().toBytes())
+  static RecordResult compare(Sql sql, NewEvent newEvent) throws SQLException {
+    return sql.first(BY_ACTION_ID, row -> row.getBytes(2), newEvent.event.actionId().toBytes())
         .map(
             earlier ->
-                Arrays.equals(earlier, arrival.contentHash) ? Admission.REPEAT : Admission.CONFLICT)
-        .orElse(Admission.RECORDED);
+                Arrays.equals(earlier, newEvent.contentHash)
+                    ? RecordResult.REPEAT
+                    : RecordResult.CONFLICT)
+        .orElse(RecordResult.RECORDED);
   }
 
   static Optional<Long> key(Sql sql, ActionId actionId) throws SQLException {

@@ -5,7 +5,7 @@ import java.util.List;
 /** One route's part of the ledger. Its loop is the only writer. A page is bounded in bytes too. */
 public interface RouteLedger {
   /** The progress last committed. */
-  Progress progress();
+  RouteCheckpoint checkpoint();
 
   /** The position of the last committed event. It costs no I/O. */
   long recorded();
@@ -19,25 +19,25 @@ public interface RouteLedger {
   void onRecorded(Runnable listener);
 
   /** A page of consecutive events from a position on. It is not empty if that position exists. */
-  List<Recorded> range(long from, int limit);
+  List<Delivery> range(long from, int limit);
 
   /** A page of the events at these positions, which are in order. A purged one is left out. */
-  List<Recorded> at(List<Long> positions);
+  List<Delivery> at(List<Long> positions);
 
   /**
    * A page of the events that are listed as at hand, or as set aside, after a position, in order.
    */
-  List<Recorded> listedAs(long mark, long after, int limit);
+  List<Delivery> listedAs(long mark, long after, int limit);
 
   /** A page of the listed events between two positions, both left out, that are not settled. */
-  List<Recorded> unsettled(long after, long before, int limit);
+  List<Delivery> unsettled(long after, long before, int limit);
 
   /** A page of the listed events that have a time, and are due by then. */
-  List<Recorded> due(long now, int limit);
+  List<Delivery> due(long now, int limit);
 
   /** When the next listed event that has a time is due, or {@code Moment.NEVER}. */
   long nextDue();
 
   /** Makes all of it durable, or none. The changes are in order of position. */
-  void commit(Progress progress, List<Change> changes);
+  void commit(RouteCheckpoint checkpoint, List<DeliveryChange> changes);
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceChange(
     SourceState state,
-    List<Arrival> arrivals,
+    List<NewEvent> arrivals,
     List<Gap> gaps,
     Map<String, String> marks,
     Map<HashCode, String> fingerprints,

@@ -13,13 +13,13 @@ public interface SourceLedger {
   SourceState state();
 
   /** What recording would make of each arrival if it came alone. Nothing is recorded. */
-  List<Admission> foresee(List<Arrival> arrivals);
+  List<RecordResult> preview(List<NewEvent> arrivals);
 
   /** Whether the action id has been recorded, purged since or not. */
   boolean knows(ActionId actionId);
 
   /** The event, unless it is unknown or purged. */
-  Optional<Recorded> find(ActionId actionId);
+  Optional<Delivery> find(ActionId actionId);
 
   /** The notes of those of the fingerprints that it has. A fingerprint has 16 bytes. */
   Map<HashCode, String> fingerprints(Collection<HashCode> wanted);

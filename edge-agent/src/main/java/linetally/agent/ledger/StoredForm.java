@@ -1,13 +1,12 @@
 package linetally.agent.ledger;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.jsontype.NamedType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,36 +17,38 @@ import java.util.List;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Moment;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RouteTime;
 
-/** The JSON in which notes and progress are stored. A record's component names are its keys. */
+/**
+ * The JSON in which notes and progress are stored. A key or a constant's name in it can never
+ * change: where Java's name does, {@code @JsonProperty} keeps the stored one.
+ */
 final class StoredForm {
-  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
-  private interface Tagged {}
-
-  private static final JsonMapper MAPPER = mapper();
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder()
+          .registerSubtypes(HistoryEvent.class.getPermittedSubclasses())
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+          .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+          .build();
 
   /** A note, with its event's place in a block of positions. */
-  record Line(int offset, Moment at, Fact fact) {}
+  record Line(int offset, RouteTime at, @JsonProperty("fact") HistoryEvent event) {}
 
   private static final ObjectWriter LINES_OUT = MAPPER.writerFor(Line[].class);
   private static final ObjectReader LINES_IN = MAPPER.readerFor(Line[].class);
 
   private StoredForm() {}
 
-  private static JsonMapper mapper() {
-    JsonMapper.Builder builder =
-        JsonMapper.builder()
-            .addModule(StoredNames.MODULE)
-            .addMixIn(Fact.class, Tagged.class)
-            .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
-            .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
-            .defaultPropertyInclusion(
-                JsonInclude.Value.construct(
-                    JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS));
-    StoredNames.FACTS.forEach((fact, name) -> builder.registerSubtypes(new NamedType(fact, name)));
-    return builder.build();
+  /** A constant's stored name. */
+  static String name(Enum<?> constant) {
+    return MAPPER.convertValue(constant, String.class);
+  }
+
+  static <E extends Enum<E>> E constant(Class<E> type, String name) {
+    return MAPPER.convertValue(name, type);
   }
 
   /**

@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.zip.Deflater;
 import linetally.agent.event.Event;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RouteTime;
 
 /** One route's rows in Derby. */
 final class StoredRoute implements RouteLedger {
@@ -33,7 +33,7 @@ final class StoredRoute implements RouteLedger {
   private final int number;
   private final String name;
   private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-  private volatile Progress progress;
+  private volatile RouteCheckpoint checkpoint;
   private volatile long recorded;
   private volatile Runnable onRecorded = () -> {};
 
@@ -41,7 +41,7 @@ final class StoredRoute implements RouteLedger {
   private long assigned;
 
   /** Of the block that is being filled. The ledger's thread owns it. */
-  private Summary summary = new Summary();
+  private BlockSummary summary = new BlockSummary();
 
   /** What the task under way has appended, and not yet written. */
   private final List<EventRows.Stored> appended = new ArrayList<>();
@@ -57,14 +57,14 @@ final class StoredRoute implements RouteLedger {
       String site,
       int number,
       String name,
-      Progress progress,
+      RouteCheckpoint checkpoint,
       long commits,
       long recorded) {
     this.thread = thread;
     this.site = site;
     this.number = number;
     this.name = name;
-    this.progress = progress;
+    this.checkpoint = checkpoint;
     this.commits = commits;
     this.recorded = recorded;
     this.assigned = recorded;
@@ -80,20 +80,21 @@ final class StoredRoute implements RouteLedger {
 
   /** Takes up the summary of the block that the last run left unfinished. */
   StoredRoute resume(Sql sql) throws SQLException {
-    long last = Keys.of(number, assigned);
-    for (long from = Keys.block(last + 1); from <= last; ) {
-      Page page = new Page(site).events(sql, from, last);
+    long last = EventKeys.of(number, assigned);
+    for (long from = EventKeys.block(last + 1); from <= last; ) {
+      EncodedPage page = new EncodedPage(site).events(sql, from, last);
       page.decode(unused -> name)
-          .forEach(recorded -> summary.add(new Summary.Part(recorded.event().fields())));
+          .forEach(delivery -> summary.add(new BlockSummary.Part(delivery.event().fields())));
       from = page.through() + 1;
     }
     return this;
   }
 
   /** Inserts the event at the next position, unless its action id is taken. */
-  boolean append(Sql sql, Event event, byte[] contentHash, Summary.Part part) throws SQLException {
+  boolean append(Sql sql, Event event, byte[] contentHash, BlockSummary.Part part)
+      throws SQLException {
     byte[] actionId = event.actionId().toBytes();
-    long key = Keys.of(number, assigned + 1);
+    long key = EventKeys.of(number, assigned + 1);
     boolean fresh =
         sql.insert(
             "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)",
@@ -104,9 +105,9 @@ final class StoredRoute implements RouteLedger {
       appended.add(new EventRows.Stored(key, event, part.time));
       assigned++;
       summary.add(part);
-      if (Keys.block(key + 1) == key + 1) {
-        summary.write(sql, Keys.block(key));
-        summary = new Summary();
+      if (EventKeys.block(key + 1) == key + 1) {
+        summary.write(sql, EventKeys.block(key));
+        summary = new BlockSummary();
       }
     }
     return fresh;
@@ -114,20 +115,20 @@ final class StoredRoute implements RouteLedger {
 
   /** Writes the events that were appended. Each task that appends ends with this. */
   void flush(Sql sql) throws SQLException {
-    EventRows.insert(sql, appended, progress.clock());
+    EventRows.insert(sql, appended, checkpoint.clock());
     appended.clear();
   }
 
   /** Gives the event that was just appended its source's reservation, and lists it as due. */
-  void hold(Sql sql, Event event, Fact.Held held, Deflater packer) throws SQLException {
-    long key = Keys.of(number, assigned);
+  void hold(Sql sql, Event event, HistoryEvent.Held held, Deflater packer) throws SQLException {
+    long key = EventKeys.of(number, assigned);
     StoredForm.Line line =
         new StoredForm.Line(
-            (int) (key - Keys.block(key)),
-            new Moment(0, 0, event.recordedAt().toEpochMilli()),
+            (int) (key - EventKeys.block(key)),
+            new RouteTime(0, 0, event.recordedAt().toEpochMilli()),
             held);
     sql.update(ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(line), packer));
-    relist(sql, new Change(assigned, List.of(), null, Listing.HELD));
+    relist(sql, new DeliveryChange(assigned, List.of(), null, OpenDeliveryRow.HELD));
     heldAssigned++;
   }
 
@@ -150,8 +151,8 @@ final class StoredRoute implements RouteLedger {
   }
 
   @Override
-  public Progress progress() {
-    return progress;
+  public RouteCheckpoint checkpoint() {
+    return checkpoint;
   }
 
   @Override
@@ -160,48 +161,53 @@ final class StoredRoute implements RouteLedger {
   }
 
   @Override
-  public List<Recorded> range(long from, int limit) {
+  public List<Delivery> range(long from, int limit) {
     long last = Math.min(recorded, from + limit - 1);
-    return read(sql -> new Page(site).range(sql, Keys.of(number, from), Keys.of(number, last)));
+    return read(
+        sql ->
+            new EncodedPage(site)
+                .range(sql, EventKeys.of(number, from), EventKeys.of(number, last)));
   }
 
   @Override
-  public List<Recorded> at(List<Long> positions) {
+  public List<Delivery> at(List<Long> positions) {
     return read(
         sql ->
-            new Page(site)
-                .each(sql, positions.stream().map(position -> Keys.of(number, position)).toList()));
+            new EncodedPage(site)
+                .each(
+                    sql,
+                    positions.stream().map(position -> EventKeys.of(number, position)).toList()));
   }
 
   @Override
-  public List<Recorded> listedAs(long mark, long after, int limit) {
+  public List<Delivery> listedAs(long mark, long after, int limit) {
     return read(
         sql ->
-            new Page(site)
+            new EncodedPage(site)
                 .selected(
                     sql,
                     BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
                     limit,
                     number,
                     mark,
-                    Keys.of(number, after)));
+                    EventKeys.of(number, after)));
   }
 
   @Override
-  public List<Recorded> unsettled(long after, long before, int limit) {
+  public List<Delivery> unsettled(long after, long before, int limit) {
     return read(
         sql ->
-            new Page(site)
+            new EncodedPage(site)
                 .selected(
                     sql,
                     LISTED + "NOT settled ORDER BY event_key",
                     limit,
-                    Keys.of(number, after) + 1,
-                    Keys.of(number, before) - 1));
+                    EventKeys.of(number, after) + 1,
+                    EventKeys.of(number, before) - 1));
   }
 
   @Override
-  public List<Recorded> due(long now, int limit) {
+  public List<Delivery> due(long now, int limit) {
     return read(
         sql -> {
           List<Long> keys =
@@ -212,11 +218,11 @@ final class StoredRoute implements RouteLedger {
                   number,
                   now);
           Collections.sort(keys);
-          return new Page(site).each(sql, keys);
+          return new EncodedPage(site).each(sql, keys);
         });
   }
 
-  private List<Recorded> read(LedgerThread.Work<Page> query) {
+  private List<Delivery> read(LedgerThread.Work<EncodedPage> query) {
     return thread.readFirst(query).decode(unused -> name);
   }
 
@@ -229,11 +235,11 @@ final class StoredRoute implements RouteLedger {
                     BY_DUE + "due > 0 ORDER BY route, due, event_key",
                     row -> row.getLong(2),
                     number))
-        .orElse(Moment.NEVER);
+        .orElse(RouteTime.NEVER);
   }
 
   @Override
-  public void commit(Progress next, List<Change> changes) {
+  public void commit(RouteCheckpoint next, List<DeliveryChange> changes) {
     long commit = ++commits;
     List<Object[]> historyRows = historyRows(changes, commit);
     String json = StoredForm.write(next);
@@ -242,23 +248,24 @@ final class StoredRoute implements RouteLedger {
           for (Object[] row : historyRows) {
             sql.update(ADD_NOTES, row);
           }
-          for (Change change : changes) {
+          for (DeliveryChange change : changes) {
             relist(sql, change);
           }
           return sql.update(
               "UPDATE route SET progress = ?, commits = ? WHERE route = ?", json, commit, number);
         });
-    progress = next;
+    checkpoint = next;
   }
 
-  private List<Object[]> historyRows(List<Change> changes, long commit) {
+  private List<Object[]> historyRows(List<DeliveryChange> changes, long commit) {
     Map<Long, List<StoredForm.Line>> blocks = new LinkedHashMap<>();
-    for (Change change : changes) {
-      long key = Keys.of(number, change.position());
-      for (Note note : change.notes()) {
+    for (DeliveryChange change : changes) {
+      long key = EventKeys.of(number, change.position());
+      for (HistoryEntry entry : change.entries()) {
         blocks
-            .computeIfAbsent(Keys.block(key), unused -> new ArrayList<>())
-            .add(new StoredForm.Line((int) (key - Keys.block(key)), note.at(), note.fact()));
+            .computeIfAbsent(EventKeys.block(key), unused -> new ArrayList<>())
+            .add(
+                new StoredForm.Line((int) (key - EventKeys.block(key)), entry.at(), entry.event()));
       }
     }
     List<Object[]> rows = new ArrayList<>();
@@ -274,17 +281,17 @@ final class StoredRoute implements RouteLedger {
     return rows;
   }
 
-  private void relist(Sql sql, Change change) throws SQLException {
-    Listing after = change.after();
+  private void relist(Sql sql, DeliveryChange change) throws SQLException {
+    OpenDeliveryRow after = change.after();
     if (Objects.equals(change.before(), after)) {
       return;
     }
-    long key = Keys.of(number, change.position());
+    long key = EventKeys.of(number, change.position());
     if (after == null) {
       sql.update("DELETE FROM listing WHERE event_key = ?", key);
       return;
     }
-    String reason = after.reason() == null ? "" : StoredNames.of(after.reason());
+    String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
     String incident = Strings.nullToEmpty(after.incident());
     sql.update(
         change.before() == null

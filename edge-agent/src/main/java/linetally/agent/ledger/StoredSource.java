@@ -42,8 +42,8 @@ public final class StoredSource implements SourceLedger {
   }
 
   @Override
-  public List<Admission> foresee(List<Arrival> arrivals) {
-    return ledger.foresee(arrivals);
+  public List<RecordResult> preview(List<NewEvent> arrivals) {
+    return ledger.preview(arrivals);
   }
 
   @Override
@@ -52,7 +52,7 @@ public final class StoredSource implements SourceLedger {
   }
 
   @Override
-  public Optional<Recorded> find(ActionId actionId) {
+  public Optional<Delivery> find(ActionId actionId) {
     return ledger.find(actionId);
   }
 
@@ -91,7 +91,7 @@ public final class StoredSource implements SourceLedger {
   @Override
   public void eachMark(BiConsumer<String, String> visitor) {
     thread.run(
-        Keys.BLOCK,
+        EventKeys.BLOCK,
         sql -> {
           sql.scan(
               "SELECT name, mark FROM mark WHERE source = ?",
@@ -110,7 +110,7 @@ public final class StoredSource implements SourceLedger {
     return thread.run(
         Math.max(change.arrivals().size(), change.fingerprints().size()) + 1,
         sql -> {
-          if (recorder.admit(sql, change.arrivals()).contains(Admission.CONFLICT)) {
+          if (recorder.admit(sql, change.arrivals()).contains(RecordResult.CONFLICT)) {
             return false;
           }
           for (Gap gap : change.gaps()) {
@@ -163,7 +163,7 @@ public final class StoredSource implements SourceLedger {
                     "SELECT began, ended FROM backlog --DERBY-PROPERTIES"
                         + " constraint=backlog_by_end\n"
                         + " WHERE source = ? AND ended >= ? ORDER BY source, ended",
-                    Keys.BLOCK,
+                    EventKeys.BLOCK,
                     row -> new Backlog(row.getLong(1), row.getLong(2)),
                     name,
                     time))

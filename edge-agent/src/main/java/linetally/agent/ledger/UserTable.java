@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
 
@@ -10,12 +11,16 @@ public final class UserTable {
   /** What a user may do. In the console, each may do what those before it may. */
   public enum Role {
     /** Records and reads events. */
+    @JsonProperty("PRODUCER")
     PRODUCER,
     /** Reads everything. */
+    @JsonProperty("VIEWER")
     VIEWER,
     /** Reads everything, and decides. */
+    @JsonProperty("REVIEWER")
     REVIEWER,
     /** Whoever can read the data folder: does everything. It is not stored, and cannot be given. */
+    @JsonProperty("OWNER")
     OWNER
   }
 
@@ -40,7 +45,7 @@ public final class UserTable {
                 "INSERT INTO api_user (name, user_role, token_hash, password, added_at) VALUES (?,"
                     + " ?, ?, ?, ?)",
                 user.name(),
-                StoredNames.of(user.role()),
+                StoredForm.name(user.role()),
                 user.tokenHash(),
                 user.passwordHash(),
                 user.added().toEpochMilli()));
@@ -69,7 +74,7 @@ public final class UserTable {
                 row ->
                     new User(
                         row.getString(1),
-                        StoredNames.parse(Role.class, row.getString(2)),
+                        StoredForm.constant(Role.class, row.getString(2)),
                         row.getString(3),
                         row.getString(5),
                         Instant.ofEpochMilli(row.getLong(4)))));

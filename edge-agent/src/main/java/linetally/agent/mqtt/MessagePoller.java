@@ -19,11 +19,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
 import linetally.agent.settings.Section;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +76,7 @@ public final class MessagePoller {
 
   private final String filter;
   private final int brokerQueue;
-  private final RecordShape shape;
+  private final RecordMapping mapping;
   private final MessageRecords records;
 
   /** It outlasts its connection, because the next one finds the new, empty session present. */
@@ -102,10 +102,10 @@ public final class MessagePoller {
     filter = section.get("topic").as(Subscriber::checkedFilter);
     brokerQueue =
         section.find("broker-queue").map(size -> size.number(1, 999_999_999)).orElse(1_000);
-    shape = new RecordShape(section, plantZone);
+    mapping = new RecordMapping(section, plantZone);
     records =
         new MessageRecords(
-            shape,
+            mapping,
             section
                 .find("format")
                 .map(format -> format.oneOf("json", "text"))
@@ -117,8 +117,8 @@ public final class MessagePoller {
     return filter;
   }
 
-  public RecordShape shape() {
-    return shape;
+  public RecordMapping mapping() {
+    return mapping;
   }
 
   /**
@@ -134,85 +134,87 @@ public final class MessagePoller {
     newSession.set(true);
   }
 
-  private static Cursor cursor(Inlet inlet) {
-    return inlet.cursor(Cursor.class).orElse(new Cursor(null, false, 0, List.of(), 0));
+  private static Cursor cursor(SourceContext context) {
+    return context.cursor(Cursor.class).orElse(new Cursor(null, false, 0, List.of(), 0));
   }
 
   /** Returns how many milliseconds the next poll can wait. */
-  public long poll(Inlet inlet, Connection connection) throws IOException {
+  public long poll(SourceContext context, Connection connection) throws IOException {
     if (!started) {
-      killedWhileConnecting = cursor(inlet).connecting();
-      queued = cursor(inlet).queued();
-      expectConnection(inlet);
+      killedWhileConnecting = cursor(context).connecting();
+      queued = cursor(context).queued();
+      expectConnection(context);
       started = true;
     }
     Subscription subscription;
     try {
       subscription = connection.live();
     } catch (IOException e) {
-      expectConnection(inlet);
+      expectConnection(context);
       throw e;
     }
     if (probe == null || !subscription.equals(connected)) {
-      join(inlet);
+      join(context);
       connected = subscription;
-      probe = new QueueProbe(subscription, inlet.clocks());
+      probe = new QueueProbe(subscription, context.clocks());
       subscribed = false;
       subscribing =
           subscription.subscribe(
-              filter, Optional.ofNullable(Strings.emptyToNull(cursor(inlet).subscribed())));
-      heardAt = inlet.clocks().monotonic();
+              filter, Optional.ofNullable(Strings.emptyToNull(cursor(context).subscribed())));
+      heardAt = context.clocks().monotonic();
     }
     AtomicLong emptyAt = new AtomicLong();
-    List<Publication> messages = probe.take(emptyAt::set);
-    for (List<Publication> some :
+    List<ReceivedMessage> messages = probe.take(emptyAt::set);
+    for (List<ReceivedMessage> some :
         Lists.partition(
             messages, messages.stream().anyMatch(MessageRecords::mayBeLarge) ? 1 : WINDOW)) {
-      commit(some, inlet);
+      commit(some, context);
       subscription.acknowledge(some);
-      heardAt = inlet.clocks().monotonic();
+      heardAt = context.clocks().monotonic();
     }
     if (emptyAt.get() != 0) {
-      queueWasEmpty(inlet, emptyAt.get());
+      queueWasEmpty(context, emptyAt.get());
     }
-    if (subscribed || isSubscribed(subscription, inlet)) {
-      probe.askAfter(inlet.isAwaited() || queued > brokerQueue / 4 ? 0 : queued > 0 ? 1_000 : IDLE);
+    if (subscribed || isSubscribed(subscription, context)) {
+      probe.askAfter(
+          context.isAwaited() || queued > brokerQueue / 4 ? 0 : queued > 0 ? 1_000 : IDLE);
     }
     return subscribed && !probe.isWaiting() ? 200 : 50;
   }
 
   /** Stands in for a poll while the disk is down to its reserve. */
-  void whileFull(Inlet inlet) {
+  void whileFull(SourceContext context) {
     if (newSession.get()) {
-      join(inlet);
+      join(context);
     }
   }
 
-  private void expectConnection(Inlet inlet) {
-    Cursor cursor = cursor(inlet);
+  private void expectConnection(SourceContext context) {
+    Cursor cursor = cursor(context);
     if (!cursor.connecting()) {
-      inlet.commit(new Batch().cursor(cursor.session(cursor.subscribed(), true)));
+      context.commit(new SourceBatch().cursor(cursor.session(cursor.subscribed(), true)));
     }
     mayConnect = true;
   }
 
   /** Notes what a new connection says about the time without one. */
-  private void join(Inlet inlet) {
-    Cursor cursor = cursor(inlet);
+  private void join(SourceContext context) {
+    Cursor cursor = cursor(context);
     mayConnect = false;
     boolean fresh = newSession.getAndSet(false);
-    joinedAt = inlet.clocks().wall();
-    Batch batch = new Batch().cursor(cursor.session(fresh ? "" : cursor.subscribed(), false));
+    joinedAt = context.clocks().wall();
+    SourceBatch batch =
+        new SourceBatch().cursor(cursor.session(fresh ? "" : cursor.subscribed(), false));
     if (cursor.subscribed() == null && !fresh) {
       batch.cursor(cursor.session(filter, false));
       batch.gap(
-          inlet.gap(
+          context.gap(
               "The broker had a session for this source, so an earlier ledger has taken messages."
                   + " Those are not counted here."));
     } else if (!Strings.isNullOrEmpty(cursor.subscribed()) && (fresh || killedWhileConnecting)) {
       batch.cursor(cursor.session("", false));
       batch.gapUnlessNumbersGoOn(
-          inlet
+          context
               .gap(
                   fresh
                       ? "The broker has lost the session, and with it any messages that it held for"
@@ -221,10 +223,10 @@ public final class MessagePoller {
                           + " broker had kept the session.")
               .causedBy("session"));
     }
-    if (!cursor.qos0Topics().isEmpty() && cursor.lastQos0() > inlet.readUntil() - WEEK) {
-      batch.gapUnlessNumbersGoOn(inlet.gap(atQos0(cursor.qos0Topics().get(0))).causedBy("qos0"));
+    if (!cursor.qos0Topics().isEmpty() && cursor.lastQos0() > context.readUntil() - WEEK) {
+      batch.gapUnlessNumbersGoOn(context.gap(atQos0(cursor.qos0Topics().get(0))).causedBy("qos0"));
     }
-    inlet.commit(batch);
+    context.commit(batch);
     killedWhileConnecting = false;
   }
 
@@ -233,9 +235,10 @@ public final class MessagePoller {
         .formatted(topic);
   }
 
-  private boolean isSubscribed(Subscription subscription, Inlet inlet) throws IOException {
+  private boolean isSubscribed(Subscription subscription, SourceContext context)
+      throws IOException {
     CompletableFuture<Optional<String>> answer = requireNonNull(subscribing);
-    if (!answer.isDone() && inlet.clocks().monotonic() - heardAt < Subscriber.TIMEOUT) {
+    if (!answer.isDone() && context.clocks().monotonic() - heardAt < Subscriber.TIMEOUT) {
       return false;
     }
     Optional<String> fault =
@@ -246,35 +249,35 @@ public final class MessagePoller {
                     + ". Check its log and its access rules."));
     if (fault.isPresent()) {
       // It is tried again on a new connection, after a pause in which the fault shows.
-      if (inlet.clocks().monotonic() - heardAt > RETRY) {
+      if (context.clocks().monotonic() - heardAt > RETRY) {
         subscription.end();
       }
       throw new IOException(fault.get());
     }
-    Cursor cursor = cursor(inlet);
+    Cursor cursor = cursor(context);
     if (!filter.equals(cursor.subscribed())) {
-      Batch batch = new Batch().cursor(cursor.session(filter, false));
-      if ("".equals(cursor.subscribed()) && inlet.readUntil() != 0) {
+      SourceBatch batch = new SourceBatch().cursor(cursor.session(filter, false));
+      if ("".equals(cursor.subscribed()) && context.readUntil() != 0) {
         batch.gapUnlessNumbersGoOn(
-            inlet
+            context
                 .gap("The broker had no subscription for the agent, and kept no messages for it.")
                 .causedBy("session"));
       }
-      inlet.commit(batch);
+      context.commit(batch);
     }
     subscribed = true;
     return true;
   }
 
-  private void commit(List<Publication> messages, Inlet inlet) {
-    Cursor cursor = cursor(inlet);
-    long now = inlet.clocks().wall();
-    Batch batch = new Batch();
+  private void commit(List<ReceivedMessage> messages, SourceContext context) {
+    Cursor cursor = cursor(context);
+    long now = context.clocks().wall();
+    SourceBatch batch = new SourceBatch();
     Set<String> qos0Topics = new LinkedHashSet<>(cursor.qos0Topics());
     Set<String> unreadable = new HashSet<>();
     String lastAtQos0 = null;
     long before = queued;
-    for (Publication message : messages) {
+    for (ReceivedMessage message : messages) {
       queued += message.retained() ? 0 : 1;
       // An empty message only removes a retained one.
       if (!message.payload().hasRemaining()) {
@@ -290,31 +293,32 @@ public final class MessagePoller {
         lastAtQos0 = topic;
       }
       long origin = ThreadLocalRandom.current().nextLong();
-      for (Item item : records.read(message, now)) {
-        batch.add(item, origin);
+      for (SourceRecord record : records.read(message, now)) {
+        batch.add(record, origin);
         // Nothing tells one NOREAD from the next, and a case for each would have no end.
-        if (item.isUnreadable()
+        if (record.isUnreadable()
             && !message.retained()
-            && (!unreadable.add(item.id()) || inlet.known(item) != Inlet.Known.NOTHING)) {
+            && (!unreadable.add(record.id())
+                || context.known(record) != SourceContext.Known.NOTHING)) {
           batch.gap(
-              inlet
+              context
                   .gap(
                       "More messages have come that equal one that is held as unreadable. Each may"
                           + " stand for a part. "
-                          + item.detail())
+                          + record.detail())
                   .causedBy("unreadable"));
         }
       }
     }
     if (lastAtQos0 != null) {
-      long since = Math.max(cursor.lastQos0(), inlet.state().continuity().since());
+      long since = Math.max(cursor.lastQos0(), context.state().continuity().since());
       batch.gapUnlessNumbered(
           Gap.of(since == 0 ? joinedAt : since, now, atQos0(lastAtQos0)).causedBy("qos0"));
     }
     if (before / brokerQueue != queued / brokerQueue) {
-      batch.gapUnlessNumbersGoOn(queueMayHaveFilled(inlet));
+      batch.gapUnlessNumbersGoOn(queueMayHaveFilled(context));
     }
-    inlet.commit(
+    context.commit(
         batch.cursor(
             new Cursor(
                 cursor.subscribed(),
@@ -324,20 +328,20 @@ public final class MessagePoller {
                 lastAtQos0 == null ? cursor.lastQos0() : now)));
   }
 
-  private Gap queueMayHaveFilled(Inlet inlet) {
-    return inlet
+  private Gap queueMayHaveFilled(SourceContext context) {
+    return context
         .gap(
             "%d messages or more were waiting or came without a pause, so the broker's queue may have filled and dropped others. If the broker keeps more, say so in the source's broker-queue."
                 .formatted(brokerQueue))
         .causedBy("queue");
   }
 
-  private void queueWasEmpty(Inlet inlet, long time) {
-    Cursor cursor = cursor(inlet);
+  private void queueWasEmpty(SourceContext context, long time) {
+    Cursor cursor = cursor(context);
     // A small count can wait for the next message's commit.
     if (queued > 0 && queued >= brokerQueue / 10) {
-      Batch batch =
-          new Batch()
+      SourceBatch batch =
+          new SourceBatch()
               .cursor(
                   new Cursor(
                       cursor.subscribed(),
@@ -345,10 +349,10 @@ public final class MessagePoller {
                       0,
                       cursor.qos0Topics(),
                       cursor.lastQos0()));
-      inlet.commit(
-          queued >= brokerQueue ? batch.gapUnlessNumbersGoOn(queueMayHaveFilled(inlet)) : batch);
+      context.commit(
+          queued >= brokerQueue ? batch.gapUnlessNumbersGoOn(queueMayHaveFilled(context)) : batch);
     }
     queued = 0;
-    inlet.caughtUp(time);
+    context.caughtUp(time);
   }
 }

@@ -9,36 +9,36 @@ import java.util.List;
 import java.util.Map;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Offers;
-import linetally.agent.record.Clues;
+import linetally.agent.intake.RequestBatch;
 import linetally.agent.record.DecimalMarks;
-import linetally.agent.record.Item;
 import linetally.agent.record.JsonRecords;
-import linetally.agent.record.RecordShape;
+import linetally.agent.record.ReadHints;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
 
 /**
  * Reads the records of a device's message.
  *
  * @param plainText whether the message is one text, and not JSON
  */
-record MessageRecords(RecordShape shape, boolean plainText) {
+record MessageRecords(RecordMapping mapping, boolean plainText) {
   /**
    * Whether the message needs a commit of its own. One that does not start as an object may be a
    * list.
    */
-  static boolean mayBeLarge(Publication message) {
+  static boolean mayBeLarge(ReceivedMessage message) {
     int size = message.payload().remaining();
     return size > 8 * 1024
         || (size > 100 && message.payload().get(message.payload().position()) != '{');
   }
 
-  List<Item> read(Publication message, long now) {
+  List<SourceRecord> read(ReceivedMessage message, long now) {
     String place = "A message on " + message.topic();
     Map<String, String> extra = Map.of("topic", message.topic());
     String text = UTF_8.decode(message.payload().duplicate()).toString();
     if (text.indexOf('\uFFFD') >= 0) {
       return List.of(
-          Item.unreadable(message.topic() + text, text, place + ": It is not UTF-8 text."));
+          SourceRecord.unreadable(message.topic() + text, text, place + ": It is not UTF-8 text."));
     }
     try {
       JsonNode value = plainText ? textRecord(text) : JsonRecords.parse(text);
@@ -47,29 +47,29 @@ record MessageRecords(RecordShape shape, boolean plainText) {
       if (!value.isArray()) {
         return List.of(item(value, extra, writtenAt));
       }
-      if (value.size() > Offers.MAX_EVENTS) {
+      if (value.size() > RequestBatch.MAX_EVENTS) {
         throw BadEvent.malformed(
             "It has %d records, and the limit is 1,000.".formatted(value.size()));
       }
-      String identity = Item.unreadableId(extra + text);
-      List<Item> items = new ArrayList<>();
+      String identity = SourceRecord.unreadableId(extra + text);
+      List<SourceRecord> items = new ArrayList<>();
       for (JsonNode record : value) {
         try {
           items.add(item(record, extra, writtenAt));
         } catch (BadEvent e) {
           items.add(
-              Item.unreadable(
+              SourceRecord.unreadable(
                   identity + items.size(),
                   record.toString(),
                   "%s, record %d: %s".formatted(place, items.size() + 1, e.getMessage())));
         }
       }
       // A list of something else, such as a curve, is one case.
-      return items.size() > 1 && items.stream().allMatch(Item::isUnreadable)
-          ? List.of(Item.unreadable(extra + text, text, items.get(0).detail()))
+      return items.size() > 1 && items.stream().allMatch(SourceRecord::isUnreadable)
+          ? List.of(SourceRecord.unreadable(extra + text, text, items.get(0).detail()))
           : items;
     } catch (BadEvent e) {
-      return List.of(Item.unreadable(extra + text, text, place + ": " + e.getMessage()));
+      return List.of(SourceRecord.unreadable(extra + text, text, place + ": " + e.getMessage()));
     }
   }
 
@@ -79,9 +79,11 @@ record MessageRecords(RecordShape shape, boolean plainText) {
     return Json.object().put("text", bare);
   }
 
-  private Item item(JsonNode value, Map<String, String> extra, long writtenAt) throws BadEvent {
+  private SourceRecord item(JsonNode value, Map<String, String> extra, long writtenAt)
+      throws BadEvent {
     ObjectNode record = JsonRecords.object(value);
-    return shape.read(
-        record, new Clues(extra, false, shape.learn(DecimalMarks.NONE, record), 0, writtenAt));
+    return mapping.read(
+        record,
+        new ReadHints(extra, false, mapping.learn(DecimalMarks.NONE, record), 0, writtenAt));
   }
 }

@@ -5,10 +5,10 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Failures;
+import linetally.agent.delivery.Reconnector;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Expiry;
-import linetally.agent.settings.Peer;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -29,7 +29,7 @@ public record MqttBroker(
     @Nullable String user,
     @Nullable Secret password,
     @Nullable Tls tls)
-    implements Peer {
+    implements ConnectionSettings {
 
   public static MqttBroker read(String name, Section section, String defaultClientId) {
     section.allow(
@@ -70,21 +70,21 @@ public record MqttBroker(
         Tls.client("connection " + name, section, secure, "ssl"));
   }
 
-  Dialer.Unreachable unreachable(IOException cause) {
-    return new Dialer.Unreachable(
+  Reconnector.Unreachable unreachable(IOException cause) {
+    return new Reconnector.Unreachable(
         "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-            .formatted(url, Causes.of(cause), name));
+            .formatted(url, Failures.describe(cause), name));
   }
 
   /** Something to try on a connection. */
-  interface Visit {
+  interface Check {
     int run(Session session) throws IOException;
   }
 
   /**
    * Connects with a clean session and an id of its own, so that a running agent is not disturbed.
    */
-  int visit(Visit visit) throws IOException {
+  int check(Check check) throws IOException {
     Sockets sockets = new Sockets(this);
     Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);
     boolean connected = false;
@@ -93,7 +93,7 @@ public record MqttBroker(
         throw new IOException("it allows only QoS 0, which has no acknowledgement");
       }
       connected = true;
-      return visit.run(session);
+      return check.run(session);
     } catch (IOException e) {
       sockets.cut();
       throw new IOException(unreachable(e).getMessage(), e);
@@ -105,7 +105,7 @@ public record MqttBroker(
 
   @Override
   public Optional<Instant> reach() throws IOException {
-    visit(session -> 0);
+    check(session -> 0);
     return Optional.empty();
   }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.receiver.Feed;
 import linetally.agent.receiver.Message;
 import linetally.agent.settings.Setting;
@@ -20,7 +20,7 @@ public final class MqttFeed implements Feed {
 
   private final String filter;
   private final Semaphore news = new Semaphore(0);
-  private final Dialer<Subscriber> dialer;
+  private final Reconnector<Subscriber> reconnector;
   private @Nullable Subscriber asked;
 
   /** What is wrong with the subscription, or nothing. */
@@ -28,8 +28,8 @@ public final class MqttFeed implements Feed {
 
   public MqttFeed(MqttBroker broker, Setting topic) {
     this.filter = topic.as(Subscriber::checkedFilter);
-    this.dialer =
-        new Dialer<>(
+    this.reconnector =
+        new Reconnector<>(
             "receiver",
             () ->
                 Subscriber.connect(
@@ -37,8 +37,8 @@ public final class MqttFeed implements Feed {
   }
 
   @Override
-  public Delivery take() throws IOException {
-    Subscriber subscriber = dialer.live();
+  public Batch take() throws IOException {
+    Subscriber subscriber = reconnector.live();
     if (!subscriber.equals(asked)) {
       asked = subscriber;
       subscription = subscriber.subscribe(filter, Optional.empty());
@@ -56,8 +56,8 @@ public final class MqttFeed implements Feed {
     boolean unused =
         subscriber.hasMessages()
             || Uninterruptibles.tryAcquireUninterruptibly(news, Duration.ofMillis(200));
-    List<Publication> arrivals = subscriber.take();
-    return new Delivery(
+    List<ReceivedMessage> arrivals = subscriber.take();
+    return new Batch(
         arrivals.stream()
             .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
             .toList(),
@@ -66,6 +66,6 @@ public final class MqttFeed implements Feed {
 
   @Override
   public void close() {
-    dialer.close();
+    reconnector.close();
   }
 }

@@ -4,36 +4,37 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Dialer;
-import linetally.agent.intake.Inlet;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.intake.Source;
-import linetally.agent.record.RecordShape;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.record.RecordMapping;
 import linetally.agent.settings.Section;
 
 /** A persistent subscription to the messages of devices. */
 public final class MqttSource implements Source {
   public static final List<String> KEYS =
       Stream.concat(
-              RecordShape.KEYS.stream(), Stream.of("connection", "topic", "format", "broker-queue"))
+              RecordMapping.KEYS.stream(),
+              Stream.of("connection", "topic", "format", "broker-queue"))
           .toList();
 
   private final MqttBroker broker;
   private final String clientId;
   private final MessagePoller poller;
-  private final Dialer<Subscriber> dialer;
+  private final Reconnector<Subscriber> reconnector;
   private volatile Runnable wake = () -> {};
 
   public MqttSource(String name, MqttBroker broker, Section section, ZoneId plantZone) {
     this.broker = broker;
     this.clientId = broker.clientId() + "-in-" + name.replace('/', '.');
     this.poller = new MessagePoller(section, plantZone);
-    this.dialer = new Dialer<>(name, this::connect);
+    this.reconnector = new Reconnector<>(name, this::connect);
   }
 
-  private Subscriber connect() throws Dialer.Unreachable {
+  private Subscriber connect() throws Reconnector.Unreachable {
     if (!poller.mayConnect()) {
       wake.run();
-      throw new Dialer.Unreachable("the connection has ended, and is being made again.");
+      throw new Reconnector.Unreachable("the connection has ended, and is being made again.");
     }
     Subscriber subscriber =
         Subscriber.connect(broker, clientId, MessagePoller.WINDOW, () -> wake.run());
@@ -52,7 +53,7 @@ public final class MqttSource implements Source {
       int code =
           filter.startsWith("$")
               ? 1
-              : broker.visit(session -> session.subscribe(filter, Subscriber.TIMEOUT));
+              : broker.check(session -> session.subscribe(filter, Subscriber.TIMEOUT));
       return Subscriber.refusal(code, filter).stream().toList();
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));
@@ -65,22 +66,22 @@ public final class MqttSource implements Source {
   }
 
   @Override
-  public long poll(Inlet inlet) throws IOException {
-    return poller.poll(inlet, dialer::live);
+  public long poll(SourceContext context) throws IOException {
+    return poller.poll(context, reconnector::live);
   }
 
   @Override
-  public void whileFull(Inlet inlet) {
-    poller.whileFull(inlet);
+  public void whileFull(SourceContext context) {
+    poller.whileFull(context);
   }
 
   @Override
-  public RecordShape shape() {
-    return poller.shape();
+  public RecordMapping mapping() {
+    return poller.mapping();
   }
 
   @Override
   public void close() {
-    dialer.close();
+    reconnector.close();
   }
 }

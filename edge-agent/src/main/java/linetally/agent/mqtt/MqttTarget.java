@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.delivery.Target;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
@@ -25,7 +25,7 @@ public final class MqttTarget implements Target {
   private final String clientId;
   private final Topic topic;
   private final @Nullable JsonTemplate payload;
-  private final Dialer<Publisher> dialer;
+  private final Reconnector<Publisher> reconnector;
   private final AtomicInteger takeovers = new AtomicInteger();
 
   /** An event as it goes to the broker. */
@@ -37,8 +37,8 @@ public final class MqttTarget implements Target {
     this.clientId = broker.clientId() + "-" + route;
     this.topic = section.get("topic").as(Topic::new);
     this.payload = section.find("payload").map(Setting::template).orElse(null);
-    this.dialer =
-        new Dialer<>(
+    this.reconnector =
+        new Reconnector<>(
             route, () -> watched(Publisher.connect(broker, clientId, sendTimeout, this::message)));
   }
 
@@ -107,13 +107,13 @@ public final class MqttTarget implements Target {
   }
 
   @Override
-  public Link link() {
-    Publisher publisher = dialer.connection();
-    return publisher == null ? dialer.otherwise() : publisher;
+  public ConnectionState state() {
+    Publisher publisher = reconnector.connection();
+    return publisher == null ? reconnector.otherwise() : publisher;
   }
 
   @Override
   public void close() {
-    dialer.close();
+    reconnector.close();
   }
 }

@@ -11,20 +11,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Failures;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.Words;
 
 /**
  * One connection to the broker, with a sliding window of publishes. Anything unexpected ends the
  * connection: what Paho had been given is then unknown, and what it had not is not sent.
  */
-final class Publisher implements Link.Up, Dialer.Connection {
+final class Publisher implements ConnectionState.Up, Reconnector.Connection {
   private static final long LEAST_CONNECT_TIMEOUT = 3_000;
 
   /**
@@ -59,7 +59,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
   }
 
   static Publisher connect(MqttBroker broker, String clientId, long sendTimeout, Renderer renderer)
-      throws Dialer.Unreachable {
+      throws Reconnector.Unreachable {
     Publisher publisher = null;
     try {
       publisher = new Publisher(broker, clientId, sendTimeout, renderer);
@@ -79,8 +79,8 @@ final class Publisher implements Link.Up, Dialer.Connection {
   }
 
   @Override
-  public List<CompletableFuture<Outcome>> send(List<Event> events) {
-    List<CompletableFuture<Outcome>> outcomes = events.stream().map(this::enqueue).toList();
+  public List<CompletableFuture<SendResult>> send(List<Event> events) {
+    List<CompletableFuture<SendResult>> outcomes = events.stream().map(this::enqueue).toList();
     pump();
     var unused =
         CompletableFuture.allOf(outcomes.toArray(new CompletableFuture<?>[0]))
@@ -94,26 +94,26 @@ final class Publisher implements Link.Up, Dialer.Connection {
     return outcomes;
   }
 
-  private CompletableFuture<Outcome> enqueue(Event event) {
+  private CompletableFuture<SendResult> enqueue(Event event) {
     MqttTarget.Message message;
     try {
       message = renderer.render(event.fields());
     } catch (BadEvent | RuntimeException e) {
-      return CompletableFuture.completedFuture(Outcome.rejected(Causes.of(e)));
+      return CompletableFuture.completedFuture(SendResult.eventRejected(Failures.describe(e)));
     }
     long size =
         (long) OVERHEAD + Utf8.encodedLength(message.topic()) + message.payload().remaining();
     // Paho checks against the wrong limit, and the broker would disconnect.
     if (size > terms.maxPacket()) {
       return CompletableFuture.completedFuture(
-          Outcome.rejected(
+          SendResult.eventRejected(
               "The message has %d bytes, and the broker takes at most %d. Put less in the field data, or raise the broker's limit."
                   .formatted(size, terms.maxPacket())));
     }
     Publish publish = new Publish(message);
     synchronized (this) {
       if (ended.isDone()) {
-        return CompletableFuture.completedFuture(Outcome.notSent(ended.join()));
+        return CompletableFuture.completedFuture(SendResult.notSent(ended.join()));
       }
       queued.add(publish);
     }
@@ -134,7 +134,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
           end("the connection was lost");
         }
       } catch (IOException | RuntimeException e) {
-        end("publishing failed: " + Causes.of(e));
+        end("publishing failed: " + Failures.describe(e));
       }
     }
   }
@@ -154,8 +154,8 @@ final class Publisher implements Link.Up, Dialer.Connection {
   private synchronized void end(String cause) {
     sockets.cut();
     ended.complete(cause);
-    unacknowledged.forEach(publish -> publish.outcome.complete(Outcome.unknown(cause)));
-    queued.forEach(publish -> publish.outcome.complete(Outcome.notSent(cause)));
+    unacknowledged.forEach(publish -> publish.outcome.complete(SendResult.unknown(cause)));
+    queued.forEach(publish -> publish.outcome.complete(SendResult.notSent(cause)));
     unacknowledged.clear();
     queued.clear();
   }
@@ -163,25 +163,26 @@ final class Publisher implements Link.Up, Dialer.Connection {
   /**
    * MQTT 5, section 3.4.2.1. Only codes that a broker gives before it routes count as no effect.
    */
-  private Outcome outcome(int code, String topic) {
+  private SendResult outcome(int code, String topic) {
     String user = broker.user() == null ? "this client" : "user " + broker.user();
     return switch (code) {
-      case 0x00 -> Outcome.accepted("acknowledged by the broker");
+      case 0x00 -> SendResult.accepted("acknowledged by the broker");
       // A rule engine or a plug-in may still have consumed it.
       case 0x10 ->
-          Outcome.accepted("acknowledged by the broker, which has no subscriber for the topic");
+          SendResult.accepted("acknowledged by the broker, which has no subscriber for the topic");
       case 0x87 ->
-          Outcome.refused(
+          SendResult.routeRejected(
               "the broker refused topic %s (not authorised). Check its access rules for %s"
                   .formatted(topic, user));
       case 0x97 ->
-          Outcome.refused(
+          SendResult.routeRejected(
               "the broker refused topic %s (quota exceeded). Check its limits for %s"
                   .formatted(topic, user));
       case 0x90 ->
-          Outcome.rejected("The broker does not accept the topic name %s.".formatted(topic));
-      case 0x99 -> Outcome.rejected("The broker does not accept the payload's format.");
-      default -> Outcome.unknown("the broker answered with code 0x%02X".formatted(code));
+          SendResult.eventRejected(
+              "The broker does not accept the topic name %s.".formatted(topic));
+      case 0x99 -> SendResult.eventRejected("The broker does not accept the payload's format.");
+      default -> SendResult.unknown("the broker answered with code 0x%02X".formatted(code));
     };
   }
 
@@ -198,7 +199,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
 
   private final class Publish implements Session.Listener {
     final MqttTarget.Message message;
-    final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+    final CompletableFuture<SendResult> outcome = new CompletableFuture<>();
 
     Publish(MqttTarget.Message message) {
       this.message = message;
@@ -215,7 +216,7 @@ final class Publisher implements Link.Up, Dialer.Connection {
 
     @Override
     public void failed(Throwable cause) {
-      end("the connection was lost: " + Causes.of(cause));
+      end("the connection was lost: " + Failures.describe(cause));
     }
   }
 }

@@ -54,12 +54,12 @@ final class QueueProbe {
    * Takes the next messages, and tells of a time at which the queue was empty, if it has just
    * learned of one.
    */
-  List<Publication> take(LongConsumer onEmpty) {
+  List<ReceivedMessage> take(LongConsumer onEmpty) {
     long now = clocks.monotonic();
     if (answer != null && answer.isDone() && answeredAt == null) {
       answeredAt = now;
     }
-    List<Publication> messages = subscription.take();
+    List<ReceivedMessage> messages = subscription.take();
     int count = (int) messages.stream().filter(message -> message.id() != 0).count();
     window = Math.max(window, count);
     arrived += count;

@@ -22,7 +22,7 @@ interface Session {
    * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to
    * the broker.
    */
-  record Inbox(int window, Consumer<Publication> arrivals) {}
+  record Inbox(int window, Consumer<ReceivedMessage> arrivals) {}
 
   /** Told on Paho's threads, where it must not block. */
   interface Listener {

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.exchange.Inbox;
 import linetally.agent.web.Listener;
 import org.eclipse.paho.client.mqttv3.IMqttActionListener;
@@ -157,7 +157,7 @@ final class Session3 implements Session, MqttCallback {
 
   @Override
   public void connectionLost(Throwable cause) {
-    onLost.accept(Causes.of(cause));
+    onLost.accept(Failures.describe(cause));
   }
 
   @Override
@@ -166,7 +166,7 @@ final class Session3 implements Session, MqttCallback {
       inbox
           .arrivals()
           .accept(
-              new Publication(
+              new ReceivedMessage(
                   message.getQos() == 0 ? 0 : message.getId(),
                   topic,
                   ByteBuffer.wrap(message.getPayload()),

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.exchange.Inbox;
 import linetally.agent.web.Listener;
 import org.eclipse.paho.mqttv5.client.IMqttToken;
@@ -177,13 +177,13 @@ final class Session5 implements Session, MqttCallback {
   public void disconnected(MqttDisconnectResponse response) {
     onLost.accept(
         response.getException() != null
-            ? Causes.of(response.getException())
+            ? Failures.describe(response.getException())
             : "the broker disconnected with code 0x%02X".formatted(response.getReturnCode()));
   }
 
   @Override
   public void mqttErrorOccurred(MqttException cause) {
-    onLost.accept(Causes.of(cause));
+    onLost.accept(Failures.describe(cause));
   }
 
   @Override
@@ -192,7 +192,7 @@ final class Session5 implements Session, MqttCallback {
       inbox
           .arrivals()
           .accept(
-              new Publication(
+              new ReceivedMessage(
                   message.getQos() == 0 ? 0 : message.getId(),
                   topic,
                   ByteBuffer.wrap(message.getPayload()),

@@ -12,20 +12,20 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Failures;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.delivery.Threads;
 
 /**
  * One connection of a persistent session. An acknowledgement is valid only on the connection that
  * its message came by.
  */
-final class Subscriber implements Dialer.Connection, Subscription {
+final class Subscriber implements Reconnector.Connection, Subscription {
   static final long TIMEOUT = 10_000;
   private static final long BEHIND_A_BACKLOG = Duration.ofHours(1).toMillis();
   private static final int MAX_BYTES = 8 * 1024 * 1024;
 
-  private final BlockingQueue<Publication> queue;
+  private final BlockingQueue<ReceivedMessage> queue;
   private final AtomicInteger bytes = new AtomicInteger();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final Sockets sockets;
@@ -50,7 +50,7 @@ final class Subscriber implements Dialer.Connection, Subscription {
    * @param wake told, on any thread, of each message
    */
   static Subscriber connect(MqttBroker broker, String clientId, int window, Runnable wake)
-      throws Dialer.Unreachable {
+      throws Reconnector.Unreachable {
     Subscriber subscriber = null;
     try {
       subscriber = new Subscriber(broker, clientId, window, wake);
@@ -91,7 +91,7 @@ final class Subscriber implements Dialer.Connection, Subscription {
   }
 
   /** Waiting here is the back-pressure. */
-  private void arrive(Publication arrival) {
+  private void arrive(ReceivedMessage arrival) {
     while ((bytes.get() > MAX_BYTES || !queue.offer(arrival)) && !ended.isDone()) {
       wake.run();
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
@@ -109,17 +109,17 @@ final class Subscriber implements Dialer.Connection, Subscription {
   }
 
   @Override
-  public List<Publication> take() {
-    List<Publication> arrivals = new ArrayList<>();
+  public List<ReceivedMessage> take() {
+    List<ReceivedMessage> arrivals = new ArrayList<>();
     queue.drainTo(arrivals);
     arrivals.forEach(arrival -> bytes.addAndGet(-arrival.payload().capacity()));
     return arrivals;
   }
 
   @Override
-  public void acknowledge(List<Publication> arrivals) {
+  public void acknowledge(List<ReceivedMessage> arrivals) {
     try {
-      for (Publication arrival : arrivals) {
+      for (ReceivedMessage arrival : arrivals) {
         if (arrival.id() != 0) {
           session.acknowledge(arrival.id());
         }
@@ -153,7 +153,7 @@ final class Subscriber implements Dialer.Connection, Subscription {
       end();
       return Optional.of(
           "subscribing to %s failed (%s). Check the broker's access rules."
-              .formatted(filter, Causes.of(e)));
+              .formatted(filter, Failures.describe(e)));
     }
   }
 

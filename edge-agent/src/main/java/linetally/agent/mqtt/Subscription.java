@@ -7,12 +7,12 @@ import java.util.concurrent.CompletableFuture;
 /** One connection of a persistent session, as a source uses it. */
 public interface Subscription {
 
-  List<Publication> take();
+  List<ReceivedMessage> take();
 
   /**
    * If that fails, the connection ends. The broker then delivers them again, and they are repeats.
    */
-  void acknowledge(List<Publication> messages);
+  void acknowledge(List<ReceivedMessage> messages);
 
   /**
    * Subscribes, in place of an earlier filter if one is given. The answer is why that failed, if it

@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.util.CertificateUtil;
 import org.eclipse.milo.opcua.stack.core.util.SelfSignedCertificateBuilder;
@@ -69,7 +69,9 @@ public record Certificates(Path folder, String site, String agent) {
             certificate);
       } catch (Exception e) {
         throw new IOException(
-            "The agent's certificate in %s cannot be used (%s).".formatted(file, Causes.of(e)), e);
+            "The agent's certificate in %s cannot be used (%s)."
+                .formatted(file, Failures.describe(e)),
+            e);
       }
     }
   }

@@ -1,11 +1,12 @@
 package linetally.agent.opcua;
 
+import org.yaml.snakeyaml.nodes.Tag;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Source;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.plc.Counter;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -65,18 +66,18 @@ public final class CounterSource implements Source {
 
   @Override
   public List<String> check() {
-    return new Inspection(endpoint).integer(node, false).faults();
+    return new TagCheck(endpoint).integer(node, false).faults();
   }
 
   @Override
-  public long poll(Inlet inlet) throws IOException {
+  public long poll(SourceContext context) throws IOException {
     Tags tags = new Tags(endpoint.connection(), HandshakeSource.TIMEOUT);
     if (tag == null || !tags.connection().equals(described)) {
       tag = tags.describe(node);
       described = tags.connection();
     }
     long modulus = configuredModulus == 0 ? Tags.range(tag).size() : configuredModulus;
-    long askedAt = inlet.clocks().wall();
+    long askedAt = context.clocks().wall();
     long value = Tags.whole(tag, tags.read(List.of(tag)).get(0));
     if (configuredModulus != 0 && (value < 0 || value >= modulus)) {
       throw new IOException(
@@ -84,7 +85,7 @@ public final class CounterSource implements Source {
               .formatted(tag.name(), value, modulus));
     }
     if (counter == null) {
-      counter = new Counter(inlet, modulus, rate, poll);
+      counter = new Counter(context, modulus, rate, poll);
     }
     counter.take(Math.floorMod(value, modulus), askedAt);
     return poll;

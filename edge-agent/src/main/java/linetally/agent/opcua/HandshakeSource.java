@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Source;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.plc.HandshakePoller;
 import linetally.agent.plc.Range;
 import linetally.agent.plc.StationTags;
@@ -93,7 +93,7 @@ public final class HandshakeSource implements Source {
 
   @Override
   public List<String> check() {
-    Inspection nodes = new Inspection(endpoint);
+    TagCheck nodes = new TagCheck(endpoint);
     controls.forEach(
         (key, node) -> {
           switch (key) {
@@ -110,13 +110,13 @@ public final class HandshakeSource implements Source {
 
   @Override
   public List<String> warnings() {
-    Inspection nodes = new Inspection(endpoint);
+    TagCheck nodes = new TagCheck(endpoint);
     Optional.ofNullable(controls.get("time")).ifPresent(node -> nodes.time(node, timeTag));
     return nodes.warnings();
   }
 
   @Override
-  public long poll(Inlet inlet) throws IOException {
+  public long poll(SourceContext context) throws IOException {
     UaConnection connection = endpoint.connection();
     try {
       if (station == null || !station.tags.connection().equals(connection)) {
@@ -124,7 +124,7 @@ public final class HandshakeSource implements Source {
         endpoint.watch().add(connection, station.sequence, wake);
       }
       if (poller == null) {
-        poller = new HandshakePoller(inlet);
+        poller = new HandshakePoller(context);
       }
       long pause = poller.poll(station);
       station.beat();

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import linetally.agent.delivery.Entry;
 import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -58,7 +58,7 @@ public final class HistoryQuery extends TagQuery {
   }
 
   @Override
-  List<Entry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
+  List<StoreEntry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
       throws IOException {
     aborted = false;
     Instant now = Instant.now();
@@ -73,7 +73,7 @@ public final class HistoryQuery extends TagQuery {
                 new DateTime(now.plus(skew).plus(Duration.ofDays(1))),
                 uint(PAGE),
                 false));
-    List<Entry> entries = new ArrayList<>();
+    List<StoreEntry> entries = new ArrayList<>();
     Set<ActionId> found = new HashSet<>();
     Optional<ActionId> previous = Optional.empty();
     String hole = "";
@@ -99,7 +99,7 @@ public final class HistoryQuery extends TagQuery {
                   ? value.getServerTime()
                   : value.getSourceTime();
           entries.add(
-              new Entry(
+              new StoreEntry(
                   actionId.get().text(),
                   time == null ? null : time.getJavaInstant().toString(),
                   Map.of()));

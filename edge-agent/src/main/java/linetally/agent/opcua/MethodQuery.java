@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.Section;
@@ -42,15 +42,15 @@ public final class MethodQuery implements QueryStore.Query {
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
+  public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
     UaConnection connection;
     try {
       connection = endpoint.connection();
     } catch (IOException e) {
-      throw new StoreFault(Causes.of(e));
+      throw new StoreFault(Failures.describe(e));
     }
     Signature lookup = signature(connection);
-    List<Entry> entries = new ArrayList<>();
+    List<StoreEntry> entries = new ArrayList<>();
     for (List<ActionId> part : Lists.partition(actionIds, connection.maxCalls())) {
       UaConnection.Reply reply =
           connection
@@ -68,7 +68,7 @@ public final class MethodQuery implements QueryStore.Query {
         for (Object entryId : entryIds(((UaConnection.Reply.Answered) reply).results().get(i))) {
           String text = EntryIds.of(entryId);
           if (text != null) {
-            entries.add(new Entry(part.get(i).text(), text, Map.of()));
+            entries.add(new StoreEntry(part.get(i).text(), text, Map.of()));
           }
         }
       }

@@ -8,15 +8,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Target;
 import linetally.agent.delivery.Threads;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.JsonTemplate;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.SendResult;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
@@ -37,8 +37,8 @@ public final class MethodTarget implements Target {
   private final Statuses statuses;
   private final long sendTimeout;
   private @Nullable UaConnection described;
-  private CompletableFuture<Link> link = new CompletableFuture<>();
-  private Link last = new Link.Connecting();
+  private CompletableFuture<ConnectionState> link = new CompletableFuture<>();
+  private ConnectionState last = new ConnectionState.Connecting();
   private long describedAt;
 
   public MethodTarget(UaEndpoint endpoint, Section section, long sendTimeout) {
@@ -94,13 +94,13 @@ public final class MethodTarget implements Target {
 
   /** The link is up only once this session's signature of the method has been read. */
   @Override
-  public Link link() {
-    UaConnection connection = endpoint.dialer().connection();
+  public ConnectionState state() {
+    UaConnection connection = endpoint.reconnector().connection();
     if (connection == null) {
-      return endpoint.dialer().otherwise();
+      return endpoint.reconnector().otherwise();
     }
     if (!connection.equals(described)) {
-      last = new Link.Connecting();
+      last = new ConnectionState.Connecting();
       describe(connection);
     } else if (link.isDone()) {
       last = link.join();
@@ -116,14 +116,14 @@ public final class MethodTarget implements Target {
     described = connection;
     describedAt = System.nanoTime();
     link =
-        CompletableFuture.<Link>supplyAsync(
+        CompletableFuture.<ConnectionState>supplyAsync(
                 () -> new Caller(connection, method.read(connection)),
                 work -> Threads.daemon("describe-" + endpoint.name(), work).start())
             .exceptionally(
                 failure ->
                     connection.ended().isDone()
-                        ? new Link.Connecting()
-                        : new Link.Down(unusable(failure)));
+                        ? new ConnectionState.Connecting()
+                        : new ConnectionState.Down(unusable(failure)));
   }
 
   @Override
@@ -152,7 +152,7 @@ public final class MethodTarget implements Target {
   public void close() {}
 
   /** The method in one session. */
-  private final class Caller implements Link.Up {
+  private final class Caller implements ConnectionState.Up {
     /** Small enough for the message size of a small PLC. A larger event goes alone. */
     private static final int REQUEST_BYTES = 32 * 1024;
 
@@ -196,13 +196,13 @@ public final class MethodTarget implements Target {
     }
 
     @Override
-    public List<CompletableFuture<Outcome>> send(List<Event> events) {
-      List<CompletableFuture<Outcome>> outcomes = new ArrayList<>();
+    public List<CompletableFuture<SendResult>> send(List<Event> events) {
+      List<CompletableFuture<SendResult>> outcomes = new ArrayList<>();
       List<CallMethodRequest> calls = new ArrayList<>();
-      List<CompletableFuture<Outcome>> waiting = new ArrayList<>();
+      List<CompletableFuture<SendResult>> waiting = new ArrayList<>();
       int bytes = 0;
       for (Event event : events) {
-        CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+        CompletableFuture<SendResult> outcome = new CompletableFuture<>();
         outcomes.add(outcome);
         if (calls.size() == connection.maxCalls() || bytes + event.json().length > REQUEST_BYTES) {
           flush(calls, waiting);
@@ -213,7 +213,7 @@ public final class MethodTarget implements Target {
           waiting.add(outcome);
           bytes += event.json().length;
         } catch (BadEvent | RuntimeException e) {
-          outcome.complete(Outcome.rejected(Causes.of(e)));
+          outcome.complete(SendResult.eventRejected(Failures.describe(e)));
         }
       }
       flush(calls, waiting);
@@ -229,8 +229,8 @@ public final class MethodTarget implements Target {
       return signature.call(values);
     }
 
-    private void flush(List<CallMethodRequest> calls, List<CompletableFuture<Outcome>> waiting) {
-      List<CompletableFuture<Outcome>> outcomes = List.copyOf(waiting);
+    private void flush(List<CallMethodRequest> calls, List<CompletableFuture<SendResult>> waiting) {
+      List<CompletableFuture<SendResult>> outcomes = List.copyOf(waiting);
       if (!calls.isEmpty()) {
         var unused =
             connection
@@ -247,8 +247,9 @@ public final class MethodTarget implements Target {
                         outcomes.forEach(
                             outcome ->
                                 outcome.complete(
-                                    Outcome.unknown(
-                                        "the answer cannot be read: " + Causes.of(failure))));
+                                    SendResult.unknown(
+                                        "the answer cannot be read: "
+                                            + Failures.describe(failure))));
                       }
                     });
       }
@@ -256,21 +257,21 @@ public final class MethodTarget implements Target {
       waiting.clear();
     }
 
-    private Outcome outcome(UaConnection.Reply reply, int index) {
+    private SendResult outcome(UaConnection.Reply reply, int index) {
       if (reply instanceof UaConnection.Reply.Lost lost) {
-        return lost.sent() ? Outcome.unknown(lost.cause()) : Outcome.notSent(lost.cause());
+        return lost.sent() ? SendResult.unknown(lost.cause()) : SendResult.notSent(lost.cause());
       }
       if (reply instanceof UaConnection.Reply.Faulted fault) {
         outdated = true;
         return Statuses.ofRequest(fault.status());
       }
       CallMethodResult result = ((UaConnection.Reply.Answered) reply).results().get(index);
-      Outcome outcome = statuses.ofCall(result, method.name(), names);
-      if (outcome.kind() == Outcome.Kind.REFUSED) {
+      SendResult outcome = statuses.ofCall(result, method.name(), names);
+      if (outcome.kind() == SendResult.Kind.ROUTE_REJECTED) {
         outdated = true;
       }
       return Statuses.stored(result.getStatusCode())
-          ? new Outcome(outcome.kind(), outcome.detail(), entry(result))
+          ? new SendResult(outcome.kind(), outcome.detail(), entry(result))
           : outcome;
     }
 

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.Section;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
@@ -19,14 +19,14 @@ public final class RingQuery extends TagQuery {
   }
 
   @Override
-  List<Entry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
+  List<StoreEntry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
       throws IOException {
     List<ActionId> found = readOnce(tags, tag, wanted);
     // A read in the middle of the PLC's shifting shows an id twice. A real duplicate stays.
     if (new HashSet<>(found).size() < found.size()) {
       found = readOnce(tags, tag, wanted);
     }
-    return found.stream().map(actionId -> new Entry(actionId.text(), null, Map.of())).toList();
+    return found.stream().map(actionId -> new StoreEntry(actionId.text(), null, Map.of())).toList();
   }
 
   private static List<ActionId> readOnce(Tags tags, Tags.Tag tag, Set<ActionId> wanted)

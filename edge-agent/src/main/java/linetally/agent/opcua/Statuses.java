@@ -6,8 +6,8 @@ import com.google.common.base.Throwables;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
-import linetally.agent.delivery.Causes;
-import linetally.agent.rules.Outcome;
+import linetally.agent.delivery.Failures;
+import linetally.agent.rules.SendResult;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
@@ -76,24 +76,24 @@ final class Statuses {
   }
 
   /** Why a tag was not written, if its status says that it certainly was not. */
-  static @Nullable Outcome ofWrite(StatusCode status, String tag) {
+  static @Nullable SendResult ofWrite(StatusCode status, String tag) {
     String name = name(status);
     if (ABOUT_THE_ROUTE.contains(name) || ABOUT_THE_TAG.contains(name)) {
-      return Outcome.refused(
+      return SendResult.routeRejected(
           "the server refused to write %s (%s). Check the node id and this client's rights"
               .formatted(tag, name));
     }
     return name.equals("Bad_TypeMismatch") || name.equals("Bad_OutOfRange")
-        ? Outcome.rejected("The server rejected the value for %s: %s.".formatted(tag, name))
+        ? SendResult.eventRejected("The server rejected the value for %s: %s.".formatted(tag, name))
         : null;
   }
 
-  static Outcome ofRequest(StatusCode status) {
+  static SendResult ofRequest(StatusCode status) {
     String name = name(status);
     return BEFORE_DISPATCH.contains(name)
-        ? Outcome.refused(
+        ? SendResult.routeRejected(
             "the server refused the request (" + name + "). Check the server's limits and its log")
-        : Outcome.unknown("the server answered the request with " + name);
+        : SendResult.unknown("the server answered the request with " + name);
   }
 
   /**
@@ -101,16 +101,16 @@ final class Statuses {
    *
    * @param arguments what to call each argument in a message
    */
-  Outcome ofCall(CallMethodResult result, String method, List<String> arguments) {
+  SendResult ofCall(CallMethodResult result, String method, List<String> arguments) {
     String name = name(result.getStatusCode());
     if (stored(result.getStatusCode()) || name.equals("Good_CompletesAsynchronously")) {
-      return Outcome.accepted("the server answered " + name);
+      return SendResult.accepted("the server answered " + name);
     }
     if (ALTERED.contains(name)) {
-      return new Outcome(Outcome.Kind.ALTERED, "the server answered " + name);
+      return new SendResult(SendResult.Kind.ALTERED, "the server answered " + name);
     }
     if (ABOUT_THE_ROUTE.contains(name) && (declared == null || declared.contains(name))) {
-      return Outcome.refused(
+      return SendResult.routeRejected(
           "the server refused method %s (%s). Check the node ids and this client's rights"
               .formatted(method, name));
     }
@@ -119,13 +119,13 @@ final class Statuses {
       if (name.equals(INVALID_ARGUMENT)
           && each[i].isBad()
           && (declared == null || declared.contains(name))) {
-        return Outcome.rejected(
+        return SendResult.eventRejected(
             "The server rejected %s: %s.".formatted(arguments.get(i), name(each[i])));
       }
     }
     return declared != null && declared.contains(name)
-        ? Outcome.rejected("The server rejected the event: " + name + ".")
-        : Outcome.unknown("the server answered " + name);
+        ? SendResult.eventRejected("The server rejected the event: " + name + ".")
+        : SendResult.unknown("the server answered " + name);
   }
 
   static boolean isTimeout(Throwable failure) {
@@ -137,8 +137,8 @@ final class Statuses {
 
   static String cause(Throwable failure) {
     return Throwables.getRootCause(failure) instanceof UaException ua
-            && !Causes.of(ua).contains(name(ua.getStatusCode()))
-        ? name(ua.getStatusCode()) + ": " + Causes.of(ua)
-        : Causes.of(failure);
+            && !Failures.describe(ua).contains(name(ua.getStatusCode()))
+        ? name(ua.getStatusCode()) + ": " + Failures.describe(ua)
+        : Failures.describe(failure);
   }
 }

@@ -1,12 +1,13 @@
 package linetally.agent.opcua;
 
+import org.yaml.snakeyaml.nodes.Tag;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import linetally.agent.delivery.Entry;
 import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.Section;
@@ -28,11 +29,11 @@ abstract class TagQuery implements QueryStore.Query {
     this.timeout = timeout;
   }
 
-  abstract List<Entry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
+  abstract List<StoreEntry> read(Tags tags, Tags.Tag tag, Set<ActionId> wanted, Instant since)
       throws IOException;
 
   @Override
-  public final List<Entry> entries(List<ActionId> actionIds, Instant since) {
+  public final List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
     try {
       Tags tags = new Tags(endpoint.connection(), timeout);
       if (tag == null || !tags.connection().equals(described)) {

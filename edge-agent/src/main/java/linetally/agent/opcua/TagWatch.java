@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.delivery.Threads;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
@@ -19,14 +19,14 @@ import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
 final class TagWatch {
   private record Watched(UaConnection connection, Tags.Tag tag, Runnable wake) {}
 
-  private final Dialer<UaConnection> dialer;
+  private final Reconnector<UaConnection> reconnector;
   private final long interval;
   private final Thread thread;
   private final Map<Runnable, Watched> watched = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  TagWatch(String name, Dialer<UaConnection> dialer, long interval) {
-    this.dialer = dialer;
+  TagWatch(String name, Reconnector<UaConnection> reconnector, long interval) {
+    this.reconnector = reconnector;
     this.interval = interval;
     this.thread = Threads.daemon("watch-" + name, this::watch);
   }
@@ -43,7 +43,7 @@ final class TagWatch {
     Map<Runnable, Variant> last = new HashMap<>();
     while (!closed) {
       long began = System.nanoTime();
-      UaConnection connection = dialer.connection();
+      UaConnection connection = reconnector.connection();
       List<Watched> live =
           watched.values().stream().filter(one -> one.connection().equals(connection)).toList();
       try {

@@ -18,8 +18,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Target;
 import linetally.agent.delivery.Threads;
 import linetally.agent.event.BadEvent;
@@ -27,7 +27,7 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.JsonTemplate;
 import linetally.agent.plc.Range;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.Words;
 import linetally.agent.settings.Section;
 import linetally.agent.support.Clocks;
@@ -52,7 +52,7 @@ public final class TagsTarget implements Target {
   private final long sendTimeout;
   private final ScheduledExecutorService thread;
   private final AtomicBoolean started = new AtomicBoolean();
-  private volatile Link link = new Link.Connecting();
+  private volatile ConnectionState state = new ConnectionState.Connecting();
   private @Nullable Block block;
 
   /** A write whose answer was lost can still land, so the block is left alone for a while. */
@@ -114,45 +114,45 @@ public final class TagsTarget implements Target {
 
   /** The link is up only while the echo equals the trigger. */
   @Override
-  public Link link() {
+  public ConnectionState state() {
     if (started.compareAndSet(false, true)) {
       // The last run's final write may still be on its way.
       quietUntil = Clocks.SYSTEM.monotonic() + sendTimeout;
       busySince = quietUntil;
       var unused = thread.scheduleWithFixedDelay(this::prepare, 0, READY_POLL, MILLISECONDS);
     }
-    return link instanceof Block up && up.tags.connection().ended().isDone()
-        ? endpoint.dialer().otherwise()
-        : link;
+    return state instanceof Block up && up.tags.connection().ended().isDone()
+        ? endpoint.reconnector().otherwise()
+        : state;
   }
 
   private void prepare() {
-    UaConnection connection = endpoint.dialer().connection();
+    UaConnection connection = endpoint.reconnector().connection();
     if (connection == null) {
-      link = endpoint.dialer().otherwise();
+      state = endpoint.reconnector().otherwise();
       return;
     }
     try {
       if (block == null || !block.tags.connection().equals(connection)) {
-        link = link instanceof Link.Up ? new Link.Connecting() : link;
+        state = state instanceof ConnectionState.Up ? new ConnectionState.Connecting() : state;
         block = new Block(new Tags(connection, sendTimeout));
       }
-      if (!(link instanceof Link.Up)) {
-        link = block.readiness();
+      if (!(state instanceof ConnectionState.Up)) {
+        state = block.readiness();
       }
     } catch (IOException | RuntimeException e) {
       block = null;
-      link =
+      state =
           connection.ended().isDone()
-              ? new Link.Connecting()
-              : new Link.Down("the tag block cannot be used: " + e.getMessage());
+              ? new ConnectionState.Connecting()
+              : new ConnectionState.Down("the tag block cannot be used: " + e.getMessage());
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
     }
   }
 
   @Override
   public List<String> check() {
-    Inspection nodes = new Inspection(endpoint).integer(triggerNode, true).integer(echoNode, false);
+    TagCheck nodes = new TagCheck(endpoint).integer(triggerNode, true).integer(echoNode, false);
     fields.keySet().forEach(nodes::fillable);
     return nodes.faults();
   }
@@ -163,7 +163,7 @@ public final class TagsTarget implements Target {
   }
 
   /** The block in one session. */
-  private final class Block implements Link.Up {
+  private final class Block implements ConnectionState.Up {
     final Tags tags;
     final Tags.Tag trigger;
     final Tags.Tag echo;
@@ -192,32 +192,32 @@ public final class TagsTarget implements Target {
       return new Numbers(Tags.whole(trigger, values.get(0)), Tags.whole(echo, values.get(1)));
     }
 
-    Link readiness() throws IOException {
+    ConnectionState readiness() throws IOException {
       Numbers now = numbers();
       long time = Clocks.SYSTEM.monotonic();
       if (now.trigger() != now.echo()) {
         return time - busySince > sendTimeout
-            ? new Link.Down(
+            ? new ConnectionState.Down(
                 "the PLC has not taken the last event: the trigger is %d and the echo %d. Check that its program runs."
                     .formatted(now.trigger(), now.echo()))
-            : new Link.Connecting();
+            : new ConnectionState.Connecting();
       }
       return time >= quietUntil || Objects.equals(expected, now.trigger())
           ? this
-          : new Link.Connecting();
+          : new ConnectionState.Connecting();
     }
 
     @Override
-    public List<CompletableFuture<Outcome>> send(List<Event> events) {
+    public List<CompletableFuture<SendResult>> send(List<Event> events) {
       return events.stream()
           .map(
               event ->
                   CompletableFuture.supplyAsync(() -> deliver(event), thread)
-                      .exceptionally(failure -> Outcome.unknown(Causes.of(failure))))
+                      .exceptionally(failure -> SendResult.unknown(Failures.describe(failure))))
           .toList();
     }
 
-    private Outcome deliver(Event event) {
+    private SendResult deliver(Event event) {
       List<Variant> values = new ArrayList<>();
       try {
         Fields content = event.fields();
@@ -227,32 +227,32 @@ public final class TagsTarget implements Target {
               tag.type().convert(template.fill(content), tag.name() + " (" + template + ")"));
         }
       } catch (BadEvent e) {
-        return Outcome.rejected(e.getMessage());
+        return SendResult.eventRejected(e.getMessage());
       }
-      Outcome outcome =
-          equals(link) ? handOver(values) : Outcome.notSent("the tag block is not free");
-      if (outcome.kind() != Outcome.Kind.ACCEPTED
-          && outcome.kind() != Outcome.Kind.REJECTED
-          && outcome.kind() != Outcome.Kind.REFUSED) {
+      SendResult result =
+          equals(state) ? handOver(values) : SendResult.notSent("the tag block is not free");
+      if (result.kind() != SendResult.Kind.ACCEPTED
+          && result.kind() != SendResult.Kind.EVENT_REJECTED
+          && result.kind() != SendResult.Kind.ROUTE_REJECTED) {
         busySince = Clocks.SYSTEM.monotonic();
-        link = new Link.Connecting();
+        state = new ConnectionState.Connecting();
       }
-      return outcome;
+      return result;
     }
 
-    private Outcome handOver(List<Variant> values) {
+    private SendResult handOver(List<Variant> values) {
       boolean triggered = false;
       try {
         Numbers before = numbers();
         if (before.trigger() != before.echo()) {
-          return Outcome.notSent("the PLC has not taken the last event");
+          return SendResult.notSent("the PLC has not taken the last event");
         }
         long next = before.trigger() >= range.greatest() ? 1 : before.trigger() + 1;
         Variant nextTrigger = Tags.integer(trigger, next);
-        Outcome refusal = refusal(data, write(data, values, null));
+        SendResult refusal = refusal(data, write(data, values, null));
         List<DataValue> back = tags.read(Stream.concat(data.stream(), Stream.of(trigger)).toList());
         if (Tags.whole(trigger, back.get(data.size())) != before.trigger()) {
-          return Outcome.unknown(
+          return SendResult.unknown(
               "the trigger changed while the fields were written, so the PLC may have taken them");
         }
         refusal = refusal != null ? refusal : cutShort(values, back);
@@ -262,12 +262,12 @@ public final class TagsTarget implements Target {
         triggered = true;
         StatusCode status = write(List.of(trigger), List.of(nextTrigger), next).get(0);
         refusal = Statuses.ofWrite(status, trigger.name());
-        return refusal != null ? Outcome.refused(refusal.detail()) : awaitEcho(next);
+        return refusal != null ? SendResult.routeRejected(refusal.detail()) : awaitEcho(next);
       } catch (IOException e) {
         boolean unsentTrigger = e instanceof UnsentWrite;
         return triggered && !unsentTrigger
-            ? Outcome.unknown(Causes.of(e))
-            : Outcome.notSent(Causes.of(e));
+            ? SendResult.unknown(Failures.describe(e))
+            : SendResult.notSent(Failures.describe(e));
       }
     }
 
@@ -294,29 +294,29 @@ public final class TagsTarget implements Target {
     }
 
     /** Only a plain Good says that a field holds its value now. */
-    private @Nullable Outcome refusal(List<Tags.Tag> where, List<StatusCode> statuses) {
+    private @Nullable SendResult refusal(List<Tags.Tag> where, List<StatusCode> statuses) {
       for (int i = 0; i < where.size(); i++) {
         if (!Statuses.stored(statuses.get(i))) {
           String answer = where.get(i).name() + " was answered " + Statuses.name(statuses.get(i));
           return requireNonNullElse(
               Statuses.ofWrite(statuses.get(i), where.get(i).name()),
               Statuses.name(statuses.get(i)).equals("Good_Clamped")
-                  ? Outcome.rejected("The write of " + answer + ".")
-                  : Outcome.notSent("the write of " + answer));
+                  ? SendResult.eventRejected("The write of " + answer + ".")
+                  : SendResult.notSent("the write of " + answer));
         }
       }
       return null;
     }
 
     /** Some PLCs cut a string that is too long, and answer Good. */
-    private @Nullable Outcome cutShort(List<Variant> values, List<DataValue> back) {
+    private @Nullable SendResult cutShort(List<Variant> values, List<DataValue> back) {
       for (int i = 0; i < values.size(); i++) {
         if (values.get(i).getValue() instanceof String sent
             && back.get(i).getValue().getValue() instanceof String kept
             && !kept.isEmpty()
             && sent.stripTrailing().startsWith(kept)
             && sent.stripTrailing().length() > kept.length()) {
-          return Outcome.rejected(
+          return SendResult.eventRejected(
               "%s keeps only %d of the value's %d characters. Make the tag longer."
                   .formatted(data.get(i).name(), kept.length(), sent.length()));
         }
@@ -324,17 +324,17 @@ public final class TagsTarget implements Target {
       return null;
     }
 
-    private Outcome awaitEcho(long next) throws IOException {
+    private SendResult awaitEcho(long next) throws IOException {
       long began = Clocks.SYSTEM.monotonic();
       for (long waited = 0; waited < sendTimeout; waited = Clocks.SYSTEM.monotonic() - began) {
         if (numbers().echo() == next) {
           quietUntil = Long.MIN_VALUE;
-          return Outcome.accepted("the PLC echoed trigger " + next);
+          return SendResult.accepted("the PLC echoed trigger " + next);
         }
         Uninterruptibles.sleepUninterruptibly(
             Duration.ofMillis(Math.min(READY_POLL, 2 + waited / 4)));
       }
-      return Outcome.unknown(
+      return SendResult.unknown(
           "the PLC did not echo trigger " + next + " within " + Words.duration(sendTimeout));
     }
   }

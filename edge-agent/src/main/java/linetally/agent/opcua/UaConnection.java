@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.rules.Words;
 import org.eclipse.milo.opcua.sdk.client.DiscoveryClient;
 import org.eclipse.milo.opcua.sdk.client.OpcUaClient;
@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  * One Milo client, with one channel and one session. When either is lost the client is dropped, so
  * nothing that was read from the server or built for it outlives the session.
  */
-final class UaConnection implements Dialer.Connection {
+final class UaConnection implements Reconnector.Connection {
   private static final long SET_UP_TIMEOUT = 5_000;
 
   /**
@@ -75,7 +75,7 @@ final class UaConnection implements Dialer.Connection {
     record Lost(String cause, boolean sent) implements Reply {}
   }
 
-  private final Gate gate = new Gate();
+  private final RequestGate gate = new RequestGate();
   private final OpcUaClient client;
   private final AtomicReference<String> cause = new AtomicReference<>("");
   private NodeId token = NodeId.NULL_VALUE;
@@ -85,7 +85,7 @@ final class UaConnection implements Dialer.Connection {
   private volatile int maxWrites = 1;
 
   private UaConnection(UaEndpoint settings, EndpointDescription endpoint)
-      throws UaException, Dialer.Unreachable {
+      throws UaException, Reconnector.Unreachable {
     client =
         OpcUaClient.create(
             settings
@@ -99,7 +99,7 @@ final class UaConnection implements Dialer.Connection {
             transport -> guard(transport, gate));
   }
 
-  private static void guard(OpcTcpClientTransportConfigBuilder transport, Gate gate) {
+  private static void guard(OpcTcpClientTransportConfigBuilder transport, RequestGate gate) {
     transport
         .setConnectTimeout(uint(SET_UP_TIMEOUT))
         .setAcknowledgeTimeout(uint(SET_UP_TIMEOUT))
@@ -108,7 +108,7 @@ final class UaConnection implements Dialer.Connection {
         .setChannelPipelineCustomizer(gate::install);
   }
 
-  static UaConnection open(UaEndpoint settings) throws Dialer.Unreachable {
+  static UaConnection open(UaEndpoint settings) throws Reconnector.Unreachable {
     UaConnection connection = null;
     try {
       connection = new UaConnection(settings, endpoint(settings));
@@ -119,7 +119,7 @@ final class UaConnection implements Dialer.Connection {
         connection.end("it did not connect");
         connection.release();
       }
-      throw new Dialer.Unreachable(
+      throw new Reconnector.Unreachable(
           "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s.%s"
               .formatted(
                   settings.url(),
@@ -132,7 +132,7 @@ final class UaConnection implements Dialer.Connection {
   private static EndpointDescription endpoint(UaEndpoint settings) throws UaException {
     URI url = settings.url();
     int port = url.getPort() > 0 ? url.getPort() : 4840;
-    Gate discovery = new Gate();
+    RequestGate discovery = new RequestGate();
     List<EndpointDescription> offered;
     try {
       offered =

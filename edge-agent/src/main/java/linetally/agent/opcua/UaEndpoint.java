@@ -10,10 +10,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Dialer;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Reconnector;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Expiry;
-import linetally.agent.settings.Peer;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
@@ -22,12 +22,12 @@ import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.jspecify.annotations.Nullable;
 
 /** An OPC UA connection's settings, and the one session that all its users share. */
-public final class UaEndpoint implements Peer, AutoCloseable {
+public final class UaEndpoint implements ConnectionSettings, AutoCloseable {
   private final String name;
   private final URI url;
   private final @Nullable String applicationUri;
   private final UaSecurity security;
-  private final Dialer<UaConnection> dialer;
+  private final Reconnector<UaConnection> reconnector;
   private final TagWatch watch;
 
   public UaEndpoint(String name, Section section, Certificates certificates) {
@@ -38,8 +38,9 @@ public final class UaEndpoint implements Peer, AutoCloseable {
     this.url = section.get("url").url("opc.tcp");
     this.applicationUri = section.find("application-uri").map(Setting::text).orElse(null);
     this.security = new UaSecurity(name, section, certificates);
-    this.dialer = new Dialer<>(name, () -> UaConnection.open(this));
-    this.watch = new TagWatch(name, dialer, section.find("poll").map(Setting::millis).orElse(20L));
+    this.reconnector = new Reconnector<>(name, () -> UaConnection.open(this));
+    this.watch =
+        new TagWatch(name, reconnector, section.find("poll").map(Setting::millis).orElse(20L));
   }
 
   String name() {
@@ -59,8 +60,8 @@ public final class UaEndpoint implements Peer, AutoCloseable {
     return security;
   }
 
-  Dialer<UaConnection> dialer() {
-    return dialer;
+  Reconnector<UaConnection> reconnector() {
+    return reconnector;
   }
 
   TagWatch watch() {
@@ -69,7 +70,7 @@ public final class UaEndpoint implements Peer, AutoCloseable {
 
   /** The live connection. The exception says why there is none. */
   UaConnection connection() throws IOException {
-    return dialer.live();
+    return reconnector.live();
   }
 
   @Override
@@ -81,8 +82,8 @@ public final class UaEndpoint implements Peer, AutoCloseable {
   @Override
   public Optional<Instant> reach() throws IOException {
     long deadline = System.nanoTime() + SECONDS.toNanos(40);
-    while (dialer.connection() == null
-        && !(dialer.otherwise() instanceof Link.Down)
+    while (reconnector.connection() == null
+        && !(reconnector.otherwise() instanceof ConnectionState.Down)
         && System.nanoTime() < deadline) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
@@ -95,6 +96,6 @@ public final class UaEndpoint implements Peer, AutoCloseable {
   @Override
   public void close() {
     watch.close();
-    dialer.close();
+    reconnector.close();
   }
 }

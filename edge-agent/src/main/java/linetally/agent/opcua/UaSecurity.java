@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Dialer;
+import linetally.agent.delivery.Reconnector;
 import linetally.agent.settings.Expiry;
 import linetally.agent.settings.Pem;
 import linetally.agent.settings.Secret;
@@ -113,7 +113,7 @@ final class UaSecurity {
   }
 
   OpcUaClientConfigBuilder configure(OpcUaClientConfigBuilder config, EndpointDescription endpoint)
-      throws UaException, Dialer.Unreachable {
+      throws UaException, Reconnector.Unreachable {
     if (mode == MessageSecurityMode.None) {
       return config.setApplicationUri(certificates.applicationUri());
     }
@@ -146,15 +146,16 @@ final class UaSecurity {
       }
       return config;
     } catch (IOException e) {
-      throw new Dialer.Unreachable(String.valueOf(e.getMessage()));
+      throw new Reconnector.Unreachable(String.valueOf(e.getMessage()));
     }
   }
 
-  private X509Certificate trusted(X509Certificate offered) throws IOException, Dialer.Unreachable {
+  private X509Certificate trusted(X509Certificate offered)
+      throws IOException, Reconnector.Unreachable {
     Optional<X509Certificate> trusted = certificates.trusted(connection);
     if (!trusted.equals(Optional.of(offered))) {
       certificates.offered(connection, offered);
-      throw new Dialer.Unreachable(
+      throw new Reconnector.Unreachable(
           "the server of connection %s has a certificate that %s (%s). Compare its SHA-256 fingerprint with the server's own, then run: edge-agent cert trust %s"
               .formatted(
                   connection,
@@ -166,7 +167,7 @@ final class UaSecurity {
       offered.checkValidity();
       return offered;
     } catch (CertificateExpiredException | CertificateNotYetValidException e) {
-      throw new Dialer.Unreachable(
+      throw new Reconnector.Unreachable(
           "the certificate of connection %s's server %s. Renew it on the server, or check this PC's clock."
               .formatted(
                   connection,

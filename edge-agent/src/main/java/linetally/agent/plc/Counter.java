@@ -3,10 +3,10 @@ package linetally.agent.plc;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 
 /**
  * Turns a counter's readings into increments. It knows that it missed nothing while it watches, or
@@ -47,7 +47,7 @@ public final class Counter {
     }
   }
 
-  private final Inlet inlet;
+  private final SourceContext context;
   private final long modulus;
   private final Rate rate;
 
@@ -67,8 +67,8 @@ public final class Counter {
   /** Whether it has been unwatched since the last certain reading. */
   private boolean interrupted = true;
 
-  public Counter(Inlet inlet, long modulus, Rate rate, long poll) {
-    this.inlet = inlet;
+  public Counter(SourceContext context, long modulus, Rate rate, long poll) {
+    this.context = context;
     this.modulus = modulus;
     this.rate = rate;
     this.watched = Math.min(10_000, 2 * poll + 2_000);
@@ -80,10 +80,10 @@ public final class Counter {
    * @param askedAt the wall clock just before the read
    */
   public void take(long value, long askedAt) {
-    long now = inlet.elapsed();
-    Cursor cursor = inlet.cursor(Cursor.class).orElse(null);
+    long now = context.elapsed();
+    Cursor cursor = context.cursor(Cursor.class).orElse(null);
     if (!started) {
-      long away = cursor == null ? 0 : wall() - Math.max(cursor.at(), inlet.readUntil());
+      long away = cursor == null ? 0 : wall() - Math.max(cursor.at(), context.readUntil());
       // A clock that was set back does not say how long the agent was down.
       lastCertain = now - (away < 0 ? ANY_TIME : away);
       lastReading = lastCertain;
@@ -94,13 +94,13 @@ public final class Counter {
     interrupted |= sinceReading > watched;
     lastReading = now;
     if (cursor == null) {
-      inlet.commit(baseline(value));
+      context.commit(baseline(value));
       ownGeneration = true;
     } else if (value == 0 && cursor.value() != 0) {
       if (cursor.zeroAt() == 0) {
         zeroSince = now;
-        inlet.commit(
-            new Batch()
+        context.commit(
+            new SourceBatch()
                 .cursor(
                     new Cursor(
                         cursor.generation(),
@@ -111,32 +111,33 @@ public final class Counter {
                         0)));
       }
       if (now - zeroSince < ZERO_LASTS) {
-        inlet.caughtUp(
-            inlet.readUntil(),
+        context.caughtUp(
+            context.readUntil(),
             "the counter's next reading, which will show whether its 0 is a reset");
         return;
       }
-      inlet.commit(lastingZero(cursor));
+      context.commit(lastingZero(cursor));
     } else {
-      Batch batch =
+      SourceBatch batch =
           value >= cursor.value()
               ? rose(cursor, value, sinceReading, now - lastCertain)
               : fell(cursor, value, sinceReading);
       if (batch.cursor() != null) {
-        inlet.commit(batch);
+        context.commit(batch);
       }
     }
     lastCertain = now;
     interrupted = false;
-    inlet.caughtUp(askedAt);
+    context.caughtUp(askedAt);
   }
 
   private long wall() {
-    return inlet.clocks().wall();
+    return context.clocks().wall();
   }
 
-  private Batch baseline(long value) {
-    Batch batch = new Batch().cursor(new Cursor(Generation.fresh(), 0, value, wall(), 0, 0));
+  private SourceBatch baseline(long value) {
+    SourceBatch batch =
+        new SourceBatch().cursor(new Cursor(Generation.fresh(), 0, value, wall(), 0, 0));
     return value == 0
         ? batch
         : batch.gap(
@@ -148,12 +149,12 @@ public final class Counter {
                 .between(0, value));
   }
 
-  private Batch lastingZero(Cursor cursor) {
+  private SourceBatch lastingZero(Cursor cursor) {
     long from = cursor.value();
     if (!interrupted && modulus - from <= rate.allows(zeroSince - lastCertain)) {
-      return add(new Batch(), cursor, from, 0, "");
+      return add(new SourceBatch(), cursor, from, 0, "");
     }
-    return new Batch()
+    return new SourceBatch()
         .gap(
             reset(
                 from,
@@ -164,7 +165,7 @@ public final class Counter {
 
   private Gap reset(long from, long end, long elapsed) {
     return Gap.of(
-            inlet.readUntil(),
+            context.readUntil(),
             end,
             "The counter was reset after %d. Parts between that reading and the reset were not observed."
                 .formatted(from))
@@ -173,7 +174,7 @@ public final class Counter {
   }
 
   /** The reading is the last one, or higher. */
-  private Batch rose(Cursor cursor, long value, long sinceReading, long sinceCertain) {
+  private SourceBatch rose(Cursor cursor, long value, long sinceReading, long sinceCertain) {
     long from = cursor.value();
     long elapsed = sinceCertain;
     boolean fromZero = value <= rate.allows(sinceReading);
@@ -196,7 +197,7 @@ public final class Counter {
       }
     }
     long room = rate.allows(elapsed) - (value - from);
-    Batch batch = new Batch();
+    SourceBatch batch = new SourceBatch();
     if (room < 0) {
       doubt =
           "The counter jumped from %d to %d, which is faster than max-rate.".formatted(from, value);
@@ -204,7 +205,7 @@ public final class Counter {
     if ((zero ? interrupted || fromZero : interrupted && fromZero) || room >= modulus) {
       batch
           .gap(
-              inlet
+              context
                   .gap(
                       "The counter went from %d to %d, and may have been reset or gone round %s."
                           .formatted(
@@ -220,7 +221,7 @@ public final class Counter {
     return value == from ? batch : add(batch, cursor, from, value, doubt);
   }
 
-  private Batch fell(Cursor cursor, long value, long sinceReading) {
+  private SourceBatch fell(Cursor cursor, long value, long sinceReading) {
     long from = cursor.value();
     long onward = Math.floorMod(value - from, modulus);
     // While it reads 0 nothing is made, so only the time since the last reading counts.
@@ -232,9 +233,9 @@ public final class Counter {
       String what =
           "The counter went from %d to %d while it was not watched.".formatted(from, value);
       return add(
-          new Batch()
+          new SourceBatch()
               .gap(
-                  inlet
+                  context
                       .gap(what)
                       .between(from, value)
                       .missing(0, rate.allows(lastReading - lastCertain))),
@@ -245,14 +246,14 @@ public final class Counter {
               .formatted(what, onward, value));
     }
     if (wrapped) {
-      return add(new Batch(), cursor, from, value, "");
+      return add(new SourceBatch(), cursor, from, value, "");
     }
     if (value <= rate.allows(sinceReading)) {
-      return add(new Batch().gap(reset(from, wall(), sinceReading)), cursor, 0, value, "");
+      return add(new SourceBatch().gap(reset(from, wall(), sinceReading)), cursor, 0, value, "");
     }
-    return new Batch()
+    return new SourceBatch()
         .gap(
-            inlet
+            context
                 .gap("The counter was set back from %d to %d.".formatted(from, value))
                 .between(from, value))
         .lostTrack(
@@ -265,18 +266,18 @@ public final class Counter {
    * The id names where the increment starts, so that a restored ledger repeats an id rather than a
    * range.
    */
-  private Batch add(Batch batch, Cursor cursor, long from, long to, String doubt) {
+  private SourceBatch add(SourceBatch batch, Cursor cursor, long from, long to, String doubt) {
     long quantity = Math.floorMod(to - from, modulus);
-    Item item =
-        Item.of(
+    SourceRecord record =
+        SourceRecord.of(
             cursor.generation() + "-" + cursor.position(),
             null,
             Json.object().put("quantity", quantity).put("from", from).put("to", to));
     if (!doubt.isEmpty()) {
-      item = item.ambiguous(doubt);
+      record = record.ambiguous(doubt);
     } else if (!ownGeneration) {
-      item =
-          item.unlessOverlapping(
+      record =
+          record.unlessOverlapping(
               "The ledger is probably an old copy. Add up the store's entries from reading %d on, and book what is missing of the %d parts up to reading %d."
                   .formatted(from, quantity, to));
     }
@@ -284,7 +285,7 @@ public final class Counter {
     String generation = ownGeneration ? cursor.generation() : Generation.fresh();
     ownGeneration = true;
     return batch
-        .add(item)
+        .add(record)
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));
   }
 }

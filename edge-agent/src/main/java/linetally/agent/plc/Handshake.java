@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Duration;
 import java.util.Optional;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,17 +36,17 @@ final class Handshake {
   record Seen(boolean acknowledged, boolean interrupted, boolean restored) {}
 
   private final Range range;
-  private final Inlet inlet;
+  private final SourceContext context;
   private final StationTags.Reading now;
   private final long sequence;
   private final boolean pending;
   private final boolean listens;
   private final long time;
-  private final Batch batch = new Batch();
+  private final SourceBatch batch = new SourceBatch();
 
-  Handshake(Range range, Inlet inlet, StationTags.Reading now) {
+  Handshake(Range range, SourceContext context, StationTags.Reading now) {
     this.range = range;
-    this.inlet = inlet;
+    this.context = context;
     this.now = now;
     this.sequence = now.sequence();
     this.pending = now.numbers().pending();
@@ -55,7 +55,7 @@ final class Handshake {
   }
 
   /** What to commit before the reading is acknowledged. */
-  Optional<Batch> next(@Nullable HandshakeCursor cursor, Seen seen) {
+  Optional<SourceBatch> next(@Nullable HandshakeCursor cursor, Seen seen) {
     if (cursor == null) {
       meet();
     } else if (sequence == cursor.sequence()) {
@@ -65,7 +65,7 @@ final class Handshake {
     }
     if (seen.restored() && listens && now.epoch().isEmpty() && !batch.hasGap()) {
       batch.gap(
-          inlet.gap(
+          context.gap(
               "The ledger was restored. With no epoch, the sequence does not show whether the PLC"
                   + " has restarted since the backup."));
     }
@@ -79,7 +79,7 @@ final class Handshake {
       batch.gap(
           Gap.of(
               0,
-              inlet.clocks().wall(),
+              context.clocks().wall(),
               "The station's sequence stood at %d when this ledger first read it. The parts up to that number are not counted here."
                   .formatted(earlier)));
     }
@@ -95,7 +95,7 @@ final class Handshake {
   }
 
   private boolean isRecent() {
-    return Math.abs(inlet.clocks().wall() - time) < Duration.ofDays(1).toMillis();
+    return Math.abs(context.clocks().wall() - time) < Duration.ofDays(1).toMillis();
   }
 
   private boolean newEpoch(HandshakeCursor cursor) {
@@ -213,7 +213,7 @@ final class Handshake {
     long from = cursor.sequence() < range.greatest() ? cursor.sequence() + 1 : bottom;
     long last = from + count - 1;
     long to = last > range.greatest() ? last - range.greatest() - 1 + bottom : last;
-    return inlet
+    return context
         .gap("Sequence numbers %d to %d %s: %d in all.".formatted(from, to, why, count))
         .between(from, to)
         .missing(count, count);
@@ -226,7 +226,7 @@ final class Handshake {
                 cursor.sequence(),
                 sequence,
                 newEpoch(cursor) ? " of the new epoch " + now.epoch() : "");
-    return inlet.gap(
+    return context.gap(
         what
             + (listens
                 ? "The last parts before that, and the first ones after it, were not observed."
@@ -279,11 +279,12 @@ final class Handshake {
    * before.
    */
   private void record(HandshakeCursor before, HandshakeCursor at) {
-    Item item = item(at, now.stamp().isEmpty());
-    Inlet.Known known = now.stamp().isEmpty() ? Inlet.Known.NOTHING : inlet.known(item);
+    SourceRecord record = item(at, now.stamp().isEmpty());
+    SourceContext.Known known =
+        now.stamp().isEmpty() ? SourceContext.Known.NOTHING : context.known(record);
     if (at.oldQueue()) {
       hold(at, "The PLC has gone back to old data, and may be handing over a part a second time.");
-    } else if (known == Inlet.Known.NOTHING) {
+    } else if (known == SourceContext.Known.NOTHING) {
       boolean timeStands = !now.time().isEmpty() && (time <= before.time() || !isRecent());
       // A short sequence may have gone round in this epoch before this ledger came.
       boolean mayHaveWrapped =
@@ -291,10 +292,10 @@ final class Handshake {
               && !now.epoch().isEmpty()
               && now.time().isEmpty()
               && range.size() <= SHORT_RANGE;
-      add(timeStands || mayHaveWrapped ? unlessUsed(item) : item);
+      add(timeStands || mayHaveWrapped ? unlessUsed(record) : record);
       batch.cursor(at.atNewId());
     } else if ((at.reusing() || at.lap() == 0)
-        && (known == Inlet.Known.THE_SAME || !now.time().isEmpty())) {
+        && (known == SourceContext.Known.THE_SAME || !now.time().isEmpty())) {
       hold(
           at,
           "An earlier part, which the PLC had acknowledged, had the same sequence and %s."
@@ -304,8 +305,8 @@ final class Handshake {
     }
   }
 
-  private static Item unlessUsed(Item item) {
-    return item.unlessOverlapping(
+  private static SourceRecord unlessUsed(SourceRecord record) {
+    return record.unlessOverlapping(
         "The station's time or epoch has not moved on, so another part may have had this id. If the"
             + " entry is of another part, enter this one by hand.");
   }
@@ -314,13 +315,13 @@ final class Handshake {
     add(item(at, true).ambiguous(why));
   }
 
-  private void add(Item item) {
+  private void add(SourceRecord record) {
     if (!now.time().isEmpty() && time == 0) {
       batch.clockWrong(
           "its time tag reads %s, which is no usable time. Parts get the time at which they are recorded. Set the PLC's clock or, for a text, the source's date-pattern."
               .formatted(Json.quoted(TextNode.valueOf(now.time()))));
     }
-    batch.add(item);
+    batch.add(record);
   }
 
   private HandshakeCursor fresh(
@@ -339,14 +340,14 @@ final class Handshake {
         oldQueue);
   }
 
-  private Item item(HandshakeCursor at, boolean byGeneration) {
+  private SourceRecord item(HandshakeCursor at, boolean byGeneration) {
     String id =
         (now.stamp().isEmpty() ? "" : now.stamp() + "-")
             + (byGeneration ? at.generation() + "-" + at.lap() + "-" : "")
             + sequence;
     return now.fault().isEmpty()
-        ? Item.of(id, now.instant(), now.data())
-        : Item.unreadable(
+        ? SourceRecord.of(id, now.instant(), now.data())
+        : SourceRecord.unreadable(
             at.generation() + at.lap() + id,
             now.data().toString(),
             "Part " + id + ": " + now.fault());

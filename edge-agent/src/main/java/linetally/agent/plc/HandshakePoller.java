@@ -2,8 +2,8 @@ package linetally.agent.plc;
 
 import java.io.IOException;
 import java.util.Optional;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 
 /** Takes a station's parts: it reads, commits, and only then acknowledges. */
 public final class HandshakePoller {
@@ -17,7 +17,7 @@ public final class HandshakePoller {
   /** A queue is empty after this long of handing over. A line that goes on is then simply fast. */
   private static final long LONGEST_QUEUE = 60_000;
 
-  private final Inlet inlet;
+  private final SourceContext context;
   private boolean started;
 
   /** Whether this run has seen the PLC with the cursor's part acknowledged. */
@@ -28,18 +28,18 @@ public final class HandshakePoller {
   private long lastPart;
   private long busySince;
 
-  public HandshakePoller(Inlet inlet) {
-    this.inlet = inlet;
+  public HandshakePoller(SourceContext context) {
+    this.context = context;
   }
 
   /** Returns how many milliseconds the next poll can wait. */
   public long poll(StationTags tags) throws IOException {
-    long askedAt = inlet.clocks().wall();
-    long now = inlet.elapsed();
+    long askedAt = context.clocks().wall();
+    long now = context.elapsed();
     boolean interrupted = !started || now - lastPoll > 3 * POLL;
     StationTags.Numbers numbers = tags.numbers();
-    HandshakeCursor cursor = inlet.cursor(HandshakeCursor.class).orElse(null);
-    boolean restored = !started && inlet.state().continuity().restored();
+    HandshakeCursor cursor = context.cursor(HandshakeCursor.class).orElse(null);
+    boolean restored = !started && context.state().continuity().restored();
     if (interrupted) {
       lastPart = now;
       busySince = now;
@@ -52,11 +52,11 @@ public final class HandshakePoller {
         || (interrupted && numbers.ack() == null)) {
       StationTags.Reading reading = tags.part(numbers);
       numbers = reading.numbers();
-      Optional<Batch> batch =
-          new Handshake(tags.range(), inlet, reading)
+      Optional<SourceBatch> batch =
+          new Handshake(tags.range(), context, reading)
               .next(cursor, new Handshake.Seen(acknowledged, interrupted, restored));
       if (batch.isPresent()) {
-        inlet.commit(batch.get());
+        context.commit(batch.get());
         acknowledged = false;
       }
     }
@@ -64,24 +64,24 @@ public final class HandshakePoller {
     lastPoll = now;
     if (numbers.pending()) {
       tags.acknowledge(numbers.sequence());
-      lastPart = inlet.elapsed();
+      lastPart = context.elapsed();
     } else {
       acknowledged = true;
     }
     if (numbers.ack() != null && now - lastPart < NEXT_PART) {
       if (now - busySince > LONGEST_QUEUE) {
-        inlet.caughtUp(askedAt);
+        context.caughtUp(askedAt);
       }
       return NEXT_PART;
     }
     if (numbers.ack() != null) {
-      inlet
+      context
           .cursor(HandshakeCursor.class)
           .filter(at -> !at.equals(at.atRest()))
-          .ifPresent(at -> inlet.commit(new Batch().cursor(at.atRest())));
+          .ifPresent(at -> context.commit(new SourceBatch().cursor(at.atRest())));
     }
     busySince = now;
-    inlet.caughtUp(askedAt);
+    context.caughtUp(askedAt);
     return POLL;
   }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 /** The plant's table of events, and its side table. */
 public interface EventTable extends AutoCloseable {
   /** What became of a message. */
-  enum Fate {
+  enum Result {
     STORED,
     REPEAT,
     CONFLICT,
@@ -19,7 +19,7 @@ public interface EventTable extends AutoCloseable {
    *
    * @throws IOException if that is not known to have happened. Giving them again is safe.
    */
-  List<Fate> store(List<Message> messages) throws IOException;
+  List<Result> store(List<Message> messages) throws IOException;
 
   @Override
   void close();

@@ -60,7 +60,7 @@ public final class Receiver implements AutoCloseable {
   private final EventTable table;
   private final End broker = new End("broker");
   private final End database = new End("database");
-  private final AtomicLongMap<EventTable.Fate> counts = AtomicLongMap.create();
+  private final AtomicLongMap<EventTable.Result> counts = AtomicLongMap.create();
   private final AtomicBoolean moved = new AtomicBoolean();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   private final Thread thread = new Thread(this::drive, "receiver");
@@ -80,25 +80,25 @@ public final class Receiver implements AutoCloseable {
 
   private void drive() {
     while (!stopping) {
-      Feed.Delivery delivery = new Feed.Delivery(List.of(), () -> {});
+      Feed.Batch batch = new Feed.Batch(List.of(), () -> {});
       try {
-        delivery = feed.take();
+        batch = feed.take();
         broker.worked();
       } catch (IOException e) {
         broker.failed(e);
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
       }
-      boolean stored = store(delivery.messages());
+      boolean stored = store(batch.messages());
       // The messages are held while the database is down. Giving them up would let later ones
       // overtake.
       for (long pause = 50;
-          !stored && !stopping && !delivery.messages().isEmpty();
+          !stored && !stopping && !batch.messages().isEmpty();
           pause = Math.min(2_000, 2 * pause)) {
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
-        stored = store(delivery.messages());
+        stored = store(batch.messages());
       }
       if (stored) {
-        delivery.acknowledge().run();
+        batch.acknowledge().run();
       }
     }
   }
@@ -113,10 +113,10 @@ public final class Receiver implements AutoCloseable {
     }
     triedAt = now;
     try {
-      List<EventTable.Fate> some = table.store(messages);
-      some.forEach(fate -> counts.incrementAndGet(fate));
+      List<EventTable.Result> some = table.store(messages);
+      some.forEach(result -> counts.incrementAndGet(result));
       database.worked();
-      if ((some.contains(EventTable.Fate.CONFLICT) || some.contains(EventTable.Fate.UNREADABLE))
+      if ((some.contains(EventTable.Result.CONFLICT) || some.contains(EventTable.Result.UNREADABLE))
           && now - warnedAt > Duration.ofHours(1).toMillis()) {
         warnedAt = now;
         LOG.warn(
@@ -139,8 +139,8 @@ public final class Receiver implements AutoCloseable {
   }
 
   /** How many messages have had this fate in this run. */
-  public long count(EventTable.Fate fate) {
-    return counts.get(fate);
+  public long count(EventTable.Result result) {
+    return counts.get(result);
   }
 
   /** Whether its loop has come round since the last call. */

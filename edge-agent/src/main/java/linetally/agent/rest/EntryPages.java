@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
@@ -78,13 +78,13 @@ final class EntryPages {
   }
 
   /** Reads a page. Only in a range can an entry have no action id: one that was made by hand. */
-  List<Entry> entries(JsonNode page, boolean range) {
+  List<StoreEntry> entries(JsonNode page, boolean range) {
     JsonNode items = page.at(entries);
     if (!items.isArray()) {
       throw new StoreFault(
           "the answer has no array at \"" + entries + "\"; check the store's entries setting");
     }
-    List<Entry> all = new ArrayList<>();
+    List<StoreEntry> all = new ArrayList<>();
     for (JsonNode item : items) {
       JsonNode actionId = field(item, "action_id");
       for (String name : key) {
@@ -105,7 +105,7 @@ final class EntryPages {
       compare.forEach(name -> values.put(name, field(item, name)));
       JsonNode entryId = field(item, "entry_id");
       all.add(
-          new Entry(
+          new StoreEntry(
               actionId.asText(""),
               entryId.isMissingNode() || entryId.isNull() ? null : Json.text(entryId),
               values));

@@ -24,10 +24,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Entry;
-import linetally.agent.delivery.KeyQuery;
+import linetally.agent.delivery.BusinessKeyQuery;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
@@ -36,7 +36,7 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks entries up by a GET, and follows its pages. */
-public final class HttpQuery implements KeyQuery.Rows {
+public final class HttpQuery implements BusinessKeyQuery.Rows {
   private static final String MANY = "{action_ids}";
   private static final String ONE = "{action_id}";
   private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
@@ -122,7 +122,7 @@ public final class HttpQuery implements KeyQuery.Rows {
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
+  public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
     // Action ids are letters and digits, which need no escaping.
     String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
     return read(path.replace(MANY, ids).replace(ONE, ids), false);
@@ -130,7 +130,7 @@ public final class HttpQuery implements KeyQuery.Rows {
 
   /** Dots are escaped too, so that no value can be a step up the path. */
   @Override
-  public List<Entry> withKey(Map<String, String> values) {
+  public List<StoreEntry> withKey(Map<String, String> values) {
     PercentEscaper escaper = new PercentEscaper("-_", false);
     return read(
         Pattern.compile("\\{(\\w+)}")
@@ -145,14 +145,14 @@ public final class HttpQuery implements KeyQuery.Rows {
   }
 
   @Override
-  public List<Entry> between(Instant from, Instant to) {
+  public List<StoreEntry> between(Instant from, Instant to) {
     return read(
         requireNonNull(rangePath).replace("{from}", from.toString()).replace("{to}", to.toString()),
         true);
   }
 
-  private List<Entry> read(String filled, boolean range) {
-    List<Entry> all = new ArrayList<>();
+  private List<StoreEntry> read(String filled, boolean range) {
+    List<StoreEntry> all = new ArrayList<>();
     URI url = URI.create(service.base() + filled);
     try {
       for (int count = 0; count < MAX_PAGES; count++) {
@@ -183,7 +183,7 @@ public final class HttpQuery implements KeyQuery.Rows {
     } catch (SocketTimeoutException e) {
       throw StoreFault.unanswered(timeout);
     } catch (IOException e) {
-      throw new StoreFault("connection " + service.name() + ": " + Causes.of(e));
+      throw new StoreFault("connection " + service.name() + ": " + Failures.describe(e));
     }
   }
 

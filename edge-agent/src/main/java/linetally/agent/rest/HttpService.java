@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Expiry;
-import linetally.agent.settings.Peer;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Tls;
@@ -32,7 +32,7 @@ public record HttpService(
     @Nullable Secret authorization,
     @Nullable Tls tls,
     @Nullable SSLSocketFactory sockets)
-    implements Peer {
+    implements ConnectionSettings {
   public static HttpService read(String name, Section section) {
     section.allow(
         "type",
@@ -102,7 +102,7 @@ public record HttpService(
     } catch (IOException e) {
       throw new IOException(
           "the server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(base, Causes.of(e), name),
+              .formatted(base, Failures.describe(e), name),
           e);
     }
   }

@@ -2,7 +2,7 @@ package linetally.agent.review;
 
 import java.util.List;
 import java.util.Optional;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
 
@@ -13,18 +13,19 @@ import linetally.agent.rules.Reason;
  * @param decisions only those that are safe for it
  */
 public record Case(
-    Recorded recorded, Reason reason, String question, String evidence, List<Decision> decisions) {
+    Delivery delivery, Reason reason, String question, String evidence, List<Decision> decisions) {
 
   /** The event's case at this agent, if it is one. */
-  public static Optional<Case> of(Recorded recorded, String agent) {
-    return Optional.ofNullable(recorded.history().standing().reason())
+  public static Optional<Case> of(Delivery delivery, String agent) {
+    return Optional.ofNullable(delivery.history().status().reason())
         .map(
             reason ->
                 new Case(
-                    recorded,
+                    delivery,
                     reason,
-                    Questions.of(recorded, reason),
-                    Evidence.of(agent, recorded.event().actionId(), recorded.history()).toString(),
+                    Questions.of(delivery, reason),
+                    EvidenceToken.of(agent, delivery.event().actionId(), delivery.history())
+                        .toString(),
                     decisions(reason)));
   }
 

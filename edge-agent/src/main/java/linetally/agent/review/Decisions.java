@@ -17,14 +17,14 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Proposal;
+import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.Words;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +54,11 @@ public final class Decisions {
   }
 
   /** The open cases that come from one incident: each one's evidence, and a token for them all. */
-  public record Group(Map<ActionId, Evidence> cases, Evidence evidence) {}
+  public record Group(Map<ActionId, EvidenceToken> cases, EvidenceToken evidence) {}
 
   private record Known(String route, long position, History history) {}
 
-  private record Valid(ActionId actionId, Fact.Decided decided) {}
+  private record Valid(ActionId actionId, HistoryEvent.Decided decided) {}
 
   public Decisions(String agent, Ledger ledger, Map<String, RouteLoop> loops, boolean byFile) {
     this.agent = agent;
@@ -68,11 +68,11 @@ public final class Decisions {
   }
 
   /** Returns a verdict for each request, once those that were applied are on disk. */
-  public List<Verdict> decide(List<Request> requests) throws Unavailable {
-    Verdict[] verdicts = new Verdict[requests.size()];
+  public List<DecisionResult> decide(List<DecisionRequest> requests) throws Unavailable {
+    DecisionResult[] verdicts = new DecisionResult[requests.size()];
     Map<Integer, Valid> valid = new TreeMap<>();
     for (int i = 0; i < requests.size(); i++) {
-      Optional<Verdict> fault = fault(requests.get(i));
+      Optional<DecisionResult> fault = fault(requests.get(i));
       if (fault.isPresent()) {
         verdicts[i] = fault.get();
       } else {
@@ -92,8 +92,8 @@ public final class Decisions {
         (i, applied) -> {
           if (applied.join()) {
             verdicts[i] =
-                new Verdict(
-                    Verdict.Result.APPLIED,
+                new DecisionResult(
+                    DecisionResult.Result.APPLIED,
                     effect(requireNonNull(valid.remove(i)).decided().decision()));
           }
         });
@@ -102,17 +102,17 @@ public final class Decisions {
     return List.of(verdicts);
   }
 
-  private Optional<Verdict> fault(Request request) {
-    Optional<Evidence> evidence = Evidence.parse(request.evidence());
+  private Optional<DecisionResult> fault(DecisionRequest request) {
+    Optional<EvidenceToken> evidence = EvidenceToken.parse(request.evidence());
     if (evidence.isPresent() && !evidence.get().isOf(agent)) {
       return Optional.of(
-          new Verdict(
-              Verdict.Result.OTHER_AGENT,
+          new DecisionResult(
+              DecisionResult.Result.OTHER_AGENT,
               "This case belongs to agent %s, and this is %s."
                   .formatted(evidence.get().agent(), agent)));
     }
     String cause = null;
-    if (request.way() == Fact.Decided.Way.FILE && !byFile) {
+    if (request.channel() == HistoryEvent.Decided.Channel.FILE && !byFile) {
       cause = "This agent takes no decisions from files (review.file-decisions is false).";
     } else if (ActionId.parse(request.actionId()).isEmpty()) {
       cause = "The action_id must be the case's 26 letters and digits.";
@@ -123,41 +123,41 @@ public final class Decisions {
           "The decision must be confirm, retry, cancel or remediate, not "
               + Json.quoted(TextNode.valueOf(request.decision()))
               + ".";
-    } else if (request.by().isEmpty() || request.by().length() > Request.MAX_NAME) {
+    } else if (request.by().isEmpty() || request.by().length() > DecisionRequest.MAX_NAME) {
       cause = "Give your name in decided_by, in at most 200 characters.";
-    } else if (request.note().isEmpty() || request.note().length() > Request.MAX_NOTE) {
+    } else if (request.note().isEmpty() || request.note().length() > DecisionRequest.MAX_NOTE) {
       cause = "Say why in the note, in at most 1,000 characters.";
     } else if (!request.entryId().isEmpty()
-        && (request.entryId().length() > Request.MAX_NAME
+        && (request.entryId().length() > DecisionRequest.MAX_NAME
             || !request.decision().equalsIgnoreCase("confirm"))) {
       cause = "An entry_id goes only with confirm, and has at most 200 characters.";
     }
-    return Optional.ofNullable(cause).map(Verdict::wrong);
+    return Optional.ofNullable(cause).map(DecisionResult::wrong);
   }
 
-  private static Valid valid(Request request) {
+  private static Valid valid(DecisionRequest request) {
     return new Valid(
         ActionId.parse(request.actionId()).orElseThrow(),
-        new Fact.Decided(
+        new HistoryEvent.Decided(
             Words.parse(Decision.class, request.decision()).orElseThrow(),
             request.by(),
             request.claimed(),
-            request.way(),
+            request.channel(),
             request.note(),
             Strings.emptyToNull(request.entryId()),
-            Evidence.parse(request.evidence()).orElseThrow().digest()));
+            EvidenceToken.parse(request.evidence()).orElseThrow().digest()));
   }
 
   private Map<ActionId, Known> read(Collection<Valid> requests) {
     return ledger.find(
         requests.stream().map(Valid::actionId).toList(),
-        recorded -> new Known(recorded.route(), recorded.position(), recorded.history()));
+        delivery -> new Known(delivery.route(), delivery.position(), delivery.history()));
   }
 
   private Map<Integer, CompletableFuture<Boolean>> propose(Map<Integer, Valid> valid)
       throws Unavailable {
     Map<ActionId, Known> known = read(valid.values());
-    Map<String, Map<Integer, Proposal>> byRoute = new HashMap<>();
+    Map<String, Map<Integer, PendingDecision>> byRoute = new HashMap<>();
     valid.forEach(
         (i, request) -> {
           Known event = known.get(request.actionId());
@@ -166,12 +166,12 @@ public final class Decisions {
                 .computeIfAbsent(event.route(), unused -> new LinkedHashMap<>())
                 .put(
                     i,
-                    new Proposal(
+                    new PendingDecision(
                         event.position(), request.decided(), history -> applies(request, history)));
           }
         });
     Map<Integer, CompletableFuture<Boolean>> proposed = new HashMap<>();
-    for (Map.Entry<String, Map<Integer, Proposal>> route : byRoute.entrySet()) {
+    for (Map.Entry<String, Map<Integer, PendingDecision>> route : byRoute.entrySet()) {
       RouteLoop loop = loops.get(route.getKey());
       if (loop == null) {
         throw new Unavailable(
@@ -187,35 +187,35 @@ public final class Decisions {
   }
 
   private boolean applies(Valid request, History history) {
-    Reason reason = history.standing().reason();
+    Reason reason = history.status().reason();
     return reason != null
         && current(request, history)
         && Case.decisions(reason).contains(request.decided().decision());
   }
 
   private boolean current(Valid request, History history) {
-    return Evidence.of(agent, request.actionId(), history)
+    return EvidenceToken.of(agent, request.actionId(), history)
         .digest()
         .equals(request.decided().evidence());
   }
 
-  private Verdict refusal(Valid request, @Nullable Known event) {
+  private DecisionResult refusal(Valid request, @Nullable Known event) {
     if (event == null) {
-      return Verdict.wrong("This agent has no event with that action id.");
+      return DecisionResult.wrong("This agent has no event with that action id.");
     }
     History history = event.history();
-    for (Fact.Decided earlier : history.decisions()) {
+    for (HistoryEvent.Decided earlier : history.decisions()) {
       if (earlier.evidence().equals(request.decided().evidence())) {
-        return new Verdict(
+        return new DecisionResult(
             earlier.decision() == request.decided().decision()
-                ? Verdict.Result.ALREADY_APPLIED
-                : Verdict.Result.STALE,
+                ? DecisionResult.Result.ALREADY_APPLIED
+                : DecisionResult.Result.STALE,
             Timeline.decision(earlier));
       }
     }
-    Reason reason = history.standing().reason();
+    Reason reason = history.status().reason();
     if (reason != null && current(request, history) && !applies(request, history)) {
-      return Verdict.wrong(
+      return DecisionResult.wrong(
           "For a %s case, %s is not safe. Decide one of: %s."
               .formatted(
                   Words.of(reason),
@@ -224,10 +224,10 @@ public final class Decisions {
                       .map(Words::of)
                       .collect(Collectors.joining(", "))));
     }
-    return new Verdict(
-        Verdict.Result.STALE,
+    return new DecisionResult(
+        DecisionResult.Result.STALE,
         "The evidence has changed, and the event is now "
-            + Timeline.standing(history.standing())
+            + Timeline.status(history.status())
             + (reason == null ? "." : ". Look at the case again."));
   }
 
@@ -242,20 +242,20 @@ public final class Decisions {
 
   /** Reads through all cases for those of one incident. */
   public Group group(String incident) {
-    Map<ActionId, Evidence> cases = new LinkedHashMap<>();
+    Map<ActionId, EvidenceToken> cases = new LinkedHashMap<>();
     StringBuilder digests = new StringBuilder();
     ledger
         .cases()
         .each(
-            recorded -> {
-              if (incident.equals(recorded.history().incident())
+            delivery -> {
+              if (incident.equals(delivery.history().incident())
                   && cases.size() < ReviewSettings.MAX_CASES) {
-                Evidence evidence =
-                    Evidence.of(agent, recorded.event().actionId(), recorded.history());
-                cases.put(recorded.event().actionId(), evidence);
+                EvidenceToken evidence =
+                    EvidenceToken.of(agent, delivery.event().actionId(), delivery.history());
+                cases.put(delivery.event().actionId(), evidence);
                 digests.append(evidence.digest());
               }
             });
-    return new Group(cases, Evidence.digest(agent, digests));
+    return new Group(cases, EvidenceToken.digest(agent, digests));
   }
 }

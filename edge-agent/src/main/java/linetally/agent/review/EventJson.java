@@ -5,36 +5,36 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.GapEntry;
-import linetally.agent.ledger.Purged;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.rules.Attempt;
-import linetally.agent.rules.Fact;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Lookup;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
-import linetally.agent.rules.Outcome;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RecordedLookup;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.Words;
 
 /** Events and cases as the API shows them. */
 public record EventJson(String agent) {
 
   /** Names an event, and says where it stands. */
-  public ObjectNode summary(Recorded recorded) {
-    Standing standing = recorded.history().standing();
-    Fields fields = recorded.event().fields();
+  public ObjectNode summary(Delivery delivery) {
+    DeliveryStatus status = delivery.history().status();
+    Fields fields = delivery.event().fields();
     ObjectNode json =
         Json.object()
-            .put("action_id", recorded.event().actionId().text())
-            .put("route", recorded.route())
-            .put("state", Words.of(standing.state()));
-    if (standing.confirmedBy() != null) {
-      json.put("confirmed_by", Words.of(standing.confirmedBy()));
+            .put("action_id", delivery.event().actionId().text())
+            .put("route", delivery.route())
+            .put("state", Words.of(status.state()));
+    if (status.confirmedBy() != null) {
+      json.put("confirmed_by", Words.of(status.confirmedBy()));
     }
-    Case.of(recorded, agent)
+    Case.of(delivery, agent)
         .ifPresent(
             held -> {
               json.put("reason", Words.of(held.reason()))
@@ -42,21 +42,21 @@ public record EventJson(String agent) {
                   .put("evidence", held.evidence());
               ArrayNode decisions = json.putArray("decisions");
               held.decisions().forEach(decision -> decisions.add(Words.of(decision)));
-              json.put("since", time(recorded.history().since()))
-                  .put("incident", recorded.history().incident());
+              json.put("since", time(delivery.history().since()))
+                  .put("incident", delivery.history().incident());
             });
     return json.put("source", fields.source())
         .put("id", fields.id())
         .put("type", fields.type())
-        .put("recorded_at", recorded.event().recordedAt().toString());
+        .put("recorded_at", delivery.event().recordedAt().toString());
   }
 
   /** The same, with the event, its attempts and its history. */
-  public ObjectNode whole(Recorded recorded) {
-    ObjectNode json = summary(recorded);
-    json.set("event", recorded.event().fields().content());
+  public ObjectNode whole(Delivery delivery) {
+    ObjectNode json = summary(delivery);
+    json.set("event", delivery.event().fields().content());
     ArrayNode attempts = json.putArray("attempts");
-    for (Attempt attempt : recorded.history().attempts()) {
+    for (Attempt attempt : delivery.history().attempts()) {
       if (!attempt.presumed()) {
         ObjectNode one =
             attempts
@@ -64,31 +64,31 @@ public record EventJson(String agent) {
                 .put("number", attempts.size())
                 .put("started_at", time(attempt.began()))
                 .put("permitted_by", Words.of(attempt.start().permission().basis()));
-        Outcome outcome = attempt.outcome();
-        if (outcome != null) {
+        SendResult result = attempt.result();
+        if (result != null) {
           one.put("ended_at", time(attempt.ended()))
-              .put("outcome", Timeline.word(outcome))
-              .put("detail", outcome.detail());
-          if (outcome.entryId() != null) {
-            one.put("entry_id", outcome.entryId());
+              .put("outcome", Timeline.word(result))
+              .put("detail", result.detail());
+          if (result.entryId() != null) {
+            one.put("entry_id", result.entryId());
           }
         }
       }
     }
     ArrayNode lookups = json.putArray("lookups");
-    for (Lookup lookup : recorded.history().lookups()) {
+    for (RecordedLookup lookup : delivery.history().lookups()) {
       ArrayNode entries =
           lookups
               .addObject()
               .put("time", time(lookup.at()))
-              .put("finding", Words.of(lookup.finding().kind()))
-              .put("detail", lookup.finding().detail())
+              .put("finding", Words.of(lookup.result().kind()))
+              .put("detail", lookup.result().detail())
               .putArray("entries");
-      lookup.finding().entries().forEach(entries::add);
+      lookup.result().entries().forEach(entries::add);
     }
-    decisions(recorded.history(), json);
+    decisions(delivery.history(), json);
     ArrayNode history = json.putArray("history");
-    Timeline.of(recorded)
+    Timeline.of(delivery)
         .forEach(
             line ->
                 history
@@ -100,7 +100,7 @@ public record EventJson(String agent) {
   }
 
   /** What is left of a purged event. */
-  public static ObjectNode of(Purged purged) {
+  public static ObjectNode of(PurgedEvent purged) {
     ObjectNode json =
         Json.object()
             .put("action_id", purged.actionId().text())
@@ -140,22 +140,22 @@ public record EventJson(String agent) {
 
   private static void decisions(History history, ObjectNode json) {
     ArrayNode decided = json.putArray("decided");
-    for (Note note : history.notes()) {
-      if (note.fact() instanceof Fact.Decided one) {
+    for (HistoryEntry entry : history.entries()) {
+      if (entry.event() instanceof HistoryEvent.Decided one) {
         decided
             .addObject()
-            .put("time", time(note.at()))
+            .put("time", time(entry.at()))
             .put("decision", Words.of(one.decision()))
             .put("by", one.by())
             .put("claimed", one.claimed())
-            .put("way", Words.of(one.way()))
+            .put("way", Words.of(one.channel()))
             .put("note", one.note())
             .put("entry_id", one.entryId());
       }
     }
   }
 
-  private static String time(Moment moment) {
+  private static String time(RouteTime moment) {
     return Instant.ofEpochMilli(moment.wall()).toString();
   }
 }

@@ -5,25 +5,25 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import linetally.agent.event.Fields;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Attempt;
-import linetally.agent.rules.Finding;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.SendResult;
 
 /** The one plain question of each kind of case. */
 final class Questions {
   private Questions() {}
 
-  static String of(Recorded recorded, Reason reason) {
-    History history = recorded.history();
-    Fields fields = recorded.event().fields();
+  static String of(Delivery delivery, Reason reason) {
+    History history = delivery.history();
+    Fields fields = delivery.event().fields();
     String event = "event %s from %s".formatted(fields.id(), fields.source());
     String isItThere =
         "Is there an entry for this event (action id %s) in the store?"
-            .formatted(recorded.event().actionId());
-    Finding shown = history.shown() == null ? Finding.NOT_SEEN : history.shown().finding();
+            .formatted(delivery.event().actionId());
+    LookupResult shown = history.shown() == null ? LookupResult.NOT_SEEN : history.shown().result();
     String entries =
         shown.entries().isEmpty() ? "" : " (" + String.join(", ", shown.entries()) + ")";
     String held = history.hold() == null ? "" : history.hold().detail();
@@ -83,11 +83,11 @@ final class Questions {
     return "was sent at %s %s"
         .formatted(
             Instant.ofEpochMilli(attempt.began().wall()).truncatedTo(ChronoUnit.SECONDS),
-            attempt.is(Outcome.Kind.UNKNOWN) ? "with no clear answer" : "and acknowledged");
+            attempt.is(SendResult.Kind.UNKNOWN) ? "with no clear answer" : "and acknowledged");
   }
 
   private static String lastAnswer(History history) {
     Attempt last = history.lastAttempt();
-    return last == null || last.outcome() == null ? "" : last.outcome().detail();
+    return last == null || last.result() == null ? "" : last.result().detail();
   }
 }

@@ -3,14 +3,14 @@ package linetally.agent.review;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import linetally.agent.ledger.Recorded;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Finding;
-import linetally.agent.rules.Note;
-import linetally.agent.rules.Outcome;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.Words;
 
 /** An event's history in words. */
@@ -25,16 +25,16 @@ public final class Timeline {
 
   private Timeline() {}
 
-  public static List<Line> of(Recorded recorded) {
+  public static List<Line> of(Delivery delivery) {
     List<Line> lines = new ArrayList<>();
     lines.add(
         new Line(
-            recorded.event().recordedAt(), "recorded", "Recorded for route " + recorded.route()));
+            delivery.event().recordedAt(), "recorded", "Recorded for route " + delivery.route()));
     int attempts = 0;
-    for (Note note : recorded.history().notes()) {
-      Instant time = Instant.ofEpochMilli(note.at().wall());
-      Fact fact = note.fact();
-      if (fact instanceof Fact.Started start) {
+    for (HistoryEntry entry : delivery.history().entries()) {
+      Instant time = Instant.ofEpochMilli(entry.at().wall());
+      HistoryEvent event = entry.event();
+      if (event instanceof HistoryEvent.AttemptStarted start) {
         Permission permission = start.permission();
         attempts++;
         lines.add(
@@ -47,8 +47,8 @@ public final class Timeline {
                     + (permission.basis() == Permission.Basis.NO_EFFECT
                         ? ""
                         : ", permitted because " + permission.evidence())));
-      } else if (fact instanceof Fact.Ended end) {
-        Outcome outcome = end.outcome();
+      } else if (event instanceof HistoryEvent.AttemptEnded end) {
+        SendResult result = end.result();
         lines.add(
             new Line(
                 time,
@@ -56,17 +56,17 @@ public final class Timeline {
                 "Attempt %d ended as %s: %s%s"
                     .formatted(
                         attempts,
-                        word(outcome),
-                        outcome.detail(),
-                        outcome.entryId() == null ? "" : ", naming entry " + outcome.entryId())));
-      } else if (fact instanceof Fact.Looked looked) {
+                        word(result),
+                        result.detail(),
+                        result.entryId() == null ? "" : ", naming entry " + result.entryId())));
+      } else if (event instanceof HistoryEvent.LookedUp answer) {
         lines.add(
             new Line(
                 time,
                 "lookup",
-                finding(looked.finding())
-                    + (looked.anchored() ? ", though it shows the anchor" : "")));
-      } else if (fact instanceof Fact.Held held) {
+                lookupResult(answer.result())
+                    + (answer.anchored() ? ", though it shows the anchor" : "")));
+      } else if (event instanceof HistoryEvent.Held held) {
         lines.add(
             new Line(
                 time,
@@ -74,58 +74,60 @@ public final class Timeline {
                 held.reason() == Reason.OVERLAP
                     ? "An earlier ledger may have used its id, so it is looked up first"
                     : "Held, and not sent: " + held.detail()));
-      } else if (fact instanceof Fact.Doubted) {
+      } else if (event instanceof HistoryEvent.PossiblySent) {
         lines.add(
             new Line(
                 time, "doubt", "The ledger went back, so this event may have been sent before"));
-      } else if (fact instanceof Fact.Forgotten) {
+      } else if (event instanceof HistoryEvent.EntryExpired) {
         lines.add(
             new Line(time, "lookup", "The entry has left the store, as its retention allows"));
-      } else if (fact instanceof Fact.Decided decided) {
+      } else if (event instanceof HistoryEvent.Decided decided) {
         lines.add(new Line(time, "decision", decision(decided)));
-      } else if (fact instanceof Fact.Moved moved) {
-        lines.add(new Line(time, "state", "Now " + standing(moved.to())));
+      } else if (event instanceof HistoryEvent.StatusChanged change) {
+        lines.add(new Line(time, "state", "Now " + status(change.to())));
       }
     }
     return lines;
   }
 
   /** An outcome's public name: not-sent, rejected, accepted or unknown. */
-  public static String word(Outcome outcome) {
-    return Words.of(
-        switch (outcome.kind()) {
-          case REFUSED -> Outcome.Kind.REJECTED;
-          case ALTERED -> Outcome.Kind.ACCEPTED;
-          default -> outcome.kind();
-        });
+  public static String word(SendResult result) {
+    return switch (result.kind()) {
+      case NOT_SENT -> "not-sent";
+      case ROUTE_REJECTED, EVENT_REJECTED -> "rejected";
+      case ACCEPTED, ALTERED -> "accepted";
+      case UNKNOWN -> "unknown";
+    };
   }
 
-  public static String decision(Fact.Decided decided) {
+  public static String decision(HistoryEvent.Decided decided) {
     return "Decided %s%s, by %s%s through the %s: %s"
         .formatted(
             Words.of(decided.decision()),
             decided.entryId() == null ? "" : " (entry " + decided.entryId() + ")",
             decided.by(),
             decided.claimed() ? " (as claimed)" : "",
-            decided.way() == Fact.Decided.Way.API ? "API" : Words.of(decided.way()),
+            decided.channel() == HistoryEvent.Decided.Channel.API
+                ? "API"
+                : Words.of(decided.channel()),
             decided.note());
   }
 
-  public static String finding(Finding finding) {
+  public static String lookupResult(LookupResult result) {
     String entries =
-        finding.entries().isEmpty() ? "" : " (" + String.join(", ", finding.entries()) + ")";
-    return switch (finding.kind()) {
+        result.entries().isEmpty() ? "" : " (" + String.join(", ", result.entries()) + ")";
+    return switch (result.kind()) {
       case ONCE -> "The store shows one entry" + entries;
       case NOT_SEEN -> "The store does not show it";
-      case SEVERAL -> "The store shows " + finding.count() + " entries" + entries;
-      case DIFFERENT -> "The store shows one entry" + entries + ", but " + finding.detail();
-      case UNRELIABLE -> "The lookup was unreliable: " + finding.detail();
+      case SEVERAL -> "The store shows " + result.count() + " entries" + entries;
+      case DIFFERENT -> "The store shows one entry" + entries + ", but " + result.detail();
+      case UNRELIABLE -> "The lookup was unreliable: " + result.detail();
     };
   }
 
-  static String standing(Standing standing) {
-    return Words.of(standing.state())
-        + (standing.reason() == null ? "" : " (" + Words.of(standing.reason()) + ")")
-        + (standing.confirmedBy() == null ? "" : " by " + Words.of(standing.confirmedBy()));
+  static String status(DeliveryStatus status) {
+    return Words.of(status.state())
+        + (status.reason() == null ? "" : " (" + Words.of(status.reason()) + ")")
+        + (status.confirmedBy() == null ? "" : " by " + Words.of(status.confirmedBy()));
   }
 }

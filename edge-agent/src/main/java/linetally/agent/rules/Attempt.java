@@ -3,13 +3,17 @@ package linetally.agent.rules;
 import org.jspecify.annotations.Nullable;
 
 /** One send, as its history tells it. It has no outcome while it is under way. */
-public record Attempt(Moment began, Fact.Started start, Moment ended, @Nullable Outcome outcome) {
+public record Attempt(
+    RouteTime began,
+    HistoryEvent.AttemptStarted start,
+    RouteTime ended,
+    @Nullable SendResult result) {
   public boolean mayHaveActed() {
-    return outcome == null || outcome.kind().mayHaveActed();
+    return result == null || result.kind().mayHaveActed();
   }
 
-  public boolean is(Outcome.Kind kind) {
-    return outcome != null && outcome.kind() == kind;
+  public boolean is(SendResult.Kind kind) {
+    return result != null && result.kind() == kind;
   }
 
   /** Whether this stands for sends that a ledger which went back has no record of. */

@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
 public final class History {
   public static final History EMPTY = new History(List.of());
 
-  private final List<Note> notes;
+  private final List<HistoryEntry> entries;
   private final List<Attempt> attempts = new ArrayList<>(1);
   private final List<Attempt> effective = new ArrayList<>(1);
-  private final List<Lookup> lookups = new ArrayList<>(1);
-  private Standing standing = Standing.of(State.READY);
-  private Moment since = new Moment(0, 0, 0);
+  private final List<RecordedLookup> lookups = new ArrayList<>(1);
+  private DeliveryStatus status = DeliveryStatus.of(State.READY);
+  private RouteTime since = new RouteTime(0, 0, 0);
   private int firstLookupSinceAttempt;
   private @Nullable String incident;
-  private @Nullable Ruling ruling;
-  private Fact.@Nullable Held hold;
+  private @Nullable AppliedDecision decision;
+  private HistoryEvent.@Nullable Held hold;
   private boolean retryPending;
   private boolean rejected;
   private boolean altered;
@@ -31,54 +31,55 @@ public final class History {
   private @Nullable Attempt named;
   private boolean seenBeforeRetry;
 
-  public History(List<Note> notes) {
-    this.notes = notes;
+  public History(List<HistoryEntry> notes) {
+    this.entries = notes;
     notes.forEach(this::take);
   }
 
-  public History with(Note note) {
-    List<Note> longer = new ArrayList<>(notes.size() + 1);
-    longer.addAll(notes);
-    longer.add(note);
+  public History with(HistoryEntry entry) {
+    List<HistoryEntry> longer = new ArrayList<>(entries.size() + 1);
+    longer.addAll(entries);
+    longer.add(entry);
     return new History(longer);
   }
 
-  private void take(Note note) {
-    Moment at = note.at();
-    Standing before = standing;
-    if (note.fact() instanceof Fact.Started start) {
+  private void take(HistoryEntry entry) {
+    RouteTime at = entry.at();
+    DeliveryStatus before = status;
+    if (entry.event() instanceof HistoryEvent.AttemptStarted start) {
       attempts.add(new Attempt(at, start, at, null));
-      standing = Standing.of(State.SENDING);
-    } else if (note.fact() instanceof Fact.Ended end) {
+      status = DeliveryStatus.of(State.SENDING);
+    } else if (entry.event() instanceof HistoryEvent.AttemptEnded end) {
       Attempt open = attempts.remove(attempts.size() - 1);
-      ended(new Attempt(open.began(), open.start(), at, end.outcome()));
-    } else if (note.fact() instanceof Fact.Doubted doubt) {
-      Moment past = new Moment(-1, at.run() - 1, at.wall());
-      Fact.Started start =
-          new Fact.Started(0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT);
+      ended(new Attempt(open.began(), open.start(), at, end.result()));
+    } else if (entry.event() instanceof HistoryEvent.PossiblySent doubt) {
+      RouteTime past = new RouteTime(-1, at.run() - 1, at.wall());
+      HistoryEvent.AttemptStarted start =
+          new HistoryEvent.AttemptStarted(
+              0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT);
       ended(
           new Attempt(
               past,
               start,
               past,
-              Outcome.unknown(
+              SendResult.unknown(
                   "the ledger went back, and this event may have been sent before that")));
-    } else if (note.fact() instanceof Fact.Held reservation) {
+    } else if (entry.event() instanceof HistoryEvent.Held reservation) {
       hold = reservation;
       retryPending = false;
-    } else if (note.fact() instanceof Fact.Looked looked) {
-      lookups.add(new Lookup(at, looked));
-    } else if (note.fact() instanceof Fact.Moved moved) {
-      standing = moved.to();
-      incident = moved.incident();
-      retryPending &= standing.state() == State.READY;
-    } else if (note.fact() instanceof Fact.Decided decided) {
-      ruling = new Ruling(at, decided, reliable(), lookups.size());
+    } else if (entry.event() instanceof HistoryEvent.LookedUp answer) {
+      lookups.add(new RecordedLookup(at, answer));
+    } else if (entry.event() instanceof HistoryEvent.StatusChanged change) {
+      status = change.to();
+      incident = change.incident();
+      retryPending &= status.state() == State.READY;
+    } else if (entry.event() instanceof HistoryEvent.Decided decided) {
+      decision = new AppliedDecision(at, decided, reliable(), lookups.size());
       retryPending = decided.decision() == Decision.RETRY;
       decidedSinceAttempt = true;
-      standing = ruling.standing();
+      status = decision.status();
     }
-    if (!standing.equals(before)) {
+    if (!status.equals(before)) {
       since = at;
     }
   }
@@ -91,35 +92,35 @@ public final class History {
         firstLookup = lookups.size();
         named = null;
       }
-      if (named == null && attempt.outcome() != null && attempt.outcome().entryId() != null) {
+      if (named == null && attempt.result() != null && attempt.result().entryId() != null) {
         named = attempt;
       }
       effective.add(attempt);
-      altered |= attempt.is(Outcome.Kind.ALTERED);
+      altered |= attempt.is(SendResult.Kind.ALTERED);
       firstLookupSinceAttempt = lookups.size();
       decidedSinceAttempt = false;
     }
-    if (attempt.mayHaveActed() || attempt.is(Outcome.Kind.REJECTED)) {
+    if (attempt.mayHaveActed() || attempt.is(SendResult.Kind.EVENT_REJECTED)) {
       rejected = !attempt.mayHaveActed();
       retryPending = false;
     }
-    standing =
-        Standing.of(
+    status =
+        DeliveryStatus.of(
             !attempt.mayHaveActed()
                 ? State.READY
-                : attempt.is(Outcome.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
+                : attempt.is(SendResult.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
   }
 
-  public List<Note> notes() {
-    return Collections.unmodifiableList(notes);
+  public List<HistoryEntry> entries() {
+    return Collections.unmodifiableList(entries);
   }
 
-  public Standing standing() {
-    return standing;
+  public DeliveryStatus status() {
+    return status;
   }
 
   /** When the event came to its present standing. */
-  public Moment since() {
+  public RouteTime since() {
     return since;
   }
 
@@ -142,19 +143,19 @@ public final class History {
     return last(effective);
   }
 
-  public List<Lookup> lookups() {
+  public List<RecordedLookup> lookups() {
     return Collections.unmodifiableList(lookups);
   }
 
   /** The lookups recorded since the last attempt that may have had an effect. */
-  List<Lookup> lookupsSinceAttempt() {
+  List<RecordedLookup> lookupsSinceAttempt() {
     return lookups.subList(firstLookupSinceAttempt, lookups.size());
   }
 
   /** Whether a lookup past the sync delay of the last such attempt did not see the event. */
   public boolean missed() {
     for (int i = firstLookupSinceAttempt; i < lookups.size(); i++) {
-      if (lookups.get(i).is(Finding.Kind.NOT_SEEN)) {
+      if (lookups.get(i).is(LookupResult.Kind.NOT_SEEN)) {
         return true;
       }
     }
@@ -162,13 +163,13 @@ public final class History {
   }
 
   /** The latest lookup that showed an entry. */
-  public @Nullable Lookup shown() {
-    return lastLookup(lookup -> lookup.finding().showsEntry());
+  public @Nullable RecordedLookup shown() {
+    return lastLookup(lookup -> lookup.result().showsEntry());
   }
 
   /** The latest lookup that proves anything. */
-  public @Nullable Lookup reliable() {
-    return lastLookup(lookup -> !lookup.is(Finding.Kind.UNRELIABLE));
+  public @Nullable RecordedLookup reliable() {
+    return lastLookup(lookup -> !lookup.is(LookupResult.Kind.UNRELIABLE));
   }
 
   /** The attempt whose reply named the stored entry. */
@@ -178,34 +179,34 @@ public final class History {
 
   /** The incident that the event's case comes from. */
   public @Nullable String incident() {
-    return standing.reason() == null ? null : incident;
+    return status.reason() == null ? null : incident;
   }
 
   /**
    * The decision by which a person has closed the event. New evidence may have reopened it since.
    */
-  @Nullable Ruling closure() {
-    return ruling != null && ruling.decided().decision() != Decision.RETRY ? ruling : null;
+  @Nullable AppliedDecision closure() {
+    return decision != null && decision.decided().decision() != Decision.RETRY ? decision : null;
   }
 
   /** The authorised retry that has been neither used nor overtaken by events. */
-  public @Nullable Ruling retry() {
-    return retryPending ? ruling : null;
+  public @Nullable AppliedDecision retry() {
+    return retryPending ? decision : null;
   }
 
   /** Every decision, oldest first. */
-  public List<Fact.Decided> decisions() {
-    return ruling == null
+  public List<HistoryEvent.Decided> decisions() {
+    return decision == null
         ? List.of()
-        : notes.stream()
-            .map(Note::fact)
-            .filter(Fact.Decided.class::isInstance)
-            .map(Fact.Decided.class::cast)
+        : entries.stream()
+            .map(HistoryEntry::event)
+            .filter(HistoryEvent.Decided.class::isInstance)
+            .map(HistoryEvent.Decided.class::cast)
             .toList();
   }
 
   /** The source's reservation, for as long as no attempt can have had an effect. */
-  public Fact.@Nullable Held hold() {
+  public HistoryEvent.@Nullable Held hold() {
     return effective.isEmpty() ? hold : null;
   }
 
@@ -234,10 +235,10 @@ public final class History {
   }
 
   /** The reliable lookups recorded after a decision. */
-  List<Finding> findingsSince(Ruling decision) {
+  List<LookupResult> resultsSince(AppliedDecision decision) {
     return lookups.subList(decision.lookupsBefore(), lookups.size()).stream()
-        .filter(lookup -> !lookup.is(Finding.Kind.UNRELIABLE))
-        .map(Lookup::finding)
+        .filter(lookup -> !lookup.is(LookupResult.Kind.UNRELIABLE))
+        .map(RecordedLookup::result)
         .toList();
   }
 
@@ -259,7 +260,7 @@ public final class History {
     return effective.isEmpty() ? null : effective.get(0).start().anchor();
   }
 
-  private @Nullable Lookup lastLookup(Predicate<Lookup> wanted) {
+  private @Nullable RecordedLookup lastLookup(Predicate<RecordedLookup> wanted) {
     for (int i = lookups.size() - 1; i >= firstLookup; i--) {
       if (wanted.test(lookups.get(i))) {
         return lookups.get(i);

@@ -1,5 +1,7 @@
 package linetally.agent.rules;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /**
  * What allows a send.
  *
@@ -12,10 +14,15 @@ public record Permission(Basis basis, String evidence, boolean spendsAttempt) {
   /** The only grounds on which an event is ever sent. */
   public enum Basis {
     /** There was no earlier attempt, or none that can have had an effect. */
+    @JsonProperty("NO_EFFECT")
     NO_EFFECT,
+    @JsonProperty("DEDUPLICATES")
     DEDUPLICATES,
+    @JsonProperty("ORDERED")
     ORDERED,
+    @JsonProperty("BOUNDED")
     BOUNDED,
+    @JsonProperty("PERSON")
     PERSON
   }
 }

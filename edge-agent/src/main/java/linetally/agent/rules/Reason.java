@@ -1,28 +1,45 @@
 package linetally.agent.rules;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /** Why an event is a case. */
 public enum Reason {
+  @JsonProperty("NOT_SEEN")
   NOT_SEEN,
+  @JsonProperty("STORE_UNREACHABLE")
   STORE_UNREACHABLE,
+  @JsonProperty("ATTEMPTS_EXHAUSTED")
   ATTEMPTS_EXHAUSTED,
+  @JsonProperty("NO_LOOKUP")
   NO_LOOKUP,
+  @JsonProperty("ROUTE_CHANGED")
   ROUTE_CHANGED,
+  @JsonProperty("REJECTED")
   REJECTED,
+  @JsonProperty("DUPLICATE")
   DUPLICATE,
+  @JsonProperty("MISMATCH")
   MISMATCH,
+  @JsonProperty("LATE_ARRIVAL")
   LATE_ARRIVAL,
+  @JsonProperty("VANISHED")
   VANISHED,
   /** A source gave an id again, with other content. */
+  @JsonProperty("CONFLICT")
   CONFLICT,
   /** A source cannot tell whether this is a new part. */
+  @JsonProperty("AMBIGUOUS")
   AMBIGUOUS,
+  @JsonProperty("UNREADABLE")
   UNREADABLE,
   /** Another event, or an earlier entry, has its business key. It was not sent. */
+  @JsonProperty("SAME_KEY")
   SAME_KEY,
   /**
    * The store has an entry with this id, which this ledger never sent and which may be of something
    * else.
    */
+  @JsonProperty("OVERLAP")
   OVERLAP;
 
   /** Whether the open question is if the event arrived at all. */

@@ -15,119 +15,120 @@ import org.jspecify.annotations.Nullable;
  *                                                 review if its source held it back
  * 5  an unreliable lookup                         changes nothing
  * 6  the sync delay has not run                   accepted or unknown
- * 7  not seen, and {@link Resends} allows it      ready
+ * 7  not seen, and {@link ResendRules} allows it      ready
  * 8  still open at review-after                   review: not-seen, store-unreachable,
  *                                                 attempts-exhausted, route-changed or no-lookup
  * </pre>
  *
- * <p>A person's decision comes before all of them: see {@link Ruling}.
+ * <p>A person's decision comes before all of them: see {@link AppliedDecision}.
  */
 public final class Rules {
   private Rules() {}
 
-  public static Step next(History history, Policy policy, Situation situation) {
-    if (history.standing().state() == State.SENDING) {
-      return Step.stay(history.standing());
+  public static NextAction next(History history, Policy policy, RouteEvidence route) {
+    if (history.status().state() == State.SENDING) {
+      return NextAction.stay(history.status());
     }
-    Ruling closure = history.closure();
+    AppliedDecision closure = history.closure();
     if (closure != null) {
-      return Step.stay(closure.standingNow(history));
+      return NextAction.stay(closure.statusNow(history));
     }
-    Ruling retry = history.retry();
-    if (retry != null && retry.permitsSend(history, situation.now())) {
+    AppliedDecision retry = history.retry();
+    if (retry != null && retry.permitsSend(history, route.now())) {
       return retry.send();
     }
-    Standing byEvidence = byEvidence(history);
+    DeliveryStatus byEvidence = byEvidence(history);
     if (byEvidence != null) {
-      return Step.stay(byEvidence);
+      return NextAction.stay(byEvidence);
     }
     Attempt doubtful = history.lastEffective();
     if (doubtful != null) {
-      return inDoubt(history, doubtful, policy, situation);
+      return inDoubt(history, doubtful, policy, route);
     }
     return history.rejected()
-        ? Step.stay(Standing.held(Reason.REJECTED))
+        ? NextAction.stay(DeliveryStatus.held(Reason.REJECTED))
         : history.heldBack()
-            ? Step.stay(Standing.held(requireNonNull(history.hold()).reason()))
-            : Step.send(Permission.NO_EFFECT);
+            ? NextAction.stay(DeliveryStatus.held(requireNonNull(history.hold()).reason()))
+            : NextAction.send(Permission.NO_EFFECT);
   }
 
   /** Rules 1 to 3. */
-  private static @Nullable Standing byEvidence(History history) {
-    Lookup shown = history.shown();
-    if (shown != null && shown.is(Finding.Kind.SEVERAL)) {
-      return Standing.held(Reason.DUPLICATE);
+  private static @Nullable DeliveryStatus byEvidence(History history) {
+    RecordedLookup shown = history.shown();
+    if (shown != null && shown.is(LookupResult.Kind.SEVERAL)) {
+      return DeliveryStatus.held(Reason.DUPLICATE);
     }
-    if ((shown != null && shown.is(Finding.Kind.DIFFERENT) && !gone(history))
+    if ((shown != null && shown.is(LookupResult.Kind.DIFFERENT) && !gone(history))
         || history.altered()) {
-      return Standing.held(Reason.MISMATCH);
+      return DeliveryStatus.held(Reason.MISMATCH);
     }
     if (!history.seen()) {
       return null;
     }
     if (gone(history)) {
-      return Standing.held(Reason.VANISHED);
+      return DeliveryStatus.held(Reason.VANISHED);
     }
-    Fact.Held hold = history.hold();
+    HistoryEvent.Held hold = history.hold();
     if (hold != null && (hold.reason() == Reason.OVERLAP || hold.reason() == Reason.AMBIGUOUS)) {
-      return Standing.held(Reason.OVERLAP);
+      return DeliveryStatus.held(Reason.OVERLAP);
     }
     if (history.effective().isEmpty() && history.rejected()) {
-      return Standing.held(Reason.LATE_ARRIVAL);
+      return DeliveryStatus.held(Reason.LATE_ARRIVAL);
     }
-    return Standing.confirmed(
-        history.named() != null ? Standing.Confirmer.REPLY : Standing.Confirmer.STORE);
+    return DeliveryStatus.confirmed(
+        history.named() != null ? DeliveryStatus.Confirmer.REPLY : DeliveryStatus.Confirmer.STORE);
   }
 
   /**
-   * {@link Lookups#tells} keeps out of the history an absence that the store's retention explains.
+   * {@link LookupRules#toRecord} keeps out of the history an absence that the store's retention
+   * explains.
    */
   private static boolean gone(History history) {
-    Lookup latest = history.reliable();
+    RecordedLookup latest = history.reliable();
     return latest != null
-        && latest.is(Finding.Kind.NOT_SEEN)
+        && latest.is(LookupResult.Kind.NOT_SEEN)
         && history.lookupsSinceAttempt().contains(latest);
   }
 
   /** Rules 5 to 8. */
-  private static Step inDoubt(
-      History history, Attempt doubtful, Policy policy, Situation situation) {
-    long now = situation.now().millis();
-    long waitStart = situation.now().waitStart(doubtful.ended());
-    Standing open = Standing.of(doubtful.is(Outcome.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
+  private static NextAction inDoubt(
+      History history, Attempt doubtful, Policy policy, RouteEvidence route) {
+    long now = route.now().millis();
+    long waitStart = route.now().waitStart(doubtful.ended());
+    DeliveryStatus open =
+        DeliveryStatus.of(doubtful.is(SendResult.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
 
-    boolean changed =
-        !history.effective().get(0).start().destination().equals(situation.destination());
-    boolean exhausted = Resends.exhausted(history, doubtful, policy, situation);
+    boolean changed = !history.effective().get(0).start().destination().equals(route.destination());
+    boolean exhausted = ResendRules.exhausted(history, doubtful, policy, route);
     Permission permission =
         changed || exhausted || history.seenBeforeRetry()
             ? null
-            : Resends.permission(history, doubtful, policy, situation);
+            : ResendRules.permission(history, doubtful, policy, route);
     if (permission != null) {
-      long resendAt = waitStart + Resends.backOff(history, doubtful, policy);
-      return now >= resendAt ? Step.send(permission) : new Step(open, null, resendAt);
+      long resendAt = waitStart + ResendRules.backOff(history, doubtful, policy);
+      return now >= resendAt ? NextAction.send(permission) : new NextAction(open, null, resendAt);
     }
 
     if (!policy.hasStore()) {
-      return Step.stay(
-          Standing.held(
+      return NextAction.stay(
+          DeliveryStatus.held(
               changed
                   ? Reason.ROUTE_CHANGED
                   : exhausted ? Reason.ATTEMPTS_EXHAUSTED : Reason.NO_LOOKUP));
     }
     long reviewAt = waitStart + policy.reviewAfter();
-    if (now < reviewAt && history.standing().reason() == null) {
-      return new Step(open, null, reviewAt);
+    if (now < reviewAt && history.status().reason() == null) {
+      return new NextAction(open, null, reviewAt);
     }
     if (history.lookupsSinceAttempt().isEmpty()) {
       // A person is asked only after the store has been.
-      return Step.stay(open);
+      return NextAction.stay(open);
     }
     if (!history.missed()) {
-      return Step.stay(Standing.held(Reason.STORE_UNREACHABLE));
+      return NextAction.stay(DeliveryStatus.held(Reason.STORE_UNREACHABLE));
     }
-    return Step.stay(
-        Standing.held(
+    return NextAction.stay(
+        DeliveryStatus.held(
             changed
                 ? Reason.ROUTE_CHANGED
                 : exhausted ? Reason.ATTEMPTS_EXHAUSTED : Reason.NOT_SEEN));
@@ -137,21 +138,21 @@ public final class Rules {
    * Whether an answer shows that the route's declaration is false: a new duplicate or, on a bounded
    * route, an entry that came after a lookup past the bound had missed it.
    */
-  public static boolean contradicts(History before, Finding finding, Policy policy) {
-    if (!policy.resends() || !finding.showsEntry()) {
+  public static boolean contradicts(History before, LookupResult result, Policy policy) {
+    if (!policy.resends() || !result.showsEntry()) {
       return false;
     }
-    Lookup shown = before.shown();
-    if (finding.count() > 1) {
+    RecordedLookup shown = before.shown();
+    if (result.count() > 1) {
       // A person's retry needs no proof, so its duplicate disproves only a receiver's memory.
       boolean byPerson =
           before.effective().stream()
               .anyMatch(attempt -> attempt.start().permission().basis() == Permission.Basis.PERSON);
-      return (shown == null || shown.finding().count() < finding.count())
+      return (shown == null || shown.result().count() < result.count())
           && (!byPerson || policy.deduplicatesForever());
     }
     return policy.confidence() == Policy.Confidence.BOUNDED
         && !before.seen()
-        && before.lookupsSinceAttempt().stream().anyMatch(lookup -> lookup.looked().anchored());
+        && before.lookupsSinceAttempt().stream().anyMatch(lookup -> lookup.answer().anchored());
   }
 }

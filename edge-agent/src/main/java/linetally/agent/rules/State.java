@@ -1,20 +1,31 @@
 package linetally.agent.rules;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /** Where an event stands. {@link Rules} holds the transitions. */
 public enum State {
   /** Waits to be sent. */
+  @JsonProperty("READY")
   READY,
   /** The attempt is committed, and bytes may leave. */
+  @JsonProperty("SENDING")
   SENDING,
   /** The target acknowledged. That is evidence, not confirmation. */
+  @JsonProperty("ACCEPTED")
   ACCEPTED,
   /** It may or may not have had an effect. */
+  @JsonProperty("UNKNOWN")
   UNKNOWN,
+  @JsonProperty("CONFIRMED")
   CONFIRMED,
   /** The target refused this event, and no attempt can have had an effect. */
+  @JsonProperty("FAILED")
   FAILED,
   /** Held for a person. Lookups go on. */
+  @JsonProperty("REVIEW")
   REVIEW,
+  @JsonProperty("CANCELLED")
   CANCELLED,
+  @JsonProperty("REMEDIATED")
   REMEDIATED
 }

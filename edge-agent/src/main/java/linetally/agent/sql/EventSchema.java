@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 
@@ -105,7 +105,7 @@ public final class EventSchema {
       }
       return List.of();
     } catch (SQLException e) {
-      return List.of(Causes.of(e));
+      return List.of(Failures.describe(e));
     }
   }
 

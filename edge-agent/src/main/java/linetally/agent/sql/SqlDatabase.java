@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Pattern;
-import linetally.agent.delivery.Causes;
-import linetally.agent.settings.Peer;
+import linetally.agent.delivery.Failures;
+import linetally.agent.settings.ConnectionSettings;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The settings of a JDBC connection. The URL may hold a secret, so no message quotes it. */
-public final class SqlDatabase implements Peer {
+public final class SqlDatabase implements ConnectionSettings {
   private final String name;
   private final String url;
   private final @Nullable String user;
@@ -59,7 +59,7 @@ public final class SqlDatabase implements Peer {
     } catch (SQLException e) {
       throw new IOException(
           "the database cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(Causes.of(e), name),
+              .formatted(Failures.describe(e), name),
           e);
     }
   }

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.receiver.EventTable;
 import linetally.agent.receiver.Message;
 import org.apache.commons.text.translate.UnicodeEscaper;
@@ -53,13 +53,13 @@ public final class SqlEventTable implements EventTable {
   }
 
   @Override
-  public List<Fate> store(List<Message> messages) throws IOException {
+  public List<Result> store(List<Message> messages) throws IOException {
     try {
       Connection open = connection();
       if (messages.isEmpty()) {
         schema.verify(open);
       }
-      Fate[] fates = new Fate[messages.size()];
+      Result[] fates = new Result[messages.size()];
       List<Integer> readable =
           IntStream.range(0, fates.length)
               .filter(i -> messages.get(i).row() != null)
@@ -68,7 +68,7 @@ public final class SqlEventTable implements EventTable {
       insertOrSplit(open, messages, readable, fates);
       for (int i = 0; i < fates.length; i++) {
         if (messages.get(i).row() == null) {
-          fates[i] = reject(open, messages.get(i), Fate.UNREADABLE, messages.get(i).fault());
+          fates[i] = reject(open, messages.get(i), Result.UNREADABLE, messages.get(i).fault());
         }
       }
       open.commit();
@@ -78,7 +78,8 @@ public final class SqlEventTable implements EventTable {
       throw new IOException(
           "connection %s: %s. Check the database, and the table's columns and rights."
               .formatted(
-                  schema.database().name(), CharMatcher.is('.').trimTrailingFrom(Causes.of(e))),
+                  schema.database().name(),
+                  CharMatcher.is('.').trimTrailingFrom(Failures.describe(e))),
           e);
     }
   }
@@ -106,13 +107,13 @@ public final class SqlEventTable implements EventTable {
       }
       throw new SQLException(
           "the tables are missing, and cannot be created (%s); have the administrator run what \"edge-agent receive --ddl\" prints"
-              .formatted(Causes.of(e)));
+              .formatted(Failures.describe(e)));
     }
   }
 
   /** If the database refuses a row, halving the batch finds it, so that it holds up no other. */
   private void insertOrSplit(
-      Connection open, List<Message> messages, List<Integer> places, Fate[] fates)
+      Connection open, List<Message> messages, List<Integer> places, Result[] fates)
       throws SQLException {
     if (places.isEmpty()) {
       return;
@@ -133,8 +134,8 @@ public final class SqlEventTable implements EventTable {
             reject(
                 open,
                 messages.get(places.get(0)),
-                Fate.UNREADABLE,
-                "The database refused it: " + Causes.of(e));
+                Result.UNREADABLE,
+                "The database refused it: " + Failures.describe(e));
         open.commit();
       } else {
         insertOrSplit(open, messages, places.subList(0, places.size() / 2), fates);
@@ -143,7 +144,7 @@ public final class SqlEventTable implements EventTable {
     }
   }
 
-  private void insert(Connection open, List<Message> messages, List<Integer> places, Fate[] fates)
+  private void insert(Connection open, List<Message> messages, List<Integer> places, Result[] fates)
       throws SQLException {
     List<String[]> rows = places.stream().map(place -> columns(messages.get(place))).toList();
     int[] inserted;
@@ -156,7 +157,7 @@ public final class SqlEventTable implements EventTable {
     }
     List<Integer> known = new ArrayList<>();
     for (int i = 0; i < inserted.length; i++) {
-      fates[places.get(i)] = Fate.STORED;
+      fates[places.get(i)] = Result.STORED;
       if (inserted[i] != 1) {
         known.add(places.get(i));
       }
@@ -173,11 +174,11 @@ public final class SqlEventTable implements EventTable {
         String stored = hashes.get(row.actionId().text());
         fates[place] =
             row.contentHash().equals(stored)
-                ? Fate.REPEAT
+                ? Result.REPEAT
                 : reject(
                     open,
                     messages.get(place),
-                    Fate.CONFLICT,
+                    Result.CONFLICT,
                     stored == null
                         ? "The table did not take it, and does not show its action id."
                         : "The table has this action id with other content.");
@@ -259,7 +260,7 @@ public final class SqlEventTable implements EventTable {
    * The texts are escaped to ASCII, so that no database can refuse this row too. The same message
    * is kept once.
    */
-  private Fate reject(Connection open, Message message, Fate fate, String cause)
+  private Result reject(Connection open, Message message, Result result, String cause)
       throws SQLException {
     try (PreparedStatement statement =
         open.prepareStatement(schema.fill(schema.dialect().reject))) {
@@ -277,7 +278,7 @@ public final class SqlEventTable implements EventTable {
       statement.setBytes(5, message.payload());
       statement.execute();
     }
-    return fate;
+    return result;
   }
 
   @Override

@@ -27,10 +27,10 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import linetally.agent.delivery.Causes;
-import linetally.agent.delivery.Entry;
-import linetally.agent.delivery.KeyQuery;
+import linetally.agent.delivery.BusinessKeyQuery;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.QueryStore;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.Section;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Looks entries up by the site's query, on one connection that is replaced after any failure. */
-public final class SqlQuery implements KeyQuery.Rows {
+public final class SqlQuery implements BusinessKeyQuery.Rows {
   /** Four places for the ids stay below SQL Server's 2,100 parameters. */
   private static final int BATCH = 500;
 
@@ -84,7 +84,7 @@ public final class SqlQuery implements KeyQuery.Rows {
   }
 
   @Override
-  public List<Entry> entries(List<ActionId> actionIds, Instant since) {
+  public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
     return ask(
         text.forIds(actionIds.size()),
         IntStream.range(0, actionIds.size() * text.places())
@@ -94,7 +94,7 @@ public final class SqlQuery implements KeyQuery.Rows {
   }
 
   @Override
-  public List<Entry> withKey(Map<String, String> values) {
+  public List<StoreEntry> withKey(Map<String, String> values) {
     return ask(
         text.forIds(1),
         text.names().stream().map(name -> requireNonNull(values.get(name.substring(1)))).toList(),
@@ -107,14 +107,14 @@ public final class SqlQuery implements KeyQuery.Rows {
   }
 
   @Override
-  public List<Entry> between(Instant from, Instant to) {
+  public List<StoreEntry> between(Instant from, Instant to) {
     return ask(
         requireNonNull(range).forIds(1),
         range.names().stream().map(name -> name.equals(":from") ? from : to).toList(),
         List.of());
   }
 
-  private List<Entry> ask(String query, List<?> values, List<String> fields) {
+  private List<StoreEntry> ask(String query, List<?> values, List<String> fields) {
     try (PreparedStatement statement = connection().prepareStatement(query)) {
       statement.setQueryTimeout((int) (timeout / 1000 + 1));
       statement.setMaxRows(QueryStore.MAX_ENTRIES + 1);
@@ -139,10 +139,10 @@ public final class SqlQuery implements KeyQuery.Rows {
           && values.get(0) instanceof String
           && String.valueOf(e.getSQLState()).startsWith("22")) {
         // Such as a value that does not fit its column.
-        throw StoreFault.ofOneEvent(Causes.of(e));
+        throw StoreFault.ofOneEvent(Failures.describe(e));
       }
       close();
-      throw new StoreFault("connection " + database.name() + ": " + Causes.of(e));
+      throw new StoreFault("connection " + database.name() + ": " + Failures.describe(e));
     }
   }
 
@@ -165,7 +165,7 @@ public final class SqlQuery implements KeyQuery.Rows {
     return open;
   }
 
-  private List<Entry> read(ResultSet rows, List<String> compare) throws SQLException {
+  private List<StoreEntry> read(ResultSet rows, List<String> compare) throws SQLException {
     Map<String, Integer> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int i = rows.getMetaData().getColumnCount(); i >= 1; i--) {
       columns.put(rows.getMetaData().getColumnLabel(i).replace('.', '_'), i);
@@ -179,7 +179,7 @@ public final class SqlQuery implements KeyQuery.Rows {
     if (!key.isEmpty() && columns.containsKey("entry_time")) {
       compared.put("entry_time", column(columns, "entry_time"));
     }
-    List<Entry> entries = new ArrayList<>();
+    List<StoreEntry> entries = new ArrayList<>();
     while (rows.next()) {
       if (entries.size() == QueryStore.MAX_ENTRIES) {
         throw StoreFault.tooLarge(QueryStore.MAX_ENTRIES + " entries");
@@ -190,7 +190,7 @@ public final class SqlQuery implements KeyQuery.Rows {
       }
       String entry = entryId == null ? null : rows.getString(entryId);
       entries.add(
-          new Entry(
+          new StoreEntry(
               actionId == 0 ? "" : requireNonNullElse(rows.getString(actionId), ""),
               entry == null ? null : entry.strip(),
               values));

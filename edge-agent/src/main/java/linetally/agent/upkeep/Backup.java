@@ -21,7 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.delivery.Threads;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
@@ -88,7 +88,7 @@ public record Backup(Path folder) {
       FileUtils.deleteQuietly(folder.toFile());
       throw new IOException(
           "The backup could not be written to %s (%s). Check the folder's free space and rights."
-              .formatted(folder.getParent(), Causes.of(e)),
+              .formatted(folder.getParent(), Failures.describe(e)),
           e);
     }
   }

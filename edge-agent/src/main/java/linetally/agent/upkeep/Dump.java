@@ -7,9 +7,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.DeliveryPage;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.ledger.Slice;
 import linetally.agent.ledger.StoredSource;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.Words;
@@ -53,22 +53,21 @@ public record Dump(String site, String agent, Ledger ledger) {
           Json.object()
               .put("name", name)
               .put("recorded", route.recorded())
-              .set("progress", Ledger.storedForm(route.progress())));
+              .set("progress", Ledger.storedForm(route.checkpoint())));
     }
     ledger.sourceNames().forEach(name -> source(name, line));
     EventJson view = new EventJson(agent);
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      Slice slice = ledger.finder().page(cursor.getAsLong(), 256);
-      slice
-          .events()
+      DeliveryPage page = ledger.search().page(cursor.getAsLong(), 256);
+      page.deliveries()
           .forEach(
-              recorded ->
+              delivery ->
                   line.accept(
                       "event",
-                      view.whole(recorded)
-                          .put("position", recorded.position())
-                          .set("notes", Ledger.storedForm(recorded.history().notes()))));
-      cursor = slice.next();
+                      view.whole(delivery)
+                          .put("position", delivery.position())
+                          .set("notes", Ledger.storedForm(delivery.history().entries()))));
+      cursor = page.next();
     }
     // After the events, so that one which is purged meanwhile is in the dump twice, not missing.
     ledger.purger().each(purged -> line.accept("purged", EventJson.of(purged)));

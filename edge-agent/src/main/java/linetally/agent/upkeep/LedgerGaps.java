@@ -72,7 +72,7 @@ public final class LedgerGaps {
   /** Adds a gap, once, for each route that has found the ledger to be an old copy. */
   void watch() {
     for (String name : ledger.routeNames()) {
-      for (Incident incident : ledger.route(name).progress().incidents()) {
+      for (Incident incident : ledger.route(name).checkpoint().incidents()) {
         SourceLedger own = ledger.source(Gaps.OF_LEDGER);
         String since = Long.toString(incident.since());
         if (incident.kind() == Incident.Kind.LEDGER_WENT_BACK

@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import linetally.agent.delivery.Pulse;
 import linetally.agent.delivery.RouteLoop;
-import linetally.agent.intake.Inlet;
+import linetally.agent.delivery.RouteMetrics;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
@@ -66,22 +66,22 @@ public final class Metrics {
   public void route(Ledger ledger, RouteLoop loop) {
     String name = loop.route().name();
     RouteLedger route = ledger.route(name);
-    Pulse pulse = loop.pulse();
+    RouteMetrics metrics = loop.metrics();
     for (State state : State.values()) {
       gauge(
           "events",
           "Events by state",
-          () -> requireNonNull(route.progress().tally(route.recorded()).get(state)),
+          () -> requireNonNull(route.checkpoint().tally(route.recorded()).get(state)),
           "route",
           name,
           "state",
           Words.of(state));
     }
-    counter("attempts", "Sends begun", () -> route.progress().sends(), "route", name);
+    counter("attempts", "Sends begun", () -> route.checkpoint().sends(), "route", name);
     gauge(
         "route.paused",
         "1 while the route is paused",
-        () -> route.progress().paused() ? 1 : 0,
+        () -> route.checkpoint().paused() ? 1 : 0,
         "route",
         name);
     gauge(
@@ -90,9 +90,9 @@ public final class Metrics {
         () ->
             age(
                 ledger
-                    .finder()
+                    .search()
                     .oldest(name, false)
-                    .map(recorded -> recorded.event().recordedAt().toEpochMilli())),
+                    .map(delivery -> delivery.event().recordedAt().toEpochMilli())),
         "route",
         name);
     gauge(
@@ -101,17 +101,17 @@ public final class Metrics {
         () ->
             age(
                 ledger
-                    .finder()
+                    .search()
                     .oldest(name, true)
-                    .map(recorded -> recorded.history().since().wall())),
+                    .map(delivery -> delivery.history().since().wall())),
         "route",
         name);
     if (loop.route().policy().hasStore()) {
       FunctionTimer.builder(
               "linetally.sync.delay.observed",
-              pulse,
-              Pulse::seenCount,
-              Pulse::totalDelay,
+              metrics,
+              RouteMetrics::seenCount,
+              RouteMetrics::totalDelay,
               MILLISECONDS)
           .description("From the end of a send until the store was seen to show it")
           .tag("route", name)
@@ -122,7 +122,10 @@ public final class Metrics {
           () ->
               Math.max(
                       0,
-                      pulse.last(5).stream().mapToLong(Pulse.Minute::longestDelay).max().orElse(0))
+                      metrics.last(5).stream()
+                          .mapToLong(RouteMetrics.Minute::longestDelay)
+                          .max()
+                          .orElse(0))
                   / 1e3,
           "route",
           name);
@@ -135,7 +138,7 @@ public final class Metrics {
       gauge(
           "last.good.lookup.timestamp.seconds",
           "When the store last gave a reliable answer in this run, or 0",
-          () -> pulse.lastAnswer() / 1e3,
+          () -> metrics.lastAnswer() / 1e3,
           "route",
           name);
     }
@@ -145,13 +148,13 @@ public final class Metrics {
     return since.map(then -> Math.max(0, System.currentTimeMillis() - then) / 1e3).orElse(0.0);
   }
 
-  public void source(Inlet inlet) {
+  public void source(SourceContext context) {
     counter(
         "source.events",
         "Events that a source has recorded",
-        () -> inlet.state().recorded(),
+        () -> context.state().recorded(),
         "source",
-        inlet.name());
+        context.name());
   }
 
   public void gaps(String source, Gaps gaps) {

@@ -27,7 +27,7 @@ public final class Retention {
         .routeNames()
         .forEach(
             name ->
-                offsets.put(name, ledger.route(name).progress().clock() - monotonic.getAsLong()));
+                offsets.put(name, ledger.route(name).checkpoint().clock() - monotonic.getAsLong()));
   }
 
   /** Purges in small commits for as long as it is wanted, and returns how many events that were. */

@@ -26,26 +26,26 @@ import org.slf4j.LoggerFactory;
 public final class Api implements Listener.Calls {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
 
-  private final Served served;
+  private final AgentServices services;
   private final Supplier<String> metrics;
   private final Users users;
   private final Throttle throttle = new Throttle(2_000, Clocks.SYSTEM::monotonic);
 
-  public Api(Served served, Supplier<String> metrics) {
-    this.served = served;
+  public Api(AgentServices services, Supplier<String> metrics) {
+    this.services = services;
     this.metrics = metrics;
-    this.users = served.users();
+    this.users = services.users();
   }
 
   @Override
   public void route(RoutesConfig routes) {
     explainFailures(routes);
-    RecordCalls recording = new RecordCalls(served.intake());
-    ReadCalls reading = new ReadCalls(served.ledger(), served.agent());
-    RouteCalls routing = new RouteCalls(served);
-    DecisionCalls deciding = new DecisionCalls(served.decisions(), served.ledger());
+    RecordCalls recording = new RecordCalls(services.intake());
+    ReadCalls reading = new ReadCalls(services.ledger(), services.agent());
+    RouteCalls routing = new RouteCalls(services);
+    DecisionCalls deciding = new DecisionCalls(services.decisions(), services.ledger());
     routes.get(
-        "/healthz", context -> Exchange.answer(context, 200, Json.object().put("status", "ok")));
+        "/healthz", context -> ApiRequest.answer(context, 200, Json.object().put("status", "ok")));
     routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
     routes.get("/v1/events", allow(reading::find, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
     routes.get(
@@ -57,35 +57,34 @@ public final class Api implements Listener.Calls {
     routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
     routes.post("/v1/decisions", allow(deciding::fromCommandLine));
     routes.post(
-        "/v1/routes/{name}/pause", allow(exchange -> routing.steer(exchange, true), Role.REVIEWER));
+        "/v1/routes/{name}/pause", allow(request -> routing.steer(request, true), Role.REVIEWER));
     routes.post(
-        "/v1/routes/{name}/resume",
-        allow(exchange -> routing.steer(exchange, false), Role.REVIEWER));
-    SourceCalls sourcing = new SourceCalls(served.sources());
-    routes.get("/v1/gaps", allow(new GapCalls(served)::list, Role.VIEWER, Role.REVIEWER));
-    routes.post("/v1/gaps/explain", allow(new GapCalls(served)::explain, Role.REVIEWER));
+        "/v1/routes/{name}/resume", allow(request -> routing.steer(request, false), Role.REVIEWER));
+    SourceCalls sourcing = new SourceCalls(services.sources());
+    routes.get("/v1/gaps", allow(new GapCalls(services)::list, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/gaps/explain", allow(new GapCalls(services)::explain, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
     routes.post("/v1/sources/file", allow(sourcing::file));
     routes.get(
         "/metrics",
         allow(
-            exchange -> Exchange.metrics(exchange.context(), metrics.get()),
+            request -> ApiRequest.metrics(request.http(), metrics.get()),
             Role.VIEWER,
             Role.REVIEWER));
     routes.get(
         "/openapi.json",
         allow(
-            exchange ->
-                exchange
-                    .context()
+            request ->
+                request
+                    .http()
                     .contentType("application/json")
                     .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))),
             Role.PRODUCER,
             Role.VIEWER,
             Role.REVIEWER));
-    routes.post("/v1/backup", allow(new UpkeepCalls(served)::backUp));
-    routes.post("/v1/dump", allow(new UpkeepCalls(served)::dump));
-    BalanceCalls balancing = new BalanceCalls(served.balances(), served.agent());
+    routes.post("/v1/backup", allow(new UpkeepCalls(services)::backUp));
+    routes.post("/v1/dump", allow(new UpkeepCalls(services)::dump));
+    BalanceCalls balancing = new BalanceCalls(services.balances(), services.agent());
     routes.get("/v1/balance", allow(balancing::draw, Role.VIEWER, Role.REVIEWER));
     routes.post("/v1/balance", allow(balancing::drawWithProgress, Role.VIEWER, Role.REVIEWER));
     routes.get("/v1/balance/{id}", allow(balancing::read, Role.VIEWER, Role.REVIEWER));
@@ -96,7 +95,7 @@ public final class Api implements Listener.Calls {
   }
 
   /** The data folder's owner may make every call. */
-  private Handler allow(Consumer<Exchange> call, Role... roles) {
+  private Handler allow(Consumer<ApiRequest> call, Role... roles) {
     List<Role> allowed = List.of(roles);
     return context -> {
       UserTable.User user = users.byToken(context.header("Authorization"));
@@ -117,7 +116,7 @@ public final class Api implements Listener.Calls {
                             .map(role -> "a " + Words.of(role))
                             .collect(Collectors.joining(" or "))));
       }
-      call.accept(new Exchange(context, user));
+      call.accept(new ApiRequest(context, user));
     };
   }
 
@@ -167,7 +166,7 @@ public final class Api implements Listener.Calls {
   }
 
   private static void refuse(Problem problem, Context context) {
-    Exchange.answer(context, problem.status(), problem.document());
+    ApiRequest.answer(context, problem.status(), problem.document());
   }
 
   public Secret ownerToken() {

@@ -10,47 +10,47 @@ import linetally.agent.rules.Words;
 
 /** The calls that draw and read a balance. */
 record BalanceCalls(Balances balances, String agent) {
-  private Balances.Job start(Exchange exchange) throws IOException {
+  private Balances.Job start(ApiRequest request) throws IOException {
     try {
       return balances.start(
           balances
               .settings()
               .period(
-                  exchange.text("from"),
-                  exchange.text("to"),
-                  exchange.text("shift"),
-                  exchange.text("date"),
+                  request.text("from"),
+                  request.text("to"),
+                  request.text("shift"),
+                  request.text("date"),
                   Instant.now()),
-          exchange.text("quantity"));
+          request.text("quantity"));
     } catch (IllegalArgumentException e) {
       throw new Problem(400, String.valueOf(e.getMessage()));
     }
   }
 
-  void draw(Exchange exchange) {
+  void draw(ApiRequest request) {
     try {
-      answer(exchange, start(exchange));
+      answer(request, start(request));
     } catch (IOException e) {
       throw new Problem(503, String.valueOf(e.getMessage()));
     }
   }
 
-  void drawWithProgress(Exchange exchange) {
-    exchange.work(
+  void drawWithProgress(ApiRequest request) {
+    request.work(
         progress -> {
-          Balances.Job job = start(exchange);
+          Balances.Job job = start(request);
           return Json.object()
               .put("id", job.id())
               .put("result", Words.of(job.follow(progress).verdict().result()));
         });
   }
 
-  void read(Exchange exchange) {
+  void read(ApiRequest request) {
     try {
       answer(
-          exchange,
+          request,
           balances
-              .job(exchange.context().pathParam("id"))
+              .job(request.http().pathParam("id"))
               .orElseThrow(
                   () -> new Problem(404, "That balance is no longer kept. Draw it again.")));
     } catch (IOException e) {
@@ -58,15 +58,15 @@ record BalanceCalls(Balances balances, String agent) {
     }
   }
 
-  private void answer(Exchange exchange, Balances.Job job) throws IOException {
+  private void answer(ApiRequest request, Balances.Job job) throws IOException {
     Balance balance = job.follow(progress -> {});
-    if (exchange.text("format").equals("xlsx")) {
+    if (request.text("format").equals("xlsx")) {
       BalanceWorkbook.write(
-          balance, agent, Downloads.start(exchange.context(), agent + "-balance.xlsx"));
+          balance, agent, Downloads.start(request.http(), agent + "-balance.xlsx"));
     } else {
       balance.writeJson(
           Json.object().put("id", job.id()),
-          exchange.context().contentType("application/json").res().getOutputStream());
+          request.http().contentType("application/json").res().getOutputStream());
     }
   }
 }

@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.function.Supplier;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.review.DecisionRequest;
+import linetally.agent.review.DecisionResult;
 import linetally.agent.review.Decisions;
-import linetally.agent.review.Evidence;
-import linetally.agent.review.Request;
-import linetally.agent.review.Verdict;
-import linetally.agent.rules.Fact;
+import linetally.agent.review.EvidenceToken;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Words;
 
 /** The calls that decide cases. */
@@ -28,20 +28,20 @@ final class DecisionCalls {
     this.ledger = ledger;
   }
 
-  private static Request request(
-      Exchange exchange, JsonNode body, ActionId actionId, String evidence) {
-    return new Request(
+  private static DecisionRequest request(
+      ApiRequest request, JsonNode body, ActionId actionId, String evidence) {
+    return new DecisionRequest(
         actionId.text(),
         evidence,
         body.path("decision").asText(""),
-        exchange.user().name(),
+        request.user().name(),
         false,
-        Fact.Decided.Way.API,
+        HistoryEvent.Decided.Channel.API,
         body.path("note").asText(""),
         body.path("entry_id").asText(""));
   }
 
-  private List<Verdict> decide(List<Request> requests) {
+  private List<DecisionResult> decide(List<DecisionRequest> requests) {
     try {
       return decisions.decide(requests);
     } catch (Decisions.Unavailable e) {
@@ -49,10 +49,10 @@ final class DecisionCalls {
     }
   }
 
-  void one(Exchange exchange) {
-    ActionId actionId = exchange.actionId();
-    JsonNode body = exchange.json();
-    Supplier<Recorded> event =
+  void one(ApiRequest request) {
+    ActionId actionId = request.actionId();
+    JsonNode body = request.json();
+    Supplier<Delivery> event =
         () ->
             ledger
                 .find(actionId)
@@ -60,9 +60,9 @@ final class DecisionCalls {
                     () ->
                         new Problem(
                             404, "This agent has no event with action id " + actionId + "."));
-    Recorded unused = event.get();
-    Verdict verdict =
-        decide(List.of(request(exchange, body, actionId, body.path("evidence").asText("")))).get(0);
+    Delivery unused = event.get();
+    DecisionResult verdict =
+        decide(List.of(request(request, body, actionId, body.path("evidence").asText("")))).get(0);
     int status =
         switch (verdict.result()) {
           case APPLIED -> 200;
@@ -71,35 +71,35 @@ final class DecisionCalls {
         };
     ObjectNode answer =
         status == 200 ? Json.object() : new Problem(status, verdict.detail()).document();
-    exchange.answer(
+    request.answer(
         status,
         answer
             .put("action_id", actionId.text())
-            .put("state", Words.of(event.get().history().standing().state()))
+            .put("state", Words.of(event.get().history().status().state()))
             .setAll(verdict.json()));
   }
 
-  private Decisions.Group group(Exchange exchange) {
-    Decisions.Group group = decisions.group(exchange.context().pathParam("id"));
+  private Decisions.Group group(ApiRequest request) {
+    Decisions.Group group = decisions.group(request.http().pathParam("id"));
     if (group.cases().isEmpty()) {
       throw new Problem(404, "No open case comes from that incident.");
     }
     return group;
   }
 
-  void incident(Exchange exchange) {
-    Decisions.Group group = group(exchange);
-    exchange.answer(
+  void incident(ApiRequest request) {
+    Decisions.Group group = group(request);
+    request.answer(
         200,
         Json.object()
-            .put("id", exchange.context().pathParam("id"))
+            .put("id", request.http().pathParam("id"))
             .put("cases", group.cases().size())
             .put("evidence", group.evidence().toString()));
   }
 
-  void wholeIncident(Exchange exchange) {
-    JsonNode body = exchange.json();
-    Decisions.Group group = group(exchange);
+  void wholeIncident(ApiRequest request) {
+    JsonNode body = request.json();
+    Decisions.Group group = group(request);
     if (!group.evidence().toString().equals(body.path("evidence").asText())) {
       throw new Problem(
           409,
@@ -108,33 +108,33 @@ final class DecisionCalls {
     ObjectNode json = Json.object();
     ObjectNode counts = json.putObject("counts");
     ArrayNode refused = json.putArray("refused");
-    for (List<Map.Entry<ActionId, Evidence>> batch :
+    for (List<Map.Entry<ActionId, EvidenceToken>> batch :
         Iterables.partition(group.cases().entrySet(), Decisions.BATCH)) {
-      List<Verdict> verdicts =
+      List<DecisionResult> verdicts =
           decide(
               batch.stream()
-                  .map(held -> request(exchange, body, held.getKey(), held.getValue().toString()))
+                  .map(held -> request(request, body, held.getKey(), held.getValue().toString()))
                   .toList());
       for (int i = 0; i < batch.size(); i++) {
         String result = Words.of(verdicts.get(i).result());
         counts.put(result, counts.path(result).asInt() + 1);
-        if (verdicts.get(i).result() != Verdict.Result.APPLIED && refused.size() < 1_000) {
+        if (verdicts.get(i).result() != DecisionResult.Result.APPLIED && refused.size() < 1_000) {
           refused.add(verdicts.get(i).json().put("action_id", batch.get(i).getKey().text()));
         }
       }
     }
-    exchange.answer(200, json);
+    request.answer(200, json);
   }
 
   /** Only the data folder's owner may say who decided, and by which way. */
-  void fromCommandLine(Exchange exchange) {
-    List<Request> requests =
-        exchange.json(2_048).path("decisions").valueStream().map(Request::of).toList();
+  void fromCommandLine(ApiRequest request) {
+    List<DecisionRequest> requests =
+        request.json(2_048).path("decisions").valueStream().map(DecisionRequest::of).toList();
     if (requests.size() > Decisions.BATCH) {
       throw new Problem(413, "Give at most " + Decisions.BATCH + " decisions at a time.");
     }
     ObjectNode json = Json.object();
-    json.putArray("results").addAll(decide(requests).stream().map(Verdict::json).toList());
-    exchange.answer(200, json);
+    json.putArray("results").addAll(decide(requests).stream().map(DecisionResult::json).toList());
+    request.answer(200, json);
   }
 }

@@ -12,46 +12,46 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.UserTable;
+import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.EventJson;
-import linetally.agent.review.Request;
 import org.slf4j.LoggerFactory;
 
 /**
  * The calls about gaps. They also serve a source that is no longer configured, and the ledger's own
  * gaps.
  */
-record GapCalls(Served served) {
+record GapCalls(AgentServices services) {
   private static final Pattern NUMBERS = Pattern.compile("([1-9]\\d{0,15})(?:-([1-9]\\d{0,15}))?");
 
-  private Gaps named(Exchange exchange) {
-    Set<String> names = served.gapSources();
-    String name = exchange.text("source");
+  private Gaps named(ApiRequest request) {
+    Set<String> names = services.gapSources();
+    String name = request.text("source");
     if (!names.contains(name)) {
       throw new Problem(
           404,
           "There is no source %s. The sources are: %s.".formatted(name, String.join(", ", names)));
     }
-    return served.ledger().source(name).gaps();
+    return services.ledger().source(name).gaps();
   }
 
-  void list(Exchange exchange) {
-    Gaps gaps = named(exchange);
-    long after = exchange.number("after", 0, 0, Long.MAX_VALUE);
-    List<GapEntry> page = gaps.page(after, (int) exchange.number("limit", 100, 1, 1_000));
+  void list(ApiRequest request) {
+    Gaps gaps = named(request);
+    long after = request.number("after", 0, 0, Long.MAX_VALUE);
+    List<GapEntry> page = gaps.page(after, (int) request.number("limit", 100, 1, 1_000));
     ObjectNode json = Json.object();
     json.putArray("gaps").addAll(page.stream().map(EventJson::of).toList());
-    exchange.answer(
+    request.answer(
         200,
         json.put(
             "next",
             after + page.size() < gaps.totals().all() ? Long.toString(after + page.size()) : null));
   }
 
-  void explain(Exchange exchange) {
-    Gaps gaps = named(exchange);
-    JsonNode body = exchange.json();
-    String source = exchange.text("source");
-    Matcher numbers = NUMBERS.matcher(exchange.text("gap"));
+  void explain(ApiRequest request) {
+    Gaps gaps = named(request);
+    JsonNode body = request.json();
+    String source = request.text("source");
+    Matcher numbers = NUMBERS.matcher(request.text("gap"));
     if (!numbers.matches()) {
       throw new Problem(400, "Give the gap's number, such as 3, or several as 3-7.");
     }
@@ -63,7 +63,7 @@ record GapCalls(Served served) {
           "Source %s has no gap %s. It has %d. See: edge-agent source gaps '%s'"
               .formatted(source, numbers.group(), gaps.totals().all(), source));
     }
-    GapEntry.Explanation explanation = explanation(exchange.user(), body, first == last);
+    GapEntry.Explanation explanation = explanation(request.user(), body, first == last);
     int closed = gaps.explain(first, last, explanation);
     if (closed == 0) {
       throw new Problem(
@@ -77,7 +77,7 @@ record GapCalls(Served served) {
     LoggerFactory.getLogger(GapCalls.class)
         .info(
             "Gap {} of source {} was explained by {}.", numbers.group(), source, explanation.by());
-    exchange.answer(
+    request.answer(
         200,
         Json.object().put("source", source).put("explained", closed).put("by", explanation.by()));
   }
@@ -90,9 +90,9 @@ record GapCalls(Served served) {
     String note = body.path("note").asText("").strip();
     JsonNode quantity = body.path("quantity");
     if (note.isEmpty()
-        || note.length() > Request.MAX_NOTE
+        || note.length() > DecisionRequest.MAX_NOTE
         || by.isEmpty()
-        || by.length() > Request.MAX_NAME) {
+        || by.length() > DecisionRequest.MAX_NAME) {
       throw new Problem(
           422,
           "An explanation needs a note of 1 to 1,000 characters that says what happened, and a name"

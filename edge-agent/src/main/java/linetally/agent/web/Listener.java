@@ -12,7 +12,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.settings.Tls;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -77,7 +77,7 @@ public final class Listener implements AutoCloseable {
     } catch (JavalinException e) {
       throw new IOException(
           "The agent cannot listen on %s:%d (%s). Stop what uses that port, or change http.listen."
-              .formatted(address.getHostString(), address.getPort(), Causes.of(e)),
+              .formatted(address.getHostString(), address.getPort(), Failures.describe(e)),
           e);
     }
   }

@@ -12,9 +12,9 @@ import java.util.OptionalLong;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Finder;
+import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.EventSearch;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Slice;
 import linetally.agent.review.EventJson;
 
 /** The calls that read events and cases. */
@@ -29,8 +29,8 @@ final class ReadCalls {
     this.ledger = ledger;
   }
 
-  void event(Exchange exchange) {
-    ActionId actionId = exchange.actionId();
+  void event(ApiRequest request) {
+    ActionId actionId = request.actionId();
     ObjectNode json =
         ledger
             .find(actionId)
@@ -40,57 +40,57 @@ final class ReadCalls {
                 () -> new Problem(404, "This agent has no event with action id " + actionId + "."));
     ArrayNode corrections = json.putArray("corrected_by");
     ledger.correctionsOf(actionId).forEach(correction -> corrections.add(correction.text()));
-    exchange.answer(200, json);
+    request.answer(200, json);
   }
 
-  void cases(Exchange exchange) {
-    int limit = (int) exchange.number("limit", 100, 1, 1_000);
-    OptionalLong cursor = OptionalLong.of(exchange.number("after", 0, 0, Long.MAX_VALUE));
+  void cases(ApiRequest request) {
+    int limit = (int) request.number("limit", 100, 1, 1_000);
+    OptionalLong cursor = OptionalLong.of(request.number("after", 0, 0, Long.MAX_VALUE));
     ObjectNode json = Json.object();
     ArrayNode cases = json.putArray("cases");
-    boolean whole = "true".equals(exchange.context().queryParam("whole"));
-    String incident = exchange.context().queryParam("incident");
+    boolean whole = "true".equals(request.http().queryParam("whole"));
+    String incident = request.http().queryParam("incident");
     // Whole cases can be large, so they come one page of the ledger at a time.
     while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
-      Slice slice =
+      DeliveryPage page =
           ledger
               .cases()
               .page(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
-      slice.events().stream()
-          .filter(recorded -> incident == null || incident.equals(recorded.history().incident()))
+      page.deliveries().stream()
+          .filter(delivery -> incident == null || incident.equals(delivery.history().incident()))
           .forEach(
-              recorded ->
+              delivery ->
                   cases.add(
                       whole
-                          ? view.whole(recorded)
+                          ? view.whole(delivery)
                               .putRawValue(
-                                  "event", new RawValue(new String(recorded.event().json(), UTF_8)))
-                          : view.summary(recorded)));
-      cursor = slice.next();
+                                  "event", new RawValue(new String(delivery.event().json(), UTF_8)))
+                          : view.summary(delivery)));
+      cursor = page.next();
     }
-    exchange.answer(200, withNext(json, cursor));
+    request.answer(200, withNext(json, cursor));
   }
 
-  void find(Exchange exchange) {
-    String text = requireNonNullElse(exchange.context().queryParam("find"), "");
+  void find(ApiRequest request) {
+    String text = requireNonNullElse(request.http().queryParam("find"), "");
     if (text.isEmpty() || text.length() > EventForm.MAX_NAME) {
       throw new Problem(
           400,
           "Give the parameter find: a producer's id or a value in data, of at most 256"
               + " characters.");
     }
-    Finder.Found found =
+    EventSearch.Found found =
         ledger
-            .finder()
+            .search()
             .find(
                 text,
-                exchange.number("after", 0, 0, Long.MAX_VALUE),
-                (int) exchange.number("limit", 100, 1, 1_000));
+                request.number("after", 0, 0, Long.MAX_VALUE),
+                (int) request.number("limit", 100, 1, 1_000));
     Map<ActionId, ObjectNode> summaries = ledger.find(found.events(), view::summary);
     ObjectNode json = Json.object().put("searched", found.searched());
     json.putArray("events")
         .addAll(found.events().stream().map(summaries::get).filter(Objects::nonNull).toList());
-    exchange.answer(200, withNext(json, found.next()));
+    request.answer(200, withNext(json, found.next()));
   }
 
   private static ObjectNode withNext(ObjectNode json, OptionalLong cursor) {

@@ -28,7 +28,7 @@ public record ReceiverCalls(
               faults.keySet().stream()
                   .filter(end -> !requireNonNull(faults.get(end)).get().isEmpty())
                   .toList();
-          Exchange.answer(
+          ApiRequest.answer(
               context,
               down.isEmpty() ? 200 : 503,
               down.isEmpty()
@@ -46,9 +46,9 @@ public record ReceiverCalls(
           if (token == null
               || Users.hash("Bearer " + token.value().strip())
                   .equals(Users.hash(String.valueOf(context.header("Authorization"))))) {
-            Exchange.metrics(context, metrics.get());
+            ApiRequest.metrics(context, metrics.get());
           } else {
-            Exchange.answer(
+            ApiRequest.answer(
                 context,
                 401,
                 new Problem(401, "Send the receiver's token as \"Authorization: Bearer TOKEN\".")

@@ -11,8 +11,8 @@ import java.util.concurrent.Semaphore;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Intake;
-import linetally.agent.intake.Offers;
 import linetally.agent.intake.Receipt;
+import linetally.agent.intake.RequestBatch;
 import linetally.agent.rules.Words;
 
 /** {@code POST /v1/events}. */
@@ -34,17 +34,17 @@ final class RecordCalls {
     this.intake = intake;
   }
 
-  void post(Exchange exchange) {
-    long declared = exchange.context().req().getContentLengthLong();
-    if (declared > Offers.MAX_BYTES) {
+  void post(ApiRequest request) {
+    long declared = request.http().req().getContentLengthLong();
+    if (declared > RequestBatch.MAX_BYTES) {
       throw tooLarge();
     }
     int held = 0;
     try {
-      InputStream in = exchange.context().bodyInputStream();
+      InputStream in = request.http().bodyInputStream();
       byte[] body = in.readNBytes((int) (declared < 0 ? SMALL : Math.min(declared, SMALL)));
       if (body.length == SMALL) {
-        int most = declared < 0 ? Offers.MAX_BYTES + 1 : (int) declared;
+        int most = declared < 0 ? RequestBatch.MAX_BYTES + 1 : (int) declared;
         if (!Uninterruptibles.tryAcquireUninterruptibly(
             budget, most / 1024, Duration.ofSeconds(5))) {
           throw new Problem(
@@ -55,12 +55,12 @@ final class RecordCalls {
         held = most / 1024;
         body = Arrays.copyOf(body, most);
         int length = SMALL + in.readNBytes(body, SMALL, most - SMALL);
-        if (length > Offers.MAX_BYTES) {
+        if (length > RequestBatch.MAX_BYTES) {
           throw tooLarge();
         }
         body = length == most ? body : Arrays.copyOf(body, length);
       }
-      record(exchange, Offers.of(body, exchange.context().header("Idempotency-Key")));
+      record(request, RequestBatch.of(body, request.http().header("Idempotency-Key")));
     } catch (BadEvent e) {
       throw Problem.of(e.kind(), e.getMessage());
     } catch (IOException e) {
@@ -76,17 +76,17 @@ final class RecordCalls {
         "The body is larger than the limit of 16 MiB. Nothing was recorded. Send smaller batches.");
   }
 
-  private void record(Exchange exchange, Offers offers) {
+  private void record(ApiRequest request, RequestBatch batch) {
     List<ObjectNode> results =
-        intake.record(offers.offers()).stream().map(RecordCalls::result).toList();
-    if (offers.batch()) {
+        intake.record(batch.offers()).stream().map(RecordCalls::result).toList();
+    if (batch.batch()) {
       ObjectNode json = Json.object();
       json.putArray("results").addAll(results);
-      exchange.answer(200, json);
+      request.answer(200, json);
     } else {
       ObjectNode only = results.get(0);
       int status = only.path("status").asInt();
-      exchange.answer(status, status < 400 ? only.without("status") : only);
+      request.answer(status, status < 400 ? only.without("status") : only);
     }
   }
 

@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Progress;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.SourceState;
 import linetally.agent.review.EventJson;
@@ -36,16 +36,16 @@ final class RouteCalls {
   private final HostIncidents host;
   private final List<SourceThread> sources;
 
-  RouteCalls(Served served) {
-    this.site = served.site();
-    this.agent = served.agent();
-    this.ledger = served.ledger();
-    this.loops = served.loops();
-    this.host = served.incidents();
-    this.sources = served.sources();
+  RouteCalls(AgentServices services) {
+    this.site = services.site();
+    this.agent = services.agent();
+    this.ledger = services.ledger();
+    this.loops = services.loops();
+    this.host = services.incidents();
+    this.sources = services.sources();
   }
 
-  void status(Exchange exchange) {
+  void status(ApiRequest request) {
     ObjectNode json = Json.object().put("site", site).put("agent", agent);
     ObjectNode totals = json.putObject("counts");
     Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
@@ -56,54 +56,54 @@ final class RouteCalls {
       RouteLedger route = ledger.route(name);
       RouteLoop loop = loops.get(name);
       // In this order, so that the count of recorded events is not older than the other counts.
-      Progress progress = route.progress();
-      Map<State, Long> tally = progress.tally(route.recorded());
+      RouteCheckpoint checkpoint = route.checkpoint();
+      Map<State, Long> tally = checkpoint.tally(route.recorded());
       ObjectNode counts =
           routes
               .addObject()
               .put("name", name)
               .put("condition", loop == null ? "removed" : Words.of(loop.condition()))
-              .put("attempts", progress.sends())
-              .put("last_confirmed", progress.anchor())
+              .put("attempts", checkpoint.sends())
+              .put("last_confirmed", checkpoint.anchor())
               .putObject("counts");
       tally.forEach(
           (state, count) -> {
             counts.put(Words.of(state), count);
             totals.put(Words.of(state), totals.path(Words.of(state)).asLong() + count);
           });
-      for (Incident incident : loop == null ? List.<Incident>of() : progress.incidents()) {
+      for (Incident incident : loop == null ? List.<Incident>of() : checkpoint.incidents()) {
         describe(incident, incidents.addObject())
             .put("route", name)
             .put("waiting", tally.get(State.READY));
       }
     }
     for (SourceThread source : sources) {
-      Inlet inlet = source.inlet();
-      SourceState state = inlet.state();
+      SourceContext context = source.context();
+      SourceState state = context.state();
       ObjectNode one =
           sourceList
               .addObject()
-              .put("name", inlet.name())
+              .put("name", context.name())
               .put("type", source.type())
-              .put("condition", inlet.condition())
+              .put("condition", context.condition())
               .put("recorded", state.recorded())
               .put("held", state.held())
               .put(
                   "read_until",
-                  inlet.readUntil() == 0
+                  context.readUntil() == 0
                       ? null
-                      : Instant.ofEpochMilli(inlet.readUntil()).toString());
-      describe(ledger.source(inlet.name()).gaps(), one);
-      inlet
+                      : Instant.ofEpochMilli(context.readUntil()).toString());
+      describe(ledger.source(context.name()).gaps(), one);
+      context
           .incidents()
           .forEach(
-              incident -> describe(incident, incidents.addObject()).put("source", inlet.name()));
+              incident -> describe(incident, incidents.addObject()).put("source", context.name()));
     }
     ArrayNode others = json.putArray("other_gaps");
     for (String name : ledger.sourceNames()) {
       Gaps gaps = ledger.source(name).gaps();
       if (gaps.totals().all() > 0
-          && sources.stream().noneMatch(source -> source.inlet().name().equals(name))) {
+          && sources.stream().noneMatch(source -> source.context().name().equals(name))) {
         describe(gaps, others.addObject().put("name", name));
       }
     }
@@ -116,7 +116,7 @@ final class RouteCalls {
         .put("ledger_bytes", disk.used())
         .put("has_room", disk.hasRoom())
         .put("days_left", days.isPresent() ? Long.valueOf((long) days.getAsDouble()) : null);
-    exchange.answer(200, json);
+    request.answer(200, json);
   }
 
   private static void describe(Gaps gaps, ObjectNode json) {
@@ -134,8 +134,8 @@ final class RouteCalls {
         .put("message", incident.message());
   }
 
-  void steer(Exchange exchange, boolean pause) {
-    String name = exchange.context().pathParam("name");
+  void steer(ApiRequest request, boolean pause) {
+    String name = request.http().pathParam("name");
     RouteLoop loop = loops.get(name);
     if (loop == null) {
       throw new Problem(
@@ -147,7 +147,7 @@ final class RouteCalls {
       throw new Problem(503, "The route is busy. Check its status, and try again.");
     }
     LoggerFactory.getLogger(RouteCalls.class)
-        .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", exchange.user().name());
-    exchange.answer(200, Json.object().put("name", name).put("paused", pause));
+        .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", request.user().name());
+    request.answer(200, Json.object().put("name", name).put("paused", pause));
   }
 }

@@ -7,20 +7,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Collectors;
-import linetally.agent.delivery.Causes;
+import linetally.agent.delivery.Failures;
 import linetally.agent.event.Json;
 import linetally.agent.files.TempFile;
 import linetally.agent.folder.FolderSource;
 import linetally.agent.folder.ResultFiles;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceThread;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
 record SourceCalls(List<SourceThread> sources) {
-  private SourceThread named(Exchange exchange) {
-    String name = exchange.context().queryParam("source");
+  private SourceThread named(ApiRequest request) {
+    String name = request.http().queryParam("source");
     return sources.stream()
-        .filter(source -> source.inlet().name().equals(name))
+        .filter(source -> source.context().name().equals(name))
         .findFirst()
         .orElseThrow(
             () ->
@@ -30,26 +30,26 @@ record SourceCalls(List<SourceThread> sources) {
                         .formatted(
                             name,
                             sources.stream()
-                                .map(source -> source.inlet().name())
+                                .map(source -> source.context().name())
                                 .collect(Collectors.joining(", ")))));
   }
 
-  void clear(Exchange exchange) {
-    Inlet inlet = named(exchange).inlet();
-    inlet.clear();
-    exchange.answer(200, Json.object().put("name", inlet.name()));
+  void clear(ApiRequest request) {
+    SourceContext context = named(request).context();
+    context.clear();
+    request.answer(200, Json.object().put("name", context.name()));
   }
 
   /** Takes a whole file. */
-  void file(Exchange exchange) {
-    SourceThread thread = named(exchange);
+  void file(ApiRequest request) {
+    SourceThread thread = named(request);
     if (!(thread.source() instanceof FolderSource folder)) {
-      throw new Problem(422, "Source " + thread.inlet().name() + " is not a folder.");
+      throw new Problem(422, "Source " + thread.context().name() + " is not a folder.");
     }
-    exchange.work(
+    request.work(
         progress -> {
           try (TempFile copy =
-              TempFile.of(exchange.context().bodyInputStream(), ResultFiles.MAX_BYTES + 1)) {
+              TempFile.of(request.http().bodyInputStream(), ResultFiles.MAX_BYTES + 1)) {
             if (Files.size(copy.path()) > ResultFiles.MAX_BYTES) {
               throw new Problem(
                   413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
@@ -59,8 +59,8 @@ record SourceCalls(List<SourceThread> sources) {
                     .files()
                     .recordWhole(
                         copy.path(),
-                        requireNonNullElse(exchange.context().queryParam("name"), ""),
-                        thread.inlet(),
+                        requireNonNullElse(request.http().queryParam("name"), ""),
+                        thread.context(),
                         progress);
             ObjectNode json = Json.MAPPER.valueToTree(result.counts());
             result.causes().forEach(json.putArray("causes")::add);
@@ -69,7 +69,7 @@ record SourceCalls(List<SourceThread> sources) {
             throw new Problem(
                 503,
                 "The file could not be taken ("
-                    + Causes.of(e)
+                    + Failures.describe(e)
                     + "). Give it again: nothing is recorded twice.");
           }
         });

@@ -11,23 +11,23 @@ import linetally.agent.upkeep.Dump;
 import org.slf4j.LoggerFactory;
 
 /** The calls that copy the ledger out. They are for the command line. */
-record UpkeepCalls(Served served) {
-  void backUp(Exchange exchange) {
-    Backup backup = new Backup(Path.of(exchange.json().path("folder").asText()));
-    exchange.work(
+record UpkeepCalls(AgentServices services) {
+  void backUp(ApiRequest request) {
+    Backup backup = new Backup(Path.of(request.json().path("folder").asText()));
+    request.work(
         progress -> {
-          backup.write(served.ledger(), served.data(), served.site(), served.agent(), progress);
+          backup.write(
+              services.ledger(), services.data(), services.site(), services.agent(), progress);
           return Json.object().put("folder", backup.folder().toString());
         });
   }
 
-  void dump(Exchange exchange) {
+  void dump(ApiRequest request) {
     try {
       OutputStream out =
           new BufferedOutputStream(
-              exchange.context().contentType("application/jsonl").res().getOutputStream(),
-              64 * 1024);
-      new Dump(served.site(), served.agent(), served.ledger())
+              request.http().contentType("application/jsonl").res().getOutputStream(), 64 * 1024);
+      new Dump(services.site(), services.agent(), services.ledger())
           .write(
               line -> {
                 try {

@@ -70,8 +70,8 @@ public final class Users {
         : null;
   }
 
-  synchronized void add(Exchange exchange) {
-    JsonNode body = exchange.json();
+  synchronized void add(ApiRequest request) {
+    JsonNode body = request.json();
     String name = body.path("name").asText();
     Role role =
         Words.parse(Role.class, body.path("role").asText())
@@ -94,7 +94,7 @@ public final class Users {
               .formatted(name));
     }
     reload();
-    exchange.answer(
+    request.answer(
         201, Json.object().put("name", name).put("role", Words.of(role)).put("token", token));
   }
 
@@ -115,20 +115,20 @@ public final class Users {
     return user.equals(byTokenHash.get(user.tokenHash()));
   }
 
-  void setPassword(Exchange exchange) {
-    String name = exchange.context().pathParam("name");
-    if (!table.setPassword(name, Passwords.hash(exchange.json().path("password").asText()))) {
+  void setPassword(ApiRequest request) {
+    String name = request.http().pathParam("name");
+    if (!table.setPassword(name, Passwords.hash(request.json().path("password").asText()))) {
       throw noSuchUser(name);
     }
     reload();
-    exchange.answer(200, Json.object().put("name", name));
+    request.answer(200, Json.object().put("name", name));
   }
 
   private static Problem noSuchUser(String name) {
     return new Problem(404, "There is no user %s. See: edge-agent user list".formatted(name));
   }
 
-  void list(Exchange exchange) {
+  void list(ApiRequest request) {
     ObjectNode json = Json.object();
     ArrayNode users = json.putArray("users");
     table
@@ -140,15 +140,15 @@ public final class Users {
                     .put("name", user.name())
                     .put("role", Words.of(user.role()))
                     .put("added_at", user.added().toString()));
-    exchange.answer(200, json);
+    request.answer(200, json);
   }
 
-  void remove(Exchange exchange) {
-    String name = exchange.context().pathParam("name");
+  void remove(ApiRequest request) {
+    String name = request.http().pathParam("name");
     if (!table.remove(name)) {
       throw noSuchUser(name);
     }
     reload();
-    exchange.answer(200, Json.object().put("name", name));
+    request.answer(200, Json.object().put("name", name));
   }
 }

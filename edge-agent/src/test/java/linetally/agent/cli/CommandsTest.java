@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
-import linetally.agent.Office;
+import linetally.agent.OfflineAgent;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,33 +24,33 @@ class CommandsTest {
       "{\"source\":\"s\",\"id\":\"%s\",\"type\":\"part.done\",\"data\":{\"serial\":\"06\\u001b[2J\"}}\n";
 
   @TempDir Path folder;
-  private Office office;
+  private OfflineAgent agent;
 
   @BeforeEach
   void prepare() throws IOException {
-    office = new Office(folder);
+    agent = new OfflineAgent(folder);
   }
 
   @AfterEach
   void stop() {
-    office.close();
+    agent.close();
   }
 
-  private Office.Result record(String text) throws IOException {
-    return office.command(
+  private OfflineAgent.Result record(String text) throws IOException {
+    return agent.command(
         "record", Files.writeString(folder.resolve("events.jsonl"), text).toString());
   }
 
   @Test
   void usersWorkWhetherOrNotTheAgentRunsAndOnlyHashesAreStored() throws IOException {
-    Office.Result early = office.command("user", "add", "Jörg", "--role", "viewer");
+    OfflineAgent.Result early = agent.command("user", "add", "Jörg", "--role", "viewer");
     assertThat(early.out()).matches("lt_[\\w-]{43}\\R");
-    office.start();
+    agent.start();
     String token = early.out().strip();
-    assertThat(office.send(office.request(token, "/v1/status")).statusCode()).isEqualTo(200);
-    assertThat(office.command("user", "add", "Jörg", "--role", "producer").status()).isEqualTo(1);
-    assertThat(office.command("user", "add", "root", "--role", "owner").status()).isEqualTo(2);
-    assertThat(office.command("user", "list").out()).containsPattern("Jörg +viewer");
+    assertThat(agent.send(agent.request(token, "/v1/status")).statusCode()).isEqualTo(200);
+    assertThat(agent.command("user", "add", "Jörg", "--role", "producer").status()).isEqualTo(1);
+    assertThat(agent.command("user", "add", "root", "--role", "owner").status()).isEqualTo(2);
+    assertThat(agent.command("user", "list").out()).containsPattern("Jörg +viewer");
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain(token);
@@ -61,16 +61,16 @@ class CommandsTest {
                 Files.getPosixFilePermissions(folder.resolve("data/access.json"))))
         .isEqualTo("rw-------");
 
-    assertThat(office.command("user", "remove", "Jörg").status()).isZero();
-    assertThat(office.send(office.request(token, "/v1/status")).statusCode()).isEqualTo(401);
+    assertThat(agent.command("user", "remove", "Jörg").status()).isZero();
+    assertThat(agent.send(agent.request(token, "/v1/status")).statusCode()).isEqualTo(401);
   }
 
   @Test
   void recordNamesTheLineOfEachRefusalAndTakesTheRest() throws IOException {
-    office.start();
+    agent.start();
     String good =
         IntStream.range(0, 2_500).mapToObj(i -> EVENT.formatted(i)).collect(Collectors.joining());
-    Office.Result first =
+    OfflineAgent.Result first =
         record(
             "{\"source\":\"s\",\"id\":nope}\n"
                 + good
@@ -80,51 +80,50 @@ class CommandsTest {
     assertThat(first.err())
         .contains("events.jsonl:1: Not valid JSON", "events.jsonl:2502: No route takes");
     assertThat(record(good))
-        .extracting(Office.Result::status, Office.Result::out)
+        .extracting(OfflineAgent.Result::status, OfflineAgent.Result::out)
         .containsExactly(0, "Recorded 0, already recorded 2500, refused 0.\n");
-    assertThat(office.command("status").out()).containsPattern("parts +\\w+ +2500 ");
+    assertThat(agent.command("status").out()).containsPattern("parts +\\w+ +2500 ");
     assertThat(
-            Events.json(office.command("find", "06\u001b[2J", "--limit", "700", "--json").out())
+            Events.json(agent.command("find", "06\u001b[2J", "--limit", "700", "--json").out())
                 .findValuesAsText("id"))
         .isEqualTo(IntStream.range(0, 700).mapToObj(Integer::toString).toList());
   }
 
   @Test
   void theLedgerCanBeReadWhileTheAgentIsDown() throws IOException {
-    office.start();
+    agent.start();
     String actionId = record(EVENT.formatted("B17")).out().lines().findFirst().orElseThrow();
-    office.close();
-    assertThat(office.command("find", "B17").out()).contains(actionId);
-    assertThat(office.command("show", Ascii.toLowerCase(actionId)).out())
+    agent.close();
+    assertThat(agent.command("find", "B17").out()).contains(actionId);
+    assertThat(agent.command("show", Ascii.toLowerCase(actionId)).out())
         .contains("Recorded for route parts")
         .doesNotContain("\u001b");
-    assertThat(office.command("review", "list", "--json").out().strip())
-        .isEqualTo("{\"cases\":[]}");
-    assertThat(office.command("status")).extracting(Office.Result::status).isEqualTo(1);
-    assertThat(office.command("status").err()).contains("No agent is running");
+    assertThat(agent.command("review", "list", "--json").out().strip()).isEqualTo("{\"cases\":[]}");
+    assertThat(agent.command("status")).extracting(OfflineAgent.Result::status).isEqualTo(1);
+    assertThat(agent.command("status").err()).contains("No agent is running");
   }
 
   @Test
   void aPauseOutlastsARestart() throws IOException {
-    office.start();
-    assertThat(office.command("route", "pause", "parts").status()).isZero();
-    assertThat(office.command("route", "pause", "prats").err())
+    agent.start();
+    assertThat(agent.command("route", "pause", "parts").status()).isZero();
+    assertThat(agent.command("route", "pause", "prats").err())
         .contains("The routes are: parts, press");
-    office.close();
-    office.start();
+    agent.close();
+    agent.start();
     await()
         .untilAsserted(
-            () -> assertThat(office.command("status").out()).containsPattern("parts +paused"));
+            () -> assertThat(agent.command("status").out()).containsPattern("parts +paused"));
   }
 
   @Test
   void aStartIsRefusedWhileOpenEventsHaveNoRoute() throws IOException {
-    office.start();
+    agent.start();
     record(EVENT.formatted("B17"));
-    office.close();
+    agent.close();
     Files.writeString(
-        office.config, Files.readString(office.config).replace("name: parts", "name: renamed"));
-    Office.Result run = office.command("run");
+        agent.config, Files.readString(agent.config).replace("name: parts", "name: renamed"));
+    OfflineAgent.Result run = agent.command("run");
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err())
         .contains("agent.yaml:10: routes has no route parts, and 1 open events")
@@ -134,8 +133,8 @@ class CommandsTest {
   @Test
   void runNeverCreatesALedger() throws IOException {
     Files.writeString(
-        office.config, Files.readString(office.config).replace("data: data", "data: unmounted"));
-    Office.Result run = office.command("run");
+        agent.config, Files.readString(agent.config).replace("data: data", "data: unmounted"));
+    OfflineAgent.Result run = agent.command("run");
     assertThat(run.status()).isEqualTo(1);
     assertThat(run.err()).contains("There is no ledger").hasLineCount(1);
     assertThat(folder.resolve("unmounted")).doesNotExist();

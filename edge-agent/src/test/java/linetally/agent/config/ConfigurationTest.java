@@ -90,11 +90,11 @@ class ConfigurationTest {
                 90_000,
                 300_000));
     assertThat(
-            configuration.home().listen().getAddress().getHostAddress()
+            configuration.settings().listen().getAddress().getHostAddress()
                 + ":"
-                + configuration.home().listen().getPort())
+                + configuration.settings().listen().getPort())
         .isEqualTo("127.0.0.1:8470");
-    assertThat(configuration.home().data()).isEqualTo(folder.resolve("ledger"));
+    assertThat(configuration.settings().data()).isEqualTo(folder.resolve("ledger"));
   }
 
   @Test
@@ -122,7 +122,7 @@ class ConfigurationTest {
   void aReserveIsReadInItsUsualSpellings(String written, long bytes) throws IOException {
     assertThat(
             load((GOOD + "disk: {reserve: " + written + "}").getBytes(UTF_8))
-                .home()
+                .settings()
                 .upkeep()
                 .reserve())
         .isEqualTo(bytes);

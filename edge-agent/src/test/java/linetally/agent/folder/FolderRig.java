@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import linetally.agent.Events;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.stations.MemoryFolder;
 import linetally.agent.stations.MemorySourceLedger;
 import linetally.agent.stations.SimulatedClock;
@@ -17,7 +17,7 @@ abstract class FolderRig {
   final MemorySourceLedger ledger = new MemorySourceLedger();
   @TempDir Path scratch;
   FolderSource source;
-  Inlet inlet;
+  SourceContext context;
   String failure = "";
 
   void start(String settings) throws IOException {
@@ -25,12 +25,12 @@ abstract class FolderRig {
   }
 
   void start(String settings, String zone) throws IOException {
-    if (inlet != null) {
-      inlet.save();
+    if (context != null) {
+      context.save();
     }
     source =
         new FolderSource(Events.section(scratch, "{" + settings + "}"), ZoneId.of(zone), folder);
-    inlet = ledger.inlet(source.shape(), clock);
+    context = ledger.inlet(source.mapping(), clock);
   }
 
   /** Polls at the default pace. */
@@ -38,7 +38,7 @@ abstract class FolderRig {
     for (long passed = 0; passed < seconds; passed += 2) {
       clock.pass(2_000);
       try {
-        source.poll(inlet);
+        source.poll(context);
         failure = "";
       } catch (IOException e) {
         failure = e.getMessage();
@@ -53,6 +53,6 @@ abstract class FolderRig {
   }
 
   boolean isCaughtUp() {
-    return inlet.readUntil() == clock.wall();
+    return context.readUntil() == clock.wall();
   }
 }

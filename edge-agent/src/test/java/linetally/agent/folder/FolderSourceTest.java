@@ -22,11 +22,11 @@ import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.rules.Fact;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.support.Clocks;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -49,7 +49,7 @@ class FolderSourceTest {
   @TempDir Path folder;
   private Path in;
   private Ledger ledger;
-  private Inlet inlet;
+  private SourceContext context;
   private FolderSource source;
 
   @BeforeEach
@@ -65,10 +65,10 @@ class FolderSourceTest {
 
     source =
         new FolderSource(Events.section(folder, SETTINGS + settings), ZoneId.of("Europe/Berlin"));
-    inlet =
-        new Inlet(
+    context =
+        new SourceContext(
             new SourceEvents("ulm", "screwing", "screw.tightened", "parts"),
-            source.shape(),
+            source.mapping(),
             ledger.source("screwing"),
             Clocks.SYSTEM);
   }
@@ -89,17 +89,17 @@ class FolderSourceTest {
     Files.setLastModifiedTime(
         Files.writeString(in.resolve(name), text),
         FileTime.fromMillis(1_000L * (text.hashCode() & 0xFFFFFF)));
-    source.poll(inlet);
-    source.poll(inlet);
+    source.poll(context);
+    source.poll(context);
   }
 
   /** Each event in the ledger, or why it is held. */
   private List<String> events() {
     return ledger.route("parts").range(1, 2_000).stream()
         .map(
-            recorded -> {
-              Fields event = recorded.event().fields();
-              Fact.Held hold = recorded.history().hold();
+            delivery -> {
+              Fields event = delivery.event().fields();
+              HistoryEvent.Held hold = delivery.history().hold();
               return hold != null
                   ? hold.reason() + " " + hold.detail()
                   : event.id() + " " + event.time() + " " + Json.text(event.value("data"));
@@ -114,7 +114,7 @@ class FolderSourceTest {
   private List<String> recordWhole(String name, byte[] bytes) throws IOException {
     source
         .files()
-        .recordWhole(Files.write(folder.resolve("whole"), bytes), name, inlet, progress -> {});
+        .recordWhole(Files.write(folder.resolve("whole"), bytes), name, context, progress -> {});
     return events();
   }
 
@@ -134,7 +134,7 @@ class FolderSourceTest {
             + "{\"run_id\":7,\"date\":\"2024-09-06\",\"time\":\"18:00\"}");
     assertThat(ids()).containsExactly("0", "1", "2", "3", "4", "5", "6", "7");
     // Rows of 2024 were added to a file while it was watched.
-    assertThat(inlet.incidents())
+    assertThat(context.incidents())
         .extracting(Incident::kind)
         .containsExactly(Incident.Kind.CLOCK_WRONG);
     assertThat(ledger.source("screwing").gaps().totals().all()).isZero();
@@ -145,14 +145,14 @@ class FolderSourceTest {
       throws IOException {
     start("settle: 1ms");
     write("a.csv", HEADER + rows(0, 2).strip());
-    await().until(() -> source.poll(inlet) > 0 && ids().size() == 2);
+    await().until(() -> source.poll(context) > 0 && ids().size() == 2);
     assertThat(ids()).containsExactly("0", "1");
 
     FileTime time = Files.getLastModifiedTime(in.resolve("a.csv"));
     Files.setLastModifiedTime(
         Files.writeString(in.resolve("a.csv"), HEADER + rows(2, 4).strip()), time);
     start("settle: 1ms");
-    await().until(() -> source.poll(inlet) > 0 && ids().size() == 4);
+    await().until(() -> source.poll(context) > 0 && ids().size() == 4);
     assertThat(ids()).containsExactly("0", "1", "2", "3");
   }
 
@@ -166,7 +166,9 @@ class FolderSourceTest {
         .hasSize(400)
         .filteredOn(event -> event.startsWith("CONFLICT data.code was recorded as \"4000000001"))
         .hasSize(200);
-    assertThat(inlet.incidents()).extracting(Incident::id).containsExactly("screwing-conflicts-1");
+    assertThat(context.incidents())
+        .extracting(Incident::id)
+        .containsExactly("screwing-conflicts-1");
   }
 
   @ParameterizedTest
@@ -221,14 +223,14 @@ class FolderSourceTest {
             + "1;040000000017401;06/09/2024;18:19:04;1,50\n2;Größe;06/09/2024;18:19:09;1.200,5\n",
         Charset.forName("windows-1252"));
     start("settle: 1ms");
-    await().until(() -> source.poll(inlet) > 0 && !events().isEmpty());
+    await().until(() -> source.poll(context) > 0 && !events().isEmpty());
     assertThat(events())
         .singleElement()
         .asString()
         .contains("None of the file's 2 records", "date-pattern");
 
     start("date-pattern: dd/MM/yyyy HH:mm:ss\nencoding: windows-1252\ndecimal-mark: \",\"");
-    source.poll(inlet);
+    source.poll(context);
     assertThat(events().subList(1, 3)).isEqualTo(CLEAN);
   }
 
@@ -238,7 +240,7 @@ class FolderSourceTest {
       Files.setLastModifiedTime(
           Files.writeString(in.resolve("last.csv"), HEADER + rows(run, run + 1)),
           FileTime.fromMillis(1_000L * run));
-      source.poll(inlet);
+      source.poll(context);
     }
     assertThat(ids()).containsExactly("0", "1", "2", "3");
   }
@@ -248,7 +250,7 @@ class FolderSourceTest {
     start("settle: 2s");
     write("a.csv", HEADER + rows(0, 1));
     write("a.csv", HEADER + rows(0, 2) + "2;40000000010002;06.09.2024;18:19:04;1");
-    await().until(() -> source.poll(inlet) > 0 && ids().size() == 3);
+    await().until(() -> source.poll(context) > 0 && ids().size() == 3);
     assertThat(ids()).containsExactly("0", "1", "AMBIGUOUS");
   }
 
@@ -261,7 +263,7 @@ class FolderSourceTest {
   @Test
   void aFileWhoseNameIsInAnotherEncodingIsRead() throws IOException {
     Files.writeString(Path.of(URI.create(in.toUri() + "Pr%FCfung.csv")), HEADER + rows(0, 1));
-    source.poll(inlet);
+    source.poll(context);
     assertThat(ids()).containsExactly("0");
   }
 
@@ -282,7 +284,7 @@ class FolderSourceTest {
     write("a.csv", HEADER + rows(0, 1));
     Path share = Files.move(in, folder.resolve("share"));
     Files.createDirectory(in);
-    assertThatThrownBy(() -> source.poll(inlet)).hasMessageContaining("share is mounted");
+    assertThatThrownBy(() -> source.poll(context)).hasMessageContaining("share is mounted");
     Files.delete(in);
     Files.move(share, in);
     Files.writeString(in.resolve("a.csv"), rows(5, 6), StandardOpenOption.APPEND);

@@ -62,7 +62,7 @@ class FollowingTest extends FolderRig {
     put("a.csv", HEADER + "OK;A10");
     put("a.csv", HEADER + rows("A1001 A1002") + "OK;A100");
     run(600);
-    assertThat(inlet.waitsFor()).isEqualTo("the writer to finish a.csv");
+    assertThat(context.waitsFor()).isEqualTo("the writer to finish a.csv");
     put("a.csv", HEADER + rows("A1001 A1002 A1003"));
     assertThat(ledger.told()).isEqualTo("A10 A1001? A1002 A1003");
     assertThat(ledger.details().get(0)).contains("as A10,");
@@ -229,7 +229,7 @@ class FollowingTest extends FolderRig {
   void aFolderThatNeverHadAFileVouchesForNothingAndSoonSaysSo() {
     run(60);
     assertThat(failure).isEmpty();
-    assertThat(inlet.readUntil()).isZero();
+    assertThat(context.readUntil()).isZero();
     run(600);
     assertThat(failure).contains("has no file that matches *.csv");
   }
@@ -376,7 +376,7 @@ class FollowingTest extends FolderRig {
       folder.write("a.csv", "result;number\n" + rows("A" + n));
       run(4);
     }
-    assertThat(inlet.incidents())
+    assertThat(context.incidents())
         .extracting(Incident::kind)
         .containsExactly(Incident.Kind.UNREADABLE);
     assertThat(ledger.gaps).hasSize(1);

@@ -19,7 +19,7 @@ class SamenessTest extends FolderRig {
           + "st;28.09.2026 06:01:00;OK\n";
 
   private long sent() {
-    return ledger.events.values().stream().filter(arrival -> arrival.hold() == null).count();
+    return ledger.events.values().stream().filter(newEvent -> newEvent.hold() == null).count();
   }
 
   @ParameterizedTest
@@ -38,7 +38,7 @@ class SamenessTest extends FolderRig {
     put("copy.csv", FILE);
     put("a.csv", FILE + "st;28.09.2026 06:02:01;OK\n");
     assertThat(ledger.events).hasSize(4);
-    assertThat(inlet.incidents()).extracting(Incident::kind).contains(Incident.Kind.IDS_CHANGED);
+    assertThat(context.incidents()).extracting(Incident::kind).contains(Incident.Kind.IDS_CHANGED);
     put("saved.csv", FILE.replaceAll("(\\d\\d:\\d\\d):\\d\\d", "$1"));
     assertThat(sent()).isEqualTo(4);
   }

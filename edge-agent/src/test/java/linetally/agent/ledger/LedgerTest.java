@@ -27,11 +27,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.RouteTime;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,14 +49,14 @@ class LedgerTest {
     return Ledger.open(data(), "ulm");
   }
 
-  private static List<Arrival> parts(String route, int first, int count) {
+  private static List<NewEvent> parts(String route, int first, int count) {
     return IntStream.range(first, first + count)
-        .mapToObj(number -> new Arrival(route, Events.part(number)))
+        .mapToObj(number -> new NewEvent(route, Events.part(number)))
         .toList();
   }
 
-  private static Progress touched(long upTo) {
-    return new Progress(5, upTo + 1, 1, 1, 0, 0, null, false, null, Map.of(), List.of(), 0);
+  private static RouteCheckpoint touched(long upTo) {
+    return new RouteCheckpoint(5, upTo + 1, 1, 1, 0, 0, null, false, null, Map.of(), List.of(), 0);
   }
 
   @Test
@@ -64,7 +64,7 @@ class LedgerTest {
     try (Ledger ledger = fresh()) {
       ledger.route("other");
       ledger.route("parts");
-      List<CompletableFuture<List<Admission>>> offers =
+      List<CompletableFuture<List<RecordResult>>> offers =
           IntStream.range(0, 16)
               .mapToObj(
                   i ->
@@ -75,42 +75,42 @@ class LedgerTest {
       assertThat(
               offers.stream()
                   .flatMap(offer -> offer.join().stream())
-                  .filter(Admission.RECORDED::equals))
+                  .filter(RecordResult.RECORDED::equals))
           .hasSize(850);
     }
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
       assertThat(ledger.route("other").recorded()).isZero();
       assertThat(ledger.route("parts").range(1, 2_000))
-          .extracting(Recorded::position)
+          .extracting(Delivery::position)
           .isEqualTo(LongStream.rangeClosed(1, 850).boxed().toList());
     }
   }
 
   @Test
   void historiesAndListingsComeBackWholeAcrossBlocksAndRestarts() throws IOException {
-    Map<Long, List<Note>> notes = new TreeMap<>();
-    Map<Long, Listing> listings = new TreeMap<>();
+    Map<Long, List<HistoryEntry>> notes = new TreeMap<>();
+    Map<Long, OpenDeliveryRow> listings = new TreeMap<>();
     SplittableRandom random = new SplittableRandom(1);
     try (Ledger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       ledger.record(parts("parts", 0, 600));
       for (int commit = 1; commit <= 40; commit++) {
-        List<Change> changes = new ArrayList<>();
+        List<DeliveryChange> changes = new ArrayList<>();
         for (long position :
             random.longs(random.nextInt(1, 90), 1, 601).distinct().sorted().toArray()) {
-          Note note =
-              new Note(
-                  new Moment(1, commit, position),
-                  new Fact.Moved(Standing.held(Reason.NOT_SEEN), null));
-          notes.computeIfAbsent(position, unused -> new ArrayList<>()).add(note);
-          Listing after =
+          HistoryEntry entry =
+              new HistoryEntry(
+                  new RouteTime(1, commit, position),
+                  new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null));
+          notes.computeIfAbsent(position, unused -> new ArrayList<>()).add(entry);
+          OpenDeliveryRow after =
               random.nextInt(4) == 0
                   ? null
                   : random.nextBoolean()
-                      ? new Listing(
+                      ? new OpenDeliveryRow(
                           false, Reason.NOT_SEEN, "parts-silent-1", random.nextLong(3) * 100)
-                      : new Listing(true, null, null, random.nextLong(3) * 100);
-          changes.add(new Change(position, List.of(note), listings.get(position), after));
+                      : new OpenDeliveryRow(true, null, null, random.nextLong(3) * 100);
+          changes.add(new DeliveryChange(position, List.of(entry), listings.get(position), after));
           listings.compute(position, (same, before) -> after);
         }
         route.commit(touched(600), changes);
@@ -118,35 +118,35 @@ class LedgerTest {
     }
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
       RouteLedger route = ledger.route("parts");
-      assertThat(route.progress()).isEqualTo(touched(600));
-      for (Recorded recorded :
+      assertThat(route.checkpoint()).isEqualTo(touched(600));
+      for (Delivery delivery :
           Iterables.concat(
               route.range(1, 600),
               route.range(255, 3),
-              route.listedAs(Listing.AT_HAND, 0, 600),
+              route.listedAs(OpenDeliveryRow.IN_MEMORY, 0, 600),
               List.of(ledger.find(Events.part(511).event().actionId()).orElseThrow()))) {
-        assertThat(recorded.history().notes())
-            .isEqualTo(notes.getOrDefault(recorded.position(), List.of()));
-        assertThat(recorded.listing()).isEqualTo(listings.get(recorded.position()));
+        assertThat(delivery.history().entries())
+            .isEqualTo(notes.getOrDefault(delivery.position(), List.of()));
+        assertThat(delivery.row()).isEqualTo(listings.get(delivery.position()));
       }
       assertThat(route.nextDue()).isEqualTo(100);
-      assertThat(route.listedAs(Listing.AT_HAND, 300, 600))
-          .extracting(Recorded::position)
+      assertThat(route.listedAs(OpenDeliveryRow.IN_MEMORY, 300, 600))
+          .extracting(Delivery::position)
           .isEqualTo(
               listings.keySet().stream()
                   .filter(position -> position > 300 && listings.get(position).due() == 0)
                   .toList());
       assertThat(route.due(150, 600))
-          .extracting(Recorded::position)
+          .extracting(Delivery::position)
           .isEqualTo(
               listings.keySet().stream()
                   .filter(position -> listings.get(position).due() == 100)
                   .toList());
       List<Long> cases = new ArrayList<>();
       for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-        Slice slice = ledger.cases().page(cursor.getAsLong(), 70);
-        slice.events().forEach(recorded -> cases.add(recorded.position()));
-        cursor = slice.next();
+        DeliveryPage page = ledger.cases().page(cursor.getAsLong(), 70);
+        page.deliveries().forEach(delivery -> cases.add(delivery.position()));
+        cursor = page.next();
       }
       assertThat(cases)
           .isEqualTo(
@@ -163,7 +163,7 @@ class LedgerTest {
       for (int i = 0; i < 20; i++) {
         ledger.record(
             List.of(
-                new Arrival(
+                new NewEvent(
                     "parts",
                     Events.read(
                         "{'source':'s','id':'%d','type':'t','data':'%s'}"
@@ -171,7 +171,7 @@ class LedgerTest {
       }
       assertThat(route.range(1, 256))
           .hasSize(5)
-          .allMatch(recorded -> recorded.event().json().length > 262_000);
+          .allMatch(delivery -> delivery.event().json().length > 262_000);
     }
   }
 
@@ -180,7 +180,7 @@ class LedgerTest {
     try (Ledger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       ledger.record(parts("parts", 0, 1));
-      Change insert = new Change(1, List.of(), null, Listing.HELD);
+      DeliveryChange insert = new DeliveryChange(1, List.of(), null, OpenDeliveryRow.HELD);
       assertThatThrownBy(() -> route.commit(touched(1), List.of(insert, insert)))
           .isInstanceOf(LedgerFault.class);
       assertThat(ledger.failure()).succeedsWithin(Duration.ofSeconds(10));
@@ -188,9 +188,9 @@ class LedgerTest {
           .hasMessageContaining("cannot be written");
     }
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
-      assertThat(ledger.route("parts").progress()).isEqualTo(Progress.NONE);
+      assertThat(ledger.route("parts").checkpoint()).isEqualTo(RouteCheckpoint.NONE);
       assertThat(ledger.route("parts").recorded()).isEqualTo(1);
-      assertThat(ledger.route("parts").nextDue()).isEqualTo(Moment.NEVER);
+      assertThat(ledger.route("parts").nextDue()).isEqualTo(RouteTime.NEVER);
     }
   }
 

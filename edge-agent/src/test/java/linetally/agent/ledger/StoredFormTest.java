@@ -13,13 +13,13 @@ import java.util.zip.InflaterInputStream;
 import linetally.agent.Events;
 import linetally.agent.event.Json;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Finding;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendResult;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Witness;
 import org.junit.jupiter.api.Test;
@@ -30,37 +30,39 @@ import org.junit.jupiter.api.Test;
 class StoredFormTest {
   @Test
   void everyKindOfFactKeepsItsStoredText() throws IOException {
-    Map<Fact, String> facts = new LinkedHashMap<>();
+    Map<HistoryEvent, String> facts = new LinkedHashMap<>();
     facts.put(
-        new Fact.Started(7, "abc", "ANCHOR", new Permission(Permission.Basis.ORDERED, "why", true)),
+        new HistoryEvent.AttemptStarted(
+            7, "abc", "ANCHOR", new Permission(Permission.Basis.ORDERED, "why", true)),
         "{'is':'started','send':7,'destination':'abc','anchor':'ANCHOR','permission':{'basis':'ORDERED','evidence':'why','spendsAttempt':true}}");
     facts.put(
-        new Fact.Ended(new Outcome(Outcome.Kind.ACCEPTED, "Good", "9")),
+        new HistoryEvent.AttemptEnded(new SendResult(SendResult.Kind.ACCEPTED, "Good", "9")),
         "{'is':'ended','outcome':{'kind':'ACCEPTED','detail':'Good','entryId':'9'}}");
-    facts.put(new Fact.Doubted("abc", null), "{'is':'doubted','destination':'abc'}");
+    facts.put(new HistoryEvent.PossiblySent("abc", null), "{'is':'doubted','destination':'abc'}");
     facts.put(
-        new Fact.Looked(
-            new Finding(Finding.Kind.SEVERAL, 2, List.of("1", "2"), ""),
+        new HistoryEvent.LookedUp(
+            new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("1", "2"), ""),
             4,
             new Witness("W", 5, 6),
             true),
         "{'is':'looked','finding':{'kind':'SEVERAL','count':2,'entries':['1','2'],'detail':''},'begun':4,'witness':{'actionId':'W','sent':5,'connected':6},'anchored':true}");
     facts.put(
-        new Fact.Decided(Decision.CONFIRM, "lead", true, Fact.Decided.Way.FILE, "why", "9", "E"),
+        new HistoryEvent.Decided(
+            Decision.CONFIRM, "lead", true, HistoryEvent.Decided.Channel.FILE, "why", "9", "E"),
         "{'is':'decided','decision':'CONFIRM','by':'lead','claimed':true,'way':'FILE','note':'why','entryId':'9','evidence':'E'}");
     facts.put(
-        new Fact.Held(Reason.CONFLICT, "why", "i-1"),
+        new HistoryEvent.Held(Reason.CONFLICT, "why", "i-1"),
         "{'is':'held','reason':'CONFLICT','detail':'why','incident':'i-1'}");
-    facts.put(new Fact.Forgotten(), "{'is':'forgotten'}");
+    facts.put(new HistoryEvent.EntryExpired(), "{'is':'forgotten'}");
     facts.put(
-        new Fact.Moved(
-            new Standing(State.REVIEW, Reason.NOT_SEEN, Standing.Confirmer.STORE),
+        new HistoryEvent.StatusChanged(
+            new DeliveryStatus(State.REVIEW, Reason.NOT_SEEN, DeliveryStatus.Confirmer.STORE),
             "parts-silent-1"),
         "{'is':'moved','incident':'parts-silent-1','to':{'state':'REVIEW','reason':'NOT_SEEN','confirmedBy':'STORE'}}");
-    assertThat(facts).hasSameSizeAs(Fact.class.getPermittedSubclasses());
-    for (Map.Entry<Fact, String> fact : facts.entrySet()) {
+    assertThat(facts).hasSameSizeAs(HistoryEvent.class.getPermittedSubclasses());
+    for (Map.Entry<HistoryEvent, String> fact : facts.entrySet()) {
       List<StoredForm.Line> lines =
-          List.of(new StoredForm.Line(3, new Moment(1, 2, 3), fact.getKey()));
+          List.of(new StoredForm.Line(3, new RouteTime(1, 2, 3), fact.getKey()));
       byte[] packed = StoredForm.pack(lines, new Deflater());
       assertThat(
               Json.tree(new InflaterInputStream(new ByteArrayInputStream(packed)).readAllBytes()))
@@ -75,8 +77,8 @@ class StoredFormTest {
 
   @Test
   void progressKeepsItsStoredText() {
-    Progress progress =
-        new Progress(
+    RouteCheckpoint checkpoint =
+        new RouteCheckpoint(
             1,
             2,
             3,
@@ -85,14 +87,14 @@ class StoredFormTest {
             6,
             "A",
             true,
-            new Progress.Rollback(7, 8, "B"),
+            new RouteCheckpoint.Rollback(7, 8, "B"),
             Map.of(State.REVIEW, 9L),
             List.of(new Incident("parts-1", Incident.Kind.SILENT, "m", 10)),
             11);
     JsonNode stored =
         Events.json(
             "{'clock':1,'untouched':2,'active':3,'unrechecked':4,'sends':5,'lastSeenSend':6,'anchor':'A','paused':true,'rollback':{'run':7,'inherited':8,'anchor':'B'},'counts':{'REVIEW':9},'incidents':[{'id':'parts-1','kind':'SILENT','message':'m','since':10}],'incidentCount':11}");
-    assertThat(Events.json(StoredForm.write(progress))).isEqualTo(stored);
-    assertThat(StoredForm.read(stored.toString(), Progress.class)).isEqualTo(progress);
+    assertThat(Events.json(StoredForm.write(checkpoint))).isEqualTo(stored);
+    assertThat(StoredForm.read(stored.toString(), RouteCheckpoint.class)).isEqualTo(checkpoint);
   }
 }

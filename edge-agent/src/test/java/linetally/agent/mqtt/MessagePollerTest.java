@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Incident;
 import linetally.agent.stations.MemoryBroker;
@@ -27,12 +27,12 @@ class MessagePollerTest {
   private final MemoryBroker broker = new MemoryBroker(1_000);
   @TempDir Path folder;
   private MessagePoller poller;
-  private Inlet inlet;
+  private SourceContext context;
 
   private void start(String settings) throws IOException {
     poller =
         new MessagePoller(Events.section(folder, "{topic: '#', " + settings + "}"), ZoneOffset.UTC);
-    inlet = ledger.inlet(poller.shape(), clock);
+    context = ledger.inlet(poller.mapping(), clock);
     run(10);
   }
 
@@ -40,7 +40,7 @@ class MessagePollerTest {
     for (int i = 0; i < 5 * seconds; i++) {
       clock.pass(200);
       try {
-        poller.poll(inlet, () -> broker.live(poller));
+        poller.poll(context, () -> broker.live(poller));
       } catch (IOException e) {
         assertThat(e).hasMessage("not connected");
       }
@@ -52,7 +52,7 @@ class MessagePollerTest {
   }
 
   private void stop() {
-    inlet.save();
+    context.save();
     broker.disconnect();
     clock.pass(60_000);
   }
@@ -91,9 +91,9 @@ class MessagePollerTest {
     publish(0, 3, 0);
     run(5);
     stop();
-    long stopped = inlet.readUntil();
+    long stopped = context.readUntil();
     start("id: '{n}', sequence: '{n}'");
-    assertThat(inlet.readUntil()).isEqualTo(stopped);
+    assertThat(context.readUntil()).isEqualTo(stopped);
     publish(next, next + 1, 0);
     run(5);
     assertThat(
@@ -101,7 +101,7 @@ class MessagePollerTest {
                 .map(gap -> gap.from() + "-" + gap.to())
                 .collect(Collectors.joining()))
         .isEqualTo(gaps);
-    assertThat(inlet.readUntil()).isGreaterThan(clock.wall() - 6_000);
+    assertThat(context.readUntil()).isGreaterThan(clock.wall() - 6_000);
   }
 
   @Test
@@ -181,12 +181,12 @@ class MessagePollerTest {
     start("id: '{n}', time: '{t}'");
     broker.publish("d", "{\"n\":1,\"t\":" + (clock.wall() - 3_600_000) + "}", 1);
     run(1);
-    assertThat(inlet.incidents())
+    assertThat(context.incidents())
         .extracting(Incident::kind)
         .containsExactly(Incident.Kind.CLOCK_WRONG);
     broker.publish("d", "{\"n\":2,\"t\":" + clock.wall() / 1_000 + "}", 1);
     run(1);
-    assertThat(inlet.incidents()).isEmpty();
+    assertThat(context.incidents()).isEmpty();
   }
 
   @Test
@@ -196,7 +196,7 @@ class MessagePollerTest {
     long before = clock.wall();
     publish(0, 1_200, 1);
     run(60);
-    assertThat(inlet.readUntil()).isLessThanOrEqualTo(before);
+    assertThat(context.readUntil()).isLessThanOrEqualTo(before);
     run(20);
     assertThat(ledger.events).hasSize(1_000);
     assertThat(ledger.gaps).hasSize(1);
@@ -209,7 +209,7 @@ class MessagePollerTest {
     for (int n = 15; n < 3_000; n += 15) {
       run(1);
       publish(n, n + 5, 1);
-      poller.poll(inlet, () -> broker.live(poller));
+      poller.poll(context, () -> broker.live(poller));
       publish(n + 5, n + 15, 1);
     }
     assertThat(ledger.gaps).isEmpty();

@@ -23,9 +23,9 @@ import javax.net.ServerSocketFactory;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import linetally.agent.Events;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
 import linetally.agent.event.Event;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.SendResult;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
@@ -70,17 +70,17 @@ class MqttTargetTest {
     target = new MqttTarget("parts", read, Events.section(folder, settings), 1_000);
   }
 
-  private Link.Up connect(String version) throws IOException {
+  private ConnectionState.Up connect(String version) throws IOException {
     configure("tcp", "version: " + version, "topic: \"ulm/{id}\"");
-    return link(Link.Up.class);
+    return link(ConnectionState.Up.class);
   }
 
-  private <T extends Link> T link(Class<T> state) {
+  private <T extends ConnectionState> T link(Class<T> state) {
     return state.cast(
-        await().pollInterval(Duration.ofMillis(5)).until(target::link, state::isInstance));
+        await().pollInterval(Duration.ofMillis(5)).until(target::state, state::isInstance));
   }
 
-  private static List<Outcome.Kind> send(Link.Up link, int... parts) {
+  private static List<SendResult.Kind> send(ConnectionState.Up link, int... parts) {
     return link
         .send(Arrays.stream(parts).mapToObj(part -> Events.part(part).event()).toList())
         .stream()
@@ -91,7 +91,7 @@ class MqttTargetTest {
   @ParameterizedTest
   @ValueSource(strings = {"5", "3.1.1"})
   void anEventGoesAsACloudEventAtQos1NotRetainedInACleanSession(String version) throws IOException {
-    assertThat(send(connect(version), 7)).containsExactly(Outcome.Kind.ACCEPTED);
+    assertThat(send(connect(version), 7)).containsExactly(SendResult.Kind.ACCEPTED);
     assertThat(broker.publishes)
         .containsExactly(
             new ScriptedBroker.Publish(
@@ -110,15 +110,15 @@ class MqttTargetTest {
   @ParameterizedTest
   @CsvSource({
     "0x10, ACCEPTED",
-    "0x87, REFUSED",
-    "0x97, REFUSED",
-    "0x90, REJECTED",
-    "0x99, REJECTED",
+    "0x87, ROUTE_REJECTED",
+    "0x97, ROUTE_REJECTED",
+    "0x90, EVENT_REJECTED",
+    "0x99, EVENT_REJECTED",
     "0x80, UNKNOWN",
     "0x83, UNKNOWN",
     "0x95, UNKNOWN"
   })
-  void theReasonCodeDecidesTheOutcome(String code, Outcome.Kind kind) throws IOException {
+  void theReasonCodeDecidesTheOutcome(String code, SendResult.Kind kind) throws IOException {
     broker.answers = publish -> Integer.decode(code);
     assertThat(send(connect("5"), 1)).containsExactly(kind);
   }
@@ -128,10 +128,10 @@ class MqttTargetTest {
   void anUnansweredPublishIsUnknownAndIsNeverSentAgain(String version, int answer)
       throws IOException {
     broker.answers = publish -> publish.connection() == 1 ? answer : 0;
-    Link.Up first = connect(version);
-    assertThat(send(first, 1)).containsExactly(Outcome.Kind.UNKNOWN);
-    assertThat(send(first, 2)).containsExactly(Outcome.Kind.NOT_SENT);
-    assertThat(send(link(Link.Up.class), 3)).containsExactly(Outcome.Kind.ACCEPTED);
+    ConnectionState.Up first = connect(version);
+    assertThat(send(first, 1)).containsExactly(SendResult.Kind.UNKNOWN);
+    assertThat(send(first, 2)).containsExactly(SendResult.Kind.NOT_SENT);
+    assertThat(send(link(ConnectionState.Up.class), 3)).containsExactly(SendResult.Kind.ACCEPTED);
     assertThat(broker.publishes)
         .extracting(ScriptedBroker.Publish::topic)
         .containsExactly("ulm/B17-1", "ulm/B17-3");
@@ -144,7 +144,8 @@ class MqttTargetTest {
     broker.terms = "210002";
     broker.answers = publish -> ScriptedBroker.SILENCE;
     assertThat(send(connect("5"), 1, 2, 3))
-        .containsExactly(Outcome.Kind.UNKNOWN, Outcome.Kind.UNKNOWN, Outcome.Kind.NOT_SENT);
+        .containsExactly(
+            SendResult.Kind.UNKNOWN, SendResult.Kind.UNKNOWN, SendResult.Kind.NOT_SENT);
     assertThat(broker.publishes).hasSize(2);
   }
 
@@ -153,7 +154,7 @@ class MqttTargetTest {
   void aNarrowWindowAndTopicAliasesKeepOrderAndTopics(String version) throws IOException {
     broker.terms = "210002" + "220003";
     int[] parts = IntStream.range(0, 500).map(i -> i % 5).toArray();
-    assertThat(send(connect(version), parts)).containsOnly(Outcome.Kind.ACCEPTED);
+    assertThat(send(connect(version), parts)).containsOnly(SendResult.Kind.ACCEPTED);
     assertThat(broker.publishes)
         .extracting(ScriptedBroker.Publish::topic)
         .isEqualTo(Arrays.stream(parts).mapToObj(part -> "ulm/B17-" + part).toList());
@@ -162,7 +163,7 @@ class MqttTargetTest {
   @Test
   void aMessagePastTheBrokersLimitIsRejectedUnsent() throws IOException {
     broker.terms = "2700000032";
-    assertThat(send(connect("5"), 1)).containsExactly(Outcome.Kind.REJECTED);
+    assertThat(send(connect("5"), 1)).containsExactly(SendResult.Kind.EVENT_REJECTED);
     assertThat(broker.publishes).isEmpty();
   }
 
@@ -179,7 +180,7 @@ class MqttTargetTest {
     broker.connectCode = code;
     broker.terms = terms;
     configure("tcp", "version: " + version, "topic: t");
-    assertThat(link(Link.Down.class).cause()).contains(cause, "connection broker");
+    assertThat(link(ConnectionState.Down.class).cause()).contains(cause, "connection broker");
   }
 
   @ParameterizedTest
@@ -188,7 +189,7 @@ class MqttTargetTest {
     broker.answers = publish -> ScriptedBroker.DISCONNECT;
     connect(version);
     for (int i = 0; i < 6; i++) {
-      assertThat(send(link(Link.Up.class), i)).containsExactly(Outcome.Kind.UNKNOWN);
+      assertThat(send(link(ConnectionState.Up.class), i)).containsExactly(SendResult.Kind.UNKNOWN);
     }
     target.close();
     await()
@@ -206,8 +207,8 @@ class MqttTargetTest {
         "version: " + version,
         "topic: \"{data.a}/x\"\npayload: {id: \"{action_id}\", n: \"{data.n}\", fixed: 007}");
     Event event = Events.withData("{'a':'$a/+#%\\u0000 ö🔩ｱ','n':1.50}").event();
-    assertThat(link(Link.Up.class).send(List.of(event)).get(0).join().kind())
-        .isEqualTo(Outcome.Kind.ACCEPTED);
+    assertThat(link(ConnectionState.Up.class).send(List.of(event)).get(0).join().kind())
+        .isEqualTo(SendResult.Kind.ACCEPTED);
     assertThat(broker.publishes.get(0).topic())
         .isEqualTo("%24a%2F%2B%23%25%00 ö%F0%9F%94%A9%EF%BD%B1/x");
     assertThat(broker.publishes.get(0).payload())
@@ -247,9 +248,9 @@ class MqttTargetTest {
 
     configure("ssl", "ca-file: ca.pem\nversion: " + version, "topic: t");
     if (cause.isEmpty()) {
-      assertThat(send(link(Link.Up.class), 1)).containsExactly(Outcome.Kind.ACCEPTED);
+      assertThat(send(link(ConnectionState.Up.class), 1)).containsExactly(SendResult.Kind.ACCEPTED);
     } else {
-      assertThat(link(Link.Down.class).cause()).contains(cause);
+      assertThat(link(ConnectionState.Down.class).cause()).contains(cause);
     }
   }
 

@@ -8,7 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import linetally.agent.Events;
-import linetally.agent.delivery.Link;
+import linetally.agent.delivery.ConnectionState;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +34,7 @@ class ThreadLeakTest {
               "leak");
       try (MqttTarget target =
           new MqttTarget("parts", broker, Events.section(folder, "topic: t"), 1_000)) {
-        assertThat(target.link()).isEqualTo(new Link.Connecting());
+        assertThat(target.state()).isEqualTo(new ConnectionState.Connecting());
         for (int i = 0; i < 4; i++) {
           server.accept().close();
         }

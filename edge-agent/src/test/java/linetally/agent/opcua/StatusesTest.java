@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import linetally.agent.rules.Outcome;
+import linetally.agent.rules.SendResult;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
@@ -36,10 +36,10 @@ class StatusesTest {
     "Good_DataIgnored, ALTERED",
     "Good_EntryReplaced, ALTERED",
     "Good_Overload, UNKNOWN",
-    "Bad_NodeIdUnknown, REFUSED",
-    "Bad_MethodInvalid, REFUSED",
-    "Bad_UserAccessDenied, REFUSED",
-    "Bad_NotExecutable, REFUSED",
+    "Bad_NodeIdUnknown, ROUTE_REJECTED",
+    "Bad_MethodInvalid, ROUTE_REJECTED",
+    "Bad_UserAccessDenied, ROUTE_REJECTED",
+    "Bad_NotExecutable, ROUTE_REJECTED",
     "Bad_InvalidArgument, UNKNOWN",
     "Bad_OutOfRange, UNKNOWN",
     "Bad_InternalError, UNKNOWN",
@@ -47,19 +47,19 @@ class StatusesTest {
     "Bad_SessionIdInvalid, UNKNOWN",
     "Uncertain_SubNormal, UNKNOWN"
   })
-  void onlyListedCodesOfACallMeanAnything(String code, Outcome.Kind kind) {
+  void onlyListedCodesOfACallMeanAnything(String code, SendResult.Kind kind) {
     assertThat(new Statuses(null).ofCall(result(code), "m", List.of("a")).kind()).isEqualTo(kind);
   }
 
   @ParameterizedTest
   @CsvSource({
-    "Bad_SessionIdInvalid, REFUSED",
-    "Bad_TooManyOperations, REFUSED",
+    "Bad_SessionIdInvalid, ROUTE_REJECTED",
+    "Bad_TooManyOperations, ROUTE_REJECTED",
     "Bad_ResponseTooLarge, UNKNOWN",
     "Bad_UserAccessDenied, UNKNOWN",
     "Bad_Shutdown, UNKNOWN"
   })
-  void aFaultOfTheWholeRequestCanFollowItsWork(String code, Outcome.Kind kind) {
+  void aFaultOfTheWholeRequestCanFollowItsWork(String code, SendResult.Kind kind) {
     assertThat(Statuses.ofRequest(result(code).getStatusCode()).kind()).isEqualTo(kind);
   }
 
@@ -74,16 +74,16 @@ class StatusesTest {
                         new StatusCode(StatusCodes.Bad_OutOfRange)),
                     "m",
                     List.of("serial", "quantity")))
-        .isEqualTo(Outcome.rejected("The server rejected quantity: Bad_OutOfRange."));
+        .isEqualTo(SendResult.eventRejected("The server rejected quantity: Bad_OutOfRange."));
   }
 
   @Test
   void aSitesOwnListReplacesTheBuiltInOne() {
     Statuses own = new Statuses(Set.of(Statuses.badCode("badoutofrange")));
     assertThat(own.ofCall(result("Bad_OutOfRange"), "m", List.of()).kind())
-        .isEqualTo(Outcome.Kind.REJECTED);
+        .isEqualTo(SendResult.Kind.EVENT_REJECTED);
     assertThat(own.ofCall(result("Bad_NotExecutable"), "m", List.of()).kind())
-        .isEqualTo(Outcome.Kind.UNKNOWN);
+        .isEqualTo(SendResult.Kind.UNKNOWN);
   }
 
   @Test

@@ -136,10 +136,10 @@ class CounterTest {
     ledger.events.values().stream()
         .skip(events)
         .forEach(
-            arrival ->
+            newEvent ->
                 told.add(
-                    arrival.event().fields().value("data.quantity")
-                        + (arrival.hold() != null && arrival.hold().reason() == Reason.AMBIGUOUS
+                    newEvent.event().fields().value("data.quantity")
+                        + (newEvent.hold() != null && newEvent.hold().reason() == Reason.AMBIGUOUS
                             ? "?"
                             : "")));
     ledger.gaps.stream().skip(gaps).forEach(gap -> told.add("gap"));

@@ -116,12 +116,12 @@ class HandshakeTest {
       ledger.events.values().stream()
           .skip(before.events.size())
           .forEach(
-              arrival ->
+              newEvent ->
                   told.add(
-                      arrival.event().fields().value("data.v").asText()
-                          + (arrival.hold() == null
+                      newEvent.event().fields().value("data.v").asText()
+                          + (newEvent.hold() == null
                               ? ""
-                              : arrival.hold().reason() == Reason.OVERLAP ? "~" : "?")));
+                              : newEvent.hold().reason() == Reason.OVERLAP ? "~" : "?")));
       if (ledger.state().incidentCount() > before.state().incidentCount()) {
         told.add("!");
       }

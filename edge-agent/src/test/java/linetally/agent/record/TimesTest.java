@@ -60,7 +60,7 @@ class TimesTest {
     Section section =
         Events.section(
             folder, "{id: '{n}', time: '{date} {time}', date-pattern: '" + pattern + "'}");
-    assertThatThrownBy(() -> new RecordShape(section, BERLIN))
+    assertThatThrownBy(() -> new RecordMapping(section, BERLIN))
         .isInstanceOf(BadSetting.class)
         .hasMessageContaining("dd/MM/yyyy HH:mm:ss");
   }

@@ -22,9 +22,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
-import linetally.agent.delivery.Entry;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Store;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.settings.BadSetting;
@@ -69,7 +69,7 @@ class HttpQueryTest {
     exchange.close();
   }
 
-  private List<Entry> lookUp(String settings, int count) throws IOException {
+  private List<StoreEntry> lookUp(String settings, int count) throws IOException {
     HttpService service =
         HttpService.read(
             "mes",

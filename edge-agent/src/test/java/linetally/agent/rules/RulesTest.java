@@ -129,7 +129,7 @@ class RulesTest {
     for (int day = 0; day < 365; day++) {
       List.of("43200", "missing", "43200", "unreliable").forEach(story::then);
     }
-    assertThat(story.history.notes()).hasSize(4);
+    assertThat(story.history.entries()).hasSize(4);
   }
 
   @Test
@@ -139,7 +139,8 @@ class RulesTest {
     List<Long> pauses = new ArrayList<>();
     for (int i = 0; i < 7; i++) {
       story.then("missing");
-      pauses.add((Lookups.next(story.history, story.policy, story.now()) - story.millis) / 1000);
+      pauses.add(
+          (LookupRules.next(story.history, story.policy, story.now()) - story.millis) / 1000);
       story.then(pauses.get(i).toString());
     }
     assertThat(pauses).containsExactly(30L, 60L, 120L, 240L, 480L, 600L, 600L);
@@ -177,93 +178,100 @@ class RulesTest {
     Witness witness;
     boolean suspended;
     String destination = "here";
-    Step step;
+    NextAction next;
 
     Story(Policy policy) {
       this.policy = policy;
       decide();
     }
 
-    Moment now() {
-      return new Moment(run, millis, millis);
+    RouteTime now() {
+      return new RouteTime(run, millis, millis);
     }
 
     void then(String word) {
       switch (word) {
         case "sending" -> start();
-        case "named" -> end(new Outcome(Outcome.Kind.ACCEPTED, "", "7"));
-        case "once" -> look(new Finding(Finding.Kind.ONCE, 1, List.of("7"), ""), false);
-        case "several" -> look(new Finding(Finding.Kind.SEVERAL, 2, List.of("7", "8"), ""), false);
+        case "named" -> end(new SendResult(SendResult.Kind.ACCEPTED, "", "7"));
+        case "once" -> look(new LookupResult(LookupResult.Kind.ONCE, 1, List.of("7"), ""), false);
+        case "several" ->
+            look(new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "8"), ""), false);
         case "different" ->
-            look(new Finding(Finding.Kind.DIFFERENT, 1, List.of("7"), "quantity"), false);
-        case "missing" -> look(Finding.NOT_SEEN, false);
-        case "anchored" -> look(Finding.NOT_SEEN, true);
-        case "unreliable" -> look(Finding.unreliable("down"), false);
+            look(new LookupResult(LookupResult.Kind.DIFFERENT, 1, List.of("7"), "quantity"), false);
+        case "missing" -> look(LookupResult.NOT_SEEN, false);
+        case "anchored" -> look(LookupResult.NOT_SEEN, true);
+        case "unreliable" -> look(LookupResult.unreliable("down"), false);
         case "witness" -> witness = new Witness("W", millis, connected);
         case "passed" -> lastSeenSend = ++sends;
         case "reconnect" -> connected = millis;
         case "restart" -> run = ++millis;
         case "confirm", "retry", "cancel", "remediate" -> {
-          assertThat(history.standing().reason()).as("the case to decide").isNotNull();
+          assertThat(history.status().reason()).as("the case to decide").isNotNull();
           note(
-              new Fact.Decided(
+              new HistoryEvent.Decided(
                   Words.parse(Decision.class, word).orElseThrow(),
                   "lead",
                   false,
-                  Fact.Decided.Way.API,
+                  HistoryEvent.Decided.Channel.API,
                   "why",
                   null,
                   "E"));
         }
         case "more" ->
-            look(new Finding(Finding.Kind.SEVERAL, 3, List.of("7", "8", "9"), ""), false);
+            look(new LookupResult(LookupResult.Kind.SEVERAL, 3, List.of("7", "8", "9"), ""), false);
+        case "refused" -> end(SendResult.routeRejected(""));
+        case "rejected" -> end(SendResult.eventRejected(""));
         case "suspend" -> suspended = true;
         case "retarget" -> destination = "there";
         default ->
-            Words.parse(Outcome.Kind.class, word)
+            Words.parse(SendResult.Kind.class, word)
                 .ifPresentOrElse(
-                    kind -> end(new Outcome(kind, "")),
+                    kind -> end(new SendResult(kind, "")),
                     () -> millis += 1000 * Long.parseLong(word));
       }
       decide();
     }
 
     private void start() {
-      assertThat(step.send()).as("what allows this attempt").isNotNull();
-      note(new Fact.Started(++sends, destination, "ANCHOR", step.send()));
+      assertThat(next.send()).as("what allows this attempt").isNotNull();
+      note(new HistoryEvent.AttemptStarted(++sends, destination, "ANCHOR", next.send()));
     }
 
-    private void end(Outcome outcome) {
+    private void end(SendResult result) {
       start();
-      note(new Fact.Ended(outcome));
+      note(new HistoryEvent.AttemptEnded(result));
     }
 
-    private void look(Finding finding, boolean anchored) {
+    private void look(LookupResult result, boolean anchored) {
       Optional.ofNullable(
-              Lookups.tells(
-                  history, new Fact.Looked(finding, millis, witness, anchored), policy, now()))
+              LookupRules.toRecord(
+                  history,
+                  new HistoryEvent.LookedUp(result, millis, witness, anchored),
+                  policy,
+                  now()))
           .ifPresent(this::note);
     }
 
     private void decide() {
-      step =
-          Rules.next(history, policy, new Situation(now(), lastSeenSend, suspended, destination));
-      if (!step.standing().equals(history.standing())) {
-        note(new Fact.Moved(step.standing(), null));
+      next =
+          Rules.next(
+              history, policy, new RouteEvidence(now(), lastSeenSend, suspended, destination));
+      if (!next.status().equals(history.status())) {
+        note(new HistoryEvent.StatusChanged(next.status(), null));
       }
     }
 
-    private void note(Fact fact) {
-      history = history.with(new Note(now(), fact));
+    private void note(HistoryEvent event) {
+      history = history.with(new HistoryEntry(now(), event));
     }
 
     String verdict() {
-      Standing standing = step.standing();
+      DeliveryStatus status = next.status();
       return Stream.of(
-              standing.state(),
-              standing.reason(),
-              standing.confirmedBy(),
-              step.send() == null ? null : step.send().basis())
+              status.state(),
+              status.reason(),
+              status.confirmedBy(),
+              next.send() == null ? null : next.send().basis())
           .filter(Objects::nonNull)
           .map(Words::of)
           .collect(Collectors.joining(" "));

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import linetally.agent.event.Event;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Moment;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,14 +21,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Decisions over hours and days, in simulated time. */
 class DecisionsTest {
-  private World world;
+  private SimulatedRoute route;
 
   private Event lostPart(Policy policy) {
-    world = running(policy);
-    next(world, Fate.DROPPED);
-    Event lost = world.make(1);
-    shift(world, 600);
-    assertThat(world.cases()).containsExactly(Reason.NOT_SEEN);
+    route = running(policy);
+    next(route, WriteFault.DROPPED);
+    Event lost = route.make(1);
+    shift(route, 600);
+    assertThat(route.cases()).containsExactly(Reason.NOT_SEEN);
     return lost;
   }
 
@@ -36,23 +36,23 @@ class DecisionsTest {
   @EnumSource
   void aDecisionIsPrecededByAFreshLookup(Decision decision) {
     Event lost = lostPart(Policies.PRESENCE);
-    world.receiver.store(lost.actionId(), 1);
-    assertThat(world.decide(lost, decision)).isFalse();
-    assertThat(world.history(lost).standing())
-        .isEqualTo(Standing.confirmed(Standing.Confirmer.STORE));
+    route.store.store(lost.actionId(), 1);
+    assertThat(route.decide(lost, decision)).isFalse();
+    assertThat(route.history(lost).status())
+        .isEqualTo(DeliveryStatus.confirmed(DeliveryStatus.Confirmer.STORE));
   }
 
   @Test
   void aRetryWaitsForTheStoreAndIsDroppedIfTheEntryAppears() {
     Event lost = lostPart(Policies.PRESENCE);
-    world.receiver.down = true;
-    assertThat(world.decide(lost, Decision.RETRY)).isTrue();
-    world.run(ofMinutes(30));
-    world.receiver.store(lost.actionId(), 1);
-    world.receiver.down = false;
-    world.run(ofMinutes(5));
-    assertThat(world.history(lost).attempts()).hasSize(1);
-    assertThat(world.history(lost).standing().state()).isEqualTo(State.CONFIRMED);
+    route.store.down = true;
+    assertThat(route.decide(lost, Decision.RETRY)).isTrue();
+    route.run(ofMinutes(30));
+    route.store.store(lost.actionId(), 1);
+    route.store.down = false;
+    route.run(ofMinutes(5));
+    assertThat(route.history(lost).attempts()).hasSize(1);
+    assertThat(route.history(lost).status().state()).isEqualTo(State.CONFIRMED);
   }
 
   @ParameterizedTest
@@ -60,40 +60,40 @@ class DecisionsTest {
   void aRetryLapsesAfterADayWhetherTheLinkOrTheAgentWasDown(
       int hours, boolean agentDown, int attempts) {
     Event lost = lostPart(Policies.PRESENCE);
-    world.path.setDown(true);
-    assertThat(world.decide(lost, Decision.RETRY)).isTrue();
+    route.target.setDown(true);
+    assertThat(route.decide(lost, Decision.RETRY)).isTrue();
     if (agentDown) {
-      world.kill();
+      route.kill();
     }
-    world.run(Duration.ofHours(hours));
-    world.path.setDown(false);
+    route.run(Duration.ofHours(hours));
+    route.target.setDown(false);
     if (agentDown) {
-      world.start();
+      route.start();
     }
-    world.run(ofMinutes(15));
-    assertThat(world.history(lost).attempts()).hasSize(attempts);
-    assertThat(world.cases()).hasSize(2 - attempts);
+    route.run(ofMinutes(15));
+    assertThat(route.history(lost).attempts()).hasSize(attempts);
+    assertThat(route.cases()).hasSize(2 - attempts);
   }
 
   @Test
   void aDecisionOnTheLastUnseenSendEndsTheSilence() {
-    world = running(Policies.PRESENCE);
-    next(world, Fate.DROPPED);
-    Event lost = world.make(1);
-    world.run(ofMinutes(5));
-    assertThat(world.history(lost).incident()).isEqualTo("parts-silent-1");
-    assertThat(world.decide(lost, Decision.CANCEL)).isTrue();
-    assertThat(world.incidents()).isEmpty();
+    route = running(Policies.PRESENCE);
+    next(route, WriteFault.DROPPED);
+    Event lost = route.make(1);
+    route.run(ofMinutes(5));
+    assertThat(route.history(lost).incident()).isEqualTo("parts-silent-1");
+    assertThat(route.decide(lost, Decision.CANCEL)).isTrue();
+    assertThat(route.incidents()).isEmpty();
   }
 
   @Test
   void aCancelledEventIsWatchedForSevenDaysAndThenLeftAlone() {
     Event lost = lostPart(Policies.PRESENCE);
-    assertThat(world.decide(lost, Decision.CANCEL)).isTrue();
-    world.run(Duration.ofDays(6));
-    assertThat(world.ledger.nextDue()).isNotEqualTo(Moment.NEVER);
-    world.run(Duration.ofHours(25));
-    assertThat(world.ledger.nextDue()).isEqualTo(Moment.NEVER);
-    assertThat(world.count(State.CANCELLED)).isEqualTo(1);
+    assertThat(route.decide(lost, Decision.CANCEL)).isTrue();
+    route.run(Duration.ofDays(6));
+    assertThat(route.ledger.nextDue()).isNotEqualTo(RouteTime.NEVER);
+    route.run(Duration.ofHours(25));
+    assertThat(route.ledger.nextDue()).isEqualTo(RouteTime.NEVER);
+    assertThat(route.count(State.CANCELLED)).isEqualTo(1);
   }
 }

@@ -9,18 +9,18 @@ import java.util.Objects;
 import java.util.Set;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
-import linetally.agent.ledger.Change;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.Incident;
-import linetally.agent.ledger.Progress;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Fact;
-import linetally.agent.rules.Finding;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Policy;
-import linetally.agent.rules.Standing;
 import linetally.agent.rules.State;
 
 /**
@@ -29,7 +29,7 @@ import linetally.agent.rules.State;
  */
 final class Invariants {
   private final Policy policy;
-  private final Receiver receiver;
+  private final SimulatedStore store;
   private final Set<String> reached;
   private final Map<ActionId, Long> sentUnder = new HashMap<>();
 
@@ -38,15 +38,15 @@ final class Invariants {
 
   private long sendsBefore;
 
-  Invariants(Policy policy, Receiver receiver, Set<String> reached) {
+  Invariants(Policy policy, SimulatedStore store, Set<String> reached) {
     this.policy = policy;
-    this.receiver = receiver;
+    this.store = store;
     this.reached = reached;
   }
 
   void ledgerReplaced(MemoryLedger ledger) {
     sentUnder.clear();
-    sendsBefore = ledger.progress().sends();
+    sendsBefore = ledger.checkpoint().sends();
   }
 
   void atSend(MemoryLedger ledger, Event event) {
@@ -54,7 +54,7 @@ final class Invariants {
     Attempt attempt = history.lastAttempt();
     require(
         attempt != null
-            && attempt.outcome() == null
+            && attempt.result() == null
             && !Objects.equals(
                 sentUnder.put(event.actionId(), attempt.start().send()), attempt.start().send()),
         "every send has an earlier durable attempt",
@@ -88,49 +88,49 @@ final class Invariants {
             || !incident(ledger, Incident.Kind.DECLARATION_CONTRADICTED),
         "a contradicted route makes no resend",
         event);
-    require(!ledger.progress().paused(), "a paused route sends nothing", event);
+    require(!ledger.checkpoint().paused(), "a paused route sends nothing", event);
   }
 
   static boolean incident(MemoryLedger ledger, Incident.Kind kind) {
-    return ledger.progress().incidents().stream().anyMatch(incident -> incident.kind() == kind);
+    return ledger.checkpoint().incidents().stream().anyMatch(incident -> incident.kind() == kind);
   }
 
-  void atCommit(MemoryLedger ledger, List<Change> changes) {
-    Progress progress = ledger.progress();
-    for (Change change : changes) {
-      Recorded recorded = ledger.events.get((int) change.position() - 1);
-      Standing standing = recorded.history().standing();
+  void atCommit(MemoryLedger ledger, List<DeliveryChange> changes) {
+    RouteCheckpoint checkpoint = ledger.checkpoint();
+    for (DeliveryChange change : changes) {
+      Delivery delivery = ledger.events.get((int) change.position() - 1);
+      DeliveryStatus status = delivery.history().status();
       reached.add(
-          standing.reason() != null
-              ? "case " + standing.reason()
-              : standing.confirmedBy() != null
-                  ? "confirmed by " + standing.confirmedBy()
-                  : "state " + standing.state());
+          status.reason() != null
+              ? "case " + status.reason()
+              : status.confirmedBy() != null
+                  ? "confirmed by " + status.confirmedBy()
+                  : "state " + status.state());
       require(
-          standing.state() != State.CONFIRMED
-              || standing.confirmedBy() == Standing.Confirmer.PERSON
-              || receiver.counted(recorded.event().actionId()) > 0,
+          status.state() != State.CONFIRMED
+              || status.confirmedBy() == DeliveryStatus.Confirmer.PERSON
+              || store.counted(delivery.event().actionId()) > 0,
           "every confirmation had its entry",
-          recorded.event());
+          delivery.event());
       require(
-          standing.state() != State.FAILED
-              || ledger.effectiveSends.getOrDefault(recorded.event().actionId(), 0) == 0,
+          status.state() != State.FAILED
+              || ledger.effectiveSends.getOrDefault(delivery.event().actionId(), 0) == 0,
           "a failed event can have had no effect",
-          recorded.event());
+          delivery.event());
     }
-    progress.incidents().forEach(incident -> reached.add("incident " + incident.kind()));
-    Map<State, Long> counts = new EnumMap<>(progress.tally(ledger.recorded()));
+    checkpoint.incidents().forEach(incident -> reached.add("incident " + incident.kind()));
+    Map<State, Long> counts = new EnumMap<>(checkpoint.tally(ledger.recorded()));
     long sending = 0;
     long unseen = 0;
     boolean missed = !policy.hasStore();
-    for (Recorded recorded : ledger.events) {
-      History history = recorded.history();
-      State state = history.standing().state();
+    for (Delivery delivery : ledger.events) {
+      History history = delivery.history();
+      State state = history.status().state();
       counts.merge(state, -1L, Long::sum);
       require(
-          accountedFor(recorded, progress),
+          accountedFor(delivery, checkpoint),
           "no acknowledged event is unaccounted for",
-          recorded.event());
+          delivery.event());
       sending += state == State.SENDING ? 1 : 0;
       Attempt open =
           state == State.SENDING
@@ -138,11 +138,11 @@ final class Invariants {
               : history.inDoubt() && !history.decidedSinceAttempt()
                   ? history.lastEffective()
                   : null;
-      if (open != null && open.start().send() > progress.lastSeenSend()) {
+      if (open != null && open.start().send() > checkpoint.lastSeenSend()) {
         unseen += probes.contains(open.start().send()) ? 0 : 1;
         missed |=
             history.lookups().stream()
-                .anyMatch(lookup -> lookup.finding().kind() == Finding.Kind.NOT_SEEN);
+                .anyMatch(lookup -> lookup.result().kind() == LookupResult.Kind.NOT_SEEN);
       }
     }
     require(
@@ -151,27 +151,27 @@ final class Invariants {
         counts);
     require(
         sending <= 64 || policy.deduplicatesForever(), "at most 64 events are sending", sending);
-    if (missed && sending == 1 && progress.sends() == sendsBefore + 1) {
-      probes.add(progress.sends());
+    if (missed && sending == 1 && checkpoint.sends() == sendsBefore + 1) {
+      probes.add(checkpoint.sends());
       unseen--;
     }
     require(unseen <= policy.maxUnconfirmed(), "only probes pass max-unconfirmed", unseen);
-    sendsBefore = progress.sends();
+    sendsBefore = checkpoint.sends();
   }
 
   /** Whether a start would take the event up again, if anything is still owed for it. */
-  private boolean accountedFor(Recorded recorded, Progress progress) {
-    Standing standing = recorded.history().standing();
-    if (recorded.position() >= progress.untouched()
-        && recorded.history().notes().stream()
-            .noneMatch(note -> note.fact() instanceof Fact.Held)) {
-      return recorded.history().notes().isEmpty() && recorded.listing() == null;
+  private boolean accountedFor(Delivery delivery, RouteCheckpoint checkpoint) {
+    DeliveryStatus status = delivery.history().status();
+    if (delivery.position() >= checkpoint.untouched()
+        && delivery.history().entries().stream()
+            .noneMatch(entry -> entry.event() instanceof HistoryEvent.Held)) {
+      return delivery.history().entries().isEmpty() && delivery.row() == null;
     }
-    if (recorded.listing() != null) {
-      return recorded.listing().isCase() == (standing.reason() != null);
+    if (delivery.row() != null) {
+      return delivery.row().isCase() == (status.reason() != null);
     }
-    return standing.reason() == null
-        && (standing.settled() || recorded.position() >= progress.active());
+    return status.reason() == null
+        && (status.settled() || delivery.position() >= checkpoint.active());
   }
 
   static void require(boolean holds, String invariant, Object subject) {

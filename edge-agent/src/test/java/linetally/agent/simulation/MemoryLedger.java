@@ -10,20 +10,20 @@ import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
-import linetally.agent.ledger.Change;
-import linetally.agent.ledger.Listing;
-import linetally.agent.ledger.Progress;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Fact;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.RouteTime;
 
 /** A route's ledger in memory. It can be copied, as a data folder can. */
 final class MemoryLedger implements RouteLedger {
-  final List<Recorded> events = new ArrayList<>();
+  final List<Delivery> events = new ArrayList<>();
   final Map<ActionId, Integer> indexes = new HashMap<>();
 
   /**
@@ -32,10 +32,10 @@ final class MemoryLedger implements RouteLedger {
    */
   final Map<ActionId, Integer> effectiveSends = new HashMap<>();
 
-  private Progress progress = Progress.NONE;
+  private RouteCheckpoint checkpoint = RouteCheckpoint.NONE;
   private long held;
   Runnable beforeCommit = () -> {};
-  Consumer<List<Change>> afterCommit = changes -> {};
+  Consumer<List<DeliveryChange>> afterCommit = changes -> {};
   int page = Integer.MAX_VALUE;
 
   MemoryLedger copy() {
@@ -43,14 +43,14 @@ final class MemoryLedger implements RouteLedger {
     copy.events.addAll(events);
     copy.indexes.putAll(indexes);
     copy.effectiveSends.putAll(effectiveSends);
-    copy.progress = progress;
+    copy.checkpoint = checkpoint;
     copy.page = page;
     return copy;
   }
 
   void record(Event event) {
     if (indexes.putIfAbsent(event.actionId(), events.size()) == null) {
-      events.add(new Recorded("parts", events.size() + 1, event, History.EMPTY, null));
+      events.add(new Delivery("parts", events.size() + 1, event, History.EMPTY, null));
     }
   }
 
@@ -59,8 +59,8 @@ final class MemoryLedger implements RouteLedger {
   }
 
   @Override
-  public Progress progress() {
-    return progress;
+  public RouteCheckpoint checkpoint() {
+    return checkpoint;
   }
 
   @Override
@@ -77,12 +77,14 @@ final class MemoryLedger implements RouteLedger {
   void hold(Event event, Reason reason) {
     if (indexes.putIfAbsent(event.actionId(), events.size()) == null) {
       events.add(
-          new Recorded(
+          new Delivery(
               "parts",
               events.size() + 1,
               event,
-              History.EMPTY.with(new Note(new Moment(0, 0, 0), new Fact.Held(reason, "", null))),
-              Listing.HELD));
+              History.EMPTY.with(
+                  new HistoryEntry(
+                      new RouteTime(0, 0, 0), new HistoryEvent.Held(reason, "", null))),
+              OpenDeliveryRow.HELD));
       held++;
     }
   }
@@ -91,78 +93,78 @@ final class MemoryLedger implements RouteLedger {
   public void onRecorded(Runnable listener) {}
 
   @Override
-  public List<Recorded> range(long from, int limit) {
+  public List<Delivery> range(long from, int limit) {
     return List.copyOf(
         events.subList(
             (int) from - 1, (int) Math.min(events.size(), from - 1 + Math.min(page, limit))));
   }
 
   @Override
-  public List<Recorded> at(List<Long> positions) {
+  public List<Delivery> at(List<Long> positions) {
     return positions.stream()
         .limit(page)
         .map(position -> events.get(position.intValue() - 1))
         .toList();
   }
 
-  private Stream<Recorded> listed(LongPredicate due) {
+  private Stream<Delivery> listed(LongPredicate due) {
     return events.stream()
-        .filter(recorded -> recorded.listing() != null && due.test(recorded.listing().due()));
+        .filter(delivery -> delivery.row() != null && due.test(delivery.row().due()));
   }
 
   @Override
-  public List<Recorded> listedAs(long mark, long after, int limit) {
+  public List<Delivery> listedAs(long mark, long after, int limit) {
     return listed(due -> due == mark)
-        .filter(recorded -> recorded.position() > after)
+        .filter(delivery -> delivery.position() > after)
         .limit(Math.min(page, limit))
         .toList();
   }
 
   @Override
-  public List<Recorded> unsettled(long after, long before, int limit) {
+  public List<Delivery> unsettled(long after, long before, int limit) {
     return listed(due -> true)
         .filter(
-            recorded ->
-                !recorded.listing().settled()
-                    && recorded.position() > after
-                    && recorded.position() < before)
+            delivery ->
+                !delivery.row().settled()
+                    && delivery.position() > after
+                    && delivery.position() < before)
         .limit(Math.min(page, limit))
         .toList();
   }
 
   @Override
-  public List<Recorded> due(long now, int limit) {
+  public List<Delivery> due(long now, int limit) {
     return listed(due -> due > 0 && due <= now).limit(Math.min(page, limit)).toList();
   }
 
   @Override
   public long nextDue() {
     return listed(due -> due > 0)
-        .mapToLong(recorded -> recorded.listing().due())
+        .mapToLong(delivery -> delivery.row().due())
         .min()
-        .orElse(Moment.NEVER);
+        .orElse(RouteTime.NEVER);
   }
 
   @Override
-  public void commit(Progress next, List<Change> changes) {
+  public void commit(RouteCheckpoint next, List<DeliveryChange> changes) {
     beforeCommit.run();
-    for (Change change : changes) {
-      Recorded before = events.get((int) change.position() - 1);
-      if (!Objects.equals(before.listing(), change.before())) {
+    for (DeliveryChange change : changes) {
+      Delivery before = events.get((int) change.position() - 1);
+      if (!Objects.equals(before.row(), change.before())) {
         throw new AssertionError(
             "The loop is wrong about the listing of position " + change.position());
       }
       History history =
-          change.notes().isEmpty()
+          change.entries().isEmpty()
               ? before.history()
               : new History(
-                  Stream.concat(before.history().notes().stream(), change.notes().stream())
+                  Stream.concat(before.history().entries().stream(), change.entries().stream())
                       .toList());
       events.set(
           (int) change.position() - 1,
-          new Recorded(before.route(), before.position(), before.event(), history, change.after()));
+          new Delivery(before.route(), before.position(), before.event(), history, change.after()));
     }
-    progress = next;
+    checkpoint = next;
     afterCommit.accept(changes);
   }
 }

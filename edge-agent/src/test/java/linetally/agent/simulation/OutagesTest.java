@@ -26,121 +26,125 @@ class OutagesTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theLinkIsDownForAShift(boolean ordered) {
-    World world = running(ordered ? Policies.ORDERED : Policies.PRESENCE);
-    next(world, Fate.REPLY_LOST, Fate.REQUEST_LOST);
-    world.make(2);
-    world.run(Duration.ofSeconds(1));
-    world.path.setDown(true);
-    shift(world, 4_798);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.TARGET_UNREACHABLE);
-    assertThat(world.count(State.READY)).isEqualTo(4_798);
+    SimulatedRoute route = running(ordered ? Policies.ORDERED : Policies.PRESENCE);
+    next(route, WriteFault.REPLY_LOST, WriteFault.REQUEST_LOST);
+    route.make(2);
+    route.run(Duration.ofSeconds(1));
+    route.target.setDown(true);
+    shift(route, 4_798);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.TARGET_UNREACHABLE);
+    assertThat(route.count(State.READY)).isEqualTo(4_798);
 
-    world.path.setDown(false);
-    world.run(ofMinutes(5));
-    assertThat(world.receiver.entries() - 1).isEqualTo(ordered ? 4_800 : 4_799);
-    assertThat(world.path.sends - 1).isEqualTo(ordered ? 4_801 : 4_800);
-    assertThat(world.cases()).isEqualTo(ordered ? List.of() : List.of(Reason.NOT_SEEN));
-    assertThat(world.ledger.progress().incidentCount()).isEqualTo(1);
-    assertThat(world.incidents()).isEmpty();
+    route.target.setDown(false);
+    route.run(ofMinutes(5));
+    assertThat(route.store.entries() - 1).isEqualTo(ordered ? 4_800 : 4_799);
+    assertThat(route.target.sends - 1).isEqualTo(ordered ? 4_801 : 4_800);
+    assertThat(route.cases()).isEqualTo(ordered ? List.of() : List.of(Reason.NOT_SEEN));
+    assertThat(route.ledger.checkpoint().incidentCount()).isEqualTo(1);
+    assertThat(route.incidents()).isEmpty();
   }
 
   @Test
   void aConsumerThatStallsForAShiftLeavesFewCasesAndTheyCloseThemselves() {
-    World world = running(Policies.PRESENCE);
-    world.path.stalledUntil = world.time.now() + ofHours(8).toMillis();
-    shift(world, 4_799);
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.stalledUntil = route.time.now() + ofHours(8).toMillis();
+    shift(route, 4_799);
     // Those of the first sync delay, and a probe every ten minutes.
-    assertThat(world.cases()).hasSizeBetween(45, 60);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.SILENT);
+    assertThat(route.cases()).hasSizeBetween(45, 60);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.SILENT);
 
-    world.run(ofMinutes(2));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(4_800);
-    assertThat(world.path.sends).isEqualTo(4_800);
-    assertThat(world.ledger.progress().incidentCount()).isEqualTo(1);
+    route.run(ofMinutes(2));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(4_800);
+    assertThat(route.target.sends).isEqualTo(4_800);
+    assertThat(route.ledger.checkpoint().incidentCount()).isEqualTo(1);
   }
 
   @Test
   void aBrokerThatDropsTheConnectionAtEveryWriteCostsFewCases() {
-    World world = running(Policies.PRESENCE);
-    world.path.fates = event -> Fate.BREAKS_CONNECTION;
-    shift(world, 4_800);
-    assertThat(world.cases()).hasSizeBetween(45, 60);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.SILENT);
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.faults = event -> WriteFault.BREAKS_CONNECTION;
+    shift(route, 4_800);
+    assertThat(route.cases()).hasSizeBetween(45, 60);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.SILENT);
   }
 
   @Test
   void nothingIsSentWhileTheStoreIsDown() {
-    World world = running(Policies.PRESENCE);
-    world.receiver.down = true;
-    shift(world, 600);
-    assertThat(world.path.sends).isEqualTo(1);
-    assertThat(world.cases()).isEmpty();
-    assertThat(world.incidents()).containsExactly(Incident.Kind.STORE_UNREACHABLE);
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.store.down = true;
+    shift(route, 600);
+    assertThat(route.target.sends).isEqualTo(1);
+    assertThat(route.cases()).isEmpty();
+    assertThat(route.incidents()).containsExactly(Incident.Kind.STORE_UNREACHABLE);
 
-    world.receiver.down = false;
-    world.run(ofMinutes(1));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(601);
+    route.store.down = false;
+    route.run(ofMinutes(1));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(601);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"broker", "consumer stalls", "consumer drops", "store"})
   void aDeduplicatingRouteComesOutOfAThreeDayOutageWithEverythingConfirmed(String what) {
-    World world = running(Policies.FOREVER);
-    long end = world.time.now() + Duration.ofDays(3).toMillis();
-    world.path.setDown(what.equals("broker"));
-    world.path.stalledUntil = what.equals("consumer stalls") ? end : 0;
-    world.path.fates =
-        event -> what.equals("consumer drops") && world.time.now() < end ? Fate.DROPPED : Fate.FINE;
-    world.receiver.down = what.equals("store");
+    SimulatedRoute route = running(Policies.FOREVER);
+    long end = route.time.now() + Duration.ofDays(3).toMillis();
+    route.target.setDown(what.equals("broker"));
+    route.target.stalledUntil = what.equals("consumer stalls") ? end : 0;
+    route.target.faults =
+        event ->
+            what.equals("consumer drops") && route.time.now() < end
+                ? WriteFault.DROPPED
+                : WriteFault.NONE;
+    route.store.down = what.equals("store");
     // So few that each is sent far more often than max-attempts.
-    world.make(what.equals("store") ? 700 : 5);
-    world.run(end - world.time.now(), 30_000);
+    route.make(what.equals("store") ? 700 : 5);
+    route.run(end - route.time.now(), 30_000);
 
-    world.path.setDown(false);
-    world.receiver.down = false;
-    shift(world, 120);
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.made.size());
-    assertThat(world.receiver.entries()).isEqualTo(world.made.size());
-    assertThat(world.incidents()).isEmpty();
-    assertThat(world.ledger.progress().incidentCount()).isEqualTo(1);
+    route.target.setDown(false);
+    route.store.down = false;
+    shift(route, 120);
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(route.made.size());
+    assertThat(route.store.entries()).isEqualTo(route.made.size());
+    assertThat(route.incidents()).isEmpty();
+    assertThat(route.ledger.checkpoint().incidentCount()).isEqualTo(1);
   }
 
   @Test
   void aRefusedRouteKeepsItsEventsReadyAndInOrder() {
-    World world = running(Policies.PRESENCE);
-    world.path.fates = event -> Fate.REFUSED;
-    shift(world, 4_800);
-    assertThat(world.count(State.READY)).isEqualTo(4_800);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.TARGET_REFUSES);
-    assertThat(world.path.sends).isLessThan(120);
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.faults = event -> WriteFault.REFUSED;
+    shift(route, 4_800);
+    assertThat(route.count(State.READY)).isEqualTo(4_800);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.TARGET_REFUSES);
+    assertThat(route.target.sends).isLessThan(120);
 
     List<Event> order = new ArrayList<>();
-    world.path.fates = event -> order.add(event) ? Fate.FINE : null;
-    world.run(ofMinutes(6));
-    assertThat(order).isEqualTo(world.made.subList(1, 4_801));
-    assertThat(world.ledger.progress().incidentCount()).isEqualTo(1);
-    assertThat(world.incidents()).isEmpty();
+    route.target.faults = event -> order.add(event) ? WriteFault.NONE : null;
+    route.run(ofMinutes(6));
+    assertThat(order).isEqualTo(route.made.subList(1, 4_801));
+    assertThat(route.ledger.checkpoint().incidentCount()).isEqualTo(1);
+    assertThat(route.incidents()).isEmpty();
   }
 
   @Test
   void aDeniedTopicHoldsUpNoOther() {
-    World world = running(Policies.PRESENCE);
-    world.path.fates = event -> event.fields().type().equals("denied") ? Fate.REFUSED : Fate.FINE;
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.faults =
+        event -> event.fields().type().equals("denied") ? WriteFault.REFUSED : WriteFault.NONE;
     for (int i = 0; i < 3_000; i++) {
-      world.ledger.record(denied(i));
+      route.ledger.record(denied(i));
       if (i % 60 == 0) {
-        shift(world, 2);
+        shift(route, 2);
       }
     }
-    shift(world, 1);
-    world.run(5_000, 50);
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(102);
-    assertThat(world.count(State.READY)).isEqualTo(3_000);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.TARGET_REFUSES);
+    shift(route, 1);
+    route.run(5_000, 50);
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(102);
+    assertThat(route.count(State.READY)).isEqualTo(3_000);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.TARGET_REFUSES);
 
-    world.path.fates = event -> Fate.FINE;
-    world.run(ofMinutes(6));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.receiver.entries()).isEqualTo(3_102);
+    route.target.faults = event -> WriteFault.NONE;
+    route.run(ofMinutes(6));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(route.store.entries()).isEqualTo(3_102);
   }
 
   private static Event denied(int number) {
@@ -151,56 +155,56 @@ class OutagesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"REFUSED", "REJECTED"})
-  void aSendWithNoEffectIsNoProbe(Fate fate) {
-    World world = running(Policies.PRESENCE);
-    next(world, Fate.DROPPED);
-    world.make(1);
-    world.run(ofMinutes(2));
-    world.path.fates = event -> event.fields().type().equals("denied") ? fate : Fate.FINE;
-    IntStream.range(0, 20).forEach(i -> world.ledger.record(denied(i)));
-    world.make(5);
-    world.run(20_000, 50);
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(6);
+  void aSendWithNoEffectIsNoProbe(WriteFault fault) {
+    SimulatedRoute route = running(Policies.PRESENCE);
+    next(route, WriteFault.DROPPED);
+    route.make(1);
+    route.run(ofMinutes(2));
+    route.target.faults = event -> event.fields().type().equals("denied") ? fault : WriteFault.NONE;
+    IntStream.range(0, 20).forEach(i -> route.ledger.record(denied(i)));
+    route.make(5);
+    route.run(20_000, 50);
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(6);
   }
 
   @Test
   void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
-    World world = running(Policies.PRESENCE);
-    world.path.stalledUntil = world.time.now() + 20_000;
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.stalledUntil = route.time.now() + 20_000;
     IntStream.range(0, 100)
         .forEach(
             i ->
-                world.ledger.record(
+                route.ledger.record(
                     Events.read(
                             "{'source':'s','id':'%d','type':'t','data':{'quantity':1,'blob':'%s'}}"
                                 .formatted(i, "x".repeat(250_000)))
                         .event()));
-    world.run(Duration.ofSeconds(19));
-    assertThat(world.count(State.ACCEPTED)).isEqualTo(world.memory / 2 / 250_000);
-    world.run(ofMinutes(1));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(101);
+    route.run(Duration.ofSeconds(19));
+    assertThat(route.count(State.ACCEPTED)).isEqualTo(route.memory / 2 / 250_000);
+    route.run(ofMinutes(1));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(101);
   }
 
   @Test
   void aStoreThatLagsIsAskedAtMostTwiceASecondAndAnIdleOneNever() {
-    World world = running(Policies.PRESENCE);
-    world.path.lag = 28_000;
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.target.lag = 28_000;
     Runnable aMinute =
         () -> {
           for (int i = 0; i < 600; i++) {
-            world.make(1);
-            world.run(100, 50);
+            route.make(1);
+            route.run(100, 50);
           }
         };
     aMinute.run();
-    long before = world.receiver.queries;
+    long before = route.store.queries;
     aMinute.run();
-    assertThat(world.receiver.queries - before).isBetween(1L, 120L);
+    assertThat(route.store.queries - before).isBetween(1L, 120L);
 
-    world.run(ofMinutes(10));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(1_201);
-    before = world.receiver.queries;
-    world.run(ofHours(24));
-    assertThat(world.receiver.queries).isEqualTo(before);
+    route.run(ofMinutes(10));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(1_201);
+    before = route.store.queries;
+    route.run(ofHours(24));
+    assertThat(route.store.queries).isEqualTo(before);
   }
 }

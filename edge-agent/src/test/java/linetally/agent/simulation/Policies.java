@@ -34,30 +34,30 @@ final class Policies {
   }
 
   /** A world that has started up and confirmed one part, which can be the anchor. */
-  static World running(Policy policy) {
-    return running(policy, Truth.of(policy));
+  static SimulatedRoute running(Policy policy) {
+    return running(policy, PlantBehaviour.of(policy));
   }
 
-  static World running(Policy policy, Truth truth) {
-    World world = new World(1, policy, truth);
-    world.start();
-    world.make(1);
-    world.run(Duration.ofMinutes(1));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(1);
-    return world;
+  static SimulatedRoute running(Policy policy, PlantBehaviour plant) {
+    SimulatedRoute route = new SimulatedRoute(1, policy, plant);
+    route.start();
+    route.make(1);
+    route.run(Duration.ofMinutes(1));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(1);
+    return route;
   }
 
   /** The next writes meet these fates in turn, and all later ones are fine. */
-  static void next(World world, Fate... fates) {
-    Deque<Fate> planned = new ArrayDeque<>(List.of(fates));
-    world.path.fates = event -> planned.isEmpty() ? Fate.FINE : planned.remove();
+  static void next(SimulatedRoute route, WriteFault... fates) {
+    Deque<WriteFault> planned = new ArrayDeque<>(List.of(fates));
+    route.target.faults = event -> planned.isEmpty() ? WriteFault.NONE : planned.remove();
   }
 
   /** Makes a part every six seconds. */
-  static void shift(World world, int parts) {
+  static void shift(SimulatedRoute route, int parts) {
     for (int i = 0; i < parts; i++) {
-      world.make(1);
-      world.run(6_000, 6_000);
+      route.make(1);
+      route.run(6_000, 6_000);
     }
   }
 }

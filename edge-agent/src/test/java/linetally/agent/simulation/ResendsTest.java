@@ -16,10 +16,10 @@ import java.util.stream.Stream;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Incident;
 import linetally.agent.rules.Attempt;
-import linetally.agent.rules.Moment;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,130 +36,130 @@ class ResendsTest {
   @ParameterizedTest
   @MethodSource("declarations")
   void aDroppedWriteIsResentAndThenWatchedForSevenDays(Policy policy) {
-    World world = running(policy);
-    next(world, Fate.DROPPED);
-    Event dropped = world.make(1);
-    shift(world, 30);
-    assertThat(world.history(dropped).attempts())
+    SimulatedRoute route = running(policy);
+    next(route, WriteFault.DROPPED);
+    Event dropped = route.make(1);
+    shift(route, 30);
+    assertThat(route.history(dropped).attempts())
         .extracting(attempt -> attempt.start().permission().basis() == Permission.Basis.NO_EFFECT)
         .containsExactly(true, false);
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.receiver.entries()).isEqualTo(32);
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(route.store.entries()).isEqualTo(32);
 
-    world.run(Duration.ofDays(6));
-    assertThat(world.ledger.nextDue()).isNotEqualTo(Moment.NEVER);
-    world.run(ofHours(25));
-    assertThat(world.ledger.nextDue()).isEqualTo(Moment.NEVER);
+    route.run(Duration.ofDays(6));
+    assertThat(route.ledger.nextDue()).isNotEqualTo(RouteTime.NEVER);
+    route.run(ofHours(25));
+    assertThat(route.ledger.nextDue()).isEqualTo(RouteTime.NEVER);
   }
 
   @ParameterizedTest
   @MethodSource("declarations")
   void anEventThatIsAlwaysDroppedStopsAtTheCap(Policy policy) {
-    World world = running(policy);
-    Event dropped = world.make(1);
-    world.path.fates = event -> event == dropped ? Fate.DROPPED : Fate.FINE;
-    shift(world, 900);
-    List<Attempt> attempts = world.history(dropped).attempts();
+    SimulatedRoute route = running(policy);
+    Event dropped = route.make(1);
+    route.target.faults = event -> event == dropped ? WriteFault.DROPPED : WriteFault.NONE;
+    shift(route, 900);
+    List<Attempt> attempts = route.history(dropped).attempts();
     assertThat(attempts).hasSize(policy.maxAttempts());
     assertThat(attempts.get(2).began().millis() - attempts.get(1).ended().millis())
         .isGreaterThanOrEqualTo(2 * policy.syncDelay());
-    assertThat(world.cases()).containsExactly(Reason.ATTEMPTS_EXHAUSTED);
+    assertThat(route.cases()).containsExactly(Reason.ATTEMPTS_EXHAUSTED);
   }
 
   @Test
   void anEventThatBreaksTheConnectionUsesUpOnlyItsOwnAttempts() {
-    World world = running(Policies.FOREVER);
-    Event poison = world.make(1);
-    world.make(40);
+    SimulatedRoute route = running(Policies.FOREVER);
+    Event poison = route.make(1);
+    route.make(40);
     Set<Long> broken = new HashSet<>();
-    world.path.fates =
+    route.target.faults =
         event -> {
           if (event == poison) {
-            broken.add(world.time.now());
+            broken.add(route.time.now());
           }
-          return broken.contains(world.time.now()) ? Fate.BREAKS_CONNECTION : Fate.FINE;
+          return broken.contains(route.time.now()) ? WriteFault.BREAKS_CONNECTION : WriteFault.NONE;
         };
-    shift(world, 900);
-    assertThat(world.cases()).containsExactly(Reason.ATTEMPTS_EXHAUSTED);
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.made.size() - 1);
+    shift(route, 900);
+    assertThat(route.cases()).containsExactly(Reason.ATTEMPTS_EXHAUSTED);
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(route.made.size() - 1);
   }
 
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   void withoutAnAnchorNothingIsResent(boolean ordered, boolean purged) {
-    World world = running(ordered ? Policies.ORDERED : Policies.BOUNDED);
-    world.path.afterSend = event -> world.receiver.down = true;
-    Event stored = world.make(1);
-    world.run(ofMinutes(1));
-    world.path.afterSend = event -> {};
-    world.receiver.purgeOlderThan(purged ? 0 : ofHours(1).toMillis());
-    world.receiver.wrongDatabase = !purged;
-    world.receiver.down = false;
-    shift(world, 600);
-    assertThat(world.history(stored).standing().reason()).isEqualTo(Reason.NOT_SEEN);
-    assertThat(world.path.sends).isEqualTo(world.receiver.entries());
-    assertThat(world.countedTwice()).isZero();
-    assertThat(world.incidents()).isEqualTo(purged ? List.of() : List.of(Incident.Kind.SILENT));
+    SimulatedRoute route = running(ordered ? Policies.ORDERED : Policies.BOUNDED);
+    route.target.afterSend = event -> route.store.down = true;
+    Event stored = route.make(1);
+    route.run(ofMinutes(1));
+    route.target.afterSend = event -> {};
+    route.store.purgeOlderThan(purged ? 0 : ofHours(1).toMillis());
+    route.store.wrongDatabase = !purged;
+    route.store.down = false;
+    shift(route, 600);
+    assertThat(route.history(stored).status().reason()).isEqualTo(Reason.NOT_SEEN);
+    assertThat(route.target.sends).isEqualTo(route.store.entries());
+    assertThat(route.countedTwice()).isZero();
+    assertThat(route.incidents()).isEqualTo(purged ? List.of() : List.of(Incident.Kind.SILENT));
   }
 
   @Test
   void aReceiverThatHasForgottenGetsNoResend() {
-    World world = running(Policies.ONE_HOUR);
-    next(world, Fate.REQUEST_LOST);
-    world.make(1);
-    world.run(Duration.ofSeconds(1));
-    world.path.setDown(true);
-    world.run(ofHours(2));
-    world.path.setDown(false);
-    shift(world, 100);
-    assertThat(world.cases()).containsExactly(Reason.NOT_SEEN);
-    assertThat(world.path.sends).isEqualTo(world.made.size());
+    SimulatedRoute route = running(Policies.ONE_HOUR);
+    next(route, WriteFault.REQUEST_LOST);
+    route.make(1);
+    route.run(Duration.ofSeconds(1));
+    route.target.setDown(true);
+    route.run(ofHours(2));
+    route.target.setDown(false);
+    shift(route, 100);
+    assertThat(route.cases()).containsExactly(Reason.NOT_SEEN);
+    assertThat(route.target.sends).isEqualTo(route.made.size());
   }
 
   @Test
   void aDuplicateStopsResendsUntilAPersonResumes() {
-    World world = running(Policies.BOUNDED, new Truth(0, false, false, false));
-    world.path.stalledUntil = world.time.now() + 70_000;
-    world.make(1);
-    world.run(ofMinutes(5));
-    assertThat(world.cases()).containsExactly(Reason.DUPLICATE);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.DECLARATION_CONTRADICTED);
+    SimulatedRoute route = running(Policies.BOUNDED, new PlantBehaviour(0, false, false, false));
+    route.target.stalledUntil = route.time.now() + 70_000;
+    route.make(1);
+    route.run(ofMinutes(5));
+    assertThat(route.cases()).containsExactly(Reason.DUPLICATE);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.DECLARATION_CONTRADICTED);
 
-    next(world, Fate.DROPPED);
-    Event dropped = world.make(1);
-    shift(world, 50);
-    world.kill();
-    world.start();
-    shift(world, 50);
-    assertThat(world.history(dropped).standing().reason()).isEqualTo(Reason.NOT_SEEN);
+    next(route, WriteFault.DROPPED);
+    Event dropped = route.make(1);
+    shift(route, 50);
+    route.kill();
+    route.start();
+    shift(route, 50);
+    assertThat(route.history(dropped).status().reason()).isEqualTo(Reason.NOT_SEEN);
 
-    CompletableFuture<Boolean> resumed = world.loop.resume();
-    shift(world, 110);
+    CompletableFuture<Boolean> resumed = route.loop.resume();
+    shift(route, 110);
     assertThat(resumed).isCompletedWithValue(true);
-    assertThat(world.history(dropped).standing().state()).isEqualTo(State.CONFIRMED);
+    assertThat(route.history(dropped).status().state()).isEqualTo(State.CONFIRMED);
   }
 
   @Test
   void anArrivalPastTheBoundContradictsItBeforeAnyHarmIsDone() {
-    World world = running(Policies.BOUNDED, new Truth(0, false, false, false));
-    world.path.stalledUntil = world.time.now() + 45_000;
-    world.make(1);
-    world.run(ofMinutes(5));
-    assertThat(world.count(State.CONFIRMED)).isEqualTo(world.path.sends).isEqualTo(2);
-    assertThat(world.incidents()).containsExactly(Incident.Kind.DECLARATION_CONTRADICTED);
+    SimulatedRoute route = running(Policies.BOUNDED, new PlantBehaviour(0, false, false, false));
+    route.target.stalledUntil = route.time.now() + 45_000;
+    route.make(1);
+    route.run(ofMinutes(5));
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(route.target.sends).isEqualTo(2);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.DECLARATION_CONTRADICTED);
   }
 
   @Test
   void anEventInDoubtDoesNotFollowItsRouteToAnotherTarget() {
-    World world = running(Policies.FOREVER);
-    next(world, Fate.DROPPED);
-    world.make(1);
-    world.run(Duration.ofSeconds(5));
-    world.kill();
-    world.path.destination = "another topic";
-    world.start();
-    shift(world, 100);
-    assertThat(world.cases()).containsExactly(Reason.ROUTE_CHANGED);
-    assertThat(world.path.sends).isEqualTo(world.made.size());
+    SimulatedRoute route = running(Policies.FOREVER);
+    next(route, WriteFault.DROPPED);
+    route.make(1);
+    route.run(Duration.ofSeconds(5));
+    route.kill();
+    route.target.destination = "another topic";
+    route.start();
+    shift(route, 100);
+    assertThat(route.cases()).containsExactly(Reason.ROUTE_CHANGED);
+    assertThat(route.target.sends).isEqualTo(route.made.size());
   }
 
   /** Two hours either way, and a boot in the year 2000. */
@@ -172,24 +172,24 @@ class ResendsTest {
   }
 
   private static List<String> aDayWithClockSteps(long step) {
-    World world = running(Policies.BOUNDED);
+    SimulatedRoute route = running(Policies.BOUNDED);
     for (int i = 0; i < 4; i++) {
-      next(world, Fate.DROPPED, Fate.REPLY_LOST);
-      shift(world, 3);
-      world.time.wallOffset += i % 2 == 0 ? step : -step;
+      next(route, WriteFault.DROPPED, WriteFault.REPLY_LOST);
+      shift(route, 3);
+      route.time.wallOffset += i % 2 == 0 ? step : -step;
       if (i >= 2) {
-        world.kill();
-        world.start();
+        route.kill();
+        route.start();
       }
-      shift(world, 60);
+      shift(route, 60);
     }
-    world.run(ofHours(24));
-    assertThat(world.count(State.CONFIRMED))
-        .isEqualTo(world.receiver.entries())
-        .isEqualTo(world.made.size());
-    return world.ledger.events.stream()
-        .flatMap(recorded -> recorded.history().notes().stream())
-        .map(note -> note.at().millis() + " " + note.fact())
+    route.run(ofHours(24));
+    assertThat(route.count(State.CONFIRMED))
+        .isEqualTo(route.store.entries())
+        .isEqualTo(route.made.size());
+    return route.ledger.events.stream()
+        .flatMap(delivery -> delivery.history().entries().stream())
+        .map(entry -> entry.at().millis() + " " + entry.event())
         .toList();
   }
 }

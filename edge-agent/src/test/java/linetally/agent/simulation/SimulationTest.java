@@ -15,9 +15,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import linetally.agent.ledger.Incident;
 import linetally.agent.rules.Decision;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 
@@ -29,11 +29,11 @@ class SimulationTest {
   @Test
   void theGuaranteeHoldsUnderEverySeed() {
     if (ONE_SEED != null) {
-      Storm storm = new Storm(ONE_SEED);
+      FaultRun run = new FaultRun(ONE_SEED);
       try {
-        assertThat(storm.run()).isNotEmpty();
+        assertThat(run.run()).isNotEmpty();
       } finally {
-        System.out.println(storm.story());
+        System.out.println(run.story());
       }
       return;
     }
@@ -71,8 +71,8 @@ class SimulationTest {
   @Test
   void aSeedAlwaysTellsTheSameStory() {
     for (long seed = 0; seed < 20; seed++) {
-      Storm first = new Storm(seed);
-      Storm second = new Storm(seed);
+      FaultRun first = new FaultRun(seed);
+      FaultRun second = new FaultRun(seed);
       assertThat(first.run()).isEqualTo(second.run());
       assertThat(first.story()).isEqualTo(second.story());
     }
@@ -80,7 +80,7 @@ class SimulationTest {
 
   private static Set<String> run(long seed) {
     try {
-      return new Storm(seed).run();
+      return new FaultRun(seed).run();
     } catch (AssertionError | RuntimeException e) {
       throw new AssertionError(
           "Seed %d: %s. See its story with -Dtest=SimulationTest -Dseed=%d"
@@ -92,9 +92,9 @@ class SimulationTest {
   private static List<String> everything() {
 
     return Stream.of(
-            named("fate", Arrays.stream(Fate.values())),
-            named("trouble", Arrays.stream(Storm.Trouble.values())),
-            named("crash", Arrays.stream(World.Point.values())),
+            named("fate", Arrays.stream(WriteFault.values())),
+            named("trouble", Arrays.stream(FaultRun.Fault.values())),
+            named("crash", Arrays.stream(SimulatedRoute.Point.values())),
             named("permission", Arrays.stream(Permission.Basis.values())),
             named(
                 "incident",
@@ -103,7 +103,7 @@ class SimulationTest {
                     .stream()),
             named("case", Arrays.stream(Reason.values())),
             named("decision", Arrays.stream(Decision.values())),
-            named("confirmed by", Arrays.stream(Standing.Confirmer.values())),
+            named("confirmed by", Arrays.stream(DeliveryStatus.Confirmer.values())),
             named(
                 "state",
                 Stream.of(

@@ -17,13 +17,13 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
-import linetally.agent.delivery.Comparison;
-import linetally.agent.delivery.Entry;
+import linetally.agent.delivery.EntryMatcher;
 import linetally.agent.delivery.QueryStore;
 import linetally.agent.delivery.Store;
+import linetally.agent.delivery.StoreEntry;
 import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
-import linetally.agent.rules.Finding;
+import linetally.agent.rules.LookupResult;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,14 +69,14 @@ class SqlQueryTest {
         3_000);
   }
 
-  private static List<Finding.Kind> findings(Store store, int count) {
-    Map<ActionId, List<Entry>> entries =
-        Comparison.group(
+  private static List<LookupResult.Kind> findings(Store store, int count) {
+    Map<ActionId, List<StoreEntry>> entries =
+        EntryMatcher.group(
             IDS.subList(0, count), store.lookUp(IDS.subList(0, count), Instant.MIN).join());
     return IntStream.range(0, count)
         .mapToObj(
             i ->
-                Comparison.finding(
+                EntryMatcher.finding(
                         Events.part(i).event(), entries.get(IDS.get(i)), List.of("quantity"))
                     .kind())
         .toList();
@@ -93,10 +93,10 @@ class SqlQueryTest {
                 + " (:action_ids);")) {
       assertThat(findings(store, 4))
           .containsExactly(
-              Finding.Kind.ONCE,
-              Finding.Kind.DIFFERENT,
-              Finding.Kind.SEVERAL,
-              Finding.Kind.NOT_SEEN);
+              LookupResult.Kind.ONCE,
+              LookupResult.Kind.DIFFERENT,
+              LookupResult.Kind.SEVERAL,
+              LookupResult.Kind.NOT_SEEN);
     }
   }
 
@@ -109,7 +109,7 @@ class SqlQueryTest {
         store(
             "SELECT action_id, quantity FROM e WHERE action_id IN (:action_ids) FETCH FIRST 4 ROWS"
                 + " ONLY")) {
-      assertThat(findings(store, 10)).filteredOn(Finding.Kind.ONCE::equals).hasSize(9);
+      assertThat(findings(store, 10)).filteredOn(LookupResult.Kind.ONCE::equals).hasSize(9);
     }
   }
 
@@ -121,7 +121,9 @@ class SqlQueryTest {
       execute("INSERT INTO e (action_id, quantity) VALUES ('" + IDS.get(0) + "', 1)");
       assertThatThrownBy(() -> findings(store, 1)).hasMessageContaining("no answer within 3s");
       database.commit();
-      await().ignoreExceptions().until(() -> findings(store, 1).equals(List.of(Finding.Kind.ONCE)));
+      await()
+          .ignoreExceptions()
+          .until(() -> findings(store, 1).equals(List.of(LookupResult.Kind.ONCE)));
     }
   }
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.plc.Counter;
 
 /** A machine with a counter tag. */
@@ -35,13 +35,13 @@ final class CounterStation extends Station {
 
   @Override
   Run start(MemorySourceLedger ledger) {
-    Inlet inlet = ledger.inlet(null, clock);
-    Counter counter = new Counter(inlet, modulus, new Counter.Rate(1, 1_000), 1_000);
+    SourceContext context = ledger.inlet(null, clock);
+    Counter counter = new Counter(context, modulus, new Counter.Rate(1, 1_000), 1_000);
     return new Run(
-        inlet,
+        context,
         () -> {
           checkLink();
-          if (inlet.state().cursor() == null) {
+          if (context.state().cursor() == null) {
             // A first reading is taken at its word.
             showsZeroUntil = 0;
           }
@@ -65,17 +65,17 @@ final class CounterStation extends Station {
   }
 
   @Override
-  boolean suffer(Trouble trouble) {
+  boolean suffer(StationFault fault) {
     // No reading tells a reset near the top from a wrap, or a long false zero after 1 from a reset.
     if (lastRead < 2
         || value < 2
         || value > modulus - 35
         || clock.monotonic() < restsUntil
-        || (trouble != Trouble.RESET && trouble != Trouble.FALSE_ZERO)) {
+        || (fault != StationFault.RESET && fault != StationFault.FALSE_ZERO)) {
       return false;
     }
     restsUntil = clock.monotonic() + (random.nextBoolean() ? 2_500 : 20_000);
-    if (trouble == Trouble.RESET) {
+    if (fault == StationFault.RESET) {
       value = 0;
     } else {
       showsZeroUntil = restsUntil;

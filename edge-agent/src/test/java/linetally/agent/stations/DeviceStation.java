@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.mqtt.MessagePoller;
 
 /** Two devices that publish their parts. */
@@ -48,13 +48,13 @@ final class DeviceStation extends Station {
                 "{topic: 'devices/#', id: '%s', time: '{time}', broker-queue: %d%s}"
                     .formatted(id, QUEUE, numbered ? ", sequence: '{n}'" : "")),
             ZoneOffset.UTC);
-    Inlet inlet = ledger.inlet(poller.shape(), clock);
+    SourceContext context = ledger.inlet(poller.mapping(), clock);
     heard = ledger.events.size() > 2;
     return new Run(
-        inlet,
+        context,
         () -> {
           broker.reachable = linked;
-          poller.poll(inlet, () -> broker.live(poller));
+          poller.poll(context, () -> broker.live(poller));
           heard = ledger.events.size() > 2;
           return 200;
         });
@@ -93,14 +93,14 @@ final class DeviceStation extends Station {
   }
 
   @Override
-  boolean suffer(Trouble trouble) {
-    switch (trouble) {
+  boolean suffer(StationFault fault) {
+    switch (fault) {
       case RESET -> broker.loseSession();
       case REPEAT -> last.run();
       case BURST -> IntStream.range(0, 30).forEach(i -> make());
       case SETTINGS_CHANGE -> id = id.contains("{time}") ? "{serial}" : "{topic}/{serial}";
       default -> {
-        return super.suffer(trouble);
+        return super.suffer(fault);
       }
     }
     return true;

@@ -13,7 +13,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import linetally.agent.event.Fields;
 import linetally.agent.folder.FolderSource;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 
 /** A tester that writes result files, in one of the ways in which testers do. */
 final class FileStation extends Station {
@@ -94,12 +94,12 @@ final class FileStation extends Station {
                     .formatted(id, numbered ? ", sequence: '{serial}'" : "")),
             ZoneId.of(zone),
             folder);
-    Inlet inlet = ledger.inlet(source.shape(), clock);
+    SourceContext context = ledger.inlet(source.mapping(), clock);
     return new Run(
-        inlet,
+        context,
         () -> {
           folder.mounted = linked;
-          long pause = source.poll(inlet);
+          long pause = source.poll(context);
           String text = linked ? folder.text(name) : "";
           if (linked) {
             seen.addAll(folder.names());
@@ -170,7 +170,7 @@ final class FileStation extends Station {
   }
 
   @Override
-  boolean suffer(Trouble trouble) {
+  boolean suffer(StationFault fault) {
     List<String> names =
         folder.names().stream()
             .filter(one -> one.endsWith(".csv") || one.endsWith(".jsonl"))
@@ -178,9 +178,9 @@ final class FileStation extends Station {
     String any = names.isEmpty() ? null : names.get(random.nextInt(names.size()));
     boolean hasLog =
         !folder.text(name).isEmpty() && style != Style.OVERWRITES && style != Style.CIRCULAR;
-    if (trouble == Trouble.BURST) {
+    if (fault == StationFault.BURST) {
       IntStream.range(0, 9).forEach(i -> make());
-    } else if (trouble == Trouble.SETTINGS_CHANGE) {
+    } else if (fault == StationFault.SETTINGS_CHANGE) {
       zone = random.nextBoolean() ? "UTC" : zone;
       // Never back to an earlier one, which a restored ledger would take for no change.
       id =
@@ -190,11 +190,11 @@ final class FileStation extends Station {
                   + (id.endsWith("}-{serial}")
                       ? id.replace("{time}-", "")
                       : id.replace("{serial}", "{time}-{serial}"));
-    } else if ((trouble == Trouble.ROTATION || (trouble == Trouble.RESET && seenLength > 0))
+    } else if ((fault == StationFault.ROTATION || (fault == StationFault.RESET && seenLength > 0))
         && hasLog) {
       make();
       finish();
-      if (trouble == Trouble.RESET) {
+      if (fault == StationFault.RESET) {
         folder.write(name, "");
       } else {
         folder.rename(
@@ -203,24 +203,24 @@ final class FileStation extends Station {
                 .get(random.nextInt(seen.remove(name) ? 3 : 2)));
       }
       forgetGrowth();
-    } else if (trouble == Trouble.FILE_REMOVED
+    } else if (fault == StationFault.FILE_REMOVED
         && any != null
         && !mayCountACutRow()
         && seen.remove(any)) {
       finish();
       folder.remove(any);
       forgetGrowth();
-    } else if ((trouble == Trouble.REPEAT || trouble == Trouble.SPREADSHEET_COPY)
+    } else if ((fault == StationFault.REPEAT || fault == StationFault.SPREADSHEET_COPY)
         && any != null
         && style != Style.BUFFERS) {
       String text = folder.text(any);
       folder.write(
           "copy" + ++copies + any.substring(any.lastIndexOf('.')),
-          trouble == Trouble.REPEAT ? text : text.replaceAll("(\\d\\d:\\d\\d):\\d\\d", "$1"));
+          fault == StationFault.REPEAT ? text : text.replaceAll("(\\d\\d:\\d\\d):\\d\\d", "$1"));
     } else {
       // With its clock stuck, a buffered writer starts each file with the same bytes.
-      return !(style == Style.BUFFERS && trouble == Trouble.STATION_CLOCK_STICKS)
-          && super.suffer(trouble);
+      return !(style == Style.BUFFERS && fault == StationFault.STATION_CLOCK_STICKS)
+          && super.suffer(fault);
     }
     return true;
   }

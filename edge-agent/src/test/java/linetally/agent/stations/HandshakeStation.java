@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.plc.HandshakePoller;
 import linetally.agent.plc.Range;
 import linetally.agent.plc.StationTags;
@@ -64,10 +64,10 @@ final class HandshakeStation extends Station implements StationTags {
   @Override
   Run start(MemorySourceLedger own) {
     ledger = own;
-    Inlet inlet = own.inlet(null, clock);
-    HandshakePoller poller = new HandshakePoller(inlet);
+    SourceContext context = own.inlet(null, clock);
+    HandshakePoller poller = new HandshakePoller(context);
     return new Run(
-        inlet,
+        context,
         () -> {
           // A change of the sequence wakes the real source.
           long pause = Math.min(poller.poll(this), waits ? 1_000 : 500);
@@ -118,22 +118,22 @@ final class HandshakeStation extends Station implements StationTags {
   }
 
   @Override
-  boolean suffer(Trouble trouble) {
+  boolean suffer(StationFault fault) {
     // From near the top, a drop is a wrap.
     boolean dropShows = known() >= 3 && known() < MODULUS - 12;
-    if (trouble == Trouble.RESET && (hasEpoch || dropShows)) {
+    if (fault == StationFault.RESET && (hasEpoch || dropShows)) {
       limit = hasEpoch ? Long.MAX_VALUE : Math.min(limit, known());
       load(new Memory(0, 0, List.of(), new Part(-1, Instant.EPOCH), false, 0));
-    } else if (trouble == Trouble.OLD_PERSISTENT_DATA
+    } else if (fault == StationFault.OLD_PERSISTENT_DATA
         && saved != null
         && saved.starts() == starts
         && dropShows
         && saved.sequence() + 2 < known()) {
       load(saved);
-    } else if (trouble == Trouble.BURST) {
+    } else if (fault == StationFault.BURST) {
       IntStream.range(0, 5).forEach(i -> make());
     } else {
-      return hasTime && super.suffer(trouble);
+      return hasTime && super.suffer(fault);
     }
     return true;
   }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import linetally.agent.mqtt.MessagePoller;
-import linetally.agent.mqtt.Publication;
+import linetally.agent.mqtt.ReceivedMessage;
 import linetally.agent.mqtt.Subscription;
 
 /**
@@ -23,8 +23,8 @@ public final class MemoryBroker {
   private static final int WINDOW = 20;
 
   private final int capacity;
-  private final Deque<Publication> queue = new ArrayDeque<>();
-  private final List<Publication> unacknowledged = new ArrayList<>();
+  private final Deque<ReceivedMessage> queue = new ArrayDeque<>();
+  private final List<ReceivedMessage> unacknowledged = new ArrayList<>();
   private boolean hasSession;
   private boolean subscribed;
   private int nextId;
@@ -41,7 +41,7 @@ public final class MemoryBroker {
   public void publish(String topic, String payload, int qos) {
     if (subscribed && queue.size() < capacity && (qos == 1 || connection != null)) {
       queue.add(
-          new Publication(
+          new ReceivedMessage(
               qos == 0 ? 0 : ++nextId, topic, ByteBuffer.wrap(payload.getBytes(UTF_8)), false));
     }
   }
@@ -88,7 +88,7 @@ public final class MemoryBroker {
     private int beforeAnswer;
 
     @Override
-    public List<Publication> take() {
+    public List<ReceivedMessage> take() {
       while (!queue.isEmpty() && unacknowledged.size() < perPoll) {
         unacknowledged.add(queue.remove());
         beforeAnswer--;
@@ -112,7 +112,7 @@ public final class MemoryBroker {
     }
 
     @Override
-    public void acknowledge(List<Publication> messages) {
+    public void acknowledge(List<ReceivedMessage> messages) {
       unacknowledged.subList(0, messages.size()).clear();
     }
 

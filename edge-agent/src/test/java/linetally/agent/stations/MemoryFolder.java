@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import linetally.agent.folder.Folder;
-import linetally.agent.ledger.Listing;
 
 /** A share in memory, whose file times come from the simulated clock. */
 public final class MemoryFolder implements Folder {

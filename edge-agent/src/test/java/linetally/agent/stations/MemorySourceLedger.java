@@ -17,27 +17,27 @@ import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
-import linetally.agent.ledger.Admission;
-import linetally.agent.ledger.Arrival;
 import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.record.RecordShape;
-import linetally.agent.rules.Fact;
+import linetally.agent.record.RecordMapping;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.RouteTime;
 import linetally.agent.support.Clocks;
 
 /** A source's ledger in memory. It can be copied, as a backup is. */
 public final class MemorySourceLedger implements SourceLedger {
-  public final Map<ActionId, Arrival> events = new LinkedHashMap<>();
+  public final Map<ActionId, NewEvent> events = new LinkedHashMap<>();
   public final List<Gap> gaps = new ArrayList<>();
   final List<Backlog> backlogs = new ArrayList<>();
   private final Map<HashCode, String> fingerprints = new HashMap<>();
@@ -58,31 +58,32 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   /** The way in, as a run of the agent opens it. */
-  public Inlet inlet(RecordShape shape, Clocks clocks) {
-    return new Inlet(new SourceEvents("ulm", "station", "part.made", "parts"), shape, this, clocks);
+  public SourceContext inlet(RecordMapping mapping, Clocks clocks) {
+    return new SourceContext(
+        new SourceEvents("ulm", "station", "part.made", "parts"), mapping, this, clocks);
   }
 
   public Stream<Fields> recorded() {
-    return events.values().stream().map(arrival -> arrival.event().fields());
+    return events.values().stream().map(newEvent -> newEvent.event().fields());
   }
 
   /** Each event's id, with a question mark if it is held. */
   public String told() {
     return events.values().stream()
         .map(
-            arrival ->
-                arrival.hold() != null && arrival.hold().reason() == Reason.UNREADABLE
+            newEvent ->
+                newEvent.hold() != null && newEvent.hold().reason() == Reason.UNREADABLE
                     ? "unreadable"
-                    : arrival.event().fields().id() + (arrival.hold() == null ? "" : "?"))
+                    : newEvent.event().fields().id() + (newEvent.hold() == null ? "" : "?"))
         .collect(Collectors.joining(" "));
   }
 
   /** Why each held event is held. */
   public List<String> details() {
     return events.values().stream()
-        .map(Arrival::hold)
+        .map(NewEvent::hold)
         .filter(Objects::nonNull)
-        .map(Fact.Held::detail)
+        .map(HistoryEvent.Held::detail)
         .toList();
   }
 
@@ -92,17 +93,17 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   @Override
-  public List<Admission> foresee(List<Arrival> arrivals) {
+  public List<RecordResult> preview(List<NewEvent> arrivals) {
     return arrivals.stream()
         .map(
-            arrival -> {
-              Arrival earlier = events.get(arrival.event().actionId());
+            newEvent -> {
+              NewEvent earlier = events.get(newEvent.event().actionId());
               return earlier == null
-                  ? Admission.RECORDED
+                  ? RecordResult.RECORDED
                   : Content.same(
-                          earlier.event().fields().content(), arrival.event().fields().content())
-                      ? Admission.REPEAT
-                      : Admission.CONFLICT;
+                          earlier.event().fields().content(), newEvent.event().fields().content())
+                      ? RecordResult.REPEAT
+                      : RecordResult.CONFLICT;
             })
         .toList();
   }
@@ -113,17 +114,18 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   @Override
-  public Optional<Recorded> find(ActionId actionId) {
+  public Optional<Delivery> find(ActionId actionId) {
     return Optional.ofNullable(events.get(actionId))
         .map(
-            arrival ->
-                new Recorded(
+            newEvent ->
+                new Delivery(
                     "parts",
                     1,
-                    arrival.event(),
-                    arrival.hold() == null
+                    newEvent.event(),
+                    newEvent.hold() == null
                         ? History.EMPTY
-                        : History.EMPTY.with(new Note(new Moment(0, 0, 0), arrival.hold())),
+                        : History.EMPTY.with(
+                            new HistoryEntry(new RouteTime(0, 0, 0), newEvent.hold())),
                     null));
   }
 
@@ -147,9 +149,9 @@ public final class MemorySourceLedger implements SourceLedger {
   @Override
   public boolean commit(SourceChange change) {
     beforeCommit.run();
-    for (Arrival arrival : change.arrivals()) {
-      if (events.put(arrival.event().actionId(), arrival) != null) {
-        throw new AssertionError("An id is recorded twice: " + arrival.event().fields().id());
+    for (NewEvent newEvent : change.arrivals()) {
+      if (events.put(newEvent.event().actionId(), newEvent) != null) {
+        throw new AssertionError("An id is recorded twice: " + newEvent.event().fields().id());
       }
     }
     change.gaps().forEach(this::add);

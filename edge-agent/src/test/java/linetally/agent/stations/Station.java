@@ -17,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.Events;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Inlet;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.settings.Section;
 
 /** A modelled station, with the real source that reads it. It knows what it has made. */
@@ -30,7 +30,7 @@ abstract class Station {
     long poll() throws IOException;
   }
 
-  record Run(Inlet inlet, Reader reader) {}
+  record Run(SourceContext context, Reader reader) {}
 
   final SplittableRandom random;
   final SimulatedClock clock;
@@ -107,8 +107,8 @@ abstract class Station {
   abstract boolean showsItsPast();
 
   /** Returns whether that has happened. */
-  boolean suffer(Trouble trouble) {
-    switch (trouble) {
+  boolean suffer(StationFault fault) {
+    switch (fault) {
       case STATION_CLOCK_STICKS ->
           stuckAt =
               random.nextBoolean()

@@ -13,10 +13,10 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Inlet;
-import linetally.agent.ledger.Arrival;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.Gaps;
+import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.upkeep.LedgerGaps;
 
@@ -48,11 +48,11 @@ final class StationRun {
   final Set<String> reached = new HashSet<>();
   private final SplittableRandom random;
   private final SimulatedClock clock = new SimulatedClock();
-  private final List<Trouble> troubles = new ArrayList<>();
+  private final List<StationFault> troubles = new ArrayList<>();
   private final Consumer<Supplier<String>> story;
   private MemorySourceLedger ledger = new MemorySourceLedger();
   private MemorySourceLedger ledgersOwn = new MemorySourceLedger();
-  private Delivery delivery = new Delivery(new HashMap<>());
+  private DeliveryModel delivery = new DeliveryModel(new HashMap<>());
   private Runnable restore = () -> {};
   private Station.Run run;
   private long startAt;
@@ -78,21 +78,24 @@ final class StationRun {
           default -> new FileStation(random.split(), clock);
         };
     // Each seed has only some of the troubles, so that no one of them hides the others.
-    Arrays.stream(Trouble.values())
+    Arrays.stream(StationFault.values())
         .filter(
-            trouble ->
+            fault ->
                 weather == Weather.TROUBLE
                     ? random.nextInt(4) == 0
-                    : weather == Weather.RESTARTS && trouble == Trouble.ORDERLY_RESTART)
+                    : weather == Weather.RESTARTS && fault == StationFault.ORDERLY_RESTART)
         .forEach(troubles::add);
-    if (troubles.contains(Trouble.LEDGER_RESTORED)) {
+    if (troubles.contains(StationFault.LEDGER_RESTORED)) {
       // A restored ledger cannot know a record of which only a changed copy is left.
-      troubles.remove(Trouble.SPREADSHEET_COPY);
+      troubles.remove(StationFault.SPREADSHEET_COPY);
     }
-    if (troubles.contains(Trouble.PC_REBUILT)) {
+    if (troubles.contains(StationFault.PC_REBUILT)) {
       // A new ledger cannot know which ids the old one gave.
       troubles.removeAll(
-          List.of(Trouble.SETTINGS_CHANGE, Trouble.SPREADSHEET_COPY, Trouble.OLD_PERSISTENT_DATA));
+          List.of(
+              StationFault.SETTINGS_CHANGE,
+              StationFault.SPREADSHEET_COPY,
+              StationFault.OLD_PERSISTENT_DATA));
     }
   }
 
@@ -105,8 +108,8 @@ final class StationRun {
     return Stream.concat(ledger.gaps.stream(), ledgersOwn.gaps.stream()).toList();
   }
 
-  private Judge judge() {
-    return new Judge(station, delivery, ledger, gaps(), clock.wall());
+  private StationInvariants invariants() {
+    return new StationInvariants(station, delivery, ledger, gaps(), clock.wall());
   }
 
   /** Runs the seed, and returns whether it had a case, a gap or a period that did not balance. */
@@ -131,17 +134,19 @@ final class StationRun {
       station.cycle();
       runAgent(now);
       if (run != null && now % 17_000 == 0) {
-        judge().checkVerdicts(run.inlet());
+        invariants().checkVerdicts(run.context());
       }
     }
     delivery.send();
-    if (run.inlet().readUntil() < clock.wall() - Inlet.PROMPT) {
-      throw new AssertionError("the source catches up: it waits for " + run.inlet().waitsFor());
+    if (run.context().readUntil() < clock.wall() - SourceContext.PROMPT) {
+      throw new AssertionError("the source catches up: it waits for " + run.context().waitsFor());
     }
-    judge().checkEveryPart();
+    invariants().checkEveryPart();
     reached.add(delivery.cases.isEmpty() ? "no case" : "a case of " + station.kind());
     reached.add(gaps().isEmpty() ? "no gap" : "a gap of " + station.kind());
-    return judge().checkVerdicts(run.inlet()) > 0 || !delivery.cases.isEmpty() || !gaps().isEmpty();
+    return invariants().checkVerdicts(run.context()) > 0
+        || !delivery.cases.isEmpty()
+        || !gaps().isEmpty();
   }
 
   private void runAgent(long now) {
@@ -183,11 +188,11 @@ final class StationRun {
   }
 
   private void committed(SourceChange change) {
-    for (Arrival arrival : change.arrivals()) {
-      Fields event = arrival.event().fields();
-      Delivery.Content content =
-          new Delivery.Content(event, station.partsOf(event), station.mayCountACutRow());
-      delivery.record(arrival, content);
+    for (NewEvent newEvent : change.arrivals()) {
+      Fields event = newEvent.event().fields();
+      DeliveryModel.Content content =
+          new DeliveryModel.Content(event, station.partsOf(event), station.mayCountACutRow());
+      delivery.record(newEvent, content);
       tell(
           () ->
               "recorded %s as %s %s %s"
@@ -195,7 +200,7 @@ final class StationRun {
                       content.parts(),
                       event.id(),
                       event.value("data"),
-                      arrival.hold() == null ? "" : arrival.hold()));
+                      newEvent.hold() == null ? "" : newEvent.hold()));
     }
     change
         .gaps()
@@ -219,12 +224,12 @@ final class StationRun {
         clock.monotonic() + 1_000 + random.nextInt(weather == Weather.TROUBLE ? 25_000 : 15_000);
   }
 
-  private void suffer(Trouble trouble) {
-    switch (trouble) {
+  private void suffer(StationFault fault) {
+    switch (fault) {
       case ORDERLY_RESTART, KILL -> {
         crashes = false;
-        if (run != null && trouble == Trouble.ORDERLY_RESTART) {
-          run.inlet().save();
+        if (run != null && fault == StationFault.ORDERLY_RESTART) {
+          run.context().save();
         }
         if (run != null) {
           stop();
@@ -238,25 +243,25 @@ final class StationRun {
         station.ledgerLost();
         ledger = new MemorySourceLedger();
         ledgersOwn = new MemorySourceLedger();
-        delivery = new Delivery(delivery.store);
+        delivery = new DeliveryModel(delivery.store);
         restore = () -> {};
         rebuilt = true;
       }
       case PC_CLOCK_STEPS -> {
-        troubles.remove(trouble);
+        troubles.remove(fault);
         clock.step(random.nextBoolean() ? 2_400_000 : -2_400_000);
       }
       default -> {
-        if (!station.suffer(trouble)) {
+        if (!station.suffer(fault)) {
           return;
         }
-        if (trouble == Trouble.SETTINGS_CHANGE) {
+        if (fault == StationFault.SETTINGS_CHANGE) {
           stop();
         }
       }
     }
-    reached.add(trouble.name());
-    tell(() -> trouble + ": " + station);
+    reached.add(fault.name());
+    tell(() -> fault + ": " + station);
   }
 
   private void backUpOrRestore() {
@@ -266,7 +271,7 @@ final class StationRun {
     }
     MemorySourceLedger source = ledger.copy();
     MemorySourceLedger own = ledgersOwn.copy();
-    Delivery events = delivery.copy();
+    DeliveryModel events = delivery.copy();
     Instant made = Instant.ofEpochMilli(clock.wall());
     int beyondKnowing = station.beyondKnowing;
     boolean wasNew = rebuilt;

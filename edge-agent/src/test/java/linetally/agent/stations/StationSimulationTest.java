@@ -59,7 +59,7 @@ class StationSimulationTest {
             failures.size())
         .isEmpty();
     assertThat(reached)
-        .containsAll(Arrays.stream(Trouble.values()).map(Trouble::name).toList())
+        .containsAll(Arrays.stream(StationFault.values()).map(StationFault::name).toList())
         .contains(
             "a restore",
             "a case of counter",

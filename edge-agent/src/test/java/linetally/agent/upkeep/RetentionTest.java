@@ -24,28 +24,28 @@ import linetally.agent.balance.Period;
 import linetally.agent.balance.Verdict;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Batch;
-import linetally.agent.intake.Inlet;
 import linetally.agent.intake.Intake;
-import linetally.agent.intake.Match;
 import linetally.agent.intake.Receipt;
+import linetally.agent.intake.RouteMatch;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
-import linetally.agent.ledger.Arrival;
-import linetally.agent.ledger.Change;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.Ledger;
-import linetally.agent.ledger.Listing;
-import linetally.agent.ledger.Progress;
-import linetally.agent.ledger.Recorded;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.record.Item;
+import linetally.agent.record.SourceRecord;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.Fact;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
-import linetally.agent.rules.Moment;
-import linetally.agent.rules.Note;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Standing;
+import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
@@ -56,8 +56,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class RetentionTest {
   private static final long DAY = 86_400_000;
-  private static final Fact SETTLED =
-      new Fact.Moved(Standing.confirmed(Standing.Confirmer.STORE), null);
+  private static final HistoryEvent SETTLED =
+      new HistoryEvent.StatusChanged(
+          DeliveryStatus.confirmed(DeliveryStatus.Confirmer.STORE), null);
 
   @TempDir Path data;
   private Ledger ledger;
@@ -90,12 +91,12 @@ class RetentionTest {
    * Records events, and gives each its one note, as a route's loop would. Its wall clock is years
    * ahead.
    */
-  private void fill(int count, LongFunction<Fact> fact) {
+  private void fill(int count, LongFunction<HistoryEvent> fact) {
     for (int done = 0; done < count; done += 100) {
       int first = (int) route.recorded() + 1;
       ledger.record(
           IntStream.range(first, first + 100)
-              .mapToObj(number -> new Arrival("parts", event(number)))
+              .mapToObj(number -> new NewEvent("parts", event(number)))
               .toList());
       commit(
           LongStream.range(first, first + 100)
@@ -104,24 +105,29 @@ class RetentionTest {
     }
   }
 
-  private Change change(long position, Fact fact, Listing before) {
-    List<Note> notes = List.of(new Note(new Moment(0, now, 4_000_000_000_000L), fact));
+  private DeliveryChange change(long position, HistoryEvent event, OpenDeliveryRow before) {
+    List<HistoryEntry> notes =
+        List.of(new HistoryEntry(new RouteTime(0, now, 4_000_000_000_000L), event));
     History history = new History(notes);
-    return new Change(
-        position, notes, before, history.standing().settled() ? null : Listing.of(history, 1));
+    return new DeliveryChange(
+        position,
+        notes,
+        before,
+        history.status().settled() ? null : OpenDeliveryRow.of(history, 1));
   }
 
-  private void commit(List<Change> changes) {
+  private void commit(List<DeliveryChange> changes) {
     long end = route.recorded() + 1;
     route.commit(
-        new Progress(now, end, end, end, 0, 0, null, false, null, Map.of(), List.of(), 0), changes);
+        new RouteCheckpoint(now, end, end, end, 0, 0, null, false, null, Map.of(), List.of(), 0),
+        changes);
   }
 
   private Receipt offer(String text) {
     return new Intake(
             "ulm",
             ledger,
-            List.of(new Intake.Way("parts", Match.ALL, event -> {})),
+            List.of(new Intake.Destination("parts", RouteMatch.ALL, event -> {})),
             InstantSource.system(),
             fault -> {})
         .record(List.of(() -> Events.json(text)))
@@ -135,7 +141,9 @@ class RetentionTest {
       fill(
           1_000,
           position ->
-              position % 500 == 7 ? new Fact.Moved(Standing.held(Reason.NOT_SEEN), null) : SETTLED);
+              position % 500 == 7
+                  ? new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null)
+                  : SETTLED);
       now += DAY;
       assertThat(retention.run(() -> true)).isEqualTo(998);
       sizes.add(FileUtils.sizeOfDirectory(data.resolve("ledger/seg0").toFile()));
@@ -143,7 +151,7 @@ class RetentionTest {
     // Without purging, the last fifteen cycles would add 30 MB. What they do add is their ids.
     assertThat(sizes.get(19) - sizes.get(4)).as(sizes.toString()).isLessThan(3_000_000);
 
-    List<Recorded> cases = new ArrayList<>();
+    List<Delivery> cases = new ArrayList<>();
     ledger.cases().each(cases::add);
     assertThat(cases)
         .hasSize(40)
@@ -163,7 +171,7 @@ class RetentionTest {
 
   @Test
   void ageCountsFromTheSettlingAndADecisionOutlivesItsPayload() {
-    Fact held = new Fact.Moved(Standing.held(Reason.NOT_SEEN), null);
+    HistoryEvent held = new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null);
     fill(100, position -> position == 5 ? held : SETTLED);
     now += DAY - 1;
     assertThat(retention.run(() -> true)).isZero();
@@ -174,8 +182,14 @@ class RetentionTest {
         List.of(
             change(
                 5,
-                new Fact.Decided(
-                    Decision.CANCEL, "lead", false, Fact.Decided.Way.API, "scrapped", null, "e"),
+                new HistoryEvent.Decided(
+                    Decision.CANCEL,
+                    "lead",
+                    false,
+                    HistoryEvent.Decided.Channel.API,
+                    "scrapped",
+                    null,
+                    "e"),
                 change(5, held, null).after())));
     assertThat(retention.run(() -> true)).isZero();
     now += DAY;
@@ -195,15 +209,15 @@ class RetentionTest {
     fill(100, position -> SETTLED);
     now += DAY;
     retention.run(() -> true);
-    Inlet inlet =
-        new Inlet(
+    SourceContext context =
+        new SourceContext(
             new SourceEvents("ulm", "s", "t", "parts"), null, ledger.source("s"), Clocks.SYSTEM);
     assertThat(
-            inlet.commit(
-                new Batch()
-                    .add(Item.of("1", null, event(1).content().path("data")))
-                    .add(Item.of("2", null, Events.json("{'note':'other'}")))))
-        .isEqualTo(new Inlet.Counts(0, 1, 1, 0));
+            context.commit(
+                new SourceBatch()
+                    .add(SourceRecord.of("1", null, event(1).content().path("data")))
+                    .add(SourceRecord.of("2", null, Events.json("{'note':'other'}")))))
+        .isEqualTo(new SourceContext.Counts(0, 1, 1, 0));
     assertThat(route.recorded()).isEqualTo(101);
   }
 
@@ -237,28 +251,33 @@ class RetentionTest {
 
   @Test
   void mergingSmallHistoryRowsKeepsEveryNoteInOrderAndLaterOnesComeLast() {
-    fill(600, position -> new Fact.Moved(Standing.of(State.UNKNOWN), null));
-    for (Recorded recorded : Iterables.concat(route.range(1, 300), route.range(301, 300))) {
+    fill(600, position -> new HistoryEvent.StatusChanged(DeliveryStatus.of(State.UNKNOWN), null));
+    for (Delivery delivery : Iterables.concat(route.range(1, 300), route.range(301, 300))) {
       now++;
-      commit(List.of(change(recorded.position(), SETTLED, recorded.listing())));
+      commit(List.of(change(delivery.position(), SETTLED, delivery.row())));
     }
-    List<List<Note>> before =
-        route.range(200, 400).stream().map(recorded -> recorded.history().notes()).toList();
+    List<List<HistoryEntry>> before =
+        route.range(200, 400).stream().map(delivery -> delivery.history().entries()).toList();
     assertThat(Stream.generate(() -> ledger.purger().mergeNext("parts")).limit(3))
         .containsExactly(true, true, false);
 
-    assertThat(route.range(200, 400).stream().map(recorded -> recorded.history().notes()))
+    assertThat(route.range(200, 400).stream().map(delivery -> delivery.history().entries()))
         .containsExactlyElementsOf(before)
         .allMatch(notes -> notes.size() == 2);
-    commit(List.of(change(1, new Fact.Moved(Standing.held(Reason.VANISHED), null), null)));
-    assertThat(route.range(1, 1).get(0).history().standing().reason()).isEqualTo(Reason.VANISHED);
+    commit(
+        List.of(
+            change(
+                1,
+                new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.VANISHED), null),
+                null)));
+    assertThat(route.range(1, 1).get(0).history().status().reason()).isEqualTo(Reason.VANISHED);
   }
 
   @Test
   void anEventThatAwaitsItsRecheckStays() {
     fill(100, position -> SETTLED);
     route.commit(
-        new Progress(now, 101, 101, 41, 0, 0, null, false, null, Map.of(), List.of(), 0),
+        new RouteCheckpoint(now, 101, 101, 41, 0, 0, null, false, null, Map.of(), List.of(), 0),
         List.of());
     now += DAY;
     assertThat(retention.run(() -> true)).isEqualTo(40);

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
-import linetally.agent.Office;
+import linetally.agent.OfflineAgent;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.rules.State;
@@ -36,36 +36,35 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The API of an agent that can reach no broker, server or store. */
 class ApiTest {
   @TempDir static Path folder;
-  private static Office office;
+  private static OfflineAgent agent;
   private static final Map<String, String> TOKENS = new HashMap<>();
 
   @BeforeAll
   static void start() throws IOException {
-    office = new Office(folder).start();
+    agent = new OfflineAgent(folder).start();
     List.of("producer", "viewer", "reviewer")
         .forEach(
             role ->
-                TOKENS.put(
-                    role, office.command("user", "add", role, "--role", role).out().strip()));
+                TOKENS.put(role, agent.command("user", "add", role, "--role", role).out().strip()));
   }
 
   @AfterAll
   static void stop() {
-    office.close();
+    agent.close();
   }
 
   private static HttpRequest.Builder posting(String body) {
-    return office
+    return agent
         .request(TOKENS.get("producer"), "/v1/events")
         .POST(BodyPublishers.ofString(body.replace('\'', '"')));
   }
 
   private static HttpResponse<String> post(String body) {
-    return office.send(posting(body));
+    return agent.send(posting(body));
   }
 
   private static HttpResponse<String> get(String path) {
-    return office.send(office.request(TOKENS.get("viewer"), path));
+    return agent.send(agent.request(TOKENS.get("viewer"), path));
   }
 
   private static JsonNode json(HttpResponse<String> response) {
@@ -189,7 +188,7 @@ class ApiTest {
             .replace('\'', '"')
             .getBytes(UTF_8);
     assertThat(
-            office
+            agent
                 .send(
                     posting("")
                         .POST(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(huge))))
@@ -202,16 +201,14 @@ class ApiTest {
   @Test
   void anIdempotencyKeyStandsForTheId() {
     assertThat(
-            office
+            agent
                 .send(
                     posting("{'source':'s','type':'part.done'}").header("Idempotency-Key", "key-1"))
                 .statusCode())
         .isEqualTo(201);
     assertThat(post(event("key-1", "")).statusCode()).isEqualTo(200);
     assertThat(
-            office
-                .send(posting(event("key-2", "")).header("Idempotency-Key", "key-1"))
-                .statusCode())
+            agent.send(posting(event("key-2", "")).header("Idempotency-Key", "key-1")).statusCode())
         .isEqualTo(400);
   }
 
@@ -259,8 +256,8 @@ class ApiTest {
             Stream.of("nobody", "producer", "viewer", "reviewer")
                 .map(
                     role ->
-                        office.send(
-                            office
+                        agent.send(
+                            agent
                                 .request(TOKENS.getOrDefault(role, "lt_wrong"), path)
                                 .method(method, BodyPublishers.noBody())))
                 .map(response -> "" + response.statusCode())

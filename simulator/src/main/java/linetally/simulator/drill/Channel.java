@@ -63,7 +63,7 @@ interface Channel {
                   false));
         }
         Wait.atMost(
-            Duration.ofMillis(Lane.SEND_TIMEOUT),
+            Duration.ofMillis(DrillRow.SEND_TIMEOUT),
             () -> tokens.stream().allMatch(IMqttToken::isComplete));
       } catch (MqttException | IOException e) {
         LoggerFactory.getLogger(Channel.class).debug("Publishing failed", e);
@@ -132,7 +132,7 @@ interface Channel {
               .toList();
       return client
           .callAsync(calls)
-          .orTimeout(Lane.SEND_TIMEOUT, MILLISECONDS)
+          .orTimeout(DrillRow.SEND_TIMEOUT, MILLISECONDS)
           .thenApply(
               response ->
                   IntStream.range(0, events.size())

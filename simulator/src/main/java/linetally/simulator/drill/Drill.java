@@ -57,8 +57,8 @@ public final class Drill {
   private final int kills;
   private final PrintWriter progress;
   private final SplittableRandom random;
-  private final Map<Lane, Plant> plants = new LinkedHashMap<>();
-  private final Map<Lane, List<String>> made = new ConcurrentHashMap<>();
+  private final Map<DrillRow, Plant> plants = new LinkedHashMap<>();
+  private final Map<DrillRow, List<String>> made = new ConcurrentHashMap<>();
 
   public Drill(long seed, int events, int kills, PrintWriter progress) {
     this.seed = seed;
@@ -70,13 +70,13 @@ public final class Drill {
 
   public Report run(Path launcher) throws IOException {
     long began = System.nanoTime();
-    progress.println("Starting a plant for each of " + Lane.all().size() + " rows...");
+    progress.println("Starting a plant for each of " + DrillRow.all().size() + " rows...");
     try (Scratch folder = Scratch.create("drill")) {
-      for (Lane lane : Lane.all()) {
+      for (DrillRow row : DrillRow.all()) {
         Plant plant =
-            Plant.start(Plant.Settings.loopback(lane.mqtt(), !lane.mqtt(), lane.uniqueKey(), seed));
-        plants.put(lane, plant);
-        made.put(lane, new ArrayList<>());
+            Plant.start(Plant.Settings.loopback(row.mqtt(), !row.mqtt(), row.uniqueKey(), seed));
+        plants.put(row, plant);
+        made.put(row, new ArrayList<>());
         PER_WRITE.forEach(
             fault ->
                 plant
@@ -85,7 +85,7 @@ public final class Drill {
                         fault,
                         Faults.Rule.ALWAYS
                             .share(Math.min(0.02, Math.max(RATE, 3.0 / events)))
-                            .lateBy(Lane.LATE)));
+                            .lateBy(DrillRow.LATE)));
       }
       int port = Ports.free();
       Http usual = new Http("http://127.0.0.1:" + port, "");
@@ -113,10 +113,10 @@ public final class Drill {
     StringBuilder connections = new StringBuilder("connections:\n");
     StringBuilder routes = new StringBuilder("routes:\n");
     plants.forEach(
-        (lane, plant) -> {
-          if (lane.way() == null) {
-            connections.append(lane.connections(plant));
-            routes.append(lane.route());
+        (row, plant) -> {
+          if (row.strategy() == null) {
+            connections.append(row.connections(plant));
+            routes.append(row.route());
           }
         });
     return connections.append(routes).toString();
@@ -126,13 +126,13 @@ public final class Drill {
     ObjectNode plan = Jsons.object().put("port", port);
     ArrayNode lanes = plan.putArray("lanes");
     plants.forEach(
-        (lane, plant) -> {
-          if (lane.way() != null) {
+        (row, plant) -> {
+          if (row.strategy() != null) {
             lanes
                 .addObject()
-                .put("name", lane.name())
-                .put("way", lane.way().name())
-                .put("url", lane.url(plant))
+                .put("name", row.name())
+                .put("way", row.strategy().name())
+                .put("url", row.url(plant))
                 .put("store", plant.httpUrl());
           }
         });
@@ -189,10 +189,10 @@ public final class Drill {
 
   private boolean make(int first, int end, Http agent, Http usual) throws IOException {
     for (int from = first; from < end; from += REQUEST) {
-      for (Lane lane : plants.keySet()) {
-        requireNonNull(made.get(lane))
+      for (DrillRow row : plants.keySet()) {
+        requireNonNull(made.get(row))
             .addAll(
-                new Producer(lane.way() == null ? agent : usual, lane.name())
+                new Producer(row.strategy() == null ? agent : usual, row.name())
                     .make(from, Math.min(REQUEST, end - from)));
       }
     }
@@ -224,22 +224,22 @@ public final class Drill {
             quietSince[0] = System.nanoTime();
             quietSince[1] = writes;
           }
-          return System.nanoTime() - quietSince[0] > MILLISECONDS.toNanos(2 * Lane.LATE);
+          return System.nanoTime() - quietSince[0] > MILLISECONDS.toNanos(2 * DrillRow.LATE);
         });
   }
 
   private Report report(Set<String> cases, Duration took) {
     List<Report.Row> rows = new ArrayList<>();
     plants.forEach(
-        (lane, plant) ->
+        (row, plant) ->
             rows.add(
                 new Report.Row(
-                    lane.mqtt() ? "MQTT" : "OPC UA",
-                    lane.way() == null,
-                    lane.title(),
-                    lane.mendsEverything(),
+                    row.mqtt() ? "MQTT" : "OPC UA",
+                    row.strategy() == null,
+                    row.title(),
+                    row.mendsEverything(),
                     Tally.count(
-                        requireNonNull(made.get(lane)),
+                        requireNonNull(made.get(row)),
                         actionId -> plant.store().held(actionId).size(),
                         cases),
                     PER_WRITE.stream().mapToLong(plant.faults()::hits).sum())));

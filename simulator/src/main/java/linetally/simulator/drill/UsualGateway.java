@@ -17,14 +17,14 @@ import org.slf4j.LoggerFactory;
 final class UsualGateway {
   private static final int BATCH = 32;
 
-  private final Way way;
+  private final RetryStrategy strategy;
   private final String url;
   private final Http store;
   private final Outbox outbox;
   private @Nullable Channel channel;
 
-  UsualGateway(Way way, String url, Http store, Outbox outbox) {
-    this.way = way;
+  UsualGateway(RetryStrategy strategy, String url, Http store, Outbox outbox) {
+    this.strategy = strategy;
     this.url = url;
     this.store = store;
     this.outbox = outbox;
@@ -47,7 +47,7 @@ final class UsualGateway {
   }
 
   private void deliver(List<JsonNode> batch, boolean afterStart) throws IOException {
-    if (way == Way.NEVER_RETRY) {
+    if (strategy == RetryStrategy.NEVER_RETRY) {
       connect();
       outbox.markDone(batch.size());
       send(batch);
@@ -55,7 +55,7 @@ final class UsualGateway {
     }
     List<JsonNode> open = afterStart ? batch : send(batch);
     while (!open.isEmpty()) {
-      open = way == Way.RETRY_AFTER_WAIT ? unseenAfterWait(open) : open;
+      open = strategy == RetryStrategy.RETRY_AFTER_WAIT ? unseenAfterWait(open) : open;
       open = open.isEmpty() ? open : send(open);
     }
     outbox.markDone(batch.size());
@@ -63,7 +63,7 @@ final class UsualGateway {
 
   private List<JsonNode> unseenAfterWait(List<JsonNode> events) {
     while (true) {
-      Background.pause(Lane.SYNC_DELAY);
+      Background.pause(DrillRow.SYNC_DELAY);
       try {
         List<String> seen =
             store

@@ -34,7 +34,7 @@ public final class UsualGateways {
       outboxes.put(lane.path("name").asText(), outbox);
       new Thread(
               new UsualGateway(
-                      Way.valueOf(lane.path("way").asText()),
+                      RetryStrategy.valueOf(lane.path("way").asText()),
                       lane.path("url").asText(),
                       new Http(lane.path("store").asText(), ""),
                       outbox)

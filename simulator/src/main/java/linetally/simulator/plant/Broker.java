@@ -34,14 +34,14 @@ final class Broker implements AutoCloseable {
   private final EmbeddedActiveMQ artemis = new EmbeddedActiveMQ();
   private final Faults faults;
   private final ReferenceStore store;
-  private final Wire wire;
+  private final TcpRelay wire;
   private final ServerLocator locator;
   private volatile boolean closed;
 
   Broker(InetSocketAddress address, Faults faults, ReferenceStore store) throws IOException {
     this.faults = faults;
     this.store = store;
-    this.wire = new Wire(address, faults, () -> new MqttRelay(faults));
+    this.wire = new TcpRelay(address, faults, () -> new MqttRelay(faults));
     String inner = "vm://" + INSTANCES.incrementAndGet();
     try {
       Configuration settings =

@@ -40,10 +40,10 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
 
   private final Faults faults;
   private final ReferenceStore store;
-  private final Wire wire;
+  private final TcpRelay wire;
   private final TagAccess tags;
 
-  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, Wire wire, Plc plc) {
+  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, TcpRelay wire, Plc plc) {
     super(server, "urn:plant");
     this.faults = faults;
     this.store = store;

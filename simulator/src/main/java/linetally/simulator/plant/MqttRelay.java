@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Reads MQTT packets on their way, so that a fault can hit one publish and its acknowledgement. */
-final class MqttRelay implements Wire.Relay {
+final class MqttRelay implements TcpRelay.Relay {
   private static final int CONNECT = 1;
   private static final int PUBLISH = 3;
   private static final int PUBACK = 4;
@@ -40,7 +40,7 @@ final class MqttRelay implements Wire.Relay {
   }
 
   @Override
-  public void toServer(Wire.Pair pair) throws IOException {
+  public void toServer(TcpRelay.Pair pair) throws IOException {
     DataInputStream in =
         new DataInputStream(new BufferedInputStream(pair.client.getInputStream(), 64 * 1024));
     OutputStream out = new BufferedOutputStream(pair.server.getOutputStream(), 64 * 1024);
@@ -59,7 +59,7 @@ final class MqttRelay implements Wire.Relay {
     }
   }
 
-  private boolean passes(ByteBuffer body, Wire.Pair pair) throws IOException {
+  private boolean passes(ByteBuffer body, TcpRelay.Pair pair) throws IOException {
     if (!faults.anyOn()) {
       return true;
     }
@@ -92,7 +92,7 @@ final class MqttRelay implements Wire.Relay {
   }
 
   @Override
-  public void toClient(Wire.Pair pair) throws IOException {
+  public void toClient(TcpRelay.Pair pair) throws IOException {
     DataInputStream in = new DataInputStream(new BufferedInputStream(pair.server.getInputStream()));
     while (true) {
       Packet packet = read(in);
@@ -111,7 +111,7 @@ final class MqttRelay implements Wire.Relay {
     return new Packet(PUBACK << 4, version5 ? body.put((byte) code) : body);
   }
 
-  private synchronized void reply(Wire.Pair pair, Packet packet) throws IOException {
+  private synchronized void reply(TcpRelay.Pair pair, Packet packet) throws IOException {
     ByteArrayOutputStream whole = new ByteArrayOutputStream();
     write(whole, packet);
     whole.writeTo(pair.client.getOutputStream());

@@ -18,7 +18,7 @@ import org.eclipse.milo.opcua.stack.transport.server.tcp.OpcTcpServerTransportCo
 
 /** A Milo OPC UA server behind a wire, with and without security. */
 final class PlcServer implements AutoCloseable {
-  private final Wire wire;
+  private final TcpRelay wire;
   private final String advertisedHost;
   private final Faults faults;
   private final ReferenceStore store;
@@ -35,7 +35,7 @@ final class PlcServer implements AutoCloseable {
       Plc plc)
       throws IOException {
     this.plc = plc;
-    this.wire = new Wire(address, faults, Wire.Plain::new);
+    this.wire = new TcpRelay(address, faults, TcpRelay.Plain::new);
     this.advertisedHost = advertisedHost;
     this.faults = faults;
     this.store = store;

@@ -33,7 +33,7 @@ import org.eclipse.milo.opcua.stack.core.types.structured.ReadRawModifiedDetails
 import org.eclipse.milo.opcua.stack.core.types.structured.WriteValue;
 
 /** How the server shows the PLC's tags. It is as awkward as real ones. */
-record TagAccess(Plc plc, Faults faults, Wire wire, EncodingContext encoding) {
+record TagAccess(Plc plc, Faults faults, TcpRelay wire, EncodingContext encoding) {
   /** Every other page of history is empty, and still has a continuation point. */
   private static final int HISTORY_PAGE = 25;
 

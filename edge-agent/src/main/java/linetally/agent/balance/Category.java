@@ -1,0 +1,51 @@
+package linetally.agent.balance;
+
+import com.google.common.base.Ascii;
+import linetally.agent.rules.DeliveryStatus;
+
+/** Where a recorded event stands in a balance. Each is under exactly one. */
+public enum Category {
+  CONFIRMED_BY_STORE("Confirmed by the store"),
+  CONFIRMED_BY_PERSON("Confirmed by a person"),
+  WAITING("Waiting"),
+  IN_DOUBT("In doubt"),
+  HELD("Held"),
+  FAILED("Failed"),
+  CANCELLED("Cancelled"),
+  REMEDIATED("Remediated");
+
+  private final String title;
+
+  Category(String title) {
+    this.title = title;
+  }
+
+  /** A reply that names the stored entry is the store's word too. */
+  static Category of(DeliveryStatus status) {
+    return switch (status.state()) {
+      case CONFIRMED ->
+          status.confirmedBy() == DeliveryStatus.Confirmer.PERSON
+              ? CONFIRMED_BY_PERSON
+              : CONFIRMED_BY_STORE;
+      case READY -> WAITING;
+      case SENDING, ACCEPTED, UNKNOWN -> IN_DOUBT;
+      case REVIEW -> HELD;
+      case FAILED -> FAILED;
+      case CANCELLED -> CANCELLED;
+      case REMEDIATED -> REMEDIATED;
+    };
+  }
+
+  public String title() {
+    return title;
+  }
+
+  /** Its name in JSON. */
+  public String key() {
+    return Ascii.toLowerCase(name());
+  }
+
+  public boolean open() {
+    return this == WAITING || this == IN_DOUBT || this == HELD || this == FAILED;
+  }
+}

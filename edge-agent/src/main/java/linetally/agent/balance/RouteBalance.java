@@ -1,0 +1,231 @@
+package linetally.agent.balance;
+
+import org.eclipse.milo.opcua.sdk.core.Reference;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import linetally.agent.delivery.EntryMatcher;
+import linetally.agent.delivery.Failures;
+import linetally.agent.delivery.Store;
+import linetally.agent.delivery.StoreEntry;
+import linetally.agent.delivery.StoreFault;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Fields;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.rules.LookupResult;
+import linetally.agent.rules.State;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One route's part of a balance. It asks the store on a connection of its own, and changes nothing.
+ */
+final class RouteBalance {
+  private static final int MAX_SPLITS = 5_000;
+
+  private final Ledger ledger;
+  private final String name;
+  private final Balance balance;
+  private final PeriodScope scope;
+  private final Consumer<String> progress;
+  private final Balances.@Nullable Reference reference;
+  private @Nullable Store store;
+  private long unchecked;
+  private int largestAnswer;
+  private int splits;
+  private boolean failed;
+
+  /**
+   * Prepares it.
+   *
+   * @param reference null if the route has no store, or is no longer configured
+   */
+  RouteBalance(
+      Ledger ledger,
+      String name,
+      Balances.@Nullable Reference reference,
+      Balance balance,
+      PeriodScope scope,
+      Consumer<String> progress) {
+    this.scope = scope;
+    this.ledger = ledger;
+    this.name = name;
+    this.reference = reference;
+    this.balance = balance;
+    this.progress = progress;
+  }
+
+  void run() {
+    Period period = balance.period();
+    try (Store opened = reference == null ? null : reference.open().get()) {
+      store = opened;
+      if (opened != null) {
+        opened.attach(ledger, false);
+      }
+      ledger.search().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
+      if (opened != null && opened.readsRanges() && !failed) {
+        asking(() -> neverSent(opened, period.from(), period.to()));
+      } else if (opened != null && !failed) {
+        balance.verdict().hasNoRangeQuery(name);
+      }
+    }
+    if (unchecked > 0 && !failed) {
+      balance
+          .verdict()
+          .notChecked(
+              "events of route " + name + " were not looked up",
+              "Route %s: %d events were not looked up, because %s."
+                  .formatted(
+                      name,
+                      unchecked,
+                      reference == null
+                          ? "it has no store"
+                          : "its store does not keep entries that long"),
+              false);
+    }
+    long purged = ledger.purger().between(name, period.from(), period.to());
+    if (purged > 0) {
+      balance
+          .verdict()
+          .notChecked(
+              "events of route " + name + " have been purged",
+              "Route %s: about %d events of this period have been purged, and are not in the sums."
+                  .formatted(name, purged),
+              false);
+    }
+  }
+
+  private void asking(Runnable question) {
+    try {
+      question.run();
+    } catch (CompletionException | StoreFault e) {
+      failed = true;
+      balance
+          .verdict()
+          .notChecked(
+              "the store of route " + name + " cannot be read",
+              "Route %s: the store cannot be read (%s). Try again once it can."
+                  .formatted(name, Failures.describe(e)),
+              true);
+    }
+  }
+
+  private void page(List<Delivery> near) {
+    Map<ActionId, Fields> parsed = Maps.newHashMapWithExpectedSize(near.size());
+    near.forEach(delivery -> parsed.put(delivery.event().actionId(), delivery.event().fields()));
+    parsed.values().removeIf(fields -> !scope.dates(fields) && scope.mayHold(fields).isEmpty());
+    List<Delivery> events =
+        near.stream().filter(delivery -> parsed.containsKey(delivery.event().actionId())).toList();
+    Map<ActionId, List<StoreEntry>> entries = new HashMap<>();
+    Store open = store;
+    if (open != null && !failed && !events.isEmpty()) {
+      List<ActionId> ids = events.stream().map(delivery -> delivery.event().actionId()).toList();
+      Instant since =
+          events.stream()
+              .map(delivery -> delivery.event().recordedAt())
+              .reduce(balance.period().from(), BinaryOperator.minBy(Comparator.naturalOrder()));
+      asking(() -> entries.putAll(EntryMatcher.group(ids, open.lookUp(ids, since).join())));
+    }
+    for (Delivery delivery : events) {
+      Fields fields = requireNonNull(parsed.get(delivery.event().actionId()));
+      List<StoreEntry> own = entries.get(delivery.event().actionId());
+      LookupResult result =
+          own == null
+                  || reference == null
+                  || (own.isEmpty() && mayBeForgotten(delivery, reference.retention()))
+              ? null
+              : EntryMatcher.finding(delivery.event(), own, reference.compare());
+      unchecked += result == null ? 1 : 0;
+      if (scope.dates(fields)) {
+        balance.count(delivery, fields);
+        Discrepancy.of(delivery, fields, result).ifPresent(balance::add);
+      } else if (delivery.history().status().settled()) {
+        Discrepancy.of(delivery, fields, result)
+            .filter(discrepancy -> discrepancy.kind().differs())
+            .ifPresent(balance::add);
+      } else {
+        balance.add(
+            new Discrepancy(
+                Discrepancy.Kind.OPEN,
+                delivery.event().actionId().text(),
+                name,
+                fields.source(),
+                fields.id(),
+                scope.mayHold(fields).orElseThrow()));
+      }
+    }
+    progress.accept("Checked %,d events".formatted(balance.total().recorded().events()));
+  }
+
+  private static boolean mayBeForgotten(Delivery delivery, long retention) {
+    return delivery.history().status().state() == State.CONFIRMED
+        && System.currentTimeMillis() - delivery.event().recordedAt().toEpochMilli() >= retention;
+  }
+
+  /**
+   * Lists the entries of a span that the ledger does not know. An answer that is too large, or as
+   * large as any so far and so perhaps cut short, is asked for again in halves.
+   */
+  private void neverSent(Store open, Instant from, Instant to) {
+    long span = Duration.between(from, to).toMillis();
+    if (!listUnlessCut(open, from, to, span > 1)) {
+      neverSent(open, from, from.plusMillis(span / 2));
+      neverSent(open, from.plusMillis(span / 2), to);
+    }
+  }
+
+  private boolean listUnlessCut(Store open, Instant from, Instant to, boolean divisible) {
+    progress.accept("Reading route " + name + "'s entries from " + from);
+    List<StoreEntry> answer;
+    try {
+      answer = open.between(from, to).join();
+    } catch (CompletionException e) {
+      if (divisible
+          && e.getCause() instanceof StoreFault fault
+          && fault.isTooLarge()
+          && ++splits < MAX_SPLITS) {
+        return false;
+      }
+      throw e;
+    }
+    if (divisible && answer.size() > 1 && answer.size() >= largestAnswer) {
+      largestAnswer = answer.size();
+      if (++splits > MAX_SPLITS) {
+        throw new StoreFault(
+            "its range query gives too few entries at a time, or ignores the times");
+      }
+      return false;
+    }
+    for (List<StoreEntry> some : Lists.partition(answer, 256)) {
+      Set<ActionId> known =
+          ledger.known(
+              some.stream().flatMap(entry -> ActionId.parse(entry.actionId()).stream()).toList());
+      some.stream()
+          .filter(entry -> ActionId.parse(entry.actionId()).filter(known::contains).isEmpty())
+          .forEach(
+              entry ->
+                  balance.add(
+                      new Discrepancy(
+                          Discrepancy.Kind.NEVER_SENT,
+                          Ascii.truncate(entry.actionId().strip(), 200, "..."),
+                          name,
+                          "",
+                          Ascii.truncate(Strings.nullToEmpty(entry.entryId()), 200, "..."),
+                          "The store has an entry that this ledger never sent")));
+    }
+    return true;
+  }
+}

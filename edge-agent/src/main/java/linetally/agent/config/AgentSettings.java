@@ -1,0 +1,110 @@
+package linetally.agent.config;
+
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Optional;
+import linetally.agent.balance.BalanceSettings;
+import linetally.agent.opcua.Certificates;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.settings.Tls;
+import linetally.agent.upkeep.UpkeepSettings;
+
+/**
+ * Which agent a configuration is about. Commands that only talk to the agent need no more, and so
+ * no secrets.
+ */
+public record AgentSettings(
+    String site,
+    String agent,
+    Path data,
+    InetSocketAddress listen,
+    ReviewSettings review,
+    BalanceSettings balance,
+    UpkeepSettings upkeep) {
+  public static void checkKeys(Section root) {
+    root.allow(
+        "site",
+        "agent",
+        "data",
+        "http",
+        "time-zone",
+        "disk",
+        "backup",
+        "review",
+        "balance",
+        "connections",
+        "routes",
+        "sources",
+        "receive");
+  }
+
+  public static AgentSettings read(Section root) {
+    ReviewSettings review = ReviewSettings.read(root);
+    return new AgentSettings(
+        root.get("site").name(),
+        root.get("agent").name(),
+        root.get("data").path(),
+        listen(root, 8470),
+        review,
+        BalanceSettings.read(root, review),
+        UpkeepSettings.read(root));
+  }
+
+  private static Optional<Section> http(Section root) {
+    return root.find("http")
+        .map(block -> block.section().allow("listen", "plain", "certificate-file", "key-file"));
+  }
+
+  private static Optional<Section> withTls(Section root) {
+    return http(root)
+        .filter(
+            block ->
+                block.find("certificate-file").isPresent() || block.find("key-file").isPresent());
+  }
+
+  /** The listener's TLS. It reads the key, which only the service may be able to. */
+  static Optional<Tls> listenerTls(Section root) {
+    return withTls(root).map(block -> Tls.read("the listener", block));
+  }
+
+  static InetSocketAddress listen(Section root, int port) {
+    boolean plain =
+        http(root).flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
+    if (plain && withTls(root).isPresent()) {
+      throw withTls(root).get().get("plain").wrong("does not go with a certificate. Keep one");
+    }
+    return http(root)
+        .flatMap(block -> block.find("listen"))
+        .map(listen -> address(listen, plain || withTls(root).isPresent()))
+        .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port));
+  }
+
+  /** What its MQTT client ids start with, by default. */
+  String clientId() {
+    return site + "-" + agent;
+  }
+
+  public Certificates certificates() {
+    return new Certificates(data.resolve("pki"), site, agent);
+  }
+
+  private static InetSocketAddress address(Setting listen, boolean mayLeavePc) {
+    HostAndPort given = listen.as(HostAndPort::fromString);
+    if (!given.hasPort() || given.getHost().isEmpty()) {
+      throw listen.wrong("must be an address and a port, such as 127.0.0.1:8470");
+    }
+    InetSocketAddress address = new InetSocketAddress(given.getHost(), given.getPort());
+    // A name that does not resolve may only be waiting for the network, so the listener refuses it.
+    if ((address.isUnresolved() || !address.getAddress().isLoopbackAddress()) && !mayLeavePc) {
+      throw listen.wrong(
+          "is not a loopback address, so tokens and events would cross the network unencrypted. Add"
+              + " certificate-file and key-file beside it or, if that is intended, \"plain:"
+              + " true\"");
+    }
+    return address;
+  }
+}

@@ -1,0 +1,380 @@
+package linetally.agent.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.hash.Hashing;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.Continuity;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Incident;
+import linetally.agent.ledger.SourceChange;
+import linetally.agent.ledger.SourceLedger;
+import linetally.agent.ledger.SourceState;
+import linetally.agent.record.RecordMapping;
+import linetally.agent.record.SourceRecord;
+import linetally.agent.support.Clocks;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A source's way into the ledger. A source cannot be told "no", so nothing is refused here: a
+ * conflicting or unreadable record is kept, and held.
+ *
+ * <p>A source is taken to be behind its station until it says {@link #caughtUp}. So one that is
+ * unsure and says nothing keeps every later period from balancing.
+ */
+public final class SourceContext {
+  private static final Logger LOG = LoggerFactory.getLogger(SourceContext.class);
+
+  /**
+   * How often an idle source notes how far it has read. After a kill, a gap starts this much
+   * earlier.
+   */
+  private static final long SAVE_EVERY = 30_000;
+
+  /** A source that reads within this time has no backlog. */
+  public static final long PROMPT = 10_000;
+
+  /**
+   * What became of some records. Those that were held before count as conflicts or unreadable
+   * again.
+   */
+  public record Counts(long recorded, long repeats, long conflicts, long unreadable) {
+    public static final Counts NONE = new Counts(0, 0, 0, 0);
+    static final Counts RECORDED = new Counts(1, 0, 0, 0);
+    static final Counts REPEAT = new Counts(0, 1, 0, 0);
+    static final Counts CONFLICT = new Counts(0, 0, 1, 0);
+    static final Counts UNREADABLE = new Counts(0, 0, 0, 1);
+
+    public Counts plus(Counts other) {
+      return new Counts(
+          recorded + other.recorded,
+          repeats + other.repeats,
+          conflicts + other.conflicts,
+          unreadable + other.unreadable);
+    }
+  }
+
+  /** What the ledger has under a record's id. */
+  public enum Known {
+    NOTHING,
+    THE_SAME,
+    SOMETHING_ELSE
+  }
+
+  private final SourceEvents events;
+  private final SourceLedger ledger;
+  private final Clocks clocks;
+  private final String idSettings;
+
+  /** The stored form of the running numbers, or null if the source has none. */
+  private @Nullable String numbers;
+
+  private long savedAt;
+  private volatile SourceState state;
+  private volatile @Nullable Incident fault;
+  private volatile boolean polled;
+  private volatile String waitsFor = "";
+  private volatile long awaitedUntil;
+  private long slept;
+  private long wallAhead;
+
+  /**
+   * Opens it.
+   *
+   * @param shape how the source makes ids of its records, if settings decide that
+   */
+  public SourceContext(
+      SourceEvents events, @Nullable RecordMapping mapping, SourceLedger ledger, Clocks clocks) {
+    this.events = events;
+    this.ledger = ledger;
+    this.clocks = clocks;
+    this.idSettings =
+        mapping == null
+            ? ""
+            : Hashing.murmur3_128()
+                .hashString(mapping.idSettings(), UTF_8)
+                .toString()
+                .substring(0, 12);
+    this.numbers =
+        mapping != null && mapping.hasSequence()
+            ? ledger.mark(RunningNumbers.MARK).orElse("")
+            : null;
+    this.state = ledger.state();
+    this.savedAt = clocks.monotonic();
+    this.wallAhead = clocks.wall() - savedAt;
+  }
+
+  public String name() {
+    return events.source();
+  }
+
+  public SourceState state() {
+    return state;
+  }
+
+  public Clocks clocks() {
+    return clocks;
+  }
+
+  /** The position that was committed last. There is none if the source was of another type then. */
+  public <T extends Record> Optional<T> cursor(Class<T> type) {
+    try {
+      String json = state.cursor();
+      return json == null ? Optional.empty() : Optional.of(Json.MAPPER.readValue(json, type));
+    } catch (JsonProcessingException e) {
+      return Optional.empty();
+    }
+  }
+
+  public Known known(SourceRecord record) {
+    return switch (ledger.preview(List.of(events.make(record, now()).newEvent())).get(0)) {
+      case REPEAT -> Known.THE_SAME;
+      case CONFLICT -> Known.SOMETHING_ELSE;
+      case RECORDED, CORRECTS_UNKNOWN -> Known.NOTHING;
+    };
+  }
+
+  /** Which of the records were read before from that origin. */
+  public Predicate<SourceRecord> stoodIn(List<SourceRecord> items, long origin) {
+    BatchFingerprints fingerprints = new BatchFingerprints(ledger, name(), items);
+    return record -> fingerprints.stoodIn(record, origin);
+  }
+
+  private Instant now() {
+    return Instant.ofEpochMilli(clocks.wall());
+  }
+
+  /** Returns once the batch is on disk. Only then may the source acknowledge it. */
+  public synchronized Counts commit(SourceBatch batch) {
+    while (true) {
+      SourceCommit commit =
+          new SourceCommit(
+              ledger,
+              events,
+              state,
+              numbers == null ? null : RunningNumbers.read(numbers),
+              idSettings,
+              batch,
+              now());
+      if (write(commit.change())) {
+        return commit.counts;
+      }
+    }
+  }
+
+  private boolean write(SourceChange change) {
+    if (!ledger.commit(change)) {
+      return false;
+    }
+    List<Incident> open = change.state().incidents();
+    open.stream()
+        .filter(incident -> !state.incidents().contains(incident))
+        .forEach(incident -> LOG.warn("Incident {} began. {}", incident.id(), incident.message()));
+    state.incidents().stream()
+        .filter(incident -> !open.contains(incident))
+        .forEach(incident -> LOG.info("Incident {} is over.", incident.id()));
+    change.gaps().stream()
+        .filter(gap -> gap.cause() == null)
+        .forEach(gap -> LOG.warn("Source {} has a gap. {}", name(), gap.detail()));
+    state = change.state();
+    numbers = change.marks().getOrDefault(RunningNumbers.MARK, numbers);
+    savedAt = clocks.monotonic();
+    return true;
+  }
+
+  /** The time up to which the source has read everything, or 0 if it has never caught up. */
+  public long readUntil() {
+    return state.continuity().readUntil();
+  }
+
+  /** A gap from when the source last knew until now. */
+  public Gap gap(String detail) {
+    return Gap.of(readUntil(), clocks.wall(), detail);
+  }
+
+  /** Says that whatever the station made before this time is recorded, or inside a gap. */
+  public void caughtUp(long time) {
+    caughtUp(time, "");
+  }
+
+  /**
+   * The same for a source that knows of something later, which it cannot take yet.
+   *
+   * @param reason what it waits for
+   */
+  public synchronized void caughtUp(long time, String reason) {
+    waitsFor = reason;
+    if (numbers != null) {
+      RunningNumbers running = RunningNumbers.read(numbers);
+      List<Gap> gaps = running.caughtUp(time, clocks.wall());
+      if (!running.write().equals(numbers)) {
+        write(
+            new SourceChange(
+                state,
+                List.of(),
+                gaps,
+                Map.of(RunningNumbers.MARK, running.write()),
+                Map.of(),
+                null));
+      }
+      if (running.waits()) {
+        waitsFor = "the next sequence numbers, which will show whether any is missing";
+        return;
+      }
+    }
+    Continuity before = state.continuity();
+    if (time == 0 || (time == before.readUntil() && !reason.isEmpty())) {
+      return;
+    }
+    SourceIncidents incidents = new SourceIncidents(name(), state, clocks.wall());
+    if (before.hadOtherIds(idSettings)) {
+      incidents.raise(
+          Incident.Kind.IDS_CHANGED,
+          "its id, time or time zone has changed. This ledger records nothing twice, but a new"
+              + " ledger would give the earlier records other ids. Remove the files and retained"
+              + " messages that were read before the change.");
+    }
+    boolean late = before.backlog() && Math.abs(clocks.wall() - before.readUntil()) > PROMPT;
+
+    Continuity after =
+        new Continuity(before.since() == 0 ? time : before.since(), time, false, false, idSettings);
+    SourceState next =
+        new SourceState(
+            state.cursor(),
+            state.recorded(),
+            state.held(),
+            List.copyOf(incidents.open),
+            incidents.count,
+            after);
+    if (late
+        || time < before.readUntil()
+        || before.since() == 0
+        || before.restored()
+        || !before.idSettings().equals(idSettings)
+        || clocks.monotonic() - savedAt >= SAVE_EVERY) {
+      write(
+          new SourceChange(
+              next,
+              List.of(),
+              List.of(),
+              Map.of(),
+              Map.of(),
+              late
+                  ? new Backlog(
+                      before.readUntil() > clocks.wall() ? 0 : before.readUntil(), clocks.wall())
+                  : null));
+    } else {
+      state = next;
+    }
+  }
+
+  /** What keeps the source from catching up, in words that follow "it waits for", or nothing. */
+  public String waitsFor() {
+    return waitsFor;
+  }
+
+  /** Says that someone waits for the source to have read up to a time. */
+  public void await(long time) {
+    awaitedUntil = time;
+  }
+
+  public boolean isAwaited() {
+    return readUntil() < awaitedUntil && clocks.wall() - awaitedUntil < PROMPT;
+  }
+
+  /**
+   * The monotonic clock, with the time in which the PC slept. That looks like a step of the wall
+   * clock, so such a step counts too. It is for the source's own thread.
+   */
+  public long elapsed() {
+    long now = clocks.monotonic();
+    long ahead = clocks.wall() - now;
+    slept += ahead - wallAhead > 1_000 ? ahead - wallAhead : 0;
+    wallAhead = ahead;
+    return now + slept;
+  }
+
+  /** Notes how far the source has read, before an orderly stop. */
+  public synchronized void save() {
+    write(SourceChange.of(state, List.of()));
+  }
+
+  /** Closes the incidents that the ledger keeps. Their cases stay. */
+  public synchronized void clear() {
+    write(
+        SourceChange.of(
+            new SourceState(
+                state.cursor(),
+                state.recorded(),
+                state.held(),
+                List.of(),
+                state.incidentCount(),
+                state.continuity()),
+            List.of()));
+  }
+
+  /** Says why the source cannot be read or, with null, that it can. */
+  void setFault(@Nullable String cause) {
+    Incident before = fault;
+    polled = true;
+    if (cause == null && before == null) {
+      return;
+    }
+    String id = SourceIncidents.idOf(name(), Incident.Kind.SOURCE_FAILS);
+    fault =
+        cause == null
+            ? null
+            : new Incident(
+                id,
+                Incident.Kind.SOURCE_FAILS,
+                "Source " + name() + ": " + cause,
+                before == null ? clocks.wall() : before.since());
+    if (before == null) {
+      LOG.warn("Incident {} began. Source {}: {}", id, name(), cause);
+    } else if (cause == null) {
+      LOG.info("Incident {} is over.", id);
+    }
+  }
+
+  /** Whether the disk is above its reserve. While it is not, the source is not read. */
+  public boolean hasRoom() {
+    return ledger.hasRoom();
+  }
+
+  public boolean isBlocked() {
+    return fault != null || !hasRoom();
+  }
+
+  public String condition() {
+    return isBlocked() ? "blocked" : polled ? "running" : "connecting";
+  }
+
+  public List<Incident> incidents() {
+    return Stream.concat(Stream.ofNullable(fault), state.incidents().stream()).toList();
+  }
+
+  public Optional<String> mark(String name) {
+    return ledger.mark(name);
+  }
+
+  /** Gives the visitor each mark that the source has set. */
+  public void eachMark(BiConsumer<String, String> visitor) {
+    ledger.eachMark(
+        (name, mark) -> {
+          if (!name.startsWith("/")) {
+            visitor.accept(name, mark);
+          }
+        });
+  }
+}

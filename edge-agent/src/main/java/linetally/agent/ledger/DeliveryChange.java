@@ -1,0 +1,18 @@
+package linetally.agent.ledger;
+
+import java.util.List;
+import linetally.agent.rules.HistoryEntry;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one commit does to one event.
+ *
+ * @param notes what is added to its history
+ * @param before its listing as the ledger has it
+ * @param after its listing from now on
+ */
+public record DeliveryChange(
+    long position,
+    List<HistoryEntry> entries,
+    @Nullable OpenDeliveryRow before,
+    @Nullable OpenDeliveryRow after) {}

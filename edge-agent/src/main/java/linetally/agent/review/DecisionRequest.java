@@ -1,0 +1,73 @@
+package linetally.agent.review;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
+import java.text.Normalizer;
+import linetally.agent.event.Json;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.Words;
+
+/**
+ * A decision as it was given. Nothing in it has been checked, and an empty text is an absent one.
+ *
+ * @param claimed whether the name was only typed
+ */
+public record DecisionRequest(
+    String actionId,
+    String evidence,
+    String decision,
+    String by,
+    boolean claimed,
+    HistoryEvent.Decided.Channel channel,
+    String note,
+    String entryId) {
+  public static final int MAX_NOTE = 1_000;
+  public static final int MAX_NAME = 200;
+
+  /** Spreadsheets and mail leave spaces of several kinds around a value. */
+  private static final CharMatcher PADDING =
+      CharMatcher.whitespace().or(CharMatcher.anyOf("\u200B\uFEFF"));
+
+  /** A text past its limit is kept just long enough to be refused. */
+  public DecisionRequest {
+    actionId = tidy(actionId, MAX_NAME);
+    evidence = tidy(evidence, MAX_NAME);
+    decision =
+        CharMatcher.anyOf(".!")
+            .trimTrailingFrom(Normalizer.normalize(tidy(decision, MAX_NAME), Normalizer.Form.NFKC));
+    by = tidy(by, MAX_NAME);
+    note = tidy(note, MAX_NOTE).replace("\r\n", "\n");
+    entryId = tidy(entryId, MAX_NAME);
+  }
+
+  private static String tidy(String text, int limit) {
+    String trimmed = PADDING.trimFrom(text);
+    return trimmed.length() > limit ? "?".repeat(limit + 1) : trimmed;
+  }
+
+  public ObjectNode json() {
+    return Json.object()
+        .put("action_id", actionId)
+        .put("evidence", evidence)
+        .put("decision", decision)
+        .put("by", by)
+        .put("claimed", claimed)
+        .put("way", Words.of(channel))
+        .put("note", note)
+        .put("entry_id", entryId);
+  }
+
+  public static DecisionRequest of(JsonNode json) {
+    return new DecisionRequest(
+        json.path("action_id").asText(),
+        json.path("evidence").asText(),
+        json.path("decision").asText(),
+        json.path("by").asText(),
+        json.path("claimed").asBoolean(true),
+        Words.parse(HistoryEvent.Decided.Channel.class, json.path("way").asText())
+            .orElse(HistoryEvent.Decided.Channel.COMMAND),
+        json.path("note").asText(),
+        json.path("entry_id").asText());
+  }
+}

@@ -1,0 +1,40 @@
+package linetally.agent.review;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import linetally.agent.event.Json;
+import linetally.agent.rules.Words;
+
+/** What became of a request. The detail starts with the agent's own words. */
+public record DecisionResult(Result result, String detail) {
+  /** The kinds of answer. */
+  public enum Result {
+    APPLIED,
+    ALREADY_APPLIED,
+    /** The evidence has changed since the person saw it. */
+    STALE,
+    WRONG,
+    OTHER_AGENT,
+    /** A row of a file in which nobody has filled in a decision. */
+    UNDECIDED;
+
+    /** Whether somebody must look at the case again. */
+    public boolean needsAttention() {
+      return this == STALE || this == WRONG;
+    }
+  }
+
+  public static DecisionResult wrong(String detail) {
+    return new DecisionResult(Result.WRONG, detail);
+  }
+
+  public ObjectNode json() {
+    return Json.object().put("result", Words.of(result)).put("detail", detail);
+  }
+
+  public static DecisionResult of(JsonNode json) {
+    return new DecisionResult(
+        Words.parse(Result.class, json.path("result").asText()).orElseThrow(),
+        json.path("detail").asText());
+  }
+}

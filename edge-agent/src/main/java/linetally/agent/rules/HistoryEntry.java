@@ -1,0 +1,6 @@
+package linetally.agent.rules;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+/** A line of an event's history. */
+public record HistoryEntry(RouteTime at, @JsonProperty("fact") HistoryEvent event) {}

@@ -1,0 +1,22 @@
+package linetally.agent.settings;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The far end of a connection. */
+public interface ConnectionSettings {
+  /**
+   * Connects and logs in, within a deadline, and writes nothing.
+   *
+   * @return its clock, if it tells
+   * @throws IOException with a sentence that says what to check
+   */
+  Optional<Instant> reach() throws IOException;
+
+  /** The certificates that the connection depends on, as far as this PC holds them. */
+  default List<Expiry> expiries() throws IOException {
+    return List.of();
+  }
+}

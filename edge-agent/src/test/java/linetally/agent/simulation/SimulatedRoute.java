@@ -1,0 +1,222 @@
+package linetally.agent.simulation;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import linetally.agent.Events;
+import linetally.agent.delivery.PendingDecision;
+import linetally.agent.delivery.Route;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.Incident;
+import linetally.agent.review.EvidenceToken;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.State;
+
+/** The real route loop between a simulated ledger, path, store and clock. */
+final class SimulatedRoute {
+  private static final Map<Integer, Event> PARTS = new ConcurrentHashMap<>();
+
+  /** The agent's process dies here. */
+  static final class Crash extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Crash() {
+      super(null, null, false, false);
+    }
+  }
+
+  /** Where a crash can hit. */
+  enum Point {
+    BEFORE_COMMIT,
+    AFTER_COMMIT,
+    BEFORE_WRITE,
+    AFTER_WRITE
+  }
+
+  final SimulatedTime time = new SimulatedTime();
+  final Set<String> reached = new HashSet<>();
+  final SplittableRandom random;
+  final Policy policy;
+  final SimulatedStore store;
+  final SimulatedTarget target;
+  final List<Event> made = new ArrayList<>();
+  private final Invariants invariants;
+  MemoryLedger ledger = new MemoryLedger();
+  RouteLoop loop;
+
+  Predicate<Point> crashes = point -> false;
+  Function<Event, Reason> holds = event -> null;
+  Runnable onCrash = this::start;
+  long slowestCommit = 3;
+  long memory = 12_000_000;
+
+  SimulatedRoute(long seed, Policy policy, PlantBehaviour plant) {
+    this.random = new SplittableRandom(seed);
+    this.policy = policy;
+    this.store = new SimulatedStore(time, plant, random);
+    this.target = new SimulatedTarget(time, policy, plant, store, random);
+    this.invariants = new Invariants(policy, store, reached);
+    target.beforeSend =
+        event -> {
+          mayCrash(Point.BEFORE_WRITE);
+          invariants.atSend(ledger, event);
+        };
+    target.afterSend = event -> mayCrash(Point.AFTER_WRITE);
+    target.withoutEffect = event -> ledger.effectiveSends.merge(event.actionId(), -1, Integer::sum);
+  }
+
+  SimulatedRoute(Policy policy) {
+    this(1, policy, PlantBehaviour.of(policy));
+    start();
+  }
+
+  static Event part(int number) {
+    return PARTS.computeIfAbsent(number, unused -> Events.part(number).event());
+  }
+
+  void start() {
+    time.monotonicOffset = random.nextLong(-1_000_000_000, 1_000_000_000);
+    ledger.beforeCommit =
+        () -> {
+          mayCrash(Point.BEFORE_COMMIT);
+          time.pass(random.nextLong(random.nextInt(20) == 0 ? slowestCommit : 2));
+        };
+    ledger.afterCommit =
+        changes -> {
+          invariants.atCommit(ledger, changes);
+          mayCrash(Point.AFTER_COMMIT);
+        };
+    loop = new RouteLoop(route(), ledger, memory, time, random.split(), () -> {});
+  }
+
+  Route route() {
+    return new Route(
+        "parts", target, policy.hasStore() ? store : null, List.of("quantity"), policy);
+  }
+
+  void kill() {
+    loop = null;
+    target.agentDied();
+  }
+
+  /** Puts another ledger in place, while the agent is down. */
+  void replaceLedger(MemoryLedger other) {
+    ledger = other;
+    invariants.ledgerReplaced(other);
+  }
+
+  private void mayCrash(Point point) {
+    if (crashes.test(point)) {
+      reached.add("crash " + point);
+      throw new Crash();
+    }
+  }
+
+  void offer(Event event) {
+    Reason reason = holds.apply(event);
+    if (reason == null) {
+      ledger.record(event);
+    } else {
+      ledger.hold(event, reason);
+    }
+  }
+
+  /** Records new parts, and returns the last. */
+  Event make(int count) {
+    for (int i = 0; i < count; i++) {
+      made.add(part(made.size()));
+      offer(made.get(made.size() - 1));
+    }
+    return made.get(made.size() - 1);
+  }
+
+  void run(Duration duration) {
+    run(duration.toMillis(), Math.max(policy.syncDelay() / 10, duration.toMillis() / 20_000));
+  }
+
+  /**
+   * Lets time pass.
+   *
+   * @param tick the longest that the loop waits between steps when nothing wakes it
+   */
+  void run(long duration, long tick) {
+    int withoutPause = 0;
+    for (long end = time.now() + duration; time.now() < end; ) {
+      long pause = tick;
+      try {
+        long wanted = loop == null ? tick : loop.step();
+        pause = wanted < 50 ? wanted : tick;
+      } catch (Crash e) {
+        kill();
+        onCrash.run();
+      }
+      withoutPause = pause == 0 ? withoutPause + 1 : 0;
+      Invariants.require(withoutPause < 5_000, "the loop comes to rest", time.now());
+      time.pass(Math.min(Math.min(pause, time.untilNext()), Math.max(0, end - time.now())));
+    }
+  }
+
+  /** A decision on the case as it stands now, to be given later. */
+  PendingDecision decision(Event event, Decision decision) {
+    Delivery delivery = ledger.events.get(ledger.indexes.get(event.actionId()));
+    EvidenceToken seen = EvidenceToken.of("pc1", event.actionId(), delivery.history());
+    return new PendingDecision(
+        delivery.position(),
+        new HistoryEvent.Decided(
+            decision,
+            "reviewer",
+            false,
+            HistoryEvent.Decided.Channel.API,
+            "why",
+            null,
+            seen.digest()),
+        history ->
+            history.status().reason() != null
+                && EvidenceToken.of("pc1", event.actionId(), history).equals(seen));
+  }
+
+  /** Decides the case as it stands now, and returns whether that was applied. */
+  boolean decide(Event event, Decision decision) {
+    CompletableFuture<Boolean> applied = loop.decide(List.of(decision(event, decision))).get(0);
+    run(5_000, 50);
+    return applied.getNow(false);
+  }
+
+  long count(State state) {
+    return ledger.checkpoint().tally(ledger.recorded()).get(state);
+  }
+
+  History history(Event event) {
+    return ledger.history(event.actionId());
+  }
+
+  List<Reason> cases() {
+    return ledger.events.stream()
+        .map(delivery -> delivery.history().status().reason())
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  List<Incident.Kind> incidents() {
+    return ledger.checkpoint().incidents().stream().map(Incident::kind).toList();
+  }
+
+  long countedTwice() {
+    return made.stream().filter(event -> store.counted(event.actionId()) > 1).count();
+  }
+}

@@ -1,0 +1,265 @@
+package linetally.agent.simulation;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import linetally.agent.delivery.ConnectionState;
+import linetally.agent.delivery.Target;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.SendResult;
+
+/**
+ * The simulated way from the agent to the store: connections, a target, and what lies behind it.
+ */
+final class SimulatedTarget implements Target {
+  static final long SEND_TIMEOUT = 1_500;
+
+  private final SimulatedTime time;
+  private final Policy policy;
+  private final PlantBehaviour plant;
+  private final SimulatedStore store;
+  private final SplittableRandom random;
+  private Connection newest;
+  private ConnectionState state = new ConnectionState.Connecting();
+  private boolean connecting;
+  private boolean down;
+  private long lastStored;
+  private int lives;
+
+  /** By life of the agent: what the lives before it wrote lands by this time, or never. */
+  private final NavigableMap<Integer, Long> fences = new TreeMap<>();
+
+  Function<Event, WriteFault> faults = event -> WriteFault.NONE;
+  Consumer<Event> beforeSend = event -> {};
+  Consumer<Event> afterSend = event -> {};
+  Consumer<Event> withoutEffect = event -> {};
+  String destination = "topic";
+  long lag = 1;
+  long stalledUntil;
+  long sends;
+
+  SimulatedTarget(
+      SimulatedTime time,
+      Policy policy,
+      PlantBehaviour plant,
+      SimulatedStore store,
+      SplittableRandom random) {
+    this.time = time;
+    this.policy = policy;
+    this.plant = plant;
+    this.store = store;
+    this.random = random;
+  }
+
+  @Override
+  public String destination() {
+    return destination;
+  }
+
+  @Override
+  public boolean takeover() {
+    return policy.takeover();
+  }
+
+  @Override
+  public boolean namesEntry() {
+    return plant.namesEntry();
+  }
+
+  @Override
+  public String address(Fields event) {
+    return event.type();
+  }
+
+  @Override
+  public ConnectionState state() {
+    if (!(state instanceof ConnectionState.Up)
+        && !connecting
+        && !(down && state instanceof ConnectionState.Down)) {
+      connecting = true;
+      time.after(
+          1 + random.nextLong(30),
+          () -> {
+            connecting = false;
+            if (down) {
+              state = new ConnectionState.Down("the link is down.");
+            } else {
+              newest = new Connection();
+              state = newest;
+            }
+          });
+    }
+    return state;
+  }
+
+  void setDown(boolean down) {
+    this.down = down;
+    if (down) {
+      breakConnection();
+    }
+  }
+
+  void breakConnection() {
+    if (newest != null) {
+      newest.end();
+    }
+  }
+
+  /** The agent has died. What it had sent is still on its way. */
+  void agentDied() {
+    breakConnection();
+    lives++;
+  }
+
+  /** What every earlier life has sent lands within this time or never. */
+  void drainWithin(long millis) {
+    fences.putIfAbsent(lives, time.now() + millis);
+  }
+
+  @Override
+  public void close() {}
+
+  private final class Connection implements ConnectionState.Up {
+    private final List<Write> open = new ArrayList<>();
+    private boolean ended;
+    private long lastArrival;
+
+    @Override
+    public List<CompletableFuture<SendResult>> send(List<Event> events) {
+      List<CompletableFuture<SendResult>> outcomes = new ArrayList<>();
+      for (Event event : events) {
+        beforeSend.accept(event);
+        Write write = new Write(this, event, ended ? WriteFault.NOT_SENT : faults.apply(event));
+        outcomes.add(write.outcome);
+        if (write.fault == WriteFault.NOT_SENT) {
+          write.end(SendResult.notSent("the connection was lost"));
+          end();
+        } else {
+          sends++;
+          open.add(write);
+          long transit =
+              write.fault == WriteFault.OLD_CONNECTION_DELIVERS
+                  ? SEND_TIMEOUT + random.nextLong(8 * policy.syncDelay())
+                  : random.nextLong(4);
+          lastArrival = Math.max(lastArrival, time.now() + transit);
+          time.after(lastArrival - time.now(), write::arrive);
+        }
+        afterSend.accept(event);
+      }
+      time.after(
+          SEND_TIMEOUT,
+          () -> {
+            if (!outcomes.stream().allMatch(CompletableFuture::isDone)) {
+              end();
+            }
+          });
+      return outcomes;
+    }
+
+    void end() {
+      ended = true;
+      List.copyOf(open).forEach(write -> write.end(SendResult.unknown("no answer")));
+      if (state == this) {
+        state = new ConnectionState.Connecting();
+      }
+    }
+  }
+
+  private final class Write {
+    final Connection connection;
+    final Event event;
+    final WriteFault fault;
+    final long sentAt = time.now();
+    final int life = lives;
+    final CompletableFuture<SendResult> outcome = new CompletableFuture<>();
+    long endedAt = Long.MAX_VALUE / 2;
+
+    Write(Connection connection, Event event, WriteFault fault) {
+      this.connection = connection;
+      this.event = event;
+      this.fault = fault;
+    }
+
+    void end(SendResult result) {
+      if (outcome.complete(result)) {
+        endedAt = time.now();
+        connection.open.remove(this);
+        if (!result.kind().mayHaveActed()) {
+          withoutEffect.accept(event);
+        }
+      }
+    }
+
+    void arrive() {
+      if (policy.takeover() && connection != newest) {
+        return;
+      }
+      switch (fault) {
+        case REQUEST_LOST -> {}
+        case BREAKS_CONNECTION -> connection.end();
+        case REFUSED -> reply(SendResult.routeRejected("not authorised"));
+        case REJECTED -> reply(SendResult.eventRejected("out of range"));
+        case DROPPED -> reply(SendResult.accepted("acknowledged"));
+        default -> take();
+      }
+    }
+
+    private void take() {
+      if (plant.namesEntry()) {
+        if (mayLand()) {
+          reply(
+              new SendResult(
+                  SendResult.Kind.ACCEPTED,
+                  "stored",
+                  Long.toString(store.store(event.actionId(), 1))));
+        }
+        return;
+      }
+      reply(SendResult.accepted("acknowledged"));
+      long at =
+          Math.max(
+              stalledUntil,
+              time.now()
+                  + lag
+                  + random.nextLong(fault == WriteFault.SLOW ? 8 * policy.syncDelay() : 20));
+      if (plant.ordered()) {
+        at = Math.max(at, lastStored);
+        lastStored = at;
+      }
+      time.after(at - time.now(), this::land);
+    }
+
+    private void land() {
+      if (mayLand()) {
+        store.store(event.actionId(), fault == WriteFault.STORED_WRONG ? 2 : 1);
+        if (fault == WriteFault.DELIVERED_TWICE) {
+          time.after(
+              random.nextLong(5 * policy.syncDelay()), () -> store.store(event.actionId(), 1));
+        }
+      }
+    }
+
+    private boolean mayLand() {
+      boolean pastBound = plant.bounded() && time.now() > endedAt + policy.syncDelay();
+      // An expiring memory is of use only if a write takes less than half of it to arrive.
+      boolean pastMemory =
+          plant.remembers() > 0 && time.now() - sentAt >= plant.remembers() / 2 - SEND_TIMEOUT;
+      Map.Entry<Integer, Long> fence = fences.higherEntry(life);
+      return !pastBound && !pastMemory && (fence == null || time.now() <= fence.getValue());
+    }
+
+    private void reply(SendResult result) {
+      if (fault != WriteFault.REPLY_LOST) {
+        time.after(random.nextLong(4), () -> end(result));
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package linetally.agent.stations;
+
+/** What can go wrong in a seed. A station ignores what cannot happen to its kind. */
+enum StationFault {
+  ORDERLY_RESTART,
+  KILL,
+  /** Just before or after a commit. */
+  CRASH,
+  LEDGER_RESTORED,
+  PC_REBUILT,
+  PC_CLOCK_STEPS,
+  /** Also a share that is not mounted. */
+  LINK_DOWN,
+  /**
+   * A cold start, a counter's reset, a broker that loses its sessions, or a file that is started
+   * anew.
+   */
+  RESET,
+  OLD_PERSISTENT_DATA,
+  FALSE_ZERO,
+  STATION_CLOCK_STICKS,
+  STATION_CLOCK_STEPS,
+  SETTINGS_CHANGE,
+  /** More parts at once than a poll or a queue takes. */
+  BURST,
+  /** A device repeats a message, or a person copies a file. */
+  REPEAT,
+  SPREADSHEET_COPY,
+  ROTATION,
+  FILE_REMOVED
+}

@@ -1,0 +1,139 @@
+package linetally.agent.stations;
+
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.balance.Discrepancy;
+import linetally.agent.balance.Period;
+import linetally.agent.balance.PeriodScope;
+import linetally.agent.balance.Verdict;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.Gap;
+
+/** Holds the store, the cases, the gaps and the verdict against what the station has made. */
+record StationInvariants(
+    Station station, DeliveryModel delivery, MemorySourceLedger ledger, List<Gap> gaps, long now) {
+  private static final long PERIOD = 60_000;
+
+  private static void check(boolean holds, String invariant, Object detail) {
+    if (!holds) {
+      throw new AssertionError(invariant + ": " + detail);
+    }
+  }
+
+  private BitSet stored() {
+    BitSet stored = new BitSet();
+    for (DeliveryModel.Content entry : delivery.store.values()) {
+      for (int part : entry.parts()) {
+        check(part >= 0 || entry.excused(), "no part is invented", entry.event().content());
+        if (part >= 0) {
+          check(!stored.get(part), "no part is stored twice", part);
+          stored.set(part);
+        }
+      }
+    }
+    return stored;
+  }
+
+  private BitSet open() {
+    BitSet open = new BitSet();
+    delivery.recorded.forEach(
+        (actionId, content) -> {
+          if (delivery.isOpen(actionId)) {
+            content.parts().stream().filter(part -> part >= 0).forEach(open::set);
+          }
+        });
+    return open;
+  }
+
+  /** For the end, when the source has had time to catch up. */
+  void checkEveryPart() {
+    BitSet counted = stored();
+    counted.or(open());
+    for (int part = counted.nextClearBit(station.beyondKnowing);
+        part < station.made.size();
+        part = counted.nextClearBit(part + 1)) {
+      long time = station.made.get(part);
+      // A time from before the clock was set back is in no period that is over.
+      check(
+          gaps.stream().anyMatch(gap -> time > now || gap.overlaps(time, time + 1)),
+          "each missing part is a case or inside a gap",
+          part);
+    }
+    check(
+        delivery.store.values().stream().noneMatch(entry -> entry.parts().contains(-1))
+            || !delivery.cases.isEmpty()
+            || !gaps.isEmpty()
+            || station.beyondKnowing > 0,
+        "a cut row that was counted does not stay unnoticed",
+        station);
+  }
+
+  /**
+   * Draws the verdict of each minute that is over and has parts, and returns how many did not
+   * balance.
+   */
+  long checkVerdicts(SourceContext context) {
+    BitSet stored = stored();
+    BitSet open = open();
+    Map<Long, Boolean> balanced = new HashMap<>();
+    for (int part = 0; part < station.made.size(); part++) {
+      long time = station.made.get(part);
+      long from = time / PERIOD * PERIOD;
+      if (from < now - PERIOD - 5_000
+          && balanced.computeIfAbsent(
+              from, start -> verdict(context, start).result() == Verdict.Result.BALANCED)) {
+        // An open part belongs to the period of its own time or, with none, to that in which it was
+        // read.
+        boolean otherPeriod =
+            open.get(part)
+                && (time >= from + PERIOD - SourceContext.PROMPT
+                    || isRightlyDatedElsewhere(part, from)
+                    || time < context.state().continuity().since());
+        check(
+            stored.get(part) || otherPeriod || part < station.beyondKnowing,
+            "Balanced means that the store has what was made",
+            part);
+      }
+    }
+    return balanced.values().stream().filter(yes -> !yes).count();
+  }
+
+  /** As when its row left the writer late, or the PC's clock is the wrong one. */
+  private boolean isRightlyDatedElsewhere(int part, long from) {
+    return delivery.recorded.values().stream()
+        .filter(content -> content.parts().contains(part) && content.event().content().has("time"))
+        .mapToLong(content -> content.event().time().toEpochMilli())
+        .anyMatch(
+            time ->
+                time / PERIOD != from / PERIOD
+                    && time >= SimulatedClock.START
+                    && time < SimulatedClock.START + 2 * StationRun.LENGTH);
+  }
+
+  private Verdict verdict(SourceContext context, long from) {
+    long to = from + PERIOD;
+    Verdict verdict = new Verdict(ZoneOffset.UTC);
+    verdict.source(context, from, to);
+    Map<String, Backlog> backlogs = new HashMap<>();
+    ledger.backlogs.stream()
+        .filter(backlog -> backlog.start() < to && backlog.end() >= to)
+        .forEach(backlog -> backlogs.put(context.name(), backlog));
+    PeriodScope scope =
+        new PeriodScope(
+            new Period(Instant.ofEpochMilli(from), Instant.ofEpochMilli(to), null), backlogs);
+    delivery.recorded.forEach(
+        (actionId, content) -> {
+          if (delivery.isOpen(actionId)
+              && (scope.dates(content.event()) || scope.mayHold(content.event()).isPresent())) {
+            verdict.count(1, 1);
+          }
+        });
+    verdict.add(Discrepancy.Kind.GAP, gaps.stream().filter(gap -> gap.overlaps(from, to)).count());
+    return verdict;
+  }
+}
