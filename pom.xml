@@ -112,6 +112,19 @@
       <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Tests read and write workbooks with another library than the agent does. -->
+    <dependency>
+      <groupId>org.apache.poi</groupId>
+      <artifactId>poi-ooxml</artifactId>
+      <version>6.0.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-to-slf4j</artifactId>
+      <version>2.26.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

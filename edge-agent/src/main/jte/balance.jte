@@ -1,10 +1,10 @@
 @import java.util.List
 @import linetally.agent.balance.Balance
 @import linetally.agent.balance.Discrepancy
-@import linetally.agent.console.Formats
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
-@import linetally.agent.rules.Words
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
+@import linetally.agent.support.Words
 @param PageContext context
 @param Balance balance
 @param List<Discrepancy> discrepancies

@@ -1,8 +1,8 @@
 @import java.util.List
-@import linetally.agent.console.Formats
-@import linetally.agent.console.Links
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.Links
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
 @import linetally.agent.ledger.CaseGroup
 @import linetally.agent.review.Case
 @param PageContext context

@@ -1,4 +1,4 @@
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @param String progress
 @template.parts.page(context = context, title = "Balance", section = "balance", refresh = 1, content = @`

@@ -1,13 +1,13 @@
 @import java.util.List
 @import java.util.Optional
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
 @import linetally.agent.event.ActionId
 @import linetally.agent.ledger.Delivery
 @import linetally.agent.review.Case
 @import linetally.agent.review.Timeline
 @import linetally.agent.rules.DeliveryStatus
-@import linetally.agent.rules.Words
+@import linetally.agent.support.Words
 @param PageContext context
 @param Delivery delivery
 @param Optional<Case> held

@@ -1,5 +1,5 @@
-@import linetally.agent.console.Formats
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @template.parts.page(context = context, title = "Files", section = "files", content = @`
   <h1>Review files</h1>

@@ -1,4 +1,4 @@
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @param String text
 @template.parts.page(context = context, title = "Note", content = @`

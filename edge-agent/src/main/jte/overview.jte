@@ -1,11 +1,11 @@
-@import linetally.agent.console.Formats
-@import linetally.agent.console.Overview
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.Overview
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
 @import linetally.agent.delivery.RouteCondition
 @import linetally.agent.ledger.Disk
 @import linetally.agent.rules.State
-@import linetally.agent.rules.Words
+@import linetally.agent.support.Words
 @param PageContext context
 @param Overview page
 !{long cases = context.cases(); long recorded = page.count(State.values()); var answer = page.answer(); int incidents = page.incidents().size();}

@@ -1,6 +1,6 @@
 @import java.util.List
 @import linetally.agent.balance.Period
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @param List<Period> shifts
 @param String quantity

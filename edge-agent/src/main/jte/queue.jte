@@ -1,13 +1,13 @@
 @import java.util.List
 @import java.util.Map
-@import linetally.agent.console.Formats
-@import linetally.agent.console.Links
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.Links
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
 @import linetally.agent.ledger.CaseGroup
-@import linetally.agent.ledger.Incident
+@import linetally.agent.incident.Incident
 @import linetally.agent.rules.Reason
-@import linetally.agent.rules.Words
+@import linetally.agent.support.Words
 @param PageContext context
 @param List<Map.Entry<String, Map<CaseGroup, Long>>> sections
 @param int more

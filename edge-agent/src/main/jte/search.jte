@@ -1,6 +1,6 @@
 @import java.util.List
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
 @import linetally.agent.ledger.Delivery
 @param PageContext context
 @param String text

@@ -1,4 +1,4 @@
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @template.parts.page(context = context, title = "Sign in", content = @`
   <form class="card sign-in" method="post">

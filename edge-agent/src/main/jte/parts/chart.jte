@@ -1,4 +1,4 @@
-@import linetally.agent.console.Chart
+@import linetally.agent.web.console.Chart
 @param Chart chart
 @param String title
 @param String summary

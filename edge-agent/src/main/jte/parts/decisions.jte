@@ -1,15 +1,15 @@
-@import linetally.agent.console.PageContext
-@import linetally.agent.console.Wording
-@import linetally.agent.review.Case
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.web.console.Wording
+@import linetally.agent.rules.DecisionRules
 @import linetally.agent.rules.Reason
-@import linetally.agent.rules.Words
+@import linetally.agent.support.Words
 @param PageContext context
 @param Reason reason
 @param String button
 <input type="hidden" name="csrf" value="${context.csrf()}">
 <fieldset class="choices">
   <legend>Your decision</legend>
-  @for(var decision : Case.decisions(reason))
+  @for(var decision : DecisionRules.safeFor(reason))
     <label class="choice">
       <input type="radio" name="decision" value="${Words.of(decision)}" required>
       <span><strong>${Wording.title(decision)}: ${Wording.claim(decision, reason)}</strong>${Wording.consequence(decision, reason)}</span>

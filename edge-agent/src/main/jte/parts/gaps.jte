@@ -1,6 +1,6 @@
-@import linetally.agent.console.Formats
-@import linetally.agent.console.PageContext
-@import linetally.agent.ledger.Gaps
+@import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.PageContext
+@import linetally.agent.ledger.derby.Gaps
 @param PageContext context
 @param Gaps.Totals gaps
 @if(gaps.all() == 0)None

@@ -1,4 +1,4 @@
-@import linetally.agent.console.PageContext
+@import linetally.agent.web.console.PageContext
 @param PageContext context
 @param String field
 @param String owner

@@ -1,17 +1,44 @@
 package linetally.agent;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import linetally.agent.delivery.send.Sender;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Clearance;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupRound;
+import linetally.agent.rules.Permission;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.SendGate;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Source;
+import linetally.agent.spi.SourceSettings;
+import linetally.agent.spi.StoreQuery;
+import linetally.agent.spi.StoreSettings;
+import linetally.agent.spi.Target;
+import linetally.agent.spi.TargetSettings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final JavaClasses AGENT =
@@ -19,64 +46,100 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("linetally");
 
+  /** What every package but these three may import. */
+  private static final String BASE = "support event rules ";
+
+  /** A name that ends in two dots stands for its sub-packages too. */
   private static String[] packages(String names) {
     return Splitter.on(' ')
+        .omitEmptyStrings()
         .splitToStream(names)
         .map(name -> "linetally.agent." + name)
         .toArray(String[]::new);
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "event, event",
-    "support, support",
-    "record, record settings event rules",
-    "plc, plc intake record ledger support event",
-    "rules, rules",
-    "settings, settings event",
-    "ledger, ledger event rules",
-    "intake, intake record support settings ledger event rules",
-    "delivery, delivery support ledger event rules",
-    "review, review delivery ledger settings event rules",
-    "files, files event",
-    "balance, balance intake support files review delivery ledger settings event rules",
-    "exchange, exchange balance files review delivery ledger event rules",
-    "folder, folder record ledger support files intake settings event",
-    "receiver, receiver support delivery event",
-    "mqtt, mqtt record support receiver intake ledger delivery settings event rules",
-    "opcua, opcua plc record support intake ledger delivery settings event rules",
-    "sql, sql receiver ledger delivery settings event rules",
-    "rest, rest delivery settings event rules",
-    "upkeep, upkeep support files review intake delivery ledger settings event rules",
-    "console, console support web balance exchange files review intake delivery ledger event rules",
-    "web, web support balance exchange upkeep files folder review intake delivery ledger settings"
-        + " event rules"
-  })
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          settings      | settings
+          files         | files
+          incident      | incident
+          receiver      | receiver
+          ledger        | ledger incident
+          ledger.derby  | ledger.. incident
+          intake.record | intake.record settings
+          intake..      | intake.. ledger.. incident settings
+          spi           | spi intake intake.record settings
+          polling       | polling spi intake ledger
+          delivery..    | delivery.. spi ledger incident
+          adapter..     | adapter.. spi intake.. ledger receiver files settings
+          auth          | auth ledger.derby
+          review        | review delivery ledger.. settings
+          balance       | balance review polling intake spi ledger.. files settings
+          review.files..| review.. balance ledger.. files
+          maintenance   | maintenance review delivery.. intake spi ledger.. incident files settings
+          config        | config maintenance balance review intake spi ledger.. settings
+          web..         | web.. auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
+          """)
   void importsPointInward(String from, String allowed) {
+    importsOnly(from, BASE + allowed);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"support, support", "event, event", "rules, rules event support"})
+  void theBaseImportsLess(String from, String allowed) {
+    importsOnly(from, allowed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mqtt", "opcua", "sql", "http", "folder"})
+  void anAdapterIsKnownOnlyToTheWiringAndTheCommands(String name) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages("adapter." + name + ".. app check cli"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages("adapter." + name + ".."))
+        .check(AGENT);
+  }
+
+  @Test
+  void nothingOutsideTheAdaptersKnowsASourceATargetOrAStoreByItsClass() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages("adapter.."))
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(packages("adapter.."))
+                .and(
+                    assignableTo(Source.class)
+                        .or(assignableTo(Target.class))
+                        .or(assignableTo(StoreQuery.class))
+                        .or(assignableTo(SourceSettings.class))
+                        .or(assignableTo(TargetSettings.class))
+                        .or(assignableTo(StoreSettings.class))))
+        .check(AGENT);
+  }
+
+  private static void importsOnly(String from, String allowed) {
     classes()
         .that()
         .resideInAnyPackage(packages(from))
         .should()
         .onlyDependOnClassesThat(
-            JavaClass.Predicates.resideOutsideOfPackage("linetally..")
-                .or(JavaClass.Predicates.resideInAnyPackage(packages(allowed))))
+            resideOutsideOfPackage("linetally..").or(resideInAnyPackage(packages(allowed))))
         .check(AGENT);
   }
 
   @ParameterizedTest
   @CsvSource({
-    "org.apache.derby.., ledger",
-    "org.flywaydb.., ledger",
-    "java.sql.., ledger sql",
-    "org.eclipse.paho.., mqtt",
-    "org.eclipse.milo.., opcua",
-    "io.netty.., opcua",
-    "io.javalin.., web console",
-    "org.yaml.., settings",
-    "org.apache.poi.., exchange",
-    "org.dhatim.., exchange",
-    "io.micrometer.., upkeep",
-    "picocli.., cli"
+    "org.apache.derby.., ledger.derby", "org.flywaydb.., ledger.derby",
+        "java.sql.., ledger.derby adapter.sql", "org.eclipse.paho.., adapter.mqtt",
+    "org.eclipse.milo.., adapter.opcua..", "io.netty.., adapter.opcua.client",
+        "io.javalin.., web..", "org.yaml.., settings",
+    "org.dhatim.., review.files.export", "io.micrometer.., maintenance", "picocli.., cli"
   })
   void aLibraryStaysInItsPackage(String library, String owners) {
     noClasses()
@@ -89,19 +152,79 @@ class ArchitectureTest {
   }
 
   @Test
-  void theRulesHaveNoInputOutputClockOrLibrary() {
+  void theRulesHaveNoInputOutputClockOrThread() {
+    String allowed =
+        String.join(
+            "|",
+            "linetally.agent.(rules|event).*",
+            "linetally.agent.support.(Backoff|Words)",
+            "java.lang.(?!System$|Thread$|Runtime$).*",
+            "java.util.(?!concurrent|Date|Calendar|Random$).*",
+            "java.time.(?!Clock|InstantSource).*",
+            "java.math.*",
+            "java.nio.charset.*",
+            "com.fasterxml.jackson.*",
+            "com.google.common.(base|collect|hash).*",
+            "org.jspecify.*",
+            "\\[.*");
     classes()
         .that()
         .resideInAPackage("..rules")
         .should()
         .onlyDependOnClassesThat()
-        .haveNameMatching(
-            "linetally\\.agent\\.rules\\..*|java\\.lang\\.(?!System$|Thread$).*|java\\.util\\.(?!concurrent|Date|Calendar|Random).*|java\\.time\\.Duration|org\\.jspecify\\..*|\\[.*")
+        .haveNameMatching(allowed)
+        .check(AGENT);
+    noClasses()
+        .that()
+        .resideInAPackage("..rules")
+        .should()
+        .callMethodWhere(target(name("now")).and(target(owner(resideInAPackage("java.time")))))
         .check(AGENT);
   }
 
   @Test
+  void onlyTheSendGateMakesAnAttempt() {
+    assertThat(callers(HistoryEvent.AttemptStarted.class, "<init>")).containsOnly(SendGate.class);
+    assertThat(callers(Permission.class, "<init>"))
+        .extracting(Class::getSimpleName)
+        .containsOnly("Permission", "ResendRules", "AppliedDecision");
+    assertThat(callers(Clearance.class, "<init>")).containsOnly(Clearance.class, LookupRound.class);
+    assertThat(callers(SendGate.class, "attempt")).containsOnly(Sender.class);
+    assertThat(callers(ConnectionState.Up.class, "send")).containsOnly(Sender.class);
+  }
+
+  @Test
+  void onlyALookupRoundMakesPartOfAProof() {
+    assertThat(callers(HistoryEvent.LookedUp.class, "<init>"))
+        .containsOnly(LookupRound.class, LookupRound.AnchorCheck.class);
+  }
+
+  @Test
+  void eachPieceOfARoutesStateHasOneOwner() {
+    fields()
+        .that()
+        .areDeclaredInClassesThat()
+        .resideInAnyPackage(packages("delivery.. rules"))
+        .and()
+        .areNotFinal()
+        .should()
+        .bePrivate()
+        .check(AGENT);
+    assertThat(callers(ActiveDelivery.class, "append")).containsOnly(RouteState.class);
+    assertThat(callers(RouteLedger.class, "commit")).containsOnly(RouteState.class);
+    assertThat(callers(RouteEvidence.class, "<init>")).containsOnly(RouteEvidence.class);
+  }
+
+  /** The classes that call, or refer to, a method or a constructor. */
+  private static List<Class<?>> callers(Class<?> owner, String name) {
+    return AGENT.get(owner).getAccessesToSelf().stream()
+        .filter(access -> access.getName().equals(name))
+        .<Class<?>>map(access -> access.getOriginOwner().reflect())
+        .toList();
+  }
+
+  @Test
   void packagesHaveNoCycles() {
-    slices().matching("linetally.agent.(*)").should().beFreeOfCycles().check(AGENT);
+    slices().matching("linetally.agent.(**)").should().beFreeOfCycles().check(AGENT);
   }
 }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.Ledger;
 import org.apache.commons.io.FileUtils;
 
 /** Empty ledgers of site ulm. Creating one takes a second, so they are copies of the first. */

@@ -12,8 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.Agent;
 import linetally.agent.cli.Main;
-import linetally.agent.config.Agent;
 import linetally.agent.config.Configuration;
 import linetally.agent.settings.SettingsFile;
 
@@ -58,7 +59,7 @@ public final class OfflineAgent implements AutoCloseable {
   }
 
   public OfflineAgent start() throws IOException {
-    agent = Agent.start(new Configuration(new SettingsFile(config, Map.of())));
+    agent = Agent.start(Configuration.read(new SettingsFile(config, Map.of()), Adapters.TYPES));
     return this;
   }
 

@@ -16,10 +16,11 @@ import java.util.UUID;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.config.Agent;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.Agent;
 import linetally.agent.config.Configuration;
 import linetally.agent.ledger.Disk;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.settings.SettingsFile;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.rig.AgentProcess;
@@ -83,7 +84,8 @@ final class EmbeddedAgent implements AutoCloseable {
   void start() throws IOException {
     agent =
         Agent.start(
-            new Configuration(new SettingsFile(folder.resolve("agent.yaml"), Map.of())),
+            Configuration.read(
+                new SettingsFile(folder.resolve("agent.yaml"), Map.of()), Adapters.TYPES),
             data -> freeSpace.applyAsLong(data));
   }
 

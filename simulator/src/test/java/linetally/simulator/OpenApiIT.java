@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.rig.Http;

@@ -19,8 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.ReceiverSettings;
 import linetally.agent.config.Configuration;
-import linetally.agent.config.ReceiverSettings;
 import linetally.agent.rules.State;
 import linetally.agent.settings.SettingsFile;
 import linetally.simulator.plant.Jsons;
@@ -234,13 +235,16 @@ class UpgradeIT extends PlantScenario {
             "simulator",
             "with-receiver")) {
       assertThat(
-              new Configuration(new SettingsFile(config.resolve(name + ".yaml"), Map.of()))
+              Configuration.read(
+                      new SettingsFile(config.resolve(name + ".yaml"), Map.of()), Adapters.TYPES)
                   .settings()
                   .site())
           .isNotEmpty();
     }
     assertThat(
-            new ReceiverSettings(new SettingsFile(config.resolve("receiver.yaml"), Map.of()).read())
+            ReceiverSettings.read(
+                    new SettingsFile(config.resolve("receiver.yaml"), Map.of()).read())
+                .schema()
                 .ddl())
         .contains("production_event");
   }

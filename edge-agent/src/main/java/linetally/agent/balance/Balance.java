@@ -24,7 +24,7 @@ import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.files.Spool;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 
 /**
  * A period's sums and remarks. The remarks are in a temporary file, so any number fits in memory.
@@ -76,7 +76,7 @@ public final class Balance implements AutoCloseable {
                 lines.size() < MAX_LINES || lines.containsKey(line)
                     ? line
                     : new Line(line.route(), "(other sources)"),
-                unused -> new Sums()))) {
+                key -> new Sums()))) {
       sums.add(
           Category.of(delivery.history().status()), requireNonNullElse(quantity, BigDecimal.ZERO));
     }
@@ -111,7 +111,7 @@ public final class Balance implements AutoCloseable {
               + withoutQuantity
               + ".");
     }
-    if (verdict.remarks() > discrepancies.size()) {
+    if (verdict.discrepancies() > discrepancies.size()) {
       notes.add(
           "Only the first "
               + discrepancies.size()

@@ -24,18 +24,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import linetally.agent.delivery.Failures;
-import linetally.agent.delivery.Store;
-import linetally.agent.delivery.Threads;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.intake.SourceThread;
 import linetally.agent.ledger.Backlog;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.polling.SourceThread;
 import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.spi.Store;
+import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
-import org.slf4j.LoggerFactory;
+import linetally.agent.support.Failures;
+import org.apache.commons.io.IOUtils;
 
 /** Draws balances, one at a time, and keeps the last few for their readers. */
 public final class Balances implements AutoCloseable {
@@ -102,7 +102,7 @@ public final class Balances implements AutoCloseable {
           1,
           TimeUnit.MINUTES,
           new ArrayBlockingQueue<>(MAX_WAITING),
-          work -> Threads.daemon("balance", work));
+          work -> Async.daemon("balance", work));
 
   public Balances(
       Ledger ledger,
@@ -216,7 +216,9 @@ public final class Balances implements AutoCloseable {
       behind =
           behind.stream()
               .filter(
-                  source -> source.context().readUntil() < until && !source.context().isBlocked())
+                  source ->
+                      source.context().readUntil() < until
+                          && !source.context().health().isBlocked())
               .toList();
       behind.forEach(source -> source.context().await(until));
       behind.forEach(SourceThread::wake);
@@ -253,7 +255,7 @@ public final class Balances implements AutoCloseable {
       verdict.source(
           context,
           now,
-          context.isBlocked() || !context.waitsFor().isEmpty()
+          context.health().isBlocked() || !context.waitsFor().isEmpty()
               ? now
               : now - SourceContext.PROMPT - source.pause());
     }
@@ -291,15 +293,9 @@ public final class Balances implements AutoCloseable {
   }
 
   private static void discard(Job job) {
-    var unused =
-        job.result.thenAccept(
-            balance -> {
-              try {
-                balance.close();
-              } catch (IOException e) {
-                LoggerFactory.getLogger(Balances.class).debug("A temporary file did not close", e);
-              }
-            });
+    job.result
+        .thenAccept(balance -> IOUtils.closeQuietly(balance::close))
+        .exceptionally(failure -> null);
   }
 
   @Override

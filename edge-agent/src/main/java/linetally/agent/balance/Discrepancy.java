@@ -18,7 +18,7 @@ import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.State;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +52,7 @@ public record Discrepancy(
   /**
    * What there is to say about an event, if anything.
    *
-   * @param finding the store's fresh answer, or null if it could not be asked
+   * @param result the store's fresh answer, or null if it could not be asked
    */
   static Optional<Discrepancy> of(Delivery delivery, Fields fields, @Nullable LookupResult result) {
     History history = delivery.history();

@@ -14,7 +14,7 @@ import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Locale;
 import linetally.agent.event.Json;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 

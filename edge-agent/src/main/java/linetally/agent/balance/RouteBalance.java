@@ -1,6 +1,5 @@
 package linetally.agent.balance;
 
-import org.eclipse.milo.opcua.sdk.core.Reference;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
@@ -17,17 +16,17 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
-import linetally.agent.delivery.EntryMatcher;
-import linetally.agent.delivery.Failures;
-import linetally.agent.delivery.Store;
-import linetally.agent.delivery.StoreEntry;
-import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.State;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.spi.Store;
+import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,9 +71,7 @@ final class RouteBalance {
     Period period = balance.period();
     try (Store opened = reference == null ? null : reference.open().get()) {
       store = opened;
-      if (opened != null) {
-        opened.attach(ledger, false);
-      }
+
       ledger.search().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
       if (opened != null && opened.readsRanges() && !failed) {
         asking(() -> neverSent(opened, period.from(), period.to()));
@@ -147,7 +144,7 @@ final class RouteBalance {
                   || reference == null
                   || (own.isEmpty() && mayBeForgotten(delivery, reference.retention()))
               ? null
-              : EntryMatcher.finding(delivery.event(), own, reference.compare());
+              : EntryMatcher.result(delivery.event(), own, reference.compare());
       unchecked += result == null ? 1 : 0;
       if (scope.dates(fields)) {
         balance.count(delivery, fields);

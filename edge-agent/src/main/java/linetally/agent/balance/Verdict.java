@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 
 /**
  * Whether everything is counted. The balance and the console's overview both ask this class. The
@@ -31,7 +31,7 @@ public final class Verdict {
   }
 
   private final ZoneId zone;
-  private final Map<Discrepancy.Kind, Long> remarks = new EnumMap<>(Discrepancy.Kind.class);
+  private final Map<Discrepancy.Kind, Long> discrepancies = new EnumMap<>(Discrepancy.Kind.class);
   private final List<String> unchecked = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final List<String> withoutRanges = new ArrayList<>();
@@ -52,7 +52,7 @@ public final class Verdict {
 
   public void add(Discrepancy.Kind kind, long count) {
     if (count > 0) {
-      remarks.merge(kind, count, Long::sum);
+      discrepancies.merge(kind, count, Long::sum);
     }
   }
 
@@ -78,7 +78,7 @@ public final class Verdict {
     long read = source.readUntil() > source.clocks().wall() ? 0 : source.readUntil();
     if (read < until) {
       String cause =
-          source.isBlocked()
+          source.health().isBlocked()
               ? "cannot be read just now"
               : source.waitsFor().isEmpty()
                   ? "has not caught up yet"
@@ -105,7 +105,7 @@ public final class Verdict {
   }
 
   public long count(Discrepancy.Kind kind) {
-    return remarks.getOrDefault(kind, 0L);
+    return discrepancies.getOrDefault(kind, 0L);
   }
 
   /** Open gaps are among them. */
@@ -116,8 +116,8 @@ public final class Verdict {
         .sum();
   }
 
-  long remarks() {
-    return remarks.values().stream().mapToLong(Long::longValue).sum();
+  long discrepancies() {
+    return discrepancies.values().stream().mapToLong(Long::longValue).sum();
   }
 
   public Result result() {
@@ -151,7 +151,7 @@ public final class Verdict {
     if (open() > 0) {
       grounds.add(open() + " open");
     }
-    remarks.forEach(
+    discrepancies.forEach(
         (kind, count) -> {
           if (kind.differs() && kind != Discrepancy.Kind.OPEN) {
             grounds.add(

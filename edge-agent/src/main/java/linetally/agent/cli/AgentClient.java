@@ -18,14 +18,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import linetally.agent.config.Agent;
+import linetally.agent.app.Agent;
+import linetally.agent.app.ApiAccess;
 import linetally.agent.config.AgentSettings;
-import linetally.agent.config.ApiAccess;
-import linetally.agent.delivery.Failures;
 import linetally.agent.event.Json;
-import linetally.agent.exchange.CaseExport;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
+import linetally.agent.review.files.export.CaseExport;
+import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
 /** Derby admits one process, so commands reach the ledger through the agent's API. */

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
-import linetally.agent.upkeep.Backup;
+import linetally.agent.maintenance.Backup;
 import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.balance.Period;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +67,7 @@ final class BalanceCommand extends Reporting {
   public Integer call() throws IOException {
     AgentSettings settings = settings();
     try {
-      Period unused = settings.balance().period(from, to, shift, date, Instant.now());
+      settings.balance().period(from, to, shift, date, Instant.now());
     } catch (IllegalArgumentException e) {
       throw usage(String.valueOf(e.getMessage()));
     }

@@ -5,8 +5,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.List;
+import linetally.agent.adapter.opcua.client.Certificates;
+import linetally.agent.app.Adapters;
 import linetally.agent.event.Json;
-import linetally.agent.opcua.Certificates;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -25,7 +26,7 @@ final class CertCommand {
     public Integer call() throws IOException {
       ObjectNode result = Json.object();
       ArrayNode all = result.putArray("certificates");
-      for (Certificates.Filed filed : settings().certificates().all()) {
+      for (Certificates.Filed filed : Adapters.certificates(settings()).all()) {
         all.addObject()
             .put("role", filed.role())
             .put("connection", filed.connection())
@@ -67,7 +68,7 @@ final class CertCommand {
 
     @Override
     public Integer call() throws IOException {
-      List<String> connections = settings().certificates().trust(fingerprint);
+      List<String> connections = Adapters.certificates(settings()).trust(fingerprint);
       if (connections.isEmpty()) {
         throw new IOException(
             "No server has offered a certificate with that fingerprint. Let the agent try to"

@@ -5,26 +5,26 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.ReceiverSettings;
+import linetally.agent.check.CheckReport;
+import linetally.agent.check.CheckReport.Level;
+import linetally.agent.check.HostCheck;
+import linetally.agent.check.PlantCheck;
 import linetally.agent.config.AgentSettings;
-import linetally.agent.config.CheckReport;
-import linetally.agent.config.CheckReport.Level;
 import linetally.agent.config.Configuration;
-import linetally.agent.config.HostCheck;
-import linetally.agent.config.PlantCheck;
-import linetally.agent.config.ReceiverSettings;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
-import linetally.agent.rules.Words;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
+import linetally.agent.support.Words;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -41,22 +41,23 @@ final class CheckCommand extends Reporting {
 
   @Override
   public Integer call() throws IOException {
-    List<String> wrong = new ArrayList<>();
+    Faults found = new Faults();
     Configuration configuration = null;
     ReceiverSettings receiver = null;
     try {
       Section root = file().read();
-      receiver = root.find("receive").isPresent() ? new ReceiverSettings(root) : null;
+      receiver = root.find("receive").isPresent() ? ReceiverSettings.read(root) : null;
       configuration =
           receiver != null && root.find("routes").isEmpty()
               ? null
-              : Configuration.asFarAsItGoes(file(), wrong::add);
+              : Configuration.asFarAsItGoes(file(), Adapters.TYPES, found);
     } catch (BadSetting e) {
-      wrong.addAll(e.faults());
+      found.add(e);
     }
+    List<String> wrong = found.all();
     report.judge("configuration", wrong, "It has no fault.");
     if (receiver != null) {
-      receiver.check(report);
+      PlantCheck.receiver(receiver, report);
     }
     if (configuration != null) {
       AgentSettings settings = configuration.settings();
@@ -65,7 +66,7 @@ final class CheckCommand extends Reporting {
       }
       boolean runs = ledger(configuration, wrong.isEmpty());
       new HostCheck(settings, report).run(runs, hasRoom);
-      new PlantCheck(configuration, report).run(lastConfirmed);
+      PlantCheck.agent(configuration, lastConfirmed, report);
     }
     report(
         Json.object().put("faults", faults).set("findings", all),

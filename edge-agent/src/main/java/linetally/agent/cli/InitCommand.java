@@ -1,8 +1,9 @@
 package linetally.agent.cli;
 
 import java.io.IOException;
+import linetally.agent.app.Adapters;
 import linetally.agent.config.AgentSettings;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.Ledger;
 import picocli.CommandLine.Command;
 
 @Command(name = "init", description = "Creates the ledger. Give it once, on a new PC.")
@@ -12,7 +13,7 @@ final class InitCommand extends Configured {
     AgentSettings settings = settings();
     Ledger.create(settings.data(), settings.site());
     // Made now, so that it can be given to the PLCs before the first start.
-    settings.certificates().own();
+    Adapters.certificates(settings).own();
     out().println("Created the ledger of site " + settings.site() + " in " + settings.data() + ".");
     return 0;
   }

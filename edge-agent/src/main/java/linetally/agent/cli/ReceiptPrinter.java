@@ -6,9 +6,9 @@ import java.io.PrintWriter;
 import java.util.EnumMap;
 import java.util.Map;
 import linetally.agent.event.Json;
-import linetally.agent.exchange.DecisionImport;
 import linetally.agent.review.DecisionResult;
-import linetally.agent.rules.Words;
+import linetally.agent.review.files.inbox.DecisionImport;
+import linetally.agent.support.Words;
 
 /** Prints a receipt as its lines come, so that any number of them fits in memory. */
 final class ReceiptPrinter implements DecisionImport.Receipt {

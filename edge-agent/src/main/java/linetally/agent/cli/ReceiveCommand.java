@@ -1,8 +1,8 @@
 package linetally.agent.cli;
 
 import java.io.IOException;
-import linetally.agent.config.ReceiverService;
-import linetally.agent.config.ReceiverSettings;
+import linetally.agent.app.ReceiverService;
+import linetally.agent.app.ReceiverSettings;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -15,9 +15,9 @@ final class ReceiveCommand extends ServiceCommand {
 
   @Override
   public Integer call() throws IOException {
-    ReceiverSettings settings = new ReceiverSettings(file().read());
+    ReceiverSettings settings = ReceiverSettings.read(file().read());
     if (ddl) {
-      out().println(settings.ddl());
+      out().println(settings.schema().ddl());
       return 0;
     }
     return serve(

@@ -134,7 +134,7 @@ final class RecordCommand extends Reporting {
       byte[] json = text.json().getBytes(UTF_8);
       try {
         // One event that is not JSON would spoil the array around it.
-        JsonNode unused = EventForm.parse(json, 0, json.length);
+        EventForm.parse(json, 0, json.length);
         batch.write(lines.isEmpty() ? '[' : ',');
         batch.writeBytes(json);
         lines.add(item.line());

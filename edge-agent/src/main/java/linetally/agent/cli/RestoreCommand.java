@@ -3,11 +3,12 @@ package linetally.agent.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.Restore;
 import linetally.agent.config.Configuration;
-import linetally.agent.config.Restore;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Gaps;
-import linetally.agent.upkeep.Backup;
+import linetally.agent.ledger.derby.Gaps;
+import linetally.agent.maintenance.Backup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -28,7 +29,7 @@ final class RestoreCommand extends Reporting {
       throw new IOException("An agent is running on this ledger. Stop that agent first.");
     }
     Restore.Result result =
-        Restore.run(new Configuration(file()), Backup.in(folder), this::progress);
+        Restore.run(Configuration.read(file(), Adapters.TYPES), Backup.in(folder), this::progress);
     ObjectNode json =
         Json.object()
             .put("made_at", result.made().toString())

@@ -1,7 +1,8 @@
 package linetally.agent.cli;
 
 import java.io.IOException;
-import linetally.agent.config.Agent;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.Agent;
 import linetally.agent.config.Configuration;
 import picocli.CommandLine.Command;
 
@@ -9,7 +10,7 @@ import picocli.CommandLine.Command;
 final class RunCommand extends ServiceCommand {
   @Override
   public Integer call() throws IOException {
-    Configuration configuration = new Configuration(file());
+    Configuration configuration = Configuration.read(file(), Adapters.TYPES);
     return serve("Agent " + configuration.settings().agent(), Agent.start(configuration));
   }
 }

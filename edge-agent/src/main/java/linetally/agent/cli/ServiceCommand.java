@@ -1,8 +1,8 @@
 package linetally.agent.cli;
 
-import linetally.agent.config.Service;
+import linetally.agent.app.Service;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.upkeep.Systemd;
+import linetally.agent.maintenance.Systemd;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

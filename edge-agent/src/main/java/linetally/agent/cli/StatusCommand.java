@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import linetally.agent.ledger.Disk;
 import linetally.agent.rules.State;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import picocli.CommandLine.Command;
 
 @Command(

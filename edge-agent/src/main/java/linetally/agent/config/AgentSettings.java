@@ -6,12 +6,11 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
 import linetally.agent.balance.BalanceSettings;
-import linetally.agent.opcua.Certificates;
+import linetally.agent.maintenance.MaintenanceSettings;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.settings.Tls;
-import linetally.agent.upkeep.UpkeepSettings;
 
 /**
  * Which agent a configuration is about. Commands that only talk to the agent need no more, and so
@@ -24,7 +23,7 @@ public record AgentSettings(
     InetSocketAddress listen,
     ReviewSettings review,
     BalanceSettings balance,
-    UpkeepSettings upkeep) {
+    MaintenanceSettings maintenance) {
   public static void checkKeys(Section root) {
     root.allow(
         "site",
@@ -51,7 +50,7 @@ public record AgentSettings(
         listen(root, 8470),
         review,
         BalanceSettings.read(root, review),
-        UpkeepSettings.read(root));
+        MaintenanceSettings.read(root));
   }
 
   private static Optional<Section> http(Section root) {
@@ -67,11 +66,11 @@ public record AgentSettings(
   }
 
   /** The listener's TLS. It reads the key, which only the service may be able to. */
-  static Optional<Tls> listenerTls(Section root) {
+  public static Optional<Tls> listenerTls(Section root) {
     return withTls(root).map(block -> Tls.read("the listener", block));
   }
 
-  static InetSocketAddress listen(Section root, int port) {
+  public static InetSocketAddress listen(Section root, int port) {
     boolean plain =
         http(root).flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
     if (plain && withTls(root).isPresent()) {
@@ -81,15 +80,6 @@ public record AgentSettings(
         .flatMap(block -> block.find("listen"))
         .map(listen -> address(listen, plain || withTls(root).isPresent()))
         .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port));
-  }
-
-  /** What its MQTT client ids start with, by default. */
-  String clientId() {
-    return site + "-" + agent;
-  }
-
-  public Certificates certificates() {
-    return new Certificates(data.resolve("pki"), site, agent);
   }
 
   private static InetSocketAddress address(Setting listen, boolean mayLeavePc) {

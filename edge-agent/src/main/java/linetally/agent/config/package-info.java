@@ -1,4 +1,4 @@
-/** Loads the configuration, and wires an agent from it. */
+/** The configuration as plain records. Reading it connects to nothing and starts no thread. */
 @NullMarked
 package linetally.agent.config;
 

@@ -2,11 +2,18 @@ package linetally.agent.delivery;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import linetally.agent.rules.LookupRules;
+import java.util.stream.Collectors;
+import linetally.agent.delivery.lookup.StoreClient;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.DeliveryPager;
+import linetally.agent.delivery.state.LookupTimer;
+import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.RouteTime;
 
 /** The decisions that wait for a fresh lookup. They are applied in the order in which they came. */
@@ -14,16 +21,16 @@ final class DecisionQueue {
   private static final int MAX_WAITING = 4_096;
   private static final int AT_ONCE = 256;
 
-  private record Item(PendingDecision pending, CompletableFuture<Boolean> applied) {}
+  private record Offer(PendingDecision pending, CompletableFuture<Boolean> applied) {}
 
-  private record Heard(Item item, ActiveDelivery delivery, long since) {}
+  private record Started(Offer offer, ActiveDelivery delivery, long since) {}
 
   private final WorkingSet workingSet;
   private final DeliveryPager pager;
   private final StoreClient store;
-  private final BlockingQueue<Item> offered = new ArrayBlockingQueue<>(MAX_WAITING);
-  private final List<Item> waiting = new ArrayList<>();
-  private final List<Heard> heard = new ArrayList<>();
+  private final BlockingQueue<Offer> offered = new ArrayBlockingQueue<>(MAX_WAITING);
+  private final List<Offer> waiting = new ArrayList<>();
+  private final List<Started> started = new ArrayList<>();
   private final List<Runnable> answers = new ArrayList<>();
 
   DecisionQueue(WorkingSet workingSet, DeliveryPager pager, StoreClient store) {
@@ -34,20 +41,21 @@ final class DecisionQueue {
 
   /** Any thread may call this. */
   CompletableFuture<Boolean> offer(PendingDecision pending) {
-    Item item = new Item(pending, new CompletableFuture<>());
-    if (!offered.offer(item)) {
-      item.applied()
+    Offer offer = new Offer(pending, new CompletableFuture<>());
+    if (!offered.offer(offer)) {
+      offer
+          .applied()
           .completeExceptionally(new RejectedExecutionException("too many decisions are waiting"));
     }
-    return item.applied();
+    return offer.applied();
   }
 
   /** Returns whether it did any work. */
   boolean step(RouteTime now) {
-    if (heard.isEmpty()) {
+    if (started.isEmpty()) {
       takeUp(now);
     }
-    heard.removeIf(one -> settle(one, now));
+    started.removeIf(one -> settle(one, now));
     return !answers.isEmpty();
   }
 
@@ -58,43 +66,47 @@ final class DecisionQueue {
     }
     long last =
         pager.fetchCases(
-            waiting.stream().map(item -> item.pending().position()).distinct().sorted().toList(),
+            waiting.stream().map(offer -> offer.pending().position()).distinct().sorted().toList(),
             now);
-    for (Item item : waiting) {
-      ActiveDelivery delivery = workingSet.get(item.pending().position());
-      if (item.pending().position() > last) {
+    for (Offer offer : waiting) {
+      ActiveDelivery delivery = workingSet.get(offer.pending().position());
+      if (offer.pending().position() > last) {
         continue;
       }
       if (delivery == null) {
-        answers.add(() -> item.applied().complete(false));
+        answers.add(() -> offer.applied().complete(false));
       } else {
-        delivery.proposals++;
-        heard.add(new Heard(item, delivery, now.millis()));
+
+        started.add(new Started(offer, delivery, now.millis()));
       }
     }
-    waiting.removeIf(item -> item.pending().position() <= last);
+    waiting.removeIf(offer -> offer.pending().position() <= last);
   }
 
-  private boolean settle(Heard one, RouteTime now) {
+  private boolean settle(Started one, RouteTime now) {
     ActiveDelivery delivery = one.delivery();
-    PendingDecision pending = one.item().pending();
-    boolean applies = pending.applies().test(delivery.history);
-    // A case whose store is down is exactly what a person must be able to decide.
-    boolean looked =
-        delivery.lookedAt >= one.since()
-            || !workingSet.policy().hasStore()
-            || store.outage().isPresent();
-    if (applies && !looked) {
-      delivery.lookAt = delivery.asked ? delivery.lookAt : Math.min(delivery.lookAt, now.millis());
+    PendingDecision pending = one.offer().pending();
+    boolean applies =
+        DecisionRules.applies(pending.decided(), delivery.event().actionId(), delivery.history());
+    LookupTimer lookups = delivery.lookups();
+    if (applies
+        && DecisionRules.awaitsLookup(
+            one.since(), lookups.lastBegun(), workingSet.policy(), store.outage().isPresent())) {
+      if (!lookups.underWay()) {
+        lookups.request(now);
+      }
       return false;
     }
     if (applies) {
-      workingSet.note(delivery, pending.decided(), now);
-      delivery.lookAt = LookupRules.next(delivery.history, workingSet.policy(), now);
+      workingSet.add(delivery, pending.decided(), now);
     }
-    delivery.proposals--;
-    answers.add(() -> one.item().applied().complete(applies));
+    answers.add(() -> one.offer().applied().complete(applies));
     return true;
+  }
+
+  /** The deliveries whose lookup a decision waits for. */
+  Set<ActiveDelivery> awaited() {
+    return started.stream().map(Started::delivery).collect(Collectors.toSet());
   }
 
   /** Tells the callers, now that what they asked for is on disk. */

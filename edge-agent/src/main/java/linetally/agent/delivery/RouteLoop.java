@@ -2,17 +2,26 @@ package linetally.agent.delivery;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import linetally.agent.ledger.DeliveryChange;
-import linetally.agent.ledger.Incident;
+import linetally.agent.delivery.lookup.LookupScheduler;
+import linetally.agent.delivery.lookup.StoreClient;
+import linetally.agent.delivery.recovery.RollbackDetector;
+import linetally.agent.delivery.send.BlockedAddresses;
+import linetally.agent.delivery.send.Sender;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.DeliveryPager;
+import linetally.agent.delivery.state.RouteMetrics;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
+import linetally.agent.spi.Route;
 import linetally.agent.support.Clocks;
 
 /**
@@ -32,16 +41,17 @@ public final class RouteLoop {
   private final Runnable wake;
   private final long run;
   private final long origin;
-  private final RouteIncidents incidents;
+  private final RouteState state;
   private final WorkingSet workingSet;
   private final DeliveryPager pager;
+  private final BlockedAddresses blocked;
   private final Sender sender;
   private final StoreClient store;
-  private final RollbackDetector inheritance;
+  private final RollbackDetector rollbacks;
   private final LookupScheduler lookups;
   private final DecisionQueue decisions;
+  private final RouteMonitor monitor;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
-  private boolean paused;
   private volatile boolean stopping;
   private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
@@ -65,25 +75,18 @@ public final class RouteLoop {
     RouteCheckpoint start = ledger.checkpoint();
     run = start.clock() + 1;
     origin = clocks.monotonic();
-    paused = start.paused();
     RouteTime now = new RouteTime(run, run, clocks.wall());
-    incidents = new RouteIncidents(route, start);
-    workingSet =
-        new WorkingSet(
-            route,
-            start,
-            memory,
-            new UnconfirmedWindow(route.policy(), start.lastSeenSend(), memory / 2),
-            incidents,
-            metrics);
-    BlockedAddresses blocked = new BlockedAddresses(route.target());
-    pager = new DeliveryPager(ledger, route.policy(), workingSet, blocked, now);
-    sender = new Sender(route, workingSet, blocked, start.sends(), random);
+    state = new RouteState(route, start);
+    workingSet = new WorkingSet(state, memory, metrics);
+    blocked = new BlockedAddresses(route.target());
+    pager = new DeliveryPager(ledger, workingSet, now);
+    sender = new Sender(route.target(), workingSet, blocked, random);
     store = new StoreClient(route, metrics, wake);
-    inheritance = new RollbackDetector(ledger, route.policy(), workingSet, store, incidents, now);
-    List.copyOf(workingSet.all()).forEach(delivery -> inheritance.lookIfInherited(delivery, now));
-    lookups = new LookupScheduler(route, workingSet, store, incidents, inheritance);
+    rollbacks = new RollbackDetector(ledger, state, workingSet, store, now);
+    workingSet.all().forEach(delivery -> rollbacks.examine(delivery, now));
+    lookups = new LookupScheduler(route.compare(), state, workingSet, store);
     decisions = new DecisionQueue(workingSet, pager, store);
+    monitor = new RouteMonitor(route, state, sender, store, workingSet.window());
     ledger.onRecorded(wake);
   }
 
@@ -92,7 +95,6 @@ public final class RouteLoop {
     sender.poll();
     store.poll();
     RouteTime now = new RouteTime(run, run + clocks.monotonic() - origin, clocks.wall());
-
     boolean worked = sender.collect(now);
     if (sender.connected(now)) {
       store.tryAgain();
@@ -101,73 +103,29 @@ public final class RouteLoop {
     List<Request> served = new ArrayList<>();
     requests.drainTo(served);
     served.forEach(request -> request.action().accept(now));
+    state.update(evidence -> evidence.withStoreAnswering(store.answers()));
     worked |= decisions.step(now);
-    for (ActiveDelivery taken : pager.fetch(now, store.answers())) {
-      inheritance.lookIfInherited(taken, now);
+    for (ActiveDelivery taken : pager.fetch(blocked.takeLifted(), now)) {
+      rollbacks.examine(taken, now);
       worked = true;
     }
     workingSet.reconsider(now);
     workingSet.window().update(now);
-    incidents.update(sender, store, workingSet.window(), now);
+    monitor.updateIncidents(now);
 
-    List<ActiveDelivery> candidates =
-        paused || stopping || !inheritance.checked() ? List.of() : sender.candidates(now);
-    boolean storeIsDown = workingSet.policy().looksFirst() && !store.answers();
-    List<ActiveDelivery> batch = sender.begin(storeIsDown ? List.of() : candidates, now);
+    List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
+    List<ActiveDelivery> batch = sender.begin(candidates, now);
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
-    commit(now);
+    pager.commit(state, blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
     sender.send(batch, now, wake);
+
     served.forEach(request -> request.done().complete(true));
     decisions.committed();
-
-    worked |= inheritance.step(now);
-    condition = condition(sender.state());
+    worked |= rollbacks.step(now);
+    condition = monitor.condition();
     metrics.stepped(now);
     return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));
-  }
-
-  private void commit(RouteTime now) {
-    List<DeliveryChange> changes = pager.putAway(now);
-    RouteCheckpoint before = ledger.checkpoint();
-    List<Incident> open = incidents.open();
-    if (!changes.isEmpty()
-        || paused != before.paused()
-        || !open.equals(before.incidents())
-        || !Objects.equals(inheritance.rollback(), before.rollback())) {
-      ledger.commit(
-          new RouteCheckpoint(
-              now.millis(),
-              pager.untouched(),
-              pager.active(),
-              pager.unrechecked(),
-              sender.sends(),
-              workingSet.window().lastSeenSend(),
-              workingSet.anchor(),
-              paused,
-              inheritance.rollback(),
-              workingSet.counts(),
-              open,
-              incidents.count()),
-          changes);
-    }
-  }
-
-  private RouteCondition condition(ConnectionState state) {
-    if (paused) {
-      return RouteCondition.PAUSED;
-    }
-    if (state instanceof ConnectionState.Down
-        || sender.refusal().isPresent()
-        || store.outage().isPresent()) {
-      return RouteCondition.BLOCKED;
-    }
-    if (state instanceof ConnectionState.Connecting) {
-      return RouteCondition.CONNECTING;
-    }
-    return !inheritance.checked()
-        ? RouteCondition.STARTING
-        : workingSet.window().silent() ? RouteCondition.SILENT : RouteCondition.RUNNING;
   }
 
   public Route route() {
@@ -184,7 +142,7 @@ public final class RouteLoop {
 
   /** Stops sending until {@link #resume}, also across restarts. Recording and lookups go on. */
   public CompletableFuture<Boolean> pause() {
-    return request(now -> paused = true);
+    return request(now -> state.update(RouteEvidence::paused));
   }
 
   /**
@@ -193,9 +151,8 @@ public final class RouteLoop {
   public CompletableFuture<Boolean> resume() {
     return request(
         now -> {
-          paused = false;
-          incidents.resume();
-          inheritance.resume();
+          state.update(evidence -> evidence.resumed(ledger.recorded()));
+          state.incidents().resume();
           sender.tryAgain();
           store.tryAgain();
           workingSet.all().forEach(delivery -> workingSet.decide(delivery, now));
@@ -205,10 +162,10 @@ public final class RouteLoop {
   /**
    * Decides cases. Each event is looked up afresh first, unless the store is down.
    *
-   * @return for each proposal, whether it was applied. It fails if too many are waiting.
+   * @return for each decision, whether it was applied. It fails if too many are waiting.
    */
-  public List<CompletableFuture<Boolean>> decide(List<PendingDecision> proposals) {
-    List<CompletableFuture<Boolean>> results = proposals.stream().map(decisions::offer).toList();
+  public List<CompletableFuture<Boolean>> decide(List<PendingDecision> pending) {
+    List<CompletableFuture<Boolean>> results = pending.stream().map(decisions::offer).toList();
     wake.run();
     return results;
   }

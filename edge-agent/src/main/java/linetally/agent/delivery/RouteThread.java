@@ -1,13 +1,13 @@
 package linetally.agent.delivery;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.spi.Route;
+import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 
 /** Drives a route's loop in real time. */
@@ -38,8 +38,7 @@ public final class RouteThread implements AutoCloseable {
     while (!loop.stopped()) {
       woken.drainPermits();
       long pause = loop.step();
-      boolean unused =
-          pause > 0 && Uninterruptibles.tryAcquireUninterruptibly(woken, pause, MILLISECONDS);
+      Async.await(woken, pause);
     }
   }
 

@@ -1,6 +1,5 @@
 /**
- * One loop for each route: it sends, looks up, and commits what the rules decide. Adapters
- * implement its Target and Store.
+ * One loop for each route. It does the I/O and the scheduling, and asks the rules about all else.
  */
 @NullMarked
 package linetally.agent.delivery;

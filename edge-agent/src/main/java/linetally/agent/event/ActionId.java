@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * An event's identity everywhere: 128 bits of a hash of site, source and id. It is written as 26
@@ -16,21 +17,12 @@ public record ActionId(String text) {
   private static final String DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
   private static final int LENGTH = 26;
+  private static final Pattern FORM = Pattern.compile("[A-H][A-Z2-7]{25}");
 
   public ActionId {
-    if (!wellFormed(text)) {
+    if (!FORM.matcher(text).matches()) {
       throw new IllegalArgumentException("Not an action id: " + text);
     }
-  }
-
-  /** Each event passes here several times, which a regular expression was too slow for. */
-  private static boolean wellFormed(String text) {
-    boolean good = text.length() == LENGTH && text.charAt(0) >= 'A' && text.charAt(0) <= 'H';
-    for (int i = 1; good && i < LENGTH; i++) {
-      char c = text.charAt(i);
-      good = (c >= 'A' && c <= 'Z') || (c >= '2' && c <= '7');
-    }
-    return good;
   }
 
   /** The parts hold no control characters, so the line feed between them is unambiguous. */
@@ -42,7 +34,7 @@ public record ActionId(String text) {
   /** Reads an id as a person or a store gives it back: in any letter case, padded or not. */
   public static Optional<ActionId> parse(String given) {
     String text = Ascii.toUpperCase(given.strip());
-    return wellFormed(text) ? Optional.of(new ActionId(text)) : Optional.empty();
+    return FORM.matcher(text).matches() ? Optional.of(new ActionId(text)) : Optional.empty();
   }
 
   /** Takes the first 16 bytes. */

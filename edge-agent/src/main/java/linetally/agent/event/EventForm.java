@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -243,9 +242,7 @@ public final class EventForm {
 
   /** Half a surrogate pair has no UTF-8 form: it would reach the target as another character. */
   private static void checkUnicode(String path, String text) throws BadEvent {
-    try {
-      int unused = Utf8.encodedLength(text);
-    } catch (IllegalArgumentException e) {
+    if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
       throw BadEvent.malformed(
           "The field %s holds half of a Unicode surrogate pair.".formatted(path));
     }

@@ -76,7 +76,7 @@ public final class Json {
     return value.isTextual() ? value.textValue() : new String(bytes(value), UTF_8);
   }
 
-  /** A value as a message quotes it: its JSON, shortened. */
+  /** A value's JSON, shortened. Stored causes hold it, so its form may not change. */
   public static String quoted(JsonNode value) {
     return value.isMissingNode()
         ? "nothing"

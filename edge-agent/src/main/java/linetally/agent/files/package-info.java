@@ -1,4 +1,5 @@
-/**
- * Files that several jobs need: temporary copies, spools, and the manifest of a finished folder.
- */
+/** Temporary files, manifests and CSV dialects. */
+@NullMarked
 package linetally.agent.files;
+
+import org.jspecify.annotations.NullMarked;

@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import linetally.agent.intake.record.Fingerprint;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.intake.record.Spelling;
 import linetally.agent.ledger.SourceLedger;
-import linetally.agent.record.Fingerprint;
-import linetally.agent.record.SourceRecord;
-import linetally.agent.record.Spelling;
 
 /**
  * The fingerprints of one batch: which records the ledger has read before, where, and how often. It

@@ -18,10 +18,10 @@ import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RecordResult;
+import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
 
 /** The one way into the ledger. */

@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**

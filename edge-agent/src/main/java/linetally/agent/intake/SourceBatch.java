@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
-import linetally.agent.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What a source commits in one transaction. */

@@ -15,17 +15,17 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.incident.Incident;
 import linetally.agent.intake.SourceContext.Counts;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
-import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.record.SourceRecord;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
@@ -114,8 +114,8 @@ final class SourceCommit {
             batch.cursor == null ? state.cursor() : Json.write(batch.cursor),
             state.recorded() + arrivals.size(),
             state.held() + held,
-            List.copyOf(incidents.open),
-            incidents.count,
+            incidents.registry().open(),
+            incidents.registry().count(),
             arrivals.isEmpty() ? state.continuity() : state.continuity().withBacklog());
     return new SourceChange(next, arrivals, gaps, marks, fingerprints.changed, null);
   }
@@ -319,7 +319,7 @@ final class SourceCommit {
           default -> null;
         };
     held += incident == null ? 0 : 1;
-    return new HistoryEvent.Held(reason, detail, incident);
+    return HistoryEvent.Held.bySource(reason, detail, incident);
   }
 
   /** Looks at a new record's time and running number. */
@@ -330,7 +330,7 @@ final class SourceCommit {
         time == null ? Optional.empty() : StationClock.fault(record.id(), time, madeAfter, now);
     fault.ifPresent(cause -> incidents.raise(Incident.Kind.CLOCK_WRONG, cause));
     if (time != null && StationClock.agrees(time, now)) {
-      incidents.close(Incident.Kind.CLOCK_WRONG);
+      incidents.registry().close(Incident.Kind.CLOCK_WRONG);
     }
     if (numbers != null && record.number() != null) {
       long known = state.continuity().readUntil();

@@ -12,15 +12,16 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Continuity;
 import linetally.agent.ledger.Gap;
-import linetally.agent.ledger.Incident;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.record.RecordMapping;
-import linetally.agent.record.SourceRecord;
 import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,14 +77,14 @@ public final class SourceContext {
   private final SourceLedger ledger;
   private final Clocks clocks;
   private final String idSettings;
+  private final SourceHealth health;
 
   /** The stored form of the running numbers, or null if the source has none. */
   private @Nullable String numbers;
 
   private long savedAt;
   private volatile SourceState state;
-  private volatile @Nullable Incident fault;
-  private volatile boolean polled;
+
   private volatile String waitsFor = "";
   private volatile long awaitedUntil;
   private long slept;
@@ -92,13 +93,14 @@ public final class SourceContext {
   /**
    * Opens it.
    *
-   * @param shape how the source makes ids of its records, if settings decide that
+   * @param mapping how the source makes ids of its records, if settings decide that
    */
   public SourceContext(
       SourceEvents events, @Nullable RecordMapping mapping, SourceLedger ledger, Clocks clocks) {
     this.events = events;
     this.ledger = ledger;
     this.clocks = clocks;
+    this.health = new SourceHealth(events.source(), ledger, clocks);
     this.idSettings =
         mapping == null
             ? ""
@@ -177,13 +179,7 @@ public final class SourceContext {
     if (!ledger.commit(change)) {
       return false;
     }
-    List<Incident> open = change.state().incidents();
-    open.stream()
-        .filter(incident -> !state.incidents().contains(incident))
-        .forEach(incident -> LOG.warn("Incident {} began. {}", incident.id(), incident.message()));
-    state.incidents().stream()
-        .filter(incident -> !open.contains(incident))
-        .forEach(incident -> LOG.info("Incident {} is over.", incident.id()));
+    IncidentRegistry.log(state.incidents(), change.state().incidents());
     change.gaps().stream()
         .filter(gap -> gap.cause() == null)
         .forEach(gap -> LOG.warn("Source {} has a gap. {}", name(), gap.detail()));
@@ -254,8 +250,8 @@ public final class SourceContext {
             state.cursor(),
             state.recorded(),
             state.held(),
-            List.copyOf(incidents.open),
-            incidents.count,
+            incidents.registry().open(),
+            incidents.registry().count(),
             after);
     if (late
         || time < before.readUntil()
@@ -324,27 +320,8 @@ public final class SourceContext {
             List.of()));
   }
 
-  /** Says why the source cannot be read or, with null, that it can. */
-  void setFault(@Nullable String cause) {
-    Incident before = fault;
-    polled = true;
-    if (cause == null && before == null) {
-      return;
-    }
-    String id = SourceIncidents.idOf(name(), Incident.Kind.SOURCE_FAILS);
-    fault =
-        cause == null
-            ? null
-            : new Incident(
-                id,
-                Incident.Kind.SOURCE_FAILS,
-                "Source " + name() + ": " + cause,
-                before == null ? clocks.wall() : before.since());
-    if (before == null) {
-      LOG.warn("Incident {} began. Source {}: {}", id, name(), cause);
-    } else if (cause == null) {
-      LOG.info("Incident {} is over.", id);
-    }
+  public SourceHealth health() {
+    return health;
   }
 
   /** Whether the disk is above its reserve. While it is not, the source is not read. */
@@ -352,16 +329,8 @@ public final class SourceContext {
     return ledger.hasRoom();
   }
 
-  public boolean isBlocked() {
-    return fault != null || !hasRoom();
-  }
-
-  public String condition() {
-    return isBlocked() ? "blocked" : polled ? "running" : "connecting";
-  }
-
   public List<Incident> incidents() {
-    return Stream.concat(Stream.ofNullable(fault), state.incidents().stream()).toList();
+    return Stream.concat(health.incidents().stream(), state.incidents().stream()).toList();
   }
 
   public Optional<String> mark(String name) {

@@ -7,15 +7,15 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.NewEvent;
-import linetally.agent.record.SourceRecord;
 
 /** What the events of one source have in common. */
 public record SourceEvents(String site, String source, String type, String route) {
   /**
    * A record as an event.
    *
-   * @param item the record, or what is kept of it if it can be no event
+   * @param record the record, or what is kept of it if it can be no event
    */
   record Made(SourceRecord record, Fields fields, NewEvent newEvent) {}
 

@@ -5,10 +5,10 @@ import linetally.agent.rules.History;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event in the ledger.
+ * One event on one route, with its own history.
  *
  * @param position its place in its route: 1, 2, 3 and so on, in recorded order and without gaps
- * @param listing its row in the table of open work, if it has one
+ * @param row its row in the table of open deliveries, if it has one
  */
 public record Delivery(
     String route, long position, Event event, History history, @Nullable OpenDeliveryRow row) {}

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one commit does to one event.
  *
- * @param notes what is added to its history
+ * @param entries what is added to its history
  * @param before its listing as the ledger has it
  * @param after its listing from now on
  */

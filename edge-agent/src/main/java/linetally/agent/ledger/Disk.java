@@ -74,7 +74,7 @@ public final class Disk {
     return room;
   }
 
-  synchronized void measured(long millis, long used, long freeInside) {
+  public synchronized void measured(long millis, long used, long freeInside) {
     latest = new Sample(millis, used);
     reusable = freeInside;
     if (hourly.isEmpty() || millis - hourly.getLast().millis() >= HOUR) {
@@ -101,7 +101,7 @@ public final class Disk {
                 / (24 * HOUR));
   }
 
-  void freeBallastIfNeeded() {
+  public void freeBallastIfNeeded() {
     if (gauge.applyAsLong(data) < TWO_LOG_FILES && ballast.delete()) {
       LoggerFactory.getLogger(Disk.class)
           .warn("The disk is full, so the agent has given up its ballast file.");

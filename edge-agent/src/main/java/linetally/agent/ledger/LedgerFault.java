@@ -4,11 +4,11 @@ package linetally.agent.ledger;
 public class LedgerFault extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  LedgerFault(String message) {
+  public LedgerFault(String message) {
     super(message);
   }
 
-  LedgerFault(String message, Throwable cause) {
+  public LedgerFault(String message, Throwable cause) {
     super(message, cause);
   }
 
@@ -16,7 +16,7 @@ public class LedgerFault extends RuntimeException {
   public static final class InUse extends LedgerFault {
     private static final long serialVersionUID = 1;
 
-    InUse(String message, Throwable cause) {
+    public InUse(String message, Throwable cause) {
       super(message, cause);
     }
   }

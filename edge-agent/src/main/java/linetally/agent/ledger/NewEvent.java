@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import com.google.common.hash.HashCode;
 import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
@@ -8,33 +9,28 @@ import linetally.agent.event.Fields;
 import linetally.agent.rules.HistoryEvent;
 import org.jspecify.annotations.Nullable;
 
-/** An event to record, and the route that takes it. */
-public final class NewEvent {
-  final String route;
-  final Event event;
-  final byte[] contentHash;
-  final BlockSummary.Part part;
-  final Optional<ActionId> corrects;
-  final HistoryEvent.@Nullable Held hold;
-
+/**
+ * An event to record, and the route that takes it. What the ledger's thread needs is worked out
+ * before.
+ */
+public record NewEvent(
+    String route,
+    Event event,
+    HashCode contentHash,
+    SearchTerms terms,
+    Optional<ActionId> corrects,
+    HistoryEvent.@Nullable Held hold) {
   public NewEvent(String route, Fields fields) {
     this(route, fields, null);
   }
 
   public NewEvent(String route, Fields fields, HistoryEvent.@Nullable Held hold) {
-    this.hold = hold;
-    this.route = route;
-    this.event = fields.event();
-    this.contentHash = Content.hash(fields.content());
-    this.corrects = fields.corrects();
-    this.part = new BlockSummary.Part(fields);
-  }
-
-  public Event event() {
-    return event;
-  }
-
-  public HistoryEvent.@Nullable Held hold() {
-    return hold;
+    this(
+        route,
+        fields.event(),
+        HashCode.fromBytes(Content.hash(fields.content())),
+        SearchTerms.of(fields),
+        fields.corrects(),
+        hold);
   }
 }

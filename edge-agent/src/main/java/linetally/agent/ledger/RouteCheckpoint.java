@@ -3,6 +3,8 @@ package linetally.agent.ledger;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import linetally.agent.incident.Incident;
+import linetally.agent.rules.Rollback;
 import linetally.agent.rules.State;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param unrechecked events before this position have had their recheck, or have a listing
  * @param sends how many attempts the route has made
  * @param anchor the action id of the entry that the store confirmed last
- * @param counts events by state, but for ready: those are the rest
+ * @param suspended whether automatic resends wait for a person
+ * @param counts deliveries by state, but for ready: those are the rest
  * @param incidentCount how many incidents the route has ever had
  */
 public record RouteCheckpoint(
@@ -28,24 +31,13 @@ public record RouteCheckpoint(
     long lastSeenSend,
     @Nullable String anchor,
     boolean paused,
+    boolean suspended,
     @Nullable Rollback rollback,
     Map<State, Long> counts,
     List<Incident> incidents,
     long incidentCount) {
   public static final RouteCheckpoint NONE =
-      new RouteCheckpoint(0, 1, 1, 1, 0, 0, null, false, null, Map.of(), List.of(), 0);
-
-  /**
-   * The ledger was found to have gone back.
-   *
-   * @param run the run that found it
-   * @param inherited the last position that this run inherited, or {@link #UNTIL_RESUMED}
-   * @param anchor the route's anchor as this run inherited it
-   */
-  public record Rollback(long run, long inherited, @Nullable String anchor) {
-    /** Every event is suspect, until a person resumes the route. */
-    public static final long UNTIL_RESUMED = 1L << 60;
-  }
+      new RouteCheckpoint(0, 1, 1, 1, 0, 0, null, false, false, null, Map.of(), List.of(), 0);
 
   /** A number for every state, given how many events the route has. */
   public Map<State, Long> tally(long recorded) {

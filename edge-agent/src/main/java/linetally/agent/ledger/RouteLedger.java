@@ -25,14 +25,17 @@ public interface RouteLedger {
   List<Delivery> at(List<Long> positions);
 
   /**
-   * A page of the events that are listed as at hand, or as set aside, after a position, in order.
+   * A page of the events that are listed as in memory, or as blocked, after a position, in order.
    */
   List<Delivery> listedAs(long mark, long after, int limit);
 
   /** A page of the listed events between two positions, both left out, that are not settled. */
   List<Delivery> unsettled(long after, long before, int limit);
 
-  /** A page of the listed events that have a time, and are due by then. */
+  /**
+   * Of the listed deliveries that have a time and are due by then, a page of those due first, in
+   * order of position.
+   */
   List<Delivery> due(long now, int limit);
 
   /** When the next listed event that has a time is due, or {@code Moment.NEVER}. */

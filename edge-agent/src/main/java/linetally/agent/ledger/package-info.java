@@ -1,7 +1,4 @@
-/**
- * The durable record of events, their histories and the API's users. The only package that knows
- * Derby.
- */
+/** What the ledger holds, and the interfaces through which routes and sources use it. */
 @NullMarked
 package linetally.agent.ledger;
 

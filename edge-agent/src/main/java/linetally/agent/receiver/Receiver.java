@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import linetally.agent.support.Backoff;
 import linetally.agent.support.Clocks;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,6 +15,7 @@ import org.slf4j.LoggerFactory;
 /** Takes messages, commits them, and only then acknowledges them. */
 public final class Receiver implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+  private static final Backoff PAUSES = new Backoff(50, 2_000);
 
   /** How often an idle receiver tries its table, and how long a fault lasts before it is logged. */
   private static final long QUIET = 3_000;
@@ -91,9 +93,9 @@ public final class Receiver implements AutoCloseable {
       boolean stored = store(batch.messages());
       // The messages are held while the database is down. Giving them up would let later ones
       // overtake.
-      for (long pause = 50;
+      for (long pause = PAUSES.first();
           !stored && !stopping && !batch.messages().isEmpty();
-          pause = Math.min(2_000, 2 * pause)) {
+          pause = PAUSES.next(pause)) {
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(pause));
         stored = store(batch.messages());
       }

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Decision;
+import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.Reason;
 
 /**
@@ -26,24 +27,6 @@ public record Case(
                     Questions.of(delivery, reason),
                     EvidenceToken.of(agent, delivery.event().actionId(), delivery.history())
                         .toString(),
-                    decisions(reason)));
-  }
-
-  public static List<Decision> decisions(Reason reason) {
-    return switch (reason) {
-      case NOT_SEEN,
-          STORE_UNREACHABLE,
-          ATTEMPTS_EXHAUSTED,
-          NO_LOOKUP,
-          ROUTE_CHANGED,
-          VANISHED,
-          SAME_KEY ->
-          List.of(Decision.values());
-      case UNREADABLE -> List.of(Decision.CANCEL, Decision.REMEDIATE);
-      case REJECTED, CONFLICT, AMBIGUOUS ->
-          List.of(Decision.RETRY, Decision.CANCEL, Decision.REMEDIATE);
-      case MISMATCH, LATE_ARRIVAL, OVERLAP -> List.of(Decision.CONFIRM, Decision.REMEDIATE);
-      case DUPLICATE -> List.of(Decision.REMEDIATE);
-    };
+                    DecisionRules.safeFor(reason)));
   }
 }

@@ -6,7 +6,7 @@ import com.google.common.base.CharMatcher;
 import java.text.Normalizer;
 import linetally.agent.event.Json;
 import linetally.agent.rules.HistoryEvent;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 
 /**
  * A decision as it was given. Nothing in it has been checked, and an empty text is an absent one.

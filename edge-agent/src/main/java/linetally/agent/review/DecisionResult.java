@@ -3,7 +3,7 @@ package linetally.agent.review;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import linetally.agent.event.Json;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 
 /** What became of a request. The detail starts with the agent's own words. */
 public record DecisionResult(Result result, String detail) {

@@ -21,12 +21,13 @@ import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.Decision;
+import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -161,13 +162,11 @@ public final class Decisions {
     valid.forEach(
         (i, request) -> {
           Known event = known.get(request.actionId());
-          if (event != null && applies(request, event.history())) {
+          if (event != null
+              && DecisionRules.applies(request.decided(), request.actionId(), event.history())) {
             byRoute
-                .computeIfAbsent(event.route(), unused -> new LinkedHashMap<>())
-                .put(
-                    i,
-                    new PendingDecision(
-                        event.position(), request.decided(), history -> applies(request, history)));
+                .computeIfAbsent(event.route(), key -> new LinkedHashMap<>())
+                .put(i, new PendingDecision(event.position(), request.decided()));
           }
         });
     Map<Integer, CompletableFuture<Boolean>> proposed = new HashMap<>();
@@ -186,19 +185,6 @@ public final class Decisions {
     return proposed;
   }
 
-  private boolean applies(Valid request, History history) {
-    Reason reason = history.status().reason();
-    return reason != null
-        && current(request, history)
-        && Case.decisions(reason).contains(request.decided().decision());
-  }
-
-  private boolean current(Valid request, History history) {
-    return EvidenceToken.of(agent, request.actionId(), history)
-        .digest()
-        .equals(request.decided().evidence());
-  }
-
   private DecisionResult refusal(Valid request, @Nullable Known event) {
     if (event == null) {
       return DecisionResult.wrong("This agent has no event with that action id.");
@@ -214,13 +200,15 @@ public final class Decisions {
       }
     }
     Reason reason = history.status().reason();
-    if (reason != null && current(request, history) && !applies(request, history)) {
+    if (reason != null
+        && DecisionRules.evidence(request.actionId(), history).equals(request.decided().evidence())
+        && !DecisionRules.safeFor(reason).contains(request.decided().decision())) {
       return DecisionResult.wrong(
           "For a %s case, %s is not safe. Decide one of: %s."
               .formatted(
                   Words.of(reason),
                   Words.of(request.decided().decision()),
-                  Case.decisions(reason).stream()
+                  DecisionRules.safeFor(reason).stream()
                       .map(Words::of)
                       .collect(Collectors.joining(", "))));
     }
@@ -256,6 +244,6 @@ public final class Decisions {
                 digests.append(evidence.digest());
               }
             });
-    return new Group(cases, EvidenceToken.digest(agent, digests));
+    return new Group(cases, new EvidenceToken(agent, DecisionRules.digest(digests)));
   }
 }

@@ -17,7 +17,7 @@ import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendResult;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 
 /** Events and cases as the API shows them. */
 public record EventJson(String agent) {

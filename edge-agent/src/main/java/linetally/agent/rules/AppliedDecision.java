@@ -46,7 +46,7 @@ public record AppliedDecision(
   DeliveryStatus statusNow(History history) {
     List<LookupResult> since = history.resultsSince(this);
     LookupResult before = saw == null ? LookupResult.NOT_SEEN : saw.result();
-    if (since.stream().allMatch(before::equals)) {
+    if (since.stream().allMatch(before::isRepeatedBy)) {
       return status();
     }
     LookupResult latest = since.get(since.size() - 1);
@@ -60,7 +60,8 @@ public record AppliedDecision(
             ? status()
             : DeliveryStatus.held(Reason.DUPLICATE);
       }
-      case DIFFERENT -> latest.equals(before) ? status() : DeliveryStatus.held(Reason.MISMATCH);
+      case DIFFERENT ->
+          before.isRepeatedBy(latest) ? status() : DeliveryStatus.held(Reason.MISMATCH);
       case ONCE ->
           before.showsEntry()
               ? status()

@@ -3,7 +3,7 @@ package linetally.agent.rules;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
-/** A state with its cause. An event is a case exactly when it has a reason. */
+/** A state with its cause. A delivery is a case exactly when it has a reason. */
 public record DeliveryStatus(
     State state, @Nullable Reason reason, @Nullable Confirmer confirmedBy) {
   /** Whose word a confirmation rests on. */
@@ -32,5 +32,10 @@ public record DeliveryStatus(
   /** Whether nothing more is owed for the event, though it may still be watched. */
   public boolean settled() {
     return state == State.CONFIRMED || state == State.CANCELLED || state == State.REMEDIATED;
+  }
+
+  /** Whether the store or a reply has confirmed it, and not a person. */
+  public boolean confirmedByEvidence() {
+    return state == State.CONFIRMED && confirmedBy != Confirmer.PERSON;
   }
 }

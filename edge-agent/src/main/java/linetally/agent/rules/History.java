@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that has happened to one event, in order. It only ever grows. */
+/** Everything that has happened to one delivery, in order. It only ever grows. */
 public final class History {
   public static final History EMPTY = new History(List.of());
 
@@ -53,17 +53,7 @@ public final class History {
       Attempt open = attempts.remove(attempts.size() - 1);
       ended(new Attempt(open.began(), open.start(), at, end.result()));
     } else if (entry.event() instanceof HistoryEvent.PossiblySent doubt) {
-      RouteTime past = new RouteTime(-1, at.run() - 1, at.wall());
-      HistoryEvent.AttemptStarted start =
-          new HistoryEvent.AttemptStarted(
-              0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT);
-      ended(
-          new Attempt(
-              past,
-              start,
-              past,
-              SendResult.unknown(
-                  "the ledger went back, and this event may have been sent before that")));
+      ended(SendGate.presumed(doubt, at));
     } else if (entry.event() instanceof HistoryEvent.Held reservation) {
       hold = reservation;
       retryPending = false;

@@ -2,5 +2,5 @@ package linetally.agent.rules;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 
-/** A line of an event's history. */
+/** A line of a delivery's history. */
 public record HistoryEntry(RouteTime at, @JsonProperty("fact") HistoryEvent event) {}

@@ -5,17 +5,22 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** One thing that happened to an event. These records are the stored form of its history. */
+/** One thing that happened to a delivery. These records are the stored form of its history. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
 public sealed interface HistoryEvent {
   /**
-   * The event's source had a reservation about it. It is a case from the start or, for {@link
-   * Reason#OVERLAP}, if the store has it before it is sent.
+   * The event must not simply be sent. It is a case from the start or, for {@link Reason#OVERLAP},
+   * if the store has it before it is sent.
    */
   @JsonTypeName("held")
-  record Held(Reason reason, String detail, @Nullable String incident) implements HistoryEvent {
+  record Held(Reason reason, String detail, @Nullable String incident, @Nullable Cause cause)
+      implements HistoryEvent {
     public Held {
       detail = SendResult.shortened(detail);
+    }
+
+    public static Held bySource(Reason reason, String detail, @Nullable String incident) {
+      return new Held(reason, detail, incident, Cause.of(Cause.Code.SOURCE));
     }
   }
 
@@ -93,7 +98,7 @@ public sealed interface HistoryEvent {
   }
 
   /**
-   * The rules changed the event's standing. Starting and ending an attempt need no such note.
+   * The rules changed the status. The start and the end of an attempt change it by themselves.
    *
    * @param incident for a case, the id of the incident that it comes from
    */

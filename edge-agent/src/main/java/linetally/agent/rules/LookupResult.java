@@ -2,16 +2,20 @@ package linetally.agent.rules;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One lookup's answer for one event.
  *
  * @param count how many entries the store showed
  * @param entries their ids, as far as the store gives any, and at most the first twenty
- * @param detail the fields that differ, or why the lookup is unreliable
+ * @param detail for people: the cause in words, or why the lookup is unreliable
+ * @param cause why an entry is {@code DIFFERENT}
  */
-public record LookupResult(Kind kind, int count, List<String> entries, String detail) {
-  public static final LookupResult NOT_SEEN = new LookupResult(Kind.NOT_SEEN, 0, List.of(), "");
+public record LookupResult(
+    Kind kind, int count, List<String> entries, String detail, @Nullable Cause cause) {
+  public static final LookupResult NOT_SEEN =
+      new LookupResult(Kind.NOT_SEEN, 0, List.of(), "", null);
 
   /** What the store showed. */
   public enum Kind {
@@ -35,8 +39,18 @@ public record LookupResult(Kind kind, int count, List<String> entries, String de
     detail = SendResult.shortened(detail);
   }
 
-  public static LookupResult unreliable(String cause) {
-    return new LookupResult(Kind.UNRELIABLE, 0, List.of(), cause);
+  public static LookupResult unreliable(String detail) {
+    return new LookupResult(Kind.UNRELIABLE, 0, List.of(), detail, null);
+  }
+
+  /** Whether a later lookup shows the same as this one, however either is worded. */
+  boolean isRepeatedBy(LookupResult later) {
+    return kind == later.kind
+        && count == later.count
+        && entries.equals(later.entries)
+        && (later.cause == null
+            ? cause == null && detail.equals(later.detail)
+            : StoredCauses.same(cause, detail, later.cause));
   }
 
   public boolean showsEntry() {

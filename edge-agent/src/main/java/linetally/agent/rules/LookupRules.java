@@ -2,6 +2,7 @@ package linetally.agent.rules;
 
 import java.time.Duration;
 import java.util.List;
+import linetally.agent.support.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /** When an event is looked up, and which answers belong in its history. */
@@ -60,7 +61,7 @@ public final class LookupRules {
   }
 
   private static long pause(long waited, Policy policy, long longest) {
-    return Math.max(policy.syncDelay(), Math.min(waited, longest));
+    return new Backoff(policy.syncDelay(), longest).within(waited);
   }
 
   /** When the last look at a settled event is due. */
@@ -100,7 +101,7 @@ public final class LookupRules {
       History history, HistoryEvent.LookedUp answer, Policy policy, RouteTime now) {
     LookupResult result = answer.result();
     RecordedLookup known = history.reliable();
-    boolean news = known == null || !known.result().equals(result);
+    boolean news = known == null || !known.result().isRepeatedBy(result);
     boolean lastLook = history.status().settled() && answer.begun() >= watchEnd(history, policy);
     if (result.showsEntry()) {
       return news || lastLook ? answer : null;

@@ -3,7 +3,7 @@ package linetally.agent.rules;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the rules say about an event.
+ * What the rules say about a delivery.
  *
  * @param send what allows a send now, if anything does
  * @param askAgainAt when the passing of time alone may change this answer

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 /**
  * What allows a send.
  *
- * @param evidence the witness, the anchor or the declaration, in words
+ * @param evidence for people: the witness, the anchor or the declaration, in words
  * @param spendsAttempt whether the attempt before this one counts against the cap
  */
 public record Permission(Basis basis, String evidence, boolean spendsAttempt) {

@@ -5,24 +5,53 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
+import linetally.agent.support.Backoff;
+import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When "not seen" allows a resend. Waiting proves nothing by itself, so each ground here rests on
- * something that the site has declared. Only lookups of this run count: an older proof may have
- * been used already, in a past that a restored ledger has lost.
+ * When the agent itself may repeat an attempt that may have had an effect. Waiting proves nothing,
+ * so each ground rests on something that the site has declared. With no declaration there is none.
+ *
+ * <pre>
+ * deduplicates for ever    a miss
+ * deduplicates for a time  a miss, in the first half of that time and in the run of the first attempt
+ * confidence ordered       a witness was seen, then a miss, then the anchor was seen
+ * confidence bounded       two misses, and after each the anchor was seen
+ * </pre>
+ *
+ * <p>A <i>miss</i> is a lookup that began at least a sync delay after the last attempt ended, and
+ * did not see the event. A route with no store needs none. Only misses of this run count: an older
+ * proof may have been used already, in a past that a restored ledger has lost.
+ *
+ * <p>No ground holds while resends are suspended, after the target's settings have changed, once
+ * the attempts are used up or the target has rejected a resend, or if the store has ever shown the
+ * entry.
  */
 final class ResendRules {
-  private static final long MAX_BACK_OFF = Duration.ofMinutes(10).toMillis();
+  private static final long LONGEST_PAUSE = Duration.ofMinutes(10).toMillis();
 
   private ResendRules() {}
 
+  /** What rules a resend out, whatever the store shows. */
+  static @Nullable Reason barred(History history, Attempt doubtful, RouteEvidence route) {
+    if (!history.effective().get(0).start().destination().equals(route.destination())) {
+      return Reason.ROUTE_CHANGED;
+    }
+    Policy policy = route.policy();
+    boolean lastCounts = !policy.deduplicatesForever() || overtaken(doubtful, route);
+    return policy.resends()
+            && (history.rejected() || spent(history) + (lastCounts ? 1 : 0) >= policy.maxAttempts())
+        ? Reason.ATTEMPTS_EXHAUSTED
+        : null;
+  }
+
   static @Nullable Permission permission(
-      History history, Attempt doubtful, Policy policy, RouteEvidence route) {
-    if (route.suspended() || !policy.resends()) {
+      History history, Attempt doubtful, RouteEvidence route, RouteTime now) {
+    Policy policy = route.policy();
+    if (route.restrictions().suspended() || history.seenBeforeRetry()) {
       return null;
     }
-    RouteTime now = route.now();
     List<RecordedLookup> misses = misses(history, now);
     if (misses.isEmpty() && policy.hasStore()) {
       return null;
@@ -97,24 +126,11 @@ final class ResendRules {
         || (policy.takeover() && witness.connected() > attempt.began().millis());
   }
 
-  /** Whether the cap is reached, or the target has rejected a resend and would do so again. */
-  static boolean exhausted(History history, Attempt doubtful, Policy policy, RouteEvidence route) {
-    if (!policy.resends()) {
-      return false;
-    }
-    boolean lastCounts = !policy.deduplicatesForever() || overtaken(doubtful, route);
-    return history.rejected() || spent(history) + (lastCounts ? 1 : 0) >= policy.maxAttempts();
-  }
-
-  /**
-   * The sync delay, doubled for each attempt spent, and up to a quarter more to spread resends out.
-   */
-  static long backOff(History history, Attempt doubtful, Policy policy) {
-    long pause =
-        Math.max(
-            policy.syncDelay(),
-            Math.min(MAX_BACK_OFF, policy.syncDelay() << Math.min(spent(history), 20)));
-    return pause + new SplittableRandom(doubtful.start().send()).nextLong(pause / 4 + 1);
+  /** The sync delay, doubled for each attempt spent. */
+  static long pause(History history, Attempt doubtful, Policy policy) {
+    return Backoff.spread(
+        new Backoff(policy.syncDelay(), LONGEST_PAUSE).after(spent(history)),
+        new SplittableRandom(doubtful.start().send()));
   }
 
   private static long spent(History history) {
@@ -123,7 +139,11 @@ final class ResendRules {
         .count();
   }
 
+  /**
+   * Behind a receiver that deduplicates for ever only such an attempt counts, so that no outage
+   * uses up the cap.
+   */
   private static boolean overtaken(Attempt attempt, RouteEvidence route) {
-    return route.lastSeenSend() > attempt.start().send();
+    return route.sends().lastSeen() > attempt.start().send();
   }
 }

@@ -1,31 +1,54 @@
 package linetally.agent.rules;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides an event's next step from its whole history. The first rule that applies wins.
+ * Decides a delivery's next action from its whole history. This table has every transition. From
+ * row 4 on, the first row that applies wins.
  *
  * <pre>
- * 1  several entries; an entry that differs       review: duplicate; mismatch
- * 2  one matching entry, or a reply that names it confirmed; after a failure, review: late-arrival
- * 3  that entry is gone within the retention      review: vanished
- * 4  no attempt can have had an effect            ready; failed if the target rejected this event;
- *                                                 review if its source held it back
- * 5  an unreliable lookup                         changes nothing
- * 6  the sync delay has not run                   accepted or unknown
- * 7  not seen, and {@link ResendRules} allows it      ready
- * 8  still open at review-after                   review: not-seen, store-unreachable,
- *                                                 attempts-exhausted, route-changed or no-lookup
+ *     when                                       then                       in
+ *  1  it is recorded                             ready
+ *  2  ready, and the gate lets it go             sending                    {@link SendGate}
+ *  3  sending, and the attempt ends                                         {@link History}
+ *       not sent, or route or event rejected     ready
+ *       acknowledged                             accepted
+ *       no clear answer, or a crash              unknown
+ *     or the ledger went back                    unknown                    {@link RecoveryRules}
+ *  4  a person has closed it                     confirmed, cancelled or    {@link AppliedDecision}
+ *                                                remediated; on new
+ *                                                evidence, review again
+ *  5  a person's retry is unused, under a day    ready: MAY BE SENT         {@link AppliedDecision}
+ *     old, and no entry has shown since
+ *  6  the store shows several entries            review: duplicate
+ *  7  its entry differs, or the target says so   review: mismatch           {@link EntryMatcher}
+ *  8  its entry is gone within the retention     review: vanished           {@link LookupRules}
+ *  9  one entry agrees, or a reply names it      confirmed
+ *       but it was never sent, and its id may    review: overlap
+ *       be another part's
+ *       but it had failed                        review: late-arrival
+ * 10  no attempt can have had an effect          ready: MAY BE SENT
+ *       but the target rejected this event       failed: rejected
+ *       but it is held                           review: the hold's reason  {@link BusinessKeyMatcher}
+ * 11  a resend is permitted, and its pause over  ready: MAY BE SENT         {@link ResendRules}
+ * 12  the route has no store                     review: no-lookup
+ * 13  review-after has not passed, or the store  accepted or unknown
+ *     has not been asked since the sync delay
+ * 14  it has, and no lookup was reliable         review: store-unreachable
+ * 15  else                                       review: not-seen
+ *     In 12 and 15, route-changed or attempts-exhausted is the reason if it is true.
  * </pre>
  *
- * <p>A person's decision comes before all of them: see {@link AppliedDecision}.
+ * <p>Rows 5, 10 and 11 are the only grounds for a send. An unreliable lookup changes nothing else,
+ * and without a declaration no wait permits a resend.
  */
 public final class Rules {
   private Rules() {}
 
-  public static NextAction next(History history, Policy policy, RouteEvidence route) {
+  public static NextAction next(History history, RouteEvidence route, RouteTime now) {
     if (history.status().state() == State.SENDING) {
       return NextAction.stay(history.status());
     }
@@ -34,7 +57,7 @@ public final class Rules {
       return NextAction.stay(closure.statusNow(history));
     }
     AppliedDecision retry = history.retry();
-    if (retry != null && retry.permitsSend(history, route.now())) {
+    if (retry != null && retry.permitsSend(history, now)) {
       return retry.send();
     }
     DeliveryStatus byEvidence = byEvidence(history);
@@ -43,7 +66,7 @@ public final class Rules {
     }
     Attempt doubtful = history.lastEffective();
     if (doubtful != null) {
-      return inDoubt(history, doubtful, policy, route);
+      return inDoubt(history, doubtful, route, now);
     }
     return history.rejected()
         ? NextAction.stay(DeliveryStatus.held(Reason.REJECTED))
@@ -52,7 +75,7 @@ public final class Rules {
             : NextAction.send(Permission.NO_EFFECT);
   }
 
-  /** Rules 1 to 3. */
+  /** Rows 6 to 9. */
   private static @Nullable DeliveryStatus byEvidence(History history) {
     RecordedLookup shown = history.shown();
     if (shown != null && shown.is(LookupResult.Kind.SEVERAL)) {
@@ -90,48 +113,38 @@ public final class Rules {
         && history.lookupsSinceAttempt().contains(latest);
   }
 
-  /** Rules 5 to 8. */
+  /** Rows 11 to 15. */
   private static NextAction inDoubt(
-      History history, Attempt doubtful, Policy policy, RouteEvidence route) {
-    long now = route.now().millis();
-    long waitStart = route.now().waitStart(doubtful.ended());
+      History history, Attempt doubtful, RouteEvidence route, RouteTime now) {
+    Policy policy = route.policy();
+    long waitStart = now.waitStart(doubtful.ended());
     DeliveryStatus open =
         DeliveryStatus.of(doubtful.is(SendResult.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
-
-    boolean changed = !history.effective().get(0).start().destination().equals(route.destination());
-    boolean exhausted = ResendRules.exhausted(history, doubtful, policy, route);
+    Reason barred = ResendRules.barred(history, doubtful, route);
     Permission permission =
-        changed || exhausted || history.seenBeforeRetry()
-            ? null
-            : ResendRules.permission(history, doubtful, policy, route);
+        barred != null ? null : ResendRules.permission(history, doubtful, route, now);
     if (permission != null) {
-      long resendAt = waitStart + ResendRules.backOff(history, doubtful, policy);
-      return now >= resendAt ? NextAction.send(permission) : new NextAction(open, null, resendAt);
+      long resendAt = waitStart + ResendRules.pause(history, doubtful, policy);
+      return now.millis() >= resendAt
+          ? NextAction.send(permission)
+          : new NextAction(open, null, resendAt);
     }
-
     if (!policy.hasStore()) {
-      return NextAction.stay(
-          DeliveryStatus.held(
-              changed
-                  ? Reason.ROUTE_CHANGED
-                  : exhausted ? Reason.ATTEMPTS_EXHAUSTED : Reason.NO_LOOKUP));
+      return NextAction.stay(DeliveryStatus.held(requireNonNullElse(barred, Reason.NO_LOOKUP)));
     }
     long reviewAt = waitStart + policy.reviewAfter();
-    if (now < reviewAt && history.status().reason() == null) {
+    if (now.millis() < reviewAt && history.status().reason() == null) {
       return new NextAction(open, null, reviewAt);
     }
     if (history.lookupsSinceAttempt().isEmpty()) {
       // A person is asked only after the store has been.
       return NextAction.stay(open);
     }
-    if (!history.missed()) {
-      return NextAction.stay(DeliveryStatus.held(Reason.STORE_UNREACHABLE));
-    }
     return NextAction.stay(
         DeliveryStatus.held(
-            changed
-                ? Reason.ROUTE_CHANGED
-                : exhausted ? Reason.ATTEMPTS_EXHAUSTED : Reason.NOT_SEEN));
+            history.missed()
+                ? requireNonNullElse(barred, Reason.NOT_SEEN)
+                : Reason.STORE_UNREACHABLE));
   }
 
   /**

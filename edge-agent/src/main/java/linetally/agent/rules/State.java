@@ -2,7 +2,7 @@ package linetally.agent.rules;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 
-/** Where an event stands. {@link Rules} holds the transitions. */
+/** Where a delivery stands. {@link Rules} holds the transitions. */
 public enum State {
   /** Waits to be sent. */
   @JsonProperty("READY")

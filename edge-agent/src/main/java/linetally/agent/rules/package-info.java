@@ -1,6 +1,9 @@
 /**
- * States, attempts, findings, policy and the function that decides an event's next step. No I/O, no
- * clock, no library.
+ * The whole guarantee of delivery, with no I/O, clock or thread. A <i>delivery</i> is one event on
+ * one route. Each rule is a function of its {@code History} and of the {@code RouteEvidence}.
+ *
+ * <p>Start with the table in {@code Rules}. {@code SendGate} makes every attempt, and {@code
+ * ResendRules} says when one may be repeated.
  */
 @NullMarked
 package linetally.agent.rules;

@@ -25,12 +25,11 @@ public final class Faults {
   }
 
   public void collect(Runnable part) {
-    Optional<Boolean> unused =
-        read(
-            () -> {
-              part.run();
-              return true;
-            });
+    try {
+      part.run();
+    } catch (BadSetting e) {
+      add(e);
+    }
   }
 
   /** Reads a part without which nothing more can be read. */

@@ -1,4 +1,4 @@
-/** What every other package may use: the clocks. */
+/** What every other package may use: clocks, pauses, threads and words. */
 @NullMarked
 package linetally.agent.support;
 

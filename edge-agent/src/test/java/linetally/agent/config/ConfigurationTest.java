@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import linetally.agent.Events;
-import linetally.agent.delivery.Route;
+import linetally.agent.app.Adapters;
+import linetally.agent.app.ReceiverSettings;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.SettingsFile;
+import linetally.agent.spi.Route;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,9 +51,10 @@ class ConfigurationTest {
   @TempDir Path folder;
 
   private Configuration load(byte[] yaml) throws IOException {
-    return new Configuration(
+    return Configuration.read(
         new SettingsFile(
-            Files.write(folder.resolve("agent.yaml"), yaml), Map.of("SECRET", "hunter2")));
+            Files.write(folder.resolve("agent.yaml"), yaml), Map.of("SECRET", "hunter2")),
+        Adapters.TYPES);
   }
 
   static Stream<Path> examples() throws IOException {
@@ -67,7 +70,10 @@ class ConfigurationTest {
       Files.writeString(folder.resolve(secret), "hunter2\n");
     }
     if (example.endsWith("receiver.yaml")) {
-      assertThat(new ReceiverSettings(Events.section(folder, Files.readString(example))).ddl())
+      assertThat(
+              ReceiverSettings.read(Events.section(folder, Files.readString(example)))
+                  .schema()
+                  .ddl())
           .contains("production_event");
     } else {
       assertThat(load(Files.readAllBytes(example)).routes()).isNotEmpty();
@@ -77,7 +83,7 @@ class ConfigurationTest {
   @Test
   void theDefaultsAreTheSafeOnes() throws IOException {
     Configuration configuration = load(GOOD.getBytes(UTF_8));
-    assertThat(configuration.routes().get(0).route().policy())
+    assertThat(configuration.routes().get(0).policy())
         .isEqualTo(
             new Policy(
                 0,
@@ -123,24 +129,26 @@ class ConfigurationTest {
     assertThat(
             load((GOOD + "disk: {reserve: " + written + "}").getBytes(UTF_8))
                 .settings()
-                .upkeep()
+                .maintenance()
                 .reserve())
         .isEqualTo(bytes);
   }
 
   @Test
   void aFileFromWindowsMeansTheSame() throws IOException {
-    Route clean = load(GOOD.getBytes(UTF_8)).routes().get(0).route();
+    Route clean = new Adapters().route(load(GOOD.getBytes(UTF_8)).routes().get(0), null);
     for (Charset charset : List.of(UTF_8, StandardCharsets.UTF_16LE)) {
       Route saved =
-          load(("\uFEFF"
-                      + GOOD.replace("\n", "  \r\n")
-                          .replace("type: mqtt", "type: MQTT")
-                          .replace("30s", "0.5 M"))
-                  .getBytes(charset))
-              .routes()
-              .get(0)
-              .route();
+          new Adapters()
+              .route(
+                  load(("\uFEFF"
+                              + GOOD.replace("\n", "  \r\n")
+                                  .replace("type: mqtt", "type: MQTT")
+                                  .replace("30s", "0.5 M"))
+                          .getBytes(charset))
+                      .routes()
+                      .get(0),
+                  null);
       assertThat(saved.policy()).isEqualTo(clean.policy());
       assertThat(saved.destination()).isEqualTo(clean.destination());
     }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.rules.Policy.Confidence;
+import linetally.agent.support.Words;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -193,11 +194,15 @@ class RulesTest {
       switch (word) {
         case "sending" -> start();
         case "named" -> end(new SendResult(SendResult.Kind.ACCEPTED, "", "7"));
-        case "once" -> look(new LookupResult(LookupResult.Kind.ONCE, 1, List.of("7"), ""), false);
+        case "once" ->
+            look(new LookupResult(LookupResult.Kind.ONCE, 1, List.of("7"), "", null), false);
         case "several" ->
-            look(new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "8"), ""), false);
+            look(
+                new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "8"), "", null), false);
         case "different" ->
-            look(new LookupResult(LookupResult.Kind.DIFFERENT, 1, List.of("7"), "quantity"), false);
+            look(
+                new LookupResult(LookupResult.Kind.DIFFERENT, 1, List.of("7"), "quantity", null),
+                false);
         case "missing" -> look(LookupResult.NOT_SEEN, false);
         case "anchored" -> look(LookupResult.NOT_SEEN, true);
         case "unreliable" -> look(LookupResult.unreliable("down"), false);
@@ -218,7 +223,9 @@ class RulesTest {
                   "E"));
         }
         case "more" ->
-            look(new LookupResult(LookupResult.Kind.SEVERAL, 3, List.of("7", "8", "9"), ""), false);
+            look(
+                new LookupResult(LookupResult.Kind.SEVERAL, 3, List.of("7", "8", "9"), "", null),
+                false);
         case "refused" -> end(SendResult.routeRejected(""));
         case "rejected" -> end(SendResult.eventRejected(""));
         case "suspend" -> suspended = true;
@@ -255,7 +262,15 @@ class RulesTest {
     private void decide() {
       next =
           Rules.next(
-              history, policy, new RouteEvidence(now(), lastSeenSend, suspended, destination));
+              history,
+              RouteEvidence.atStart(
+                  policy,
+                  destination,
+                  new SendLog(sends, lastSeenSend, null, null),
+                  false,
+                  suspended,
+                  null),
+              now());
       if (!next.status().equals(history.status())) {
         note(new HistoryEvent.StatusChanged(next.status(), null));
       }

@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.delivery.PendingDecision;
-import linetally.agent.delivery.RouteRecovery;
+import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.review.Case;
@@ -265,16 +265,11 @@ final class FaultRun {
             // A third of the time each, the agent is told by a restore, notices the copy, or knows
             // nothing.
             boolean restored = route.time.now() % 3 == 1;
+            RouteRecovery recovery = new RouteRecovery(route.route(), old, route.time.wall());
             if (restored) {
-              long unused =
-                  new RouteRecovery(
-                          route.route(),
-                          old,
-                          Instant.ofEpochMilli(route.time.wall()),
-                          route.time.wall())
-                      .run(progress -> {});
+              recovery.restored(Instant.ofEpochMilli(route.time.wall()), progress -> {});
             } else if (route.time.now() % 3 == 2) {
-              RouteRecovery.moved(route.route(), old, "another", route.time.wall());
+              recovery.moved("another");
             }
             route.replaceLedger(old);
             // A restore holds the producers' repeats, unless a person resumes the route too soon.

@@ -83,7 +83,7 @@ final class MemoryLedger implements RouteLedger {
               event,
               History.EMPTY.with(
                   new HistoryEntry(
-                      new RouteTime(0, 0, 0), new HistoryEvent.Held(reason, "", null))),
+                      new RouteTime(0, 0, 0), HistoryEvent.Held.bySource(reason, "", null))),
               OpenDeliveryRow.HELD));
       held++;
     }

@@ -6,7 +6,7 @@ import static linetally.agent.simulation.Policies.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
-import linetally.agent.delivery.RouteRecovery;
+import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
@@ -21,9 +21,8 @@ class RestoreTest {
   private void restore() {
     route.kill();
     long wall = route.time.wall();
-    long unused =
-        new RouteRecovery(route.route(), backup, Instant.ofEpochMilli(wall), wall)
-            .run(progress -> {});
+    new RouteRecovery(route.route(), backup, wall)
+        .restored(Instant.ofEpochMilli(wall), progress -> {});
     route.replaceLedger(backup);
     route.start();
   }

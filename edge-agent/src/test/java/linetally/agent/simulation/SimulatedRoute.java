@@ -14,11 +14,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import linetally.agent.Events;
 import linetally.agent.delivery.PendingDecision;
-import linetally.agent.delivery.Route;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Event;
+import linetally.agent.incident.Incident;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.Incident;
 import linetally.agent.review.EvidenceToken;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.History;
@@ -26,6 +25,7 @@ import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
+import linetally.agent.spi.Route;
 
 /** The real route loop between a simulated ledger, path, store and clock. */
 final class SimulatedRoute {
@@ -184,10 +184,7 @@ final class SimulatedRoute {
             HistoryEvent.Decided.Channel.API,
             "why",
             null,
-            seen.digest()),
-        history ->
-            history.status().reason() != null
-                && EvidenceToken.of("pc1", event.actionId(), history).equals(seen));
+            seen.digest()));
   }
 
   /** Decides the case as it stands now, and returns whether that was applied. */

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import linetally.agent.delivery.Store;
-import linetally.agent.delivery.StoreEntry;
-import linetally.agent.delivery.StoreFault;
 import linetally.agent.event.ActionId;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.spi.Store;
 
 /** The simulated reference store. It is the oracle: what counts is what it has ever stored. */
 final class SimulatedStore implements Store {

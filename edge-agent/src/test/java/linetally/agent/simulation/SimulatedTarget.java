@@ -9,12 +9,12 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import linetally.agent.delivery.ConnectionState;
-import linetally.agent.delivery.Target;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.SendResult;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Target;
 
 /**
  * The simulated way from the agent to the store: connections, a target, and what lies behind it.
@@ -65,13 +65,8 @@ final class SimulatedTarget implements Target {
   }
 
   @Override
-  public boolean takeover() {
-    return policy.takeover();
-  }
-
-  @Override
-  public boolean namesEntry() {
-    return plant.namesEntry();
+  public String checked() {
+    return "It is simulated.";
   }
 
   @Override
@@ -123,9 +118,6 @@ final class SimulatedTarget implements Target {
   void drainWithin(long millis) {
     fences.putIfAbsent(lives, time.now() + millis);
   }
-
-  @Override
-  public void close() {}
 
   private final class Connection implements ConnectionState.Up {
     private final List<Write> open = new ArrayList<>();

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import linetally.agent.ledger.Incident;
+import linetally.agent.incident.Incident;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.Permission;

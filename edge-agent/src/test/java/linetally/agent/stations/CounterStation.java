@@ -5,7 +5,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.plc.Counter;
+import linetally.agent.intake.plc.Counter;
 
 /** A machine with a counter tag. */
 final class CounterStation extends Station {
@@ -35,7 +35,7 @@ final class CounterStation extends Station {
 
   @Override
   Run start(MemorySourceLedger ledger) {
-    SourceContext context = ledger.inlet(null, clock);
+    SourceContext context = ledger.context(null, clock);
     Counter counter = new Counter(context, modulus, new Counter.Rate(1, 1_000), 1_000);
     return new Run(
         context,

@@ -4,9 +4,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import linetally.agent.adapter.mqtt.MessagePoller;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.mqtt.MessagePoller;
 
 /** Two devices that publish their parts. */
 final class DeviceStation extends Station {
@@ -44,11 +44,12 @@ final class DeviceStation extends Station {
   Run start(MemorySourceLedger ledger) {
     MessagePoller poller =
         new MessagePoller(
-            section(
-                "{topic: 'devices/#', id: '%s', time: '{time}', broker-queue: %d%s}"
-                    .formatted(id, QUEUE, numbered ? ", sequence: '{n}'" : "")),
-            ZoneOffset.UTC);
-    SourceContext context = ledger.inlet(poller.mapping(), clock);
+            MessagePoller.Settings.read(
+                section(
+                    "{topic: 'devices/#', id: '%s', time: '{time}', broker-queue: %d%s}"
+                        .formatted(id, QUEUE, numbered ? ", sequence: '{n}'" : "")),
+                ZoneOffset.UTC));
+    SourceContext context = ledger.context(poller.mapping(), clock);
     heard = ledger.events.size() > 2;
     return new Run(
         context,

@@ -11,8 +11,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import linetally.agent.adapter.folder.FolderSource;
 import linetally.agent.event.Fields;
-import linetally.agent.folder.FolderSource;
 import linetally.agent.intake.SourceContext;
 
 /** A tester that writes result files, in one of the ways in which testers do. */
@@ -89,12 +89,13 @@ final class FileStation extends Station {
   Run start(MemorySourceLedger ledger) {
     FolderSource source =
         new FolderSource(
-            section(
-                "{id: '%s', time: '{time}', settle: 3s, poll: 1s%s}"
-                    .formatted(id, numbered ? ", sequence: '{serial}'" : "")),
-            ZoneId.of(zone),
+            FolderSource.Settings.read(
+                section(
+                    "{path: in, id: '%s', time: '{time}', settle: 3s, poll: 1s%s}"
+                        .formatted(id, numbered ? ", sequence: '{serial}'" : "")),
+                ZoneId.of(zone)),
             folder);
-    SourceContext context = ledger.inlet(source.mapping(), clock);
+    SourceContext context = ledger.context(source.mapping(), clock);
     return new Run(
         context,
         () -> {

@@ -11,9 +11,9 @@ import linetally.agent.Events;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.plc.HandshakePoller;
-import linetally.agent.plc.Range;
-import linetally.agent.plc.StationTags;
+import linetally.agent.intake.plc.HandshakePoller;
+import linetally.agent.intake.plc.Range;
+import linetally.agent.intake.plc.StationTags;
 
 /** A PLC that presents its parts under a sequence number, and may wait for an acknowledgement. */
 final class HandshakeStation extends Station implements StationTags {
@@ -64,7 +64,7 @@ final class HandshakeStation extends Station implements StationTags {
   @Override
   Run start(MemorySourceLedger own) {
     ledger = own;
-    SourceContext context = own.inlet(null, clock);
+    SourceContext context = own.context(null, clock);
     HandshakePoller poller = new HandshakePoller(context);
     return new Run(
         context,

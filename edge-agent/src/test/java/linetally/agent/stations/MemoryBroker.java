@@ -11,9 +11,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import linetally.agent.mqtt.MessagePoller;
-import linetally.agent.mqtt.ReceivedMessage;
-import linetally.agent.mqtt.Subscription;
+import linetally.agent.adapter.mqtt.MessagePoller;
+import linetally.agent.adapter.mqtt.ReceivedMessage;
+import linetally.agent.adapter.mqtt.Subscription;
 
 /**
  * A broker with one persistent session. Like Mosquitto, it drops without a sign what does not fit

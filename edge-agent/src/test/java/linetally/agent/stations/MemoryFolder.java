@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import linetally.agent.folder.Folder;
+import linetally.agent.adapter.folder.Folder;
 
 /** A share in memory, whose file times come from the simulated clock. */
 public final class MemoryFolder implements Folder {

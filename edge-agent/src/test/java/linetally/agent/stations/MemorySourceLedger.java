@@ -19,6 +19,7 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
+import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
@@ -27,7 +28,6 @@ import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.record.RecordMapping;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
@@ -58,7 +58,7 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   /** The way in, as a run of the agent opens it. */
-  public SourceContext inlet(RecordMapping mapping, Clocks clocks) {
+  public SourceContext context(RecordMapping mapping, Clocks clocks) {
     return new SourceContext(
         new SourceEvents("ulm", "station", "part.made", "parts"), mapping, this, clocks);
   }

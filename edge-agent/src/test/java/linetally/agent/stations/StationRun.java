@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Gap;
-import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.SourceChange;
-import linetally.agent.upkeep.LedgerGaps;
+import linetally.agent.ledger.derby.Gaps;
+import linetally.agent.maintenance.LedgerGaps;
 
 /**
  * One seed: a station, four minutes of troubles, and then calm in which the source must catch up.

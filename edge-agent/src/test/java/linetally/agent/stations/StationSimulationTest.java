@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
-import linetally.agent.rules.Words;
+import linetally.agent.support.Words;
 import org.junit.jupiter.api.Test;
 
 /** The real sources against modelled stations, under troubles that all follow from a seed. */

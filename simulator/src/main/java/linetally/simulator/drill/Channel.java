@@ -146,7 +146,7 @@ interface Channel {
 
     @Override
     public void close() {
-      var unused = client.disconnectAsync();
+      client.disconnectAsync().exceptionally(failure -> null);
     }
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of the drill: a way to deliver, with a plant of its own.
  *
- * @param way absent for a route of the agent
+ * @param strategy absent for a route of the agent
  * @param target what the route's target declares, as YAML
  * @param store what its store declares, or absent for no store
  */

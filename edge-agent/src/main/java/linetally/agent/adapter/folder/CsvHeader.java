@@ -1,0 +1,298 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Json;
+import linetally.agent.files.CsvDialect;
+import linetally.agent.intake.record.JsonRecords;
+import linetally.agent.intake.record.RecordMapping;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV file's header: which line it is, and which name each column gets. */
+final class CsvHeader {
+  private static final int MAX_TITLE_LINES = 200;
+  private static final int SAMPLE_LINES = 20;
+
+  private static final Pattern UNIT = Pattern.compile("|-|\\[.*]|\\(.*\\)");
+  private static final Pattern TOTAL =
+      Pattern.compile(
+          "((grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale|suma)(_\\d+)?|average|mean|mittelwert");
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
+
+  final CsvLines.Line line;
+  final CsvDialect dialect;
+  final List<Row> rowsAbove = new ArrayList<>();
+  private final List<String> idColumns;
+
+  /** As they are written, in plain form. Some may be empty or alike. */
+  private final List<String> headings;
+
+  private final List<String> names;
+
+  CsvHeader(RecordMapping mapping, CsvLines.Line line, CsvDialect dialect, List<String> cells) {
+    this.line = line;
+    this.dialect = dialect;
+    this.idColumns = mapping.idColumns();
+    this.headings = cells.stream().map(RecordMapping::columnName).toList();
+    this.names = names(headings);
+  }
+
+  private static List<String> names(List<String> headings) {
+    List<String> names = new ArrayList<>();
+    Set<String> written = new HashSet<>(headings);
+    Set<String> given = new HashSet<>();
+    Map<String, Integer> suffixes = new HashMap<>();
+    for (String heading : headings) {
+      String base = heading.isEmpty() ? "column_" + (names.size() + 1) : heading;
+      String name = base;
+      while ((!name.equals(heading) && written.contains(name)) || !given.add(name)) {
+        name = base + "_" + (1 + suffixes.merge(base, 1, Integer::sum));
+      }
+      names.add(name);
+    }
+    return names;
+  }
+
+  /**
+   * Finds the first line that has the id's columns and heads a table, and reads up to its end.
+   *
+   * @return null if the file has nothing in it, or nothing below its header
+   */
+  static @Nullable CsvHeader find(RecordMapping mapping, CsvLines lines)
+      throws IOException, BadEvent {
+    String fault = null;
+    boolean empty = true;
+    List<CsvLines.Line> above = new ArrayList<>();
+    for (CsvLines.Line line;
+        above.size() < MAX_TITLE_LINES && (line = lines.next()) != null;
+        above.add(shortened(line))) {
+      empty &= line.text().isBlank();
+      CsvHeader header = candidate(mapping, line);
+      if (header == null) {
+        if (fault == null
+            && line.number() == 1
+            && JsonRecords.PADDING.countIn(line.text()) * 3 > line.text().length()) {
+          fault = ResultFiles.WRONG_ENCODING;
+        }
+        continue;
+      }
+      List<CsvLines.Line> below = new ArrayList<>();
+      for (CsvLines.Line next; below.size() < SAMPLE_LINES && (next = lines.next()) != null; ) {
+        below.add(next);
+      }
+      lines.putBack(below);
+      String wrong = header.fault(mapping, above, below);
+      if (wrong == null) {
+        header.findRowsAbove(above, below);
+        return below.isEmpty() ? null : header;
+      }
+      fault = requireNonNullElse(fault, wrong);
+    }
+    if (empty) {
+      return null;
+    }
+    throw BadEvent.malformed(
+        requireNonNullElse(
+            fault,
+            "It has no header row with the columns "
+                + String.join(", ", mapping.idColumns())
+                + ". Check the source's id and encoding."));
+  }
+
+  private static CsvLines.Line shortened(CsvLines.Line line) {
+    return new CsvLines.Line(
+        line.number(),
+        Ascii.truncate(line.text(), 1_000, ""),
+        line.start(),
+        line.end(),
+        line.ended());
+  }
+
+  /** The line as a header, if a dialect gives it the id's columns. */
+  private static @Nullable CsvHeader candidate(RecordMapping mapping, CsvLines.Line line)
+      throws IOException {
+    List<String> id = mapping.idColumns();
+    CsvDialect dialect =
+        CsvDialect.ofHeader(
+                line.text(),
+                cells -> {
+                  List<String> headings = cells.stream().map(RecordMapping::columnName).toList();
+                  return names(headings).containsAll(id)
+                      && id.stream().anyMatch(headings::contains);
+                })
+            .orElse(null);
+    return dialect == null
+        ? null
+        : new CsvHeader(mapping, line, dialect, requireNonNull(dialect.cells(line.text(), false)));
+  }
+
+  private List<List<String>> cells(List<CsvLines.Line> lines) throws IOException {
+    List<List<String>> rows = new ArrayList<>();
+    for (CsvLines.Line one : lines) {
+      List<String> cells = dialect.cells(one.text(), false);
+      if (cells != null && filled(cells) > 0) {
+        rows.add(cells);
+      }
+    }
+    return rows;
+  }
+
+  private static String cell(List<String> row, int index) {
+    return index < row.size() ? row.get(index) : "";
+  }
+
+  private static long filled(List<String> cells) {
+    return cells.stream().filter(cell -> !cell.isEmpty()).count();
+  }
+
+  /** Why the line is not the header, if it is not. */
+  private @Nullable String fault(
+      RecordMapping mapping, List<CsvLines.Line> above, List<CsvLines.Line> below)
+      throws IOException {
+    if (line.text().indexOf('\uFFFD') >= 0) {
+      return ResultFiles.WRONG_ENCODING;
+    }
+    int id = names.indexOf(idColumns.get(0));
+    List<List<String>> rows = cells(below).stream().filter(row -> !isUnits(row)).toList();
+    List<String> ids = rows.stream().map(row -> cell(row, id)).toList();
+    String beside =
+        id + 1 < width() && !mapping.columns().contains(names.get(id + 1))
+            ? headings.get(id + 1)
+            : "";
+    // In a log, the line SN;A1001 gives a name and its value, which looks more like a serial than
+    // the names below it.
+    boolean besideIsSerial =
+        DIGIT.countIn(beside) > 1
+            && beside.indexOf('_') < 0
+            && ids.stream()
+                .allMatch(
+                    other ->
+                        DIGIT.countIn(other) < DIGIT.countIn(beside)
+                            && (other.isEmpty() || !DIGIT.matchesAllOf(other)));
+    boolean ragged =
+        rows.stream().filter(row -> filled(row) > width() || row.size() < filled(headings)).count()
+                * 2
+            > rows.size();
+    boolean labelsBelow =
+        filled(headings) == 2
+            && !ids.isEmpty()
+            && ids.stream().allMatch(DIGIT::matchesNoneOf)
+            && (ids.size() == 1 || ids.stream().map(String::length).distinct().count() > 1);
+    if (besideIsSerial
+        || (!beside.isEmpty()
+            && (ragged || labelsBelow)
+            && cells(above).stream().anyMatch(row -> filled(row) > width()))) {
+      return "It looks like no table: line %d has %s beside a value, and not as the heading of a column. Check the source's files and id. If that is a heading, list it in numbers."
+          .formatted(line.number(), idColumns.get(0));
+    }
+    return mapping.columns().stream()
+        .filter(column -> !names.contains(column))
+        .findFirst()
+        .map(column -> "Its header has no column " + column + ", which the source's settings name.")
+        .orElse(null);
+  }
+
+  /** A line above the header is no title if its id is written like the first one below. */
+  private void findRowsAbove(List<CsvLines.Line> above, List<CsvLines.Line> below)
+      throws IOException {
+    int id = names.indexOf(idColumns.get(0));
+    UnaryOperator<String> form =
+        text ->
+            CharMatcher.forPredicate(c -> Character.isLetter(c))
+                .collapseFrom(DIGIT.collapseFrom(text, '9'), 'a');
+    Optional<String> first =
+        cells(below).stream()
+            .map(row -> form.apply(cell(row, id)))
+            .filter(text -> text.contains("9"))
+            .findFirst();
+    for (CsvLines.Line one : above) {
+      for (List<String> row : cells(List.of(one))) {
+        if (filled(row) * 2 > filled(headings)
+            && first.equals(Optional.of(form.apply(cell(row, id))))) {
+          rowsAbove.add(
+              Row.unreadable(
+                  one.number(), one.text(), "It looks like a row, and stands above the header."));
+        }
+      }
+    }
+  }
+
+  int width() {
+    return names.size();
+  }
+
+  /**
+   * Whether a later row is a header too, as a station writes at each start. A cell that says Serial
+   * is not enough.
+   */
+  boolean isRepeatedBy(List<String> cells) {
+    // Most rows have a value where the id's first column has its heading.
+    int id = names.indexOf(idColumns.get(0));
+    if (cells.size() == width()
+        && id >= 0
+        && DIGIT.matchesAnyOf(cells.get(id))
+        && DIGIT.matchesNoneOf(headings.get(id))) {
+      return false;
+    }
+    List<String> plain =
+        cells.stream().map(RecordMapping::columnName).filter(cell -> !cell.isEmpty()).toList();
+    if (!plain.containsAll(idColumns.stream().filter(headings::contains).toList())
+        || idColumns.stream().noneMatch(plain::contains)) {
+      return false;
+    }
+    boolean mostlyKnown =
+        plain.stream().distinct().filter(headings::contains).count() * 2 > plain.size();
+    boolean inPlace = id >= 0 && RecordMapping.columnName(cell(cells, id)).equals(idColumns.get(0));
+    boolean newWords =
+        plain.stream().noneMatch(cell -> !headings.contains(cell) && DIGIT.matchesAnyOf(cell));
+    return newWords
+        ? mostlyKnown || inPlace || plain.size() > width()
+        : mostlyKnown && (inPlace || plain.size() > width());
+  }
+
+  private static boolean isUnits(List<String> cells) {
+    return cells.stream().allMatch(cell -> UNIT.matcher(cell).matches());
+  }
+
+  /** Names a row's cells. An empty one with no heading is only a separator too many. */
+  ObjectNode values(List<String> cells) throws BadEvent {
+    ObjectNode values = Json.object();
+    for (int i = 0; i < Math.max(width(), cells.size()); i++) {
+      if (i >= cells.size()
+          ? !headings.get(i).isEmpty()
+          : i >= width() && !cells.get(i).isEmpty()) {
+        throw BadEvent.malformed(
+            "It has %d cells, and the header has %d.".formatted(cells.size(), width()));
+      }
+      if (i < Math.min(width(), cells.size())
+          && !(headings.get(i).isEmpty() && cells.get(i).isEmpty())) {
+        ResultFiles.checkText(cells.get(i));
+        values.put(names.get(i), cells.get(i));
+      }
+    }
+    String id = values.path(idColumns.get(0)).asText();
+    if (!id.isEmpty()
+        && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
+        && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches())) {
+      throw BadEvent.malformed(
+          "It looks like a row of %s, and not like a part."
+              .formatted(isUnits(cells) ? "units" : "totals"));
+    }
+    return values;
+  }
+}

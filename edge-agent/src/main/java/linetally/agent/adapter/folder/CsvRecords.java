@@ -1,0 +1,118 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import linetally.agent.event.BadEvent;
+import linetally.agent.files.CsvDialect;
+import linetally.agent.intake.record.DecimalMarks;
+import linetally.agent.intake.record.RecordMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of a CSV result file, from any place between two of them. */
+final class CsvRecords {
+  /**
+   * A quoted cell may hold line breaks, but a quote that is never closed must not swallow the file.
+   */
+  private static final int MAX_LINES_IN_A_ROW = 20;
+
+  private static final String OPEN_QUOTE = "It has a quote that is not closed.";
+
+  private CsvRecords() {}
+
+  /**
+   * Reads the next rows.
+   *
+   * @param settled whether the writer is done, so that an open quote will not be closed
+   * @throws BadEvent if the file has no header
+   */
+  static Chunk read(RecordMapping mapping, OpenFile file, Position from, boolean settled)
+      throws IOException, BadEvent {
+    CsvLines lines = new CsvLines(file, from.offset(), from.line());
+    CsvHeader header =
+        from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
+    List<Row> rows = new ArrayList<>();
+    if (header == null) {
+      return new Chunk(rows, from, null, false);
+    }
+    rows.addAll(header.rowsAbove);
+    CsvDialect dialect = header.dialect;
+    Position next =
+        from.offset() > 0
+            ? from
+            : from.at(header.line.end(), header.line.number() + 1, header.line.start())
+                .knowing(DecimalMarks.NONE.separatedBy(dialect.separator()), 0);
+    for (CsvLines.Line first; !Chunk.isFull(rows, from, next); ) {
+      if ((first = lines.next()) == null) {
+        return new Chunk(rows, next, null, false);
+      }
+      List<CsvLines.Line> row = new ArrayList<>(List.of(first));
+      List<String> cells = dialect.cells(first.text(), false);
+      for (CsvLines.Line more;
+          cells == null && row.size() < MAX_LINES_IN_A_ROW && (more = lines.next()) != null; ) {
+        row.add(more);
+        // Strictly, or the next row's opening quote would pass for this one's closing quote.
+        cells = dialect.cells(text(row), true);
+      }
+      if (cells == null && row.size() < MAX_LINES_IN_A_ROW && !settled) {
+        return new Chunk(rows, next, Row.unreadable(first.number(), text(row), OPEN_QUOTE), false);
+      }
+      if (row.size() > 1
+          && (cells == null || cells.size() != header.width())
+          && (settled || row.get(row.size() - 1).ended())) {
+        lines.putBack(row.subList(1, row.size()));
+        row = List.of(first);
+        cells = null;
+      }
+      boolean isHeader = cells != null && header.isRepeatedBy(cells);
+      Row read =
+          isHeader || (cells != null && cells.stream().allMatch(String::isEmpty))
+              ? null
+              : row(header, row, cells);
+      CsvLines.Line last = row.get(row.size() - 1);
+      if (!last.ended()) {
+        return new Chunk(rows, next, read, false);
+      }
+      if (isHeader) {
+        header = new CsvHeader(mapping, first, dialect, requireNonNull(cells));
+      } else if (read != null) {
+        rows.add(read);
+      }
+      next = next.at(last.end(), last.number() + 1, isHeader ? first.start() : next.context());
+    }
+    return new Chunk(rows, next, null, true);
+  }
+
+  private static CsvHeader headerOf(RecordMapping mapping, OpenFile file, Position from)
+      throws IOException {
+    CsvLines.Line line = new CsvLines(file, from.context(), 0).next();
+    CsvDialect dialect = new CsvDialect(from.marks().separator());
+    List<String> cells = line == null ? null : dialect.cells(line.text(), false);
+    if (line == null || cells == null) {
+      throw new IOException("its header is no longer where it was");
+    }
+    return new CsvHeader(mapping, line, dialect, cells);
+  }
+
+  private static String text(List<CsvLines.Line> row) {
+    return row.stream().map(CsvLines.Line::text).collect(Collectors.joining("\n"));
+  }
+
+  private static Row row(
+      CsvHeader header, List<CsvLines.Line> lines, @Nullable List<String> cells) {
+    CsvLines.Line first = lines.get(0);
+    try {
+      if (cells == null
+          || lines.stream().anyMatch(line -> line.text().length() > CsvLines.MAX_LINE)) {
+        throw BadEvent.malformed(
+            cells == null ? OPEN_QUOTE : "It is longer than the limit of 128 KiB.");
+      }
+      return new Row(first.number(), text(lines), first.text(), header.values(cells), "");
+    } catch (BadEvent e) {
+      return new Row(first.number(), text(lines), first.text(), null, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Bytes;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A folder on a disk or a share. */
+final class DiskFolder implements Folder {
+  private static final int MAX_BELOW = 10_000;
+  private static final int MAX_DEPTH = 5;
+
+  /** What the ledger can keep. */
+  private static final int MAX_NAME = 1_000;
+
+  private final Path folder;
+  private final String attributes;
+
+  /** The files whose names are in another encoding, by the names that they get here. */
+  private final Map<String, Path> escaped = new HashMap<>();
+
+  DiskFolder(Path folder) {
+    this.folder = folder;
+    this.attributes =
+        folder.getFileSystem().supportedFileAttributeViews().contains("unix")
+            ? "unix:isRegularFile,size,lastModifiedTime,ctime,ino"
+            : "isRegularFile,size,lastModifiedTime";
+  }
+
+  static Bytes bytesOf(Path file) throws IOException {
+    FileChannel channel = FileChannel.open(file);
+    return new Bytes() {
+      @Override
+      public int read(ByteBuffer into, long position) throws IOException {
+        return channel.read(into, position);
+      }
+
+      @Override
+      public void close() throws IOException {
+        channel.close();
+      }
+    };
+  }
+
+  @Override
+  public Listing list(Predicate<String> wanted) throws IOException {
+    List<File> files = new ArrayList<>();
+    boolean bare = true;
+    escaped.clear();
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder)) {
+      for (Iterator<Path> next = all.iterator(); next.hasNext() && files.size() <= MAX_FILES; ) {
+        Path file = next.next();
+        String name = String.valueOf(file.getFileName());
+        if (name.indexOf('\uFFFD') >= 0) {
+          name = FilenameUtils.getName(file.toUri().getRawPath());
+          escaped.put(name, file);
+        }
+        bare = false;
+        if (wanted.test(name)) {
+          stat(name, file).ifPresent(files::add);
+        }
+      }
+      return new Listing(
+          String.valueOf(Files.readAttributes(folder, BasicFileAttributes.class).fileKey()),
+          bare,
+          files);
+    } catch (IOException | DirectoryIteratorException e) {
+      throw new IOException(
+          "the folder %s cannot be read (%s). Check that its share is mounted, and its rights."
+              .formatted(
+                  folder, e instanceof NoSuchFileException ? "it does not exist" : e.getMessage()),
+          e);
+    }
+  }
+
+  @Override
+  public List<File> below(Predicate<String> wanted) throws IOException {
+    List<File> files = new ArrayList<>();
+    Files.walkFileTree(
+        folder,
+        Set.of(FileVisitOption.FOLLOW_LINKS),
+        MAX_DEPTH,
+        new SimpleFileVisitor<>() {
+          private int seen;
+
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes facts)
+              throws IOException {
+            if (folder.equals(file.getParent())) {
+              return FileVisitResult.CONTINUE;
+            }
+            String name = FilenameUtils.separatorsToUnix(folder.relativize(file).toString());
+            if (name.indexOf('\uFFFD') < 0
+                && name.length() <= MAX_NAME
+                && wanted.test(String.valueOf(file.getFileName()))) {
+              stat(name, file).ifPresent(files::add);
+            }
+            return ++seen < MAX_BELOW ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
+          }
+
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException cause) {
+            return FileVisitResult.CONTINUE;
+          }
+        });
+    return files;
+  }
+
+  @Override
+  public boolean lostAnEntrySince(long time) throws IOException {
+    long last = Files.getLastModifiedTime(folder).toMillis();
+    if (last <= time) {
+      return false;
+    }
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder)) {
+      for (Path entry : all) {
+        // Some file systems keep times to two seconds.
+        if (Files.exists(entry)
+            && changed(Files.readAttributes(entry, attributes)) / 1_000 >= last - 2_000) {
+          return false;
+        }
+      }
+      return true;
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private Path path(String name) {
+    Path odd = escaped.get(name);
+    return odd != null ? odd : folder.resolve(name);
+  }
+
+  @Override
+  public Optional<File> stat(String name) throws IOException {
+    return stat(name, path(name));
+  }
+
+  private Optional<File> stat(String name, Path file) throws IOException {
+    try {
+      Map<String, Object> facts = Files.readAttributes(file, attributes);
+      return Objects.equals(facts.get("isRegularFile"), true)
+          ? Optional.of(
+              new File(
+                  name,
+                  (Long) requireNonNull(facts.get("size")),
+                  micros(facts.get("lastModifiedTime")),
+                  changed(facts),
+                  (Long) facts.getOrDefault("ino", 0L)))
+          : Optional.empty();
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static long changed(Map<String, Object> facts) {
+    return micros(facts.getOrDefault("ctime", facts.get("lastModifiedTime")));
+  }
+
+  private static long micros(@Nullable Object time) {
+    return ((FileTime) requireNonNull(time)).to(TimeUnit.MICROSECONDS);
+  }
+
+  @Override
+  public Bytes open(String name) throws IOException {
+    return bytesOf(path(name));
+  }
+
+  @Override
+  public String toString() {
+    return folder.toString();
+  }
+}

@@ -1,0 +1,252 @@
+package linetally.agent.adapter.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import linetally.agent.intake.record.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the ledger knows of one file. It is committed with the file's records, and its JSON is its
+ * stored form.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+final class FileMark {
+  /** Leaves room for the rest in the ledger's column. */
+  private static final int MAX_ROW = 16_000;
+
+  private static final Pattern FORMAT_1 = Pattern.compile("(?:-|\\w+:(\\d+):(-?\\d+)) (\\d+) \\w*");
+
+  /**
+   * A last row with no line end.
+   *
+   * @param row absent once it is recorded, or if it is too long to keep
+   * @param digest of its text
+   * @param atBuffer whether it ends where a writer's buffer would
+   * @param shorter whether its last cell is shorter than that of the row above
+   * @param endsInId whether that cell is part of its id
+   * @param recordedAs its id, once it is counted or held
+   */
+  record LastRow(
+      @JsonProperty("row") @Nullable Row row,
+      @JsonProperty("digest") long digest,
+      @JsonProperty("atBuffer") boolean atBuffer,
+      @JsonProperty("shorter") boolean shorter,
+      @JsonProperty("endsInId") boolean endsInId,
+      @JsonProperty("recordedAs") @Nullable String recordedAs) {
+    static LastRow of(Row row, boolean atBuffer, boolean shorter, boolean endsInId) {
+      return new LastRow(
+          Json.write(row).length() > MAX_ROW ? null : row,
+          digestOf(row),
+          atBuffer,
+          shorter,
+          endsInId,
+          null);
+    }
+
+    LastRow recorded(SourceRecord record) {
+      return new LastRow(null, digest, atBuffer, shorter, endsInId, idOf(record));
+    }
+
+    static long digestOf(Row row) {
+      return Hashing.murmur3_128().hashString(row.text().strip(), UTF_8).asLong();
+    }
+  }
+
+  /**
+   * The file that had this name before, until it is clear whether another came in between.
+   *
+   * @param nextId the id that would follow its last one
+   * @param newest stands for the record that it gained last
+   * @param lastSeen when it was still there
+   * @param watched whether that was at the poll before
+   */
+  record Replaced(
+      @JsonProperty("origin") long origin,
+      @JsonProperty("nextId") @Nullable String nextId,
+      @JsonProperty("newest") @Nullable String newest,
+      @JsonProperty("records") long records,
+      @JsonProperty("lastSeen") long lastSeen,
+      @JsonProperty("watched") boolean watched) {}
+
+  /** A last row with no line end that was counted when its file was overwritten. */
+  record CountedRow(@JsonProperty("text") String text, @JsonProperty("id") String id) {}
+
+  /** The one case of a file that cannot be read, and the file's size then. */
+  record Fault(@JsonProperty("id") String id, @JsonProperty("size") long size) {}
+
+  /**
+   * How far format 1 had read the file.
+   *
+   * @param size and its time, if it had read all of it
+   */
+  record Inherited(
+      @JsonProperty("size") long size,
+      @JsonProperty("modified") long modified,
+      @JsonProperty("records") long records) {}
+
+  /** Stands for this reading of the file. */
+  @JsonProperty("origin")
+  long origin = ThreadLocalRandom.current().nextLong();
+
+  @JsonProperty("json")
+  boolean json;
+
+  /** Whether it is followed under a name that the source's globs do not take. */
+  @JsonProperty("rotated")
+  boolean rotated;
+
+  // As it was listed when it was read, and when it was first seen like that.
+  @JsonProperty("size")
+  long size = -1;
+
+  @JsonProperty("modified")
+  long modified;
+
+  @JsonProperty("changed")
+  long changed;
+
+  @JsonProperty("inode")
+  long inode;
+
+  @JsonProperty("seenAt")
+  long seenAt;
+
+  /** Its size without padding. */
+  @JsonProperty("length")
+  long length;
+
+  @JsonProperty("position")
+  Position position = Position.START;
+
+  /** Whether it was read to its end. */
+  @JsonProperty("complete")
+  boolean complete;
+
+  // The bytes that were seen, and their digest.
+  @JsonProperty("end")
+  long end;
+
+  @JsonProperty("check")
+  long check;
+
+  @JsonProperty("hasRecords")
+  boolean hasRecords;
+
+  /** Whether it has gained bytes behind a record. */
+  @JsonProperty("grown")
+  boolean grown;
+
+  @JsonProperty("nextId")
+  @Nullable String nextId;
+
+  @JsonProperty("lastRow")
+  @Nullable LastRow lastRow;
+
+  /** The id under which a shorter start of the next row was recorded. */
+  @JsonProperty("cutId")
+  @Nullable String cutId;
+
+  @JsonProperty("replaced")
+  @Nullable Replaced replaced;
+
+  /** How many records it has, and how many of them the file before it had too. */
+  @JsonProperty("records")
+  long records;
+
+  @JsonProperty("kept")
+  long kept;
+
+  @JsonProperty("newest")
+  @Nullable String newest;
+
+  @JsonProperty("countedRow")
+  @Nullable CountedRow countedRow;
+
+  @JsonProperty("fault")
+  @Nullable Fault fault;
+
+  /** The settings under which some of it could not be read. */
+  @JsonProperty("unreadableWith")
+  @Nullable String unreadableWith;
+
+  /** Whether its records have been read before, some of them as unreadable. */
+  @JsonProperty("again")
+  boolean again;
+
+  @JsonProperty("inherited")
+  @Nullable Inherited inherited;
+
+  static FileMark fresh(boolean json, boolean rotated) {
+    FileMark mark = new FileMark();
+    mark.json = json;
+    mark.rotated = rotated;
+    return mark;
+  }
+
+  static FileMark read(String name, String stored) {
+    Matcher old = FORMAT_1.matcher(stored);
+    if (!old.matches()) {
+      return Json.read(stored, FileMark.class);
+    }
+    FileMark mark = fresh(ResultFiles.isJson(name), false);
+    mark.again = true;
+    mark.inherited =
+        new Inherited(
+            Long.parseLong(requireNonNullElse(old.group(1), "-1")),
+            Long.parseLong(requireNonNullElse(old.group(2), "0")),
+            Long.parseLong(old.group(3)));
+    return mark;
+  }
+
+  /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
+  static String idOf(SourceRecord record) {
+    return Ascii.truncate(record.id(), EventForm.MAX_NAME + 1, "");
+  }
+
+  String write() {
+    return Json.write(this);
+  }
+
+  Folder.File listedAs(String name) {
+    return new Folder.File(name, size, modified, changed, inode);
+  }
+
+  /** Whether a file starts with what was seen of this one. */
+  boolean goesOnIn(OpenFile file) throws IOException {
+    return end == 0 || (file.size() >= end && file.check(end) == check);
+  }
+
+  boolean hasWholeRecord() {
+    return nextId != null && (lastRow == null || lastRow.recordedAs() == null || records > 1);
+  }
+
+  boolean hasRowToTake() {
+    return lastRow != null && lastRow.recordedAs() == null;
+  }
+
+  /** Whether the file has something that is neither recorded nor held. */
+  boolean waits() {
+    return !complete || hasRowToTake() || replaced != null;
+  }
+
+  /** A mark from which the same file is read anew. */
+  FileMark rewound() {
+    FileMark mark = fresh(json, rotated);
+    mark.again = true;
+    mark.grown = grown;
+    mark.replaced = replaced;
+    mark.fault = fault;
+    return mark;
+  }
+}

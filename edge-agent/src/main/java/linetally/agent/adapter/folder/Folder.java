@@ -1,0 +1,55 @@
+package linetally.agent.adapter.folder;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** A folder of result files, which is only ever read. */
+public interface Folder {
+  int MAX_FILES = 50_000;
+
+  /**
+   * A file as the folder lists it. The times are epoch microseconds, by the clock of the folder's
+   * host.
+   *
+   * @param modified a writer can set this to any time
+   * @param changed a writer cannot. It is the same as the other where the system does not keep it.
+   * @param inode a rename keeps it, and a copy does not. It is 0 where the system has none.
+   */
+  record File(String name, long size, long modified, long changed, long inode) {}
+
+  /**
+   * Some of the folder's files, up to one more than the limit.
+   *
+   * @param identity differs for another folder at the same path, such as an empty mount point
+   * @param bare whether it has no entry of any kind
+   */
+  record Listing(String identity, boolean bare, List<File> files) {}
+
+  /** An open file. */
+  interface Bytes extends Closeable {
+    /** Returns how many bytes it has read, or -1 at the end. */
+    int read(ByteBuffer into, long position) throws IOException;
+  }
+
+  Listing list(Predicate<String> wanted) throws IOException;
+
+  /**
+   * The first few thousand entries of its subfolders that are wanted files, with slashes in their
+   * names.
+   */
+  List<File> below(Predicate<String> wanted) throws IOException;
+
+  /**
+   * Whether the last change to the folder came after a time, in milliseconds, and left no entry
+   * behind.
+   */
+  boolean lostAnEntrySince(long time) throws IOException;
+
+  Optional<File> stat(String name) throws IOException;
+
+  Bytes open(String name) throws IOException;
+}

@@ -1,0 +1,146 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.support.Clocks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes sure that a folder is the one that the station writes to. An unmounted share shows an empty
+ * one.
+ */
+final class FolderCheck {
+  /** A new source may wait this long for its first file. */
+  private static final long FIRST_FILE = Duration.ofMinutes(10).toMillis();
+
+  private final Folder folder;
+  private final Predicate<String> wanted;
+  private final String globs;
+  private @Nullable Long emptySince;
+  private boolean wasBare;
+  private long newest = Long.MIN_VALUE;
+  private long searchAt = Long.MIN_VALUE;
+  private Optional<String> below = Optional.empty();
+
+  FolderCheck(Folder folder, Predicate<String> wanted, List<String> globs) {
+    this.folder = folder;
+    this.wanted = wanted;
+    this.globs = String.join(", ", globs);
+  }
+
+  /**
+   * Refuses a listing that does not show the station's files, and notes which folder it is.
+   *
+   * @param known the names of the files that were there before
+   */
+  void accept(Folder.Listing listing, Set<String> known, SourceContext context) throws IOException {
+    FolderCursor before = FolderCursor.of(context);
+    long wall = context.clocks().wall();
+    boolean other = before.has(Habit.HAS_FILES) && !before.identity().equals(listing.identity());
+    if (listing.files().size() > Folder.MAX_FILES) {
+      throw new IOException(
+          "the folder %s has more than the limit of 50,000 files. Move old ones away."
+              .formatted(folder));
+    }
+    if (listing.files().isEmpty()) {
+      wasBare = !other && listing.bare() && !known.isEmpty() && !before.has(Habit.GETS_EMPTY);
+      if (other || wasBare) {
+        throw new IOException(
+            "the folder %s had result files, and now has none. Check that its share is mounted. This ends with the next file."
+                .formatted(folder));
+      }
+      if (!before.has(Habit.HAS_FILES) && known.isEmpty()) {
+        awaitFirstFile(context.clocks().monotonic());
+      }
+      return;
+    }
+    checkSubfolders(listing, context.clocks());
+    boolean allNew = listing.files().stream().map(Folder.File::name).noneMatch(known::contains);
+    FolderCursor next =
+        new FolderCursor(listing.identity(), before.habits(), before.shortestLife());
+    next = next.has(Habit.HAS_FILES) ? next : next.with(Habit.HAS_FILES, wall);
+    next = wasBare && allNew && !other ? next.with(Habit.GETS_EMPTY, wall) : next;
+    wasBare = false;
+    if (!next.equals(before)) {
+      SourceBatch batch = new SourceBatch().cursor(next);
+      context.commit(
+          other && allNew && !known.isEmpty()
+              ? batch.gap(
+                  context.gap(
+                      "%s is another folder than before, and has none of the earlier files. The earlier one may have records that the agent never saw."
+                          .formatted(folder)))
+              : batch);
+    }
+  }
+
+  private void awaitFirstFile(long now) throws IOException {
+    long since = requireNonNullElse(emptySince, now);
+    emptySince = since;
+    if (now >= searchAt) {
+      below = inSubfolders(Long.MIN_VALUE, List.of());
+      searchAt = now + 5_000;
+    }
+    if (below.isPresent() || now - since > FIRST_FILE) {
+      throw new IOException(below.orElse(noFile()));
+    }
+  }
+
+  /** A station may have moved on to a subfolder, and left its last file behind. */
+  private void checkSubfolders(Folder.Listing listing, Clocks clocks) throws IOException {
+    long now = clocks.monotonic();
+    long latest = listing.files().stream().mapToLong(Folder.File::changed).max().orElseThrow();
+    if (latest > newest || (emptySince != null && below.isPresent())) {
+      newest = Math.max(newest, latest);
+      below = Optional.empty();
+      emptySince = null;
+      searchAt = now + FIRST_FILE;
+    } else if (now >= searchAt) {
+      below = inSubfolders(newest + SECONDS.toMicros(60), listing.files());
+      searchAt = now + FIRST_FILE / 10;
+    }
+    if (below.isPresent()) {
+      throw new IOException(below.get());
+    }
+  }
+
+  private String noFile() {
+    return "the folder %s has no file that matches %s. Check that its share is mounted, and the source's path and files."
+        .formatted(folder, globs);
+  }
+
+  /** A file with the size and name of one at the top is taken for its copy. */
+  private Optional<String> inSubfolders(long newerThan, List<Folder.File> top) throws IOException {
+    Set<Long> sizes = top.stream().map(Folder.File::size).collect(Collectors.toSet());
+    return folder.below(wanted).stream()
+        .filter(
+            file ->
+                file.modified() > newerThan
+                    && !(sizes.contains(file.size())
+                        && top.stream()
+                            .anyMatch(other -> file.name().endsWith("/" + other.name()))))
+        .findFirst()
+        .map(
+            file ->
+                "the %sresult files are in subfolders of %s, such as %s, and the source does not look into those. Set its path to the subfolder."
+                    .formatted(newerThan == Long.MIN_VALUE ? "" : "newest ", folder, file.name()));
+  }
+
+  /** What a person should know of a listing. */
+  Optional<String> warning(Folder.Listing listing) throws IOException {
+    return inSubfolders(
+            listing.files().stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE),
+            listing.files())
+        .or(() -> listing.files().isEmpty() ? Optional.of(noFile()) : Optional.empty());
+  }
+}

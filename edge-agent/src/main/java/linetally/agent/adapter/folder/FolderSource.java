@@ -1,0 +1,362 @@
+package linetally.agent.adapter.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Ordering;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import linetally.agent.event.BadEvent;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.ledger.Gap;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.Source;
+import linetally.agent.spi.SourceSettings;
+import linetally.agent.spi.WholeFiles;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the files of a folder, which it never writes to. It knows that it missed nothing while
+ * each file is followed to its end before it is replaced, renamed or removed, and the folder is the
+ * same folder.
+ */
+public final class FolderSource implements Source {
+  public static final List<String> KEYS =
+      Stream.concat(
+              RecordMapping.KEYS.stream(), Stream.of("path", "files", "encoding", "poll", "settle"))
+          .toList();
+
+  /** A poll reads on only for this long, so that a stop need not wait. */
+  private static final long SLICE = 1_000;
+
+  private static final Pattern ROTATED = Pattern.compile("(.*?[^-._\\d])[-._]\\d[-._\\d]*+");
+
+  private final Folder folder;
+  private final Settings settings;
+  private final ResultFiles files;
+  private final FolderCheck check;
+  private final Map<String, WatchedFile> watched = new HashMap<>();
+
+  /** The files that turned out, when they were read, to be others than before. */
+  private final Set<String> replaced = new HashSet<>();
+
+  private boolean loaded;
+
+  /** When the folder was last listed, by the wall clock and by the monotonic one. */
+  private long lastLook;
+
+  private @Nullable Long lookedAt;
+
+  /** Its settings. Times are in milliseconds. */
+  public record Settings(
+      Path path,
+      List<String> globs,
+      long poll,
+      long settle,
+      RecordMapping mapping,
+      Charset encoding)
+      implements SourceSettings {
+    public static Settings read(Section section, ZoneId plantZone) {
+      return new Settings(
+          section.get("path").path(),
+          section
+              .find("files")
+              .map(list -> list.list().stream().map(Setting::text).toList())
+              .orElse(List.of("*.csv", "*.json", "*.jsonl")),
+          section.find("poll").map(Setting::millis).orElse(2_000L),
+          section.find("settle").map(Setting::millis).orElse(30_000L),
+          new RecordMapping(section, plantZone),
+          section.find("encoding").map(Setting::charset).orElse(UTF_8));
+    }
+
+    @Override
+    public FolderSource open(SharedConnections shared) {
+      return new FolderSource(this, new DiskFolder(path));
+    }
+  }
+
+  public FolderSource(Settings settings, Folder folder) {
+    this.folder = folder;
+    this.settings = settings;
+    files = new ResultFiles(settings.mapping(), settings.encoding());
+    check = new FolderCheck(folder, this::wanted, settings.globs());
+  }
+
+  @Override
+  public Optional<WholeFiles> wholeFiles() {
+    return Optional.of(files);
+  }
+
+  @Override
+  public RecordMapping mapping() {
+    return files.mapping();
+  }
+
+  private boolean wanted(String name) {
+    return !name.startsWith(".")
+        && !name.startsWith("~")
+        && !name.contains("/")
+        && settings.globs().stream()
+            .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE));
+  }
+
+  /** The name of a wanted file, if this one is that with a number behind it. */
+  private Optional<String> unrotated(String name) {
+    Matcher parts = ROTATED.matcher(name);
+    return parts.matches() && wanted(parts.group(1))
+        ? Optional.of(parts.group(1))
+        : Optional.empty();
+  }
+
+  /** Reads the start of the newest files. */
+  @Override
+  public List<String> check() {
+    try {
+      List<String> faults = new ArrayList<>();
+      for (Folder.File file :
+          Ordering.from(Comparator.comparingLong(Folder.File::modified))
+              .greatestOf(folder.list(this::wanted).files(), 5)) {
+        try (OpenFile open = files.open(folder.open(file.name()), file.size())) {
+          boolean json = ResultFiles.isJson(file.name());
+          files.checkReadable(
+              open,
+              file.name(),
+              json,
+              files.read(open, file.name(), json, Position.START, true),
+              true);
+        } catch (BadEvent e) {
+          faults.add(file.name() + ": " + e.getMessage());
+        } catch (IOException e) {
+          faults.add(cannotBeRead(file.name(), e));
+        }
+      }
+      return faults;
+    } catch (IOException e) {
+      return List.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public List<String> warnings() {
+    try {
+      return check
+          .warning(folder.list(this::wanted))
+          .map(warning -> "T" + warning.substring(1))
+          .stream()
+          .toList();
+    } catch (IOException e) {
+      // The check has said so.
+      return List.of();
+    }
+  }
+
+  private String cannotBeRead(String name, IOException cause) {
+    return "%s in %s cannot be read (%s)."
+        .formatted(
+            name,
+            folder,
+            cause instanceof AccessDeniedException
+                ? "this user may not read it"
+                : cause.getMessage());
+  }
+
+  @Override
+  public long poll(SourceContext context) throws IOException {
+    long askedAt = context.clocks().wall();
+    long now = context.clocks().monotonic();
+    if (!loaded) {
+      load(context, now);
+    }
+    Folder.Listing listing =
+        folder.list(
+            name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
+    check.accept(listing, watched.keySet(), context);
+    noteChanges(withArchived(listing), context, now);
+    long lookBefore = lastLook;
+    lastLook = askedAt;
+    lookedAt = context.elapsed();
+    boolean more = read(context, lookBefore);
+    // A time that is still to come is from before the clock was set back.
+    watched
+        .values()
+        .forEach(file -> file.unreadSince = file.unreadSince > askedAt ? 0 : file.unreadSince);
+    Optional<WatchedFile> behind =
+        watched.values().stream()
+            .filter(WatchedFile::isBehind)
+            .min(Comparator.comparingLong(file -> file.unreadSince));
+    if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
+      context.caughtUp(0, "its first file, which will show that the folder is the right one");
+    } else if (behind.isEmpty()) {
+      context.caughtUp(askedAt);
+    } else {
+      context.caughtUp(
+          behind.get().unreadSince,
+          (behind.get().state == WatchedFile.State.WAITING
+                  ? "the writer to finish "
+                  : "the rest of ")
+              + behind.get().file.name());
+    }
+    Optional<String> failure =
+        watched.values().stream().map(file -> file.failure).filter(Objects::nonNull).findFirst();
+    if (failure.isPresent() && !more) {
+      throw new IOException(failure.get());
+    }
+    return more ? 0 : replaced.isEmpty() ? settings.poll() : Math.min(settings.poll(), 100);
+  }
+
+  private void load(SourceContext context, long now) {
+    watched.clear();
+    lastLook = context.readUntil();
+    SourceBatch unwanted = new SourceBatch();
+    context.eachMark(
+        (name, stored) -> {
+          FileMark mark = FileMark.read(name, stored);
+          if (!mark.rotated && !wanted(name)) {
+            unwanted.mark(name, "");
+            return;
+          }
+          WatchedFile file = new WatchedFile(mark.listedAs(name), mark.seenAt, now, lastLook);
+          boolean otherSettings =
+              mark.unreadableWith != null && !mark.unreadableWith.equals(files.settings());
+          if (!mark.waits()
+              && !otherSettings
+              && (mark.fault == null || mark.length <= mark.fault.size())) {
+            file.state =
+                lastLook - mark.seenAt < settings.settle()
+                    ? WatchedFile.State.FRESH
+                    : WatchedFile.State.DONE;
+            file.dueAt = now;
+          }
+          watched.put(name, file);
+        });
+    context.commit(unwanted);
+    loaded = true;
+  }
+
+  /** The files by name, with those that were followed into a subfolder, until they are read. */
+  private Map<String, Folder.File> withArchived(Folder.Listing listing) throws IOException {
+    Map<String, Folder.File> listed = new HashMap<>();
+    listing.files().forEach(file -> listed.put(file.name(), file));
+    for (WatchedFile file : watched.values()) {
+      if (file.file.name().contains("/") && file.state != WatchedFile.State.DONE) {
+        folder.stat(file.file.name()).ifPresent(found -> listed.put(found.name(), found));
+      }
+    }
+    return listed;
+  }
+
+  private void noteChanges(Map<String, Folder.File> listed, SourceContext context, long now)
+      throws IOException {
+    List<WatchedFile> suspects = new ArrayList<>();
+    watched.forEach(
+        (name, file) -> {
+          if (!file.file.equals(listed.get(name)) || replaced.contains(name)) {
+            suspects.add(file);
+          } else if (lookedAt != null && now - file.steadySince >= settings.poll() / 2) {
+            file.rested = true;
+          }
+        });
+    replaced.clear();
+    boolean lost = false;
+    if (!suspects.isEmpty()) {
+      loaded = false;
+      lost =
+          new LostFiles(folder, files, context, watched, listed, this::wanted, lastLook)
+              .settle(suspects);
+      loaded = true;
+    }
+    boolean unwatched =
+        lastLook != 0
+            && (lookedAt == null
+                || context.elapsed() - lookedAt > settings.poll() + SourceContext.PROMPT);
+    if (unwatched
+        && (FolderCursor.of(context).mayLoseAFile(lastLook, context.clocks().wall())
+            || (!lost && folder.lostAnEntrySince(lastLook)))) {
+      context.commit(
+          new SourceBatch()
+              .gapUnlessNumbersGoOn(
+                  Gap.of(
+                          lastLook,
+                          context.clocks().wall(),
+                          "Files may have come and gone in %s while it was not watched."
+                              .formatted(folder))
+                      .causedBy("removed")));
+    }
+    long wall = context.clocks().wall();
+    long since = context.state().continuity().since();
+    for (Folder.File file : listed.values()) {
+      String name = file.name();
+      if (watched.containsKey(name)) {
+        continue;
+      }
+      if (wanted(name)) {
+        watched.put(name, new WatchedFile(file, wall, now, lastLook));
+      } else if (since != 0 && file.modified() / 1_000 > since && unrotated(name).isPresent()) {
+        // It was begun and rotated between two polls.
+        context.commit(
+            new SourceBatch()
+                .mark(
+                    name, FileMark.fresh(ResultFiles.isJson(unrotated(name).get()), true).write()));
+        watched.put(name, new WatchedFile(file, wall, now, lastLook));
+      }
+    }
+  }
+
+  /** Reads the files that are due, oldest first, and returns whether time ran out. */
+  private boolean read(SourceContext context, long lookBefore) {
+    long now = context.clocks().monotonic();
+    long deadline = now + SLICE + watched.size() / 10;
+    List<WatchedFile> due =
+        watched.values().stream()
+            .filter(
+                file ->
+                    file.state == WatchedFile.State.UNREAD
+                        || (file.state != WatchedFile.State.DONE && now >= file.dueAt))
+            .sorted(
+                Comparator.comparing((WatchedFile file) -> file.failure != null)
+                    .thenComparingLong(file -> file.file.modified())
+                    .thenComparing(file -> file.file.name()))
+            .toList();
+    for (WatchedFile file : due) {
+      try {
+        file.failure = null;
+        if (!new FileRead(folder, files, context, file, settings.settle())
+            .run(deadline, lookBefore)) {
+          replaced.add(file.file.name());
+          file.changedTo(file.file, file.seenAt, now, lookBefore);
+        }
+      } catch (IOException e) {
+        // One file that cannot be read holds up no other. One that is gone is dealt with at the
+        // next poll.
+        file.failure = e instanceof NoSuchFileException ? null : cannotBeRead(file.file.name(), e);
+        file.unreadSince = file.isBehind() ? file.unreadSince : lookBefore;
+        file.state = WatchedFile.State.UNREAD;
+      }
+      if (context.clocks().monotonic() >= deadline) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,75 @@
+package linetally.agent.adapter.folder;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Streams;
+import java.io.IOException;
+import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.SourceRecord;
+
+/**
+ * Decides about a last row with no line end. Its writer may be in the middle of it, or may never
+ * write a line end at all.
+ */
+record LastRowRules(
+    RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
+  /**
+   * How many times {@code settle} a row waits that is surely cut. A writer's buffer fills slowly.
+   */
+  static final int PATIENCE = 120;
+
+  private static final int WRITERS_BUFFER = 4_096;
+
+  /**
+   * What to keep of a row that has just been found.
+   *
+   * @param hasRowAbove whether the file has a record before it
+   */
+  FileMark.LastRow describe(Row row, boolean hasRowAbove, OpenFile file) throws IOException {
+    boolean shorter = hasRowAbove && !mark.json && lastCellIsShorterThanAbove(row, file);
+    boolean endsInId =
+        row.values() != null
+            && Streams.findLast(row.values().propertyStream())
+                .filter(cell -> mapping.idColumns().contains(cell.getKey()))
+                .isPresent();
+    return FileMark.LastRow.of(
+        row, !mark.json && file.size() % WRITERS_BUFFER == 0, shorter, endsInId);
+  }
+
+  private boolean lastCellIsShorterThanAbove(Row row, OpenFile file) throws IOException {
+    long offset = mark.position.offset();
+    String above =
+        new String(file.range(Math.max(0, offset - 256), offset), ISO_8859_1)
+            .replace("\0", "")
+            .strip();
+    CharMatcher start = CharMatcher.anyOf(mark.position.marks().separator() + "\r\n");
+    return row.text().length() - start.lastIndexIn(row.text())
+        < above.length() - start.lastIndexIn(above);
+  }
+
+  /** Whether the rest of the row is still to come, so that it is too early even for a case. */
+  boolean isSurelyCut(FileMark.LastRow row, SourceRecord record) {
+    return row.atBuffer()
+        || (!mark.json && cursor.hadLately(Habit.CUTS_ROWS, wall))
+        || (mark.grown && record.isUnreadable());
+  }
+
+  /** Whether a row counts, once its writer has rested. */
+  boolean isWhole(FileMark.LastRow row, SourceRecord record) {
+    // The first time can be an accident of a writer's buffer.
+    boolean endsLate =
+        cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
+    return !isSurelyCut(row, record)
+        && !(row.shorter() && row.endsInId())
+        && (!mark.grown || endsLate);
+  }
+
+  SourceRecord held(SourceRecord record) {
+    return record.ambiguous(
+        "It is the last line of "
+            + name
+            + ", and has no line end, so its last cell may be cut off.");
+  }
+}

@@ -1,0 +1,328 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.event.Json;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.ledger.Gap;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Deals with the files that were renamed, removed or overwritten since the last poll. Each is
+ * followed to where it still exists. Where it does not, what it may have gained unseen is a gap.
+ */
+final class LostFiles {
+  /**
+   * A file that has rested this long is taken to be finished, unless it is the one that a station
+   * adds to.
+   */
+  private static final long FINISHED = Duration.ofHours(1).toMillis();
+
+  /** An overwritten file must keep still this long before it is read. */
+  private static final long QUIET = 100;
+
+  private record Lost(String name, WatchedFile watched, FileMark mark, boolean rewritten) {}
+
+  private final Folder folder;
+  private final ResultFiles files;
+  private final SourceContext context;
+  private final Map<String, WatchedFile> watched;
+  private final Map<String, Folder.File> listed;
+  private final Predicate<String> wanted;
+  private final long lastLook;
+  private final long wall;
+  private final long now;
+  private final Rotation rotation;
+  private final List<Lost> lost = new ArrayList<>();
+  private final SourceBatch batch = new SourceBatch();
+  private FolderCursor cursor;
+
+  /**
+   * Prepares it for one poll.
+   *
+   * @param wanted whether the source's globs take a name
+   * @param lastLook the time of the poll before
+   */
+  LostFiles(
+      Folder folder,
+      ResultFiles files,
+      SourceContext context,
+      Map<String, WatchedFile> watched,
+      Map<String, Folder.File> listed,
+      Predicate<String> wanted,
+      long lastLook) {
+    this.folder = folder;
+    this.files = files;
+    this.context = context;
+    this.watched = watched;
+    this.listed = listed;
+    this.wanted = wanted;
+    this.lastLook = lastLook;
+    this.wall = context.clocks().wall();
+    this.now = context.clocks().monotonic();
+    this.rotation = new Rotation(folder, files, name -> !watched.containsKey(name));
+    this.cursor = FolderCursor.of(context);
+  }
+
+  private Optional<FileMark> mark(String name) {
+    return context.mark(name).map(stored -> FileMark.read(name, stored));
+  }
+
+  /**
+   * Looks at the files that are gone or have changed, and commits what follows. If that fails, the
+   * watched files must be read from the ledger anew.
+   *
+   * @return whether any file was lost
+   */
+  boolean settle(List<WatchedFile> suspects) throws IOException {
+
+    for (WatchedFile suspect : suspects) {
+      examine(suspect);
+    }
+    if (lost.isEmpty()) {
+      return false;
+    }
+    lost.forEach(one -> watched.remove(one.name()));
+    lost.forEach(one -> batch.mark(one.name(), ""));
+    lost.sort(Comparator.comparingLong((Lost one) -> one.mark().modified).reversed());
+    long newest =
+        watched.values().stream()
+            .mapToLong(other -> other.file.modified())
+            .max()
+            .orElse(Long.MIN_VALUE);
+    List<Lost> missing = new ArrayList<>();
+    List<Lost> copied = new ArrayList<>();
+    List<Map.Entry<Folder.File, Lost>> found = new ArrayList<>();
+    for (Lost one : lost) {
+      Optional<Folder.File> moved = find(one, newest);
+      if (moved.isPresent()) {
+        if (moved.get().inode() != one.mark().inode) {
+          copied.add(one);
+        } else if (moved.get().name().contains("/") && !listed.containsKey(one.name())) {
+          cursor = cursor.withLife(0, wall);
+        }
+        follow(one, moved.get());
+        found.add(Map.entry(moved.get(), one));
+      } else {
+        missing.add(one);
+      }
+    }
+    // A copy does not show what else the original held before it went.
+    for (Lost one : copied) {
+      if (hasSuccessor(one)) {
+        watchSuccessor(one, false);
+      } else if (mayHaveGainedRecords(one, newest)) {
+        removed(one, false);
+      }
+    }
+    for (Map.Entry<Folder.File, Lost> one : found) {
+      for (Folder.File later : rotation.after(one.getValue().name(), one.getKey())) {
+        watch(later, FileMark.fresh(one.getValue().mark().json, !wanted.test(later.name())));
+      }
+    }
+    missing.forEach(one -> end(one, newest));
+    context.commit(batch.cursor(cursor));
+    if (missing.stream().anyMatch(one -> listed.containsKey(one.name()))) {
+      context.clocks().pause(QUIET);
+    }
+    return true;
+  }
+
+  /** Notes the file as lost, unless it has only grown. */
+  private void examine(WatchedFile suspect) {
+    String name = suspect.file.name();
+    Folder.File file = listed.get(name);
+    FileMark mark = mark(name).orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
+    if (file == null) {
+      lost.add(new Lost(name, suspect, mark, false));
+      return;
+    }
+    try (OpenFile open = files.open(folder.open(name), file.size())) {
+      // Only its ends are compared, so a large file that has changed without growing is read
+      // again.
+      boolean goesOn = mark.goesOnIn(open);
+      // And a file with no whole record yet starts like any other.
+      goesOn &=
+          mark.hasWholeRecord()
+              || mark.size < 0
+              || mark.inode == file.inode()
+              || mark.modified == file.modified();
+      if (!goesOn
+          || (mark.end > 2 * OpenFile.SAMPLE
+              && open.size() <= mark.length
+              && !file.equals(mark.listedAs(name)))) {
+        lost.add(new Lost(name, suspect, mark, goesOn));
+        return;
+      }
+    } catch (IOException e) {
+      // Its read will fail too, and say so.
+      LoggerFactory.getLogger(LostFiles.class).debug("{} cannot be opened", name, e);
+    }
+    suspect.changedTo(file, wall, now, lastLook);
+  }
+
+  /** What the file has become or, failing that, a copy of it. */
+  private Optional<Folder.File> find(Lost one, long newest) throws IOException {
+    FileMark mark = one.mark();
+    if (one.rewritten() || mark.size < 0 || one.name().contains("/")) {
+      return Optional.empty();
+    }
+    Optional<Folder.File> beside = rotation.beside(one.name(), mark);
+    Predicate<Folder.File> itself = file -> file.inode() == mark.inode;
+    boolean overwritten =
+        listed.containsKey(one.name()) && itself.test(requireNonNull(listed.get(one.name())));
+    boolean matters =
+        listed.containsKey(one.name())
+            ? mark.grown || !overwritten
+            : mayHaveGainedRecords(one, newest);
+    if (beside.filter(itself).isPresent() || !matters) {
+      return beside;
+    }
+    return rotation
+        .below(one.name(), mark)
+        .filter(itself.or(file -> beside.isEmpty()))
+        .or(() -> beside);
+  }
+
+  private void follow(Lost one, Folder.File file) {
+    FileMark mark = Json.read(one.mark().write(), FileMark.class);
+    mark.rotated = !wanted.test(file.name());
+    mark.complete &= file.size() == mark.size;
+    // The rename is no change to its middle.
+    mark.changed = file.changed();
+    mark.inode = file.inode();
+    WatchedFile moved =
+        new WatchedFile(
+            file, file.size() == mark.size ? one.watched().seenAt : wall, now, since(one));
+    watched.put(file.name(), moved);
+    batch.mark(file.name(), mark.write());
+  }
+
+  private void watch(Folder.File file, FileMark mark) {
+    watched.put(file.name(), new WatchedFile(file, wall, now, lastLook));
+    batch.mark(file.name(), mark.write());
+  }
+
+  /** For a file that no longer exists as it was. */
+  private void end(Lost one, long newest) {
+    FileMark mark = one.mark();
+    String name = one.name();
+    boolean unread = !mark.complete && mark.inherited == null;
+    unread |= !takeLastRow(one) || (mark.fault != null && mark.length > mark.fault.size());
+    if (hasSuccessor(one)) {
+      watchSuccessor(one, unread);
+    } else if (unread
+        || mark.replaced != null
+        || (!name.contains("/") && mayHaveGainedRecords(one, newest))) {
+      removed(one, unread);
+    } else if (!name.contains("/") && !mark.rotated && mark.size >= 0) {
+      cursor = cursor.withLife(Math.max(0, lastLook - one.watched().seenAt), wall);
+    }
+  }
+
+  private void removed(Lost one, boolean unread) {
+    cursor = cursor.withLife(0, wall);
+    String when =
+        unread
+            ? "before it was read to its end"
+            : "so soon that it, or other files, may have held records that the agent never saw";
+    batch.gapUnlessNumbersGoOn(
+        Gap.of(
+                since(one),
+                wall,
+                "%s was removed, or moved away, %s. Let files rest in the folder for days before they are removed."
+                    .formatted(one.name(), when))
+            .causedBy("removed"));
+  }
+
+  private boolean hasSuccessor(Lost one) {
+    return listed.containsKey(one.name())
+        && wanted.test(one.name())
+        && !watched.containsKey(one.name());
+  }
+
+  /** An unread part may be in the new file too. Only a record that both have can show that. */
+  private void watchSuccessor(Lost one, boolean unread) {
+    FileMark mark = one.mark();
+    FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
+    long lastSeen = since(one);
+    FileMark next = FileMark.fresh(mark.json, false);
+    boolean isWatched = Math.abs(wall - lastSeen) <= SourceContext.PROMPT;
+    if (earlier != null) {
+      next.replaced = earlier;
+    } else {
+      next.replaced =
+          new FileMark.Replaced(
+              mark.origin,
+              unread ? null : mark.nextId,
+              unread ? null : mark.newest,
+              unread ? Long.MAX_VALUE : mark.records,
+              lastSeen,
+              isWatched);
+    }
+    next.countedRow = mark.countedRow;
+    WatchedFile successor =
+        new WatchedFile(requireNonNull(listed.get(one.name())), wall, now, lastSeen);
+    successor.faultySince = one.watched().faultySince;
+    watched.put(one.name(), successor);
+    batch.mark(one.name(), next.write());
+  }
+
+  private long since(Lost one) {
+    FileMark.Replaced replaced = one.mark().replaced;
+    return replaced != null
+        ? replaced.lastSeen()
+        : one.watched().state == WatchedFile.State.UNREAD ? one.watched().unreadSince : lastLook;
+  }
+
+  private boolean mayHaveGainedRecords(Lost one, long newest) {
+    FileMark mark = one.mark();
+    if (mark.inherited != null && mark.size < 0) {
+      return false;
+    }
+    long rested = lastLook - one.watched().seenAt;
+    boolean last = mark.modified >= newest && !mark.rotated;
+    // What has removed this file may have removed others that it found as young.
+    return rested < Math.abs(wall - lastLook)
+        || ((last || (cursor.has(Habit.APPENDS) && !mark.rotated)) && rested < FINISHED)
+        || (last && cursor.has(Habit.APPENDS));
+  }
+
+  /** Records a last row that had no line end. Returns false if it was too long to keep. */
+  private boolean takeLastRow(Lost one) {
+    FileMark mark = one.mark();
+    Row row = mark.lastRow == null ? null : mark.lastRow.row();
+    if (row == null || row.text().isEmpty()) {
+      return row != null || !mark.hasRowToTake();
+    }
+    SourceRecord record =
+        files
+            .records(one.name(), List.of(row), mark.position, mark.modified / 1_000)
+            .items()
+            .get(0);
+    LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
+    boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), record);
+    new Overwrite(context, one.name(), mark).judge(List.of(record), true, true, batch);
+    // The number at the end of a cut id says nothing about the next.
+    mark.nextId = whole ? mark.nextId : null;
+    mark.countedRow =
+        whole && row.text().length() < 1_000
+            ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
+            : null;
+    batch.add(
+        new SourceBatch.Entry(
+            whole ? record : rules.held(record), mark.origin, mark.cutId, SourceBatch.Before.NO));
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+package linetally.agent.adapter.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import java.util.List;
+import java.util.function.Predicate;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.ledger.Gap;
+
+/**
+ * Decides whether a file that was overwritten can have held records that no poll saw. It cannot if
+ * its first id follows the last, or if it has kept its records as a circular log does. A few kept
+ * records do not show that: they may be a reference part, or the last part of an idle nest.
+ */
+record Overwrite(SourceContext context, String name, FileMark mark) {
+  private static final int ENOUGH_KEPT = 20;
+
+  /**
+   * Looks at the file's next records, before they are committed.
+   *
+   * @param atEnd whether the file has no more
+   * @param settled whether its writer has rested
+   */
+  void judge(List<SourceRecord> items, boolean atEnd, boolean settled, SourceBatch batch) {
+    FileMark.Replaced before = mark.replaced;
+    Predicate<SourceRecord> isKept =
+        before == null || items.isEmpty()
+            ? record -> false
+            : context.stoodIn(items, before.origin());
+    boolean keptNewest = false;
+    for (SourceRecord record : items) {
+      if (!record.isUnreadable()) {
+        boolean kept = isKept.test(record);
+        mark.records++;
+        mark.kept += kept ? 1 : 0;
+        mark.newest = kept ? mark.newest : digest(record.id(), 0);
+        keptNewest |= kept && before != null && digest(record.id(), 0).equals(before.newest());
+      }
+    }
+    if (before != null) {
+      mark.newest = mark.newest == null && keptNewest ? before.newest() : mark.newest;
+      boolean follows =
+          !items.isEmpty()
+              && mark.nextId == null
+              && digest(items.get(0).id(), 0).equals(before.nextId());
+      if (follows
+          || mark.kept >= Math.min(ENOUGH_KEPT, Math.max(1, before.records()))
+          || (keptNewest && before.watched())) {
+        mark.replaced = null;
+      } else if (atEnd && !(items.isEmpty() && (mark.hasRowToTake() || !settled))) {
+        Gap gap =
+            Gap.of(
+                    before.lastSeen(),
+                    context.clocks().wall(),
+                    "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
+                        .formatted(name))
+                .causedBy("overwritten");
+        if (items.stream().anyMatch(record -> record.number() != null)) {
+          batch.gapUnlessNumbered(gap);
+        } else {
+          batch.gapUnlessNumbersGoOn(gap);
+        }
+        mark.replaced = null;
+      }
+    }
+    if (!items.isEmpty()) {
+      mark.nextId = digest(items.get(items.size() - 1).id(), 1);
+    }
+  }
+
+  /**
+   * Of the id that comes some steps after this one. An id that ends in no number has none after it.
+   */
+  private static String digest(String id, int steps) {
+    String text =
+        RecordMapping.lastNumber(id)
+            .map(last -> last.series() + "\n" + (last.value() + steps))
+            .orElse(id + steps);
+    return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);
+  }
+}

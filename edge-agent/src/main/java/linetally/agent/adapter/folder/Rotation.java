@@ -1,0 +1,153 @@
+package linetally.agent.adapter.folder;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks for the file that a followed one has become, by what it starts with. It serves one poll.
+ */
+final class Rotation {
+  /** How many files that may be the one are opened, beside those with its name or time. */
+  private static final int MAX_TRIES = 20;
+
+  private static final Pattern UNFINISHED =
+      Pattern.compile("(?i).*\\.(tmp|temp|part|partial|filepart|swp)");
+  private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
+
+  private final Folder folder;
+  private final ResultFiles files;
+  private final Predicate<String> free;
+  private @Nullable NavigableMap<Long, List<Folder.File>> byTime;
+  private @Nullable List<Folder.File> below;
+
+  /** So that the removal of thousands of old files costs no more than that of a few. */
+  private int searchesLeft = 20;
+
+  /**
+   * Prepares it.
+   *
+   * @param free whether no followed file has the name
+   */
+  Rotation(Folder folder, ResultFiles files, Predicate<String> free) {
+    this.folder = folder;
+    this.files = files;
+    this.free = name -> free.test(name) && !UNFINISHED.matcher(name).matches();
+  }
+
+  private NavigableMap<Long, List<Folder.File>> byTime() throws IOException {
+    if (byTime == null) {
+      byTime =
+          folder.list(free).files().stream()
+              .collect(
+                  Collectors.groupingBy(Folder.File::modified, TreeMap::new, Collectors.toList()));
+    }
+    return byTime;
+  }
+
+  private static boolean related(String name, Folder.File file) {
+    return file.name()
+        .substring(file.name().lastIndexOf('/') + 1)
+        .contains(Iterables.get(Splitter.on('.').split(name), 0));
+  }
+
+  /** The file beside it. A rename keeps a file's time, and growth only raises it. */
+  Optional<Folder.File> beside(String name, FileMark mark) throws IOException {
+    List<Folder.File> same = byTime().getOrDefault(mark.modified, List.of());
+    Stream<Folder.File> untouched =
+        same.stream().filter(file -> file.size() == mark.size).limit(MAX_TRIES);
+    if (searchesLeft-- <= 0) {
+      return first(name, mark, untouched);
+    }
+    List<Folder.File> later =
+        byTime().tailMap(mark.modified, true).values().stream().flatMap(List::stream).toList();
+    return first(
+        name,
+        mark,
+        Streams.concat(
+            later.stream()
+                .filter(file -> file.inode() == mark.inode || related(name, file))
+                .limit(MAX_TRIES),
+            untouched,
+            later.stream().limit(MAX_TRIES)));
+  }
+
+  /** The file in a subfolder, such as an archive. */
+  Optional<Folder.File> below(String name, FileMark mark) throws IOException {
+    if (searchesLeft < 0) {
+      return Optional.empty();
+    }
+    if (below == null) {
+      below = folder.below(any -> true);
+    }
+    return first(
+        name,
+        mark,
+        below.stream()
+            .filter(file -> file.modified() >= mark.modified && related(name, file))
+            .limit(MAX_TRIES));
+  }
+
+  private Optional<Folder.File> first(String name, FileMark mark, Stream<Folder.File> candidates) {
+    return candidates
+        .filter(
+            file -> file.size() >= mark.end && !file.name().equals(name) && free.test(file.name()))
+        // A file with no record yet starts like any other.
+        .filter(file -> mark.hasRecords || (file.inode() == mark.inode && mark.inode != 0))
+        .sorted(Comparator.comparing(file -> file.inode() != mark.inode))
+        .filter(file -> startsAs(file, mark))
+        .findFirst();
+  }
+
+  private boolean startsAs(Folder.File file, FileMark mark) {
+    try (OpenFile open = files.open(folder.open(file.name()), file.size())) {
+      return mark.goesOnIn(open);
+    } catch (IOException e) {
+      // What is not found becomes a gap.
+      return false;
+    }
+  }
+
+  /**
+   * The files of later rotations, which no poll has seen. They differ from this one only in the
+   * digits that its rotation added.
+   */
+  List<Folder.File> after(String name, Folder.File found) throws IOException {
+    String start = Strings.commonPrefix(name, found.name());
+    String end =
+        Strings.commonSuffix(
+            name.substring(start.length()), found.name().substring(start.length()));
+    Function<String, String> middle =
+        text -> text.substring(start.length(), text.length() - end.length());
+    String form = DIGIT.removeFrom(middle.apply(found.name()));
+    if (DIGIT.matchesAnyOf(middle.apply(name))) {
+      // Those digits may be what tells one station's files from another's.
+      return List.of();
+    }
+    return Stream.concat(
+            byTime().values().stream().flatMap(List::stream),
+            below == null ? Stream.empty() : below.stream())
+        .filter(file -> file.modified() >= found.modified() && free.test(file.name()))
+        .filter(
+            file ->
+                file.name().length() > start.length() + end.length()
+                    && file.name().startsWith(start)
+                    && file.name().endsWith(end))
+        .filter(file -> DIGIT.removeFrom(middle.apply(file.name())).equals(form))
+        .toList();
+  }
+}

@@ -1,0 +1,158 @@
+package linetally.agent.adapter.http;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/** How to read entries from a JSON answer, and how to tell that the answer is not the whole. */
+final class EntryPages {
+  /** What APIs call the sign that more is to come, in lower case and without punctuation. */
+  private static final Set<String> MORE =
+      Set.of(
+          "next",
+          "nextlink",
+          "odatanextlink",
+          "nextpage",
+          "nextpagetoken",
+          "nexttoken",
+          "nextcursor",
+          "nexturl",
+          "hasmore",
+          "hasnext",
+          "hasnextpage",
+          "truncated");
+
+  private static final Set<String> ENVELOPES =
+      Set.of("links", "meta", "paging", "pagination", "page", "pageinfo");
+
+  private final JsonPointer entries;
+  private final @Nullable JsonPointer next;
+  private final @Nullable JsonPointer total;
+  private final List<String> compare;
+  private final List<String> key;
+  private final Map<String, String> fields = new HashMap<>();
+
+  EntryPages(Section section, List<String> compared, List<String> key) {
+    this.key = key;
+    List<String> compare =
+        Stream.of(compared, key, key.isEmpty() ? List.<String>of() : List.of("entry_time"))
+            .flatMap(List::stream)
+            .distinct()
+            .toList();
+    this.entries = section.find("entries").map(EntryPages::pointer).orElse(JsonPointer.empty());
+    this.next = section.find("next").map(EntryPages::pointer).orElse(null);
+    this.total = section.find("total").map(EntryPages::pointer).orElse(null);
+    this.compare = compare;
+    section
+        .find("fields")
+        .map(Setting::section)
+        .ifPresent(
+            names -> {
+              names.allow(
+                  Stream.concat(Stream.of("action_id", "entry_id"), compare.stream())
+                      .toArray(String[]::new));
+              names.keys().forEach(name -> fields.put(name, names.get(name).text()));
+            });
+  }
+
+  private static JsonPointer pointer(Setting setting) {
+    if (!setting.text().isEmpty() && !setting.text().startsWith("/")) {
+      throw setting.wrong("must be a JSON pointer, such as /" + setting.text());
+    }
+    return JsonPointer.compile(setting.text());
+  }
+
+  /** Reads a page. Only in a range can an entry have no action id: one that was made by hand. */
+  List<StoreEntry> entries(JsonNode page, boolean range) {
+    JsonNode items = page.at(entries);
+    if (!items.isArray()) {
+      throw new StoreFault(
+          "the answer has no array at \"" + entries + "\"; check the store's entries setting");
+    }
+    List<StoreEntry> all = new ArrayList<>();
+    for (JsonNode item : items) {
+      JsonNode actionId = field(item, "action_id");
+      for (String name : key) {
+        if (field(item, name).isMissingNode()) {
+          throw new StoreFault(
+              "an entry has no field "
+                  + fields.getOrDefault(name, name)
+                  + "; check the store's key and fields settings");
+        }
+      }
+      if (!actionId.isTextual() && !range && key.isEmpty()) {
+        throw new StoreFault(
+            "an entry has no text in "
+                + fields.getOrDefault("action_id", "action_id")
+                + "; check the store's fields setting");
+      }
+      Map<String, JsonNode> values = new HashMap<>();
+      compare.forEach(name -> values.put(name, field(item, name)));
+      JsonNode entryId = field(item, "entry_id");
+      all.add(
+          new StoreEntry(
+              actionId.asText(""),
+              entryId.isMissingNode() || entryId.isNull() ? null : Json.text(entryId),
+              values));
+    }
+    return all;
+  }
+
+  private JsonNode field(JsonNode item, String name) {
+    String path = fields.getOrDefault(name, name);
+    return item.has(path) ? item.path(path) : Fields.at(item, path);
+  }
+
+  /** The link to the next page, if there is one. */
+  Optional<String> next(JsonNode page) {
+    if (next != null) {
+      return Optional.of(page.at(next)).filter(EntryPages::says).map(JsonNode::asText);
+    }
+    if (hintsAtMore(page)) {
+      throw new StoreFault(
+          "the answer says that it has more pages; set the store's next to the JSON pointer of"
+              + " their link");
+    }
+    return Optional.empty();
+  }
+
+  private static boolean hintsAtMore(JsonNode page) {
+    return page.properties().stream()
+        .anyMatch(
+            field -> {
+              String name =
+                  CharMatcher.inRange('a', 'z').retainFrom(Ascii.toLowerCase(field.getKey()));
+              return (MORE.contains(name) && says(field.getValue()))
+                  || (ENVELOPES.contains(name) && hintsAtMore(field.getValue()));
+            });
+  }
+
+  private static boolean says(JsonNode value) {
+    return value.isContainerNode()
+        ? !value.isEmpty()
+        : !value.isNull() && !Set.of("", "false", "0").contains(value.asText());
+  }
+
+  void checkTotal(JsonNode page, int read) {
+    if (total != null && page.at(total).asLong(-1) != read) {
+      throw new StoreFault(
+          "the answer was cut short: it has %d entries, and gives %s as their total"
+              .formatted(read, Json.quoted(page.at(total))));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package linetally.agent.adapter.http;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.function.LongPredicate;
+import linetally.agent.event.Placeholders;
+import linetally.agent.rules.Policy;
+import linetally.agent.settings.Section;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.StoreFields;
+import linetally.agent.spi.StoreSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a store of type {@code http}.
+ *
+ * @param notFound the status that means "no entry", or 0
+ */
+record HttpLookupSettings(
+    HttpService service,
+    Placeholders path,
+    @Nullable Placeholders rangePath,
+    int notFound,
+    EntryPages pages,
+    StoreFields fields)
+    implements StoreSettings {
+  static HttpLookupSettings read(HttpService service, Section section) {
+    StoreFields fields = StoreFields.read(section);
+    List<String> key = fields.keyNames();
+    HttpLookupSettings settings =
+        new HttpLookupSettings(
+            service,
+            section
+                .get("path")
+                .as(
+                    text ->
+                        key.isEmpty()
+                            ? path(
+                                text,
+                                List.of("action_ids", "action_id"),
+                                count -> count == 1,
+                                "either {action_ids} or {action_id}")
+                            : path(
+                                text,
+                                key,
+                                count -> count > 0,
+                                "the key's fields, such as {" + key.get(0) + "}")),
+            section
+                .find("range-path")
+                .map(
+                    given ->
+                        given.as(
+                            text ->
+                                path(
+                                    text,
+                                    List.of("from", "to"),
+                                    count -> count == 2,
+                                    "{from} and {to}")))
+                .orElse(null),
+            section
+                .find("not-found")
+                .map(status -> Integer.parseInt(status.oneOf("204", "404", "410")))
+                .orElse(0),
+            new EntryPages(section, fields.compare(), key),
+            fields);
+    if (settings.notFound != 0 && settings.takesMany()) {
+      throw section
+          .get("not-found")
+          .wrong(
+              "needs a path with {action_id}, because for many ids it may mean that just one is"
+                  + " missing");
+    }
+    return settings;
+  }
+
+  /** Reads a path, which must hold the right number of the known names, and no other. */
+  private static Placeholders path(
+      String text, List<String> known, LongPredicate rightNumber, String holds) {
+    Placeholders path = Placeholders.of(text);
+    if (!text.startsWith("/")
+        || !rightNumber.test(known.stream().filter(path.names()::contains).count())) {
+      throw new IllegalArgumentException("it starts with / and holds " + holds);
+    }
+    try {
+      new URI("http://host" + path.fill(name -> known.contains(name) ? "A" : "{}"));
+      return path;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(
+          "it has a space, another placeholder or a character that a URL writes with %", e);
+    }
+  }
+
+  boolean takesMany() {
+    return path.names().contains("action_ids");
+  }
+
+  @Override
+  public HttpQuery open(Policy policy, long timeout, SharedConnections shared) {
+    return new HttpQuery(this, timeout);
+  }
+}

@@ -1,0 +1,218 @@
+package linetally.agent.adapter.http;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.net.PercentEscaper;
+import com.google.common.primitives.Ints;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.spi.StoreQuery;
+import linetally.agent.support.Failures;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks entries up by a GET, and follows its pages. */
+public final class HttpQuery implements StoreQuery {
+  static final List<String> KEYS =
+      List.of(
+          "path",
+          "range-path",
+          "entries",
+          "fields",
+          "next",
+          "total",
+          "not-found",
+          "compare",
+          "key",
+          "clock-skew");
+  private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
+  private static final int MAX_PAGES = 200;
+  private static final Pattern NEXT_LINK = Pattern.compile("<([^>]*)>[^<]*\\brel=\"?next\\b");
+
+  /** A tree of many small values is some thirty times the size of its text. */
+  private static final JsonFactory BOUNDED =
+      JsonFactory.builder()
+          .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(200_000).build())
+          .build();
+
+  private final HttpLookupSettings settings;
+  private final HttpService service;
+  private final int timeout;
+  private volatile @Nullable HttpURLConnection current;
+
+  HttpQuery(HttpLookupSettings settings, long timeout) {
+    this.settings = settings;
+    this.service = settings.service();
+    this.timeout = Ints.saturatedCast(timeout);
+  }
+
+  @Override
+  public boolean mayCut() {
+    return true;
+  }
+
+  @Override
+  public int batchSize() {
+    return settings.takesMany() ? 100 : 1;
+  }
+
+  @Override
+  public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
+    // Action ids are letters and digits, which need no escaping.
+    String ids = actionIds.stream().map(ActionId::text).collect(Collectors.joining(","));
+    return read(settings.path().fill(name -> ids), false);
+  }
+
+  /** Dots are escaped too, so that no value can be a step up the path. */
+  @Override
+  public List<StoreEntry> withKey(Map<String, String> values) {
+    PercentEscaper escaper = new PercentEscaper("-_", false);
+    return read(
+        settings.path().fill(name -> escaper.escape(requireNonNull(values.get(name)))), false);
+  }
+
+  @Override
+  public boolean readsRanges() {
+    return settings.rangePath() != null;
+  }
+
+  @Override
+  public List<StoreEntry> between(Instant from, Instant to) {
+    return read(
+        requireNonNull(settings.rangePath())
+            .fill(name -> (name.equals("from") ? from : to).toString()),
+        true);
+  }
+
+  private List<StoreEntry> read(String filled, boolean range) {
+    List<StoreEntry> all = new ArrayList<>();
+    URI url = URI.create(service.base() + filled);
+    try {
+      for (int count = 0; count < MAX_PAGES; count++) {
+        HttpURLConnection response = request(url);
+        byte[] body = body(response);
+        if (response.getResponseCode() == settings.notFound() && count == 0 && !range) {
+          return all;
+        }
+        JsonNode page = json(response, body);
+        all.addAll(settings.pages().entries(page, range));
+        if (all.size() > MAX_ENTRIES) {
+          throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
+        }
+        Optional<String> next =
+            NEXT_LINK
+                .matcher(links(response))
+                .results()
+                .map(link -> link.group(1))
+                .findFirst()
+                .or(() -> settings.pages().next(page));
+        if (next.isEmpty()) {
+          settings.pages().checkTotal(page, all.size());
+          return all;
+        }
+        url = onSameServer(url, next.get());
+      }
+      throw StoreFault.tooLarge(MAX_PAGES + " pages");
+    } catch (SocketTimeoutException e) {
+      throw StoreFault.unanswered(timeout);
+    } catch (IOException e) {
+      throw new StoreFault("connection " + service.name() + ": " + Failures.describe(e));
+    }
+  }
+
+  private HttpURLConnection request(URI url) throws IOException {
+    HttpURLConnection request = service.open(url, timeout);
+    request.setRequestProperty("Accept", "application/json");
+    request.setRequestProperty("Cache-Control", "no-cache");
+    if (service.authorization() != null) {
+      request.setRequestProperty("Authorization", service.authorization().value());
+    }
+    current = request;
+    return request;
+  }
+
+  private byte[] body(HttpURLConnection response) throws IOException {
+    InputStream stream =
+        response.getResponseCode() < 400 ? response.getInputStream() : response.getErrorStream();
+    try (InputStream in =
+        new ProxyInputStream(requireNonNullElse(stream, InputStream.nullInputStream())) {
+          @Override
+          protected void beforeRead(int length) throws IOException {
+            // Disconnecting waits for the reader, so it cannot end an answer that trickles.
+            if (current == null) {
+              throw new IOException("the lookup was given up");
+            }
+          }
+        }) {
+      byte[] body = in.readNBytes(MAX_ANSWER_BYTES + 1);
+      if (body.length > MAX_ANSWER_BYTES) {
+        throw StoreFault.tooLarge("4 MiB");
+      }
+      return body;
+    }
+  }
+
+  private static String links(HttpURLConnection response) {
+    return response.getHeaderFields().entrySet().stream()
+        .filter(header -> "Link".equalsIgnoreCase(header.getKey()))
+        .flatMap(header -> header.getValue().stream())
+        .collect(Collectors.joining(","));
+  }
+
+  private JsonNode json(HttpURLConnection response, byte[] body) throws IOException {
+    if (response.getResponseCode() != 200) {
+      throw new StoreFault(
+          "connection %s answered with status %d"
+              .formatted(service.name(), response.getResponseCode()));
+    }
+    try (JsonParser parser = BOUNDED.createParser(body)) {
+      return requireNonNullElse(Json.MAPPER.<JsonNode>readTree(parser), MissingNode.getInstance());
+    } catch (StreamConstraintsException e) {
+      throw StoreFault.tooLarge("200,000 JSON tokens");
+    } catch (IOException e) {
+      throw new StoreFault(
+          "the answer is not whole JSON; its type is %s, so it may be a login page or cut short"
+              .formatted(requireNonNullElse(response.getContentType(), "not given")));
+    }
+  }
+
+  /** The credentials go with every request, so a link may not lead elsewhere. */
+  private static URI onSameServer(URI page, String link) {
+    URI next = link.startsWith("?") ? page.resolve(page.getRawPath() + link) : page.resolve(link);
+    if (!page.getScheme().equals(next.getScheme())
+        || !page.getRawAuthority().equalsIgnoreCase(next.getRawAuthority())) {
+      throw new StoreFault("the link to the next page leads to another server");
+    }
+    return next;
+  }
+
+  @Override
+  public void abort() {
+    HttpURLConnection request = current;
+    current = null;
+    if (request != null) {
+      request.disconnect();
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package linetally.agent.adapter.mqtt;
+
+import java.io.IOException;
+import java.net.URI;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Secret;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.settings.Tls;
+import linetally.agent.spi.ConnectionSettings;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.support.Failures;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of an MQTT connection.
+ *
+ * @param clientId what each route's client id starts with
+ * @param tls present for {@code ssl://}
+ */
+public record MqttBroker(
+    String name,
+    URI url,
+    boolean version5,
+    String clientId,
+    @Nullable String user,
+    @Nullable Secret password,
+    @Nullable Tls tls)
+    implements ConnectionSettings {
+  static final List<String> KEYS =
+      List.of(
+          "url",
+          "version",
+          "client-id",
+          "user",
+          "password",
+          "password-file",
+          "ca-file",
+          "certificate-file",
+          "key-file");
+
+  public static MqttBroker read(String name, Section section, String defaultClientId) {
+    URI url = section.get("url").url("tcp", "ssl");
+    if (url.getPath().length() > 1) {
+      throw section.get("url").wrong("has no path. The topic belongs in the route's target");
+    }
+    boolean secure = url.getScheme().equals("ssl");
+
+    Optional<Secret> password = section.secret("password");
+    return new MqttBroker(
+        name,
+        URI.create(
+            url.getScheme()
+                + "://"
+                + url.getHost()
+                + ":"
+                + (url.getPort() > 0 ? url.getPort() : secure ? 8883 : 1883)),
+        section
+            .find("version")
+            .map(version -> version.oneOf("5", "5.0", "3.1.1").startsWith("5"))
+            .orElse(true),
+        section.find("client-id").map(Setting::name).orElse(defaultClientId),
+        password.isPresent()
+            ? section.get("user").text()
+            : section.find("user").map(Setting::text).orElse(null),
+        password.orElse(null),
+        Tls.client("connection " + name, section, secure, "ssl"));
+  }
+
+  Reconnector.Unreachable unreachable(IOException cause) {
+    return new Reconnector.Unreachable(
+        "the broker at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
+            .formatted(url, Failures.describe(cause), name));
+  }
+
+  /** Something to try on a connection. */
+  interface Check {
+    int run(Session session) throws IOException;
+  }
+
+  /**
+   * Connects with a clean session and an id of its own, so that a running agent is not disturbed.
+   */
+  int check(Check check) throws IOException {
+    Sockets sockets = new Sockets(this);
+    Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);
+    boolean connected = false;
+    try {
+      if (session.connect(10_000).maxQos() == 0) {
+        throw new IOException("it allows only QoS 0, which has no acknowledgement");
+      }
+      connected = true;
+      return check.run(session);
+    } catch (IOException e) {
+      sockets.cut();
+      throw new IOException(unreachable(e).getMessage(), e);
+    } finally {
+      session.closeSoon(connected);
+      sockets.cut();
+    }
+  }
+
+  @Override
+  public Optional<Instant> reach(SharedConnections shared) throws IOException {
+    check(session -> 0);
+    return Optional.empty();
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    return tls == null ? List.of() : tls.expiries();
+  }
+}

@@ -1,0 +1,95 @@
+package linetally.agent.adapter.mqtt;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.Source;
+import linetally.agent.spi.SourceSettings;
+
+/** A persistent subscription to the messages of devices. */
+public final class MqttSource implements Source {
+  public static final List<String> KEYS =
+      Stream.concat(
+              RecordMapping.KEYS.stream(),
+              Stream.of("connection", "topic", "format", "broker-queue"))
+          .toList();
+
+  private final MqttBroker broker;
+  private final String clientId;
+  private final MessagePoller poller;
+  private final Reconnector<Subscriber> reconnector;
+  private volatile Runnable wake = () -> {};
+
+  record Settings(String name, MqttBroker broker, MessagePoller.Settings messages)
+      implements SourceSettings {
+    @Override
+    public Source open(SharedConnections shared) {
+      return new MqttSource(name, broker, new MessagePoller(messages));
+    }
+  }
+
+  private MqttSource(String name, MqttBroker broker, MessagePoller poller) {
+    this.broker = broker;
+    this.clientId = broker.clientId() + "-in-" + name.replace('/', '.');
+    this.poller = poller;
+    this.reconnector = new Reconnector<>(name, this::connect);
+  }
+
+  private Subscriber connect() throws Reconnector.Unreachable {
+    if (!poller.mayConnect()) {
+      wake.run();
+      throw new Reconnector.Unreachable("the connection has ended, and is being made again.");
+    }
+    Subscriber subscriber =
+        Subscriber.connect(broker, clientId, MessagePoller.WINDOW, () -> wake.run());
+    if (!subscriber.resumed()) {
+      poller.sessionIsNew();
+    }
+    wake.run();
+    return subscriber;
+  }
+
+  /** A member of a shared subscription would take messages away from the others. */
+  @Override
+  public List<String> check() {
+    String filter = poller.filter();
+    try {
+      int code =
+          filter.startsWith("$")
+              ? 1
+              : broker.check(session -> session.subscribe(filter, Subscriber.TIMEOUT));
+      return Subscriber.refusal(code, filter).stream().toList();
+    } catch (IOException e) {
+      return List.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  @Override
+  public void onNews(Runnable listener) {
+    wake = listener;
+  }
+
+  @Override
+  public long poll(SourceContext context) throws IOException {
+    return poller.poll(context, reconnector::live);
+  }
+
+  @Override
+  public void whileFull(SourceContext context) {
+    poller.whileFull(context);
+  }
+
+  @Override
+  public RecordMapping mapping() {
+    return poller.mapping();
+  }
+
+  @Override
+  public void close() {
+    reconnector.close();
+  }
+}

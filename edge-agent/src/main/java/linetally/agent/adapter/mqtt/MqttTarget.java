@@ -1,0 +1,144 @@
+package linetally.agent.adapter.mqtt;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.event.JsonTemplate;
+import linetally.agent.rules.PolicyRules;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.Target;
+import linetally.agent.spi.TargetSettings;
+import linetally.agent.support.Async;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes events at QoS 1, not retained. Each route has a connection and a client id of its own.
+ */
+public final class MqttTarget implements Target {
+  static final List<String> KEYS = List.of("topic", "payload");
+
+  private final Settings settings;
+  private final String clientId;
+
+  private final Reconnector<Publisher> reconnector;
+  private final AtomicInteger takeovers = new AtomicInteger();
+
+  /** An event as it goes to the broker. */
+  record Message(String topic, ByteBuffer payload) {}
+
+  record Settings(MqttBroker broker, Topic topic, @Nullable JsonTemplate payload)
+      implements TargetSettings {
+    static Settings read(MqttBroker broker, Section section) {
+      return new Settings(
+          broker,
+          section.get("topic").as(Topic::new),
+          section.find("payload").map(Setting::template).orElse(null));
+    }
+
+    @Override
+    public PolicyRules.TargetTraits traits() {
+      return new PolicyRules.TargetTraits(true, true, false);
+    }
+
+    @Override
+    public MqttTarget open(String route, long sendTimeout, SharedConnections shared) {
+      return new MqttTarget(this, route, sendTimeout);
+    }
+  }
+
+  private MqttTarget(Settings settings, String route, long sendTimeout) {
+    this.settings = settings;
+    this.clientId = settings.broker().clientId() + "-" + route;
+    this.reconnector =
+        new Reconnector<>(
+            route,
+            () ->
+                watched(
+                    Publisher.connect(settings.broker(), clientId, sendTimeout, this::message)));
+  }
+
+  /**
+   * A broker ends a connection when another comes with its client id, and not every broker says
+   * why.
+   */
+  private Publisher watched(Publisher publisher) {
+    long began = System.nanoTime();
+    Async.whenDone(
+        publisher.ended(),
+        () -> {
+          if (System.nanoTime() - began > SECONDS.toNanos(5)) {
+            takeovers.set(0);
+          } else if (publisher.lostWhileIdle()) {
+            takeovers.incrementAndGet();
+          }
+        });
+    return publisher;
+  }
+
+  @Override
+  public Optional<String> rival() {
+    if (takeovers.get() < 6) {
+      return Optional.empty();
+    }
+    takeovers.set(0);
+    return Optional.of(
+        "the broker keeps ending this route's idle connection, as it does when another client has"
+            + " the same id, "
+            + clientId
+            + ".");
+  }
+
+  @Override
+  public String destination() {
+    return String.join(
+        "\n",
+        "mqtt",
+        settings.broker().url().toString(),
+        clientId,
+        settings.topic().toString(),
+        String.valueOf(settings.payload()));
+  }
+
+  @Override
+  public String address(Fields event) throws BadEvent {
+    if (settings.payload() != null) {
+      settings.payload().fill(event);
+    }
+    return settings.topic().of(event);
+  }
+
+  private Message message(Fields event) throws BadEvent {
+    return new Message(
+        settings.topic().of(event),
+        ByteBuffer.wrap(
+            settings.payload() == null
+                ? event.event().cloudEvent()
+                : Json.bytes(settings.payload().fill(event))));
+  }
+
+  @Override
+  public ConnectionState state() {
+    Publisher publisher = reconnector.connection();
+    return publisher == null ? reconnector.otherwise() : publisher;
+  }
+
+  @Override
+  public String checked() {
+    return "Whether the broker allows the topic shows only at the first send.";
+  }
+
+  @Override
+  public void close() {
+    reconnector.close();
+  }
+}

@@ -1,0 +1,244 @@
+package linetally.agent.adapter.opcua.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Json;
+import linetally.agent.intake.plc.Range;
+import org.eclipse.milo.opcua.stack.core.AttributeId;
+import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
+import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
+import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ByteString;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.QualifiedName;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
+import org.eclipse.milo.opcua.stack.core.types.structured.ReadRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.ReadResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.ReadValueId;
+import org.eclipse.milo.opcua.stack.core.types.structured.RequestHeader;
+import org.eclipse.milo.opcua.stack.core.types.structured.WriteRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.WriteResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.WriteValue;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes variables in one session. Each call blocks, within a deadline. */
+public record Tags(UaConnection connection, long timeout) {
+  /** For the requests of a source or a check, in milliseconds. */
+  public static final long TIMEOUT = 5_000;
+
+  /** A request that got no good answer. */
+  public static final class Unanswered extends IOException {
+    private static final long serialVersionUID = 1;
+
+    /** Whether the server may have acted on it, or may still. */
+    public final boolean mayHaveActed;
+
+    Unanswered(String message, boolean mayHaveActed) {
+      super(message);
+      this.mayHaveActed = mayHaveActed;
+    }
+  }
+
+  /** A variable, with its type. */
+  public record Tag(String name, NodeId id, UaType type) {}
+
+  /** Finds the node in this session, and reads its type. */
+  public Tag describe(ExpandedNodeId node) throws IOException {
+    try {
+      if (connection.resolve(node).isEmpty()) {
+        connection.readNamespacesAndLimits();
+      }
+      NodeId id = Nodes.existing(connection, node);
+      List<DataValue> facts =
+          readAll(List.of(ask(id, AttributeId.DataType), ask(id, AttributeId.ValueRank)));
+      if (!(facts.get(0).getValue().getValue() instanceof NodeId type)) {
+        throw new Nodes.Unusable(node.toParseableString() + " is not a variable");
+      }
+      return new Tag(
+          node.toParseableString(),
+          id,
+          new UaType(
+              Nodes.builtIn(connection, type),
+              facts.get(1).getValue().getValue() instanceof Integer rank && rank >= 0));
+    } catch (Nodes.Unusable | CompletionException e) {
+      throw new IOException(Statuses.cause(e) + ". Check the node ids against the server.", e);
+    }
+  }
+
+  /** One attribute of a node, or null if the server does not give it. */
+  public @Nullable Object attribute(NodeId id, AttributeId attribute) throws Unanswered {
+    return readAll(List.of(ask(id, attribute))).get(0).getValue().getValue();
+  }
+
+  private static ReadValueId ask(NodeId id, AttributeId attribute) {
+    return new ReadValueId(id, attribute.uid(), null, QualifiedName.NULL_VALUE);
+  }
+
+  public List<DataValue> read(List<Tag> tags) throws Unanswered {
+    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList());
+  }
+
+  private List<DataValue> readAll(List<ReadValueId> attributes) throws Unanswered {
+    List<DataValue> values = new ArrayList<>();
+    for (List<ReadValueId> some : Lists.partition(attributes, connection.maxReads())) {
+      // An age of 0 asks for the device's value, not the server's cached one.
+      Collections.addAll(
+          values,
+          ask(
+              header ->
+                  new ReadRequest(
+                      header, 0.0, TimestampsToReturn.Neither, some.toArray(new ReadValueId[0])),
+              answer -> ((ReadResponse) answer).getResults(),
+              some.size()));
+    }
+    return values;
+  }
+
+  /** Writes bare values: many PLCs refuse a write that has a status or a timestamp. */
+  public List<StatusCode> write(List<Tag> tags, List<Variant> values) throws Unanswered {
+    List<StatusCode> statuses = new ArrayList<>();
+    List<WriteValue> writes =
+        IntStream.range(0, tags.size())
+            .mapToObj(
+                i ->
+                    new WriteValue(
+                        tags.get(i).id(),
+                        AttributeId.Value.uid(),
+                        null,
+                        DataValue.valueOnly(values.get(i))))
+            .toList();
+    for (List<WriteValue> some : Lists.partition(writes, connection.maxWrites())) {
+      Collections.addAll(
+          statuses,
+          ask(
+              header -> new WriteRequest(header, some.toArray(new WriteValue[0])),
+              answer -> ((WriteResponse) answer).getResults(),
+              some.size()));
+    }
+    return statuses;
+  }
+
+  public <T> T[] ask(
+      Function<RequestHeader, UaRequestMessageType> request,
+      Function<UaResponseMessageType, T @Nullable []> results,
+      int count)
+      throws Unanswered {
+    UaConnection.Reply reply = connection.send(request, results::apply, count, timeout).join();
+    if (reply instanceof UaConnection.Reply.Lost lost) {
+      throw new Unanswered(lost.cause() + ".", lost.sent());
+    }
+    if (reply instanceof UaConnection.Reply.Faulted fault) {
+      throw new Unanswered(
+          "the server answered a request with " + Statuses.name(fault.status()) + ".",
+          Statuses.ofRequest(fault.status()).kind().mayHaveActed());
+    }
+    return requireNonNull(results.apply(((UaConnection.Reply.Answered) reply).response()));
+  }
+
+  /** The value of an integer tag. */
+  public static long whole(Tag tag, DataValue value) throws IOException {
+    if (!value.getStatusCode().isGood()
+        || !(value.getValue().getValue() instanceof Number number)) {
+      throw new IOException(
+          "%s has no good value (%s). Check the PLC's state and the tag's rights."
+              .formatted(tag.name(), Statuses.name(value.getStatusCode())));
+    }
+    return number.longValue();
+  }
+
+  /** The range of an integer tag. Those of 64 bits never reach their end. */
+  public static Range range(Tag tag) throws IOException {
+    return switch (tag.type().array() ? OpcUaDataType.Variant : tag.type().builtIn()) {
+      case Byte -> new Range(0, 255);
+      case SByte -> new Range(Byte.MIN_VALUE, Byte.MAX_VALUE);
+      case UInt16 -> new Range(0, 65_535);
+      case Int16 -> new Range(Short.MIN_VALUE, Short.MAX_VALUE);
+      case UInt32 -> new Range(0, 0xFFFF_FFFFL);
+      case Int32 -> new Range(Integer.MIN_VALUE, Integer.MAX_VALUE);
+      case Int64, UInt64 -> new Range(0, Long.MAX_VALUE / 4);
+      default ->
+          throw new IOException(
+              "%s is of type %s, and must be an integer.".formatted(tag.name(), tag.type()));
+    };
+  }
+
+  public static Variant integer(Tag tag, long value) throws IOException {
+    try {
+      return tag.type().convert(LongNode.valueOf(value), tag.name());
+    } catch (BadEvent e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  /** A value that can be part of an id. */
+  public static Optional<String> singleValue(@Nullable Object value) {
+    return Optional.of(json(value))
+        .filter(json -> json.isValueNode() && !json.isNull())
+        .map(JsonNode::asText)
+        .filter(text -> text.length() <= 80);
+  }
+
+  /** A server's value as JSON, with every digit. It is missing for a structure. */
+  public static JsonNode json(@Nullable Object value) {
+    if (value == null) {
+      return NullNode.getInstance();
+    }
+    if (value instanceof Object[] items) {
+      List<JsonNode> all = Arrays.stream(items).map(Tags::json).toList();
+      return all.stream().anyMatch(JsonNode::isMissingNode)
+          ? MissingNode.getInstance()
+          : Json.MAPPER.createArrayNode().addAll(all);
+    }
+    if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+      return DecimalNode.valueOf(new BigDecimal(number.toString()));
+    }
+    if (value instanceof Boolean flag) {
+      return BooleanNode.valueOf(flag);
+    }
+    if (value instanceof DateTime time) {
+      return TextNode.valueOf(time.getJavaInstant().toString());
+    }
+    if (value instanceof ByteString bytes) {
+      return TextNode.valueOf(Base64.getEncoder().encodeToString(bytes.bytesOrEmpty()));
+    }
+    if (value instanceof LocalizedText text) {
+      return json(text.getText());
+    }
+    // A PLC pads its strings with spaces, or ends them with a NUL, behind which old characters
+    // stay.
+    return value instanceof String || value instanceof UUID || value instanceof Number
+        ? TextNode.valueOf(
+            CharMatcher.is(' ')
+                .trimTrailingFrom(Splitter.on('\0').split(value.toString()).iterator().next()))
+        : MissingNode.getInstance();
+  }
+}

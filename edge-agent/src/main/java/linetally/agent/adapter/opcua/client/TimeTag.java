@@ -1,0 +1,67 @@
+package linetally.agent.adapter.opcua.client;
+
+import com.google.common.primitives.Bytes;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import linetally.agent.event.BadEvent;
+import linetally.agent.intake.record.Times;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ByteString;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
+import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UByte;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a part's time: a DateTime, an epoch number, a text, or Siemens' DATE_AND_TIME. */
+public record TimeTag(Times times) {
+  /**
+   * Year, month, day, hour, minute, second and milliseconds in BCD, and last the day of the week.
+   */
+  private static final DateTimeFormatter DATE_AND_TIME =
+      new DateTimeFormatterBuilder()
+          .appendValueReduced(ChronoField.YEAR, 2, 2, 1990)
+          .appendPattern("MMddHHmmssSSS")
+          .toFormatter(Locale.ROOT);
+
+  /** The value as it goes into an id, unless it can be no time. */
+  public static Optional<String> text(@Nullable Object value) {
+    return value instanceof UByte[] ? bytes(value) : Tags.singleValue(value);
+  }
+
+  private static Optional<String> bytes(@Nullable Object value) {
+    byte[] bytes =
+        value instanceof UByte[] items
+            ? Bytes.toArray(List.of(items))
+            : value instanceof ByteString string ? string.bytesOrEmpty() : new byte[0];
+    return bytes.length == 8 ? Optional.of(HexFormat.of().formatHex(bytes)) : Optional.empty();
+  }
+
+  /**
+   * The instant, or null for a PLC's empty date and for what is no time.
+   *
+   * @param now tells the two readings of the hour that comes twice apart
+   */
+  public @Nullable Instant instant(@Nullable Object value, long now) {
+    try {
+      Optional<String> digits = bytes(value);
+      String text =
+          digits.isPresent()
+              ? LocalDateTime.parse(digits.get().substring(0, 15), DATE_AND_TIME).toString()
+              : text(value).orElse("");
+      Instant instant =
+          value instanceof DateTime time ? time.getJavaInstant() : times.read(text).instant(0, now);
+      return instant.isAfter(Instant.EPOCH)
+              && instant.isBefore(Instant.parse("9999-01-01T00:00:00Z"))
+          ? instant
+          : null;
+    } catch (BadEvent | DateTimeException e) {
+      return null;
+    }
+  }
+}

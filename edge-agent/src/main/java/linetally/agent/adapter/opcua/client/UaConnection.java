@@ -1,0 +1,310 @@
+package linetally.agent.adapter.opcua.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
+
+import com.google.common.base.Throwables;
+import io.netty.channel.ChannelOption;
+import java.net.URI;
+import java.nio.channels.ClosedChannelException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.support.Words;
+import org.eclipse.milo.opcua.sdk.client.DiscoveryClient;
+import org.eclipse.milo.opcua.sdk.client.OpcUaClient;
+import org.eclipse.milo.opcua.sdk.client.OpcUaClientConfig;
+import org.eclipse.milo.opcua.sdk.client.SessionActivityListener;
+import org.eclipse.milo.opcua.sdk.client.UaSession;
+import org.eclipse.milo.opcua.stack.core.NamespaceTable;
+import org.eclipse.milo.opcua.stack.core.NodeIds;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
+import org.eclipse.milo.opcua.stack.core.UaException;
+import org.eclipse.milo.opcua.stack.core.UaServiceFaultException;
+import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
+import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.CallResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
+import org.eclipse.milo.opcua.stack.core.types.structured.RequestHeader;
+import org.eclipse.milo.opcua.stack.core.util.EndpointUtil;
+import org.eclipse.milo.opcua.stack.transport.client.tcp.OpcTcpClientTransportConfigBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Milo client, with one channel and one session. When either is lost the client is dropped, so
+ * nothing that was read from the server or built for it outlives the session.
+ */
+public final class UaConnection implements Reconnector.Connection {
+  private static final long SET_UP_TIMEOUT = 5_000;
+
+  /**
+   * Short, because a server keeps the session of a cut connection this long, and PLCs allow few.
+   */
+  private static final long SESSION_TIMEOUT = 20_000;
+
+  private static final int MAX_OPERATIONS = 100;
+
+  /** What came of a request. */
+  public sealed interface Reply {
+    record Answered(UaResponseMessageType response) implements Reply {
+      public List<CallMethodResult> results() {
+        return List.of(requireNonNull(((CallResponse) response).getResults()));
+      }
+    }
+
+    /** The server answered the request as a whole with this status. */
+    record Faulted(StatusCode status) implements Reply {}
+
+    /** The connection is over. */
+    record Lost(String cause, boolean sent) implements Reply {}
+  }
+
+  private final RequestGate gate = new RequestGate();
+  private final OpcUaClient client;
+  private final AtomicReference<String> cause = new AtomicReference<>("");
+  private NodeId token = NodeId.NULL_VALUE;
+  private volatile List<String> namespaces = List.of();
+  private volatile int maxCalls = 1;
+  private volatile int maxReads = 1;
+  private volatile int maxWrites = 1;
+
+  private UaConnection(UaServer settings, EndpointDescription endpoint)
+      throws UaException, Reconnector.Unreachable {
+    client =
+        OpcUaClient.create(
+            settings
+                .security()
+                .configure(OpcUaClientConfig.builder(), endpoint)
+                .setEndpoint(endpoint)
+                .setApplicationName(LocalizedText.english("Linetally edge agent"))
+                .setRequestTimeout(uint(SET_UP_TIMEOUT))
+                .setSessionTimeout(uint(SESSION_TIMEOUT))
+                .build(),
+            transport -> guard(transport, gate));
+  }
+
+  private static void guard(OpcTcpClientTransportConfigBuilder transport, RequestGate gate) {
+    transport
+        .setConnectTimeout(uint(SET_UP_TIMEOUT))
+        .setAcknowledgeTimeout(uint(SET_UP_TIMEOUT))
+        // Closing then discards what has not left yet, even when the process is killed.
+        .setBootstrapCustomizer(bootstrap -> bootstrap.option(ChannelOption.SO_LINGER, 0))
+        .setChannelPipelineCustomizer(gate::install);
+  }
+
+  static UaConnection open(UaServer settings) throws Reconnector.Unreachable {
+    UaConnection connection = null;
+    try {
+      connection = new UaConnection(settings, endpoint(settings));
+      connection.activate();
+      return connection;
+    } catch (UaException | CompletionException e) {
+      if (connection != null) {
+        connection.end("it did not connect");
+        connection.release();
+      }
+      throw new Reconnector.Unreachable(
+          "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s.%s"
+              .formatted(
+                  settings.url(),
+                  Statuses.cause(e),
+                  settings.name(),
+                  connection == null ? "" : settings.security().hint()));
+    }
+  }
+
+  private static EndpointDescription endpoint(UaServer settings) throws UaException {
+    URI url = settings.url();
+    int port = url.getPort() > 0 ? url.getPort() : 4840;
+    RequestGate discovery = new RequestGate();
+    List<EndpointDescription> offered;
+    try {
+      offered =
+          bounded(
+              DiscoveryClient.getEndpoints(
+                  url.toString(), transport -> guard(transport, discovery)));
+    } finally {
+      discovery.shut();
+    }
+    EndpointDescription endpoint = settings.security().choose(offered);
+    String found = endpoint.getServer().getApplicationUri();
+    if (settings.applicationUri() != null && !settings.applicationUri().equals(found)) {
+      throw new UaException(
+          StatusCodes.Bad_ServerUriInvalid,
+          "it is " + found + ", and application-uri asks for " + settings.applicationUri());
+    }
+    // A server advertises the name that it knows itself by, which may not resolve from here.
+    return EndpointUtil.updateUrl(endpoint, url.getHost(), port);
+  }
+
+  private void activate() {
+    client.addSessionActivityListener(
+        new SessionActivityListener() {
+          @Override
+          public void onSessionInactive(UaSession session) {
+            end("the session was lost");
+          }
+        });
+    bounded(client.connectAsync());
+    token = bounded(client.getSessionAsync()).getAuthenticationToken();
+  }
+
+  /**
+   * Milo's own table is kept when a read fails, and merges repeated URIs, which shifts the rest.
+   */
+  void readNamespacesAndLimits() {
+    List<DataValue> values =
+        bounded(
+            client.readValuesAsync(
+                0,
+                TimestampsToReturn.Neither,
+                List.of(
+                    NodeIds.Server_NamespaceArray,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerMethodCall,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerRead,
+                    NodeIds.Server_ServerCapabilities_OperationLimits_MaxNodesPerWrite)));
+    if (!(values.get(0).getValue().getValue() instanceof String[] uris)) {
+      throw new CompletionException("its namespace table cannot be read", null);
+    }
+    namespaces = Arrays.asList(uris);
+    maxCalls = limit(values.get(1));
+    maxReads = limit(values.get(2));
+    maxWrites = limit(values.get(3));
+  }
+
+  /** Zero, or no such node, means no limit. */
+  private static int limit(DataValue stated) {
+    long limit = stated.getValue().getValue() instanceof Number number ? number.longValue() : 0;
+    return (int) (limit > 0 ? Math.min(MAX_OPERATIONS, limit) : MAX_OPERATIONS);
+  }
+
+  /** Milo's own timer does not cover the wait for a channel or a session. */
+  static <T> T bounded(CompletableFuture<T> request) {
+    return request.copy().orTimeout(2 * SET_UP_TIMEOUT, MILLISECONDS).join();
+  }
+
+  public OpcUaClient client() {
+    return client;
+  }
+
+  /** The node's id in this session, if the server has its namespace. */
+  Optional<NodeId> resolve(ExpandedNodeId node) {
+    if (!node.isAbsolute()) {
+      return node.toNodeId(new NamespaceTable());
+    }
+    int index = namespaces.indexOf(node.getNamespaceUri());
+    return index < 0
+        ? Optional.empty()
+        : new ExpandedNodeId(
+                node.server(), ExpandedNodeId.NamespaceReference.of(index), node.identifier())
+            .toNodeId(new NamespaceTable());
+  }
+
+  /** How many calls the server takes in one request. */
+  public int maxCalls() {
+    return maxCalls;
+  }
+
+  int maxReads() {
+    return maxReads;
+  }
+
+  int maxWrites() {
+    return maxWrites;
+  }
+
+  public CompletableFuture<Reply> call(List<CallMethodRequest> calls, long timeout) {
+    CallMethodRequest[] all = calls.toArray(new CallMethodRequest[0]);
+    return send(
+        header -> new CallRequest(header, all),
+        answer -> ((CallResponse) answer).getResults(),
+        all.length,
+        timeout);
+  }
+
+  /**
+   * Sends one request at most once. The reply comes by the deadline, which ends the connection.
+   *
+   * @param results gets the answer's results, of which there must be {@code count}
+   */
+  CompletableFuture<Reply> send(
+      Function<RequestHeader, UaRequestMessageType> build,
+      Function<UaResponseMessageType, Object @Nullable []> results,
+      int count,
+      long timeout) {
+    UaRequestMessageType request = build.apply(client.newRequestHeader(token, uint(timeout)));
+    gate.watch(request);
+    CompletableFuture<UaResponseMessageType> response =
+        gate.closed().isDone()
+            ? CompletableFuture.failedFuture(new ClosedChannelException())
+            : client.sendRequestAsync(request).copy();
+
+    return response
+        .orTimeout(timeout, MILLISECONDS)
+        .thenApply(answer -> answered(answer, results.apply(answer), count))
+        .exceptionallyCompose(failure -> failed(request, failure, timeout))
+        .whenComplete(
+            (reply, failure) -> {
+              gate.passed(request);
+            });
+  }
+
+  private static Reply answered(
+      UaResponseMessageType answer, Object @Nullable [] results, int count) {
+    if (results == null || results.length != count) {
+      throw new IllegalStateException("the answer did not have one result for each operation");
+    }
+    return new Reply.Answered(answer);
+  }
+
+  private CompletableFuture<Reply> failed(
+      UaRequestMessageType request, Throwable failure, long timeout) {
+    if (Throwables.getRootCause(failure) instanceof UaServiceFaultException fault) {
+      return CompletableFuture.completedFuture(new Reply.Faulted(fault.getStatusCode()));
+    }
+    end(
+        Statuses.isTimeout(failure)
+            ? "no answer within " + Words.duration(timeout)
+            : "the connection was lost: " + Statuses.cause(failure));
+    return gate.closed()
+        .thenApply(closed -> new Reply.Lost(String.valueOf(cause.get()), gate.passed(request)));
+  }
+
+  /** Gives the connection up. A new one reads the namespaces and the methods again. */
+  void end(String why) {
+    cause.compareAndSet("", why);
+    gate.shut();
+  }
+
+  @Override
+  public CompletableFuture<?> ended() {
+    return gate.closed();
+  }
+
+  @Override
+  public void release() {
+
+    // Without this, Milo would try to reconnect for ever.
+    CompletableFuture<Boolean> gone = client.disconnectAsync().handle((done, failure) -> true);
+    if (!gate.closed().isDone()) {
+      gone.completeOnTimeout(false, 1, SECONDS).join();
+    }
+    end("the session was closed");
+  }
+}

@@ -1,0 +1,35 @@
+package linetally.agent.adapter.opcua.client;
+
+import java.io.IOException;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+
+/** The one session with a server, which all its sources, targets and stores share. */
+public final class UaEndpoint implements SharedConnections.Shared {
+  private final Reconnector<UaConnection> reconnector;
+  private final TagWatch watch;
+
+  UaEndpoint(UaServer server) {
+    reconnector = new Reconnector<>(server.name(), () -> UaConnection.open(server));
+    watch = new TagWatch(server.name(), reconnector, server.poll());
+  }
+
+  public Reconnector<UaConnection> reconnector() {
+    return reconnector;
+  }
+
+  public TagWatch watch() {
+    return watch;
+  }
+
+  /** The live connection. The exception says why there is none. */
+  public UaConnection connection() throws IOException {
+    return reconnector.live();
+  }
+
+  @Override
+  public void close() {
+    watch.close();
+    reconnector.close();
+  }
+}

@@ -1,0 +1,70 @@
+package linetally.agent.adapter.opcua.client;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.spi.ConnectionSettings;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+import org.eclipse.milo.opcua.stack.core.AttributeId;
+import org.eclipse.milo.opcua.stack.core.NodeIds;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of an OPC UA connection.
+ *
+ * @param applicationUri the server's, if the settings pin it
+ * @param poll how often the stations' sequence tags are read, in milliseconds
+ */
+public record UaServer(
+    String name, URI url, @Nullable String applicationUri, UaSecurity security, long poll)
+    implements ConnectionSettings {
+  public static final List<String> KEYS =
+      Stream.concat(Stream.of("url", "application-uri", "poll"), UaSecurity.KEYS.stream()).toList();
+
+  public static UaServer read(String name, Section section, Certificates certificates) {
+    return new UaServer(
+        name,
+        section.get("url").url("opc.tcp"),
+        section.find("application-uri").map(Setting::text).orElse(null),
+        new UaSecurity(name, section, certificates),
+        section.find("poll").map(Setting::millis).orElse(20L));
+  }
+
+  public UaEndpoint endpoint(SharedConnections shared) {
+    return shared.of(this, UaEndpoint.class, () -> new UaEndpoint(this));
+  }
+
+  @Override
+  public List<Expiry> expiries() throws IOException {
+    return security.expiries();
+  }
+
+  /** It leaves the session up, for the checks of the nodes. */
+  @Override
+  public Optional<Instant> reach(SharedConnections shared) throws IOException {
+    Reconnector<UaConnection> reconnector = endpoint(shared).reconnector();
+    long deadline = System.nanoTime() + SECONDS.toNanos(40);
+    while (reconnector.connection() == null
+        && !(reconnector.otherwise() instanceof ConnectionState.Down)
+        && System.nanoTime() < deadline) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+    }
+    Object time =
+        new Tags(reconnector.live(), Tags.TIMEOUT)
+            .attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
+    return time instanceof DateTime now ? Optional.of(now.getJavaInstant()) : Optional.empty();
+  }
+}

@@ -1,0 +1,5 @@
+/** Writes events by a method or into tags. */
+@NullMarked
+package linetally.agent.adapter.opcua.targets;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,121 @@
+package linetally.agent.adapter.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.support.Failures;
+
+/**
+ * The receiver's two tables: their names, their creation, and whether they are as it needs them.
+ */
+public final class EventSchema {
+  private final SqlDatabase database;
+  private final Dialect dialect;
+  private final String table;
+
+  public EventSchema(SqlDatabase database, Section receive) {
+    this.database = database;
+    this.table = receive.find("table").map(Setting::text).orElse("production_event");
+    if (!table.matches("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,53}")) {
+      throw receive
+          .get("table")
+          .wrong(
+              "must be a name of at most 54 letters, digits and underscores, with or without its"
+                  + " schema");
+    }
+    if (!database.isPostgres() && !database.isSqlServer()) {
+      throw receive.get("database").wrong("must be PostgreSQL or SQL Server");
+    }
+    this.dialect = database.isPostgres() ? Dialect.POSTGRESQL : Dialect.SQL_SERVER;
+  }
+
+  SqlDatabase database() {
+    return database;
+  }
+
+  Dialect dialect() {
+    return dialect;
+  }
+
+  String table() {
+    return table;
+  }
+
+  String fill(String statement) {
+    return statement.replace("{table}", table);
+  }
+
+  /** What an administrator runs if the receiver may not. */
+  public String ddl() {
+    String user =
+        "\""
+            + requireNonNullElse(database.user(), "the receiver's user").replace("\"", "\"\"")
+            + "\"";
+    return fill(
+        dialect.createEvents
+            + dialect.createRejected
+            + "GRANT SELECT, INSERT ON {table} TO "
+            + user
+            + ";\nGRANT SELECT, INSERT ON {table}_rejected TO "
+            + user
+            + ";\n");
+  }
+
+  /** The statements that create the tables which are missing. */
+  List<String> missing(Connection connection) throws SQLException {
+    List<String> statements = new ArrayList<>();
+    if (!holds(connection, dialect.exists, table)) {
+      statements.add(fill(dialect.createEvents));
+    }
+    if (!holds(connection, dialect.exists, table + "_rejected")) {
+      statements.add(fill(dialect.createRejected));
+    }
+    return statements;
+  }
+
+  void verify(Connection connection) throws SQLException {
+    if (!holds(connection, dialect.uniqueKey, table)) {
+      throw new SQLException(
+          "table "
+              + table
+              + " has no unique key on action_id alone, and only that key can tell a repeat; add"
+              + " one");
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          fill(
+              "SELECT content_hash, source, event_id, type, event_time, corrects, data, topic FROM"
+                  + " {table} WHERE 1 = 0"));
+    }
+  }
+
+  /** What is wrong with the tables. It creates nothing. */
+  public List<String> check() {
+    try (Connection connection = database.open(10_000)) {
+      if (missing(connection).isEmpty()) {
+        verify(connection);
+      }
+      return List.of();
+    } catch (SQLException e) {
+      return List.of(Failures.describe(e));
+    }
+  }
+
+  private static boolean holds(Connection connection, String query, String name)
+      throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(query)) {
+      statement.setString(1, name);
+      try (ResultSet rows = statement.executeQuery()) {
+        return rows.next();
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package linetally.agent.adapter.sql;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The site's query, split where its named values go. They are always bound as parameters. */
+record QueryText(List<String> parts, List<String> names) {
+  private static final Pattern COMMENTS_AND_STRINGS =
+      Pattern.compile("(?s)'[^']*'|\"[^\"]*\"|--[^\\n]*|/\\*.*?\\*/");
+  private static final Pattern IDS = Pattern.compile(":action_ids\\b");
+  private static final Pattern DIRTY =
+      Pattern.compile("(?i)\\b(NOLOCK|READPAST|READUNCOMMITTED|SKIP\\s+LOCKED|WITH\\s+UR)\\b");
+  private static final Pattern WRITES =
+      Pattern.compile(
+          "(?i)(?<![.\\[\\w])(INSERT|UPDATE|DELETE|MERGE|INTO|TRUNCATE|DROP|EXEC|EXECUTE)\\b|;");
+
+  static QueryText parse(String given) {
+    QueryText query = split(given, IDS);
+    if (query.places() < 1 || query.places() > 4) {
+      throw new IllegalArgumentException(
+          "it must filter by IN (:action_ids), in at most four places");
+    }
+    return query;
+  }
+
+  static QueryText parseRange(String given) {
+    QueryText query = split(given, Pattern.compile("(?<!:):(from|to)\\b"));
+    if (!query.names.containsAll(List.of(":from", ":to"))) {
+      throw new IllegalArgumentException("it must filter by a time >= :from and < :to");
+    }
+    return query;
+  }
+
+  static QueryText parseByKey(String given, List<String> key) {
+    QueryText query = split(given, Pattern.compile("(?<!:):(" + String.join("|", key) + ")\\b"));
+    if (query.names.isEmpty()) {
+      throw new IllegalArgumentException(
+          "it must filter by the key's fields, such as " + key.get(0) + " = :" + key.get(0));
+    }
+    return query;
+  }
+
+  private static QueryText split(String given, Pattern parameters) {
+    String text = given.strip().replaceFirst(";$", "");
+    // Blanks of the same length keep the places of what is left.
+    String code =
+        COMMENTS_AND_STRINGS.matcher(text).replaceAll(match -> " ".repeat(match.group().length()));
+    if (!code.strip().matches("(?is)\\(?\\s*(SELECT|WITH)\\b.*") || WRITES.matcher(code).find()) {
+      throw new IllegalArgumentException("it must be one SELECT that changes nothing");
+    }
+    Matcher dirty = DIRTY.matcher(code);
+    if (dirty.find()) {
+      throw new IllegalArgumentException(
+          "with "
+              + dirty.group()
+              + " it can show rows that are rolled back, or miss rows that are there");
+    }
+    List<String> parts = new ArrayList<>();
+    List<String> names = new ArrayList<>();
+    int end = 0;
+    for (Matcher found = parameters.matcher(code); found.find(); end = found.end()) {
+      parts.add(text.substring(end, found.start()));
+      names.add(found.group());
+    }
+    parts.add(text.substring(end));
+    return new QueryText(parts, names);
+  }
+
+  String forIds(int count) {
+    return String.join(String.join(",", Collections.nCopies(count, "?")), parts);
+  }
+
+  int places() {
+    return parts.size() - 1;
+  }
+}

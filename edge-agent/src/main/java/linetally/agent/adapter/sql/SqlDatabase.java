@@ -1,0 +1,162 @@
+package linetally.agent.adapter.sql;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import linetally.agent.settings.Secret;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.spi.ConnectionSettings;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.support.Failures;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** The settings of a JDBC connection. The URL may hold a secret, so no message quotes it. */
+public record SqlDatabase(String name, String url, @Nullable String user, @Nullable Secret password)
+    implements ConnectionSettings {
+  static final List<String> KEYS = List.of("url", "user", "password", "password-file");
+
+  static SqlDatabase read(String name, Section section) {
+    String url = section.get("url").text();
+    if (Pattern.compile("(?i)[?&;](password|pwd)=|//[^/@;?]+:[^/@;?]+@").matcher(url).find()) {
+      throw section.get("url").wrong("may not hold a password. Use password-file");
+    }
+    try {
+      DriverManager.getDriver(url);
+    } catch (SQLException e) {
+      throw section
+          .get("url")
+          .wrong(
+              "fits no JDBC driver. It starts with jdbc:postgresql:// or jdbc:sqlserver://; for"
+                  + " another database, put its driver's jar into the agent's lib folder");
+    }
+    return new SqlDatabase(
+        name,
+        url,
+        section.find("user").map(Setting::text).orElse(null),
+        section.secret("password").orElse(null));
+  }
+
+  @Override
+  public Optional<Instant> reach(SharedConnections shared) throws IOException {
+    try (Connection connection = open(10_000);
+        Statement statement = connection.createStatement()) {
+      if (!isPostgres()) {
+        return Optional.empty();
+      }
+      try (ResultSet now = statement.executeQuery("SELECT now()")) {
+        return now.next() ? Optional.of(now.getTimestamp(1).toInstant()) : Optional.empty();
+      }
+    } catch (SQLException e) {
+      throw new IOException(
+          "the database cannot be used (%s). Check that it runs, and the settings of connection %s."
+              .formatted(Failures.describe(e), name),
+          e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+
+  boolean isSqlServer() {
+    return url.startsWith("jdbc:sqlserver:");
+  }
+
+  boolean isPostgres() {
+    return url.startsWith("jdbc:postgresql:");
+  }
+
+  /**
+   * Opens a connection on which each query sees what has been committed by then, and can write
+   * nothing.
+   */
+  Connection open(long timeout) throws SQLException {
+    return connect(timeout, true);
+  }
+
+  /** Opens a connection whose commits are on the database's disk when they return. */
+  Connection openForWriting(long timeout) throws SQLException {
+    return connect(timeout, false);
+  }
+
+  static void close(@Nullable Connection connection) {
+    try {
+      if (connection != null) {
+        connection.close();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlDatabase.class).debug("Closing a connection failed", e);
+    }
+  }
+
+  private Connection connect(long timeout, boolean readOnly) throws SQLException {
+    Properties properties = new Properties();
+    if (user != null) {
+      properties.setProperty("user", user);
+    }
+    if (password != null) {
+      properties.setProperty("password", password.value());
+    }
+    // Every driver waits for ever by default, and each has its own names and units.
+    String seconds = Long.toString(timeout / 1000 + 1);
+    String millis = Long.toString(timeout + 1000);
+    if (isPostgres()) {
+      properties.putAll(
+          Map.of(
+              "connectTimeout",
+              seconds,
+              "socketTimeout",
+              seconds,
+              "loginTimeout",
+              seconds,
+              "readOnlyMode",
+              "always",
+              "ApplicationName",
+              "linetally"));
+    } else if (isSqlServer()) {
+      // Unicode parameters would keep SQL Server from using an index on a VARCHAR column.
+      properties.putAll(
+          Map.of(
+              "loginTimeout",
+              seconds,
+              "socketTimeout",
+              millis,
+              "sendStringParametersAsUnicode",
+              "false",
+              "applicationName",
+              "linetally"));
+    } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
+      properties.putAll(Map.of("connectTimeout", millis, "socketTimeout", millis));
+    }
+    Connection connection = DriverManager.getConnection(url, properties);
+    try {
+      connection.setAutoCommit(true);
+      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+      connection.setReadOnly(readOnly);
+      if (!readOnly && isPostgres()) {
+        try (Statement statement = connection.createStatement()) {
+          statement.execute(
+              "SELECT set_config('synchronous_commit', 'on', false) WHERE"
+                  + " current_setting('synchronous_commit') = 'off'");
+        }
+      }
+      connection.setAutoCommit(readOnly);
+      return connection;
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+}

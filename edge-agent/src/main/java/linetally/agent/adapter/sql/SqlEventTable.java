@@ -1,0 +1,289 @@
+package linetally.agent.adapter.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import linetally.agent.receiver.EventTable;
+import linetally.agent.receiver.Message;
+import linetally.agent.support.Failures;
+import org.apache.commons.text.translate.UnicodeEscaper;
+import org.jspecify.annotations.Nullable;
+
+/** Stores the receiver's messages, on one connection that is replaced after any failure. */
+public final class SqlEventTable implements EventTable {
+  private static final long TIMEOUT = 30_000;
+  private static final int OWN_SQL_SERVER_ERRORS = 50_000;
+  private static final int IDS_IN_A_QUERY = 500;
+
+  private static final UnicodeEscaper TO_ASCII = UnicodeEscaper.outsideOf(' ', '~');
+
+  private final EventSchema schema;
+  private final Consumer<String> administrator;
+  private @Nullable Connection connection;
+  private int failedCreations;
+
+  /**
+   * Prepares it.
+   *
+   * @param administrator given the DDL, once, if the tables are missing and cannot be created
+   */
+  public SqlEventTable(EventSchema schema, Consumer<String> administrator) {
+    this.schema = schema;
+    this.administrator = administrator;
+  }
+
+  @Override
+  public List<Result> store(List<Message> messages) throws IOException {
+    try {
+      Connection open = connection();
+      if (messages.isEmpty()) {
+        schema.verify(open);
+      }
+      Result[] fates = new Result[messages.size()];
+      List<Integer> readable =
+          IntStream.range(0, fates.length)
+              .filter(i -> messages.get(i).row() != null)
+              .boxed()
+              .toList();
+      insertOrSplit(open, messages, readable, fates);
+      for (int i = 0; i < fates.length; i++) {
+        if (messages.get(i).row() == null) {
+          fates[i] = reject(open, messages.get(i), Result.UNREADABLE, messages.get(i).fault());
+        }
+      }
+      open.commit();
+      return List.of(fates);
+    } catch (SQLException e) {
+      close();
+      throw new IOException(
+          "connection %s: %s. Check the database, and the table's columns and rights."
+              .formatted(
+                  schema.database().name(),
+                  CharMatcher.is('.').trimTrailingFrom(Failures.describe(e))),
+          e);
+    }
+  }
+
+  private Connection connection() throws SQLException {
+    if (connection == null) {
+      connection = schema.database().openForWriting(TIMEOUT);
+      create(connection);
+      schema.verify(connection);
+    }
+    return connection;
+  }
+
+  private void create(Connection open) throws SQLException {
+    List<String> missing = schema.missing(open);
+    try (Statement statement = open.createStatement()) {
+      for (String ddl : missing) {
+        statement.execute(ddl);
+      }
+      open.commit();
+    } catch (SQLException e) {
+      // The first failure may only be another receiver that creates them at the same moment.
+      if (++failedCreations == 2) {
+        administrator.accept(schema.ddl());
+      }
+      throw new SQLException(
+          "the tables are missing, and cannot be created (%s); have the administrator run what \"edge-agent receive --ddl\" prints"
+              .formatted(Failures.describe(e)));
+    }
+  }
+
+  /** If the database refuses a row, halving the batch finds it, so that it holds up no other. */
+  private void insertOrSplit(
+      Connection open, List<Message> messages, List<Integer> places, Result[] fates)
+      throws SQLException {
+    if (places.isEmpty()) {
+      return;
+    }
+    try {
+      insert(open, messages, places, fates);
+      // A deferred constraint refuses only here.
+      open.commit();
+    } catch (SQLException e) {
+      // Data and constraint errors, a value past a limit, and a trigger's own refusal.
+      if (!String.valueOf(e.getSQLState()).matches("(22|23|54|P0).*")
+          && e.getErrorCode() < OWN_SQL_SERVER_ERRORS) {
+        throw e;
+      }
+      open.rollback();
+      if (places.size() == 1) {
+        fates[places.get(0)] =
+            reject(
+                open,
+                messages.get(places.get(0)),
+                Result.UNREADABLE,
+                "The database refused it: " + Failures.describe(e));
+        open.commit();
+      } else {
+        insertOrSplit(open, messages, places.subList(0, places.size() / 2), fates);
+        insertOrSplit(open, messages, places.subList(places.size() / 2, places.size()), fates);
+      }
+    }
+  }
+
+  private void insert(Connection open, List<Message> messages, List<Integer> places, Result[] fates)
+      throws SQLException {
+    List<String[]> rows = places.stream().map(place -> columns(messages.get(place))).toList();
+    int[] inserted;
+    try (PreparedStatement statement =
+        open.prepareStatement(schema.fill(schema.dialect().insert))) {
+      inserted =
+          schema.dialect() == Dialect.POSTGRESQL
+              ? insertAsArrays(open, statement, rows)
+              : insertEach(statement, rows);
+    }
+    List<Integer> known = new ArrayList<>();
+    for (int i = 0; i < inserted.length; i++) {
+      fates[places.get(i)] = Result.STORED;
+      if (inserted[i] != 1) {
+        known.add(places.get(i));
+      }
+    }
+    for (List<Integer> some : Lists.partition(known, IDS_IN_A_QUERY)) {
+      Map<String, String> hashes =
+          hashes(
+              open,
+              some.stream()
+                  .map(place -> requireNonNull(messages.get(place).row()).actionId().text())
+                  .toList());
+      for (int place : some) {
+        Message.Row row = requireNonNull(messages.get(place).row());
+        String stored = hashes.get(row.actionId().text());
+        fates[place] =
+            row.contentHash().equals(stored)
+                ? Result.REPEAT
+                : reject(
+                    open,
+                    messages.get(place),
+                    Result.CONFLICT,
+                    stored == null
+                        ? "The table did not take it, and does not show its action id."
+                        : "The table has this action id with other content.");
+      }
+    }
+  }
+
+  /** In the order of the insert's columns. A value may be null. */
+  private static String[] columns(Message message) {
+    Message.Row row = requireNonNull(message.row());
+    return Stream.of(
+            row.actionId(),
+            row.contentHash(),
+            row.source(),
+            row.id(),
+            row.type(),
+            row.time(),
+            row.corrects(),
+            row.data(),
+            message.topic())
+        .map(value -> Objects.toString(value, null))
+        .toArray(String[]::new);
+  }
+
+  /** One statement for all rows. Returns 1 for each that was inserted. */
+  private static int[] insertAsArrays(
+      Connection open, PreparedStatement statement, List<String[]> rows) throws SQLException {
+    for (int i = 0; i < rows.get(0).length; i++) {
+      int column = i;
+      statement.setArray(
+          i + 1,
+          open.createArrayOf("text", rows.stream().map(row -> row[column]).toArray(String[]::new)));
+    }
+    Set<String> fresh = new HashSet<>();
+    try (ResultSet returned = statement.executeQuery()) {
+      while (returned.next()) {
+        fresh.add(returned.getString(1));
+      }
+    }
+    // Of rows with one action id, the first is the one that was inserted.
+    return rows.stream().mapToInt(row -> fresh.remove(row[0]) ? 1 : 0).toArray();
+  }
+
+  private static int[] insertEach(PreparedStatement statement, List<String[]> rows)
+      throws SQLException {
+    for (String[] row : rows) {
+      // The connection sends plain strings in SQL Server's code page: right for the key, and lossy
+      // for the rest.
+      statement.setString(1, row[0]);
+      for (int i = 1; i < row.length; i++) {
+        statement.setNString(i + 1, row[i]);
+      }
+      statement.addBatch();
+    }
+    return statement.executeBatch();
+  }
+
+  private Map<String, String> hashes(Connection open, List<String> actionIds) throws SQLException {
+    Map<String, String> hashes = new HashMap<>();
+    try (PreparedStatement statement =
+        open.prepareStatement(
+            schema.fill(
+                "SELECT action_id, content_hash FROM {table} WHERE action_id IN ("
+                    + String.join(",", Collections.nCopies(actionIds.size(), "?"))
+                    + ")"))) {
+      for (int i = 0; i < actionIds.size(); i++) {
+        statement.setString(i + 1, actionIds.get(i));
+      }
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          hashes.put(rows.getString(1), rows.getString(2));
+        }
+      }
+    }
+    return hashes;
+  }
+
+  /**
+   * The texts are escaped to ASCII, so that no database can refuse this row too. The same message
+   * is kept once.
+   */
+  private Result reject(Connection open, Message message, Result result, String cause)
+      throws SQLException {
+    try (PreparedStatement statement =
+        open.prepareStatement(schema.fill(schema.dialect().reject))) {
+      statement.setString(
+          1,
+          Hashing.sha256()
+              .newHasher()
+              .putString(message.topic() + "\0", UTF_8)
+              .putBytes(message.payload())
+              .hash()
+              .toString());
+      statement.setString(2, message.row() == null ? null : message.row().actionId().text());
+      statement.setString(3, TO_ASCII.translate(cause));
+      statement.setString(4, TO_ASCII.translate(message.topic()));
+      statement.setBytes(5, message.payload());
+      statement.execute();
+    }
+    return result;
+  }
+
+  @Override
+  public void close() {
+    SqlDatabase.close(connection);
+    connection = null;
+  }
+}

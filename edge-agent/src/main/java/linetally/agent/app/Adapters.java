@@ -1,0 +1,86 @@
+package linetally.agent.app;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.adapter.folder.FolderConnector;
+import linetally.agent.adapter.http.HttpConnector;
+import linetally.agent.adapter.mqtt.MqttConnector;
+import linetally.agent.adapter.opcua.OpcUaConnector;
+import linetally.agent.adapter.opcua.client.Certificates;
+import linetally.agent.adapter.sql.SqlConnector;
+import linetally.agent.config.AdapterTypes;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.ConfiguredRoute;
+import linetally.agent.config.ConfiguredSource;
+import linetally.agent.delivery.lookup.BusinessKeyQuery;
+import linetally.agent.delivery.lookup.QueryStore;
+import linetally.agent.ledger.KeyLedger;
+import linetally.agent.rules.BusinessKey;
+import linetally.agent.spi.ConnectionSettings;
+import linetally.agent.spi.Route;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.Source;
+import linetally.agent.spi.Store;
+import linetally.agent.spi.StoreQuery;
+import linetally.agent.spi.StoreSettings;
+import linetally.agent.spi.Target;
+import org.jspecify.annotations.Nullable;
+
+/** The one list of connectors, and the adapters that they make for one agent or one check. */
+public final class Adapters implements AutoCloseable {
+  public static final AdapterTypes TYPES =
+      new AdapterTypes(
+          List.of(
+              new MqttConnector(),
+              new OpcUaConnector(),
+              new SqlConnector(),
+              new HttpConnector(),
+              new FolderConnector()));
+
+  private final SharedConnections shared = new SharedConnections();
+
+  /** The agent's OPC UA certificates, which it has whether or not a connection needs them yet. */
+  public static Certificates certificates(AgentSettings agent) {
+    return Certificates.in(agent.data(), agent.site(), agent.agent());
+  }
+
+  /** See {@link ConnectionSettings#reach}. */
+  public Optional<Instant> reach(ConnectionSettings connection) throws IOException {
+    return connection.reach(shared);
+  }
+
+  public Source source(ConfiguredSource source) {
+    return source.settings().open(shared);
+  }
+
+  /** Makes a route's target and store. A check has no ledger. */
+  public Route route(ConfiguredRoute route, @Nullable KeyLedger ledger) {
+    Target target = route.target().settings().open(route.name(), route.target().timeout(), shared);
+    return new Route(
+        route.name(),
+        target,
+        route.store() == null ? null : store(route, ledger, true),
+        route.fields().compare(),
+        route.policy());
+  }
+
+  /** A store that is not {@code deciding} writes nothing to the ledger. */
+  Store store(ConfiguredRoute route, @Nullable KeyLedger ledger, boolean deciding) {
+    ConfiguredRoute.End<StoreSettings> store = requireNonNull(route.store());
+    StoreQuery query = store.settings().open(route.policy(), store.timeout(), shared);
+    BusinessKey key = route.fields().key();
+    return new QueryStore(
+        route.name(),
+        key == null ? query : new BusinessKeyQuery(route.name(), key, query, ledger, deciding),
+        store.timeout());
+  }
+
+  @Override
+  public void close() {
+    shared.close();
+  }
+}

@@ -1,0 +1,322 @@
+package linetally.agent.app;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import linetally.agent.auth.Users;
+import linetally.agent.balance.Balances;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.Configuration;
+import linetally.agent.config.ConfiguredRoute;
+import linetally.agent.config.ConfiguredSource;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.delivery.RouteThread;
+import linetally.agent.delivery.recovery.RouteRecovery;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.SourceEvents;
+import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.HostIdentity;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.maintenance.Housekeeping;
+import linetally.agent.maintenance.LedgerGaps;
+import linetally.agent.maintenance.Metrics;
+import linetally.agent.polling.SourceThread;
+import linetally.agent.review.Decisions;
+import linetally.agent.rules.BusinessKey;
+import linetally.agent.settings.Tls;
+import linetally.agent.spi.Route;
+import linetally.agent.spi.Source;
+import linetally.agent.support.Async;
+import linetally.agent.support.Clocks;
+import linetally.agent.web.api.Api;
+import linetally.agent.web.console.Console;
+import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.Listener;
+import org.jspecify.annotations.Nullable;
+
+/** A running agent: the ledger, a loop for each route, and the API. */
+public final class Agent implements Service {
+  /** How many bytes of events all routes together hold in memory. */
+  private static final long ROUTES_MEMORY = 24L * 1024 * 1024;
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  private final Map<RouteLoop, Long> steps = new HashMap<>();
+  private @Nullable Running running;
+
+  private record Running(Ledger ledger, URI url, ApiAccess access) {}
+
+  private Agent() {}
+
+  /** Starts the service. No broker, server or store has to be reachable for that. */
+  public static Agent start(Configuration configuration) throws IOException {
+    return start(configuration, Disk.SYSTEM);
+  }
+
+  /** The same, with a way to tell a folder's free space. */
+  public static Agent start(Configuration configuration, ToLongFunction<Path> freeSpace)
+      throws IOException {
+    Agent agent = new Agent();
+    try {
+      agent.serve(configuration, freeSpace);
+      return agent;
+    } catch (IOException | RuntimeException e) {
+      agent.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Opens the ledger behind a private API and runs no route, for a command given while the service
+   * is down.
+   */
+  public static Agent openIdle(AgentSettings settings) throws IOException {
+    Agent agent = new Agent();
+    try {
+      Ledger ledger = agent.openLedger(settings, Disk.SYSTEM);
+      agent.listen(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+          null,
+          agent.services(settings, ledger, List.of(), Map.of(), List.of(), Map.of()),
+          () -> "",
+          List.of());
+      return agent;
+    } catch (IOException | RuntimeException e) {
+      agent.close();
+      throw e;
+    }
+  }
+
+  private void serve(Configuration configuration, ToLongFunction<Path> freeSpace)
+      throws IOException {
+    AgentSettings agent = configuration.settings();
+    Ledger ledger = openLedger(agent, freeSpace);
+    configuration.checkAgainst(ledger);
+    Adapters adapters = new Adapters();
+    closers.push(adapters::close);
+    HostIdentity here = HostIdentity.here(agent.agent(), agent.data());
+    Optional<String> movedFrom =
+        ledger.host().filter(last -> !last.equals(here)).map(last -> last.seenFrom(here));
+    LedgerGaps gaps = new LedgerGaps(ledger);
+    List<RouteThread> threads = new ArrayList<>();
+    List<Intake.Destination> destinations = new ArrayList<>();
+    Map<String, Balances.Reference> references = new HashMap<>();
+    Map<String, RouteLoop> loops = new LinkedHashMap<>();
+    long memory = ROUTES_MEMORY / Math.max(2, configuration.routes().size());
+    for (ConfiguredRoute configured : configuration.routes()) {
+      Route route = adapters.route(configured, ledger.keys());
+      RouteLedger own = ledger.route(route.name());
+      movedFrom.ifPresent(from -> new RouteRecovery(route, own, Clocks.SYSTEM.wall()).moved(from));
+      RouteThread thread = new RouteThread(route, own, memory, failure::complete);
+      closers.push(thread::close);
+      threads.add(thread);
+      loops.put(route.name(), thread.loop());
+      steps.put(thread.loop(), 0L);
+      if (route.store() != null) {
+        references.put(
+            route.name(),
+            new Balances.Reference(
+                () -> adapters.store(configured, ledger.keys(), false),
+                route.compare(),
+                route.policy().retention()));
+      }
+      destinations.add(
+          new Intake.Destination(
+              route.name(), configured.match(), event -> checkFit(event, route, configured)));
+    }
+    ledger.setHost(here);
+    closers.push(() -> loops.values().forEach(RouteLoop::stop));
+    List<SourceThread> sources = new ArrayList<>();
+    for (ConfiguredSource configured : configuration.sources()) {
+      Source source = adapters.source(configured);
+      SourceEvents events =
+          new SourceEvents(
+              agent.site(),
+              configured.name(),
+              configured.eventType(),
+              configuration.routeOf(configured));
+      SourceContext context =
+          new SourceContext(
+              events, source.mapping(), ledger.source(configured.name()), Clocks.SYSTEM);
+      sources.add(new SourceThread(configured.type(), source, context, failure::complete));
+    }
+    sources.forEach(source -> closers.push(source::close));
+    closers.push(() -> sources.forEach(SourceThread::stop));
+    AgentServices services = services(agent, ledger, destinations, loops, sources, references);
+    // Made at the first scrape, so that a site without monitoring does not pay for it.
+    Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
+    listen(
+        agent.listen(),
+        configuration.listenerTls(),
+        services,
+        () -> metrics.get().scrape(),
+        List.of(new Console(services, agent.review())));
+    access().write(agent.data());
+    closers.push(() -> ApiAccess.remove(agent.data()));
+    threads.forEach(RouteThread::start);
+    sources.forEach(SourceThread::start);
+    closers.push(
+        new Housekeeping(
+                ledger,
+                gaps,
+                agent.maintenance().retention(),
+                configuration::expiries,
+                services.incidents(),
+                failure::complete)
+            ::close);
+    ShareJobs.start(agent, services).forEach(job -> closers.push(job::close));
+  }
+
+  /** Refuses an event that could not be sent, or not be looked up. */
+  private static void checkFit(Fields event, Route route, ConfiguredRoute configured)
+      throws BadEvent {
+    route.target().address(event);
+    BusinessKey key = configured.fields().key();
+    if (key != null) {
+      key.of(event);
+    }
+  }
+
+  private static Metrics metrics(Configuration configuration, AgentServices services) {
+    Metrics metrics = new Metrics();
+    services.loops().values().forEach(loop -> metrics.route(services.ledger(), loop));
+    services.sources().forEach(source -> metrics.source(source.context()));
+    services
+        .gapSources()
+        .forEach(name -> metrics.gaps(name, services.ledger().source(name).gaps()));
+    metrics.incidents(services::allIncidents);
+    metrics.disk(services.ledger().disk());
+    metrics.certificates(() -> configuration.expiries(fault -> {}));
+    return metrics;
+  }
+
+  private Ledger openLedger(AgentSettings settings, ToLongFunction<Path> freeSpace) {
+    Ledger ledger =
+        Ledger.open(
+            settings.data(),
+            settings.site(),
+            new Disk(settings.data(), settings.maintenance().reserve(), freeSpace));
+    closers.push(ledger::close);
+    Async.whenDone(ledger.failure(), () -> failure.complete(ledger.failure().join()));
+    // Before any intake, because the free pages decide whether there is room.
+    ledger.measure(Clocks.SYSTEM.monotonic());
+    return ledger;
+  }
+
+  private AgentServices services(
+      AgentSettings settings,
+      Ledger ledger,
+      List<Intake.Destination> destinations,
+      Map<String, RouteLoop> loops,
+      List<SourceThread> sources,
+      Map<String, Balances.Reference> references) {
+    Balances balances =
+        new Balances(ledger, settings.balance(), references, loops.keySet(), sources);
+    IncidentRegistry incidents = IncidentRegistry.inMemory("");
+    closers.push(balances::close);
+    return new AgentServices(
+        settings.site(),
+        settings.agent(),
+        settings.data(),
+        ledger,
+        new Intake(
+            settings.site(),
+            ledger,
+            destinations,
+            InstantSource.system(),
+            fault ->
+                fault.ifPresentOrElse(
+                    cause ->
+                        incidents.raise(Incident.Kind.CLOCK_WRONG, cause, Clocks.SYSTEM.wall()),
+                    () -> incidents.close(Incident.Kind.CLOCK_WRONG))),
+        loops,
+        sources,
+        new Decisions(settings.agent(), ledger, loops, settings.review().fileDecisions()),
+        balances,
+        new Users(ledger.users()),
+        incidents);
+  }
+
+  private void listen(
+      InetSocketAddress address,
+      @Nullable Tls tls,
+      AgentServices services,
+      Supplier<String> metrics,
+      List<Listener.Calls> more)
+      throws IOException {
+    Api api = new Api(services, metrics);
+    Listener listener =
+        new Listener(address, tls, Stream.concat(Stream.of(api), more.stream()).toList());
+    closers.push(listener::close);
+    running =
+        new Running(
+            services.ledger(),
+            listener.url(),
+            new ApiAccess(listener.localUrl(), api.ownerToken()));
+  }
+
+  @Override
+  public URI url() {
+    return requireNonNull(running).url();
+  }
+
+  public ApiAccess access() {
+    return requireNonNull(running).access();
+  }
+
+  /**
+   * Whether every route's loop has taken a step since the last call. It does not return while the
+   * ledger is stuck. One thread calls it.
+   */
+  @Override
+  public boolean progressed() {
+    try {
+      requireNonNull(running).ledger().awaitTurn();
+    } catch (LedgerFault e) {
+      return false;
+    }
+    Map<RouteLoop, Long> before = Map.copyOf(steps);
+    steps.replaceAll((loop, count) -> loop.metrics().steps());
+    return Maps.difference(before, steps).entriesInCommon().isEmpty();
+  }
+
+  /** Completes if a commit fails or a route's loop breaks. The process must then stop. */
+  @Override
+  public CompletableFuture<Throwable> failure() {
+    return failure;
+  }
+
+  /** Stops recording, lets the attempts under way end, and closes the ledger. */
+  @Override
+  public synchronized void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+}

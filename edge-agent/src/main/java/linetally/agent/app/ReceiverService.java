@@ -1,0 +1,82 @@
+package linetally.agent.app;
+
+import com.google.common.collect.ImmutableMap;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import linetally.agent.adapter.mqtt.MqttFeed;
+import linetally.agent.adapter.sql.SqlEventTable;
+import linetally.agent.maintenance.Metrics;
+import linetally.agent.receiver.EventTable;
+import linetally.agent.receiver.Receiver;
+import linetally.agent.support.Words;
+import linetally.agent.web.api.ReceiverCalls;
+import linetally.agent.web.server.Listener;
+
+/** A running receiver, with its health and metrics. */
+public final class ReceiverService implements Service {
+  private final Receiver receiver;
+  private final Listener listener;
+
+  /**
+   * Starts it. Neither the broker nor the database has to be reachable for that.
+   *
+   * @param administrator given the DDL if the tables cannot be created
+   */
+  public ReceiverService(ReceiverSettings settings, Consumer<String> administrator)
+      throws IOException {
+    receiver =
+        new Receiver(
+            new MqttFeed(settings.feed()), new SqlEventTable(settings.schema(), administrator));
+    Metrics metrics = new Metrics();
+    for (EventTable.Result result : EventTable.Result.values()) {
+      metrics.counter(
+          "receiver.messages",
+          "Messages by what became of them",
+          () -> receiver.count(result),
+          "result",
+          Words.of(result));
+    }
+    Map<String, Supplier<String>> faults =
+        ImmutableMap.of("broker", receiver.broker()::fault, "database", receiver.database()::fault);
+    faults.forEach(
+        (end, fault) ->
+            metrics.gauge(
+                "receiver.up",
+                "1 while this end works",
+                () -> fault.get().isEmpty() ? 1 : 0,
+                "end",
+                end));
+    listener =
+        new Listener(
+            settings.listen(),
+            settings.tls(),
+            List.of(new ReceiverCalls(faults, metrics::scrape, settings.token())));
+    receiver.start();
+  }
+
+  @Override
+  public URI url() {
+    return listener.url();
+  }
+
+  @Override
+  public boolean progressed() {
+    return receiver.progressed();
+  }
+
+  @Override
+  public CompletableFuture<Throwable> failure() {
+    return receiver.failure();
+  }
+
+  @Override
+  public void close() {
+    receiver.close();
+    listener.close();
+  }
+}

@@ -1,0 +1,57 @@
+package linetally.agent.app;
+
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.Map;
+import linetally.agent.adapter.mqtt.MqttBroker;
+import linetally.agent.adapter.mqtt.MqttFeed;
+import linetally.agent.adapter.sql.EventSchema;
+import linetally.agent.adapter.sql.SqlDatabase;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.NamedConnections;
+import linetally.agent.settings.Faults;
+import linetally.agent.settings.Secret;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Tls;
+import linetally.agent.spi.ConnectionSettings;
+import org.jspecify.annotations.Nullable;
+
+/** The configuration of a receiver, which has no ledger. */
+public record ReceiverSettings(
+    InetSocketAddress listen,
+    @Nullable Tls tls,
+    @Nullable Secret token,
+    Map<String, ConnectionSettings> connections,
+    MqttFeed.Settings feed,
+    EventSchema schema) {
+  public static ReceiverSettings read(Section root) {
+    AgentSettings.checkKeys(root);
+    Section receive =
+        root.get("receive")
+            .section()
+            .allow("broker", "topic", "database", "table", "token", "token-file");
+    Faults faults = new Faults();
+    NamedConnections connections =
+        new NamedConnections(root, Path.of(""), ZoneOffset.UTC, Adapters.TYPES, faults);
+    faults.refuseIfAny();
+    InetSocketAddress listen = AgentSettings.listen(root, 8471);
+    Tls tls = AgentSettings.listenerTls(root).orElse(null);
+    Secret token = receive.secret("token").orElse(null);
+    if (token == null && (listen.isUnresolved() || !listen.getAddress().isLoopbackAddress())) {
+      throw receive.wrong("needs a token-file for its metrics, because it listens beyond loopback");
+    }
+    return new ReceiverSettings(
+        listen,
+        tls,
+        token,
+        connections.all(),
+        MqttFeed.Settings.read(
+            connections.named(receive.get("broker"), MqttBroker.class, "the receiver's broker"),
+            receive.get("topic")),
+        new EventSchema(
+            connections.named(
+                receive.get("database"), SqlDatabase.class, "the receiver's database"),
+            receive));
+  }
+}

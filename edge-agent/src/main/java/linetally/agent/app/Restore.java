@@ -1,0 +1,115 @@
+package linetally.agent.app;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.config.Configuration;
+import linetally.agent.config.ConfiguredRoute;
+import linetally.agent.config.ConfiguredSource;
+import linetally.agent.delivery.recovery.RouteRecovery;
+import linetally.agent.ledger.HostIdentity;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.maintenance.Backup;
+import linetally.agent.maintenance.LedgerGaps;
+import linetally.agent.support.Clocks;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a backup in the ledger's place. The work is done on a draft, so a failure changes nothing.
+ */
+public final class Restore {
+  /**
+   * What a restore did.
+   *
+   * @param aside the data folder that now holds the earlier ledger, if there was one
+   * @param later how many more events that ledger had, if it could be read
+   * @param holding the routes that hold each new event in doubt until they are resumed
+   */
+  public record Result(
+      Instant made,
+      long events,
+      long unfinished,
+      @Nullable Path aside,
+      OptionalLong later,
+      List<String> holding) {}
+
+  private Restore() {}
+
+  public static Result run(Configuration configuration, Backup backup, Consumer<String> progress)
+      throws IOException {
+    AgentSettings settings = configuration.settings();
+    Instant made = backup.made();
+    if (!backup.agent().equals(settings.agent())) {
+      throw new IOException(
+          "That is a backup of agent %s, and this is %s. Nothing was restored. If this PC takes that one's place, give it that name."
+              .formatted(backup.agent(), settings.agent()));
+    }
+    Ledger.checkOwner(Files.createDirectories(settings.data()));
+    boolean replaces = Files.exists(settings.data().resolve("ledger"));
+    OptionalLong before = replaces ? eventsInPlace(settings) : OptionalLong.empty();
+    Path draft = settings.data().resolve("restoring");
+    FileUtils.deleteDirectory(draft.toFile());
+    try {
+      backup.copyTo(draft, progress);
+      long events;
+      long unfinished = 0;
+      List<String> holding = new ArrayList<>();
+      try (Ledger ledger = Ledger.open(draft, settings.site());
+          Adapters adapters = new Adapters()) {
+        configuration.checkAgainst(ledger);
+        for (ConfiguredRoute route : configuration.routes()) {
+          RouteRecovery recovery =
+              new RouteRecovery(
+                  adapters.route(route, null), ledger.route(route.name()), Clocks.SYSTEM.wall());
+          recovery.restored(made, progress);
+          unfinished += recovery.unfinished();
+          if (recovery.holdsNewEvents()) {
+            holding.add(route.name());
+          }
+        }
+        LedgerGaps.restored(
+            ledger::source,
+            configuration.sources().stream().map(ConfiguredSource::name).toList(),
+            made,
+            Clocks.SYSTEM.wall());
+        events = events(ledger);
+        ledger.setHost(HostIdentity.here(settings.agent(), settings.data()));
+      }
+      Path aside = settings.data().resolve("replaced-" + System.currentTimeMillis());
+      Ledger.replace(settings.data(), draft, aside);
+      Adapters.certificates(settings).own();
+      return new Result(
+          made,
+          events,
+          unfinished,
+          replaces ? aside : null,
+          before.stream().map(count -> Math.max(0, count - events)).findFirst(),
+          holding);
+    } finally {
+      FileUtils.deleteQuietly(draft.toFile());
+    }
+  }
+
+  /** Opening the ledger also proves that no agent has it. */
+  private static OptionalLong eventsInPlace(AgentSettings settings) {
+    try (Ledger ledger = Ledger.open(settings.data(), settings.site())) {
+      return OptionalLong.of(events(ledger));
+    } catch (LedgerFault.InUse e) {
+      throw e;
+    } catch (LedgerFault e) {
+      return OptionalLong.empty();
+    }
+  }
+
+  private static long events(Ledger ledger) {
+    return ledger.routeNames().stream().mapToLong(name -> ledger.route(name).recorded()).sum();
+  }
+}

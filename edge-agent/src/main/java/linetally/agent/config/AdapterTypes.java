@@ -1,0 +1,34 @@
+package linetally.agent.config;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import linetally.agent.settings.Section;
+import linetally.agent.spi.Connector;
+
+/** Reads a block by the connector that has its {@code type}. */
+public record AdapterTypes(List<Connector> connectors) {
+  /**
+   * Reads it.
+   *
+   * @param kind which of a connector's types it may be
+   * @param commonKeys those that every block of its kind may have
+   */
+  <T> T read(
+      Section block,
+      Connector.Context context,
+      Function<Connector, List<Connector.Type<T>>> kind,
+      String... commonKeys) {
+    Map<String, Connector.Type<T>> types =
+        Maps.uniqueIndex(
+            connectors.stream().map(kind).flatMap(List::stream).iterator(), Connector.Type::name);
+    Connector.Type<T> type =
+        requireNonNull(types.get(block.get("type").oneOf(types.keySet().toArray(String[]::new))));
+    block.allow(Stream.concat(Stream.of(commonKeys), type.keys().stream()).toArray(String[]::new));
+    return type.read().apply(block, context);
+  }
+}

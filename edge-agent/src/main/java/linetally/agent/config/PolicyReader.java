@@ -1,0 +1,98 @@
+package linetally.agent.config;
+
+import java.util.Optional;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.PolicyRules;
+import linetally.agent.settings.BadSetting;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import linetally.agent.spi.StoreSettings;
+import linetally.agent.spi.TargetSettings;
+import linetally.agent.support.Words;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a route's policy, and points to the setting that {@link PolicyRules} refuses. */
+final class PolicyReader {
+  private PolicyReader() {}
+
+  static Policy read(
+      Section route, ConfiguredRoute.End<TargetSettings> target, @Nullable StoreSettings store) {
+    long deduplicates =
+        route.get("target").section().find("deduplicates").map(Setting::millisOrForever).orElse(0L);
+    // Without a store, the send timeout is the only measure of how long to wait.
+    long syncDelay = store == null ? target.timeout() : store(route).get("sync-delay").millis();
+    PolicyRules.TargetTraits traits = target.settings().traits();
+    Policy policy =
+        new Policy(
+            deduplicates,
+            traits.takeover(),
+            store == null ? Policy.Confidence.NONE : confidence(store(route)),
+            syncDelay,
+            store == null
+                ? Policy.FOREVER
+                : store.retention(store(route).find("retention").map(Setting::millisOrForever)),
+            route
+                .find("max-attempts")
+                .map(number -> number.number(1, 100))
+                .orElse(deduplicates == Policy.FOREVER ? 10 : 3),
+            route
+                .find("max-unconfirmed")
+                .map(number -> number.number(1, 10_000))
+                .orElse(store == null ? StoreSettings.MAX_UNCONFIRMED : store.maxUnconfirmed()),
+            route.find("review-after").map(Setting::millis).orElse(3 * syncDelay),
+            route.find("recheck-after").map(Setting::millis).orElse(10 * syncDelay));
+    Optional<PolicyRules.Fault> fault =
+        PolicyRules.fault(
+            policy,
+            traits,
+            store != null && store.complete(),
+            store != null && store.fields().key() != null);
+    if (fault.isPresent()) {
+      throw refusal(fault.get(), route, syncDelay);
+    }
+    return policy;
+  }
+
+  private static Section store(Section route) {
+    return route.get("store").section();
+  }
+
+  private static Policy.Confidence confidence(Section store) {
+    return store
+        .find("confidence")
+        .flatMap(
+            word ->
+                Words.parse(Policy.Confidence.class, word.oneOf("presence", "ordered", "bounded")))
+        .orElse(Policy.Confidence.PRESENCE);
+  }
+
+  private static BadSetting refusal(PolicyRules.Fault fault, Section route, long syncDelay) {
+    String tooShort = "may not be shorter than the sync delay of " + Words.duration(syncDelay);
+    return switch (fault) {
+      case NO_CONFIRMATION ->
+          route.wrong(
+              "has route %s, which needs a store to confirm its events. Only an opcua-method target with entry-id can do without"
+                  .formatted(route.get("name").name()));
+      case MEMORY_BEHIND_QUEUE ->
+          route
+              .get("target")
+              .section()
+              .get("deduplicates")
+              .wrong(
+                  "can only be \"forever\" for MQTT, because a broker can hold a resend past any"
+                      + " expiry");
+      case INCOMPLETE_STORE ->
+          store(route)
+              .get("confidence")
+              .wrong(
+                  "can only be presence for this store: a ring forgets, and a history may be"
+                      + " thinned out");
+      case RESEND_BY_KEY ->
+          store(route)
+              .get("key")
+              .wrong("proves presence only, so it goes with neither confidence nor deduplicates");
+      case REVIEW_BEFORE_SYNC_DELAY -> route.get("review-after").wrong(tooShort);
+      case RECHECK_BEFORE_SYNC_DELAY -> route.get("recheck-after").wrong(tooShort);
+    };
+  }
+}

@@ -1,4 +1,0 @@
-package linetally.agent.console;
-
-/** What became of the last thing that the person did. */
-public record Notice(boolean good, String text) {}

@@ -1,0 +1,116 @@
+package linetally.agent.delivery.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.event.ActionId;
+import linetally.agent.rules.BusinessKeyMatcher;
+import linetally.agent.rules.EntryMatcher;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupResult;
+import linetally.agent.rules.LookupRound;
+import linetally.agent.rules.LookupRules;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.RecoveryRules;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.Rules;
+import linetally.agent.rules.StoreEntry;
+
+/**
+ * Carries out one {@link LookupRound}: its query, then the query for the anchors of what it missed.
+ */
+record BatchLookup(
+    List<ActiveDelivery> batch,
+    List<String> compare,
+    RouteState state,
+    WorkingSet workingSet,
+    StoreClient store) {
+  void start(RouteTime now) {
+    LookupRound round = new LookupRound(state.evidence(), now);
+    batch.forEach(delivery -> delivery.lookups().begin());
+    store.ask(
+        batch.stream().map(delivery -> delivery.event().actionId()).toList(),
+        this::earliestEntry,
+        (entries, at) -> answered(round, entries, at),
+        (cause, at) ->
+            batch.forEach(
+                delivery ->
+                    take(round, delivery, round.answer(LookupResult.unreliable(cause)), at)));
+  }
+
+  private Instant earliestEntry() {
+    return batch.stream()
+        .map(ActiveDelivery::event)
+        .flatMap(event -> Stream.of(event.recordedAt(), event.fields().time()))
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  private void answered(LookupRound round, Map<ActionId, List<StoreEntry>> entries, RouteTime now) {
+    List<ActiveDelivery> missed = new ArrayList<>();
+    for (ActiveDelivery delivery : batch) {
+      List<StoreEntry> own = requireNonNull(entries.get(delivery.event().actionId()));
+      BusinessKeyMatcher.hold(delivery.history(), own)
+          .ifPresent(held -> workingSet.add(delivery, held, now));
+      LookupResult result = EntryMatcher.result(delivery.event(), own, compare);
+      if (result.showsEntry()) {
+        take(round, delivery, round.answer(result), now);
+      } else {
+        missed.add(delivery);
+      }
+    }
+    Map<ActiveDelivery, LookupRound.AnchorCheck> checks = new LinkedHashMap<>();
+    for (ActiveDelivery delivery : missed) {
+      RecoveryRules.whenUnseen(delivery.position(), delivery.history(), state.evidence())
+          .ifPresent(doubt -> workingSet.add(delivery, doubt, now));
+      round
+          .anchorCheck(delivery.history(), now)
+          .ifPresentOrElse(
+              check -> checks.put(delivery, check),
+              () -> take(round, delivery, round.answer(LookupResult.NOT_SEEN), now));
+    }
+    if (!checks.isEmpty()) {
+      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> finish =
+          (anchors, at) ->
+              checks.forEach(
+                  (delivery, check) ->
+                      take(
+                          round,
+                          delivery,
+                          check.answer(anchors.getOrDefault(check.anchor(), List.of())),
+                          at));
+      store.ask(
+          checks.values().stream().map(LookupRound.AnchorCheck::anchor).distinct().toList(),
+          () -> Instant.MIN,
+          finish,
+          (cause, at) -> finish.accept(Map.of(), at));
+    }
+  }
+
+  private void take(
+      LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
+    Policy policy = workingSet.policy();
+    if (Rules.contradicts(delivery.history(), answer.result(), policy)) {
+      state.update(RouteEvidence::contradicted);
+      state.incidents().contradicted(delivery.event().actionId(), answer.result(), now);
+    }
+    HistoryEvent news = LookupRules.toRecord(delivery.history(), answer, policy, now);
+    if (news == null) {
+      workingSet.decide(delivery, now);
+    } else {
+      workingSet.add(delivery, news, now);
+    }
+    delivery.lookups().end(round, answer.result(), delivery.history(), policy, now);
+  }
+}

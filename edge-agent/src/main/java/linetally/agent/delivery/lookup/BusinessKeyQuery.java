@@ -1,0 +1,180 @@
+package linetally.agent.delivery.lookup;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.KeyLedger;
+import linetally.agent.rules.BusinessKey;
+import linetally.agent.rules.BusinessKeyMatcher;
+import linetally.agent.rules.KeyedEvent;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.spi.StoreQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Makes lookups by action id of a store that can only be asked by a business key. */
+public final class BusinessKeyQuery implements StoreQuery {
+  /** Each event costs a round trip, and they share one timeout. */
+  private static final int BATCH = 10;
+
+  private static final int MAX_WITH_ONE_KEY = 500;
+
+  private final String route;
+  private final BusinessKey key;
+  private final StoreQuery rows;
+  private final @Nullable KeyLedger ledger;
+  private final boolean deciding;
+
+  /**
+   * Prepares it.
+   *
+   * @param ledger absent in a check
+   * @param deciding whether its answers decide deliveries. Otherwise it writes nothing to the
+   *     ledger.
+   */
+  public BusinessKeyQuery(
+      String route,
+      BusinessKey key,
+      StoreQuery rows,
+      @Nullable KeyLedger ledger,
+      boolean deciding) {
+    this.route = route;
+    this.key = key;
+    this.rows = rows;
+    this.ledger = ledger;
+    this.deciding = deciding;
+  }
+
+  @Override
+  public int batchSize() {
+    return BATCH;
+  }
+
+  @Override
+  public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
+    if (ledger == null) {
+      // A check has no events, so it only tries the query.
+      try {
+        rows.withKey(Maps.toMap(key.fields().keySet(), name -> "0"));
+      } catch (StoreFault e) {
+        if (!e.isOfOneEvent()) {
+          throw e;
+        }
+      }
+      return List.of();
+    }
+    Map<ActionId, Delivery> events = ledger.find(actionIds, Function.identity());
+    List<StoreEntry> all = new ArrayList<>();
+    // In recorded order, so that of two events with one key it is the second that is held.
+    for (Delivery event :
+        events.values().stream().sorted(Comparator.comparingLong(Delivery::position)).toList()) {
+      try {
+        lookUp(ledger, event, key.of(event.event().fields()))
+            .forEach(entry -> all.add(entry.of(event.event().actionId())));
+      } catch (BadEvent | StoreFault e) {
+        if (e instanceof StoreFault ofStore && !ofStore.isOfOneEvent()) {
+          throw ofStore;
+        }
+        StoreEntry fault =
+            BusinessKeyMatcher.unusableKey(
+                event.event().actionId(), event.history(), String.valueOf(e.getMessage()));
+        if (deciding || !fault.isReservation()) {
+          all.add(fault);
+        }
+      }
+    }
+    return all;
+  }
+
+  private List<StoreEntry> lookUp(KeyLedger keys, Delivery event, Map<String, JsonNode> values) {
+    Map<HashCode, StoreEntry> entries = new LinkedHashMap<>();
+    for (StoreEntry entry : rows.withKey(Maps.transformValues(values, Json::text))) {
+      if (key.fits(values, entry) && entries.put(claimOf(entry), entry) != null) {
+        throw StoreFault.ofOneEvent(
+            "two rows have the entry_id " + entry.entryId() + "; it must be unique");
+      }
+    }
+    if (entries.size() > MAX_WITH_ONE_KEY) {
+      throw StoreFault.tooLarge(MAX_WITH_ONE_KEY + " entries with one key");
+    }
+
+    ActionId self = event.event().actionId();
+    HashCode hash = key.hash("route " + route, values);
+    List<KeyedEvent> noted = keys.sharing(hash);
+    BusinessKeyMatcher matcher =
+        new BusinessKeyMatcher(
+            self,
+            event.history(),
+            BusinessKey.words(values),
+            entries,
+            keys.claims(entries.keySet()),
+            noted,
+            keys.find(
+                noted.stream()
+                    .map(KeyedEvent::actionId)
+                    .filter(other -> !other.equals(self))
+                    .toList(),
+                Delivery::history));
+    if (deciding && matcher.isBeforeSend()) {
+      KeyedEvent own = new KeyedEvent(self, List.copyOf(entries.keySet()));
+      if (!noted.contains(own)) {
+        keys.note(own, hash);
+      }
+      return matcher.reservation().stream().toList();
+    }
+    BusinessKeyMatcher.Answer answer = matcher.answer(key.skew());
+    return deciding && answer.claim() != null && !keys.claim(answer.claim(), self)
+        ? List.of()
+        : answer.entries();
+  }
+
+  /** With the key's values, because two tables can have the same entry id. */
+  private HashCode claimOf(StoreEntry entry) {
+    if (entry.entryId() == null) {
+      throw StoreFault.ofOneEvent("an entry has no entry_id, which a store with a key needs");
+    }
+    return key.hash("entry " + entry.entryId(), entry.values());
+  }
+
+  @Override
+  public boolean readsRanges() {
+    return rows.readsRanges();
+  }
+
+  @Override
+  public List<StoreEntry> between(Instant from, Instant to) {
+    List<StoreEntry> all = new ArrayList<>();
+    for (List<StoreEntry> some : Lists.partition(rows.between(from, to), 256)) {
+      Map<HashCode, ActionId> claims =
+          ledger == null ? Map.of() : ledger.claims(some.stream().map(this::claimOf).toList());
+      some.forEach(
+          entry ->
+              all.add(
+                  Optional.ofNullable(claims.get(claimOf(entry))).map(entry::of).orElse(entry)));
+    }
+    return all;
+  }
+
+  @Override
+  public void abort() {
+    rows.abort();
+  }
+
+  @Override
+  public void close() {
+    rows.close();
+  }
+}

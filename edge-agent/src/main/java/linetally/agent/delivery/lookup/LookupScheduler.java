@@ -1,0 +1,114 @@
+package linetally.agent.delivery.lookup;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendGate;
+
+/** Chooses what a route looks up next. */
+public final class LookupScheduler {
+  private static final int MAX_DUE = 512;
+  private static final long LONGEST_GAP = 600;
+
+  private static final long SILENT_POLL = 10_000;
+
+  private final List<String> compare;
+  private final Policy policy;
+  private final RouteState state;
+  private final WorkingSet workingSet;
+  private final StoreClient store;
+  private long lastBegun = Long.MIN_VALUE / 2;
+
+  public LookupScheduler(
+      List<String> compare, RouteState state, WorkingSet workingSet, StoreClient store) {
+    this.compare = compare;
+    this.policy = workingSet.policy();
+    this.state = state;
+    this.workingSet = workingSet;
+    this.store = store;
+  }
+
+  /**
+   * Starts a lookup if one is due.
+   *
+   * @param candidates the events that would be sent next
+   * @return when to call again at the latest
+   */
+  public long start(List<ActiveDelivery> candidates, RouteTime now) {
+    if (!store.free(now)) {
+      return RouteTime.NEVER;
+    }
+    List<ActiveDelivery> due = new ArrayList<>();
+    long next = RouteTime.NEVER;
+    for (ActiveDelivery delivery : workingSet.all()) {
+      if (delivery.lookups().dueAt() <= now.millis()) {
+        due.add(delivery);
+      }
+      next = Math.min(next, delivery.lookups().dueAt());
+    }
+    List<ActiveDelivery> unclear =
+        candidates.stream()
+            .filter(
+                delivery ->
+                    delivery.sendable()
+                        && SendGate.needsLookup(
+                            delivery.history(), delivery.lookups().clearance(), policy, now))
+            .toList();
+    // One query now and then finds out early that a silent path moves again.
+    boolean poll =
+        workingSet.window().silent()
+            && now.millis() - lastBegun >= Math.max(SILENT_POLL, policy.syncDelay());
+    if (due.isEmpty() && unclear.isEmpty() && !poll) {
+      return next;
+    }
+    long notBefore = lastBegun + gap(now);
+    if (now.millis() < notBefore && due.size() <= MAX_DUE) {
+      return notBefore;
+    }
+    due.sort(Comparator.comparingLong(delivery -> delivery.lookups().dueAt()));
+    Set<ActiveDelivery> batch = new LinkedHashSet<>(due.subList(0, Math.min(MAX_DUE, due.size())));
+    batch.addAll(unclear);
+    fillUp(batch, candidates);
+    if (!batch.isEmpty()) {
+      lastBegun = now.millis();
+      new BatchLookup(List.copyOf(batch), compare, state, workingSet, store).start(now);
+    }
+    return RouteTime.NEVER;
+  }
+
+  /** A store that lags is asked less often: the gap between queries grows with the oldest wait. */
+  private long gap(RouteTime now) {
+    Attempt oldest =
+        workingSet.window().unseen().stream()
+            .findFirst()
+            .map(delivery -> delivery.history().lastEffective())
+            .orElse(null);
+    return oldest == null
+        ? 0
+        : Math.min(
+            Math.min(LONGEST_GAP, policy.syncDelay() / 4),
+            (now.millis() - oldest.ended().millis()) / 8);
+  }
+
+  /** Unseen sends ride along in the room that the last query has left. */
+  private void fillUp(Set<ActiveDelivery> batch, List<ActiveDelivery> candidates) {
+    int size = store.batchSize();
+    int limit = Math.max(1, (batch.size() + size - 1) / size) * size;
+    for (ActiveDelivery delivery : workingSet.window().unseen()) {
+      // An event cannot be sent while it is being looked up.
+      if (batch.size() < limit
+          && !delivery.sending()
+          && !(delivery.sendable() && candidates.contains(delivery))) {
+        batch.add(delivery);
+      }
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package linetally.agent.delivery.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Longs;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import linetally.agent.delivery.state.RouteMetrics;
+import linetally.agent.event.ActionId;
+import linetally.agent.rules.EntryMatcher;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreFault;
+import linetally.agent.spi.Route;
+import linetally.agent.spi.Store;
+import linetally.agent.support.Async;
+import linetally.agent.support.Backoff;
+import linetally.agent.support.Failures;
+import org.jspecify.annotations.Nullable;
+
+/** Asks a route's store: one query at a time, and back-off after a failure. */
+public final class StoreClient {
+
+  private record Question(
+      List<ActionId> ids,
+      CompletableFuture<List<StoreEntry>> answer,
+      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
+      BiConsumer<String, RouteTime> onFailure) {}
+
+  private final @Nullable Store store;
+  private final Backoff pauses;
+  private final RouteMetrics metrics;
+  private final Runnable wake;
+  private @Nullable Question question;
+  private boolean answered;
+  private int failures;
+  private String cause = "";
+  private long askAt;
+
+  public StoreClient(Route route, RouteMetrics metrics, Runnable wake) {
+    this.metrics = metrics;
+    this.store = route.store();
+    this.pauses =
+        new Backoff(50, Longs.constrainToRange(route.policy().syncDelay(), 1_000, 30_000));
+    this.wake = wake;
+  }
+
+  public boolean free(RouteTime now) {
+    return store != null && question == null && now.millis() >= askAt;
+  }
+
+  int batchSize() {
+    return requireNonNull(store).batchSize();
+  }
+
+  /**
+   * Asks for the entries of each id.
+   *
+   * @param since parses each event, so it is called only for a store that searches by time
+   * @param onFailure told why the lookup proves nothing
+   */
+  public void ask(
+      List<ActionId> ids,
+      Supplier<Instant> since,
+      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
+      BiConsumer<String, RouteTime> onFailure) {
+    CompletableFuture<List<StoreEntry>> answer =
+        requireNonNull(store).lookUp(ids, store.searchesByTime() ? since.get() : Instant.MIN);
+    question = new Question(ids, answer, onAnswer, onFailure);
+    Async.whenDone(answer, wake);
+  }
+
+  /** Notices an answer. The clock is read afterwards. */
+  public void poll() {
+    answered = question != null && question.answer().isDone();
+  }
+
+  /** Hands over the answer that {@link #poll} noticed, and returns whether there was one. */
+  public boolean collect(RouteTime now) {
+    Question asked = question;
+    if (asked == null || !answered) {
+      return false;
+    }
+    question = null;
+    answered = false;
+    Map<ActionId, List<StoreEntry>> entries;
+    try {
+      entries = EntryMatcher.group(asked.ids(), asked.answer().join());
+    } catch (CompletionException | StoreFault e) {
+      cause = Failures.describe(e);
+      failures++;
+      askAt = now.millis() + pauses.after(failures);
+      asked.onFailure().accept(cause, now);
+      return true;
+    }
+    metrics.answered(now);
+    failures = 0;
+    asked.onAnswer().accept(entries, now);
+    return true;
+  }
+
+  public boolean answers() {
+    return failures == 0;
+  }
+
+  /** Why the store fails, once it is more than a single failure. */
+  public Optional<String> outage() {
+    return failures >= 2 ? Optional.of(cause) : Optional.empty();
+  }
+
+  /** Asks again at once, and gives the store one more chance before it counts as down. */
+  public void tryAgain() {
+    askAt = 0;
+    failures = Math.min(failures, 1);
+  }
+}

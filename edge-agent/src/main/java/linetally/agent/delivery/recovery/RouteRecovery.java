@@ -1,0 +1,102 @@
+package linetally.agent.delivery.recovery;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.RecoveryRules;
+import linetally.agent.rules.Rollback;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.spi.Route;
+
+/** Prepares a route, before its loop starts, of a ledger that was restored or moved. */
+public final class RouteRecovery {
+  private static final int PAGE = 256;
+
+  private final RouteLedger ledger;
+  private final RouteCheckpoint start;
+  private final RouteTime now;
+  private final RouteState state;
+  private final RouteEvidence inherited;
+  private long unfinished;
+
+  public RouteRecovery(Route route, RouteLedger ledger, long wall) {
+    this.ledger = ledger;
+    start = ledger.checkpoint();
+    now = new RouteTime(start.clock() + 1, start.clock() + 1, wall);
+    state = new RouteState(route, start);
+    inherited = state.evidence();
+  }
+
+  /** The ledger last ran elsewhere. Its deliveries are put in doubt as the loop comes to them. */
+  public void moved(String from) {
+    state.update(route -> route.copied(ledger.recorded(), now));
+    state
+        .incidents()
+        .copied(
+            "this ledger last ran as "
+                + from
+                + ", so the events that it inherited may have been sent from there.",
+            now);
+    state.commit(ledger, List.of(), start.untouched(), start.active(), start.unrechecked(), now);
+  }
+
+  /**
+   * Puts a backup's unfinished deliveries in doubt. The ledger is of no use until this has
+   * returned.
+   */
+  public void restored(Instant backupMade, Consumer<String> progress) {
+    state.update(route -> route.restored(now));
+    state.incidents().restored(backupMade, holdsNewEvents(), now);
+    // Before the first active position, only a listed delivery can be unfinished.
+    for (List<Delivery> page = ledger.unsettled(0, start.active(), PAGE);
+        !page.isEmpty();
+        page = ledger.unsettled(page.get(page.size() - 1).position(), start.active(), PAGE)) {
+      doubt(page, progress);
+    }
+    for (long from = start.active(); from <= ledger.recorded(); ) {
+      List<Delivery> page = ledger.range(from, PAGE);
+      doubt(page, progress);
+      from += page.size();
+    }
+    commit(List.of());
+  }
+
+  /** Whether the route holds each new event in doubt, until a person resumes it. */
+  public boolean holdsNewEvents() {
+    return state.evidence().suspectThrough() == Rollback.UNTIL_RESUMED;
+  }
+
+  /** How many deliveries the restore has put in doubt. */
+  public long unfinished() {
+    return unfinished;
+  }
+
+  private void doubt(List<Delivery> page, Consumer<String> progress) {
+    List<DeliveryChange> changes = new ArrayList<>();
+    for (Delivery stored : page) {
+      if (!stored.history().status().settled()) {
+        ActiveDelivery delivery = state.takeUp(stored, now);
+        RecoveryRules.afterRestore(delivery.history(), inherited)
+            .ifPresent(doubt -> state.add(delivery, doubt, now));
+        delivery.takeChange(OpenDeliveryRow.of(delivery.history(), 1)).ifPresent(changes::add);
+        unfinished++;
+      }
+    }
+    commit(changes);
+    progress.accept("Put " + unfinished + " events in doubt");
+  }
+
+  private void commit(List<DeliveryChange> changes) {
+    long end = ledger.recorded() + 1;
+    state.commit(ledger, changes, end, end, start.unrechecked(), now);
+  }
+}

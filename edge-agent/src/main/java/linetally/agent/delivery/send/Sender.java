@@ -1,0 +1,251 @@
+package linetally.agent.delivery.send;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import linetally.agent.delivery.state.ActiveDelivery;
+import linetally.agent.delivery.state.UnconfirmedWindow;
+import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendGate;
+import linetally.agent.rules.SendResult;
+import linetally.agent.rules.Witness;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Target;
+import linetally.agent.support.Async;
+import linetally.agent.support.Backoff;
+
+/** Chooses what a route sends next, and collects the results. */
+public final class Sender {
+  /** How many events one broken connection can leave in doubt. */
+  private static final int WINDOW = 64;
+
+  private static final int DEDUPLICATED_WINDOW = 512;
+  private static final int MAX_CANDIDATES = 512;
+  private static final Backoff PAUSES = new Backoff(10, 10_000);
+
+  private record Send(
+      ActiveDelivery delivery,
+      CompletableFuture<SendResult> result,
+      Witness witness,
+      boolean alone) {}
+
+  private final Target target;
+  private final WorkingSet workingSet;
+  private final UnconfirmedWindow window;
+  private final RandomGenerator random;
+  private final BlockedAddresses blocked;
+  private final List<Send> underWay = new ArrayList<>();
+  private final List<Send> ended = new ArrayList<>();
+  private ConnectionState connection = new ConnectionState.Connecting();
+  private boolean wasDown;
+  private long connectedAt;
+  private long reachableSince;
+
+  /** After a failure, events go one at a time until one is accepted. */
+  private int failures;
+
+  private long sendAt;
+  private boolean alone;
+  private boolean lastUnknown;
+
+  public Sender(
+      Target target, WorkingSet workingSet, BlockedAddresses blocked, RandomGenerator random) {
+    this.target = target;
+    this.workingSet = workingSet;
+    this.window = workingSet.window();
+    this.blocked = blocked;
+    this.random = random;
+  }
+
+  /**
+   * Sets aside the attempts that have ended. The clock is read afterwards, so no end is dated
+   * early.
+   */
+  public void poll() {
+    underWay.removeIf(send -> send.result().isDone() && ended.add(send));
+  }
+
+  /** Looks at the connection, and returns whether it is a new connection. */
+  public boolean connected(RouteTime now) {
+    ConnectionState before = connection;
+    connection = target.state();
+    wasDown |= connection instanceof ConnectionState.Down;
+    if (connection.equals(before) || !(connection instanceof ConnectionState.Up)) {
+      return false;
+    }
+    connectedAt = now.millis();
+    if (wasDown || reachableSince == 0) {
+      reachableSince = now.millis();
+      tryAgain();
+    } else if (!lastUnknown && underWay.isEmpty()) {
+      // A connection that our own probe broke is no news, and must not bring on the next probe.
+      window.startPausesAgain();
+    }
+    wasDown = false;
+    return true;
+  }
+
+  public void tryAgain() {
+    sendAt = 0;
+    blocked.tryAgain();
+    window.startPausesAgain();
+  }
+
+  /** Notes the results that {@link #poll} set aside, and returns whether there were any. */
+  public boolean collect(RouteTime now) {
+    for (Send send : ended) {
+      SendResult result = send.result().join();
+      workingSet.attemptEnded(send.delivery(), result, send.witness(), now);
+      pace(send, result, now);
+    }
+    boolean any = !ended.isEmpty();
+    ended.clear();
+    return any;
+  }
+
+  private void pace(Send send, SendResult result, RouteTime now) {
+    lastUnknown = result.kind() == SendResult.Kind.UNKNOWN;
+    // A send that had no effect has probed nothing.
+    if (result.kind().mayHaveActed()) {
+      window.sent(send.delivery(), now);
+    }
+    switch (result.kind()) {
+      case ACCEPTED, ALTERED -> {
+        failures = 0;
+        blocked.accepted(send.delivery());
+      }
+      case EVENT_REJECTED -> {}
+      case NOT_SENT, UNKNOWN, ROUTE_REJECTED -> {
+        if (result.kind() == SendResult.Kind.ROUTE_REJECTED) {
+          blocked.add(send.delivery(), result.detail(), now);
+        }
+        failures = send.alone() ? failures + 1 : Math.max(failures, 1);
+        sendAt = now.millis() + Backoff.spread(PAUSES.after(failures), random);
+      }
+    }
+  }
+
+  /** The events that would go next, in order, once the store has been asked about them. */
+  public List<ActiveDelivery> candidates(RouteTime now) {
+    if (!SendGate.isOpen(workingSet.evidence())
+        || !(connection instanceof ConnectionState.Up)
+        || now.millis() < sendAt
+        || (window.silent() && !window.probeDue(now))) {
+      return List.of();
+    }
+    Stream<ActiveDelivery> waiting =
+        workingSet.all().stream()
+            .filter(delivery -> delivery.sendable() && !blocked.blocked(delivery, now));
+    if (window.silent()) {
+      return waiting.min(Comparator.comparingLong(Sender::turnToProbe)).stream().toList();
+    }
+    return waiting.limit(MAX_CANDIDATES).toList();
+  }
+
+  /** A person's retry, which would lapse; then the next that waits; then the resends in turn. */
+  private static long turnToProbe(ActiveDelivery delivery) {
+    return delivery.history().retry() != null
+        ? -2
+        : delivery.repeat() ? requireNonNull(delivery.history().lastAttempt()).start().send() : -1;
+  }
+
+  /**
+   * Notes the start of an attempt for each event that may go now. Nothing is sent before the
+   * commit.
+   */
+  public List<ActiveDelivery> begin(List<ActiveDelivery> candidates, RouteTime now) {
+    List<ActiveDelivery> batch = new ArrayList<>();
+    int most =
+        Math.min(
+            target.window(),
+            workingSet.policy().deduplicatesForever() ? DEDUPLICATED_WINDOW : WINDOW);
+    alone &= !underWay.isEmpty();
+    for (ActiveDelivery delivery : candidates) {
+
+      boolean single =
+          failures > 0 || window.silent() || suspect(delivery) || blocked.refused(delivery);
+      if (alone || underWay.size() + batch.size() >= (single ? 1 : most)) {
+        break;
+      }
+      boolean cleared =
+          SendGate.isCleared(
+              delivery.history(), delivery.lookups().clearance(), workingSet.evidence(), now);
+      boolean room = window.silent() || window.holds(delivery) || window.hasRoom();
+      if (!cleared || !room) {
+        if (delivery.repeat()) {
+          continue;
+        }
+        break;
+      }
+      // A permission can lapse while the event waits for its turn.
+      workingSet.decide(delivery, now);
+      Optional<HistoryEvent.AttemptStarted> attempt =
+          SendGate.attempt(
+              delivery.history(), delivery.lookups().clearance(), workingSet.evidence(), now);
+      if (attempt.isPresent()) {
+        workingSet.add(delivery, attempt.get(), now);
+        batch.add(delivery);
+        alone = single;
+      }
+    }
+    return batch;
+  }
+
+  /**
+   * An event that was under way at two broken connections goes alone, in case it is what breaks
+   * them.
+   */
+  private static boolean suspect(ActiveDelivery delivery) {
+    List<Attempt> attempts = delivery.history().effective();
+    return attempts.size() >= 2
+        && attempts.subList(attempts.size() - 2, attempts.size()).stream()
+            .allMatch(attempt -> attempt.is(SendResult.Kind.UNKNOWN));
+  }
+
+  /** Sends the batch, whose attempts are now on disk. */
+  public void send(List<ActiveDelivery> batch, RouteTime now, Runnable wake) {
+    if (batch.isEmpty()) {
+      return;
+    }
+    List<CompletableFuture<SendResult>> results =
+        ((ConnectionState.Up) connection)
+            .send(batch.stream().map(delivery -> delivery.event()).toList());
+    for (int i = 0; i < batch.size(); i++) {
+      ActiveDelivery delivery = batch.get(i);
+      underWay.add(
+          new Send(
+              delivery,
+              results.get(i),
+              new Witness(delivery.event().actionId().text(), now.millis(), connectedAt),
+              alone));
+    }
+    // One step for the whole batch. The loop's own tick collects those that end before a slow one.
+    Async.whenDone(CompletableFuture.allOf(results.toArray(new CompletableFuture<?>[0])), wake);
+  }
+
+  public boolean idle() {
+    return underWay.isEmpty();
+  }
+
+  public ConnectionState connection() {
+    return connection;
+  }
+
+  /** When the target last came back from being unreachable. */
+  public long reachableSince() {
+    return reachableSince;
+  }
+
+  public Optional<String> refusal() {
+    return blocked.cause();
+  }
+}

@@ -1,0 +1,117 @@
+package linetally.agent.delivery.state;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.NextAction;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.State;
+import linetally.agent.rules.Witness;
+import org.jspecify.annotations.Nullable;
+
+/** A delivery that the loop holds in memory. Only {@link RouteState} adds to its history. */
+public final class ActiveDelivery {
+  private final long position;
+  private final Event event;
+  private final long takenAt;
+  private final LookupTimer lookups = new LookupTimer();
+  private History history;
+  private NextAction next;
+  private int committedEntries;
+  private @Nullable OpenDeliveryRow row;
+  private @Nullable Witness witness;
+
+  ActiveDelivery(Delivery delivery, RouteTime now) {
+    position = delivery.position();
+    event = delivery.event();
+    takenAt = now.millis();
+    history = delivery.history();
+    next = new NextAction(history.status(), null, RouteTime.NEVER);
+    committedEntries = history.entries().size();
+    row = delivery.row();
+  }
+
+  void append(HistoryEntry entry) {
+    history = history.with(entry);
+  }
+
+  void setNext(NextAction action) {
+    next = action;
+  }
+
+  void setWitness(Witness firstSend) {
+    witness = firstSend;
+  }
+
+  /** What the next commit must write, if anything. From now on that counts as committed. */
+  public Optional<DeliveryChange> takeChange(@Nullable OpenDeliveryRow after) {
+    List<HistoryEntry> entries = history.entries();
+    if (entries.size() == committedEntries && Objects.equals(row, after)) {
+      return Optional.empty();
+    }
+    DeliveryChange change =
+        new DeliveryChange(position, entries.subList(committedEntries, entries.size()), row, after);
+    committedEntries = entries.size();
+    row = after;
+    return Optional.of(change);
+  }
+
+  public long position() {
+    return position;
+  }
+
+  public Event event() {
+    return event;
+  }
+
+  long takenAt() {
+    return takenAt;
+  }
+
+  public History history() {
+    return history;
+  }
+
+  public LookupTimer lookups() {
+    return lookups;
+  }
+
+  /** Whether the ledger has a row for it among the open deliveries. */
+  public boolean listed() {
+    return row != null;
+  }
+
+  /** What it will be for other deliveries once it is seen, if it was first sent in this run. */
+  @Nullable Witness witness() {
+    return witness;
+  }
+
+  public boolean sending() {
+    return history.status().state() == State.SENDING;
+  }
+
+  /** Whether the rules gave a permission when they were last asked. The gate asks them again. */
+  public boolean sendable() {
+    return next.send() != null && !sending();
+  }
+
+  /** Whether an earlier attempt may have had an effect. */
+  public boolean repeat() {
+    return history.lastEffective() != null;
+  }
+
+  /** When time alone may change what the rules say. */
+  long askAgainAt() {
+    return next.askAgainAt();
+  }
+
+  long wakeAt() {
+    return Math.min(lookups.dueAt(), next.askAgainAt());
+  }
+}

@@ -1,0 +1,295 @@
+package linetally.agent.delivery.state;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.History;
+import linetally.agent.rules.LookupRules;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves deliveries between the ledger and the {@link WorkingSet}, and keeps the cursors that say
+ * where each is.
+ */
+public final class DeliveryPager {
+  private static final int PAGE = 256;
+  private static final int LOOK_AHEAD = 768;
+
+  /** An event that needs nothing for this long goes back to the ledger. */
+  private static final long SHORT_WAIT = 1_000;
+
+  private static final long LONGEST_FOR_A_CASE = Duration.ofMinutes(10).toMillis();
+
+  private final RouteLedger ledger;
+  private final Policy policy;
+  private final WorkingSet workingSet;
+
+  /** The deliveries that were taken up for their recheck. */
+  private final Set<ActiveDelivery> rechecking = new HashSet<>();
+
+  private long nextFresh;
+  private long untouched;
+  private long active;
+  private long lastSettled;
+  private long nextDue;
+  private long nextRecheck;
+
+  private long recheckAt;
+  private long heldBefore;
+
+  /** How far the blocked deliveries have been taken up again. */
+  private long blockedAfter;
+
+  /** Takes up what was in memory when the last run ended. */
+  public DeliveryPager(RouteLedger ledger, WorkingSet workingSet, RouteTime now) {
+    this.ledger = ledger;
+    this.policy = workingSet.policy();
+    this.workingSet = workingSet;
+    RouteCheckpoint start = ledger.checkpoint();
+    nextFresh = start.untouched();
+    untouched = start.untouched();
+    active = start.active();
+    nextRecheck = start.unrechecked();
+    nextDue = ledger.nextDue();
+    for (long from = active; from < untouched; ) {
+      for (Delivery delivery : ledger.range(from, (int) Math.min(PAGE, untouched - from))) {
+        if (delivery.row() == null && !delivery.history().status().settled()) {
+          takeUp(delivery, now);
+        }
+        from++;
+      }
+    }
+    for (List<Delivery> page = ledger.listedAs(OpenDeliveryRow.IN_MEMORY, 0, PAGE);
+        !page.isEmpty();
+        page =
+            ledger.listedAs(
+                OpenDeliveryRow.IN_MEMORY, page.get(page.size() - 1).position(), PAGE)) {
+      page.forEach(delivery -> takeUp(delivery, now));
+    }
+  }
+
+  private ActiveDelivery takeUp(Delivery recorded, RouteTime now) {
+    ActiveDelivery delivery = workingSet.take(recorded, now);
+    if (LookupRules.next(delivery.history(), policy, now) != RouteTime.NEVER) {
+      delivery.lookups().request(now);
+    }
+    return delivery;
+  }
+
+  /**
+   * Takes up a page each of new events, due ones and rechecks, as far as there is room.
+   *
+   * @param unblocked whether an address has been unblocked since the last call
+   */
+  public List<ActiveDelivery> fetch(boolean unblocked, RouteTime now) {
+    int waiting = 0;
+    long waitingBytes = 0;
+    int toLookUp = 0;
+    for (ActiveDelivery delivery : workingSet.all()) {
+      if (delivery.sendable() && !delivery.repeat()) {
+        waiting++;
+        waitingBytes += delivery.event().json().length;
+      } else if (delivery.lookups().dueAt() <= now.millis()) {
+        toLookUp++;
+      }
+    }
+    List<ActiveDelivery> taken = new ArrayList<>();
+    // Even a full working set must hold the next event, or a silent route would have no probe.
+    boolean room =
+        workingSet.full()
+            ? waiting + toLookUp == 0
+            : waiting < LOOK_AHEAD && waitingBytes < workingSet.memory() / 4;
+    if (unblocked) {
+      blockedAfter = 0;
+    }
+    // What was blocked is older than any new event.
+    if (room && blockedAfter != Long.MAX_VALUE) {
+      List<Delivery> page =
+          ledger.listedAs(OpenDeliveryRow.BLOCKED, blockedAfter, workingSet.full() ? 1 : PAGE);
+      page.forEach(stored -> taken.add(workingSet.take(stored, now)));
+      blockedAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
+    }
+    if (room && taken.isEmpty() && nextFresh <= ledger.recorded()) {
+      for (Delivery stored : ledger.range(nextFresh, workingSet.full() ? 1 : PAGE)) {
+        // One that its source held has a row from the start, and comes by that.
+        if (stored.history().entries().isEmpty()) {
+          taken.add(workingSet.take(stored, now));
+        }
+        nextFresh++;
+      }
+    }
+    if (!workingSet.full() && toLookUp < 2 * PAGE) {
+      long held = ledger.held();
+      if (held != heldBefore) {
+        heldBefore = held;
+        nextDue = 0;
+      }
+      if (nextDue <= now.millis()) {
+        fetchDue(now, taken);
+      }
+      if (workingSet.evidence().storeAnswers()
+          && recheckAt <= now.millis()
+          && nextRecheck < active) {
+        fetchRechecks(now, taken);
+      }
+    }
+    return taken;
+  }
+
+  private void fetchDue(RouteTime now, List<ActiveDelivery> taken) {
+    List<Delivery> page = ledger.due(now.millis(), PAGE);
+    page.stream()
+        .filter(delivery -> !workingSet.holds(delivery.position()))
+        .forEach(delivery -> taken.add(takeUp(delivery, now)));
+    if (page.isEmpty()) {
+      nextDue = ledger.nextDue();
+    }
+  }
+
+  private void fetchRechecks(RouteTime now, List<ActiveDelivery> taken) {
+    if (!policy.hasStore()) {
+      nextRecheck = active;
+      return;
+    }
+    for (Delivery recorded :
+        ledger.range(nextRecheck, (int) Math.min(PAGE, active - nextRecheck))) {
+      History history = recorded.history();
+      if (recorded.row() == null
+          && !workingSet.holds(recorded.position())
+          && LookupRules.next(history, policy, now) != RouteTime.NEVER) {
+        long due = LookupRules.watchEnd(history, policy);
+        if (due > now.millis()) {
+          // Waiting a little longer lets one query recheck many events.
+          recheckAt = due + policy.recheckAfter() / 10;
+          return;
+        }
+        ActiveDelivery delivery = takeUp(recorded, now);
+        rechecking.add(delivery);
+        taken.add(delivery);
+      }
+      nextRecheck++;
+    }
+  }
+
+  /**
+   * Takes up the cases among some positions, as far as one page goes.
+   *
+   * @param positions in order
+   * @return the last position that was dealt with
+   */
+  public long fetchCases(List<Long> positions, RouteTime now) {
+    List<Delivery> page = ledger.at(positions);
+    for (Delivery delivery : page) {
+      if (delivery.row() != null
+          && delivery.row().isCase()
+          && !workingSet.holds(delivery.position())) {
+        takeUp(delivery, now);
+      }
+    }
+    return page.isEmpty()
+        ? positions.get(positions.size() - 1)
+        : page.get(page.size() - 1).position();
+  }
+
+  /**
+   * Commits what has changed, and lets go of the deliveries that need nothing soon.
+   *
+   * @param blocked those that wait behind another for an address that the target refuses
+   * @param awaited those that a decision waits for
+   */
+  public void commit(
+      RouteState state, Set<ActiveDelivery> blocked, Set<ActiveDelivery> awaited, RouteTime now) {
+    List<DeliveryChange> changes = new ArrayList<>();
+    active = nextFresh;
+    long unrechecked = nextRecheck;
+    for (ActiveDelivery delivery : List.copyOf(workingSet.all())) {
+      long position = delivery.position();
+      boolean busy =
+          delivery.sending() || delivery.lookups().underWay() || awaited.contains(delivery);
+      OpenDeliveryRow after = null;
+      if (blocked.contains(delivery)
+          && !busy
+          && !delivery.repeat()
+          && delivery.wakeAt() == RouteTime.NEVER) {
+        // Otherwise these would in time fill the working set, and hold up other addresses.
+        drop(delivery);
+        after = OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.BLOCKED);
+      } else if (!busy && !stays(delivery, now)) {
+        after = letGo(delivery, now);
+      } else if (needsRow(delivery, now)) {
+        after = OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.IN_MEMORY);
+      } else if (rechecking.contains(delivery)) {
+        unrechecked = Math.min(unrechecked, position);
+      } else {
+        active = Math.min(active, position);
+      }
+      Optional<DeliveryChange> change = delivery.takeChange(after);
+      change.ifPresent(changes::add);
+      if (change.isPresent() && position < nextFresh) {
+        untouched = Math.max(untouched, position + 1);
+      }
+    }
+    if (!changes.isEmpty() || state.differsFrom(ledger.checkpoint())) {
+      state.commit(ledger, changes, untouched, active, unrechecked, now);
+    }
+  }
+
+  /** A delivery without a row holds a cursor back, so one that others have long passed gets one. */
+  private boolean needsRow(ActiveDelivery delivery, RouteTime now) {
+    return delivery.listed()
+        || delivery.history().status().reason() != null
+        || (delivery.position() < lastSettled && now.millis() - delivery.takenAt() > SHORT_WAIT);
+  }
+
+  private void drop(ActiveDelivery delivery) {
+    workingSet.drop(delivery);
+    rechecking.remove(delivery);
+  }
+
+  private boolean stays(ActiveDelivery delivery, RouteTime now) {
+    if (delivery.wakeAt() <= now.millis() || (delivery.sendable() && !delivery.repeat())) {
+      return true;
+    }
+    if (workingSet.window().holds(delivery)) {
+      // Probes can pile up for as long as a route is silent. The oldest sends keep it so.
+      return !workingSet.full()
+          || delivery.takenAt() == now.millis()
+          || !workingSet.window().spare(delivery);
+    }
+    if (delivery.sendable()) {
+      return !workingSet.full();
+    }
+    return !delivery.history().status().settled() && delivery.wakeAt() - now.millis() <= SHORT_WAIT;
+  }
+
+  private @Nullable OpenDeliveryRow letGo(ActiveDelivery delivery, RouteTime now) {
+    drop(delivery);
+    long due = delivery.wakeAt();
+    if (delivery.history().status().settled()) {
+      lastSettled = Math.max(lastSettled, delivery.position());
+      boolean cursorRechecksIt =
+          !delivery.listed()
+              && delivery.position() >= nextRecheck
+              && !LookupRules.watched(delivery.history());
+      if (due == RouteTime.NEVER || cursorRechecksIt) {
+        return null;
+      }
+    } else {
+      due =
+          Math.min(
+              due, now.millis() + (delivery.sendable() ? policy.syncDelay() : LONGEST_FOR_A_CASE));
+    }
+    nextDue = Math.min(nextDue, due);
+    return OpenDeliveryRow.of(delivery.history(), due);
+  }
+}

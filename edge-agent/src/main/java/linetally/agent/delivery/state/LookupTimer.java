@@ -1,0 +1,57 @@
+package linetally.agent.delivery.state;
+
+import linetally.agent.rules.Clearance;
+import linetally.agent.rules.History;
+import linetally.agent.rules.LookupResult;
+import linetally.agent.rules.LookupRound;
+import linetally.agent.rules.LookupRules;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteTime;
+
+/** When one delivery is looked up next, and what its last lookup allows. */
+public final class LookupTimer {
+  private long dueAt = RouteTime.NEVER;
+  private long lastBegun = -1;
+  private Clearance clearance = Clearance.NONE;
+
+  /** Makes the next lookup due now, at the latest. */
+  public void request(RouteTime now) {
+    dueAt = Math.min(dueAt, now.millis());
+  }
+
+  /** An attempt or a decision starts the schedule again. */
+  void restart(History history, Policy policy, RouteTime now) {
+    dueAt = LookupRules.next(history, policy, now);
+  }
+
+  public void begin() {
+    dueAt = RouteTime.NEVER;
+    clearance = Clearance.LOOKUP_UNDER_WAY;
+  }
+
+  public void end(
+      LookupRound round, LookupResult result, History history, Policy policy, RouteTime now) {
+    lastBegun = round.begun();
+    clearance = round.clearance(history, result, now);
+    // A witness seen during this lookup may have made the next one due already.
+    long next = LookupRules.next(history, policy, lastBegun, now);
+    dueAt = history.inDoubt() ? Math.min(dueAt, next) : next;
+  }
+
+  public long dueAt() {
+    return dueAt;
+  }
+
+  public boolean underWay() {
+    return clearance.lookupUnderWay();
+  }
+
+  /** When the last finished lookup began. */
+  public long lastBegun() {
+    return lastBegun;
+  }
+
+  public Clearance clearance() {
+    return clearance;
+  }
+}

@@ -1,0 +1,141 @@
+package linetally.agent.delivery.state;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import linetally.agent.event.ActionId;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.LookupResult;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.RouteTime;
+import org.jspecify.annotations.Nullable;
+
+/** A route's incidents in words, and which of them explains a case. */
+public final class RouteIncidents {
+  private static final List<Incident.Kind> PATH_FAULTS =
+      List.of(
+          Incident.Kind.STORE_UNREACHABLE, Incident.Kind.SILENT, Incident.Kind.TARGET_UNREACHABLE);
+  private static final List<Incident.Kind> ROLLBACKS =
+      List.of(Incident.Kind.RESTORED, Incident.Kind.COPIED, Incident.Kind.LEDGER_WENT_BACK);
+
+  private final String route;
+  private final IncidentRegistry registry;
+
+  /** A delivery can become a case after the incident that left it in doubt is over. */
+  private @Nullable String lastPathFault;
+
+  private long lastPathFaultEnded;
+
+  RouteIncidents(String route, RouteCheckpoint start) {
+    this.route = route;
+    this.registry = IncidentRegistry.stored(route, start.incidents(), start.incidentCount());
+  }
+
+  public IncidentRegistry registry() {
+    return registry;
+  }
+
+  /** Notes that the open faults of the path have lasted until now. */
+  public void tick(RouteTime now) {
+    for (Incident.Kind kind : PATH_FAULTS) {
+      if (registry.id(kind) != null) {
+        lastPathFault = registry.id(kind);
+        lastPathFaultEnded = now.millis();
+      }
+    }
+  }
+
+  public void raise(Incident.Kind kind, String cause, RouteTime now) {
+    registry.raise(kind, "Route " + route + ": " + cause, now.wall());
+  }
+
+  /** Opens one that lasts until the route is resumed. The first message stays. */
+  private void raiseUntilResumed(Incident.Kind kind, String cause, RouteTime now) {
+    registry.raiseOnce(
+        kind,
+        "Route %s: %s run: edge-agent route resume %s".formatted(route, cause, route),
+        now.wall());
+  }
+
+  public void wentBack(ActionId found, RouteTime now) {
+    raise(
+        Incident.Kind.LEDGER_WENT_BACK,
+        "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then run: edge-agent route resume %s"
+            .formatted(found, route),
+        now);
+  }
+
+  public void restored(Instant made, boolean holdsNewEvents, RouteTime now) {
+    registry.close(Incident.Kind.RESTORED);
+    raiseUntilResumed(
+        Incident.Kind.RESTORED,
+        "the ledger was restored from a backup of %s. Its unfinished events are in doubt, and automatic resends have stopped.%s Have the producers repeat their events since then, and make again the decisions made since. Then"
+            .formatted(
+                made,
+                holdsNewEvents
+                    ? " A new event may have been sent before, so it is held in doubt too."
+                    : ""),
+        now);
+  }
+
+  public void copied(String evidence, RouteTime now) {
+    raiseUntilResumed(
+        Incident.Kind.COPIED,
+        evidence
+            + " If this data folder or PC is a copy, stop one of the two agents, and give it a new"
+            + " ledger and a name of its own. Then, or if it is no copy,",
+        now);
+  }
+
+  public void contradicted(ActionId event, LookupResult result, RouteTime now) {
+    raiseUntilResumed(
+        Incident.Kind.DECLARATION_CONTRADICTED,
+        "event %s %s, so what the route declares (deduplicates or confidence) is not true. Automatic resends have stopped. Correct the declaration or the system, then"
+            .formatted(
+                event,
+                result.count() > 1
+                    ? "is in the store " + result.count() + " times"
+                    : "arrived after the sync delay"),
+        now);
+  }
+
+  /** Closes the incidents that only a person can close. */
+  public void resume() {
+    registry.open().stream()
+        .map(Incident::kind)
+        .filter(Incident.Kind::needsResume)
+        .forEach(registry::close);
+  }
+
+  /** The id of the incident that explains why a delivery comes to this status, if one does. */
+  @Nullable String behind(History history, DeliveryStatus status) {
+    Reason reason = status.reason();
+    Attempt attempt = history.lastEffective();
+    HistoryEvent.Held hold = history.hold();
+    if (hold != null && reason == hold.reason()) {
+      return hold.incident();
+    }
+    if (reason == Reason.DUPLICATE) {
+      return registry.id(Incident.Kind.DECLARATION_CONTRADICTED);
+    }
+    if (reason == null || !reason.isDoubt() || attempt == null) {
+      return null;
+    }
+    if (history.incident() != null) {
+      return history.incident();
+    }
+    return Stream.concat(
+            attempt.presumed() ? ROLLBACKS.stream() : Stream.empty(), PATH_FAULTS.stream())
+        .map(registry::id)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(attempt.began().millis() <= lastPathFaultEnded ? lastPathFault : null);
+  }
+}

@@ -1,0 +1,136 @@
+package linetally.agent.delivery.state;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.NextAction;
+import linetally.agent.rules.RecoveryRules;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.Rules;
+import linetally.agent.rules.SendLog;
+import linetally.agent.rules.State;
+import linetally.agent.spi.Route;
+
+/**
+ * Owns a route's evidence and its counts. Every entry of a history is added here, and is followed
+ * at once by what the rules make of it.
+ */
+public final class RouteState {
+  private final RouteIncidents incidents;
+  private final Map<State, Long> counts = new EnumMap<>(State.class);
+  private RouteEvidence evidence;
+
+  public RouteState(Route route, RouteCheckpoint start) {
+    incidents = new RouteIncidents(route.name(), start);
+    counts.putAll(start.counts());
+    evidence =
+        RouteEvidence.atStart(
+            route.policy(),
+            route.destination(),
+            new SendLog(start.sends(), start.lastSeenSend(), start.anchor(), null),
+            start.paused(),
+            start.suspended(),
+            start.rollback());
+  }
+
+  public RouteEvidence evidence() {
+    return evidence;
+  }
+
+  public RouteIncidents incidents() {
+    return incidents;
+  }
+
+  /** Takes in news about the route, by one of the evidence's own methods. */
+  public void update(UnaryOperator<RouteEvidence> news) {
+    evidence = news.apply(evidence);
+  }
+
+  /** Reads a delivery in, and ends an attempt that a crash has left open. */
+  public ActiveDelivery takeUp(Delivery stored, RouteTime now) {
+    ActiveDelivery delivery = new ActiveDelivery(stored, now);
+    RecoveryRules.afterCrash(stored.history()).ifPresent(ended -> append(delivery, ended, now));
+    decide(delivery, now);
+    return delivery;
+  }
+
+  public void add(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {
+    append(delivery, event, now);
+    decide(delivery, now);
+  }
+
+  /** Asks the rules, and records a change of status. */
+  void decide(ActiveDelivery delivery, RouteTime now) {
+    History history = delivery.history();
+    NextAction next = Rules.next(history, evidence, now);
+    delivery.setNext(next);
+    if (!next.status().equals(history.status())) {
+      append(
+          delivery,
+          new HistoryEvent.StatusChanged(next.status(), incidents.behind(history, next.status())),
+          now);
+    }
+  }
+
+  private void append(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {
+    History before = delivery.history();
+    delivery.append(new HistoryEntry(now, event));
+    evidence =
+        evidence.after(delivery.event().actionId(), before, delivery.history(), delivery.witness());
+    counts.merge(before.status().state(), -1L, Long::sum);
+    counts.merge(delivery.history().status().state(), 1L, Long::sum);
+    counts.remove(State.READY);
+  }
+
+  /** Whether something must be committed though no delivery has changed. */
+  boolean differsFrom(RouteCheckpoint committed) {
+    RouteEvidence.Restrictions now = evidence.restrictions();
+    return now.paused() != committed.paused()
+        || now.suspended() != committed.suspended()
+        || !Objects.equals(now.rollback(), committed.rollback())
+        || !incidents.registry().open().equals(committed.incidents());
+  }
+
+  /** Commits the changes, with all of this and with the {@linkplain RouteCheckpoint cursors}. */
+  public void commit(
+      RouteLedger ledger,
+      List<DeliveryChange> changes,
+      long untouched,
+      long active,
+      long unrechecked,
+      RouteTime now) {
+    SendLog sends = evidence.sends();
+    RouteEvidence.Restrictions limits = evidence.restrictions();
+    IncidentRegistry registry = incidents.registry();
+    List<Incident> before = ledger.checkpoint().incidents();
+    ledger.commit(
+        new RouteCheckpoint(
+            now.millis(),
+            untouched,
+            active,
+            unrechecked,
+            sends.count(),
+            sends.lastSeen(),
+            sends.anchor(),
+            limits.paused(),
+            limits.suspended(),
+            limits.rollback(),
+            new EnumMap<>(counts),
+            registry.open(),
+            registry.count()),
+        changes);
+    IncidentRegistry.log(before, registry.open());
+  }
+}

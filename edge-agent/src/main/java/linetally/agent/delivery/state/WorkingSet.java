@@ -1,0 +1,124 @@
+package linetally.agent.delivery.state;
+
+import java.util.Collection;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.SendResult;
+import linetally.agent.rules.Witness;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bounded set of deliveries that a route's loop holds in memory. Everything else waits in the
+ * ledger, so memory grows neither with the backlog nor with the cases. It keeps the unconfirmed
+ * window, the lookup timers and the metrics in step with each history.
+ */
+public final class WorkingSet {
+  private static final int SPARE_DELIVERIES = 4_000;
+
+  private final RouteState state;
+  private final long memory;
+  private final UnconfirmedWindow window;
+  private final RouteMetrics metrics;
+  private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
+  private long bytes;
+
+  public WorkingSet(RouteState state, long memory, RouteMetrics metrics) {
+    this.state = state;
+    this.memory = memory;
+    this.metrics = metrics;
+    this.window = new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), memory / 2);
+  }
+
+  /** In recorded order. */
+  public Collection<ActiveDelivery> all() {
+    return byPosition.values();
+  }
+
+  public @Nullable ActiveDelivery get(long position) {
+    return byPosition.get(position);
+  }
+
+  boolean holds(long position) {
+    return byPosition.containsKey(position);
+  }
+
+  boolean full() {
+    return byPosition.size() > policy().maxUnconfirmed() + SPARE_DELIVERIES || bytes > memory;
+  }
+
+  long memory() {
+    return memory;
+  }
+
+  ActiveDelivery take(Delivery stored, RouteTime now) {
+    ActiveDelivery delivery = state.takeUp(stored, now);
+    if (byPosition.put(stored.position(), delivery) != null) {
+      throw new IllegalStateException("Position " + stored.position() + " was taken up twice");
+    }
+    bytes += stored.event().json().length;
+    metrics.changed(stored.history(), delivery.history(), now);
+    window.place(delivery);
+    return delivery;
+  }
+
+  void drop(ActiveDelivery delivery) {
+    byPosition.remove(delivery.position());
+    bytes -= delivery.event().json().length;
+    window.drop(delivery);
+  }
+
+  /** Records the end of an attempt, which the delivery may be a witness by. */
+  public void attemptEnded(
+      ActiveDelivery delivery, SendResult result, Witness send, RouteTime now) {
+    if (Witness.canBe(delivery.history(), result)) {
+      delivery.setWitness(send);
+    }
+    add(delivery, new HistoryEvent.AttemptEnded(result), now);
+  }
+
+  public void add(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {
+    History before = delivery.history();
+    state.add(delivery, event, now);
+    window.seenThrough(evidence().sends().lastSeen(), now);
+    window.place(delivery);
+    metrics.changed(before, delivery.history(), now);
+    if (event instanceof HistoryEvent.AttemptStarted
+        || event instanceof HistoryEvent.AttemptEnded
+        || event instanceof HistoryEvent.Decided) {
+      delivery.lookups().restart(delivery.history(), policy(), now);
+    }
+  }
+
+  public void decide(ActiveDelivery delivery, RouteTime now) {
+    History before = delivery.history();
+    state.decide(delivery, now);
+    metrics.changed(before, delivery.history(), now);
+  }
+
+  /** Asks the rules again about the deliveries for which time alone may have changed the answer. */
+  public void reconsider(RouteTime now) {
+    for (ActiveDelivery delivery : all()) {
+      if (delivery.askAgainAt() <= now.millis()) {
+        decide(delivery, now);
+      }
+    }
+  }
+
+  public UnconfirmedWindow window() {
+    return window;
+  }
+
+  public RouteEvidence evidence() {
+    return state.evidence();
+  }
+
+  public Policy policy() {
+    return state.evidence().policy();
+  }
+}

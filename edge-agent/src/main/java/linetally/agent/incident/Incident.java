@@ -1,0 +1,65 @@
+package linetally.agent.incident;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+/**
+ * A fault of a route, a source or the host. It is one incident, however many events it touches.
+ *
+ * @param id the route's name, the kind and a running number
+ * @param since epoch milliseconds
+ */
+public record Incident(String id, Kind kind, String message, long since) {
+  /** What is wrong. */
+  public enum Kind {
+    @JsonProperty("TARGET_UNREACHABLE")
+    TARGET_UNREACHABLE,
+    @JsonProperty("TARGET_REFUSES")
+    TARGET_REFUSES,
+    @JsonProperty("STORE_UNREACHABLE")
+    STORE_UNREACHABLE,
+    @JsonProperty("SILENT")
+    SILENT,
+    @JsonProperty("LEDGER_WENT_BACK")
+    LEDGER_WENT_BACK,
+    @JsonProperty("RESTORED")
+    RESTORED,
+    @JsonProperty("COPIED")
+    COPIED,
+    @JsonProperty("DECLARATION_CONTRADICTED")
+    DECLARATION_CONTRADICTED,
+    @JsonProperty("EXPORT_FAILS")
+    EXPORT_FAILS,
+    @JsonProperty("INBOX_FAILS")
+    INBOX_FAILS,
+    @JsonProperty("BACKUP_FAILS")
+    BACKUP_FAILS,
+    @JsonProperty("CERTIFICATE_EXPIRES")
+    CERTIFICATE_EXPIRES,
+    @JsonProperty("DISK_LOW")
+    DISK_LOW,
+    /** A source cannot be read just now. */
+    @JsonProperty("SOURCE_FAILS")
+    SOURCE_FAILS,
+    /** A source's sequence or counter is not where it was left. */
+    @JsonProperty("LOST_TRACK")
+    LOST_TRACK,
+    @JsonProperty("CONFLICTS")
+    CONFLICTS,
+    @JsonProperty("UNREADABLE")
+    UNREADABLE,
+    /** A station dates its records far from this PC's time. */
+    @JsonProperty("CLOCK_WRONG")
+    CLOCK_WRONG,
+    /** A setting that shapes a source's ids has changed. */
+    @JsonProperty("IDS_CHANGED")
+    IDS_CHANGED;
+
+    /** Whether it lasts until a person resumes its route. */
+    public boolean needsResume() {
+      return this == LEDGER_WENT_BACK
+          || this == RESTORED
+          || this == COPIED
+          || this == DECLARATION_CONTRADICTED;
+    }
+  }
+}

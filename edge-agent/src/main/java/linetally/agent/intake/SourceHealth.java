@@ -1,0 +1,45 @@
+package linetally.agent.intake;
+
+import java.util.List;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.ledger.SourceLedger;
+import linetally.agent.support.Clocks;
+
+/** Whether a source can be read just now. */
+public final class SourceHealth {
+  private final String source;
+  private final SourceLedger ledger;
+  private final Clocks clocks;
+  private final IncidentRegistry incidents;
+  private volatile boolean polled;
+
+  SourceHealth(String source, SourceLedger ledger, Clocks clocks) {
+    this.source = source;
+    this.ledger = ledger;
+    this.clocks = clocks;
+    this.incidents = IncidentRegistry.inMemory(source);
+  }
+
+  public void works() {
+    polled = true;
+    incidents.close(Incident.Kind.SOURCE_FAILS);
+  }
+
+  public void fails(String cause) {
+    polled = true;
+    incidents.raise(Incident.Kind.SOURCE_FAILS, "Source " + source + ": " + cause, clocks.wall());
+  }
+
+  public boolean isBlocked() {
+    return !incidents.open().isEmpty() || !ledger.hasRoom();
+  }
+
+  public String condition() {
+    return isBlocked() ? "blocked" : polled ? "running" : "connecting";
+  }
+
+  List<Incident> incidents() {
+    return incidents.open();
+  }
+}

@@ -1,0 +1,13 @@
+package linetally.agent.intake.record;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a record is known by, whatever the source's settings. The ledger keeps these for good, so
+ * the way in which they are made may never change.
+ *
+ * @param values a digest of the record's values as its station wrote them
+ * @param id its id, if a spreadsheet could turn that into another
+ * @param record all its values, if a spreadsheet could have saved them
+ */
+public record Fingerprint(String values, @Nullable Spelling id, @Nullable Spelling record) {}

@@ -1,0 +1,82 @@
+package linetally.agent.intake.record;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import java.time.Instant;
+import linetally.agent.event.Json;
+import linetally.agent.rules.Reason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that a source has read.
+ *
+ * @param id derived from the source's own data
+ * @param reservation why it is not simply sent
+ * @param detail that reason in words
+ * @param fingerprint for a record whose id depends on the settings
+ * @param number the device's running number, if the source has a {@code sequence}
+ */
+public record SourceRecord(
+    String id,
+    @Nullable Instant time,
+    JsonNode data,
+    @Nullable Reason reservation,
+    String detail,
+    @Nullable Fingerprint fingerprint,
+    @Nullable RunningNumber number) {
+  private static final int MAX_RAW = 32 * 1024;
+
+  /** A number that rises by one with each record of its series. */
+  public record RunningNumber(String series, long value) {}
+
+  public static SourceRecord of(String id, @Nullable Instant time, JsonNode data) {
+    return new SourceRecord(id, time, data, null, "", null, null);
+  }
+
+  /** The same record, held because it may or may not be new, or whole. */
+  public SourceRecord ambiguous(String why) {
+    return isUnreadable()
+        ? this
+        : new SourceRecord(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number);
+  }
+
+  /** The same record, held if the store has its id before it is sent. */
+  public SourceRecord unlessOverlapping(String why) {
+    return reservation != null
+        ? this
+        : new SourceRecord(id, time, data, Reason.OVERLAP, why, fingerprint, number);
+  }
+
+  public SourceRecord with(Fingerprint print) {
+    return new SourceRecord(id, time, data, reservation, detail, print, number);
+  }
+
+  /**
+   * A record that cannot be read.
+   *
+   * @param identity what makes it the same record when it is read again
+   */
+  public static SourceRecord unreadable(String identity, String raw, String cause) {
+    // Encoding it replaces half a surrogate pair, such as the cut may leave.
+    String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
+    return new SourceRecord(
+        unreadableId(identity),
+        null,
+        Json.object().put("raw", kept),
+        Reason.UNREADABLE,
+        cause,
+        null,
+        null);
+  }
+
+  public static String unreadableId(String identity) {
+    return "unreadable-" + Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 24);
+  }
+
+  public boolean isUnreadable() {
+    return reservation == Reason.UNREADABLE;
+  }
+}

@@ -1,0 +1,326 @@
+package linetally.agent.ledger.derby;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import linetally.agent.ledger.LedgerFault;
+import org.apache.derby.jdbc.EmbeddedDataSource;
+import org.apache.derby.shared.common.error.StandardException;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.slf4j.LoggerFactory;
+
+/** Creates, opens and shuts down the Derby database in a data folder. It never deletes a ledger. */
+final class Database {
+  /** The number of the last migration. */
+  static final int FORMAT = 2;
+
+  private static final String DO_NOT_DELETE =
+      " Do not delete anything in it, least of all its log folder: it may hold events that exist"
+          + " nowhere else.";
+
+  private final Path data;
+  private final Path folder;
+
+  Database(Path data) {
+    this.data = data.toAbsolutePath();
+    this.folder = this.data.resolve("ledger");
+  }
+
+  /**
+   * Builds the ledger under another name, so that a crash cannot leave half of one in its place.
+   */
+  void create(String site) {
+    if (Files.exists(folder)) {
+      throw new LedgerFault("There is a ledger in %s already. It is unchanged.".formatted(data));
+    }
+    try {
+      Files.createDirectories(data);
+      checkOwner();
+      makePrivate();
+      prepareEngine();
+      Path draft = data.resolve("new-ledger-" + UUID.randomUUID());
+      EmbeddedDataSource source = source(draft);
+      source.setCreateDatabase("create");
+      try (Connection connection = source.getConnection()) {
+        migrate(draft);
+        new Sql(connection)
+            .update("INSERT INTO ledger (site, place, starts) VALUES (?, '', 0)", site);
+      }
+      shutDown(draft);
+      writeFormat(draft);
+      Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
+      syncFolder();
+    } catch (IOException | SQLException | FlywayException e) {
+      throw new LedgerFault(
+          "The ledger cannot be created in %s (%s). Check that this user may write there, and that the disk has room."
+              .formatted(data, Throwables.getRootCause(e)),
+          e);
+    }
+  }
+
+  /** Opens the ledger, and proves that it can be written. */
+  Connection open(String site) {
+    if (!Files.isDirectory(folder)) {
+      throw new LedgerFault(
+          Files.exists(data) && !Files.isExecutable(data)
+              ? "This user may not open %s. Run the command as the folder's owner.".formatted(data)
+              : "There is no ledger in %s. If this PC has had one, check that its disk is mounted. On a new PC, run: edge-agent init"
+                  .formatted(data));
+    }
+    boolean booted = false;
+    try {
+      checkOwner();
+      checkFormat();
+      checkWritable();
+      makePrivate();
+      prepareEngine();
+      Connection connection = source(folder).getConnection();
+      booted = true;
+      prove(connection, site);
+      return connection;
+    } catch (IOException | SQLException | RuntimeException e) {
+      if (booted) {
+        shutDown();
+      }
+      throw e instanceof LedgerFault fault ? fault : explained(e);
+    }
+  }
+
+  private void prove(Connection connection, String site) throws SQLException, IOException {
+    Sql sql = new Sql(connection);
+    int format =
+        sql.first(
+                "SELECT MAX(CAST(\"version\" AS INT)) FROM \"migration\" WHERE \"success\"",
+                row -> row.getInt(1))
+            .orElse(0);
+    refuseIfNewer(format);
+    if (format < FORMAT) {
+      writeFormat(folder);
+      migrate(folder);
+    }
+    String own = sql.first("SELECT site FROM ledger", row -> row.getString(1)).orElseThrow();
+    if (!own.equals(site)) {
+      throw new LedgerFault(
+          "The ledger in %s belongs to site %s, and the configuration says %s. The site is part of every action id, so it cannot change. Set it back."
+              .formatted(data, own, site));
+    }
+    // Derby falls back to read-only without a word if it cannot write its lock file.
+    sql.update("UPDATE ledger SET starts = starts + 1");
+    connection.setAutoCommit(false);
+  }
+
+  /** The format also stands in a file, because even booting Derby writes to a ledger. */
+  private void checkFormat() throws IOException {
+    Path file = folder.resolve("format");
+    if (Files.exists(file)) {
+      refuseIfNewer(Integer.parseInt(Files.readString(file).strip()));
+    }
+  }
+
+  private void refuseIfNewer(int format) {
+    if (format > FORMAT) {
+      throw new LedgerFault(
+          "The ledger in %s has format %d, and this release reads up to %d. Install the release that wrote it."
+              .formatted(data, format, FORMAT));
+    }
+  }
+
+  private static void writeFormat(Path database) throws IOException {
+    Files.move(
+        Files.writeString(
+            database.resolve("format.new"),
+            FORMAT + "\n",
+            StandardOpenOption.CREATE,
+            StandardOpenOption.TRUNCATE_EXISTING,
+            StandardOpenOption.SYNC),
+        database.resolve("format"),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private boolean posix() {
+    return data.getFileSystem().supportedFileAttributeViews().contains("posix");
+  }
+
+  private void makePrivate() throws IOException {
+    Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rwx------");
+    if (posix() && !Files.getPosixFilePermissions(data).equals(ownerOnly)) {
+      Files.setPosixFilePermissions(data, ownerOnly);
+    }
+  }
+
+  /** Makes a rename durable. Windows cannot open a folder. */
+  private void syncFolder() throws IOException {
+    if (posix()) {
+      try (FileChannel directory = FileChannel.open(data)) {
+        directory.force(true);
+      }
+    }
+  }
+
+  /** Copies the open ledger, as it stands at one moment, to {@code ledger} in a folder. */
+  void backUp(Path target) throws IOException {
+    try (Connection own = source(folder).getConnection();
+        CallableStatement call = own.prepareCall("CALL SYSCS_UTIL.SYSCS_BACKUP_DATABASE(?)")) {
+      call.setString(1, target.toAbsolutePath().toString());
+      call.execute();
+      writeFormat(target.resolve("ledger"));
+    } catch (SQLException e) {
+      throw new IOException(Throwables.getRootCause(e).getMessage(), e);
+    }
+  }
+
+  /** Moves another data folder's closed ledger here, after moving this one's to a third. */
+  void replaceWith(Path draft, Path aside) throws IOException {
+    if (Files.exists(folder)) {
+      Files.move(
+          folder, Files.createDirectory(aside).resolve("ledger"), StandardCopyOption.ATOMIC_MOVE);
+    }
+    Files.move(draft.resolve("ledger"), folder, StandardCopyOption.ATOMIC_MOVE);
+    makePrivate();
+    syncFolder();
+  }
+
+  private LedgerFault explained(Exception e) {
+    Set<String> states = new HashSet<>();
+    for (Throwable cause : Throwables.getCausalChain(e)) {
+      if (cause instanceof SQLException sql) {
+        states.add(String.valueOf(sql.getSQLState()));
+      } else if (cause instanceof StandardException derby) {
+        states.add(derby.getSQLState());
+      }
+    }
+    if (states.contains("XSDB6")) {
+      return new LedgerFault.InUse(
+          "Another process has the ledger in %s open. Stop that agent first, or wait until it has started."
+              .formatted(data),
+          e);
+    }
+    if (data.toFile().getUsableSpace() < 16 * 1024 * 1024
+        || Throwables.getStackTraceAsString(e).contains("No space left")) {
+      return new LedgerFault(
+          "The ledger in %s cannot be opened, and its disk is full. Free some space, and it goes on where it stopped."
+                  .formatted(data)
+              + DO_NOT_DELETE,
+          e);
+    }
+    if (states.contains("25502") || states.contains("40XD1")) {
+      return readOnly(folder);
+    }
+    return new LedgerFault(
+        "The ledger in %s is damaged or cannot be read (%s). Copy the whole folder somewhere safe, check the disk, and read derby.log there. With a backup, run: edge-agent restore DIR."
+                .formatted(
+                    data,
+                    Ascii.truncate(
+                        String.valueOf(Throwables.getRootCause(e).getMessage()), 200, "..."))
+            + DO_NOT_DELETE,
+        e);
+  }
+
+  private LedgerFault readOnly(Path file) {
+    return new LedgerFault(
+        "The ledger is read-only: %s cannot be written. Check that its disk is mounted for writing and has room, and that this user owns %s."
+                .formatted(file, data)
+            + DO_NOT_DELETE);
+  }
+
+  /** Looks before Derby does, which would start its recovery on whatever part it can write. */
+  private void checkWritable() throws IOException {
+    if (!Files.isRegularFile(folder.resolve("service.properties"))
+        || !Files.isRegularFile(folder.resolve("log/log.ctrl"))) {
+      // Derby would start with a new, empty log, and drop the commits that were only in the old
+      // one.
+      throw new NoSuchFileException("its service.properties or log/log.ctrl is missing");
+    }
+    try (Stream<Path> files = Files.walk(folder)) {
+      Optional<Path> locked = files.filter(file -> !Files.isWritable(file)).findFirst();
+      if (locked.isPresent()) {
+        throw readOnly(locked.get());
+      }
+    }
+  }
+
+  /** Files that root creates in the service's folder would lock the service out. */
+  void checkOwner() throws IOException {
+    String owner = Files.getOwner(data).getName();
+    if (System.getProperty("user.name", "").equals("root") && !owner.equals("root")) {
+      throw new LedgerFault(
+          "%s belongs to %s. Run this command as that user: sudo -u %s edge-agent ..."
+              .formatted(data, owner, owner));
+    }
+  }
+
+  /** Derby reads these once, when it loads. System properties win over any derby.properties. */
+  private void prepareEngine() {
+    if (!System.getProperty("derby.system.durability", "").isEmpty()) {
+      throw new LedgerFault(
+          "derby.system.durability is set, which stops Derby from syncing to disk. Remove it from"
+              + " the Java options.");
+    }
+    System.setProperty("derby.system.durability", "");
+    System.setProperty("derby.stream.error.file", data.resolve("derby.log").toString());
+    // It starts afresh once it is large, so that years of restarts cannot fill the disk.
+    System.setProperty(
+        "derby.infolog.append",
+        Boolean.toString(data.resolve("derby.log").toFile().length() < 1024 * 1024));
+    // Action ids hit the index's pages at random. Caching more of them costs more in garbage
+    // collection than it saves in reads.
+    System.setProperty("derby.storage.pageCacheSize", "600");
+    System.setProperty("derby.storage.logBufferSize", "1048576");
+    System.setProperty("derby.storage.logSwitchInterval", "16777216");
+    // Every query names its index, so statistics are of no use, and their daemon would take locks.
+    System.setProperty("derby.storage.indexStats.auto", "false");
+    System.setProperty("derby.language.stalePlanCheckInterval", "1000000000");
+  }
+
+  private static void migrate(Path database) {
+    Flyway.configure()
+        .dataSource(source(database))
+        .locations("classpath:linetally/migrations")
+        .table("migration")
+        .load()
+        .migrate();
+  }
+
+  void shutDown() {
+    shutDown(folder);
+  }
+
+  private static void shutDown(Path database) {
+    EmbeddedDataSource source = source(database);
+    source.setShutdownDatabase("shutdown");
+    try {
+      source.getConnection().close();
+    } catch (SQLException e) {
+      // Derby reports a clean shutdown as the exception 08006.
+      if (!"08006".equals(e.getSQLState())) {
+        LoggerFactory.getLogger(Database.class)
+            .warn(
+                "The ledger did not close cleanly, and will recover at the next start: {}",
+                e.getMessage());
+      }
+    }
+  }
+
+  private static EmbeddedDataSource source(Path database) {
+    EmbeddedDataSource source = new EmbeddedDataSource();
+    source.setDatabaseName(database.toString());
+    return source;
+  }
+}

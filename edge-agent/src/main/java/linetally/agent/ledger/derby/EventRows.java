@@ -1,0 +1,122 @@
+package linetally.agent.ledger.derby;
+
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
+
+/**
+ * The table of events. Derby's cost is by the row, so a row holds several events of one block. Each
+ * is its place in the block, its action id, two times, a length, and its JSON.
+ */
+final class EventRows {
+  private static final int HEAD = 1 + 16 + 8 + 8 + 4;
+
+  /** Four fill a page. A larger event has a row to itself. */
+  private static final int ROW_BYTES = 3_900;
+
+  private static final String FROM_KEY =
+      "SELECT last_key, clock, events FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
+          + " WHERE last_key BETWEEN ? AND ? ORDER BY last_key";
+
+  /** An event as it is stored. The times are epoch milliseconds. */
+  record Stored(long key, Event event, long time) {}
+
+  /**
+   * A row.
+   *
+   * @param clock its route's running time when it was written
+   */
+  record Row(long lastKey, long clock, List<Stored> events) {}
+
+  private EventRows() {}
+
+  /** Writes events that are in the order of their keys. */
+  static void insert(Sql sql, List<Stored> events, long clock) throws SQLException {
+    for (int from = 0, to; from < events.size(); from = to) {
+      int bytes = size(events.get(from));
+      for (to = from + 1;
+          to < events.size()
+              && bytes + size(events.get(to)) <= ROW_BYTES
+              && EventKeys.block(events.get(to).key()) == EventKeys.block(events.get(from).key());
+          to++) {
+        bytes += size(events.get(to));
+      }
+      ByteBuffer row = ByteBuffer.allocate(bytes);
+      for (Stored one : events.subList(from, to)) {
+        row.put((byte) one.key())
+            .put(one.event().actionId().toBytes())
+            .putLong(one.event().recordedAt().toEpochMilli())
+            .putLong(one.time())
+            .putInt(one.event().json().length)
+            .put(one.event().json());
+      }
+      sql.update(
+          "INSERT INTO event (last_key, clock, events) VALUES (?, ?, ?)",
+          events.get(to - 1).key(),
+          clock,
+          row.array());
+    }
+  }
+
+  private static int size(Stored one) {
+    return HEAD + one.event().json().length;
+  }
+
+  /** Gives the visitor the events between two keys, in order, for as long as it wants more. */
+  static void scan(Sql sql, String site, long first, long last, Predicate<Stored> visitor)
+      throws SQLException {
+    sql.scan(
+        FROM_KEY,
+        result -> {
+          Row row = read(result, site);
+          return row.events().stream()
+                  .filter(one -> one.key() >= first && one.key() <= last)
+                  .allMatch(visitor)
+              && row.lastKey() < last;
+        },
+        first,
+        EventKeys.block(last) + EventKeys.BLOCK - 1);
+  }
+
+  /** The first row that ends between two keys. Its events belong to no site. */
+  static Optional<Row> first(Sql sql, long from, long to) throws SQLException {
+    return sql.first(FROM_KEY, result -> read(result, ""), from, to);
+  }
+
+  /** Whether the table has the event. */
+  static boolean has(Sql sql, long key) throws SQLException {
+    return first(sql, key, EventKeys.block(key) + EventKeys.BLOCK - 1)
+        .filter(row -> row.events().stream().anyMatch(one -> one.key() == key))
+        .isPresent();
+  }
+
+  /** Keeps only some of a row's events. */
+  static void replace(Sql sql, Row row, List<Stored> kept) throws SQLException {
+    sql.update("DELETE FROM event WHERE last_key = ?", row.lastKey());
+    insert(sql, kept, row.clock());
+  }
+
+  private static Row read(ResultSet result, String site) throws SQLException {
+    long lastKey = result.getLong(1);
+    long clock = result.getLong(2);
+    List<Stored> events = new ArrayList<>();
+    for (ByteBuffer row = ByteBuffer.wrap(result.getBytes(3)); row.hasRemaining(); ) {
+      long key = EventKeys.block(lastKey) + Byte.toUnsignedInt(row.get());
+      byte[] actionId = new byte[16];
+      Instant recordedAt = Instant.ofEpochMilli(row.get(actionId).getLong());
+      long time = row.getLong();
+      byte[] json = new byte[row.getInt()];
+      row.get(json);
+      events.add(
+          new Stored(key, new Event(site, ActionId.fromBytes(actionId), recordedAt, json), time));
+    }
+    return new Row(lastKey, clock, events);
+  }
+}

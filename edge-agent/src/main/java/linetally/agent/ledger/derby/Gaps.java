@@ -1,0 +1,137 @@
+package linetally.agent.ledger.derby;
+
+import com.google.common.collect.Lists;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.GapEntry;
+import org.jspecify.annotations.Nullable;
+
+/** One source's gaps. A source's commit adds to them, and people explain them. */
+public final class Gaps {
+  /**
+   * The source name of the ledger's own gaps, such as that of a restore. No configured source can
+   * have it.
+   */
+  public static final String OF_LEDGER = "_ledger";
+
+  private static final int LATEST = 5;
+  private static final String SELECT =
+      "SELECT number, gap, explanation FROM gap --DERBY-PROPERTIES constraint=gap_by_number\n"
+          + " WHERE source = ? AND number > ? ORDER BY source, number";
+
+  /**
+   * How many there are.
+   *
+   * @param latest the last five, oldest first
+   */
+  public record Totals(long all, long open, List<GapEntry> latest) {}
+
+  private final LedgerThread thread;
+  private final String source;
+
+  /** Only the ledger's thread writes it. */
+  private volatile @Nullable Totals totals;
+
+  Gaps(LedgerThread thread, String source) {
+    this.thread = thread;
+    this.source = source;
+  }
+
+  public Totals totals() {
+    Totals known = totals;
+    return known != null ? known : thread.run(1, this::totals);
+  }
+
+  private Totals totals(Sql sql) throws SQLException {
+    Totals known = totals;
+    return known != null
+        ? known
+        : sql.first(
+                "SELECT COUNT(*), COUNT(explanation) FROM gap WHERE source = ?",
+                row -> refresh(sql, row.getLong(1), row.getLong(1) - row.getLong(2)),
+                source)
+            .orElseThrow();
+  }
+
+  private Totals refresh(Sql sql, long all, long open) throws SQLException {
+    Totals fresh = new Totals(all, open, page(sql, all - LATEST, LATEST));
+    totals = fresh;
+    return fresh;
+  }
+
+  /** Adds a gap, or widens the open one that it goes on from. */
+  void add(Sql sql, Gap gap) throws SQLException {
+    Totals before = totals(sql);
+    for (GapEntry earlier : Lists.reverse(before.latest())) {
+      if (earlier.isOpen() && earlier.gap().goesOnIn(gap)) {
+        sql.update(
+            "UPDATE gap SET gap = ? WHERE source = ? AND number = ?",
+            StoredForm.write(earlier.gap().including(gap)),
+            source,
+            earlier.number());
+        refresh(sql, before.all(), before.open());
+        return;
+      }
+    }
+    sql.update(
+        "INSERT INTO gap (source, number, gap) VALUES (?, ?, ?)",
+        source,
+        before.all() + 1,
+        StoredForm.write(gap));
+    refresh(sql, before.all() + 1, before.open() + 1);
+  }
+
+  /** Closes the open gaps from one number to another, and returns how many those were. */
+  public int explain(long first, long last, GapEntry.Explanation explanation) {
+    String json = StoredForm.write(explanation);
+    return thread.run(
+        EventKeys.BLOCK,
+        sql -> {
+          Totals before = totals(sql);
+          int closed =
+              sql.update(
+                  "UPDATE gap SET explanation = ? WHERE source = ? AND number BETWEEN ? AND ? AND"
+                      + " explanation IS NULL",
+                  json,
+                  source,
+                  first,
+                  last);
+          refresh(sql, before.all(), before.open() - closed);
+          return closed;
+        });
+  }
+
+  /** The gaps after the given number, oldest first. */
+  public List<GapEntry> page(long after, int limit) {
+    return thread.run(limit, sql -> page(sql, after, limit));
+  }
+
+  private List<GapEntry> page(Sql sql, long after, int limit) throws SQLException {
+    return sql.list(
+        SELECT,
+        limit,
+        row -> {
+          Gap gap = StoredForm.read(row.getString(2), Gap.class);
+          String explanation = row.getString(3);
+          return new GapEntry(
+              row.getLong(1),
+              gap,
+              explanation == null
+                  ? null
+                  : StoredForm.read(explanation, GapEntry.Explanation.class));
+        },
+        source,
+        after);
+  }
+
+  /** Gives every gap to the visitor, oldest first. */
+  public void each(Consumer<GapEntry> visitor) {
+    long after = 0;
+    for (List<GapEntry> page = page(0, 500); !page.isEmpty(); page = page(after, 500)) {
+      page.forEach(visitor);
+      after += page.size();
+    }
+  }
+}

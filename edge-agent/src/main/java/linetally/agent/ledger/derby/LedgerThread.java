@@ -1,0 +1,250 @@
+package linetally.agent.ledger.derby;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import linetally.agent.ledger.LedgerFault;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one thread that touches Derby. It runs whatever work has queued up in one transaction, so
+ * many callers share one sync. It is never interrupted, because that closes Derby's connection.
+ */
+final class LedgerThread {
+  /** A group ends at about this many events, so that no caller waits long behind a large one. */
+  private static final int GROUP_WEIGHT = 512;
+
+  /** How much may still join a group that a route's loop is waiting for. */
+  private static final int BEHIND_A_ROUTE = 16;
+
+  private static final int PIECE = 11;
+  private static final int MAX_WAITING = 4_096;
+
+  /** Something to do inside the transaction. */
+  interface Work<T> {
+    T run(Sql sql) throws SQLException;
+  }
+
+  /** When a task runs, and when its caller is answered. */
+  private enum Urgency {
+    /** In its turn, and after the commit. */
+    ORDINARY,
+    /** Next, and the group ends soon after. */
+    WRITE_FIRST,
+    /** Next, and at once. */
+    READ_FIRST
+  }
+
+  private record Task<T>(Work<T> work, int weight, Urgency urgency, CompletableFuture<T> result) {
+    /** Does the work, and returns how to tell the caller once it is committed. */
+    Runnable run(Sql sql) throws SQLException {
+      T value = work.run(sql);
+      return () -> result.complete(value);
+    }
+  }
+
+  private final Connection connection;
+  private final Runnable afterCommit;
+  private final Deque<Task<?>> waiting = new ArrayDeque<>();
+  private final CompletableFuture<LedgerFault> failure = new CompletableFuture<>();
+  private final Thread thread = new Thread(this::work, "ledger");
+  private @Nullable LedgerFault stopped;
+
+  LedgerThread(Connection connection, Runnable afterCommit) {
+    this.connection = connection;
+    this.afterCommit = afterCommit;
+    thread.start();
+  }
+
+  /** Runs the work, and returns its result once that is on disk. */
+  <T> T run(int weight, Work<T> work) {
+    return submit(new Task<>(work, weight, Urgency.ORDINARY, new CompletableFuture<>()));
+  }
+
+  /** The same, ahead of the queue: delivery must not starve behind a flood of new events. */
+  <T> T runFirst(Work<T> work) {
+    return submit(new Task<>(work, 1, Urgency.WRITE_FIRST, new CompletableFuture<>()));
+  }
+
+  /**
+   * A read ahead of the queue, which does not wait for the commit. It is for a route's loop, which
+   * acts on nothing before a commit of its own, and that makes all earlier work durable too.
+   */
+  <T> T readFirst(Work<T> work) {
+    return submit(new Task<>(work, 0, Urgency.READ_FIRST, new CompletableFuture<>()));
+  }
+
+  /** Runs work on a long list in order, in pieces between which the routes get their turns. */
+  <I, T> List<T> runInPieces(List<I> items, Function<List<I>, Work<List<T>>> work) {
+    List<Task<List<T>>> tasks =
+        Lists.partition(items, PIECE).stream()
+            .map(
+                piece ->
+                    new Task<>(
+                        work.apply(piece),
+                        piece.size(),
+                        Urgency.ORDINARY,
+                        new CompletableFuture<List<T>>()))
+            .toList();
+    enqueue(tasks);
+    // The last first, so that this thread is woken only once.
+    Lists.reverse(tasks).forEach(LedgerThread::result);
+    return tasks.stream().flatMap(task -> result(task).stream()).toList();
+  }
+
+  private <T> T submit(Task<T> task) {
+    enqueue(List.of(task));
+    return result(task);
+  }
+
+  private void enqueue(List<? extends Task<?>> tasks) {
+    synchronized (waiting) {
+      if (stopped != null) {
+        throw stopped;
+      }
+      if (waiting.size() >= MAX_WAITING
+          && tasks.stream().anyMatch(task -> task.urgency() == Urgency.ORDINARY)) {
+        throw new LedgerFault("The ledger has too much work waiting. Try again in a moment.");
+      }
+      for (Task<?> task : tasks) {
+        if (task.urgency() == Urgency.ORDINARY) {
+          waiting.addLast(task);
+        } else {
+          waiting.addFirst(task);
+        }
+      }
+      waiting.notifyAll();
+    }
+  }
+
+  private static <T> T result(Task<T> task) {
+    try {
+      return task.result().join();
+    } catch (CompletionException e) {
+      throw (LedgerFault) requireNonNull(e.getCause());
+    }
+  }
+
+  /** Completes if a commit fails. Nothing runs after that: only a restart knows what is on disk. */
+  CompletableFuture<LedgerFault> failure() {
+    return failure;
+  }
+
+  private void work() {
+    Sql sql = new Sql(connection);
+    List<Task<?>> group = new ArrayList<>();
+    try {
+      for (Task<?> first = awaitTask(); first != null; first = awaitTask()) {
+        List<Runnable> answers = new ArrayList<>();
+        int room = GROUP_WEIGHT;
+        boolean ordinary = false;
+        for (Task<?> task = first;
+            task != null;
+            task = nextTask(ordinary ? room : Integer.MAX_VALUE)) {
+          // Each group takes at least one, so that busy routes cannot starve the recording.
+          ordinary |= task.urgency() == Urgency.ORDINARY;
+          group.add(task);
+          Runnable answer = task.run(sql);
+          if (task.urgency() == Urgency.READ_FIRST) {
+            answer.run();
+          } else {
+            answers.add(answer);
+          }
+          room =
+              Math.min(
+                  room - task.weight(),
+                  task.urgency() == Urgency.WRITE_FIRST ? BEHIND_A_ROUTE : room);
+          if (group.size() >= MAX_WAITING) {
+            break;
+          }
+        }
+        connection.commit();
+        afterCommit.run();
+        answers.forEach(Runnable::run);
+        group.clear();
+      }
+    } catch (SQLException | InterruptedException | RuntimeException | Error e) {
+      LedgerFault fault =
+          new LedgerFault(
+              "The ledger cannot be written (%s). Check the disk's free space and health, then start the agent again."
+                  .formatted(Throwables.getRootCause(e)),
+              e);
+      synchronized (waiting) {
+        stopped = fault;
+        group.addAll(waiting);
+      }
+      group.forEach(task -> task.result().completeExceptionally(fault));
+      failure.complete(fault);
+    }
+  }
+
+  /** Null once the ledger has stopped, and nothing waits. */
+  private @Nullable Task<?> awaitTask() throws InterruptedException {
+    synchronized (waiting) {
+      while (waiting.isEmpty() && stopped == null) {
+        waiting.wait();
+      }
+      return waiting.pollFirst();
+    }
+  }
+
+  /** The next task, if it is urgent or fits the group's room. */
+  private @Nullable Task<?> nextTask(int room) {
+    synchronized (waiting) {
+      Task<?> next = waiting.peekFirst();
+      return next != null && (next.urgency() != Urgency.ORDINARY || next.weight() <= room)
+          ? waiting.removeFirst()
+          : null;
+    }
+  }
+
+  /** Finishes the work that has queued up, and takes no more. */
+  void stop() {
+    synchronized (waiting) {
+      if (stopped == null) {
+        stopped = new LedgerFault("The agent is stopping.");
+      }
+      waiting.notifyAll();
+    }
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(30));
+  }
+
+  /**
+   * Reads a whole table a page at a time, by a query for the rows whose first column, a hash, is
+   * past its parameter.
+   */
+  <T> void eachByHash(String query, Sql.Row<T> value, BiConsumer<HashCode, T> visitor) {
+    for (byte[] cursor = new byte[16]; ; ) {
+      byte[] after = cursor;
+      List<Map.Entry<HashCode, T>> page =
+          run(
+              EventKeys.BLOCK,
+              sql ->
+                  sql.list(
+                      query,
+                      EventKeys.BLOCK,
+                      row -> Map.entry(HashCode.fromBytes(row.getBytes(1)), value.read(row)),
+                      after));
+      if (page.isEmpty()) {
+        return;
+      }
+      page.forEach(row -> visitor.accept(row.getKey(), row.getValue()));
+      cursor = page.get(page.size() - 1).getKey().asBytes();
+    }
+  }
+}

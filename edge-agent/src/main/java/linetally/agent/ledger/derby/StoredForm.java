@@ -1,0 +1,105 @@
+package linetally.agent.ledger.derby;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.zip.Deflater;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.InflaterInputStream;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RouteTime;
+
+/**
+ * The JSON in which notes and progress are stored. A key or a constant's name in it can never
+ * change: where Java's name does, {@code @JsonProperty} keeps the stored one.
+ */
+final class StoredForm {
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder()
+          .registerSubtypes(HistoryEvent.class.getPermittedSubclasses())
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
+          .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+          .build();
+
+  /** A note, with its event's place in a block of positions. */
+  record Line(int offset, RouteTime at, @JsonProperty("fact") HistoryEvent event) {}
+
+  private static final ObjectWriter LINES_OUT = MAPPER.writerFor(Line[].class);
+  private static final ObjectReader LINES_IN = MAPPER.readerFor(Line[].class);
+
+  private StoredForm() {}
+
+  /** A constant's stored name. */
+  static String name(Enum<?> constant) {
+    return MAPPER.convertValue(constant, String.class);
+  }
+
+  static <E extends Enum<E>> E constant(Class<E> type, String name) {
+    return MAPPER.convertValue(name, type);
+  }
+
+  /**
+   * The notes of a batch are nearly the same for each event, so they deflate to a few bytes each.
+   */
+  static byte[] pack(List<Line> lines, Deflater deflater) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    deflater.reset();
+    try (OutputStream out = new DeflaterOutputStream(packed, deflater)) {
+      out.write(LINES_OUT.writeValueAsBytes(lines.toArray(new Line[0])));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
+  }
+
+  static List<Line> unpack(byte[] packed) {
+    try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(packed))) {
+      return List.of(LINES_IN.<Line[]>readValue(in));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static String write(Object value) {
+    try {
+      return MAPPER.writeValueAsString(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static <T> T read(String json, Class<T> type) {
+    try {
+      return MAPPER.readValue(json, type);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Format 1 kept a suspension only as the incident that reports it. */
+  static RouteCheckpoint checkpoint(String json) {
+    ObjectNode stored = read(json, ObjectNode.class);
+    List<String> incidents = stored.path("incidents").findValuesAsText("kind");
+    stored.putIfAbsent(
+        "suspended",
+        BooleanNode.valueOf(
+            incidents.contains("RESTORED") || incidents.contains("DECLARATION_CONTRADICTED")));
+    return MAPPER.convertValue(stored, RouteCheckpoint.class);
+  }
+}

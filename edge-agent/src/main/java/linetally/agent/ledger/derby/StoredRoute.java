@@ -1,0 +1,314 @@
+package linetally.agent.ledger.derby;
+
+import com.google.common.base.Strings;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.zip.Deflater;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.SearchTerms;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RouteTime;
+
+/** One route's rows in Derby. */
+final class StoredRoute implements RouteLedger {
+  private static final String BY_DUE =
+      "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
+          + " WHERE route = ? AND ";
+
+  static final String LISTED =
+      "SELECT event_key, reason, incident FROM listing --DERBY-PROPERTIES"
+          + " constraint=listing_by_key\n"
+          + " WHERE event_key BETWEEN ? AND ? AND ";
+
+  static final String ADD_NOTES =
+      "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
+
+  private final LedgerThread thread;
+  private final String site;
+  private final int number;
+  private final String name;
+  private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+  private volatile RouteCheckpoint checkpoint;
+  private volatile long recorded;
+  private volatile Runnable onRecorded = () -> {};
+
+  /** The last position given out, committed or not. The ledger's thread owns it. */
+  private long assigned;
+
+  /** Of the block that is being filled. The ledger's thread owns it. */
+  private BlockSummary summary = new BlockSummary();
+
+  /** What the task under way has appended, and not yet written. */
+  private final List<EventRows.Stored> appended = new ArrayList<>();
+
+  private long heldAssigned;
+  private volatile long held;
+
+  /** Orders the history rows. The route's loop owns it. */
+  private long commits;
+
+  StoredRoute(
+      LedgerThread thread,
+      String site,
+      int number,
+      String name,
+      RouteCheckpoint checkpoint,
+      long commits,
+      long recorded) {
+    this.thread = thread;
+    this.site = site;
+    this.number = number;
+    this.name = name;
+    this.checkpoint = checkpoint;
+    this.commits = commits;
+    this.recorded = recorded;
+    this.assigned = recorded;
+  }
+
+  int number() {
+    return number;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Takes up the summary of the block that the last run left unfinished. */
+  StoredRoute resume(Sql sql) throws SQLException {
+    long last = EventKeys.of(number, assigned);
+    for (long from = EventKeys.block(last + 1); from <= last; ) {
+      EncodedPage page = new EncodedPage(site).events(sql, from, last);
+      page.decode(route -> name)
+          .forEach(delivery -> summary.add(SearchTerms.of(delivery.event().fields())));
+      from = page.through() + 1;
+    }
+    return this;
+  }
+
+  /** Inserts the event at the next position, unless its action id is taken. */
+  boolean append(Sql sql, Event event, byte[] contentHash, SearchTerms terms) throws SQLException {
+    byte[] actionId = event.actionId().toBytes();
+    long key = EventKeys.of(number, assigned + 1);
+    boolean fresh =
+        sql.insert(
+            "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)",
+            actionId,
+            contentHash,
+            key);
+    if (fresh) {
+      appended.add(new EventRows.Stored(key, event, terms.time()));
+      assigned++;
+      summary.add(terms);
+      if (EventKeys.block(key + 1) == key + 1) {
+        summary.write(sql, EventKeys.block(key));
+        summary = new BlockSummary();
+      }
+    }
+    return fresh;
+  }
+
+  /** Writes the events that were appended. Each task that appends ends with this. */
+  void flush(Sql sql) throws SQLException {
+    EventRows.insert(sql, appended, checkpoint.clock());
+    appended.clear();
+  }
+
+  /** Gives the event that was just appended its source's reservation, and lists it as due. */
+  void hold(Sql sql, Event event, HistoryEvent.Held held, Deflater packer) throws SQLException {
+    long key = EventKeys.of(number, assigned);
+    StoredForm.Line line =
+        new StoredForm.Line(
+            (int) (key - EventKeys.block(key)),
+            new RouteTime(0, 0, event.recordedAt().toEpochMilli()),
+            held);
+    sql.update(ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(line), packer));
+    relist(sql, new DeliveryChange(assigned, List.of(), null, OpenDeliveryRow.HELD));
+    heldAssigned++;
+  }
+
+  @Override
+  public long held() {
+    return held;
+  }
+
+  void committed() {
+    if (recorded != assigned) {
+      recorded = assigned;
+      held = heldAssigned;
+      onRecorded.run();
+    }
+  }
+
+  @Override
+  public void onRecorded(Runnable listener) {
+    onRecorded = listener;
+  }
+
+  @Override
+  public RouteCheckpoint checkpoint() {
+    return checkpoint;
+  }
+
+  @Override
+  public long recorded() {
+    return recorded;
+  }
+
+  @Override
+  public List<Delivery> range(long from, int limit) {
+    long last = Math.min(recorded, from + limit - 1);
+    return read(
+        sql ->
+            new EncodedPage(site)
+                .range(sql, EventKeys.of(number, from), EventKeys.of(number, last)));
+  }
+
+  @Override
+  public List<Delivery> at(List<Long> positions) {
+    return read(
+        sql ->
+            new EncodedPage(site)
+                .each(
+                    sql,
+                    positions.stream().map(position -> EventKeys.of(number, position)).toList()));
+  }
+
+  @Override
+  public List<Delivery> listedAs(long mark, long after, int limit) {
+    return read(
+        sql ->
+            new EncodedPage(site)
+                .selected(
+                    sql,
+                    BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
+                    limit,
+                    number,
+                    mark,
+                    EventKeys.of(number, after)));
+  }
+
+  @Override
+  public List<Delivery> unsettled(long after, long before, int limit) {
+    return read(
+        sql ->
+            new EncodedPage(site)
+                .selected(
+                    sql,
+                    LISTED + "NOT settled ORDER BY event_key",
+                    limit,
+                    EventKeys.of(number, after) + 1,
+                    EventKeys.of(number, before) - 1));
+  }
+
+  @Override
+  public List<Delivery> due(long now, int limit) {
+    return read(
+        sql -> {
+          List<Long> keys =
+              sql.list(
+                  BY_DUE + "due BETWEEN 1 AND ? ORDER BY route, due, event_key",
+                  limit,
+                  row -> row.getLong(1),
+                  number,
+                  now);
+          Collections.sort(keys);
+          return new EncodedPage(site).each(sql, keys);
+        });
+  }
+
+  private List<Delivery> read(LedgerThread.Work<EncodedPage> query) {
+    return thread.readFirst(query).decode(route -> name);
+  }
+
+  @Override
+  public long nextDue() {
+    return thread
+        .readFirst(
+            sql ->
+                sql.first(
+                    BY_DUE + "due > 0 ORDER BY route, due, event_key",
+                    row -> row.getLong(2),
+                    number))
+        .orElse(RouteTime.NEVER);
+  }
+
+  @Override
+  public void commit(RouteCheckpoint next, List<DeliveryChange> changes) {
+    long commit = ++commits;
+    List<Object[]> historyRows = historyRows(changes, commit);
+    String json = StoredForm.write(next);
+    thread.runFirst(
+        sql -> {
+          for (Object[] row : historyRows) {
+            sql.update(ADD_NOTES, row);
+          }
+          for (DeliveryChange change : changes) {
+            relist(sql, change);
+          }
+          return sql.update(
+              "UPDATE route SET progress = ?, commits = ? WHERE route = ?", json, commit, number);
+        });
+    checkpoint = next;
+  }
+
+  private List<Object[]> historyRows(List<DeliveryChange> changes, long commit) {
+    Map<Long, List<StoredForm.Line>> blocks = new LinkedHashMap<>();
+    for (DeliveryChange change : changes) {
+      long key = EventKeys.of(number, change.position());
+      for (HistoryEntry entry : change.entries()) {
+        blocks
+            .computeIfAbsent(EventKeys.block(key), block -> new ArrayList<>())
+            .add(
+                new StoredForm.Line((int) (key - EventKeys.block(key)), entry.at(), entry.event()));
+      }
+    }
+    List<Object[]> rows = new ArrayList<>();
+    blocks.forEach(
+        (block, lines) ->
+            rows.add(
+                new Object[] {
+                  block + lines.get(0).offset(),
+                  block + lines.get(lines.size() - 1).offset(),
+                  commit,
+                  StoredForm.pack(lines, deflater)
+                }));
+    return rows;
+  }
+
+  private void relist(Sql sql, DeliveryChange change) throws SQLException {
+    OpenDeliveryRow after = change.after();
+    if (Objects.equals(change.before(), after)) {
+      return;
+    }
+    long key = EventKeys.of(number, change.position());
+    if (after == null) {
+      sql.update("DELETE FROM listing WHERE event_key = ?", key);
+      return;
+    }
+    String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
+    String incident = Strings.nullToEmpty(after.incident());
+    sql.update(
+        change.before() == null
+            ? "INSERT INTO listing (route, settled, reason, incident, due, event_key) VALUES (?, ?,"
+                + " ?, ?, ?, ?)"
+            : "UPDATE listing SET route = ?, settled = ?, reason = ?, incident = ?, due = ? WHERE"
+                + " event_key = ?",
+        number,
+        after.settled(),
+        reason,
+        incident,
+        after.due(),
+        key);
+  }
+}

@@ -1,0 +1,126 @@
+package linetally.agent.maintenance;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.settings.Expiry;
+import linetally.agent.support.Async;
+import linetally.agent.support.Clocks;
+import org.slf4j.LoggerFactory;
+
+/** The agent's regular looks at its disk and its certificates, and its purges. */
+public final class Housekeeping implements AutoCloseable {
+  private static final long MINUTE = 60_000;
+
+  private final Ledger ledger;
+  private final IncidentRegistry incidents;
+  private final Consumer<Throwable> onFailure;
+
+  /** Three, so that a long purge and a long merge do not hold up the rest. */
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(3, work -> Async.daemon("housekeeping", work));
+
+  /**
+   * Starts it.
+   *
+   * @param expiries gives the certificates in use, and tells of those that cannot be read
+   * @param onFailure told of a fault in the agent itself. The process must then stop.
+   */
+  public Housekeeping(
+      Ledger ledger,
+      LedgerGaps gaps,
+      long retention,
+      Function<Consumer<String>, List<Expiry>> expiries,
+      IncidentRegistry incidents,
+      Consumer<Throwable> onFailure) {
+    this.ledger = ledger;
+    this.incidents = incidents;
+    this.onFailure = onFailure;
+    Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
+    every(1_000, this::watchDisk);
+    every(500, gaps::watch);
+    every(MINUTE, this::measure);
+    every(2_000, this::merge);
+    every(MINUTE, () -> watchCertificates(expiries));
+    every(
+        Math.max(1_000, Math.min(10 * MINUTE, retention / 10)),
+        () -> {
+          if (purges.run(() -> !threads.isShutdown()) > 0) {
+            measure();
+          }
+        });
+  }
+
+  private void every(long millis, Runnable job) {
+    Async.repeat(
+        threads,
+        0,
+        millis,
+        () -> {
+          try {
+            job.run();
+          } catch (LedgerFault e) {
+            // The ledger is busy or stopping, or has reported its failure itself.
+            LoggerFactory.getLogger(Housekeeping.class)
+                .debug("A job must wait for its next turn", e);
+          } catch (RuntimeException e) {
+            onFailure.accept(e);
+          }
+        });
+  }
+
+  private void merge() {
+    for (String route : ledger.routeNames()) {
+      boolean more = true;
+      while (more && !threads.isShutdown()) {
+        more = ledger.purger().mergeNext(route);
+      }
+    }
+  }
+
+  private void measure() {
+    ledger.measure(Clocks.SYSTEM.monotonic());
+  }
+
+  private void watchDisk() {
+    Disk disk = ledger.disk();
+    disk.tendBallast();
+    if (disk.hasRoom()) {
+      incidents.close(Incident.Kind.DISK_LOW);
+    } else {
+      incidents.raise(
+          Incident.Kind.DISK_LOW,
+          "The ledger's disk has %s free, and its reserve is %s. New events are refused and sources are not read. Delivery and review go on. Free some space on it, or shorten disk.retention."
+              .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())),
+          Clocks.SYSTEM.wall());
+    }
+  }
+
+  private void watchCertificates(Function<Consumer<String>, List<Expiry>> expiries) {
+    List<String> warnings = new ArrayList<>();
+    expiries.apply(warnings::add).stream()
+        .filter(expiry -> expiry.near(Instant.now()))
+        .map(Expiry::warning)
+        .forEach(warnings::add);
+    if (warnings.isEmpty()) {
+      incidents.close(Incident.Kind.CERTIFICATE_EXPIRES);
+    } else {
+      incidents.raise(
+          Incident.Kind.CERTIFICATE_EXPIRES, String.join(" ", warnings), Clocks.SYSTEM.wall());
+    }
+  }
+
+  @Override
+  public void close() {
+    Async.stop(threads, 5_000);
+  }
+}

@@ -1,5 +1,0 @@
-/** The OPC UA target and store, on Eclipse Milo. */
-@NullMarked
-package linetally.agent.opcua;
-
-import org.jspecify.annotations.NullMarked;

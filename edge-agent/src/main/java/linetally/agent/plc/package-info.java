@@ -1,5 +1,0 @@
-/** What a PLC's handshake and counter mean, whatever the protocol that reads their tags. */
-@NullMarked
-package linetally.agent.plc;
-
-import org.jspecify.annotations.NullMarked;

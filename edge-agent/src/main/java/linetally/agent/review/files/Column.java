@@ -1,0 +1,139 @@
+package linetally.agent.review.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import linetally.agent.event.Json;
+
+/**
+ * The columns of the workbook and of the CSV file. A spreadsheet guesses the type of a CSV cell, so
+ * there no cell starts with a producer's or a person's text: it is inside JSON, or follows our
+ * words.
+ */
+public enum Column {
+  ACTION_ID(37),
+  REASON(19),
+  QUESTION(62),
+  DECISION(12),
+  DECIDED_BY(16),
+  NOTE(30),
+  SAFE_DECISIONS(20),
+  INCIDENT(26),
+  SOURCE(18),
+  ID(18),
+  TYPE(18),
+  /** The CSV file's stand-in for the three before it. */
+  EVENT(0),
+  DATA(50),
+  TIME_LOCAL(27),
+  TIME_UTC(27),
+  HISTORY(110),
+  EVIDENCE(38);
+
+  public static final List<Column> IN_WORKBOOK =
+      Arrays.stream(values()).filter(column -> column != EVENT).toList();
+  public static final List<Column> IN_CSV =
+      Arrays.stream(values())
+          .filter(column -> column != SOURCE && column != ID && column != TYPE)
+          .toList();
+  public static final List<Column> FILLED_IN = List.of(DECISION, DECIDED_BY, NOTE);
+
+  /** A cell holds 32,767 characters. */
+  private static final int MAX_TEXT = 30_000;
+
+  private static final DateTimeFormatter LOCAL =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT);
+
+  /** In JSON, this matches only inside a string. */
+  private static final Pattern FORMULA_AFTER_SEPARATOR =
+      Pattern.compile("(?<=[,;])([=+@]|-(?!\\d))");
+
+  private final int width;
+
+  Column(int width) {
+    this.width = width;
+  }
+
+  public int width() {
+    return width;
+  }
+
+  public String title() {
+    return Ascii.toLowerCase(name());
+  }
+
+  /** This column's text for a whole case, as the API gives it. */
+  public String text(JsonNode held, ZoneId zone) {
+    JsonNode event = held.path("event");
+    String text =
+        switch (this) {
+          case SAFE_DECISIONS ->
+              held.path("decisions")
+                  .valueStream()
+                  .map(JsonNode::asText)
+                  .collect(Collectors.joining(", "));
+          case EVENT ->
+              Json.text(
+                  Json.object()
+                      .put("source", held.path("source").asText())
+                      .put("id", held.path("id").asText())
+                      .put("type", held.path("type").asText()));
+          // A bare value would be guessed at, so it gets an object around it.
+          case DATA ->
+              !event.has("data")
+                  ? ""
+                  : Json.text(
+                      event.path("data").isContainerNode()
+                          ? event.path("data")
+                          : Json.object().set("data", event.path("data")));
+          case TIME_LOCAL -> LOCAL.format(time(held).atZone(zone));
+          case TIME_UTC -> time(held).toString();
+          case HISTORY ->
+              held.path("history")
+                  .valueStream()
+                  .map(
+                      line ->
+                          LOCAL.format(Instant.parse(line.path("time").asText()).atZone(zone))
+                              + "  "
+                              + oneLine(line.path("text").asText()))
+                  .collect(Collectors.joining("\n"));
+          default -> oneLine(held.path(title()).asText(""));
+        };
+    return text.length() <= MAX_TEXT
+        ? text
+        : text.substring(0, text.offsetByCodePoints(MAX_TEXT, -1))
+            + " ... (cut here; cases.jsonl has all of it)";
+  }
+
+  /**
+   * The same for the CSV file. Opened with the wrong separator, no piece of it becomes a formula.
+   */
+  public String csvText(JsonNode held, ZoneId zone) {
+    boolean json = this == EVENT || this == DATA;
+    return FORMULA_AFTER_SEPARATOR
+        .matcher(text(held, zone))
+        .replaceAll(
+            sign ->
+                Matcher.quoteReplacement(
+                    json ? "\\u%04x".formatted((int) sign.group().charAt(0)) : " " + sign.group()));
+  }
+
+  private static String oneLine(String text) {
+    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+  }
+
+  /** The source's time or, if it gave none that a calendar can show, the recorded time. */
+  private static Instant time(JsonNode held) {
+    String given = held.path("event").path("time").asText();
+    return Instant.parse(given.matches("\\d{4}-.*") ? given : held.path("recorded_at").asText());
+  }
+}

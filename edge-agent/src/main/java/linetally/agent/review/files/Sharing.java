@@ -1,0 +1,41 @@
+package linetally.agent.review.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The agent's files are private by default. Those for plant IT get the access of the folder that
+ * they are in.
+ */
+public final class Sharing {
+  private Sharing() {}
+
+  public static Path likeItsFolder(Path path) {
+    try {
+      Set<PosixFilePermission> access =
+          new HashSet<>(
+              Files.getPosixFilePermissions(requireNonNull(path.toAbsolutePath().getParent())));
+      if (!Files.isDirectory(path)) {
+        access.removeAll(
+            Set.of(
+                PosixFilePermission.OWNER_EXECUTE,
+                PosixFilePermission.GROUP_EXECUTE,
+                PosixFilePermission.OTHERS_EXECUTE));
+      }
+      // A folder that anyone may write to, such as /tmp, does not make its files anyone's to
+      // change.
+      access.remove(PosixFilePermission.OTHERS_WRITE);
+      Files.setPosixFilePermissions(path, access);
+    } catch (IOException | UnsupportedOperationException e) {
+      LoggerFactory.getLogger(Sharing.class).debug("The share sets its own permissions", e);
+    }
+    return path;
+  }
+}

@@ -1,0 +1,169 @@
+package linetally.agent.review.files.export;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import linetally.agent.event.Json;
+import linetally.agent.files.Manifest;
+import linetally.agent.files.Spool;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.review.EventJson;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.review.files.Column;
+import linetally.agent.review.files.Csv;
+import linetally.agent.review.files.Sharing;
+import linetally.agent.support.Failures;
+import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * Writes the open cases into a new folder. They pass through a local spool, never through memory.
+ */
+public final class CaseExport {
+
+  /** Takes whole cases, as the API gives them. */
+  public interface CaseSink {
+    void take(JsonNode held) throws IOException;
+  }
+
+  /** Gives every open case to a sink. */
+  public interface Cases {
+    void each(CaseSink sink) throws IOException;
+  }
+
+  /**
+   * A finished export.
+   *
+   * @param omitted how many cases were past the limit
+   */
+  public record Result(Path folder, int cases, long omitted) {}
+
+  private final String site;
+  private final String agent;
+  private final ReviewSettings settings;
+
+  public CaseExport(String site, String agent, ReviewSettings settings) {
+    this.site = site;
+    this.agent = agent;
+    this.settings = settings;
+  }
+
+  String agent() {
+    return agent;
+  }
+
+  /** Adds one folder to an existing one. */
+  public Result write(Cases cases, Path parent, Consumer<String> progress) throws IOException {
+
+    Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    try (Spool spool = new Spool()) {
+      Map<String, List<Integer>> byIncident = new LinkedHashMap<>();
+      AtomicLong omitted = new AtomicLong();
+      cases.each(
+          held -> {
+            if (spool.size() == ReviewSettings.MAX_CASES || spool.full()) {
+              omitted.incrementAndGet();
+            } else {
+              byIncident
+                  .computeIfAbsent(held.path("incident").asText(""), key -> new ArrayList<>())
+                  .add(spool.add(Json.bytes(held)));
+            }
+            progress.accept("Read " + spool.size() + " cases");
+          });
+      Path folder = Sharing.likeItsFolder(Manifest.newFolder(parent, agent, now));
+      fill(
+          folder,
+          () -> {
+            writeFiles(
+                folder,
+                spool,
+                byIncident.values().stream().flatMap(List::stream).toList(),
+                now,
+                progress);
+            Manifest.write(
+                folder,
+                Manifest.OF_EXPORT,
+                Json.object()
+                    .put("site", site)
+                    .put("agent", agent)
+                    .put("created_at", now.toString())
+                    .put("time_zone", settings.zone().getId())
+                    .put("cases", spool.size())
+                    .put("omitted", omitted.get()),
+                progress);
+          });
+      return new Result(folder, spool.size(), omitted.get());
+    }
+  }
+
+  /** Writes the files of a new folder. */
+  interface Filling {
+    void run() throws IOException;
+  }
+
+  /** Fills a folder and opens its files to the share's readers or, if that fails, removes it. */
+  static void fill(Path folder, Filling filling) throws IOException {
+    try {
+      filling.run();
+      try (Stream<Path> files = Files.list(folder)) {
+        files.forEach(Sharing::likeItsFolder);
+      }
+    } catch (IOException | UncheckedIOException e) {
+      FileUtils.deleteQuietly(folder.toFile());
+      throw new IOException(
+          "The export could not be written to %s (%s). Check the folder's free space and rights."
+              .formatted(folder.getParent(), Failures.describe(e)),
+          e);
+    }
+  }
+
+  /** The same for the cases of an open ledger. */
+  public Result write(Ledger ledger, Path parent, Consumer<String> progress) throws IOException {
+    EventJson view = new EventJson(agent);
+    return write(
+        sink -> ledger.cases().each(delivery -> sink.take(view.whole(delivery))), parent, progress);
+  }
+
+  private void writeFiles(
+      Path folder, Spool spool, List<Integer> order, Instant now, Consumer<String> progress)
+      throws IOException {
+    try (OutputStream lines = create(folder, Manifest.LINES);
+        CSVPrinter csv = Csv.printer(create(folder, Manifest.CSV), settings.separator());
+        OutputStream book = create(folder, Manifest.WORKBOOK)) {
+      CaseWorkbook workbook = new CaseWorkbook(book, settings.zone(), order.size());
+      csv.printRecord(Column.IN_CSV.stream().map(Column::title));
+      int written = 0;
+      for (int index : order) {
+        ObjectNode held = (ObjectNode) Json.tree(spool.get(index));
+        workbook.add(held);
+        csv.printRecord(
+            Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
+        Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
+        lines.write(Json.bytes(held));
+        lines.write('\n');
+        progress.accept("Wrote " + ++written + " of " + order.size() + " cases");
+      }
+      workbook.finish("Cases of agent %s, site %s, as of %s".formatted(agent, site, now));
+    }
+  }
+
+  static OutputStream create(Path folder, String name) throws IOException {
+    return new BufferedOutputStream(
+        Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE_NEW), 64 * 1024);
+  }
+}

@@ -1,0 +1,97 @@
+package linetally.agent.review.files.export;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.primitives.Longs;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import linetally.agent.balance.Balance;
+import linetally.agent.balance.Balances;
+import linetally.agent.balance.Period;
+import linetally.agent.event.Json;
+import linetally.agent.files.Manifest;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.review.files.Sharing;
+import linetally.agent.support.Words;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Exports the balance of each finished shift, once.
+ *
+ * @param settling how long after its end a shift's last events may still be on their way
+ * @param memory a local file with the end of the shift that was exported last
+ */
+public record ShiftExport(
+    Balances balances,
+    String site,
+    String agent,
+    ReviewSettings.Share share,
+    Duration settling,
+    Path memory) {
+  /** How far it catches up after a standstill. */
+  private static final int DAYS = 7;
+
+  public void run(Instant now, Consumer<String> progress) throws IOException {
+    share.checkMounted();
+    Instant settled = now.minus(settling);
+    NavigableMap<Instant, List<Period>> finished =
+        balances.settings().begun(settled, DAYS).stream()
+            .filter(shift -> !shift.to().isAfter(settled))
+            .collect(Collectors.groupingBy(Period::to, TreeMap::new, Collectors.toList()));
+    Long last = Files.exists(memory) ? Longs.tryParse(Files.readString(memory)) : null;
+    // The first time, or after the clock was far ahead, it starts with the latest.
+    Instant done =
+        last == null || last > now.plus(Duration.ofDays(1)).toEpochMilli()
+            ? finished.lastKey().minusMillis(1)
+            : Instant.ofEpochMilli(last);
+    for (Map.Entry<Instant, List<Period>> shifts : finished.tailMap(done, false).entrySet()) {
+      for (Period shift : shifts.getValue()) {
+        write(balances.start(shift, "").follow(progress), now, progress);
+      }
+      Files.writeString(memory, Long.toString(shifts.getKey().toEpochMilli()));
+    }
+  }
+
+  private void write(Balance balance, Instant now, Consumer<String> progress) throws IOException {
+    Period shift = balance.period();
+    Path folder =
+        Sharing.likeItsFolder(
+            Manifest.newFolder(
+                share.folder(),
+                "%s-balance-%s-%s"
+                    .formatted(
+                        agent,
+                        LocalDate.ofInstant(shift.from(), balances.settings().zone()),
+                        shift.shift()),
+                now));
+    ObjectNode facts = Json.object().put("site", site).put("agent", agent);
+    CaseExport.fill(
+        folder,
+        () -> {
+          try (OutputStream book = CaseExport.create(folder, Manifest.OF_BALANCE.get(0));
+              OutputStream json = CaseExport.create(folder, Manifest.OF_BALANCE.get(1))) {
+            BalanceWorkbook.write(balance, agent, book);
+            balance.writeJson(facts.deepCopy(), json);
+          }
+          Manifest.write(
+              folder,
+              Manifest.OF_BALANCE,
+              facts
+                  .put("created_at", balance.made().toString())
+                  .put("balance", Words.of(balance.verdict().result())),
+              progress);
+        });
+    LoggerFactory.getLogger(ShiftExport.class)
+        .info("Exported to {}: {}", folder, balance.verdict().sentence());
+  }
+}

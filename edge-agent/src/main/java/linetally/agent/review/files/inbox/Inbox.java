@@ -1,0 +1,170 @@
+package linetally.agent.review.files.inbox;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import linetally.agent.files.BadFile;
+import linetally.agent.files.Manifest;
+import linetally.agent.files.TempFile;
+import linetally.agent.review.DecisionResult;
+import linetally.agent.review.files.Csv;
+import linetally.agent.review.files.Sharing;
+import linetally.agent.support.Words;
+import org.apache.commons.csv.CSVPrinter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A folder in which plant IT leaves decisions. Many agents may watch the same one, so no file is
+ * moved or removed: each agent's receipt for a file's content is what says that it is done.
+ */
+public final class Inbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  private static final int MAX_FILES = 10_000;
+
+  /** Not the lock files and half-copied files that office programs leave. */
+  private static final Pattern WANTED =
+      Pattern.compile(
+          "(?i)(?![.~])(?!manifest\\.json$).*\\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|jsonl|json|ndjson)");
+
+  private record Look(Path file, long size, FileTime modified) {}
+
+  private final Path folder;
+  private final String agent;
+  private final DecisionImport importer;
+  private final char separator;
+  private Set<Look> lastTime = Set.of();
+  private final Set<Look> done = new HashSet<>();
+
+  public Inbox(Path folder, String agent, DecisionImport importer, char separator) {
+    this.folder = folder;
+    this.agent = agent;
+    this.importer = importer;
+    this.separator = separator;
+  }
+
+  /** Imports the files that are new, and have not changed since the last visit. */
+  public void run(Consumer<String> progress) throws IOException {
+    Set<Look> present = look();
+    done.retainAll(present);
+    List<Look> ripe =
+        present.stream()
+            .filter(look -> lastTime.contains(look) && !done.contains(look))
+            .sorted(Comparator.comparing(Look::modified).thenComparing(Look::file))
+            .toList();
+    lastTime = present;
+    IOException failure = null;
+    for (Look look : ripe) {
+      try {
+        take(look, progress);
+        done.add(look);
+      } catch (IOException e) {
+        // One file that cannot be opened holds up no other.
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private Set<Look> look() throws IOException {
+    if (!Files.isDirectory(folder)) {
+      throw new IOException(folder + " is not a folder. Create it, or mount its share.");
+    }
+    Set<Look> present = new HashSet<>();
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(
+            folder,
+            file ->
+                WANTED.matcher(String.valueOf(file.getFileName())).matches()
+                    && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS))) {
+      for (Path file : files) {
+        if (present.size() == MAX_FILES) {
+          throw new IOException(
+              folder + " has more than 10,000 files. Remove those that have their receipts.");
+        }
+        present.add(new Look(file, Files.size(file), Files.getLastModifiedTime(file)));
+      }
+    }
+    return present;
+  }
+
+  private void take(Look look, Consumer<String> progress) throws IOException {
+    String name = String.valueOf(look.file().getFileName());
+    progress.accept("Reading " + name);
+    boolean fits = look.size() <= DecisionImport.MAX_BYTES;
+    // The file may change or hang while it is read, so everything is done on a local copy.
+    try (InputStream in = Files.newInputStream(look.file());
+        TempFile copy = TempFile.of(in, fits ? DecisionImport.MAX_BYTES + 1 : 0);
+        TempFile receipt = TempFile.create()) {
+      Path target =
+          folder
+              .resolve("receipts")
+              .resolve(
+                  "%s.%s.%s.receipt.csv"
+                      .formatted(
+                          Ascii.truncate(name, 60, ""),
+                          agent,
+                          Manifest.sha256(copy.path()).substring(0, 12)));
+      if (!Files.exists(target)) {
+        LOG.info(
+            "Inbox: {}: {}",
+            name,
+            importTo(receipt.path(), fits ? copy.path() : look.file(), name, progress));
+        publish(receipt.path(), target);
+      }
+    }
+  }
+
+  private String importTo(Path receipt, Path file, String name, Consumer<String> progress)
+      throws IOException {
+    try (CSVPrinter lines = Csv.printer(Files.newOutputStream(receipt), separator)) {
+      lines.printRecord("row", "action_id", "decision", "result", "detail");
+      try {
+        return DecisionImport.summary(
+            importer.run(
+                file,
+                name,
+                line ->
+                    lines.printRecord(
+                        line.row(),
+                        line.actionId(),
+                        line.decision(),
+                        Words.of(line.answer().result()),
+                        line.answer().detail()),
+                progress));
+      } catch (BadFile e) {
+        lines.printRecord("", "", "", Words.of(DecisionResult.Result.WRONG), e.getMessage());
+        return String.valueOf(e.getMessage());
+      }
+    }
+  }
+
+  private static void publish(Path receipt, Path target) throws IOException {
+    Path receipts = requireNonNull(target.getParent());
+    if (!Files.isDirectory(receipts)) {
+      Sharing.likeItsFolder(Files.createDirectory(receipts));
+    }
+    Path draft =
+        Files.copy(
+            receipt,
+            target.resolveSibling("." + target.getFileName()),
+            StandardCopyOption.REPLACE_EXISTING);
+    Files.move(Sharing.likeItsFolder(draft), target, StandardCopyOption.ATOMIC_MOVE);
+  }
+}

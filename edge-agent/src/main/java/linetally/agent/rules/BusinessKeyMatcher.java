@@ -1,0 +1,234 @@
+package linetally.agent.rules;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Ascii;
+import com.google.common.hash.HashCode;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of the entries that have an event's business key is that event's. It never guesses:
+ * what could be another event's, or was there before the send, is put to a person.
+ *
+ * @param entries those with the key, by the hash that claims them
+ * @param claims whose they are, as far as any is claimed
+ * @param noted the events under the key, this one included if it has been looked up before
+ * @param histories of those, as far as they are not purged
+ */
+public record BusinessKeyMatcher(
+    ActionId self,
+    History history,
+    String key,
+    Map<HashCode, StoreEntry> entries,
+    Map<HashCode, ActionId> claims,
+    List<KeyedEvent> noted,
+    Map<ActionId, History> histories) {
+  /** The entry's column that says when it was made. It is optional. */
+  static final String TIME = "entry_time";
+
+  /**
+   * What the store shows of the event.
+   *
+   * @param claim the entry that is now the event's, if that is new
+   */
+  public record Answer(List<StoreEntry> entries, @Nullable HashCode claim) {
+    static final Answer NONE = new Answer(List.of(), null);
+  }
+
+  private static boolean sent(History history) {
+    return history.attempts().stream().anyMatch(Attempt::mayHaveActed);
+  }
+
+  /**
+   * Whether the entries that the store has now are from before the send, and so not the event's.
+   */
+  public boolean isBeforeSend() {
+    return !sent(history) && !history.status().settled();
+  }
+
+  /**
+   * What stands for the entries of an event that cannot be looked up by its key. It goes to a
+   * person, and holds up no other event.
+   */
+  public static StoreEntry unusableKey(ActionId actionId, History history, String fault) {
+    Cause cause = Cause.of(Cause.Code.KEY_UNUSABLE);
+    return new StoreEntry(
+        actionId.text(),
+        sent(history) ? "unknown" : null,
+        Map.of(),
+        new StoreEntry.Doubt(cause, cause.text() + Ascii.truncate(fault, 300, "...")));
+  }
+
+  /** Holds an event whose key is not its own. A new cause is new evidence, and ends a retry. */
+  public static Optional<HistoryEvent.Held> hold(History history, List<StoreEntry> answer) {
+    if (answer.isEmpty()
+        || !answer.get(0).isReservation()
+        || history.lastEffective() != null
+        || history.status().settled()) {
+      return Optional.empty();
+    }
+    StoreEntry.Doubt why = requireNonNull(answer.get(0).doubt());
+    HistoryEvent.Held last = history.hold();
+    if (last != null && StoredCauses.same(last.cause(), last.detail(), why.cause())) {
+      return Optional.empty();
+    }
+    // The reason for which its source held it stays the case's reason.
+    return Optional.of(
+        last != null
+                && history.entries().get(0).event() instanceof HistoryEvent.Held first
+                && first.reason() != Reason.SAME_KEY
+                && first.reason() != Reason.OVERLAP
+            ? new HistoryEvent.Held(
+                first.reason(), why.detail() + " " + first.detail(), first.incident(), why.cause())
+            : new HistoryEvent.Held(Reason.SAME_KEY, why.detail(), null, why.cause()));
+  }
+
+  private List<HashCode> ownedBy(@Nullable ActionId owner) {
+    return entries.keySet().stream()
+        .filter(entry -> Objects.equals(claims.get(entry), owner))
+        .toList();
+  }
+
+  /** Why an event that has not been sent must not simply go. */
+  public Optional<StoreEntry> reservation() {
+    Optional<ActionId> other =
+        noted.stream()
+            .map(KeyedEvent::actionId)
+            .filter(one -> !one.equals(self))
+            .filter(this::counts)
+            .reduce((newer, older) -> older);
+    // The other event's own entry is no news, and must not change what a person is deciding on.
+    List<HashCode> unexplained =
+        other.isEmpty()
+            ? List.copyOf(entries.keySet())
+            : rival(ownedBy(null)).isPresent() ? List.of() : ownedBy(null);
+    String ids =
+        unexplained.stream()
+            .map(entry -> String.valueOf(entry(entry).entryId()))
+            .sorted()
+            .collect(Collectors.joining(", "));
+    if (other.isEmpty() && unexplained.isEmpty()) {
+      return Optional.empty();
+    }
+    StoreEntry.Doubt taken =
+        StoreEntry.Doubt.of(
+            Cause.Code.KEY_TAKEN,
+            Ascii.truncate(key, 150, "..."),
+            other.map(ActionId::text).orElse(""),
+            Integer.toString(unexplained.size()),
+            Ascii.truncate(ids, 100, "..."));
+    return Optional.of(new StoreEntry(self.text(), null, Map.of(), taken));
+  }
+
+  /** Whether another event has been sent or is about to be, as far as is known. */
+  private boolean counts(ActionId other) {
+    History its = histories.get(other);
+    return its == null || sent(its) || its.status().state() == State.READY;
+  }
+
+  public Answer answer(Duration skew) {
+    List<HashCode> own = ownedBy(self);
+    List<HashCode> free = ownedBy(null);
+    boolean confirmed = history.status().state() == State.CONFIRMED;
+    Optional<HashCode> vouched = free.stream().filter(this::vouchedFor).findFirst();
+    if (own.isEmpty() && confirmed && vouched.isPresent()) {
+      return claim(vouched.get());
+    }
+    if (own.isEmpty() && !sent(history)) {
+      return Answer.NONE;
+    }
+    List<HashCode> since = free.stream().filter(entry -> !earlier(self).contains(entry)).toList();
+    Optional<ActionId> rival = rival(since);
+    if (!own.isEmpty() || since.isEmpty()) {
+      return new Answer(
+          Stream.concat(own.stream(), rival.isPresent() ? Stream.empty() : since.stream())
+              .map(this::entry)
+              .toList(),
+          null);
+    }
+    StoreEntry first = entry(since.get(0));
+    Optional<StoreEntry.Doubt> doubt =
+        rival
+            .map(other -> StoreEntry.Doubt.of(Cause.Code.OWNER_UNKNOWN, other.text(), key))
+            .or(() -> confirmed ? Optional.empty() : tooEarly(first, skew));
+    if (doubt.isPresent()) {
+      return new Answer(
+          List.of(new StoreEntry(first.actionId(), first.entryId(), first.values(), doubt.get())),
+          null);
+    }
+    return since.size() == 1
+        ? claim(since.get(0))
+        : new Answer(since.stream().map(this::entry).toList(), null);
+  }
+
+  /** Whether the event's confirmation was about this entry: it was named, or shown in its case. */
+  private boolean vouchedFor(HashCode entry) {
+    String id = entry(entry).entryId();
+    RecordedLookup shown = history.shown();
+    return history.decisions().stream().anyMatch(decided -> Objects.equals(decided.entryId(), id))
+        || (shown != null
+            ? shown.result().entries().contains(id)
+            : !sent(history) && earlier(self).contains(entry) && rival(List.of(entry)).isEmpty());
+  }
+
+  /** Another event that was sent, has no entry yet, and could own one of these. */
+  private Optional<ActionId> rival(List<HashCode> unclaimed) {
+    return noted.stream()
+        .map(KeyedEvent::actionId)
+        .filter(
+            other ->
+                !other.equals(self)
+                    && histories.containsKey(other)
+                    && sent(histories.get(other))
+                    && ownedBy(other).isEmpty()
+                    && !earlier(other).containsAll(unclaimed))
+        .findFirst();
+  }
+
+  private Optional<StoreEntry.Doubt> tooEarly(StoreEntry entry, Duration skew) {
+    Attempt first =
+        history.attempts().stream().filter(Attempt::mayHaveActed).findFirst().orElseThrow();
+    if (first.presumed() || noted.stream().noneMatch(one -> one.actionId().equals(self))) {
+      return Optional.of(StoreEntry.Doubt.of(Cause.Code.AGE_UNKNOWN));
+    }
+    JsonNode time = entry.values().getOrDefault(TIME, MissingNode.getInstance());
+    if (time.isMissingNode()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(OffsetDateTime.parse(time.asText()).toInstant())
+          .filter(made -> made.plus(skew).toEpochMilli() < first.began().wall())
+          .map(made -> StoreEntry.Doubt.of(Cause.Code.MADE_BEFORE_SEND, made.toString()));
+    } catch (DateTimeParseException | ArithmeticException e) {
+      return Optional.of(StoreEntry.Doubt.of(Cause.Code.TIME_UNREADABLE, Json.quoted(time)));
+    }
+  }
+
+  private List<HashCode> earlier(ActionId actionId) {
+    return noted.stream()
+        .filter(one -> one.actionId().equals(actionId))
+        .flatMap(one -> one.earlier().stream())
+        .toList();
+  }
+
+  private StoreEntry entry(HashCode hash) {
+    return requireNonNull(entries.get(hash));
+  }
+
+  private Answer claim(HashCode entry) {
+    return new Answer(List.of(entry(entry)), entry);
+  }
+}

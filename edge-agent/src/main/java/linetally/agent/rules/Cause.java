@@ -1,0 +1,91 @@
+package linetally.agent.rules;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Lists;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Why an entry is not accepted, or why an event is held. Rules compare causes, and never the text
+ * that people read, so a message can be reworded without reopening a case.
+ */
+public record Cause(Code code, List<String> values) {
+  private static final int MAX_VALUES = 60;
+
+  /** The kinds of cause, each with its values. */
+  public enum Code {
+    /** For each field: its name, the event's value and the store's. */
+    @JsonProperty("FIELDS_DIFFER")
+    FIELDS_DIFFER,
+    /** The other event that may own the entry, and their key. */
+    @JsonProperty("OWNER_UNKNOWN")
+    OWNER_UNKNOWN,
+    /** The entry may have been there before the send. */
+    @JsonProperty("AGE_UNKNOWN")
+    AGE_UNKNOWN,
+    /** The entry's time. */
+    @JsonProperty("MADE_BEFORE_SEND")
+    MADE_BEFORE_SEND,
+    /** What the entry has in place of a time. */
+    @JsonProperty("TIME_UNREADABLE")
+    TIME_UNREADABLE,
+    /** The store cannot be asked for this event's key. */
+    @JsonProperty("KEY_UNUSABLE")
+    KEY_UNUSABLE,
+    /** The key; another event that has it, or nothing; how many entries have it; and their ids. */
+    @JsonProperty("KEY_TAKEN")
+    KEY_TAKEN,
+    @JsonProperty("LEDGER_WENT_BACK")
+    LEDGER_WENT_BACK,
+    /** The source held it when it was recorded. That happens once, so the reason says it all. */
+    @JsonProperty("SOURCE")
+    SOURCE
+  }
+
+  public Cause {
+    values = values.stream().limit(MAX_VALUES).map(SendResult::shortened).toList();
+  }
+
+  public static Cause of(Code code, String... values) {
+    return new Cause(code, List.of(values));
+  }
+
+  /** The cause for people. */
+  public String text() {
+    return switch (code) {
+      case FIELDS_DIFFER -> eachField("%s is %s in the event and %s in the store");
+      case OWNER_UNKNOWN -> with("it may be the entry of event %s, which has the same key (%s)");
+      case AGE_UNKNOWN -> "the ledger cannot tell whether it was there before the event was sent";
+      case MADE_BEFORE_SEND -> with("it was made at %s, before the event was sent");
+      case TIME_UNREADABLE -> with("its entry_time is %s, which is no time with an offset");
+      case KEY_UNUSABLE -> "It cannot be looked up by its key: ";
+      case KEY_TAKEN ->
+          keyTaken(
+              "Event %2$s has the same key. ",
+              "The store has entry %4$s with its key, from before it was sent. ",
+              "The store has %3$s entries, %4$s with its key, from before it was sent. ",
+              "The key is %1$s.");
+      case LEDGER_WENT_BACK ->
+          "The ledger went back, and an event with this id may have been sent before that.";
+      case SOURCE -> "";
+    };
+  }
+
+  String with(String format) {
+    return format.formatted(values.toArray());
+  }
+
+  String eachField(String format) {
+    return Lists.partition(values, 3).stream()
+        .map(field -> format.formatted(field.toArray()))
+        .collect(Collectors.joining("; "));
+  }
+
+  String keyTaken(String otherEvent, String oneEntry, String entries, String key) {
+    int count = Integer.parseInt(values.get(2));
+    return with(
+        (values.get(1).isEmpty() ? "" : otherEvent)
+            + (count == 0 ? "" : count == 1 ? oneEntry : entries)
+            + key);
+  }
+}

@@ -1,0 +1,12 @@
+package linetally.agent.rules;
+
+import com.google.common.hash.HashCode;
+import java.util.List;
+import linetally.agent.event.ActionId;
+
+/**
+ * An event that was noted under a business key.
+ *
+ * @param earlier the entries that the store had with that key before the event was sent
+ */
+public record KeyedEvent(ActionId actionId, List<HashCode> earlier) {}

@@ -1,0 +1,82 @@
+package linetally.agent.rules;
+
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.event.ActionId;
+
+/**
+ * One lookup of some deliveries. A proof of absence needs three reads in this order: the witness,
+ * then the event, then the anchor. So a round takes the witness before its query begins, and an
+ * {@link AnchorCheck} exists only once that query has missed the event.
+ */
+public final class LookupRound {
+  /** How long a "not seen" stays fresh enough to send on. */
+  private static final long FRESH = 5_000;
+
+  private final RouteEvidence route;
+  private final long begun;
+
+  /** Call this before the query begins. */
+  public LookupRound(RouteEvidence route, RouteTime now) {
+    this.route = route;
+    this.begun = now.millis();
+  }
+
+  public long begun() {
+    return begun;
+  }
+
+  /** An answer that is no part of a proof. */
+  public HistoryEvent.LookedUp answer(LookupResult result) {
+    return new HistoryEvent.LookedUp(result, begun, null, false);
+  }
+
+  /**
+   * For a delivery that the query has missed: the second query, if that can help to prove absence.
+   */
+  public Optional<AnchorCheck> anchorCheck(History history, RouteTime now) {
+    return Optional.ofNullable(history.anchor())
+        .filter(
+            anchor ->
+                route.policy().provesAbsence()
+                    && history.inDoubt()
+                    && LookupRules.overdue(history, begun, route.policy(), now))
+        .map(anchor -> new AnchorCheck(new ActionId(anchor)));
+  }
+
+  /** A lookup that began before the check after the start had ended clears nothing. */
+  public Clearance clearance(History history, LookupResult result, RouteTime now) {
+    return result.kind() == LookupResult.Kind.NOT_SEEN && !route.restrictions().unchecked()
+        ? new Clearance(false, history.attempts().size(), now.millis() + FRESH)
+        : Clearance.NONE;
+  }
+
+  /**
+   * A query for the anchor. Seeing it shows that the store reads the right data, and has purged
+   * nothing.
+   */
+  public final class AnchorCheck {
+    private final ActionId anchor;
+
+    private AnchorCheck(ActionId anchor) {
+      this.anchor = anchor;
+    }
+
+    public ActionId anchor() {
+      return anchor;
+    }
+
+    /**
+     * The answer for the missed delivery, given the anchor's entries: none, if the query failed.
+     */
+    public HistoryEvent.LookedUp answer(List<StoreEntry> entries) {
+      boolean anchored = !entries.isEmpty();
+      boolean ordered = route.policy().confidence() == Policy.Confidence.ORDERED;
+      return new HistoryEvent.LookedUp(
+          LookupResult.NOT_SEEN,
+          begun,
+          anchored && ordered ? route.sends().witness() : null,
+          anchored);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package linetally.agent.rules;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a crash means for a delivery, and what a ledger that went back does.
+ *
+ * <p>After a start, a route that can double a part waits one sync delay, and then looks up every
+ * event that it inherited and never sent. If the store has one, the ledger is an old copy. A
+ * restore and a move to another PC say so without that check. From then on, an inherited event that
+ * the store does not show counts as sent with an unknown result.
+ */
+public final class RecoveryRules {
+  private RecoveryRules() {}
+
+  /** An attempt that is open when the agent starts may have had any effect. */
+  public static Optional<HistoryEvent> afterCrash(History history) {
+    return history.status().state() == State.SENDING
+        ? Optional.of(
+            new HistoryEvent.AttemptEnded(
+                SendResult.unknown("the agent stopped during the attempt")))
+        : Optional.empty();
+  }
+
+  /** When the check may begin: what a lost past has sent shows by then. */
+  public static long checkAt(Policy policy, RouteTime start) {
+    return start.millis() + policy.syncDelay();
+  }
+
+  /** Whether the entries of an event that this ledger never sent show that it went back. */
+  public static boolean showsRollback(List<StoreEntry> entries) {
+    return entries.stream().anyMatch(entry -> entry.doubt() == null);
+  }
+
+  /**
+   * Whether the delivery may have been sent in the lost past, and its history does not say so yet.
+   */
+  public static boolean isSuspect(long position, History history, RouteEvidence route) {
+    Rollback found = route.restrictions().rollback();
+    return found != null
+        && position <= found.inherited()
+        && mayHaveBeenSent(history)
+        && history.entries().stream().noneMatch(entry -> dealsWith(entry, found));
+  }
+
+  /** What to record about a delivery that the store does not show, or that has no store. */
+  public static Optional<HistoryEvent> whenUnseen(
+      long position, History history, RouteEvidence route) {
+    return Optional.ofNullable(route.restrictions().rollback())
+        .filter(found -> isSuspect(position, history, route))
+        .map(found -> doubt(history, route.destination(), found.anchor()));
+  }
+
+  /**
+   * Whatever was unfinished at a backup may have been sent since, and a retry that was authorised
+   * may have been used.
+   */
+  public static Optional<HistoryEvent> afterRestore(History history, RouteEvidence atBackup) {
+    if (mayHaveBeenSent(history)) {
+      return Optional.of(doubt(history, atBackup.destination(), atBackup.sends().anchor()));
+    }
+    return history.retry() == null
+        ? Optional.empty()
+        : Optional.of(new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.VANISHED), null));
+  }
+
+  private static HistoryEvent doubt(History history, String destination, @Nullable String anchor) {
+    HistoryEvent.Held hold = history.hold();
+    // An entry under such an event's id may be another part's, so finding one must not confirm it.
+    if (hold != null && hold.reason() == Reason.OVERLAP && history.retry() == null) {
+      Cause cause = Cause.of(Cause.Code.LEDGER_WENT_BACK);
+      return new HistoryEvent.Held(Reason.AMBIGUOUS, cause.text(), null, cause);
+    }
+    return new HistoryEvent.PossiblySent(destination, anchor);
+  }
+
+  /** A decision counts only if the person can have known that the ledger went back. */
+  private static boolean dealsWith(HistoryEntry entry, Rollback found) {
+    return entry.event() instanceof HistoryEvent.PossiblySent
+        ? entry.at().run() >= found.run()
+        : entry.event() instanceof HistoryEvent.Decided && entry.at().run() > found.run();
+  }
+
+  private static boolean mayHaveBeenSent(History history) {
+    return !history.seen()
+        && (!history.heldBack() || history.retry() != null)
+        && !history.status().settled();
+  }
+}

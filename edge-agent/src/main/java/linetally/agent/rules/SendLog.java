@@ -1,0 +1,43 @@
+package linetally.agent.rules;
+
+import linetally.agent.event.ActionId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route's sends have shown so far.
+ *
+ * @param count how many attempts it has made. They are numbered from 1.
+ * @param lastSeen the number of the latest attempt whose event has been seen
+ * @param anchor the action id that was confirmed last, by the store or a reply and not by a person
+ * @param witness of the events first sent in this run that the store has shown, the one sent last
+ */
+public record SendLog(
+    long count, long lastSeen, @Nullable String anchor, @Nullable Witness witness) {
+  /**
+   * Takes in the newest entry of a delivery's history.
+   *
+   * @param firstSend the delivery as a witness, if it was first sent in this run
+   */
+  SendLog after(ActionId actionId, History before, History after, @Nullable Witness firstSend) {
+    HistoryEvent event = after.entries().get(before.entries().size()).event();
+    if (event instanceof HistoryEvent.AttemptStarted start) {
+      return new SendLog(start.send(), lastSeen, anchor, witness);
+    }
+    if (event instanceof HistoryEvent.StatusChanged change && change.to().confirmedByEvidence()) {
+      return new SendLog(count, lastSeen, actionId.text(), witness);
+    }
+    if (before.seen() || !after.seen()) {
+      return this;
+    }
+    Attempt attempt = after.lastEffective();
+    boolean newerWitness =
+        firstSend != null
+            && after.shown() != null
+            && (witness == null || firstSend.sent() > witness.sent());
+    return new SendLog(
+        count,
+        attempt == null ? lastSeen : Math.max(lastSeen, attempt.start().send()),
+        anchor,
+        newerWitness ? firstSend : witness);
+  }
+}

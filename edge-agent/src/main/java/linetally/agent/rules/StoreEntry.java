@@ -1,0 +1,40 @@
+package linetally.agent.rules;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import linetally.agent.event.ActionId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of the store.
+ *
+ * @param actionId as the store spells it
+ * @param values the compared fields, by their names in the event's {@code data}
+ * @param doubt for an entry that was found by a business key: why it may not be this event's
+ */
+public record StoreEntry(
+    String actionId,
+    @Nullable String entryId,
+    Map<String, JsonNode> values,
+    @Nullable Doubt doubt) {
+  /** A cause, and its words for people. */
+  public record Doubt(Cause cause, String detail) {
+    static Doubt of(Cause.Code code, String... values) {
+      Cause cause = Cause.of(code, values);
+      return new Doubt(cause, cause.text());
+    }
+  }
+
+  public StoreEntry(String actionId, @Nullable String entryId, Map<String, JsonNode> values) {
+    this(actionId, entryId, values, null);
+  }
+
+  /** Whether this is no entry, but a reason to hold the event before it is sent. */
+  public boolean isReservation() {
+    return doubt != null && entryId == null;
+  }
+
+  public StoreEntry of(ActionId owner) {
+    return new StoreEntry(owner.text(), entryId, values, doubt);
+  }
+}

@@ -1,0 +1,132 @@
+package linetally.agent.spi;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import linetally.agent.support.Async;
+import linetally.agent.support.Backoff;
+import linetally.agent.support.Failures;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one connection alive on a thread of its own: connects, waits for its end, and connects
+ * anew.
+ */
+public final class Reconnector<C extends Reconnector.Connection> implements AutoCloseable {
+  private static final Backoff PAUSES = new Backoff(10, 5_000);
+
+  /** A connection that is used once and never mends itself. */
+  public interface Connection {
+    /** Completes when the connection is of no more use. */
+    CompletableFuture<?> ended();
+
+    /** Frees its socket and threads, within a deadline. */
+    void release();
+  }
+
+  /** Connects, within a deadline. */
+  public interface Connect<C> {
+    C connect() throws Unreachable;
+  }
+
+  /** A try that failed. The message is a sentence that says what to check. */
+  public static final class Unreachable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    public Unreachable(String message) {
+      super(message, null, false, false);
+    }
+  }
+
+  private final Connect<C> connect;
+  private final Thread thread;
+  private final AtomicBoolean started = new AtomicBoolean();
+  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private volatile @Nullable C connection;
+  private volatile ConnectionState otherwise = new ConnectionState.Connecting();
+  private volatile CompletableFuture<Boolean> wait = new CompletableFuture<>();
+
+  public Reconnector(String name, Connect<C> dial) {
+    this.connect = dial;
+    this.thread = Async.daemon("connect-" + name, this::keepUp);
+  }
+
+  /** The live connection, if there is one. The first call starts to connect. */
+  public @Nullable C connection() {
+    if (!started.get() && started.compareAndSet(false, true)) {
+      thread.start();
+    }
+    C present = connection;
+    return present == null || present.ended().isDone() ? null : present;
+  }
+
+  /** The same, for a caller that cannot go on without. The exception says why there is none. */
+  public C live() throws IOException {
+    C present = connection();
+    if (present == null) {
+      throw new IOException(
+          otherwise instanceof ConnectionState.Down down
+              ? down.cause()
+              : "the connection is not up yet.");
+    }
+    return present;
+  }
+
+  /** Why there is no live connection. */
+  public ConnectionState otherwise() {
+    return otherwise;
+  }
+
+  private void keepUp() {
+    long pause = PAUSES.first();
+    while (!closed.isDone()) {
+      long began = System.nanoTime();
+      try {
+        hold(connect.connect());
+        if (System.nanoTime() - began > MILLISECONDS.toNanos(200)) {
+          pause = PAUSES.first();
+        }
+      } catch (Unreachable e) {
+        otherwise = new ConnectionState.Down(String.valueOf(e.getMessage()));
+      } catch (RuntimeException e) {
+        otherwise =
+            new ConnectionState.Down(
+                "connecting failed ("
+                    + Failures.describe(e)
+                    + "). Check the connection's settings.");
+      }
+      waitFor(
+          new CompletableFuture<Boolean>()
+              .completeOnTimeout(
+                  true, Backoff.spread(pause, ThreadLocalRandom.current()), MILLISECONDS));
+      pause = PAUSES.next(pause);
+    }
+  }
+
+  private void hold(C fresh) {
+    connection = fresh;
+    otherwise = new ConnectionState.Connecting();
+    waitFor(fresh.ended().handle((result, failure) -> true));
+    connection = null;
+    fresh.release();
+  }
+
+  private void waitFor(CompletableFuture<Boolean> event) {
+    wait = event;
+    if (!closed.isDone()) {
+      event.join();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed.complete(true);
+    wait.complete(true);
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(2));
+  }
+}

@@ -1,0 +1,69 @@
+package linetally.agent.spi;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.event.Template;
+import linetally.agent.rules.BusinessKey;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a store's entries are read for.
+ *
+ * @param compare the fields of {@code data} that an entry must agree with
+ * @param key for a store that has no action id
+ */
+public record StoreFields(List<String> compare, @Nullable BusinessKey key) {
+  public static final StoreFields NONE = new StoreFields(List.of(), null);
+
+  public static StoreFields read(Section store) {
+    return new StoreFields(
+        store.find("compare").map(Setting::list).orElse(List.of()).stream()
+            .map(field -> inData(field.text()))
+            .toList(),
+        store
+            .find("key")
+            .map(given -> new BusinessKey(keyFields(given), clockSkew(store)))
+            .orElse(null));
+  }
+
+  /** How far the store's clock may be from this PC's. */
+  public static Duration clockSkew(Section store) {
+    return Duration.ofMillis(store.find("clock-skew").map(Setting::millis).orElse(300_000L));
+  }
+
+  private static String inData(String field) {
+    return field.replaceFirst("^data\\.", "");
+  }
+
+  private static Map<String, Template> keyFields(Setting given) {
+    Map<String, Template> fields = new LinkedHashMap<>();
+    if (given.isSection()) {
+      Section names = given.section();
+      names.keys().forEach(name -> fields.put(name, names.get(name).as(Template::new)));
+    } else {
+      for (Setting field : given.list()) {
+        fields.put(
+            inData(field.text()).replace('.', '_'),
+            field.as(name -> new Template("{data." + inData(name) + "}")));
+      }
+    }
+    if (fields.isEmpty()
+        || fields.size() > 16
+        || !fields.keySet().stream()
+            .allMatch(name -> name.matches("(?!entry_(id|time)$)[A-Za-z_]\\w{0,62}"))) {
+      throw given.wrong(
+          "must have 1 to 16 fields, whose names are letters, digits and underscores");
+    }
+    return Collections.unmodifiableMap(fields);
+  }
+
+  /** The names of the key's fields. There are none if the store has the action id. */
+  public List<String> keyNames() {
+    return key == null ? List.of() : List.copyOf(key.fields().keySet());
+  }
+}

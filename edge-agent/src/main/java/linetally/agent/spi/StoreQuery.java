@@ -1,0 +1,57 @@
+package linetally.agent.spi;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import linetally.agent.event.ActionId;
+import linetally.agent.rules.StoreEntry;
+
+/**
+ * One round trip to a store, which an adapter implements. It blocks, and only one runs at a time.
+ */
+public interface StoreQuery extends AutoCloseable {
+  /** The most entries that one answer may hold. */
+  int MAX_ENTRIES = 20_000;
+
+  int batchSize();
+
+  /**
+   * Reads afresh every entry that has one of these ids.
+   *
+   * @throws StoreFault if the answer proves nothing. A store that is down never answers "none".
+   */
+  List<StoreEntry> entries(List<ActionId> actionIds, Instant since);
+
+  /**
+   * For settings with a business key: at least the rows that have these values, each with its entry
+   * id and the key's fields.
+   */
+  default List<StoreEntry> withKey(Map<String, String> values) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** See {@link Store#searchesByTime}. */
+  default boolean searchesByTime() {
+    return false;
+  }
+
+  /** See {@link Store#readsRanges}. */
+  default boolean readsRanges() {
+    return false;
+  }
+
+  default List<StoreEntry> between(Instant from, Instant to) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Whether the store may cut an answer short without saying so. */
+  default boolean mayCut() {
+    return false;
+  }
+
+  /** Makes a query that hangs fail, if it has no deadline of its own. Another thread calls it. */
+  default void abort() {}
+
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,55 @@
+package linetally.agent.spi;
+
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
+
+/**
+ * What a route writes to. No method but the check blocks, and nothing in a target ever repeats a
+ * send.
+ */
+public interface Target extends AutoCloseable {
+  /** Everything in the settings that fixes an event's bytes and where they go. */
+  String destination();
+
+  /** How many events it can take at once. */
+  default int window() {
+    return Integer.MAX_VALUE;
+  }
+
+  /**
+   * Where the event would go, such as its topic. Any thread may ask, connected or not.
+   *
+   * @throws BadEvent if the event lacks a field, or cannot fit
+   */
+  String address(Fields event) throws BadEvent;
+
+  /**
+   * A sentence, once, when it looks as if another client were using the target under this one's
+   * identity.
+   */
+  default Optional<String> rival() {
+    return Optional.empty();
+  }
+
+  /**
+   * The state of its connection. The first call starts to connect, and the target reconnects by
+   * itself.
+   */
+  ConnectionState state();
+
+  /**
+   * What is wrong with the target's nodes, once its connection is up. It blocks, and writes
+   * nothing.
+   */
+  default List<String> check() {
+    return List.of();
+  }
+
+  /** What a check without a fault has shown, as a sentence. */
+  String checked();
+
+  @Override
+  default void close() {}
+}

@@ -1,0 +1,48 @@
+package linetally.agent.support;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+
+/** Threads, and work that nobody waits for. */
+public final class Async {
+  private Async() {}
+
+  /** A named thread that does not keep the process alive. */
+  public static Thread daemon(String name, Runnable work) {
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Runs the action once the future has ended, in whatever way. */
+  public static void whenDone(CompletableFuture<?> future, Runnable action) {
+    future.whenComplete((result, failure) -> action.run()).exceptionally(failure -> null);
+  }
+
+  /**
+   * Runs the task again and again, with a pause between its runs, until the executor shuts down.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public static void repeat(
+      ScheduledExecutorService executor, long firstPause, long pause, Runnable task) {
+    executor.scheduleWithFixedDelay(task, firstPause, pause, MILLISECONDS);
+  }
+
+  /** Waits for a permit, but no longer than that. */
+  @SuppressWarnings("CheckReturnValue")
+  public static void await(Semaphore signal, long millis) {
+    Uninterruptibles.tryAcquireUninterruptibly(signal, millis, MILLISECONDS);
+  }
+
+  /** Takes no new tasks, and waits for the running ones, but no longer than that. */
+  @SuppressWarnings("CheckReturnValue")
+  public static void stop(ExecutorService executor, long millis) {
+    executor.shutdown();
+    Uninterruptibles.awaitTerminationUninterruptibly(executor, millis, MILLISECONDS);
+  }
+}

@@ -1,0 +1,180 @@
+package linetally.agent.web.api;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HttpResponseException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import linetally.agent.auth.Throttle;
+import linetally.agent.auth.Users;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.ledger.derby.UserTable.Role;
+import linetally.agent.settings.Secret;
+import linetally.agent.support.Clocks;
+import linetally.agent.support.Words;
+import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.Listener;
+import linetally.agent.web.server.Problem;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which call goes where, and who may make it. */
+public final class Api implements Listener.Calls {
+  private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+
+  private final AgentServices services;
+  private final Supplier<String> metrics;
+  private final Users users;
+  private final Throttle throttle = new Throttle(2_000, Clocks.SYSTEM::monotonic);
+
+  public Api(AgentServices services, Supplier<String> metrics) {
+    this.services = services;
+    this.metrics = metrics;
+    this.users = services.users();
+  }
+
+  @Override
+  public void route(RoutesConfig routes) {
+    explainFailures(routes);
+    RecordCalls recording = new RecordCalls(services.intake());
+    ReadCalls reading = new ReadCalls(services.ledger(), services.agent());
+    RouteCalls routing = new RouteCalls(services);
+    DecisionCalls deciding = new DecisionCalls(services.decisions(), services.ledger());
+    routes.get(
+        "/healthz", context -> ApiRequest.answer(context, 200, Json.object().put("status", "ok")));
+    routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
+    routes.get("/v1/events", allow(reading::find, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
+    routes.get(
+        "/v1/events/{action_id}", allow(reading::event, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/status", allow(routing::status, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/cases", allow(reading::cases, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/cases/{action_id}/decision", allow(deciding::one, Role.REVIEWER));
+    routes.get("/v1/incidents/{id}", allow(deciding::incident, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
+    routes.post("/v1/decisions", allow(deciding::fromCommandLine));
+    routes.post(
+        "/v1/routes/{name}/pause", allow(request -> routing.steer(request, true), Role.REVIEWER));
+    routes.post(
+        "/v1/routes/{name}/resume", allow(request -> routing.steer(request, false), Role.REVIEWER));
+    SourceCalls sourcing = new SourceCalls(services.sources());
+    routes.get("/v1/gaps", allow(new GapCalls(services)::list, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/gaps/explain", allow(new GapCalls(services)::explain, Role.REVIEWER));
+    routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
+    routes.post("/v1/sources/file", allow(sourcing::file));
+    routes.get(
+        "/metrics",
+        allow(
+            request -> ApiRequest.metrics(request.http(), metrics.get()),
+            Role.VIEWER,
+            Role.REVIEWER));
+    routes.get(
+        "/openapi.json",
+        allow(
+            request ->
+                request
+                    .http()
+                    .contentType("application/json")
+                    .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))),
+            Role.PRODUCER,
+            Role.VIEWER,
+            Role.REVIEWER));
+    routes.post("/v1/backup", allow(new BackupCalls(services)::backUp));
+    routes.post("/v1/dump", allow(new BackupCalls(services)::dump));
+    BalanceCalls balancing = new BalanceCalls(services.balances(), services.agent());
+    routes.get("/v1/balance", allow(balancing::draw, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/balance", allow(balancing::drawWithProgress, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/balance/{id}", allow(balancing::read, Role.VIEWER, Role.REVIEWER));
+    routes.post("/v1/users/{name}/password", allow(new UserCalls(users)::setPassword));
+    routes.get("/v1/users", allow(new UserCalls(users)::list));
+    routes.post("/v1/users", allow(new UserCalls(users)::add));
+    routes.delete("/v1/users/{name}", allow(new UserCalls(users)::remove));
+  }
+
+  /** The data folder's owner may make every call. */
+  private Handler allow(Consumer<ApiRequest> call, Role... roles) {
+    List<Role> allowed = List.of(roles);
+    return context -> {
+      UserTable.User user = users.byToken(context.header("Authorization"));
+      if (user == null) {
+        refuseSlowly(context);
+        return;
+      }
+      if (user.role() != Role.OWNER && !allowed.contains(user.role())) {
+        throw new Problem(
+            403,
+            "User %s is a %s. This call is for %s."
+                .formatted(
+                    user.name(),
+                    Words.of(user.role()),
+                    allowed.isEmpty()
+                        ? "the command line"
+                        : allowed.stream()
+                            .map(role -> "a " + Words.of(role))
+                            .collect(Collectors.joining(" or "))));
+      }
+      call.accept(new ApiRequest(context, user));
+    };
+  }
+
+  /**
+   * The pause holds no thread. A right token is never held up, since a producer may share its
+   * address.
+   */
+  private void refuseSlowly(Context context) {
+    Problem problem =
+        new Problem(
+            401,
+            "Send a valid token as \"Authorization: Bearer TOKEN\". Make one with: edge-agent user"
+                + " add NAME --role producer");
+    long pause = context.header("Authorization") == null ? 0 : throttle.failed(context.ip());
+    context.future(
+        () ->
+            new CompletableFuture<Problem>()
+                .completeOnTimeout(problem, pause, MILLISECONDS)
+                .thenAcceptAsync(late -> refuse(late, context)));
+  }
+
+  private static void explainFailures(RoutesConfig routes) {
+    routes.exception(Problem.class, Api::refuse);
+    routes.exception(
+        HttpResponseException.class,
+        (e, context) ->
+            refuse(
+                new Problem(e.getStatus(), "The API has no such call. Check its method and path."),
+                context));
+    routes.exception(
+        LedgerFault.class,
+        (e, context) ->
+            refuse(
+                new Problem(503, e.getMessage() + " Repeat the request with the same ids."),
+                context));
+    routes.exception(
+        Exception.class,
+        (e, context) -> {
+          LOG.error("{} {} failed", context.method(), context.path(), e);
+          refuse(
+              new Problem(
+                  500,
+                  "The agent failed on this request, and its log says why. Repeating it with the"
+                      + " same ids is safe."),
+              context);
+        });
+  }
+
+  private static void refuse(Problem problem, Context context) {
+    ApiRequest.answer(context, problem.status(), problem.document());
+  }
+
+  public Secret ownerToken() {
+    return new Secret(users.ownerToken());
+  }
+}

@@ -1,0 +1,119 @@
+package linetally.agent.web.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Longs;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.web.server.Problem;
+
+/** One request of a known user, and its answer. */
+public record ApiRequest(Context http, UserTable.User user) {
+
+  static void answer(Context context, int status, JsonNode body) {
+    if (status == 503) {
+      context.header("Retry-After", "2");
+    }
+    if (status == 401) {
+      context.header("WWW-Authenticate", "Bearer");
+    }
+    context
+        .status(status)
+        .contentType(status >= 400 ? "application/problem+json" : "application/json")
+        .header("X-Content-Type-Options", "nosniff")
+        .result(Json.bytes(body));
+  }
+
+  static void metrics(Context context, String text) {
+    context.contentType("text/plain; version=0.0.4; charset=utf-8").result(text);
+  }
+
+  public void answer(int status, JsonNode body) {
+    answer(http, status, body);
+  }
+
+  /** Long work, which reports its progress. */
+  interface Work {
+    JsonNode run(Consumer<String> progress) throws IOException;
+  }
+
+  /** Answers with lines of JSON: progress, and last the result or a problem. */
+  void work(Work work) {
+    try {
+      PrintStream lines =
+          new PrintStream(
+              http.contentType("application/jsonl").res().getOutputStream(), true, UTF_8);
+      JsonNode last;
+      try {
+        last =
+            Json.object()
+                .set(
+                    "result",
+                    work.run(progress -> lines.println(Json.object().put("progress", progress))));
+      } catch (Problem e) {
+        last = e.document();
+      } catch (IOException | LedgerFault e) {
+        last = new Problem(503, String.valueOf(e.getMessage())).document();
+      }
+      lines.println(last);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The body of a call that takes one small JSON object. */
+  public JsonNode json() {
+    return json(64);
+  }
+
+  JsonNode json(int maxKib) {
+    try {
+      byte[] body = http.bodyInputStream().readNBytes(maxKib * 1024 + 1);
+      if (body.length > maxKib * 1024) {
+        throw new Problem(413, "The body is larger than the limit of " + maxKib + " KiB.");
+      }
+      return Json.MAPPER.readTree(body);
+    } catch (IOException e) {
+      throw new Problem(400, "The body is not valid JSON.");
+    }
+  }
+
+  /** A parameter, or nothing. */
+  String text(String parameter) {
+    return requireNonNullElse(http.queryParam(parameter), "");
+  }
+
+  long number(String parameter, long fallback, long least, long most) {
+    String text = http.queryParam(parameter);
+    if (text == null) {
+      return fallback;
+    }
+    Long value = Longs.tryParse(text);
+    if (value == null || value < least || value > most) {
+      throw new Problem(
+          400,
+          "The parameter %s must be a whole number from %d to %d."
+              .formatted(parameter, least, most));
+    }
+    return value;
+  }
+
+  ActionId actionId() {
+    return ActionId.parse(http.pathParam("action_id"))
+        .orElseThrow(
+            () ->
+                new Problem(
+                    404,
+                    "That is not an action id, which has 26 letters and digits. To search by a"
+                        + " producer's id or a serial, use find."));
+  }
+}

@@ -1,0 +1,74 @@
+package linetally.agent.web.api;
+
+import java.io.IOException;
+import java.time.Instant;
+import linetally.agent.balance.Balance;
+import linetally.agent.balance.Balances;
+import linetally.agent.event.Json;
+import linetally.agent.review.files.export.BalanceWorkbook;
+import linetally.agent.support.Words;
+import linetally.agent.web.server.Downloads;
+import linetally.agent.web.server.Problem;
+
+/** The calls that draw and read a balance. */
+record BalanceCalls(Balances balances, String agent) {
+  private Balances.Job start(ApiRequest request) throws IOException {
+    try {
+      return balances.start(
+          balances
+              .settings()
+              .period(
+                  request.text("from"),
+                  request.text("to"),
+                  request.text("shift"),
+                  request.text("date"),
+                  Instant.now()),
+          request.text("quantity"));
+    } catch (IllegalArgumentException e) {
+      throw new Problem(400, String.valueOf(e.getMessage()));
+    }
+  }
+
+  void draw(ApiRequest request) {
+    try {
+      answer(request, start(request));
+    } catch (IOException e) {
+      throw new Problem(503, String.valueOf(e.getMessage()));
+    }
+  }
+
+  void drawWithProgress(ApiRequest request) {
+    request.work(
+        progress -> {
+          Balances.Job job = start(request);
+          return Json.object()
+              .put("id", job.id())
+              .put("result", Words.of(job.follow(progress).verdict().result()));
+        });
+  }
+
+  void read(ApiRequest request) {
+    try {
+      answer(
+          request,
+          balances
+              .job(request.http().pathParam("id"))
+              .orElseThrow(
+                  () -> new Problem(404, "That balance is no longer kept. Draw it again.")));
+    } catch (IOException e) {
+      throw new Problem(503, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void answer(ApiRequest request, Balances.Job job) throws IOException {
+    Balance balance = job.follow(progress -> {});
+    if (request.text("format").equals("xlsx")) {
+      BalanceWorkbook.write(
+          balance, agent, Downloads.start(request.http(), agent + "-balance.xlsx"));
+    } else {
+      balance.writeJson(
+          Json.object().put("id", job.id()),
+          request.http().contentType("application/json").res().getOutputStream());
+    }
+  }
+}

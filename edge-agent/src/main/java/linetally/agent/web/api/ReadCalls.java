@@ -1,0 +1,100 @@
+package linetally.agent.web.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
+import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.derby.EventSearch;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.review.EventJson;
+import linetally.agent.web.server.Problem;
+
+/** The calls that read events and cases. */
+final class ReadCalls {
+
+  private final Ledger ledger;
+
+  private final EventJson view;
+
+  ReadCalls(Ledger ledger, String agent) {
+    this.view = new EventJson(agent);
+    this.ledger = ledger;
+  }
+
+  void event(ApiRequest request) {
+    ActionId actionId = request.actionId();
+    ObjectNode json =
+        ledger
+            .find(actionId)
+            .map(view::whole)
+            .or(() -> ledger.purger().find(actionId).map(EventJson::of))
+            .orElseThrow(
+                () -> new Problem(404, "This agent has no event with action id " + actionId + "."));
+    ArrayNode corrections = json.putArray("corrected_by");
+    ledger.correctionsOf(actionId).forEach(correction -> corrections.add(correction.text()));
+    request.answer(200, json);
+  }
+
+  void cases(ApiRequest request) {
+    int limit = (int) request.number("limit", 100, 1, 1_000);
+    OptionalLong cursor = OptionalLong.of(request.number("after", 0, 0, Long.MAX_VALUE));
+    ObjectNode json = Json.object();
+    ArrayNode cases = json.putArray("cases");
+    boolean whole = "true".equals(request.http().queryParam("whole"));
+    String incident = request.http().queryParam("incident");
+    // Whole cases can be large, so they come one page of the ledger at a time.
+    while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
+      DeliveryPage page =
+          ledger
+              .cases()
+              .page(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
+      page.deliveries().stream()
+          .filter(delivery -> incident == null || incident.equals(delivery.history().incident()))
+          .forEach(
+              delivery ->
+                  cases.add(
+                      whole
+                          ? view.whole(delivery)
+                              .putRawValue(
+                                  "event", new RawValue(new String(delivery.event().json(), UTF_8)))
+                          : view.summary(delivery)));
+      cursor = page.next();
+    }
+    request.answer(200, withNext(json, cursor));
+  }
+
+  void find(ApiRequest request) {
+    String text = requireNonNullElse(request.http().queryParam("find"), "");
+    if (text.isEmpty() || text.length() > EventForm.MAX_NAME) {
+      throw new Problem(
+          400,
+          "Give the parameter find: a producer's id or a value in data, of at most 256"
+              + " characters.");
+    }
+    EventSearch.Found found =
+        ledger
+            .search()
+            .find(
+                text,
+                request.number("after", 0, 0, Long.MAX_VALUE),
+                (int) request.number("limit", 100, 1, 1_000));
+    Map<ActionId, ObjectNode> summaries = ledger.find(found.events(), view::summary);
+    ObjectNode json = Json.object().put("searched", found.searched());
+    json.putArray("events")
+        .addAll(found.events().stream().map(summaries::get).filter(Objects::nonNull).toList());
+    request.answer(200, withNext(json, found.next()));
+  }
+
+  private static ObjectNode withNext(ObjectNode json, OptionalLong cursor) {
+    return json.put("next", cursor.isPresent() ? Long.toString(cursor.getAsLong()) : null);
+  }
+}

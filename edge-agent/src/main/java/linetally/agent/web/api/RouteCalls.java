@@ -1,0 +1,155 @@
+package linetally.agent.web.api;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import linetally.agent.delivery.RouteLoop;
+import linetally.agent.event.Json;
+import linetally.agent.incident.Incident;
+import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.SourceState;
+import linetally.agent.ledger.derby.Gaps;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.polling.SourceThread;
+import linetally.agent.review.EventJson;
+import linetally.agent.rules.State;
+import linetally.agent.support.Words;
+import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.Problem;
+import org.slf4j.LoggerFactory;
+
+/** The calls that show and steer the routes. */
+final class RouteCalls {
+  private final String site;
+  private final String agent;
+  private final Ledger ledger;
+  private final Map<String, RouteLoop> loops;
+
+  private final IncidentRegistry host;
+  private final List<SourceThread> sources;
+
+  RouteCalls(AgentServices services) {
+    this.site = services.site();
+    this.agent = services.agent();
+    this.ledger = services.ledger();
+    this.loops = services.loops();
+    this.host = services.incidents();
+    this.sources = services.sources();
+  }
+
+  void status(ApiRequest request) {
+    ObjectNode json = Json.object().put("site", site).put("agent", agent);
+    ObjectNode totals = json.putObject("counts");
+    Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
+    ArrayNode routes = json.putArray("routes");
+    ArrayNode sourceList = json.putArray("sources");
+    ArrayNode incidents = json.putArray("incidents");
+    for (String name : ledger.routeNames()) {
+      RouteLedger route = ledger.route(name);
+      RouteLoop loop = loops.get(name);
+      // In this order, so that the count of recorded events is not older than the other counts.
+      RouteCheckpoint checkpoint = route.checkpoint();
+      Map<State, Long> tally = checkpoint.tally(route.recorded());
+      ObjectNode counts =
+          routes
+              .addObject()
+              .put("name", name)
+              .put("condition", loop == null ? "removed" : Words.of(loop.condition()))
+              .put("attempts", checkpoint.sends())
+              .put("last_confirmed", checkpoint.anchor())
+              .putObject("counts");
+      tally.forEach(
+          (state, count) -> {
+            counts.put(Words.of(state), count);
+            totals.put(Words.of(state), totals.path(Words.of(state)).asLong() + count);
+          });
+      for (Incident incident : loop == null ? List.<Incident>of() : checkpoint.incidents()) {
+        describe(incident, incidents.addObject())
+            .put("route", name)
+            .put("waiting", tally.get(State.READY));
+      }
+    }
+    for (SourceThread source : sources) {
+      SourceContext context = source.context();
+      SourceState state = context.state();
+      ObjectNode one =
+          sourceList
+              .addObject()
+              .put("name", context.name())
+              .put("type", source.type())
+              .put("condition", context.health().condition())
+              .put("recorded", state.recorded())
+              .put("held", state.held())
+              .put(
+                  "read_until",
+                  context.readUntil() == 0
+                      ? null
+                      : Instant.ofEpochMilli(context.readUntil()).toString());
+      describe(ledger.source(context.name()).gaps(), one);
+      context
+          .incidents()
+          .forEach(
+              incident -> describe(incident, incidents.addObject()).put("source", context.name()));
+    }
+    ArrayNode others = json.putArray("other_gaps");
+    for (String name : ledger.sourceNames()) {
+      Gaps gaps = ledger.source(name).gaps();
+      if (gaps.totals().all() > 0
+          && sources.stream().noneMatch(source -> source.context().name().equals(name))) {
+        describe(gaps, others.addObject().put("name", name));
+      }
+    }
+    host.open().forEach(incident -> describe(incident, incidents.addObject()));
+    Disk disk = ledger.disk();
+    OptionalDouble days = disk.daysLeft();
+    json.putObject("disk")
+        .put("free_bytes", disk.free())
+        .put("reserve_bytes", disk.reserve())
+        .put("ledger_bytes", disk.used())
+        .put("has_room", disk.hasRoom())
+        .put("days_left", days.isPresent() ? Long.valueOf((long) days.getAsDouble()) : null);
+    request.answer(200, json);
+  }
+
+  private static void describe(Gaps gaps, ObjectNode json) {
+    Gaps.Totals totals = gaps.totals();
+    json.put("gap_count", totals.all())
+        .put("open_gaps", totals.open())
+        .putArray("gaps")
+        .addAll(totals.latest().stream().map(EventJson::of).toList());
+  }
+
+  private static ObjectNode describe(Incident incident, ObjectNode json) {
+    return json.put("id", incident.id())
+        .put("kind", Words.of(incident.kind()))
+        .put("since", Instant.ofEpochMilli(incident.since()).toString())
+        .put("message", incident.message());
+  }
+
+  void steer(ApiRequest request, boolean pause) {
+    String name = request.http().pathParam("name");
+    RouteLoop loop = loops.get(name);
+    if (loop == null) {
+      throw new Problem(
+          404,
+          "There is no route %s. The routes are: %s."
+              .formatted(name, String.join(", ", loops.keySet())));
+    }
+    if (!(pause ? loop.pause() : loop.resume()).completeOnTimeout(false, 20, SECONDS).join()) {
+      throw new Problem(503, "The route is busy. Check its status, and try again.");
+    }
+    LoggerFactory.getLogger(RouteCalls.class)
+        .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", request.user().name());
+    request.answer(200, Json.object().put("name", name).put("paused", pause));
+  }
+}

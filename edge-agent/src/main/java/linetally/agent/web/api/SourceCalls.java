@@ -1,0 +1,78 @@
+package linetally.agent.web.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.Collectors;
+import linetally.agent.event.Json;
+import linetally.agent.files.TempFile;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.polling.SourceThread;
+import linetally.agent.spi.WholeFiles;
+import linetally.agent.support.Failures;
+import linetally.agent.web.server.Problem;
+
+/** The calls about sources. A source's name may hold slashes, so it goes in the query. */
+record SourceCalls(List<SourceThread> sources) {
+  private SourceThread named(ApiRequest request) {
+    String name = request.http().queryParam("source");
+    return sources.stream()
+        .filter(source -> source.context().name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new Problem(
+                    404,
+                    "There is no source %s. The sources are: %s."
+                        .formatted(
+                            name,
+                            sources.stream()
+                                .map(source -> source.context().name())
+                                .collect(Collectors.joining(", ")))));
+  }
+
+  void clear(ApiRequest request) {
+    SourceContext context = named(request).context();
+    context.clear();
+    request.answer(200, Json.object().put("name", context.name()));
+  }
+
+  /** Takes a whole file. */
+  void file(ApiRequest request) {
+    SourceThread thread = named(request);
+    WholeFiles files =
+        thread
+            .source()
+            .wholeFiles()
+            .orElseThrow(
+                () -> new Problem(422, "Source " + thread.context().name() + " is not a folder."));
+    request.work(
+        progress -> {
+          try (TempFile copy =
+              TempFile.of(request.http().bodyInputStream(), WholeFiles.MAX_BYTES + 1)) {
+            if (Files.size(copy.path()) > WholeFiles.MAX_BYTES) {
+              throw new Problem(
+                  413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
+            }
+            WholeFiles.Result result =
+                files.recordWhole(
+                    copy.path(),
+                    requireNonNullElse(request.http().queryParam("name"), ""),
+                    thread.context(),
+                    progress);
+            ObjectNode json = Json.MAPPER.valueToTree(result.counts());
+            result.causes().forEach(json.putArray("causes")::add);
+            return json;
+          } catch (IOException e) {
+            throw new Problem(
+                503,
+                "The file could not be taken ("
+                    + Failures.describe(e)
+                    + "). Give it again: nothing is recorded twice.");
+          }
+        });
+  }
+}

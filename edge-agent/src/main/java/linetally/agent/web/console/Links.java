@@ -1,0 +1,38 @@
+package linetally.agent.web.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import java.net.URLEncoder;
+import java.util.StringJoiner;
+import linetally.agent.ledger.CaseGroup;
+import linetally.agent.support.Words;
+
+/** Addresses within the console. */
+public final class Links {
+  private Links() {}
+
+  /** A query of names and values, in turn. An empty value is left out. */
+  static String query(String... pairs) {
+    StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+    for (int i = 0; i < pairs.length; i += 2) {
+      if (!pairs[i + 1].isEmpty()) {
+        query.add(pairs[i] + "=" + URLEncoder.encode(pairs[i + 1], UTF_8));
+      }
+    }
+    return query.toString();
+  }
+
+  public static String of(CaseGroup group, long after) {
+    return "/review/cases"
+        + query(
+            "route",
+            group.route(),
+            "reason",
+            Words.of(group.reason()),
+            "incident",
+            Strings.nullToEmpty(group.incident()),
+            "after",
+            after == 0 ? "" : Long.toString(after));
+  }
+}

@@ -1,0 +1,82 @@
+package linetally.agent.web.console;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Pattern;
+import linetally.agent.auth.Throttle;
+import linetally.agent.auth.Users;
+import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.support.Clocks;
+
+/** Signing in and out. */
+final class SignInPage {
+  /** A path of this console, and never another site. */
+  private static final Pattern OWN = Pattern.compile("/(\\w[\\w./?=&%+*-]{0,1000})?");
+
+  private final Sessions sessions;
+  private final Users users;
+  private final Throttle throttle =
+      new Throttle(Duration.ofMinutes(5).toMillis(), Clocks.SYSTEM::monotonic);
+
+  /** Hashing is slow on purpose, and must leave the processor to recording. */
+  private final Semaphore hashing = new Semaphore(1);
+
+  SignInPage(Sessions sessions, Users users) {
+    this.sessions = sessions;
+    this.users = users;
+  }
+
+  void show(PageContext context) {
+    context.render(200, "signIn", Map.of());
+  }
+
+  void submit(PageContext context) {
+    String key =
+        Users.hash(
+            context.http().ip()
+                + " "
+                + context.field("name").strip().toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT));
+    long wait = throttle.begin(key);
+    if (wait > 0
+        || hashing.getQueueLength() > 4
+        || !Uninterruptibles.tryAcquireUninterruptibly(hashing, Duration.ofSeconds(3))) {
+      long seconds = wait / 1_000 + 1;
+      context.http().header("Retry-After", Long.toString(seconds));
+      context
+          .with(
+              new Notice(
+                  false,
+                  "Too many tries. Wait " + Formats.count(seconds, "second") + ", and try again."))
+          .render(429, "signIn", Map.of());
+      return;
+    }
+    Optional<UserTable.User> user;
+    try {
+      user = users.byPassword(context.field("name"), context.field("password"));
+    } finally {
+      hashing.release();
+    }
+    if (user.isEmpty()) {
+      context
+          .with(new Notice(false, "That name and password do not go together."))
+          .render(403, "signIn", Map.of());
+      return;
+    }
+    throttle.succeeded(key);
+    sessions.end(context.session());
+    sessions.begin(context.http(), user.get());
+    context.redirect(
+        user.get().role() == UserTable.Role.PRODUCER
+            ? "/search"
+            : OWN.matcher(context.parameter("next")).matches() ? context.parameter("next") : "/");
+  }
+
+  void leave(PageContext context) {
+    sessions.end(context.session());
+    context.redirect("/sign-in");
+  }
+}

@@ -1,5 +1,0 @@
-/** The HTTP API, on Javalin. */
-@NullMarked
-package linetally.agent.web;
-
-import org.jspecify.annotations.NullMarked;

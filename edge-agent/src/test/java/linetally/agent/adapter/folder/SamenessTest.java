@@ -1,0 +1,119 @@
+package linetally.agent.adapter.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Instant;
+import linetally.agent.incident.Incident;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When a record is one that was read before, and when it is not. */
+class SamenessTest extends FolderRig {
+  private static final String DATED = "id: '{station}-{time}', time: '{time}'";
+  private static final String FILE =
+      "station;time;result\n"
+          + "st;28.09.2026 06:00:01;OK\n"
+          + "st;28.09.2026 06:00:31;OK\n"
+          + "st;28.09.2026 06:01:00;OK\n";
+
+  private long sent() {
+    return ledger.events.values().stream().filter(newEvent -> newEvent.hold() == null).count();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        DATED + " | UTC",
+        "id: '{time}/{result}', time: '{time}' | Europe/Berlin",
+        "id: '{time}' | Europe/Berlin"
+      })
+  void otherSettingsApplyOnlyToWhatHasNotBeenRead(String settings, String zone) throws IOException {
+    start(DATED);
+    put("a.csv", FILE);
+    start(settings, zone);
+    put("copy.csv", FILE);
+    put("a.csv", FILE + "st;28.09.2026 06:02:01;OK\n");
+    assertThat(ledger.events).hasSize(4);
+    assertThat(context.incidents()).extracting(Incident::kind).contains(Incident.Kind.IDS_CHANGED);
+    put("saved.csv", FILE.replaceAll("(\\d\\d:\\d\\d):\\d\\d", "$1"));
+    assertThat(sent()).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:31     | 28.09.2026 06:00
+          id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00        | 28.09.2026 06:00:31
+          id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:31     | 2026-09-28 06:00:00
+          id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:31.250 | 28.09.2026 06:00:31
+          id: '{s}-{t}'              | 2026-09-28 18:00:31     | 9/28/2026 6:00 PM
+          id: '{s}-{t}'              | 2026-09-08              | 08.09.26
+          id: '{s}-{t}'              | 06:00:31                | 6:00:31
+          id: '{s}-{t}'              | 123456789012345678      | 123456789012345000
+          """)
+  void anIdThatASpreadsheetHasRespelledIsHeld(String settings, String original, String saved)
+      throws IOException {
+    start(settings);
+    put("a.csv", "s;t\nst;" + original + "\nother;" + original + "\n");
+    put("b.csv", "s;t\nst;" + saved + "\n");
+    assertThat(ledger.events).hasSize(3);
+    assertThat(ledger.details()).singleElement().asString().contains("spreadsheet");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+                  id: '{s}-{t}', time: '{t}' | 28.09.2026 06:00:00 | 28.09.2026 06:00:31
+          id: '{t}'                  | 3-12-0001           | 3-12-0101
+          id: '{s}-{t}'              | 2026-01-02          | 2026-02-01
+                  id: '{t}'                  | 1234567890123450    | 1234567890123451
+              id: '{t}'                  | 4711-01-02          | 4811-01-02
+          """)
+  void idsThatAreMerelyNearAreTwoParts(String settings, String one, String other)
+      throws IOException {
+    start(settings);
+    put("a.csv", "s;t\nst;" + one + "\n");
+    put("b.csv", "s;t\nst;" + other + "\n");
+    assertThat(sent()).isEqualTo(2);
+  }
+
+  @Test
+  void aRowThatStandsTwiceIsHeldOnceAlsoIfItComesLaterOrCannotBeRead() throws IOException {
+    start("id: '{serial}'");
+    put("a.csv", "serial;result\nA1;OK\n;NOREAD\nA2;OK\n");
+    start("id: '{serial}'");
+    put("a.csv", folder.text("a.csv") + "A1;OK\n;NOREAD\n");
+    put("copy.csv", folder.text("a.csv"));
+    assertThat(ledger.told()).isEqualTo("A1 unreadable A2 A1? unreadable");
+  }
+
+  @Test
+  void theOrderOfTheRowsTellsTheTwoHoursOfAutumnApart() throws IOException {
+    start("id: '{n}', time: '{time}'");
+    put("a.csv", "n;time\n1;25.10.2026 02:30:00\n2;25.10.2026 02:55:00\n3;25.10.2026 02:05:00\n");
+    start("id: '{n}', time: '{time}'");
+    put("a.csv", folder.text("a.csv") + "4;25.10.2026 02:30:00\n5;25.10.2026 03:00:00\n");
+    assertThat(ledger.recorded().map(event -> event.time().toString().substring(11, 16)))
+        .containsExactly("00:30", "00:55", "01:05", "01:30", "02:00");
+  }
+
+  @Test
+  void twoEqualRowsAnHourApartAreBothKeptAlsoInTwoFiles() throws IOException {
+    start(DATED);
+    clock.pass(Instant.parse("2026-10-25T00:30:00Z").toEpochMilli() - clock.wall());
+    put("1.csv", "station;time\nst;25.10.2026 02:30:00\n");
+    run(3_560);
+    put("2.csv", "station;time\nst;25.10.2026 02:30:00\n");
+    assertThat(ledger.told()).isEqualTo("st-2026-10-25T00:30:00Z st-2026-10-25T00:30:00Z?");
+  }
+}

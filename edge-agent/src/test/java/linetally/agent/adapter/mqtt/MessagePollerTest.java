@@ -1,0 +1,228 @@
+package linetally.agent.adapter.mqtt;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import linetally.agent.Events;
+import linetally.agent.incident.Incident;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.ledger.Gap;
+import linetally.agent.stations.MemoryBroker;
+import linetally.agent.stations.MemorySourceLedger;
+import linetally.agent.stations.SimulatedClock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MessagePollerTest {
+  private final SimulatedClock clock = new SimulatedClock();
+  private final MemorySourceLedger ledger = new MemorySourceLedger();
+  private final MemoryBroker broker = new MemoryBroker(1_000);
+  @TempDir Path folder;
+  private MessagePoller poller;
+  private SourceContext context;
+
+  private void start(String settings) throws IOException {
+    poller =
+        new MessagePoller(
+            MessagePoller.Settings.read(
+                Events.section(folder, "{topic: '#', " + settings + "}"), ZoneOffset.UTC));
+    context = ledger.context(poller.mapping(), clock);
+    run(10);
+  }
+
+  private void run(int seconds) {
+    for (int i = 0; i < 5 * seconds; i++) {
+      clock.pass(200);
+      try {
+        poller.poll(context, () -> broker.live(poller));
+      } catch (IOException e) {
+        assertThat(e).hasMessage("not connected");
+      }
+    }
+  }
+
+  private void publish(int first, int end, int qos) {
+    IntStream.range(first, end).forEach(n -> broker.publish("d", "{\"n\":" + n + "}", qos));
+  }
+
+  private void stop() {
+    context.save();
+    broker.disconnect();
+    clock.pass(60_000);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"999, '', 0", "1200, '', 1", "1200, ', broker-queue: 5000', 0"})
+  void aQueueThatMayHaveFilledIsAGap(int messages, String more, int gaps) throws IOException {
+    start("id: '{n}'" + more);
+    stop();
+    publish(0, messages, 1);
+    start("id: '{n}'" + more);
+    run(5);
+    assertThat(ledger.events).hasSize(Math.min(1_000, messages));
+    assertThat(ledger.gaps)
+        .hasSize(gaps)
+        .allMatch(gap -> gap.overlaps(clock.wall() - 60_000, clock.wall() - 59_000));
+  }
+
+  @Test
+  void messagesAtQos0AreOneGapThatCoversTheTimeWithoutTheAgent() throws IOException {
+    start("id: '{n}'");
+    publish(0, 3, 0);
+    run(5);
+    stop();
+    publish(3, 8, 0);
+    start("id: '{n}'");
+    assertThat(ledger.gaps)
+        .singleElement()
+        .matches(gap -> gap.overlaps(clock.wall() - 20_000, clock.wall() - 19_000));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, ''", "8, 3-7"})
+  void aSequenceSaysWhetherAnythingWasMissed(int next, String gaps) throws IOException {
+    start("id: '{n}', sequence: '{n}'");
+    publish(0, 3, 0);
+    run(5);
+    stop();
+    long stopped = context.readUntil();
+    start("id: '{n}', sequence: '{n}'");
+    assertThat(context.readUntil()).isEqualTo(stopped);
+    publish(next, next + 1, 0);
+    run(5);
+    assertThat(
+            ledger.gaps.stream()
+                .map(gap -> gap.from() + "-" + gap.to())
+                .collect(Collectors.joining()))
+        .isEqualTo(gaps);
+    assertThat(context.readUntil()).isGreaterThan(clock.wall() - 6_000);
+  }
+
+  @Test
+  void aDeviceThatStaysSilentAfterAnOutageLeavesAGapAfterAnHour() throws IOException {
+    start("id: '{n}', sequence: '{n}'");
+    publish(0, 3, 1);
+    run(5);
+    broker.loseSession();
+    run(3_500);
+    assertThat(ledger.gaps).isEmpty();
+    run(200);
+    assertThat(ledger.gaps)
+        .singleElement()
+        .extracting(Gap::detail)
+        .asString()
+        .contains("lost the session");
+  }
+
+  @Test
+  void codesListsAndPaddedMessagesAreReadAsTheyWereMeant() throws IOException {
+    start("id: '{code}'");
+    Stream.of(
+            "{\"code\":\"0104\\u001d21A1\"}",
+            "{\"code\":\"A2\\r\\n\"}",
+            "{\"code\":\"A3\\u0000\"}",
+            "{\"code\":\"A4\0\0\"}\0\0",
+            "[{\"code\":\"A5\"},7,{\"code\":\"A6\"},{\"code\":\"A5\"}]")
+        .forEach(message -> broker.publish("d", message, 1));
+    run(1);
+    assertThat(ledger.told()).isEqualTo("0104<GS>21A1 A2 A3 A4 A5 unreadable A6 A5?");
+    assertThat(ledger.recorded().limit(3).map(event -> event.value("data.code").asText()))
+        .containsExactly("0104\u001d21A1", "A2\r\n", "A3");
+  }
+
+  @Test
+  void aBareCodeIsARecordWithFormatText() throws IOException {
+    start("id: '{text}', format: text");
+    broker.publish("d", "A1001\r\n\0", 1);
+    run(1);
+    assertThat(ledger.told()).isEqualTo("A1001");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NaN, NaN is not a number",
+    "nan, nan is not a number",
+    "-Infinity, -Infinity is not a number",
+    "21., ends in a decimal point",
+    "+1, plus sign",
+    "01, Leading zero"
+  })
+  void aMessageThatIsNoJsonNamesItsCauseAndNoJavaOption(String value, String cause)
+      throws IOException {
+    start("id: '{n}'");
+    broker.publish("d", "{\"n\":1,\"temp\":" + value + "}", 1);
+    run(1);
+    assertThat(ledger.details())
+        .singleElement()
+        .asString()
+        .contains(cause, "temp")
+        .doesNotContain("Feature", "enable");
+  }
+
+  @Test
+  void theSameUnreadableMessageAgainIsOneCaseAndOneGap() throws IOException {
+    start("id: '{n}'");
+    for (int i = 0; i < 5; i++) {
+      broker.publish("d", "NOREAD", 1);
+      run(1);
+    }
+    assertThat(ledger.told()).isEqualTo("unreadable");
+    assertThat(ledger.gaps).hasSize(1);
+  }
+
+  @Test
+  void aWrongClockIsAnIncidentUntilItIsRight() throws IOException {
+    start("id: '{n}', time: '{t}'");
+    broker.publish("d", "{\"n\":1,\"t\":" + (clock.wall() - 3_600_000) + "}", 1);
+    run(1);
+    assertThat(context.incidents())
+        .extracting(Incident::kind)
+        .containsExactly(Incident.Kind.CLOCK_WRONG);
+    broker.publish("d", "{\"n\":2,\"t\":" + clock.wall() / 1_000 + "}", 1);
+    run(1);
+    assertThat(context.incidents()).isEmpty();
+  }
+
+  @Test
+  void aBacklogOnASlowLinkIsNotTakenForAnEmptyQueue() throws IOException {
+    start("id: '{n}'");
+    broker.perPoll = 3;
+    long before = clock.wall();
+    publish(0, 1_200, 1);
+    run(60);
+    assertThat(context.readUntil()).isLessThanOrEqualTo(before);
+    run(20);
+    assertThat(ledger.events).hasSize(1_000);
+    assertThat(ledger.gaps).hasSize(1);
+  }
+
+  @Test
+  void aSteadyStreamIsNoBacklog() throws IOException {
+    start("id: '{n}'");
+    publish(0, 15, 1);
+    for (int n = 15; n < 3_000; n += 15) {
+      run(1);
+      publish(n, n + 5, 1);
+      poller.poll(context, () -> broker.live(poller));
+      publish(n + 5, n + 15, 1);
+    }
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"[12.5,12.5,12.7]", "{\"n\":1,\"x\":100e2147483647}"})
+  void aListOfNumbersOrANumberPastTheLimitIsOneCase(String message) throws IOException {
+    start("id: '{n}'");
+    broker.publish("d", message, 1);
+    run(1);
+    assertThat(ledger.told()).isEqualTo("unreadable");
+  }
+}

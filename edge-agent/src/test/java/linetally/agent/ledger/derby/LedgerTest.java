@@ -1,0 +1,314 @@
+package linetally.agent.ledger.derby;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import linetally.agent.Events;
+import linetally.agent.Ledgers;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RecordResult;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.Reason;
+import linetally.agent.rules.RouteTime;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LedgerTest {
+  @TempDir Path folder;
+
+  private Path data() {
+    return folder.resolve("data");
+  }
+
+  private Ledger fresh() throws IOException {
+    Ledgers.create(data());
+    return Ledger.open(data(), "ulm");
+  }
+
+  private static List<NewEvent> parts(String route, int first, int count) {
+    return IntStream.range(first, first + count)
+        .mapToObj(number -> new NewEvent(route, Events.part(number)))
+        .toList();
+  }
+
+  private static RouteCheckpoint touched(long upTo) {
+    return new RouteCheckpoint(
+        5, upTo + 1, 1, 1, 0, 0, null, false, false, null, Map.of(), List.of(), 0);
+  }
+
+  @Test
+  void offersAtOnceRecordEachEventOnceAndLeaveNoGaps() throws IOException {
+    try (Ledger ledger = fresh()) {
+      ledger.route("other");
+      ledger.route("parts");
+      List<CompletableFuture<List<RecordResult>>> offers =
+          IntStream.range(0, 16)
+              .mapToObj(
+                  i ->
+                      CompletableFuture.supplyAsync(
+                          () -> ledger.record(parts("parts", i * 50, 100)),
+                          work -> new Thread(work).start()))
+              .toList();
+      assertThat(
+              offers.stream()
+                  .flatMap(offer -> offer.join().stream())
+                  .filter(RecordResult.RECORDED::equals))
+          .hasSize(850);
+    }
+    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+      assertThat(ledger.route("other").recorded()).isZero();
+      assertThat(ledger.route("parts").range(1, 2_000))
+          .extracting(Delivery::position)
+          .isEqualTo(LongStream.rangeClosed(1, 850).boxed().toList());
+    }
+  }
+
+  @Test
+  void historiesAndListingsComeBackWholeAcrossBlocksAndRestarts() throws IOException {
+    Map<Long, List<HistoryEntry>> notes = new TreeMap<>();
+    Map<Long, OpenDeliveryRow> listings = new TreeMap<>();
+    SplittableRandom random = new SplittableRandom(1);
+    try (Ledger ledger = fresh()) {
+      RouteLedger route = ledger.route("parts");
+      ledger.record(parts("parts", 0, 600));
+      for (int commit = 1; commit <= 40; commit++) {
+        List<DeliveryChange> changes = new ArrayList<>();
+        for (long position :
+            random.longs(random.nextInt(1, 90), 1, 601).distinct().sorted().toArray()) {
+          HistoryEntry entry =
+              new HistoryEntry(
+                  new RouteTime(1, commit, position),
+                  new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null));
+          notes.computeIfAbsent(position, unused -> new ArrayList<>()).add(entry);
+          OpenDeliveryRow after =
+              random.nextInt(4) == 0
+                  ? null
+                  : random.nextBoolean()
+                      ? new OpenDeliveryRow(
+                          false, Reason.NOT_SEEN, "parts-silent-1", random.nextLong(3) * 100)
+                      : new OpenDeliveryRow(true, null, null, random.nextLong(3) * 100);
+          changes.add(new DeliveryChange(position, List.of(entry), listings.get(position), after));
+          listings.compute(position, (same, before) -> after);
+        }
+        route.commit(touched(600), changes);
+      }
+    }
+    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+      RouteLedger route = ledger.route("parts");
+      assertThat(route.checkpoint()).isEqualTo(touched(600));
+      for (Delivery delivery :
+          Iterables.concat(
+              route.range(1, 600),
+              route.range(255, 3),
+              route.listedAs(OpenDeliveryRow.IN_MEMORY, 0, 600),
+              List.of(ledger.find(Events.part(511).event().actionId()).orElseThrow()))) {
+        assertThat(delivery.history().entries())
+            .isEqualTo(notes.getOrDefault(delivery.position(), List.of()));
+        assertThat(delivery.row()).isEqualTo(listings.get(delivery.position()));
+      }
+      assertThat(route.nextDue()).isEqualTo(100);
+      assertThat(route.listedAs(OpenDeliveryRow.IN_MEMORY, 300, 600))
+          .extracting(Delivery::position)
+          .isEqualTo(
+              listings.keySet().stream()
+                  .filter(position -> position > 300 && listings.get(position).due() == 0)
+                  .toList());
+      assertThat(route.due(150, 600))
+          .extracting(Delivery::position)
+          .isEqualTo(
+              listings.keySet().stream()
+                  .filter(position -> listings.get(position).due() == 100)
+                  .toList());
+      List<Long> cases = new ArrayList<>();
+      for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
+        DeliveryPage page = ledger.cases().page(cursor.getAsLong(), 70);
+        page.deliveries().forEach(delivery -> cases.add(delivery.position()));
+        cursor = page.next();
+      }
+      assertThat(cases)
+          .isEqualTo(
+              listings.keySet().stream()
+                  .filter(position -> listings.get(position).isCase())
+                  .toList());
+    }
+  }
+
+  @Test
+  void aPageIsBoundedInBytes() throws IOException {
+    try (Ledger ledger = fresh()) {
+      RouteLedger route = ledger.route("parts");
+      for (int i = 0; i < 20; i++) {
+        ledger.record(
+            List.of(
+                new NewEvent(
+                    "parts",
+                    Events.read(
+                        "{'source':'s','id':'%d','type':'t','data':'%s'}"
+                            .formatted(i, "x".repeat(262_000))))));
+      }
+      assertThat(route.range(1, 256))
+          .hasSize(5)
+          .allMatch(delivery -> delivery.event().json().length > 262_000);
+    }
+  }
+
+  @Test
+  void aFailedCommitStopsTheLedgerAndKeepsNothingOfIt() throws IOException {
+    try (Ledger ledger = fresh()) {
+      RouteLedger route = ledger.route("parts");
+      ledger.record(parts("parts", 0, 1));
+      DeliveryChange insert = new DeliveryChange(1, List.of(), null, OpenDeliveryRow.HELD);
+      assertThatThrownBy(() -> route.commit(touched(1), List.of(insert, insert)))
+          .isInstanceOf(LedgerFault.class);
+      assertThat(ledger.failure()).succeedsWithin(Duration.ofSeconds(10));
+      assertThatThrownBy(() -> ledger.record(parts("parts", 1, 1)))
+          .hasMessageContaining("cannot be written");
+    }
+    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+      assertThat(ledger.route("parts").checkpoint()).isEqualTo(RouteCheckpoint.NONE);
+      assertThat(ledger.route("parts").recorded()).isEqualTo(1);
+      assertThat(ledger.route("parts").nextDue()).isEqualTo(RouteTime.NEVER);
+    }
+  }
+
+  @Test
+  void aMissingLedgerIsNotCreated() {
+    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+        .hasMessageContainingAll("no ledger", "mounted", "edge-agent init");
+    assertThat(data()).doesNotExist();
+  }
+
+  @Test
+  void aNewLedgerIsPrivateAndIsNeverReplaced() throws IOException {
+    Ledger.create(data(), "ulm");
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data())))
+        .isEqualTo("rwx------");
+    assertThatThrownBy(() -> Ledger.create(data(), "ulm")).hasMessageContaining("already");
+    assertThatThrownBy(() -> Ledger.open(data(), "graz"))
+        .hasMessageContainingAll("site ulm", "graz");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "overwrite, seg0, damaged",
+    "overwrite, service.properties, damaged",
+    "remove, log, damaged",
+    "overwrite, log, damaged",
+    "block, db.lck, read-only"
+  })
+  void aLedgerThatCannotBeUsedStopsTheStartAndLosesNoFile(String harm, String part, String message)
+      throws IOException {
+    try (Ledger ledger = fresh()) {
+      ledger.route("parts");
+      ledger.record(parts("parts", 0, 10));
+    }
+    Path target = data().resolve("ledger").resolve(part);
+    if (harm.equals("block")) {
+      // File modes do not stop root, but a lock file that cannot be written does what a read-only
+      // disk does.
+      Files.createFile(Files.createDirectory(target).resolve("file"));
+    }
+    for (Path file : harm.equals("block") ? List.<Path>of() : files(target)) {
+      if (harm.equals("remove")) {
+        Files.delete(file);
+      } else {
+        Files.writeString(file, "?".repeat((int) Files.size(file)));
+      }
+    }
+    List<Path> before = files(data());
+    assertThatThrownBy(() -> Ledger.open(data(), "ulm").close())
+        .isInstanceOf(LedgerFault.class)
+        .hasMessageContainingAll(message, data().toString(), "Do not delete");
+    assertThat(files(data())).containsAll(before);
+  }
+
+  @Test
+  void aLedgerOfANewerFormatIsRefused() throws Exception {
+    Ledgers.create(data());
+    try (Connection connection =
+            DriverManager.getConnection("jdbc:derby:" + data().resolve("ledger"));
+        Statement statement = connection.createStatement()) {
+      statement.execute("UPDATE \"migration\" SET \"version\" = '" + (Database.FORMAT + 1) + "'");
+    }
+    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+        .hasMessageContaining("Install the release that wrote it");
+  }
+
+  @Test
+  void aLedgerThatSaysItIsNewerIsRefusedWithEveryByteUntouched() throws IOException {
+    Ledgers.create(data());
+    Files.writeString(data().resolve("ledger/format"), (Database.FORMAT + 1) + "\n");
+    Map<Path, HashCode> before = digests();
+    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+        .hasMessageContaining("Install the release that wrote it");
+    assertThat(digests()).isEqualTo(before);
+  }
+
+  private Map<Path, HashCode> digests() throws IOException {
+    Map<Path, HashCode> all = new HashMap<>();
+    for (Path file : files(data())) {
+      all.put(file, Hashing.sha256().hashBytes(Files.readAllBytes(file)));
+    }
+    return all;
+  }
+
+  @Test
+  void aDataFolderThatWasOpenedToOthersIsMadePrivateAgain() throws IOException {
+    Ledgers.create(data());
+    Files.setPosixFilePermissions(data(), PosixFilePermissions.fromString("rwxr-xr-x"));
+    Ledger.open(data(), "ulm").close();
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data())))
+        .isEqualTo("rwx------");
+  }
+
+  @Test
+  void syncingCannotBeSwitchedOff() throws IOException {
+    Ledgers.create(data());
+    System.setProperty("derby.system.durability", "test");
+    try {
+      assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+          .hasMessageContaining("derby.system.durability");
+    } finally {
+      System.setProperty("derby.system.durability", "");
+    }
+  }
+
+  private static List<Path> files(Path root) throws IOException {
+    try (Stream<Path> all = Files.walk(root)) {
+      return all.filter(Files::isRegularFile).toList();
+    }
+  }
+}

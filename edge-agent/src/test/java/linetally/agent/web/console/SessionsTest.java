@@ -1,0 +1,42 @@
+package linetally.agent.web.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import linetally.agent.Ledgers;
+import linetally.agent.auth.Users;
+import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.UserTable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SessionsTest {
+  @TempDir Path data;
+
+  @Test
+  void aReviewersSessionEndsAfterTwelveHoursAndAWallPanelsGoesOn() throws IOException {
+    Ledgers.create(data);
+    try (Ledger ledger = Ledger.open(data, "ulm")) {
+      List.of(UserTable.Role.REVIEWER, UserTable.Role.VIEWER)
+          .forEach(
+              role ->
+                  ledger
+                      .users()
+                      .add(new UserTable.User(role.name(), role, role.name(), "", Instant.EPOCH)));
+      AtomicLong now = new AtomicLong();
+      Sessions sessions = new Sessions(new Users(ledger.users()), "pc1", now::get);
+      ledger.users().all().forEach(user -> sessions.begin(user.name(), user));
+
+      now.set(Duration.ofHours(12).toMillis() - 1);
+      assertThat(sessions.find("REVIEWER").user).isNotNull();
+      now.incrementAndGet();
+      assertThat(sessions.find("REVIEWER").user).isNull();
+      assertThat(sessions.find("VIEWER").user).isNotNull();
+    }
+  }
+}
