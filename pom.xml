@@ -27,6 +27,7 @@
     <!-- With this, "package" makes only the runnable folders. -->
     <skipPackages>false</skipPackages>
     <it.include>**/*IT.java</it.include>
+    <it.forks>4</it.forks>
   </properties>
 
   <dependencyManagement>
@@ -295,12 +296,13 @@
   </build>
 
   <profiles>
-    <!-- Runs only the tests against other people's servers. docs/development.md says what they need. -->
+    <!-- Runs only the tests against other people's servers, and the long runs. docs/development.md says what they need. -->
     <profile>
       <id>interop</id>
       <properties>
         <skipUnitTests>true</skipUnitTests>
-        <it.include>**/*Interop.java</it.include>
+        <it.include>**/*Interop.java,**/*LongRun.java</it.include>
+        <it.forks>2</it.forks>
       </properties>
     </profile>
   </profiles>

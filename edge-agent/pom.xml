@@ -79,13 +79,6 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
-      <exclusions>
-        <!-- Only for printing binary values. -->
-        <exclusion>
-          <groupId>commons-codec</groupId>
-          <artifactId>commons-codec</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <!-- Writes workbooks as a stream, with no temporary files and no fonts. -->
     <dependency>
@@ -197,6 +190,26 @@
             </goals>
           </execution>
         </executions>
+      </plugin>
+      <!-- It runs only when it is named. docs/development.md has the command. -->
+      <plugin>
+        <groupId>org.pitest</groupId>
+        <artifactId>pitest-maven</artifactId>
+        <version>1.30.2</version>
+        <configuration>
+          <targetClasses>linetally.agent.rules.*</targetClasses>
+          <targetTests>linetally.agent.rules.*</targetTests>
+          <mutationThreshold>90</mutationThreshold>
+          <threads>2</threads>
+          <outputFormats>HTML,XML</outputFormats>
+        </configuration>
+        <dependencies>
+          <dependency>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-junit5-plugin</artifactId>
+            <version>1.2.3</version>
+          </dependency>
+        </dependencies>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

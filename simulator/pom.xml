@@ -65,8 +65,8 @@
             <include>${it.include}</include>
           </includes>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g -Dlinetally.ports=2${surefire.forkNumber}000</argLine>
-          <!-- These tests mostly wait, so two run side by side, each with ports of its own. -->
-          <forkCount>2</forkCount>
+          <!-- These tests mostly wait, so several run side by side, each with ports of its own. -->
+          <forkCount>${it.forks}</forkCount>
         </configuration>
         <executions>
           <execution>

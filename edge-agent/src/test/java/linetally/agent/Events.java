@@ -37,9 +37,13 @@ public final class Events {
   }
 
   public static Fields part(int number) {
+    return part(number, number);
+  }
+
+  public static Fields part(int number, int serial) {
     return read(
         "{'source':'line3/st40','id':'B17-%d','type':'part.completed','data':{'serial':'06%08d','quantity':1}}"
-            .formatted(number, number));
+            .formatted(number, serial));
   }
 
   /** Reads YAML as a block of settings. */

@@ -10,25 +10,22 @@ import java.util.stream.Stream;
 import linetally.agent.settings.Section;
 import linetally.agent.spi.Connector;
 
-/** Reads a block by the connector that has its {@code type}. */
+/** Finds a block's {@code type} among the connectors. */
 public record AdapterTypes(List<Connector> connectors) {
   /**
-   * Reads it.
+   * Finds it, and refuses any key that it does not have.
    *
    * @param kind which of a connector's types it may be
    * @param commonKeys those that every block of its kind may have
    */
-  <T> T read(
-      Section block,
-      Connector.Context context,
-      Function<Connector, List<Connector.Type<T>>> kind,
-      String... commonKeys) {
+  <T> Connector.Type<T> of(
+      Section block, Function<Connector, List<Connector.Type<T>>> kind, String... commonKeys) {
     Map<String, Connector.Type<T>> types =
         Maps.uniqueIndex(
             connectors.stream().map(kind).flatMap(List::stream).iterator(), Connector.Type::name);
     Connector.Type<T> type =
         requireNonNull(types.get(block.get("type").oneOf(types.keySet().toArray(String[]::new))));
     block.allow(Stream.concat(Stream.of(commonKeys), type.keys().stream()).toArray(String[]::new));
-    return type.read().apply(block, context);
+    return type;
   }
 }

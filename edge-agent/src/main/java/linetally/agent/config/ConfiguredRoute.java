@@ -39,23 +39,12 @@ public record ConfiguredRoute(
         "recheck-after");
     String name = route.get("name").name();
     Section block = route.get("target").section();
+    long sendTimeout = timeout(route, "send-timeout");
+    var type = types.of(block, Connector::targets, "type", "connection", "deduplicates");
     End<TargetSettings> target =
-        new End<>(
-            types.read(
-                block,
-                context.named(name),
-                Connector::targets,
-                "type",
-                "connection",
-                "deduplicates"),
-            block.get("connection").text(),
-            timeout(route, "send-timeout"));
+        new End<>(type.read(block, context), block.get("connection").text(), sendTimeout);
     End<StoreSettings> store =
-        route
-            .find("store")
-            .map(Setting::section)
-            .map(own -> readStore(own, types, context.named(name)))
-            .orElse(null);
+        route.find("store").map(own -> readStore(own.section(), types, context)).orElse(null);
     RouteMatch match =
         route
             .find("match")
@@ -72,19 +61,18 @@ public record ConfiguredRoute(
 
   private static End<StoreSettings> readStore(
       Section store, AdapterTypes types, Connector.Context context) {
-    return new End<>(
-        types.read(
+    var type =
+        types.of(
             store,
-            context,
             Connector::stores,
             "type",
             "connection",
             "sync-delay",
             "confidence",
             "retention",
-            "timeout"),
-        store.get("connection").text(),
-        timeout(store, "timeout"));
+            "timeout");
+    return new End<>(
+        type.read(store, context), store.get("connection").text(), timeout(store, "timeout"));
   }
 
   private static long timeout(Section section, String key) {

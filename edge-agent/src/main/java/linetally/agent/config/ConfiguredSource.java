@@ -1,6 +1,5 @@
 package linetally.agent.config;
 
-import com.google.common.base.Ascii;
 import java.util.regex.Pattern;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -18,15 +17,13 @@ public record ConfiguredSource(
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._/:-]{0,99}");
 
   static ConfiguredSource read(Section section, AdapterTypes types, Connector.Context context) {
+    Connector.Type<SourceSettings> type =
+        types.of(section, Connector::sources, "name", "type", "event-type");
     String name = name(section.get("name"));
-    SourceSettings settings =
-        types.read(section, context.named(name), Connector::sources, "name", "type", "event-type");
+    String eventType = name(section.get("event-type"));
+    String connection = section.find("connection").map(Setting::text).orElse(null);
     return new ConfiguredSource(
-        name,
-        Ascii.toLowerCase(section.get("type").text()),
-        name(section.get("event-type")),
-        section.find("connection").map(Setting::text).orElse(null),
-        settings);
+        name, type.name(), eventType, connection, type.read(section, context.named(name)));
   }
 
   private static String name(Setting setting) {

@@ -35,10 +35,9 @@ public final class NamedConnections implements Connector.Connections {
                   "is no name for a connection: use 1 to 64 letters, digits, dots, hyphens or"
                       + " underscores");
         }
+        Section own = block.get(name).section();
         byName.put(
-            name,
-            types.read(
-                block.get(name).section(), context.named(name), Connector::connections, "type"));
+            name, types.of(own, Connector::connections, "type").read(own, context.named(name)));
       } catch (BadSetting e) {
         broken.put(name, e);
         faults.add(e);

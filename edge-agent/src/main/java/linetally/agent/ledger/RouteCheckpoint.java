@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ public record RouteCheckpoint(
     long lastSeenSend,
     @Nullable String anchor,
     boolean paused,
-    boolean suspended,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
     @Nullable Rollback rollback,
     Map<State, Long> counts,
     List<Incident> incidents,

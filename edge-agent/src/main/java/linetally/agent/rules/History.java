@@ -53,7 +53,7 @@ public final class History {
       Attempt open = attempts.remove(attempts.size() - 1);
       ended(new Attempt(open.began(), open.start(), at, end.result()));
     } else if (entry.event() instanceof HistoryEvent.PossiblySent doubt) {
-      ended(SendGate.presumed(doubt, at));
+      ended(SendGate.presumed(doubt, at, lastEffective()));
     } else if (entry.event() instanceof HistoryEvent.Held reservation) {
       hold = reservation;
       retryPending = false;

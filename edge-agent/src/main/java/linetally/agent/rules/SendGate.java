@@ -1,6 +1,7 @@
 package linetally.agent.rules;
 
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The only place where an attempt is made. A delivery is sent only if all of these hold:
@@ -59,14 +60,15 @@ public final class SendGate {
 
   /**
    * Stands for the sends that a ledger which went back has no record of. Nothing is sent for it.
+   * Waits count from its end, so that is never before the end of a real attempt of this run.
    */
-  static Attempt presumed(HistoryEvent.PossiblySent doubt, RouteTime at) {
+  static Attempt presumed(HistoryEvent.PossiblySent doubt, RouteTime at, @Nullable Attempt last) {
     RouteTime past = new RouteTime(-1, at.run() - 1, at.wall());
     return new Attempt(
         past,
         new HistoryEvent.AttemptStarted(
             0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT),
-        past,
+        last == null || !last.ended().sameRun(at) ? past : last.ended(),
         SendResult.unknown("the ledger went back, and this event may have been sent before that"));
   }
 }

@@ -17,12 +17,16 @@ public interface Connector {
    *
    * @param keys those of its own, beside the ones that all blocks of its kind have
    */
-  record Type<T>(String name, List<String> keys, BiFunction<Section, Context, T> read) {}
+  record Type<T>(String name, List<String> keys, BiFunction<Section, Context, T> reader) {
+    public T read(Section block, Context context) {
+      return reader.apply(block, context);
+    }
+  }
 
   /**
    * What a block can refer to.
    *
-   * @param name of the connection, source or route
+   * @param name of the connection or the source
    * @param data the agent's data folder
    * @param zone the plant's
    */

@@ -3,10 +3,13 @@ package linetally.agent.rules;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.IntNode;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import linetally.agent.Events;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,6 +41,11 @@ class EntryMatcherTest {
           0                    | null                        | false
           {'a':1,'b':2}        | {'b':2.0,'a':1}             | true
           '2026-09-28T06:00:01+02:00' | '2026-09-28T04:00:01Z' | true
+          '2026-09-28T06:00:01+02:00' | '2026-09-28T06:00:01Z' | false
+          null                 | 0                           | false
+          {'a':1}              | {'a':2}                     | false
+          {'a':1}              | 'not JSON'                  | false
+          '124'                | 123                         | false
           """)
   void aStoredValueAgreesOnlyIfNothingWasLost(String sent, String stored, boolean agrees) {
     assertThat(EntryMatcher.agree(Events.json(sent), Events.json(stored))).isEqualTo(agrees);
@@ -54,5 +62,36 @@ class EntryMatcherTest {
                       List.of(asked), List.of(new StoreEntry(returned, null, Map.of()))))
           .isInstanceOf(StoreFault.class);
     }
+  }
+
+  @Test
+  void anEventHasNoEntryOneThatAgreesOneThatDiffersOrSeveral() {
+    Event event = Events.part(1).event();
+    Function<Integer, StoreEntry> entry =
+        quantity ->
+            new StoreEntry(
+                event.actionId().text(),
+                "e" + quantity,
+                Map.of("quantity", IntNode.valueOf(quantity)));
+    Function<List<StoreEntry>, LookupResult> result =
+        entries ->
+            EntryMatcher.result(
+                event,
+                EntryMatcher.group(List.of(event.actionId()), entries).get(event.actionId()),
+                List.of("quantity"));
+
+    assertThat(result.apply(List.of())).isEqualTo(LookupResult.NOT_SEEN);
+    assertThat(result.apply(List.of(entry.apply(1))))
+        .isEqualTo(new LookupResult(LookupResult.Kind.ONCE, 1, List.of("e1"), "", null));
+    assertThat(result.apply(List.of(entry.apply(2))))
+        .isEqualTo(
+            new LookupResult(
+                LookupResult.Kind.DIFFERENT,
+                1,
+                List.of("e2"),
+                "quantity is 1 in the event and 2 in the store",
+                Cause.of(Cause.Code.FIELDS_DIFFER, "quantity", "1", "2")));
+    assertThat(result.apply(List.of(entry.apply(2), entry.apply(1))))
+        .isEqualTo(new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("e1", "e2"), "", null));
   }
 }

@@ -2,24 +2,11 @@ package linetally.agent.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import linetally.agent.rules.Policy.Confidence;
-import linetally.agent.support.Words;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * The rules as a table. A story is a list of words: an outcome is an attempt that ends so, a
- * finding is a lookup that answers so, and a number lets that many seconds pass. The sync delay is
- * 30 s.
- */
+/** The transition table, as {@link Story stories}. */
 class RulesTest {
   @ParameterizedTest(name = "{0}: {1} -> {2}")
   @CsvSource(
@@ -116,180 +103,114 @@ class RulesTest {
           presence | accepted once 300 missing retry accepted once  | confirmed store
           forever  | accepted once 300 missing retry accepted 99 missing | review not-seen
           forever  | accepted 40 missing suspend 60 cancel 999 missing | cancelled
+          presence | accepted several remediate 60 others           | review duplicate
+          presence | accepted once 300 missing cancel 60 different  | review mismatch
+          presence | accepted different confirm 60 once 60 different | confirmed person
+          presence | unknown 90 missing retry restart 86399         | ready person
+          presence | unknown 90 missing retry two-days-off          | ready person
+          presence | unknown 90 missing retry two-days-off restart  | unknown
+          ring     | accepted once 59.999 missing                   | review vanished
+          ring     | accepted once 60 missing                       | confirmed store
+          ring     | accepted once two-days-off 30 missing          | review vanished
+          ring     | accepted once two-days-off restart 30 missing  | confirmed store
+          ring     | once 30 missing                                | confirmed store
+          ring     | went-back missing once 30 missing              | confirmed store
+          presence | named 29 missing                               | confirmed reply
+          presence | conflict                                       | review conflict
+          presence | conflict retry                                 | ready person
+          presence | conflict retry accepted once                   | confirmed store
+          presence | conflict once                                  | confirmed store
+          presence | ambiguous once                                 | review overlap
+          presence | overlap                                        | ready no-effect
+          presence | overlap once                                   | review overlap
+          presence | overlap accepted once                          | confirmed store
+          presence | sending restart                                | unknown
+          presence | went-back                                      | ready no-effect
+          presence | went-back 90 missing                           | review not-seen
+          presence | went-back once                                 | confirmed store
+          presence | overlap went-back missing                      | review ambiguous
+          presence | conflict went-back missing                     | review conflict
+          presence | conflict retry went-back 90 missing            | review not-seen
+          presence | went-back 90 missing retry missing             | ready person
+          presence | conflict went-back restart retry missing       | ready person
+          presence | conflict went-back retry 90 missing            | review not-seen
+          presence | unknown 90 missing cancel went-back missing    | cancelled
+          presence | restore 90 missing                             | review not-seen
+          presence | restore 90 missing retry missing               | ready person
+          presence | conflict restore                               | review conflict
+          presence | accepted once 300 missing retry restore        | review vanished
+          presence | accepted several restore                       | review duplicate
+          bounded  | conflict went-back 999 retry accepted 1 anchored 1 anchored | unknown
+          bounded  | went-back 40 anchored 30 anchored              | ready bounded
+          forever  | restore 90 missing                             | review not-seen
+          forever  | restore 90 missing resume                      | ready deduplicates
+          1h       | restore resume 90 missing                      | review not-seen
+          ordered  | accepted reconnect witness 90 anchored         | review not-seen
+          ordered  | accepted 1 witness 40 anchored suspend 60      | review not-seen
+          ring     | accepted once restart 30 missing               | review vanished
+          presence | unknown 90 unreliable confirm 604800 missing   | confirmed person
+          presence | accepted more remediate 60 several             | remediated
+          1h       | 1000 unknown 1799 missing                      | ready deduplicates
+          no-store | unknown retarget                               | review route-changed
           """)
   void aStoryEndsAsTheRulesSay(String route, String story, String expected) {
-    Story told = new Story(policy(route));
-    Splitter.on(' ').split(story).forEach(told::then);
-    assertThat(told.verdict()).isEqualTo(expected);
+    assertThat(new Story(route, story).verdict()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "accepted 1 missing 29 missing, 30",
+    "accepted 40 missing passed accepted 30 missing, 60"
+  })
+  void aResendWaitsItsPauseAndUpToAQuarterMore(String words, long pause) {
+    Story story = new Story("roomy", words);
+    long waits = story.next.askAgainAt() - story.history.lastEffective().ended().millis();
+    assertThat(waits).isBetween(1_000 * pause + 1, 1_250 * pause);
+    story.millis = story.next.askAgainAt() - 1;
+    assertThat(story.then("0").verdict()).isEqualTo("accepted");
+    assertThat(story.then("0.001").verdict()).isEqualTo("ready deduplicates");
+  }
+
+  @ParameterizedTest(name = "{0}: {1}, then {2} -> {3}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          forever  | accepted                                   | several | true
+          forever  | accepted once                              | several | true
+          forever  | accepted several                           | several | false
+          forever  | accepted several                           | more    | true
+          forever  | accepted 40 missing                        | once    | false
+          presence | accepted                                   | several | false
+          ordered  | accepted                                   | several | true
+          ordered  | accepted 90 missing retry accepted         | several | false
+          forever  | suspend accepted 90 missing retry accepted | several | true
+          ordered  | accepted 40 anchored                       | once    | false
+          bounded  | accepted 40 anchored                       | once    | true
+          bounded  | accepted 40 anchored                       | missing | false
+          bounded  | accepted 40 missing                        | once    | false
+          bounded  | accepted 40 anchored once                  | once    | false
+          """)
+  void aNewDuplicateOrALateEntryContradictsADeclaration(
+      String route, String words, String answer, boolean contradicts) {
+    Story story = new Story(route, words);
+    assertThat(Rules.contradicts(story.history, Story.result(answer), story.policy))
+        .isEqualTo(contradicts);
   }
 
   @Test
-  void aCaseThatStaysOpenForAYearKeepsAShortHistory() {
-    Story story = new Story(policy("presence"));
-    story.then("unknown");
-    for (int day = 0; day < 365; day++) {
-      List.of("43200", "missing", "43200", "unreliable").forEach(story::then);
-    }
-    assertThat(story.history.entries()).hasSize(4);
-  }
-
-  @Test
-  void thePausesBetweenLookupsDoubleFromTheSyncDelayUpToTenMinutes() {
-    Story story = new Story(policy("presence"));
-    List.of("unknown", "30").forEach(story::then);
-    List<Long> pauses = new ArrayList<>();
-    for (int i = 0; i < 7; i++) {
-      story.then("missing");
-      pauses.add(
-          (LookupRules.next(story.history, story.policy, story.now()) - story.millis) / 1000);
-      story.then(pauses.get(i).toString());
-    }
-    assertThat(pauses).containsExactly(30L, 60L, 120L, 240L, 480L, 600L, 600L);
-  }
-
-  private static Policy policy(String route) {
-    Confidence confidence =
-        route.equals("no-store")
-            ? Confidence.NONE
-            : route.startsWith("ordered")
-                ? Confidence.ORDERED
-                : route.equals("bounded") ? Confidence.BOUNDED : Confidence.PRESENCE;
-    long deduplicates =
-        route.equals("forever") ? Policy.FOREVER : route.equals("1h") ? 3_600_000 : 0;
-    return new Policy(
-        deduplicates,
-        !route.endsWith("opcua"),
-        confidence,
-        30_000,
-        route.equals("ring") ? 60_000 : Policy.FOREVER,
-        2,
-        500,
-        90_000,
-        300_000);
-  }
-
-  private static final class Story {
-    final Policy policy;
-    History history = History.EMPTY;
-    long run = 1;
-    long millis = 1;
-    long connected = 1;
-    long sends;
-    long lastSeenSend;
-    Witness witness;
-    boolean suspended;
-    String destination = "here";
-    NextAction next;
-
-    Story(Policy policy) {
-      this.policy = policy;
-      decide();
-    }
-
-    RouteTime now() {
-      return new RouteTime(run, millis, millis);
-    }
-
-    void then(String word) {
-      switch (word) {
-        case "sending" -> start();
-        case "named" -> end(new SendResult(SendResult.Kind.ACCEPTED, "", "7"));
-        case "once" ->
-            look(new LookupResult(LookupResult.Kind.ONCE, 1, List.of("7"), "", null), false);
-        case "several" ->
-            look(
-                new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "8"), "", null), false);
-        case "different" ->
-            look(
-                new LookupResult(LookupResult.Kind.DIFFERENT, 1, List.of("7"), "quantity", null),
-                false);
-        case "missing" -> look(LookupResult.NOT_SEEN, false);
-        case "anchored" -> look(LookupResult.NOT_SEEN, true);
-        case "unreliable" -> look(LookupResult.unreliable("down"), false);
-        case "witness" -> witness = new Witness("W", millis, connected);
-        case "passed" -> lastSeenSend = ++sends;
-        case "reconnect" -> connected = millis;
-        case "restart" -> run = ++millis;
-        case "confirm", "retry", "cancel", "remediate" -> {
-          assertThat(history.status().reason()).as("the case to decide").isNotNull();
-          note(
-              new HistoryEvent.Decided(
-                  Words.parse(Decision.class, word).orElseThrow(),
-                  "lead",
-                  false,
-                  HistoryEvent.Decided.Channel.API,
-                  "why",
-                  null,
-                  "E"));
-        }
-        case "more" ->
-            look(
-                new LookupResult(LookupResult.Kind.SEVERAL, 3, List.of("7", "8", "9"), "", null),
-                false);
-        case "refused" -> end(SendResult.routeRejected(""));
-        case "rejected" -> end(SendResult.eventRejected(""));
-        case "suspend" -> suspended = true;
-        case "retarget" -> destination = "there";
-        default ->
-            Words.parse(SendResult.Kind.class, word)
-                .ifPresentOrElse(
-                    kind -> end(new SendResult(kind, "")),
-                    () -> millis += 1000 * Long.parseLong(word));
-      }
-      decide();
-    }
-
-    private void start() {
-      assertThat(next.send()).as("what allows this attempt").isNotNull();
-      note(new HistoryEvent.AttemptStarted(++sends, destination, "ANCHOR", next.send()));
-    }
-
-    private void end(SendResult result) {
-      start();
-      note(new HistoryEvent.AttemptEnded(result));
-    }
-
-    private void look(LookupResult result, boolean anchored) {
-      Optional.ofNullable(
-              LookupRules.toRecord(
-                  history,
-                  new HistoryEvent.LookedUp(result, millis, witness, anchored),
-                  policy,
-                  now()))
-          .ifPresent(this::note);
-    }
-
-    private void decide() {
-      next =
-          Rules.next(
-              history,
-              RouteEvidence.atStart(
-                  policy,
-                  destination,
-                  new SendLog(sends, lastSeenSend, null, null),
-                  false,
-                  suspended,
-                  null),
-              now());
-      if (!next.status().equals(history.status())) {
-        note(new HistoryEvent.StatusChanged(next.status(), null));
-      }
-    }
-
-    private void note(HistoryEvent event) {
-      history = history.with(new HistoryEntry(now(), event));
-    }
-
-    String verdict() {
-      DeliveryStatus status = next.status();
-      return Stream.of(
-              status.state(),
-              status.reason(),
-              status.confirmedBy(),
-              next.send() == null ? null : next.send().basis())
-          .filter(Objects::nonNull)
-          .map(Words::of)
-          .collect(Collectors.joining(" "));
-    }
+  void aCaseNamesItsIncidentAndWhenItBegan() {
+    Story story = new Story("presence", "unknown 30 missing 5");
+    story.add(new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), "i-1"));
+    story.then("30 missing");
+    assertThat(story.history.incident()).isEqualTo("i-1");
+    assertThat(story.history.since().millis()).isEqualTo(35_001);
+    assertThat(story.history.decidedSinceAttempt()).isFalse();
+    assertThat(story.then("retry").history.incident()).isNull();
+    assertThat(story.history.decidedSinceAttempt()).isTrue();
+    assertThat(story.next.askAgainAt())
+        .as("when the retry lapses")
+        .isEqualTo(story.millis + 86_400_000);
+    assertThat(story.then("accepted").history.decidedSinceAttempt()).isFalse();
   }
 }

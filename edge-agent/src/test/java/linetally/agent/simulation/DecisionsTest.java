@@ -36,7 +36,7 @@ class DecisionsTest {
   @EnumSource
   void aDecisionIsPrecededByAFreshLookup(Decision decision) {
     Event lost = lostPart(Policies.PRESENCE);
-    route.store.store(lost.actionId(), 1);
+    route.store.store(lost, 1);
     assertThat(route.decide(lost, decision)).isFalse();
     assertThat(route.history(lost).status())
         .isEqualTo(DeliveryStatus.confirmed(DeliveryStatus.Confirmer.STORE));
@@ -48,7 +48,7 @@ class DecisionsTest {
     route.store.down = true;
     assertThat(route.decide(lost, Decision.RETRY)).isTrue();
     route.run(ofMinutes(30));
-    route.store.store(lost.actionId(), 1);
+    route.store.store(lost, 1);
     route.store.down = false;
     route.run(ofMinutes(5));
     assertThat(route.history(lost).attempts()).hasSize(1);

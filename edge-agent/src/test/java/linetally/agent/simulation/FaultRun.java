@@ -1,127 +1,65 @@
 package linetally.agent.simulation;
 
+import static linetally.agent.simulation.FaultPlan.SYNC_DELAY;
+
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.Events;
 import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.recovery.RouteRecovery;
-import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.review.Case;
 import linetally.agent.rules.Decision;
-import linetally.agent.rules.History;
-import linetally.agent.rules.HistoryEvent;
-import linetally.agent.rules.Policy;
-import linetally.agent.rules.Policy.Confidence;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
+import linetally.agent.simulation.FaultPlan.Fault;
+import linetally.agent.support.Async;
 
 /** One seed: a route, a plant, a spell of faults, and then calm in which everything must settle. */
 final class FaultRun {
-  private static final long SYNC_DELAY = 1_000;
   private static final long LENGTH = 40 * SYNC_DELAY;
-
-  /** Faults that last a while, or strike the agent's PC. */
-  enum Fault {
-    LINK_DOWN,
-    CONSUMER_STALLS,
-    STORE_DOWN,
-    WRONG_DATABASE,
-    PURGE,
-    CLOCK_STEPS,
-    KILL,
-    LEDGER_ROLLS_BACK,
-    TARGET_CHANGES,
-    PAUSE,
-    A_PERSON_DECIDES
-  }
 
   private final SplittableRandom random;
   private final SimulatedRoute route;
-  private final boolean declaredTruly;
-  private final Set<WriteFault> writeFaults = EnumSet.noneOf(WriteFault.class);
-  private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
-  private final Set<ActionId> doubledByOthers = new HashSet<>();
+  private final FaultPlan plan;
   private MemoryLedger backup = new MemoryLedger();
   private boolean rollBack;
   private boolean calm;
 
   FaultRun(long seed) {
     random = new SplittableRandom(seed);
-    Policy policy = policy();
-    declaredTruly = !policy.resends() || !policy.hasStore() || random.nextInt(5) > 0;
+    plan = FaultPlan.of(random);
     route =
         new SimulatedRoute(
             random.nextLong(),
-            policy,
-            declaredTruly ? PlantBehaviour.of(policy) : new PlantBehaviour(0, false, false, false));
-    // Each seed has only some of the faults, so that no one of them hides the others.
-    Arrays.stream(WriteFault.values())
-        .filter(fault -> random.nextInt(5) < 2)
-        .forEach(writeFaults::add);
-    Arrays.stream(Fault.values()).filter(fault -> random.nextInt(5) < 2).forEach(faults::add);
-    if (!declaredTruly
-        || writeFaults.contains(WriteFault.DELIVERED_TWICE)
-        || faults.contains(Fault.A_PERSON_DECIDES)) {
-      // A store that forgets cannot show a duplicate.
-      faults.remove(Fault.PURGE);
-    }
-    if (!policy.deduplicatesForever() || !declaredTruly) {
-      // Without a deduplicating receiver, a ledger that went back is caught only if the store shows
-      // what it sent.
-      if (!policy.hasStore()
-          || !declaredTruly
-          || faults.contains(Fault.PURGE)
-          || faults.contains(Fault.WRONG_DATABASE)) {
-        faults.remove(Fault.LEDGER_ROLLS_BACK);
-      }
-    }
-  }
-
-  private Policy policy() {
-    int kind = random.nextInt(9);
-    long deduplicates = kind == 0 || kind == 1 ? Policy.FOREVER : kind == 2 ? 30 * SYNC_DELAY : 0;
-    Confidence confidence =
-        switch (kind) {
-          case 3, 4 -> Confidence.ORDERED;
-          case 5, 6 -> Confidence.BOUNDED;
-          case 7 -> Confidence.PRESENCE;
-          default -> random.nextInt(kind == 8 ? 2 : 6) == 0 ? Confidence.NONE : Confidence.PRESENCE;
-        };
-    boolean mqtt = kind != 2 && confidence != Confidence.NONE && random.nextBoolean();
-    return new Policy(
-        deduplicates,
-        mqtt,
-        confidence,
-        SYNC_DELAY,
-        Policy.FOREVER,
-        deduplicates == Policy.FOREVER ? 10 : 2 + random.nextInt(2),
-        random.nextBoolean() ? 500 : 1 + random.nextInt(10),
-        3 * SYNC_DELAY,
-        10 * SYNC_DELAY);
+            plan.policy(),
+            plan.declaredTruly() ? PlantBehaviour.of(plan.policy()) : PlantBehaviour.ANY);
   }
 
   /** Runs the seed, and returns what it reached. */
   Set<String> run() {
-    plan();
+    prepare();
     route.start();
     route.run(LENGTH, SYNC_DELAY / 3);
     calmDown();
-    check();
+    Invariants.require(!moving(), "everything settles", route.ledger.checkpoint().counts());
+    route.made.forEach(new FinalCheck(plan, route)::run);
     return route.reached;
   }
 
-  private void plan() {
+  private void prepare() {
+    if (plan.byKey()) {
+      shareKeys();
+    }
     route.store.batchSize = random.nextBoolean() ? 100 : 2;
     route.store.slowest = random.nextBoolean() ? 20 : 2 * SYNC_DELAY;
     route.slowestCommit = random.nextBoolean() ? 3 : SYNC_DELAY;
@@ -129,18 +67,15 @@ final class FaultRun {
     route.ledger.page = random.nextBoolean() ? 256 : 3;
     route.target.lag = random.nextLong(SYNC_DELAY / 2);
     double faulty = random.nextDouble(0.3);
-    List<WriteFault> possible = List.copyOf(writeFaults);
+    List<WriteFault> possible = List.copyOf(plan.writeFaults());
     route.target.faults =
         event -> {
-          WriteFault fate =
+          WriteFault fault =
               calm || possible.isEmpty() || random.nextDouble() >= faulty
                   ? WriteFault.NONE
                   : possible.get(random.nextInt(possible.size()));
-          route.reached.add("fate " + fate);
-          if (fate == WriteFault.DELIVERED_TWICE) {
-            doubledByOthers.add(event.actionId());
-          }
-          return fate;
+          route.reached.add("write " + fault);
+          return fault;
         };
     double crashRate = random.nextBoolean() ? 0 : 0.02;
     route.crashes = point -> !calm && random.nextDouble() < crashRate;
@@ -163,7 +98,7 @@ final class FaultRun {
       int count = random.nextInt(100) == 0 ? 80 : 1 + random.nextInt(4);
       route.time.after(random.nextLong(LENGTH), () -> route.make(count));
     }
-    for (Fault fault : faults) {
+    for (Fault fault : plan.faults()) {
       for (int i = random.nextInt(2); i >= 0; i--) {
         route.time.after(
             random.nextLong(LENGTH), () -> inject(fault, random.nextLong(10 * SYNC_DELAY)));
@@ -171,11 +106,34 @@ final class FaultRun {
     }
   }
 
+  /**
+   * Some parts have the serial of an earlier one, and some were booked by hand before they came.
+   */
+  private void shareKeys() {
+    route.store.keys = route.ledger;
+    route.parts =
+        number -> {
+          Event part =
+              Events.part(
+                      number, !calm && random.nextInt(4) == 0 ? random.nextInt(number + 1) : number)
+                  .event();
+          if (!calm
+              && random.nextInt(8) == 0
+              && route.made.stream()
+                  .noneMatch(
+                      made -> SimulatedStore.serial(made).equals(SimulatedStore.serial(part)))) {
+            route.store.bookByHand(part);
+            route.invariants.bookedByHand.add(SimulatedStore.serial(part));
+          }
+          return part;
+        };
+  }
+
   private void inject(Fault fault, long length) {
     if (calm) {
       return;
     }
-    route.reached.add("trouble " + fault);
+    route.reached.add("fault " + fault);
     switch (fault) {
       case LINK_DOWN -> during(length, route.target::setDown);
       case STORE_DOWN -> during(length, on -> route.store.down = on);
@@ -210,7 +168,7 @@ final class FaultRun {
               length,
               on -> {
                 if (route.loop != null) {
-                  var unused = on ? route.loop.pause() : route.loop.resume();
+                  route.setPaused(on);
                 }
               });
     }
@@ -222,21 +180,16 @@ final class FaultRun {
     Decision decision = held.decisions().get(random.nextInt(held.decisions().size()));
     PendingDecision pending = route.decision(event, decision);
     MemoryLedger ledger = route.ledger;
-    if (decision == Decision.RETRY) {
-      doubledByOthers.add(event.actionId());
-    }
     route.time.after(
         delay,
         () -> {
           if (route.loop != null && route.ledger == ledger) {
-            var unused =
-                route
-                    .loop
-                    .decide(List.of(pending, pending))
-                    .get(0)
-                    .thenAccept(
-                        applied ->
-                            route.reached.add(applied ? "decision " + decision : "stale decision"));
+            CompletableFuture<Boolean> applied =
+                route.loop.decide(List.of(pending, pending)).get(0);
+            Async.whenDone(
+                applied,
+                () ->
+                    route.reached.add(applied.join() ? "decision " + decision : "stale decision"));
           }
         });
   }
@@ -273,7 +226,7 @@ final class FaultRun {
             }
             route.replaceLedger(old);
             // A restore holds the producers' repeats, unless a person resumes the route too soon.
-            boolean held = restored && !faults.contains(Fault.PAUSE);
+            boolean held = restored && !plan.faults().contains(Fault.PAUSE);
             if (!route.policy.deduplicatesForever() && !held) {
               route.target.drainWithin(SYNC_DELAY - 1);
             }
@@ -291,7 +244,7 @@ final class FaultRun {
     // An attempt counts only once a later part is seen, so a purged backlog needs many to reach its
     // cap.
     for (int round = 0; round < 300 && (round < 3 || moving()); round++) {
-      var unused = route.loop.resume();
+      route.setPaused(false);
       route.make(1);
       route.run(60 * SYNC_DELAY, 6 * SYNC_DELAY);
     }
@@ -303,59 +256,9 @@ final class FaultRun {
         .anyMatch(state -> route.count(state) > 0);
   }
 
-  private void check() {
-    Invariants.require(!moving(), "everything settles", route.ledger.checkpoint().counts());
-    for (Event event : route.made) {
-      int counted = route.store.counted(event.actionId());
-      History history = route.history(event);
-      Reason reason = history.status().reason();
-      boolean closed =
-          history.status().settled() && !history.decisions().isEmpty() && history.retry() == null;
-      Invariants.require(
-          counted > 0 || reason != null || closed, "no part is silently lost", event);
-      Invariants.require(
-          history.decisions().stream().map(HistoryEvent.Decided::evidence).distinct().count()
-              == history.decisions().size(),
-          "a decision works once",
-          event);
-      if (route.policy.hasStore() && history.status().state() == State.CANCELLED) {
-        Invariants.require(counted == 0, "a cancelled event that lands becomes a case", event);
-      }
-      if (counted > 1) {
-        Invariants.require(
-            !declaredTruly || doubledByOthers.contains(event.actionId()),
-            "no part is counted twice",
-            event);
-        boolean knowinglyClosed =
-            closed && history.shown() != null && history.shown().result().count() == counted;
-        Invariants.require(
-            reason == Reason.DUPLICATE || knowinglyClosed || !route.policy.hasStore(),
-            "every duplicate becomes a case",
-            event);
-        route.reached.add(
-            declaredTruly ? "duplicate by others" : "duplicate by a false declaration");
-      }
-      if (reason != null
-          && reason.isDoubt()
-          && route.policy.hasStore()
-          && !faults.contains(Fault.PURGE)) {
-        Invariants.require(counted == 0, "a case closes when its entry appears", event);
-      }
-      if (route.policy.deduplicatesForever() && declaredTruly && history.decisions().isEmpty()) {
-        Invariants.require(
-            reason != Reason.NOT_SEEN
-                && reason != Reason.STORE_UNREACHABLE
-                && reason != Reason.NO_LOOKUP,
-            "a deduplicating route mends what was lost",
-            event);
-      }
-    }
-  }
-
   /** The route and every history, for whoever has to find out why a seed fails. */
   String story() {
-    return "%s, declared truly: %s%n%s %s%n%s%n"
-            .formatted(route.policy, declaredTruly, writeFaults, faults, route.ledger.checkpoint())
+    return "%s%n%s%n".formatted(plan, route.ledger.checkpoint())
         + route.ledger.events.stream()
             .map(
                 delivery ->

@@ -1,5 +1,7 @@
 package linetally.agent.simulation;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,6 +16,7 @@ import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.Cause;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
@@ -36,6 +39,12 @@ final class Invariants {
   /** The sends that went alone while an earlier one was overdue. */
   private final Set<Long> probes = new HashSet<>();
 
+  /** How often each part may be counted beyond once: by a retry that was sent, or by the broker. */
+  final Multiset<ActionId> doubledByOthers = HashMultiset.create();
+
+  /** The serials that someone else has booked. */
+  final Set<String> bookedByHand = new HashSet<>();
+
   private long sendsBefore;
 
   Invariants(Policy policy, SimulatedStore store, Set<String> reached) {
@@ -49,7 +58,8 @@ final class Invariants {
     sendsBefore = ledger.checkpoint().sends();
   }
 
-  void atSend(MemoryLedger ledger, Event event) {
+  void atSend(MemoryLedger ledger, Write write) {
+    Event event = write.event;
     History history = ledger.history(event.actionId());
     Attempt attempt = history.lastAttempt();
     require(
@@ -61,34 +71,50 @@ final class Invariants {
         event);
     Permission.Basis basis = attempt.start().permission().basis();
     reached.add("permission " + basis);
-    boolean repeat = ledger.effectiveSends.merge(event.actionId(), 1, Integer::sum) > 1;
+    List<Write> earlier = ledger.effectiveWrites(event.actionId());
+    boolean repeat = !earlier.isEmpty();
+    ResendProof proof = new ResendProof(policy, store, ledger, earlier, write);
     boolean permitted =
         switch (basis) {
-          case NO_EFFECT -> !repeat && !history.heldBack();
-          case DEDUPLICATES -> policy.deduplicates() > 0;
-          case ORDERED -> policy.confidence() == Policy.Confidence.ORDERED;
-          case BOUNDED -> policy.confidence() == Policy.Confidence.BOUNDED;
+          case NO_EFFECT -> !repeat && !history.heldBack() && !keyIsTaken(ledger, event);
+          case DEDUPLICATES, ORDERED, BOUNDED -> proof.holds(basis);
           case PERSON ->
               history.effective().stream()
-                      .filter(earlier -> earlier.start().permission().basis() == basis)
+                      .filter(one -> one.start().permission().basis() == basis)
                       .count()
                   < history.decisions().stream()
                       .filter(decided -> decided.decision() == Decision.RETRY)
                       .count();
         };
-    require(permitted, "every repeat has a recorded permission", event);
+    require(permitted, "every send as " + basis + " has its ground", event);
+    boolean byPerson = basis == Permission.Basis.PERSON;
+    require(
+        !(policy.looksFirst() || (byPerson && policy.hasStore())) || proof.hasFreshLookup(),
+        "the store is asked just before a send",
+        event);
     require(
         history.decisions().stream().reduce((first, second) -> second).stream()
             .allMatch(last -> last.decision() == Decision.RETRY),
         "a closed event is never sent",
         event);
     require(
-        !repeat
-            || basis == Permission.Basis.PERSON
-            || !incident(ledger, Incident.Kind.DECLARATION_CONTRADICTED),
+        !repeat || byPerson || !incident(ledger, Incident.Kind.DECLARATION_CONTRADICTED),
         "a contradicted route makes no resend",
         event);
     require(!ledger.checkpoint().paused(), "a paused route sends nothing", event);
+    ledger.writes.put(event.actionId(), write);
+    doubledByOthers.add(
+        event.actionId(), (byPerson ? 1 : 0) + (write.fault == WriteFault.DELIVERED_TWICE ? 1 : 0));
+  }
+
+  private boolean keyIsTaken(MemoryLedger ledger, Event event) {
+    String serial = store.keys == null ? null : SimulatedStore.serial(event);
+    return serial != null
+        && (bookedByHand.contains(serial)
+            || ledger.writes.values().stream()
+                .anyMatch(
+                    other ->
+                        other.mayHaveActed() && SimulatedStore.serial(other.event).equals(serial)));
   }
 
   static boolean incident(MemoryLedger ledger, Incident.Kind kind) {
@@ -107,17 +133,20 @@ final class Invariants {
                   ? "confirmed by " + status.confirmedBy()
                   : "state " + status.state());
       require(
-          status.state() != State.CONFIRMED
-              || status.confirmedBy() == DeliveryStatus.Confirmer.PERSON
+          !status.confirmedByEvidence()
+              || vouchedFor(delivery.history())
               || store.counted(delivery.event().actionId()) > 0,
           "every confirmation had its entry",
           delivery.event());
       require(
           status.state() != State.FAILED
-              || ledger.effectiveSends.getOrDefault(delivery.event().actionId(), 0) == 0,
+              || ledger.effectiveWrites(delivery.event().actionId()).isEmpty(),
           "a failed event can have had no effect",
           delivery.event());
     }
+    changes.stream()
+        .flatMap(change -> change.entries().stream())
+        .forEach(entry -> note(entry.event()));
     checkpoint.incidents().forEach(incident -> reached.add("incident " + incident.kind()));
     Map<State, Long> counts = new EnumMap<>(checkpoint.tally(ledger.recorded()));
     long sending = 0;
@@ -157,6 +186,25 @@ final class Invariants {
     }
     require(unseen <= policy.maxUnconfirmed(), "only probes pass max-unconfirmed", unseen);
     sendsBefore = checkpoint.sends();
+  }
+
+  /** By a business key, an entry that a person has taken for the event's own is its own. */
+  private boolean vouchedFor(History history) {
+    return store.keys != null
+        && history.decisions().stream().anyMatch(decided -> decided.decision() == Decision.CONFIRM);
+  }
+
+  private void note(HistoryEvent event) {
+    if (event instanceof HistoryEvent.EntryExpired) {
+      reached.add("entry expired");
+    }
+    Cause cause =
+        event instanceof HistoryEvent.Held held
+            ? held.cause()
+            : event instanceof HistoryEvent.LookedUp lookup ? lookup.result().cause() : null;
+    if (cause != null) {
+      reached.add("cause " + cause.code());
+    }
   }
 
   /** Whether a start would take the event up again, if anything is still owed for it. */

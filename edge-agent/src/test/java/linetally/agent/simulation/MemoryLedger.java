@@ -1,39 +1,49 @@
 package linetally.agent.simulation;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.KeyLedger;
 import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.KeyedEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.RouteTime;
 
 /** A route's ledger in memory. It can be copied, as a data folder can. */
-final class MemoryLedger implements RouteLedger {
+final class MemoryLedger implements RouteLedger, KeyLedger {
   final List<Delivery> events = new ArrayList<>();
   final Map<ActionId, Integer> indexes = new HashMap<>();
 
-  /**
-   * The oracle's own count of each event's sends that may have had an effect, in this ledger's
-   * past.
-   */
-  final Map<ActionId, Integer> effectiveSends = new HashMap<>();
+  /** The oracle's own list of each event's writes, in this ledger's past. */
+  final ListMultimap<ActionId, Write> writes = ArrayListMultimap.create();
 
+  private final Map<HashCode, Map<ActionId, KeyedEvent>> byKey = new HashMap<>();
+  private final Map<HashCode, ActionId> claims = new HashMap<>();
   private RouteCheckpoint checkpoint = RouteCheckpoint.NONE;
   private long held;
+  private Runnable onRecorded = () -> {};
   Runnable beforeCommit = () -> {};
   Consumer<List<DeliveryChange>> afterCommit = changes -> {};
   int page = Integer.MAX_VALUE;
@@ -42,7 +52,9 @@ final class MemoryLedger implements RouteLedger {
     MemoryLedger copy = new MemoryLedger();
     copy.events.addAll(events);
     copy.indexes.putAll(indexes);
-    copy.effectiveSends.putAll(effectiveSends);
+    copy.writes.putAll(writes);
+    byKey.forEach((key, noted) -> copy.byKey.put(key, new HashMap<>(noted)));
+    copy.claims.putAll(claims);
     copy.checkpoint = checkpoint;
     copy.page = page;
     return copy;
@@ -51,7 +63,12 @@ final class MemoryLedger implements RouteLedger {
   void record(Event event) {
     if (indexes.putIfAbsent(event.actionId(), events.size()) == null) {
       events.add(new Delivery("parts", events.size() + 1, event, History.EMPTY, null));
+      onRecorded.run();
     }
+  }
+
+  List<Write> effectiveWrites(ActionId actionId) {
+    return writes.get(actionId).stream().filter(Write::mayHaveActed).toList();
   }
 
   History history(ActionId actionId) {
@@ -86,11 +103,14 @@ final class MemoryLedger implements RouteLedger {
                       new RouteTime(0, 0, 0), HistoryEvent.Held.bySource(reason, "", null))),
               OpenDeliveryRow.HELD));
       held++;
+      onRecorded.run();
     }
   }
 
   @Override
-  public void onRecorded(Runnable listener) {}
+  public void onRecorded(Runnable listener) {
+    onRecorded = listener;
+  }
 
   @Override
   public List<Delivery> range(long from, int limit) {
@@ -134,7 +154,12 @@ final class MemoryLedger implements RouteLedger {
 
   @Override
   public List<Delivery> due(long now, int limit) {
-    return listed(due -> due > 0 && due <= now).limit(Math.min(page, limit)).toList();
+    return listed(due -> due > 0 && due <= now)
+        .sorted(Comparator.comparingLong(delivery -> delivery.row().due()))
+        .limit(limit)
+        .sorted(Comparator.comparingLong(Delivery::position))
+        .limit(page)
+        .toList();
   }
 
   @Override
@@ -152,7 +177,7 @@ final class MemoryLedger implements RouteLedger {
       Delivery before = events.get((int) change.position() - 1);
       if (!Objects.equals(before.row(), change.before())) {
         throw new AssertionError(
-            "The loop is wrong about the listing of position " + change.position());
+            "The loop is wrong about the row of position " + change.position());
       }
       History history =
           change.entries().isEmpty()
@@ -166,5 +191,36 @@ final class MemoryLedger implements RouteLedger {
     }
     checkpoint = next;
     afterCommit.accept(changes);
+  }
+
+  @Override
+  public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
+    return Maps.toMap(
+        Iterables.filter(actionIds, indexes::containsKey),
+        id -> wanted.apply(events.get(indexes.get(id))));
+  }
+
+  @Override
+  public List<KeyedEvent> sharing(HashCode key) {
+    return byKey.getOrDefault(key, Map.of()).values().stream()
+        .sorted(Comparator.comparing(noted -> -indexes.get(noted.actionId())))
+        .limit(MAX_SHARING)
+        .toList();
+  }
+
+  @Override
+  public void note(KeyedEvent event, HashCode key) {
+    byKey.values().forEach(noted -> noted.remove(event.actionId()));
+    byKey.computeIfAbsent(key, first -> new HashMap<>()).put(event.actionId(), event);
+  }
+
+  @Override
+  public Map<HashCode, ActionId> claims(Collection<HashCode> entries) {
+    return Map.copyOf(Maps.filterKeys(claims, entries::contains));
+  }
+
+  @Override
+  public boolean claim(HashCode entry, ActionId actionId) {
+    return claims.putIfAbsent(entry, actionId) == null;
   }
 }

@@ -117,7 +117,7 @@ class ResendsTest {
 
   @Test
   void aDuplicateStopsResendsUntilAPersonResumes() {
-    SimulatedRoute route = running(Policies.BOUNDED, new PlantBehaviour(0, false, false, false));
+    SimulatedRoute route = running(Policies.BOUNDED, PlantBehaviour.ANY);
     route.target.stalledUntil = route.time.now() + 70_000;
     route.make(1);
     route.run(ofMinutes(5));
@@ -140,7 +140,7 @@ class ResendsTest {
 
   @Test
   void anArrivalPastTheBoundContradictsItBeforeAnyHarmIsDone() {
-    SimulatedRoute route = running(Policies.BOUNDED, new PlantBehaviour(0, false, false, false));
+    SimulatedRoute route = running(Policies.BOUNDED, PlantBehaviour.ANY);
     route.target.stalledUntil = route.time.now() + 45_000;
     route.make(1);
     route.run(ofMinutes(5));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Instant;
 import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
+import linetally.agent.incident.Incident;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
@@ -28,7 +29,7 @@ class RestoreTest {
   }
 
   private void resume() {
-    var unused = route.loop.resume();
+    route.setPaused(false);
     route.run(ofMinutes(1));
   }
 
@@ -78,5 +79,76 @@ class RestoreTest {
     assertThat(route.store.counted(before.actionId())).isZero();
     assertThat(route.store.counted(after.actionId())).isEqualTo(1);
     assertThat(route.cases()).containsExactly(Reason.NOT_SEEN);
+  }
+
+  /** A person had a held event sent twice, in a past that the ledger then lost. */
+  @Test
+  void anEventThatItsSourceHeldIsLookedUpLikeAnyCase() {
+    route.holds = event -> Reason.CONFLICT;
+    Event held = route.make(1);
+    route.run(ofMinutes(5));
+    MemoryLedger old = route.ledger.copy();
+    Policies.next(route, WriteFault.DELIVERED_TWICE);
+    assertThat(route.decide(held, Decision.RETRY)).isTrue();
+    route.run(ofMinutes(10));
+
+    route.kill();
+    route.replaceLedger(old);
+    route.start();
+    assertThat(route.cases()).containsExactly(Reason.CONFLICT);
+    route.run(ofMinutes(15));
+
+    assertThat(route.store.counted(held.actionId())).isEqualTo(2);
+    assertThat(route.cases()).containsExactly(Reason.DUPLICATE);
+  }
+
+  /**
+   * The model's own promise: a write that one rollback's deadline has ended does not land under the
+   * next one's.
+   */
+  @Test
+  void eachRollbackKeepsItsOwnDeadline() {
+    route.target.stalledUntil = route.time.now() + ofMinutes(10).toMillis();
+    Event stalled = route.make(1);
+    route.run(5_000, 50);
+    assertThat(route.target.sends).isEqualTo(2);
+
+    route.kill();
+    route.target.drainWithin(1_000);
+    route.start();
+    route.kill();
+    route.target.drainWithin(ofHours(1).toMillis());
+    route.run(ofHours(1));
+
+    assertThat(route.store.counted(stalled.actionId())).isZero();
+  }
+
+  /**
+   * What a lost past may have sent is long ago. That must not make a send of this run look old too.
+   */
+  @Test
+  void aRetryAfterTheLedgerWentBackGetsItsWholeSyncDelay() {
+    SimulatedRoute bounded = running(Policies.BOUNDED);
+    bounded.holds = event -> Reason.CONFLICT;
+    Event held = bounded.make(1);
+    bounded.run(ofMinutes(1));
+    bounded.holds = event -> null;
+    bounded.make(1);
+    MemoryLedger old = bounded.ledger.copy();
+    bounded.run(ofMinutes(1));
+    bounded.kill();
+    bounded.replaceLedger(old);
+    bounded.start();
+    bounded.run(ofMinutes(10));
+    assertThat(bounded.incidents()).containsExactly(Incident.Kind.LEDGER_WENT_BACK);
+
+    bounded.target.lag = 25_000;
+    assertThat(bounded.decide(held, Decision.RETRY)).isTrue();
+    assertThat(bounded.history(held).missed()).isFalse();
+    assertThat(bounded.cases()).isEmpty();
+    bounded.run(ofMinutes(10));
+
+    assertThat(bounded.store.counted(held.actionId())).isEqualTo(1);
+    assertThat(bounded.history(held).status().state()).isEqualTo(State.CONFIRMED);
   }
 }

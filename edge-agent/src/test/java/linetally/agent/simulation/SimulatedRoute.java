@@ -11,6 +11,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import linetally.agent.Events;
 import linetally.agent.delivery.PendingDecision;
@@ -55,15 +56,17 @@ final class SimulatedRoute {
   final SimulatedStore store;
   final SimulatedTarget target;
   final List<Event> made = new ArrayList<>();
-  private final Invariants invariants;
+  final Invariants invariants;
   MemoryLedger ledger = new MemoryLedger();
   RouteLoop loop;
 
   Predicate<Point> crashes = point -> false;
   Function<Event, Reason> holds = event -> null;
+  IntFunction<Event> parts = SimulatedRoute::part;
   Runnable onCrash = this::start;
   long slowestCommit = 3;
   long memory = 12_000_000;
+  private boolean woken;
 
   SimulatedRoute(long seed, Policy policy, PlantBehaviour plant) {
     this.random = new SplittableRandom(seed);
@@ -72,12 +75,11 @@ final class SimulatedRoute {
     this.target = new SimulatedTarget(time, policy, plant, store, random);
     this.invariants = new Invariants(policy, store, reached);
     target.beforeSend =
-        event -> {
+        write -> {
           mayCrash(Point.BEFORE_WRITE);
-          invariants.atSend(ledger, event);
+          invariants.atSend(ledger, write);
         };
     target.afterSend = event -> mayCrash(Point.AFTER_WRITE);
-    target.withoutEffect = event -> ledger.effectiveSends.merge(event.actionId(), -1, Integer::sum);
   }
 
   SimulatedRoute(Policy policy) {
@@ -86,7 +88,7 @@ final class SimulatedRoute {
   }
 
   static Event part(int number) {
-    return PARTS.computeIfAbsent(number, unused -> Events.part(number).event());
+    return PARTS.computeIfAbsent(number, first -> Events.part(number).event());
   }
 
   void start() {
@@ -101,7 +103,7 @@ final class SimulatedRoute {
           invariants.atCommit(ledger, changes);
           mayCrash(Point.AFTER_COMMIT);
         };
-    loop = new RouteLoop(route(), ledger, memory, time, random.split(), () -> {});
+    loop = new RouteLoop(route(), ledger, memory, time, random.split(), () -> woken = true);
   }
 
   Route route() {
@@ -109,9 +111,16 @@ final class SimulatedRoute {
         "parts", target, policy.hasStore() ? store : null, List.of("quantity"), policy);
   }
 
+  /** Pauses or resumes the route. The loop takes that in at its next step. */
+  void setPaused(boolean paused) {
+    CompletableFuture<Boolean> request = paused ? loop.pause() : loop.resume();
+    Invariants.require(request.getNow(true), "a request is taken", paused);
+  }
+
   void kill() {
     loop = null;
     target.agentDied();
+    store.agentDied();
   }
 
   /** Puts another ledger in place, while the agent is down. */
@@ -139,7 +148,7 @@ final class SimulatedRoute {
   /** Records new parts, and returns the last. */
   Event make(int count) {
     for (int i = 0; i < count; i++) {
-      made.add(part(made.size()));
+      made.add(parts.apply(made.size()));
       offer(made.get(made.size() - 1));
     }
     return made.get(made.size() - 1);
@@ -159,8 +168,9 @@ final class SimulatedRoute {
     for (long end = time.now() + duration; time.now() < end; ) {
       long pause = tick;
       try {
+        woken = false;
         long wanted = loop == null ? tick : loop.step();
-        pause = wanted < 50 ? wanted : tick;
+        pause = woken ? 0 : wanted < 50 ? wanted : tick;
       } catch (Crash e) {
         kill();
         onCrash.run();

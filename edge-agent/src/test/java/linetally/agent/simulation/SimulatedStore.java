@@ -1,28 +1,53 @@
 package linetally.agent.simulation;
 
 import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.delivery.lookup.BusinessKeyQuery;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
+import linetally.agent.event.Template;
+import linetally.agent.ledger.KeyLedger;
+import linetally.agent.rules.BusinessKey;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
 import linetally.agent.spi.Store;
+import linetally.agent.spi.StoreQuery;
 
 /** The simulated reference store. It is the oracle: what counts is what it has ever stored. */
 final class SimulatedStore implements Store {
+  static final BusinessKey KEY =
+      new BusinessKey(Map.of("serial", new Template("{data.serial}")), Duration.ofMinutes(5));
+
   private record Row(long id, long storedAt, int quantity) {}
+
+  /** A query that was answered, and the events that it showed an entry for. */
+  record Read(long number, long begun, long answered, Set<ActionId> shown) {}
 
   private final SimulatedTime time;
   private final PlantBehaviour plant;
   private final SplittableRandom random;
   private final Map<ActionId, List<Row>> rows = new HashMap<>();
+  private final Map<String, List<Row>> bySerial = new HashMap<>();
   private long lastId;
   private long purgedBefore = Long.MIN_VALUE;
+
+  /** This run's reads, by each id that they asked for. */
+  private Map<ActionId, List<Read>> reads = new LinkedHashMap<>();
+
+  /** Set if it can be asked only by the serial, through the real matching. */
+  KeyLedger keys;
 
   int batchSize = 100;
   long slowest = 20;
@@ -36,13 +61,29 @@ final class SimulatedStore implements Store {
     this.random = random;
   }
 
+  static String serial(Event event) {
+    return event.fields().value("data.serial").asText();
+  }
+
   /** Returns the entry's id. */
-  long store(ActionId actionId, int quantity) {
-    List<Row> own = rows.computeIfAbsent(actionId, unused -> new ArrayList<>(1));
+  long store(Event event, int quantity) {
+    List<Row> own = rows.computeIfAbsent(event.actionId(), id -> new ArrayList<>(1));
     if (own.isEmpty() || time.now() - own.get(own.size() - 1).storedAt() >= plant.remembers()) {
       own.add(new Row(++lastId, time.now(), quantity));
+      if (keys != null) {
+        withSerial(event).add(own.get(own.size() - 1));
+      }
     }
     return own.get(own.size() - 1).id();
+  }
+
+  /** Someone else books a part with this event's serial. */
+  void bookByHand(Event event) {
+    withSerial(event).add(new Row(++lastId, time.now(), 1));
+  }
+
+  private List<Row> withSerial(Event event) {
+    return bySerial.computeIfAbsent(serial(event), serial -> new ArrayList<>());
   }
 
   void purgeOlderThan(long age) {
@@ -54,8 +95,20 @@ final class SimulatedStore implements Store {
     return rows.getOrDefault(actionId, List.of()).size();
   }
 
+  boolean storedBy(ActionId actionId, long moment) {
+    return counted(actionId) > 0 && rows.get(actionId).get(0).storedAt() <= moment;
+  }
+
   long entries() {
     return lastId;
+  }
+
+  Map<ActionId, List<Read>> reads() {
+    return reads;
+  }
+
+  void agentDied() {
+    reads = new LinkedHashMap<>();
   }
 
   @Override
@@ -67,30 +120,72 @@ final class SimulatedStore implements Store {
   @Override
   public CompletableFuture<List<StoreEntry>> lookUp(List<ActionId> actionIds, Instant since) {
     queries++;
-    List<StoreEntry> snapshot = new ArrayList<>();
-    for (ActionId actionId : wrongDatabase ? List.<ActionId>of() : actionIds) {
-      for (Row row : rows.getOrDefault(actionId, List.of())) {
-        if (row.storedAt() >= purgedBefore) {
-          snapshot.add(
-              new StoreEntry(
-                  actionId.text(),
-                  Long.toString(row.id()),
-                  Map.of("quantity", IntNode.valueOf(row.quantity()))));
-        }
-      }
-    }
     CompletableFuture<List<StoreEntry>> answer = new CompletableFuture<>();
-    boolean fails = down;
+    long takes = random.nextLong(random.nextInt(8) == 0 ? slowest : 5);
+    if (down) {
+      time.after(takes, () -> answer.completeExceptionally(new StoreFault("the store is down")));
+      return answer;
+    }
+    List<StoreEntry> snapshot =
+        keys == null
+            ? actionIds.stream()
+                .flatMap(id -> visible(rows.get(id)).map(row -> entry(id.text(), row, "")))
+                .toList()
+            : new BusinessKeyQuery("parts", KEY, new BySerial(), keys, true)
+                .entries(actionIds, since);
+    Read read =
+        new Read(
+            queries,
+            time.now(),
+            time.now() + takes,
+            snapshot.stream()
+                .filter(entry -> !entry.isReservation())
+                .map(entry -> new ActionId(entry.actionId()))
+                .collect(Collectors.toSet()));
+    Map<ActionId, List<Read>> ofThisRun = reads;
     time.after(
-        random.nextLong(random.nextInt(8) == 0 ? slowest : 5),
+        takes,
         () -> {
-          if (fails) {
-            answer.completeExceptionally(new StoreFault("the store is down"));
-          } else {
-            answer.complete(snapshot);
-          }
+          actionIds.forEach(
+              id -> ofThisRun.computeIfAbsent(id, first -> new ArrayList<>()).add(read));
+          answer.complete(snapshot);
         });
     return answer;
+  }
+
+  private Stream<Row> visible(List<Row> stored) {
+    return stored == null || wrongDatabase
+        ? Stream.empty()
+        : stored.stream()
+            .filter(
+                row ->
+                    row.storedAt() >= purgedBefore
+                        && time.now() - row.storedAt() <= plant.retention());
+  }
+
+  private static StoreEntry entry(String actionId, Row row, String serial) {
+    return new StoreEntry(
+        actionId,
+        Long.toString(row.id()),
+        Map.of("quantity", IntNode.valueOf(row.quantity()), "serial", TextNode.valueOf(serial)));
+  }
+
+  private final class BySerial implements StoreQuery {
+    @Override
+    public int batchSize() {
+      return 1;
+    }
+
+    @Override
+    public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
+      throw new AssertionError("This store has no action ids");
+    }
+
+    @Override
+    public List<StoreEntry> withKey(Map<String, String> values) {
+      String serial = values.get("serial");
+      return visible(bySerial.get(serial)).map(row -> entry("", row, serial)).toList();
+    }
   }
 
   @Override

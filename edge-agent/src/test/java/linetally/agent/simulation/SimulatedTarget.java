@@ -32,15 +32,19 @@ final class SimulatedTarget implements Target {
   private boolean connecting;
   private boolean down;
   private long lastStored;
-  private int lives;
+  private int run;
+  private int connections;
 
-  /** By life of the agent: what the lives before it wrote lands by this time, or never. */
+  /** The destination as the agent read it at its start. */
+  private String inUse;
+
+  /** By run of the agent: what the runs before it wrote lands by this time, or never. */
   private final NavigableMap<Integer, Long> fences = new TreeMap<>();
 
   Function<Event, WriteFault> faults = event -> WriteFault.NONE;
-  Consumer<Event> beforeSend = event -> {};
+  Consumer<Write> beforeSend = write -> {};
   Consumer<Event> afterSend = event -> {};
-  Consumer<Event> withoutEffect = event -> {};
+
   String destination = "topic";
   long lag = 1;
   long stalledUntil;
@@ -61,6 +65,7 @@ final class SimulatedTarget implements Target {
 
   @Override
   public String destination() {
+    inUse = destination;
     return destination;
   }
 
@@ -111,26 +116,35 @@ final class SimulatedTarget implements Target {
   /** The agent has died. What it had sent is still on its way. */
   void agentDied() {
     breakConnection();
-    lives++;
+    run++;
   }
 
-  /** What every earlier life has sent lands within this time or never. */
+  /** What every earlier run has sent lands within this time or never. */
   void drainWithin(long millis) {
-    fences.putIfAbsent(lives, time.now() + millis);
+    fences.putIfAbsent(run, time.now() + millis);
   }
 
   private final class Connection implements ConnectionState.Up {
-    private final List<Write> open = new ArrayList<>();
+    private final List<InTransit> open = new ArrayList<>();
+    private final int number = connections++;
     private boolean ended;
     private long lastArrival;
 
     @Override
     public List<CompletableFuture<SendResult>> send(List<Event> events) {
-      List<CompletableFuture<SendResult>> outcomes = new ArrayList<>();
+      List<CompletableFuture<SendResult>> results = new ArrayList<>();
       for (Event event : events) {
-        beforeSend.accept(event);
-        Write write = new Write(this, event, ended ? WriteFault.NOT_SENT : faults.apply(event));
-        outcomes.add(write.outcome);
+        Write sent =
+            new Write(
+                event,
+                ended ? WriteFault.NOT_SENT : faults.apply(event),
+                inUse,
+                run,
+                number,
+                time.now());
+        beforeSend.accept(sent);
+        InTransit write = new InTransit(this, sent);
+        results.add(sent.result);
         if (write.fault == WriteFault.NOT_SENT) {
           write.end(SendResult.notSent("the connection was lost"));
           end();
@@ -149,11 +163,11 @@ final class SimulatedTarget implements Target {
       time.after(
           SEND_TIMEOUT,
           () -> {
-            if (!outcomes.stream().allMatch(CompletableFuture::isDone)) {
+            if (!results.stream().allMatch(CompletableFuture::isDone)) {
               end();
             }
           });
-      return outcomes;
+      return results;
     }
 
     void end() {
@@ -165,28 +179,23 @@ final class SimulatedTarget implements Target {
     }
   }
 
-  private final class Write {
+  private final class InTransit {
     final Connection connection;
     final Event event;
     final WriteFault fault;
-    final long sentAt = time.now();
-    final int life = lives;
-    final CompletableFuture<SendResult> outcome = new CompletableFuture<>();
-    long endedAt = Long.MAX_VALUE / 2;
+    final Write write;
 
-    Write(Connection connection, Event event, WriteFault fault) {
+    InTransit(Connection connection, Write write) {
       this.connection = connection;
-      this.event = event;
-      this.fault = fault;
+      this.write = write;
+      this.event = write.event;
+      this.fault = write.fault;
     }
 
     void end(SendResult result) {
-      if (outcome.complete(result)) {
-        endedAt = time.now();
+      if (write.result.complete(result)) {
+        write.endedAt = time.now();
         connection.open.remove(this);
-        if (!result.kind().mayHaveActed()) {
-          withoutEffect.accept(event);
-        }
       }
     }
 
@@ -209,9 +218,7 @@ final class SimulatedTarget implements Target {
         if (mayLand()) {
           reply(
               new SendResult(
-                  SendResult.Kind.ACCEPTED,
-                  "stored",
-                  Long.toString(store.store(event.actionId(), 1))));
+                  SendResult.Kind.ACCEPTED, "stored", Long.toString(store.store(event, 1))));
         }
         return;
       }
@@ -231,20 +238,20 @@ final class SimulatedTarget implements Target {
 
     private void land() {
       if (mayLand()) {
-        store.store(event.actionId(), fault == WriteFault.STORED_WRONG ? 2 : 1);
+        store.store(event, fault == WriteFault.STORED_WRONG ? 2 : 1);
         if (fault == WriteFault.DELIVERED_TWICE) {
-          time.after(
-              random.nextLong(5 * policy.syncDelay()), () -> store.store(event.actionId(), 1));
+          time.after(random.nextLong(5 * policy.syncDelay()), () -> store.store(event, 1));
         }
       }
     }
 
     private boolean mayLand() {
-      boolean pastBound = plant.bounded() && time.now() > endedAt + policy.syncDelay();
+      boolean pastBound = plant.bounded() && time.now() > write.endedAt + policy.syncDelay();
       // An expiring memory is of use only if a write takes less than half of it to arrive.
       boolean pastMemory =
-          plant.remembers() > 0 && time.now() - sentAt >= plant.remembers() / 2 - SEND_TIMEOUT;
-      Map.Entry<Integer, Long> fence = fences.higherEntry(life);
+          plant.remembers() > 0
+              && time.now() - write.sentAt >= plant.remembers() / 2 - SEND_TIMEOUT;
+      Map.Entry<Integer, Long> fence = fences.higherEntry(write.run);
       return !pastBound && !pastMemory && (fence == null || time.now() <= fence.getValue());
     }
 

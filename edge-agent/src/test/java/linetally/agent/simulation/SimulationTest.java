@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import linetally.agent.incident.Incident;
+import linetally.agent.rules.Cause;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.Permission;
@@ -55,19 +56,6 @@ class SimulationTest {
     assertThat(reached.keySet()).containsAll(everything());
   }
 
-  /** A person had a held event sent, in a past that the ledger then lost. */
-  @Test
-  void anEventThatItsSourceHeldIsLookedUpLikeAnyCase() {
-    assertThat(run(55_368))
-        .contains("trouble LEDGER_ROLLS_BACK", "case CONFLICT", "case DUPLICATE");
-  }
-
-  /** A write that the first rollback's deadline had ended must not land under the second one's. */
-  @Test
-  void eachRollbackKeepsItsOwnDeadline() {
-    assertThat(run(75_212)).contains("trouble LEDGER_ROLLS_BACK").doesNotContain("case DUPLICATE");
-  }
-
   @Test
   void aSeedAlwaysTellsTheSameStory() {
     for (long seed = 0; seed < 20; seed++) {
@@ -92,8 +80,8 @@ class SimulationTest {
   private static List<String> everything() {
 
     return Stream.of(
-            named("fate", Arrays.stream(WriteFault.values())),
-            named("trouble", Arrays.stream(FaultRun.Fault.values())),
+            named("write", Arrays.stream(WriteFault.values())),
+            named("fault", Arrays.stream(FaultPlan.Fault.values())),
             named("crash", Arrays.stream(SimulatedRoute.Point.values())),
             named("permission", Arrays.stream(Permission.Basis.values())),
             named(
@@ -113,7 +101,18 @@ class SimulationTest {
                     State.UNKNOWN,
                     State.CANCELLED,
                     State.REMEDIATED)),
-            Stream.of("stale decision", "duplicate by others", "duplicate by a false declaration"))
+            named(
+                "cause",
+                Stream.of(
+                    Cause.Code.FIELDS_DIFFER,
+                    Cause.Code.KEY_TAKEN,
+                    Cause.Code.OWNER_UNKNOWN,
+                    Cause.Code.LEDGER_WENT_BACK)),
+            Stream.of(
+                "entry expired",
+                "stale decision",
+                "duplicate by others",
+                "duplicate by a false declaration"))
         .flatMap(Function.identity())
         .toList();
   }

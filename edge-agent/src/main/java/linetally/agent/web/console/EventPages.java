@@ -95,7 +95,7 @@ record EventPages(AgentServices services) {
         status,
         "event",
         Map.of(
-            "recorded",
+            "delivery",
             delivery,
             "held",
             Case.of(delivery, services.agent()),

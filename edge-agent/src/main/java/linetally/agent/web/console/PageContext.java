@@ -147,7 +147,7 @@ public final class PageContext {
 
   void render(int status, String template, Map<String, ?> values) {
     Map<String, Object> all = new HashMap<>(values);
-    all.put("visit", this);
+    all.put("context", this);
     StringOutput html = new StringOutput();
     templates.render(template + ".jte", all, html);
     http.status(status)

@@ -2,6 +2,7 @@ package linetally.agent.ledger.derby;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import linetally.agent.Events;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
 import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.rules.Cause;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.HistoryEvent;
@@ -26,6 +28,9 @@ import linetally.agent.rules.SendResult;
 import linetally.agent.rules.State;
 import linetally.agent.rules.Witness;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Renaming a record's component would change what ledgers hold. This text may not change with it.
@@ -97,8 +102,51 @@ class StoredFormTest {
             11);
     JsonNode stored =
         Events.json(
-            "{'clock':1,'untouched':2,'active':3,'unrechecked':4,'sends':5,'lastSeenSend':6,'anchor':'A','paused':true,'suspended':false,'rollback':{'run':7,'inherited':8,'anchor':'B'},'counts':{'REVIEW':9},'incidents':[{'id':'parts-1','kind':'SILENT','message':'m','since':10}],'incidentCount':11}");
+            "{'clock':1,'untouched':2,'active':3,'unrechecked':4,'sends':5,'lastSeenSend':6,'anchor':'A','paused':true,'rollback':{'run':7,'inherited':8,'anchor':'B'},'counts':{'REVIEW':9},'incidents':[{'id':'parts-1','kind':'SILENT','message':'m','since':10}],'incidentCount':11}");
     assertThat(Events.json(StoredForm.write(checkpoint))).isEqualTo(stored);
     assertThat(StoredForm.read(stored.toString(), RouteCheckpoint.class)).isEqualTo(checkpoint);
+  }
+
+  @Test
+  void aCauseKeepsItsStoredText() {
+    HistoryEvent held =
+        new HistoryEvent.Held(
+            Reason.SAME_KEY, "why", null, Cause.of(Cause.Code.KEY_TAKEN, "k", "", "1", "8"));
+    JsonNode stored =
+        Events.json(
+            "{'is':'held','reason':'SAME_KEY','detail':'why','cause':{'code':'KEY_TAKEN','values':['k','','1','8']}}");
+    assertThat(Events.json(StoredForm.write(held))).isEqualTo(stored);
+    assertThat(StoredForm.read(stored.toString(), HistoryEvent.class)).isEqualTo(held);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        State.class,
+        Reason.class,
+        DeliveryStatus.Confirmer.class,
+        SendResult.Kind.class,
+        LookupResult.Kind.class,
+        Permission.Basis.class,
+        Decision.class,
+        HistoryEvent.Decided.Channel.class,
+        Cause.Code.class,
+        UserTable.Role.class,
+        Incident.Kind.class
+      })
+  void everyStoredConstantHasItsOwnSpelling(Class<?> type) {
+    assertThat(type.getFields())
+        .allMatch(constant -> constant.isAnnotationPresent(JsonProperty.class));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"RESTORED, true", "DECLARATION_CONTRADICTED, true", "LEDGER_WENT_BACK, false"})
+  void aRouteThatFormat1HadSuspendedIsSuspended(String incident, boolean suspended) {
+    String stored =
+        Events.json(
+                "{'clock':1,'counts':{},'incidents':[{'id':'i','kind':'%s','message':'m','since':1}]}"
+                    .formatted(incident))
+            .toString();
+    assertThat(StoredForm.checkpoint(stored).suspended()).isEqualTo(suspended);
   }
 }

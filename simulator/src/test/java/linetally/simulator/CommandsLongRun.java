@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged simulator, as the README and the manual use it. */
-class CommandsIT {
+class CommandsLongRun {
   private static final String SIMULATOR =
       Path.of("target/plc-simulator/bin/plc-simulator").toAbsolutePath().toString();
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The packaged agent under {@code kill -9}, on either side of each commit and each write. */
-class KillIT {
+class KillLongRun {
   @TempDir Path folder;
   private final List<String> made = new ArrayList<>();
   private Plant plant;

@@ -1,0 +1,71 @@
+package linetally.agent.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.support.Words;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DecisionRulesTest {
+  @ParameterizedTest
+  @CsvSource({
+    "unknown 90 missing, confirm retry cancel remediate",
+    "rejected, retry cancel remediate",
+    "conflict, retry cancel remediate",
+    "accepted different, confirm remediate",
+    "overlap once, confirm remediate",
+    "accepted several, remediate",
+    "accepted once, ''"
+  })
+  void onlyASafeDecisionOnACaseApplies(String words, String safe) {
+    Story story = new Story("presence", words);
+    assertThat(
+            Stream.of(Decision.values())
+                .filter(
+                    decision ->
+                        DecisionRules.applies(
+                            story.decided(decision, null), Story.ID, story.history))
+                .map(Words::of)
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(safe);
+  }
+
+  @Test
+  void whatCouldNotBeReadIsNeverSentOrConfirmed() {
+    assertThat(DecisionRules.safeFor(Reason.UNREADABLE))
+        .containsExactly(Decision.CANCEL, Decision.REMEDIATE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "unknown 90 unreliable, missing, true",
+    "unknown 90 missing, 999 missing restart, true",
+    "unknown 90 missing, retry 86400, false",
+    "accepted several, more, false",
+    "accepted several, others, false",
+    "accepted different, missing, false",
+    "conflict, 999 missing, true"
+  })
+  void aDecisionLapsesWhenTheEvidenceChanges(String before, String since, boolean stillApplies) {
+    Story story = new Story("presence", before);
+    HistoryEvent.Decided decided = story.decided(Decision.REMEDIATE, null);
+    assertThat(DecisionRules.applies(decided, Story.ID, story.then(since).history))
+        .isEqualTo(stillApplies);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "presence, 9, false, true",
+    "presence, 10, false, false",
+    "presence, 9, true, false",
+    "no-store, 9, false, false"
+  })
+  void aDecisionWaitsForALookupThatBeganAfterItCame(
+      String route, long begun, boolean storeIsDown, boolean waits) {
+    assertThat(DecisionRules.awaitsLookup(10, begun, Story.policy(route), storeIsDown))
+        .isEqualTo(waits);
+  }
+}

@@ -1,0 +1,55 @@
+package linetally.agent.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SendGateTest {
+  @ParameterizedTest(name = "{0}: {1} -> {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          presence | 0                              | false
+          presence | missing                        | true
+          presence | missing 5                      | true
+          presence | missing 5.001                  | false
+          presence | missing unreliable             | false
+          presence | missing asking                 | false
+          presence | missing store-down             | false
+          presence | missing not-sent               | false
+          presence | missing pause                  | false
+          presence | missing pause resume           | true
+          presence | missing unchecked              | false
+          presence | unchecked missing checked      | false
+          presence | unchecked checked missing      | true
+          presence | accepted 40 missing            | false
+          presence | conflict missing               | false
+          forever  | 0                              | true
+          forever  | unchecked store-down           | true
+          forever  | asking                         | false
+          forever  | overlap                        | false
+          forever  | overlap missing                | true
+          forever  | rejected retry                 | false
+          forever  | rejected retry missing         | true
+          forever  | rejected retry missing 86400   | false
+          no-store | rejected retry                 | true
+          """)
+  void anAttemptNeedsEveryPoint(String route, String words, boolean goes) {
+    Story story = new Story(route, words);
+    assertThat(
+            SendGate.attempt(story.history, story.clearance, story.route, story.now()).isPresent())
+        .isEqualTo(goes);
+  }
+
+  @Test
+  void anAttemptRecordsItsNumberItsDestinationAndTheAnchor() {
+    Story story = new Story("presence", "passed not-sent sending");
+    assertThat(story.history.lastAttempt().start())
+        .isEqualTo(
+            new HistoryEvent.AttemptStarted(3, "here", Story.ANCHOR.text(), Permission.NO_EFFECT));
+    assertThat(story.history.lastAttempt().mayHaveActed()).isTrue();
+  }
+}

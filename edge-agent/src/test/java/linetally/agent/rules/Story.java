@@ -1,0 +1,241 @@
+package linetally.agent.rules;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import linetally.agent.Events;
+import linetally.agent.event.ActionId;
+import linetally.agent.rules.Policy.Confidence;
+import linetally.agent.support.Words;
+
+/**
+ * One delivery, told as words and played through the real rules. A send's result is an attempt that
+ * ends so, a lookup's result is a lookup that answers so, and a number lets that many seconds pass.
+ * The sync delay is 30 s.
+ */
+final class Story {
+  static final ActionId ID = Events.part(1).event().actionId();
+  static final ActionId ANCHOR = Events.part(2).event().actionId();
+  static final ActionId OTHER = Events.part(3).event().actionId();
+
+  final Policy policy;
+  History history = History.EMPTY;
+  RouteEvidence route;
+  NextAction next;
+  Clearance clearance = Clearance.NONE;
+  long millis = 1;
+  private long run = 1;
+  private long wallAhead = 1_000_000;
+  private long connected = 1;
+
+  Story(String kind, String words) {
+    policy = policy(kind);
+    start("here", new SendLog(0, 0, ANCHOR.text(), null), false, null);
+    then(words);
+  }
+
+  static Policy policy(String route) {
+    Confidence confidence =
+        route.equals("no-store")
+            ? Confidence.NONE
+            : route.startsWith("ordered")
+                ? Confidence.ORDERED
+                : route.equals("bounded") ? Confidence.BOUNDED : Confidence.PRESENCE;
+    long deduplicates =
+        route.equals("forever") || route.equals("roomy")
+            ? Policy.FOREVER
+            : route.equals("1h") ? 3_600_000 : 0;
+    return new Policy(
+        deduplicates,
+        !route.endsWith("opcua"),
+        confidence,
+        30_000,
+        route.equals("ring") ? 60_000 : Policy.FOREVER,
+        route.equals("roomy") ? 10 : 2,
+        500,
+        90_000,
+        300_000);
+  }
+
+  RouteTime now() {
+    return new RouteTime(run, millis, millis + wallAhead);
+  }
+
+  Story then(String words) {
+    for (String word : Splitter.on(' ').omitEmptyStrings().split(words)) {
+      play(word);
+      next = Rules.next(history, route, now());
+      if (!next.status().equals(history.status())) {
+        add(new HistoryEvent.StatusChanged(next.status(), null));
+      }
+    }
+    return this;
+  }
+
+  private void play(String word) {
+    RouteEvidence.Restrictions limits = route.restrictions();
+    switch (word) {
+      case "sending" -> attempt();
+      case "named" -> end(new SendResult(SendResult.Kind.ACCEPTED, "", "7"));
+      case "altered" -> end(new SendResult(SendResult.Kind.ALTERED, ""));
+      case "accepted" -> end(SendResult.accepted(""));
+      case "unknown" -> end(SendResult.unknown(""));
+      case "not-sent" -> end(SendResult.notSent(""));
+      case "refused" -> end(SendResult.routeRejected(""));
+      case "rejected" -> end(SendResult.eventRejected(""));
+      case "once", "several", "others", "more", "different", "missing", "unreliable" ->
+          look(result(word), false);
+      case "anchored" -> look(LookupResult.NOT_SEEN, true);
+      case "confirm", "retry", "cancel", "remediate" ->
+          decide(Words.parse(Decision.class, word).orElseThrow());
+      case "conflict", "ambiguous", "overlap" ->
+          add(
+              HistoryEvent.Held.bySource(
+                  Words.parse(Reason.class, word).orElseThrow(), "Why.", "i-1"));
+      case "witness" -> otherIsSeen(new Witness(OTHER.text(), millis, connected));
+      case "passed" -> otherIsSeen(null);
+      case "reconnect" -> connected = millis;
+      case "restart", "retarget" -> {
+        run = word.equals("restart") ? ++millis : run;
+        SendLog sends = route.sends();
+        start(
+            word.equals("restart") ? route.destination() : "there",
+            new SendLog(sends.count(), sends.lastSeen(), sends.anchor(), null),
+            limits.suspended(),
+            limits.rollback());
+        RecoveryRules.afterCrash(history).ifPresent(this::add);
+      }
+      case "two-days-off" -> wallAhead += Duration.ofDays(2).toMillis();
+      case "went-back" -> route = route.checked(new Rollback(run, 1, ANCHOR.text()));
+      case "restore" -> {
+        RouteEvidence atBackup = route;
+        run = ++millis;
+        route = route.restored(now());
+        RecoveryRules.afterRestore(history, atBackup).ifPresent(this::add);
+        run = ++millis;
+      }
+      case "suspend" -> route = route.contradicted();
+      case "pause" -> route = route.paused();
+      case "resume" -> route = route.resumed(1);
+      case "unchecked" ->
+          route =
+              RouteEvidence.atStart(policy, route.destination(), route.sends(), false, false, null);
+      case "checked" -> route = route.checked(null);
+      case "store-down" -> route = route.withStoreAnswering(false);
+      case "asking" -> clearance = Clearance.LOOKUP_UNDER_WAY;
+      default -> millis += Math.round(1000 * Double.parseDouble(word));
+    }
+  }
+
+  private void start(String destination, SendLog sends, boolean suspended, Rollback rollback) {
+    route =
+        RouteEvidence.atStart(policy, destination, sends, false, suspended, rollback).checked(null);
+    clearance = Clearance.NONE;
+  }
+
+  static LookupResult result(String word) {
+    return switch (word) {
+      case "once" -> new LookupResult(LookupResult.Kind.ONCE, 1, List.of("7"), "", null);
+      case "several" -> new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "8"), "", null);
+      case "others" -> new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("7", "9"), "", null);
+      case "more" ->
+          new LookupResult(LookupResult.Kind.SEVERAL, 3, List.of("7", "8", "9"), "", null);
+      case "different" ->
+          new LookupResult(
+              LookupResult.Kind.DIFFERENT, 1, List.of("7"), "", Cause.of(Cause.Code.AGE_UNKNOWN));
+      case "missing" -> LookupResult.NOT_SEEN;
+      default -> LookupResult.unreliable("down");
+    };
+  }
+
+  /** Sends, after a lookup that clears it and is not part of the story. */
+  private void attempt() {
+    Clearance cleared =
+        new LookupRound(route, now()).clearance(history, LookupResult.NOT_SEEN, now());
+    add(SendGate.attempt(history, cleared, route, now()).orElseThrow());
+  }
+
+  private void end(SendResult result) {
+    attempt();
+    add(new HistoryEvent.AttemptEnded(result));
+  }
+
+  void look(LookupResult result, boolean anchorShows) {
+    LookupRound round = new LookupRound(route, now());
+    HistoryEvent.LookedUp answer = round.answer(result);
+    if (result.kind() == LookupResult.Kind.NOT_SEEN) {
+      RecoveryRules.whenUnseen(1, history, route).ifPresent(this::add);
+      answer =
+          round
+              .anchorCheck(history, now())
+              .map(
+                  check ->
+                      check.answer(
+                          anchorShows && check.anchor().equals(ANCHOR)
+                              ? List.of(new StoreEntry(ANCHOR.text(), "1", Map.of()))
+                              : List.of()))
+              .orElse(answer);
+    }
+    Optional.ofNullable(LookupRules.toRecord(history, answer, policy, now())).ifPresent(this::add);
+    clearance = round.clearance(history, result, now());
+  }
+
+  private void decide(Decision decision) {
+    assertThat(history.status().reason()).as("the case to decide").isNotNull();
+    add(decided(decision, null));
+  }
+
+  HistoryEvent.Decided decided(Decision decision, String entryId) {
+    return new HistoryEvent.Decided(
+        decision,
+        "lead",
+        false,
+        HistoryEvent.Decided.Channel.API,
+        "why",
+        entryId,
+        DecisionRules.evidence(ID, history));
+  }
+
+  /** Another event is sent, and the store shows it. */
+  private void otherIsSeen(Witness asWitness) {
+    History other = History.EMPTY;
+    for (HistoryEvent event :
+        List.of(
+            new HistoryEvent.AttemptStarted(
+                route.sends().count() + 1, "here", null, Permission.NO_EFFECT),
+            new HistoryEvent.AttemptEnded(SendResult.accepted("")),
+            new LookupRound(route, now()).answer(result("once")))) {
+      History before = other;
+      other = other.with(new HistoryEntry(now(), event));
+      route = route.after(OTHER, before, other, asWitness);
+    }
+  }
+
+  void add(HistoryEvent event) {
+    History before = history;
+    history = history.with(new HistoryEntry(now(), event));
+    route = route.after(ID, before, history, null);
+  }
+
+  /**
+   * The state, its reason, who confirmed it, and the ground for a send, as far as there are any.
+   */
+  String verdict() {
+    DeliveryStatus status = next.status();
+    return Stream.of(
+            status.state(),
+            status.reason(),
+            status.confirmedBy(),
+            next.send() == null ? null : next.send().basis())
+        .filter(Objects::nonNull)
+        .map(Words::of)
+        .collect(Collectors.joining(" "));
+  }
+}
