@@ -12,7 +12,6 @@ import linetally.agent.adapter.mqtt.MqttConnector;
 import linetally.agent.adapter.opcua.OpcUaConnector;
 import linetally.agent.adapter.opcua.client.Certificates;
 import linetally.agent.adapter.sql.SqlConnector;
-import linetally.agent.config.AdapterTypes;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.ConfiguredRoute;
 import linetally.agent.config.ConfiguredSource;
@@ -20,6 +19,7 @@ import linetally.agent.delivery.lookup.BusinessKeyQuery;
 import linetally.agent.delivery.lookup.QueryStore;
 import linetally.agent.ledger.KeyLedger;
 import linetally.agent.rules.BusinessKey;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.spi.Route;
 import linetally.agent.spi.SharedConnections;
@@ -60,12 +60,8 @@ public final class Adapters implements AutoCloseable {
   /** Makes a route's target and store. A check has no ledger. */
   public Route route(ConfiguredRoute route, @Nullable KeyLedger ledger) {
     Target target = route.target().settings().open(route.name(), route.target().timeout(), shared);
-    return new Route(
-        route.name(),
-        target,
-        route.store() == null ? null : store(route, ledger, true),
-        route.fields().compare(),
-        route.policy());
+    Store store = route.store() == null ? null : store(route, ledger, true);
+    return new Route(route.name(), target, store, route.fields().compare(), route.policy());
   }
 
   /** A store that is not {@code deciding} writes nothing to the ledger. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -52,6 +53,7 @@ import linetally.agent.rules.BusinessKey;
 import linetally.agent.settings.Tls;
 import linetally.agent.spi.Route;
 import linetally.agent.spi.Source;
+import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 import linetally.agent.web.api.Api;
@@ -100,12 +102,9 @@ public final class Agent implements Service {
     Agent agent = new Agent();
     try {
       Ledger ledger = agent.openLedger(settings, Disk.SYSTEM);
-      agent.listen(
-          new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          null,
-          agent.services(settings, ledger, List.of(), Map.of(), List.of(), Map.of()),
-          () -> "",
-          List.of());
+      InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+      var services = agent.services(settings, ledger, List.of(), Map.of(), List.of(), Map.of());
+      agent.listen(anyPort, null, services, () -> "", List.of());
       return agent;
     } catch (IOException | RuntimeException e) {
       agent.close();
@@ -139,12 +138,9 @@ public final class Agent implements Service {
       loops.put(route.name(), thread.loop());
       steps.put(thread.loop(), 0L);
       if (route.store() != null) {
-        references.put(
-            route.name(),
-            new Balances.Reference(
-                () -> adapters.store(configured, ledger.keys(), false),
-                route.compare(),
-                route.policy().retention()));
+        Supplier<Store> store = () -> adapters.store(configured, ledger.keys(), false);
+        long retention = route.policy().retention();
+        references.put(route.name(), new Balances.Reference(store, route.compare(), retention));
       }
       destinations.add(
           new Intake.Destination(
@@ -155,15 +151,12 @@ public final class Agent implements Service {
     List<SourceThread> sources = new ArrayList<>();
     for (ConfiguredSource configured : configuration.sources()) {
       Source source = adapters.source(configured);
+      String name = configured.name();
       SourceEvents events =
           new SourceEvents(
-              agent.site(),
-              configured.name(),
-              configured.eventType(),
-              configuration.routeOf(configured));
+              agent.site(), name, configured.eventType(), configuration.routeOf(configured));
       SourceContext context =
-          new SourceContext(
-              events, source.mapping(), ledger.source(configured.name()), Clocks.SYSTEM);
+          new SourceContext(events, source.mapping(), ledger.source(name), Clocks.SYSTEM);
       sources.add(new SourceThread(configured.type(), source, context, failure::complete));
     }
     sources.forEach(source -> closers.push(source::close));
@@ -171,26 +164,28 @@ public final class Agent implements Service {
     AgentServices services = services(agent, ledger, destinations, loops, sources, references);
     // Made at the first scrape, so that a site without monitoring does not pay for it.
     Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
+    List<Listener.Calls> console = List.of(new Console(services, agent.review()));
     listen(
         agent.listen(),
         configuration.listenerTls(),
         services,
         () -> metrics.get().scrape(),
-        List.of(new Console(services, agent.review())));
+        console);
     access().write(agent.data());
     closers.push(() -> ApiAccess.remove(agent.data()));
     threads.forEach(RouteThread::start);
     sources.forEach(SourceThread::start);
-    closers.push(
+    long retention = agent.maintenance().retention();
+    Housekeeping housekeeping =
         new Housekeeping(
-                ledger,
-                gaps,
-                agent.maintenance().retention(),
-                configuration::expiries,
-                services.incidents(),
-                failure::complete)
-            ::close);
-    ShareJobs.start(agent, services).forEach(job -> closers.push(job::close));
+            ledger,
+            gaps,
+            retention,
+            configuration::expiries,
+            services.incidents(),
+            failure::complete);
+    closers.push(housekeeping::close);
+    new ShareJobs(agent, services).start().forEach(job -> closers.push(job::close));
   }
 
   /** Refuses an event that could not be sent, or not be looked up. */
@@ -217,11 +212,8 @@ public final class Agent implements Service {
   }
 
   private Ledger openLedger(AgentSettings settings, ToLongFunction<Path> freeSpace) {
-    Ledger ledger =
-        Ledger.open(
-            settings.data(),
-            settings.site(),
-            new Disk(settings.data(), settings.maintenance().reserve(), freeSpace));
+    Disk disk = new Disk(settings.data(), settings.maintenance().reserve(), freeSpace);
+    Ledger ledger = Ledger.open(settings.data(), settings.site(), disk);
     closers.push(ledger::close);
     Async.whenDone(ledger.failure(), () -> failure.complete(ledger.failure().join()));
     // Before any intake, because the free pages decide whether there is room.
@@ -239,22 +231,18 @@ public final class Agent implements Service {
     Balances balances =
         new Balances(ledger, settings.balance(), references, loops.keySet(), sources);
     IncidentRegistry incidents = IncidentRegistry.inMemory("");
+    Consumer<Optional<String>> onClock =
+        fault ->
+            fault.ifPresentOrElse(
+                cause -> incidents.raise(Incident.Kind.CLOCK_WRONG, cause, Clocks.SYSTEM.wall()),
+                () -> incidents.close(Incident.Kind.CLOCK_WRONG));
     closers.push(balances::close);
     return new AgentServices(
         settings.site(),
         settings.agent(),
         settings.data(),
         ledger,
-        new Intake(
-            settings.site(),
-            ledger,
-            destinations,
-            InstantSource.system(),
-            fault ->
-                fault.ifPresentOrElse(
-                    cause ->
-                        incidents.raise(Incident.Kind.CLOCK_WRONG, cause, Clocks.SYSTEM.wall()),
-                    () -> incidents.close(Incident.Kind.CLOCK_WRONG))),
+        new Intake(settings.site(), ledger, destinations, InstantSource.system(), onClock),
         loops,
         sources,
         new Decisions(settings.agent(), ledger, loops, settings.review().fileDecisions()),
@@ -274,11 +262,8 @@ public final class Agent implements Service {
     Listener listener =
         new Listener(address, tls, Stream.concat(Stream.of(api), more.stream()).toList());
     closers.push(listener::close);
-    running =
-        new Running(
-            services.ledger(),
-            listener.url(),
-            new ApiAccess(listener.localUrl(), api.ownerToken()));
+    ApiAccess access = new ApiAccess(listener.localUrl(), api.ownerToken());
+    running = new Running(services.ledger(), listener.url(), access);
   }
 
   @Override

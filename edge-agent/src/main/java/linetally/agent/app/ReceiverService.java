@@ -34,28 +34,19 @@ public final class ReceiverService implements Service {
             new MqttFeed(settings.feed()), new SqlEventTable(settings.schema(), administrator));
     Metrics metrics = new Metrics();
     for (EventTable.Result result : EventTable.Result.values()) {
-      metrics.counter(
-          "receiver.messages",
-          "Messages by what became of them",
-          () -> receiver.count(result),
-          "result",
-          Words.of(result));
+      metrics
+          .with("result", Words.of(result))
+          .counter(
+              "receiver.messages", "Messages by what became of them", () -> receiver.count(result));
     }
     Map<String, Supplier<String>> faults =
         ImmutableMap.of("broker", receiver.broker()::fault, "database", receiver.database()::fault);
-    faults.forEach(
-        (end, fault) ->
-            metrics.gauge(
-                "receiver.up",
-                "1 while this end works",
-                () -> fault.get().isEmpty() ? 1 : 0,
-                "end",
-                end));
-    listener =
-        new Listener(
-            settings.listen(),
-            settings.tls(),
-            List.of(new ReceiverCalls(faults, metrics::scrape, settings.token())));
+    for (var end : faults.entrySet()) {
+      Supplier<Number> up = () -> end.getValue().get().isEmpty() ? 1 : 0;
+      metrics.with("end", end.getKey()).gauge("receiver.up", "1 while this end works", up);
+    }
+    ReceiverCalls calls = new ReceiverCalls(faults, metrics::scrape, settings.token());
+    listener = new Listener(settings.listen(), settings.tls(), List.of(calls));
     receiver.start();
   }
 

@@ -41,17 +41,12 @@ public record ReceiverSettings(
     if (token == null && (listen.isUnresolved() || !listen.getAddress().isLoopbackAddress())) {
       throw receive.wrong("needs a token-file for its metrics, because it listens beyond loopback");
     }
-    return new ReceiverSettings(
-        listen,
-        tls,
-        token,
-        connections.all(),
-        MqttFeed.Settings.read(
-            connections.named(receive.get("broker"), MqttBroker.class, "the receiver's broker"),
-            receive.get("topic")),
-        new EventSchema(
-            connections.named(
-                receive.get("database"), SqlDatabase.class, "the receiver's database"),
-            receive));
+    var broker =
+        connections.named(receive.get("broker"), MqttBroker.class, "the receiver's broker");
+    MqttFeed.Settings feed = MqttFeed.Settings.read(broker, receive.get("topic"));
+    var database =
+        connections.named(receive.get("database"), SqlDatabase.class, "the receiver's database");
+    EventSchema schema = new EventSchema(database, receive);
+    return new ReceiverSettings(listen, tls, token, connections.all(), feed, schema);
   }
 }

@@ -22,9 +22,7 @@ import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Puts a backup in the ledger's place. The work is done on a draft, so a failure changes nothing.
- */
+/** Puts a backup in the ledger's place. It works on a draft, so a failure changes nothing. */
 public final class Restore {
   /**
    * What a restore did.
@@ -86,13 +84,8 @@ public final class Restore {
       Path aside = settings.data().resolve("replaced-" + System.currentTimeMillis());
       Ledger.replace(settings.data(), draft, aside);
       Adapters.certificates(settings).own();
-      return new Result(
-          made,
-          events,
-          unfinished,
-          replaces ? aside : null,
-          before.stream().map(count -> Math.max(0, count - events)).findFirst(),
-          holding);
+      OptionalLong later = before.stream().map(count -> Math.max(0, count - events)).findFirst();
+      return new Result(made, events, unfinished, replaces ? aside : null, later, holding);
     } finally {
       FileUtils.deleteQuietly(draft.toFile());
     }

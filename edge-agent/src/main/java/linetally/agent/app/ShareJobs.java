@@ -1,12 +1,14 @@
 package linetally.agent.app;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import linetally.agent.config.AgentSettings;
-import linetally.agent.incident.Incident;
+import linetally.agent.incident.Incident.Kind;
 import linetally.agent.maintenance.ScheduledBackup;
 import linetally.agent.maintenance.ShareJob;
 import linetally.agent.review.ReviewSettings;
@@ -18,84 +20,61 @@ import linetally.agent.review.files.inbox.Inbox;
 import linetally.agent.web.server.AgentServices;
 
 /** The scheduled visits to shares that the settings ask for. */
-final class ShareJobs {
+record ShareJobs(AgentSettings settings, AgentServices services) {
   private static final long LONGEST_PAUSE = Duration.ofMinutes(10).toMillis();
 
-  private ShareJobs() {}
-
-  static List<ShareJob> start(AgentSettings settings, AgentServices services) {
+  List<ShareJob> start() {
     List<ShareJob> jobs = new ArrayList<>();
-    ReviewSettings review = settings.review();
-    if (review.export() != null) {
-      ScheduledExport export =
-          new ScheduledExport(
-              services.ledger(),
-              new CaseExport(settings.site(), settings.agent(), review),
-              review.export(),
-              settings.data().resolve("last-export"));
-      long settling =
-          services.loops().values().stream()
-              .mapToLong(loop -> loop.route().policy().reviewAfter())
-              .max()
-              .orElse(0);
-      ShiftExport shifts =
-          new ShiftExport(
-              services.balances(),
-              settings.site(),
-              settings.agent(),
-              review.export(),
-              Duration.ofMillis(Math.min(settling, Duration.ofDays(1).toMillis())),
-              settings.data().resolve("last-balance"));
-      jobs.add(
-          new ShareJob(
-              Incident.Kind.EXPORT_FAILS,
-              review.export(),
-              review.export().every(),
-              progress -> {
-                export.run(progress);
-                if (settings.balance().export()) {
-                  shifts.run(Instant.now(), progress);
-                }
-              },
-              services.incidents()));
-    }
-    if (review.inbox() != null) {
-      Inbox inbox =
-          new Inbox(
-              review.inbox().folder(),
-              settings.agent(),
-              new DecisionImport(review.encoding(), services.decisions()::decide),
-              review.separator());
-      jobs.add(
-          new ShareJob(
-              Incident.Kind.INBOX_FAILS,
-              review.inbox(),
-              review.inbox().every(),
-              inbox::run,
-              services.incidents()));
-    }
-    ReviewSettings.Share share = settings.maintenance().backup();
-    if (share != null) {
-      AtomicBoolean first = new AtomicBoolean(true);
-      ScheduledBackup backup =
-          new ScheduledBackup(
-              services.ledger(),
-              settings.data(),
-              settings.site(),
-              settings.agent(),
-              share,
-              settings.maintenance().keep());
-      jobs.add(
-          new ShareJob(
-              Incident.Kind.BACKUP_FAILS,
-              share,
-              Math.min(LONGEST_PAUSE, share.every()),
-              progress -> {
-                backup.run(Instant.now(), first.get(), progress);
-                first.set(false);
-              },
-              services.incidents()));
-    }
+    Optional.ofNullable(settings.review().export()).map(this::export).ifPresent(jobs::add);
+    Optional.ofNullable(settings.review().inbox()).map(this::inbox).ifPresent(jobs::add);
+    Optional.ofNullable(settings.maintenance().backup()).map(this::backup).ifPresent(jobs::add);
     return jobs;
+  }
+
+  private ShareJob export(ReviewSettings.Share share) {
+    CaseExport cases = new CaseExport(settings.site(), settings.agent(), settings.review());
+    ScheduledExport export =
+        new ScheduledExport(
+            services.ledger(), cases, share, settings.data().resolve("last-export"));
+    long longest =
+        services.loops().values().stream()
+            .mapToLong(loop -> loop.route().policy().reviewAfter())
+            .max()
+            .orElse(0);
+    Duration settling = Duration.ofMillis(Math.min(longest, Duration.ofDays(1).toMillis()));
+    Path memory = settings.data().resolve("last-balance");
+    ShiftExport shifts =
+        new ShiftExport(
+            services.balances(), settings.site(), settings.agent(), share, settling, memory);
+    ShareJob.Task task =
+        progress -> {
+          export.run(progress);
+          if (settings.balance().export()) {
+            shifts.run(Instant.now(), progress);
+          }
+        };
+    return new ShareJob(Kind.EXPORT_FAILS, share, share.every(), task, services.incidents());
+  }
+
+  private ShareJob inbox(ReviewSettings.Share share) {
+    ReviewSettings review = settings.review();
+    DecisionImport importer = new DecisionImport(review.encoding(), services.decisions()::decide);
+    Inbox inbox = new Inbox(share.folder(), settings.agent(), importer, review.separator());
+    return new ShareJob(Kind.INBOX_FAILS, share, share.every(), inbox::run, services.incidents());
+  }
+
+  private ShareJob backup(ReviewSettings.Share share) {
+    AtomicBoolean first = new AtomicBoolean(true);
+    int keep = settings.maintenance().keep();
+    ScheduledBackup backup =
+        new ScheduledBackup(
+            services.ledger(), settings.data(), settings.site(), settings.agent(), share, keep);
+    ShareJob.Task task =
+        progress -> {
+          backup.run(Instant.now(), first.get(), progress);
+          first.set(false);
+        };
+    long pause = Math.min(LONGEST_PAUSE, share.every());
+    return new ShareJob(Kind.BACKUP_FAILS, share, pause, task, services.incidents());
   }
 }

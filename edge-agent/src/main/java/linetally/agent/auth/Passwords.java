@@ -15,9 +15,7 @@ final class Passwords {
   /** bcrypt reads no further. */
   private static final int MAX_BYTES = 72;
 
-  /**
-   * Checked in place of a hash that does not exist, so that the time does not tell which names do.
-   */
+  /** Checked for an unknown user, so that the time taken does not tell which names exist. */
   private static final Supplier<String> NOBODYS = Suppliers.memoize(() -> hash(Users.newToken()));
 
   private Passwords() {}

@@ -17,10 +17,7 @@ import linetally.agent.ledger.derby.UserTable.Role;
 import linetally.agent.ledger.derby.UserTable.User;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Who may use the API and the console. A token is 256 random bits, so a plain hash is enough to
- * store.
- */
+/** Who may use the API and the console. A token is 256 random bits, so a plain hash is enough. */
 public final class Users {
   private static final int MAX_USERS = 1_000;
   private static final SecureRandom RANDOM = new SecureRandom();

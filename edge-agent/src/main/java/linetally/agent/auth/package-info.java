@@ -1,5 +1,2 @@
 /** Users, their tokens and passwords. */
-@NullMarked
 package linetally.agent.auth;
-
-import org.jspecify.annotations.NullMarked;

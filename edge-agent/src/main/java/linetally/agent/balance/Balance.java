@@ -26,9 +26,7 @@ import linetally.agent.files.Spool;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.support.Words;
 
-/**
- * A period's sums and remarks. The remarks are in a temporary file, so any number fits in memory.
- */
+/** A period's sums and discrepancies. The latter are in a temporary file, so any number fits. */
 public final class Balance implements AutoCloseable {
   /** What a worksheet holds. More are only counted. */
   private static final int MAX_LISTED = 1_000_000;
@@ -69,14 +67,9 @@ public final class Balance implements AutoCloseable {
     withoutQuantity += quantity == null ? 1 : 0;
     verdict.count(1, Category.of(delivery.history().status()).open() ? 1 : 0);
     Line line = new Line(delivery.route(), fields.source());
-    for (Sums sums :
-        List.of(
-            total,
-            lines.computeIfAbsent(
-                lines.size() < MAX_LINES || lines.containsKey(line)
-                    ? line
-                    : new Line(line.route(), "(other sources)"),
-                key -> new Sums()))) {
+    boolean hasRoom = lines.size() < MAX_LINES || lines.containsKey(line);
+    Line shown = hasRoom ? line : new Line(line.route(), "(other sources)");
+    for (Sums sums : List.of(total, lines.computeIfAbsent(shown, key -> new Sums()))) {
       sums.add(
           Category.of(delivery.history().status()), requireNonNullElse(quantity, BigDecimal.ZERO));
     }
@@ -104,12 +97,8 @@ public final class Balance implements AutoCloseable {
       notes.add("The period is not over yet.");
     }
     if (withoutQuantity > 0) {
-      notes.add(
-          "Events with no number in their field "
-              + quantityField
-              + ", which add nothing to it: "
-              + withoutQuantity
-              + ".");
+      String events = "Events with no number in their field " + quantityField;
+      notes.add(events + ", which add nothing to it: " + withoutQuantity + ".");
     }
     if (verdict.discrepancies() > discrepancies.size()) {
       notes.add(
@@ -148,25 +137,20 @@ public final class Balance implements AutoCloseable {
     return discrepancies.size();
   }
 
-  public Discrepancy remark(int index) throws IOException {
+  public Discrepancy discrepancy(int index) throws IOException {
     return Discrepancy.of(Json.tree(discrepancies.get(index)));
   }
 
   /** Writes it as one JSON object, whose last field is the remarks. It leaves the stream open. */
   public void writeJson(ObjectNode first, OutputStream out) throws IOException {
-    ObjectNode head =
-        first
-            .put("result", Words.of(verdict.result()))
-            .put("balanced", verdict.result() == Verdict.Result.BALANCED)
-            .put("verdict", verdict.sentence())
-            .put("title", title())
-            .put("from", period.from().toString())
-            .put("to", period.to().toString())
-            .put("shift", period.shift())
-            .put("created_at", made.toString())
-            .put("quantity_field", quantityField)
-            .put("open", verdict.open())
-            .put("differences", verdict.differences());
+    ObjectNode head = first.put("result", Words.of(verdict.result()));
+    head.put("balanced", verdict.result() == Verdict.Result.BALANCED);
+    head.put("verdict", verdict.sentence()).put("title", title());
+    head.put("from", period.from().toString()).put("to", period.to().toString());
+    head.put("shift", period.shift())
+        .put("created_at", made.toString())
+        .put("quantity_field", quantityField);
+    head.put("open", verdict.open()).put("differences", verdict.differences());
     notes().forEach(head.putArray("notes")::add);
     head.set("total", total.json());
     ArrayNode list = head.putArray("lines");

@@ -2,6 +2,7 @@ package linetally.agent.balance;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -11,8 +12,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.review.ReviewSettings;
@@ -35,35 +36,21 @@ public record BalanceSettings(
   public record Shift(LocalTime start, LocalTime end) {}
 
   public static BalanceSettings read(Section root, ReviewSettings review) {
-    Optional<Section> block =
-        root.find("balance")
-            .map(setting -> setting.section().allow("quantity", "shifts", "export"));
-    Map<String, Shift> shifts = new LinkedHashMap<>();
-    block
-        .flatMap(section -> section.find("shifts"))
-        .map(Setting::section)
-        .ifPresent(
-            names -> {
-              if (names.keys().size() > MAX_SHIFTS) {
-                throw names.wrong("may have at most " + MAX_SHIFTS + " shifts");
-              }
-              names
-                  .keys()
-                  .forEach(
-                      name ->
-                          shifts.put(
-                              names.key(name).name(), names.get(name).as(BalanceSettings::shift)));
-            });
-    Optional<Setting> export =
-        block.flatMap(section -> section.find("export")).filter(Setting::flag);
-    if (export.isPresent() && (shifts.isEmpty() || review.export() == null)) {
-      throw export.get().wrong("needs balance.shifts and review.export");
+    Section block = root.block("balance", "quantity", "shifts", "export");
+    Section names = block.names("shifts");
+    if (names.keys().size() > MAX_SHIFTS) {
+      throw names.wrong("may have at most " + MAX_SHIFTS + " shifts");
     }
-    return new BalanceSettings(
-        review.zone(),
-        block.flatMap(section -> section.find("quantity")).map(Setting::text).orElse("quantity"),
-        shifts,
-        export.isPresent());
+    Map<String, Shift> shifts = new LinkedHashMap<>();
+    for (String name : names.keys()) {
+      shifts.put(names.key(name).name(), names.get(name).as(BalanceSettings::shift));
+    }
+    boolean export = block.find("export").map(Setting::flag).orElse(false);
+    if (export && (shifts.isEmpty() || review.export() == null)) {
+      throw block.get("export").wrong("needs balance.shifts and review.export");
+    }
+    String quantity = block.find("quantity").map(Setting::text).orElse("quantity");
+    return new BalanceSettings(review.zone(), quantity, shifts, export);
   }
 
   private static Shift shift(String text) {
@@ -79,6 +66,13 @@ public record BalanceSettings(
     return new Shift(
         LocalTime.of(part.applyAsInt(1), part.applyAsInt(2)),
         LocalTime.of(part.applyAsInt(3), part.applyAsInt(4)));
+  }
+
+  /** The period that a request's fields ask for. */
+  public Period period(UnaryOperator<String> field) {
+    String from = field.apply("from");
+    return period(
+        from, field.apply("to"), field.apply("shift"), field.apply("date"), Instant.now());
   }
 
   /**
@@ -100,17 +94,15 @@ public record BalanceSettings(
     String name =
         shifts.containsKey(shift)
             ? shift
-            : shifts.keySet().stream()
-                .filter(shift.strip()::equalsIgnoreCase)
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            shifts.isEmpty()
-                                ? "The configuration names no shifts. Add balance.shifts."
-                                : "There is no such shift. The shifts are: "
-                                    + String.join(", ", shifts.keySet())
-                                    + "."));
+            : Iterables.find(shifts.keySet(), shift.strip()::equalsIgnoreCase, null);
+    if (name == null) {
+      throw new IllegalArgumentException(
+          shifts.isEmpty()
+              ? "The configuration names no shifts. Add balance.shifts."
+              : "There is no such shift. The shifts are: "
+                  + String.join(", ", shifts.keySet())
+                  + ".");
+    }
     if (date.isEmpty()) {
       LocalDate today = LocalDate.ofInstant(now, zone);
       return on(name, on(name, today).from().isAfter(now) ? today.minusDays(1) : today);
@@ -122,18 +114,12 @@ public record BalanceSettings(
     }
   }
 
-  /**
-   * A boundary in the hour that comes twice is the first of the two, so shifts still meet exactly.
-   */
+  /** A boundary in the hour that comes twice is the first one, so shifts still meet exactly. */
   private Period on(String name, LocalDate day) {
     Shift shift = requireNonNull(shifts.get(name));
-    return new Period(
-        day.atTime(shift.start()).atZone(zone).toInstant(),
-        day.plusDays(shift.end().isAfter(shift.start()) ? 0 : 1)
-            .atTime(shift.end())
-            .atZone(zone)
-            .toInstant(),
-        name);
+    LocalDate lastDay = shift.end().isAfter(shift.start()) ? day : day.plusDays(1);
+    Instant from = day.atTime(shift.start()).atZone(zone).toInstant();
+    return new Period(from, lastDay.atTime(shift.end()).atZone(zone).toInstant(), name);
   }
 
   /** The shifts of the last days that have begun by an instant, in the order of their ends. */

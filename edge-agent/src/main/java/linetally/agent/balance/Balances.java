@@ -26,11 +26,12 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Backlog;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.polling.SourceThread;
 import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.State;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
@@ -130,22 +131,7 @@ public final class Balances implements AutoCloseable {
     Job job = new Job();
     try {
       thread.execute(
-          () -> {
-            try {
-              job.result.complete(
-                  draw(
-                      period,
-                      quantity.isBlank() ? settings.quantity() : quantity.strip(),
-                      text -> {
-                        if (thread.isShutdown()) {
-                          throw new CancellationException("the agent is stopping");
-                        }
-                        job.progress = text;
-                      }));
-            } catch (IOException | RuntimeException e) {
-              job.result.completeExceptionally(new IOException(e));
-            }
-          });
+          () -> run(job, period, quantity.isBlank() ? settings.quantity() : quantity.strip()));
     } catch (RejectedExecutionException e) {
       throw new IOException("Several balances are being drawn. Try again when they are done.", e);
     }
@@ -154,6 +140,21 @@ public final class Balances implements AutoCloseable {
       discard(jobs.remove());
     }
     return job;
+  }
+
+  private void run(Job job, Period period, String quantity) {
+    Consumer<String> progress =
+        text -> {
+          if (thread.isShutdown()) {
+            throw new CancellationException("the agent is stopping");
+          }
+          job.progress = text;
+        };
+    try {
+      job.result.complete(draw(period, quantity, progress));
+    } catch (IOException | RuntimeException e) {
+      job.result.completeExceptionally(new IOException(e));
+    }
   }
 
   public synchronized Optional<Job> job(String id) {
@@ -174,32 +175,22 @@ public final class Balances implements AutoCloseable {
       for (SourceThread source : sources) {
         balance.verdict().source(source.context(), from, until);
       }
-      ledger
-          .sourceNames()
-          .forEach(
-              name ->
-                  ledger
-                      .source(name)
-                      .backlogAt(to)
-                      .ifPresent(backlog -> backlogs.put(name, backlog)));
+      for (String name : ledger.sourceNames()) {
+        ledger.source(name).backlogAt(to).ifPresent(backlog -> backlogs.put(name, backlog));
+      }
       progress.accept("Reading the ledger");
       PeriodScope scope = new PeriodScope(period, backlogs);
-      ledger
-          .routeNames()
-          .forEach(
-              name ->
-                  new RouteBalance(ledger, name, references.get(name), balance, scope, progress)
-                      .run());
+      for (String name : ledger.routeNames()) {
+        new RouteBalance(ledger, name, references.get(name), balance, scope, progress).run();
+      }
       for (String source : ledger.sourceNames()) {
-        ledger
-            .source(source)
-            .gaps()
-            .each(
-                entry -> {
-                  if (entry.gap().overlaps(from, to)) {
-                    balance.add(Discrepancy.of(source, entry, settings.zone()));
-                  }
-                });
+        Gaps gaps = ledger.source(source).gaps();
+        gaps.each(
+            entry -> {
+              if (entry.gap().overlaps(from, to)) {
+                balance.add(Discrepancy.of(source, entry, settings.zone()));
+              }
+            });
       }
       remember(period, balance.verdict());
       return balance;
@@ -215,10 +206,8 @@ public final class Balances implements AutoCloseable {
         !behind.isEmpty() && Clocks.SYSTEM.monotonic() < deadline; ) {
       behind =
           behind.stream()
-              .filter(
-                  source ->
-                      source.context().readUntil() < until
-                          && !source.context().health().isBlocked())
+              .filter(source -> source.context().readUntil() < until)
+              .filter(source -> !source.context().health().isBlocked())
               .toList();
       behind.forEach(source -> source.context().await(until));
       behind.forEach(SourceThread::wake);
@@ -252,21 +241,15 @@ public final class Balances implements AutoCloseable {
     for (SourceThread source : sources) {
       SourceContext context = source.context();
       // A source that has just been read to its end is not behind, however seldom it polls.
-      verdict.source(
-          context,
-          now,
-          context.health().isBlocked() || !context.waitsFor().isEmpty()
-              ? now
-              : now - SourceContext.PROMPT - source.pause());
+      boolean waits = context.health().isBlocked() || !context.waitsFor().isEmpty();
+      verdict.source(context, now, waits ? now : now - SourceContext.PROMPT - source.pause());
     }
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
-      RouteCheckpoint checkpoint = route.checkpoint();
-      checkpoint
-          .tally(route.recorded())
-          .forEach(
-              (state, count) ->
-                  verdict.count(count, DeliveryStatus.of(state).settled() ? 0 : count));
+
+      Map<State, Long> tally = route.checkpoint().tally(route.recorded());
+      tally.forEach(
+          (state, all) -> verdict.count(all, DeliveryStatus.of(state).settled() ? 0 : all));
       if (routes.contains(name) && !references.containsKey(name) && route.recorded() > 0) {
         verdict.notChecked(
             "route " + name + " has no store",
@@ -276,10 +259,9 @@ public final class Balances implements AutoCloseable {
             false);
       }
     }
-    ledger
-        .sourceNames()
-        .forEach(
-            name -> verdict.add(Discrepancy.Kind.GAP, ledger.source(name).gaps().totals().open()));
+    for (String name : ledger.sourceNames()) {
+      verdict.add(Discrepancy.Kind.GAP, ledger.source(name).gaps().totals().open());
+    }
     synchronized (this) {
       for (Discrepancy.Kind kind :
           EnumSet.range(Discrepancy.Kind.MISSING, Discrepancy.Kind.NEVER_SENT)) {

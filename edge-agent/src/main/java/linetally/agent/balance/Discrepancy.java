@@ -2,6 +2,7 @@ package linetally.agent.balance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -49,6 +50,11 @@ public record Discrepancy(
     }
   }
 
+  static Discrepancy of(Kind kind, Delivery delivery, Fields fields, String detail) {
+    String actionId = delivery.event().actionId().text();
+    return new Discrepancy(kind, actionId, delivery.route(), fields.source(), fields.id(), detail);
+  }
+
   /**
    * What there is to say about an event, if anything.
    *
@@ -56,28 +62,20 @@ public record Discrepancy(
    */
   static Optional<Discrepancy> of(Delivery delivery, Fields fields, @Nullable LookupResult result) {
     History history = delivery.history();
-    BiFunction<Kind, String, Optional<Discrepancy>> remark =
-        (kind, detail) ->
-            Optional.of(
-                new Discrepancy(
-                    kind,
-                    delivery.event().actionId().text(),
-                    delivery.route(),
-                    fields.source(),
-                    fields.id(),
-                    detail));
+    BiFunction<Kind, String, Optional<Discrepancy>> found =
+        (kind, detail) -> Optional.of(of(kind, delivery, fields, detail));
     State state = history.status().state();
     String decision =
-        history.decisions().isEmpty()
-            ? ""
-            : Timeline.decision(history.decisions().get(history.decisions().size() - 1));
+        Optional.ofNullable(Iterables.getLast(history.decisions(), null))
+            .map(Timeline::decision)
+            .orElse("");
     if (state == State.CANCELLED || state == State.REMEDIATED) {
       RecordedLookup saw = history.reliable();
       int known = state == State.CANCELLED || saw == null ? 0 : saw.result().count();
       if (result == null || result.count() <= known) {
-        return remark.apply(state == State.CANCELLED ? Kind.CANCELLED : Kind.REMEDIATED, decision);
+        return found.apply(state == State.CANCELLED ? Kind.CANCELLED : Kind.REMEDIATED, decision);
       }
-      return remark.apply(
+      return found.apply(
           result.count() > 1 ? Kind.DOUBLED : Kind.DIFFERENT,
           Timeline.lookupResult(result) + ", though the event is " + Words.of(state));
     }
@@ -86,17 +84,17 @@ public record Discrepancy(
     }
     Reason reason = history.status().reason();
     return switch (result.kind()) {
-      case SEVERAL -> remark.apply(Kind.DOUBLED, Timeline.lookupResult(result));
-      case DIFFERENT -> remark.apply(Kind.DIFFERENT, Timeline.lookupResult(result));
+      case SEVERAL -> found.apply(Kind.DOUBLED, Timeline.lookupResult(result));
+      case DIFFERENT -> found.apply(Kind.DIFFERENT, Timeline.lookupResult(result));
       case ONCE, UNRELIABLE -> Optional.empty();
       case NOT_SEEN ->
           history.status().confirmedBy() == DeliveryStatus.Confirmer.PERSON
-              ? remark.apply(Kind.MISSING, "The store has no entry with its action id. " + decision)
+              ? found.apply(Kind.MISSING, "The store has no entry with its action id. " + decision)
               : history.seen()
-                  ? remark.apply(
+                  ? found.apply(
                       Kind.MISSING, "It was confirmed, and the store does not show it now")
                   : reason != null && reason.isDoubt()
-                      ? remark.apply(
+                      ? found.apply(
                           Kind.MISSING, "It may have been sent, and the store does not show it")
                       : Optional.empty();
     };
@@ -104,41 +102,25 @@ public record Discrepancy(
 
   static Discrepancy of(String source, GapEntry entry, ZoneId zone) {
     Gap gap = entry.gap();
-    String span =
-        (gap.start() == null
-                ? "Up"
-                : "From " + Period.local(Instant.ofEpochMilli(gap.start()), zone))
-            + " to "
-            + Period.local(Instant.ofEpochMilli(gap.end()), zone);
+    String from =
+        gap.start() == null
+            ? "Up"
+            : "From " + Period.local(Instant.ofEpochMilli(gap.start()), zone);
+    String detail =
+        from + " to " + Period.local(Instant.ofEpochMilli(gap.end()), zone) + ". " + gap.detail();
     GapEntry.Explanation why = entry.explanation();
-    return new Discrepancy(
-        why == null ? Kind.GAP : Kind.EXPLAINED,
-        "",
-        "",
-        source,
-        Long.toString(entry.number()),
-        span
-            + ". "
-            + gap.detail()
-            + (why == null
-                ? ""
-                : " Explained by %s%s: %s"
-                    .formatted(
-                        why.by(),
-                        why.quantity() == null
-                            ? ""
-                            : ", with quantity " + why.quantity().toPlainString(),
-                        why.note())));
+    if (why != null) {
+      String quantity =
+          why.quantity() == null ? "" : ", with quantity " + why.quantity().toPlainString();
+      detail += " Explained by " + why.by() + quantity + ": " + why.note();
+    }
+    Kind kind = why == null ? Kind.GAP : Kind.EXPLAINED;
+    return new Discrepancy(kind, "", "", source, Long.toString(entry.number()), detail);
   }
 
   ObjectNode json() {
-    return Json.object()
-        .put("kind", Words.of(kind))
-        .put("action_id", actionId)
-        .put("route", route)
-        .put("source", source)
-        .put("id", id)
-        .put("detail", detail);
+    var json = Json.object().put("kind", Words.of(kind)).put("action_id", actionId);
+    return json.put("route", route).put("source", source).put("id", id).put("detail", detail);
   }
 
   static Discrepancy of(JsonNode json) {

@@ -60,14 +60,11 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
       if (parsed instanceof LocalDateTime local) {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.size() != 1) {
+          String fault =
+              local + (offsets.isEmpty() ? " does not exist in " : " comes twice in ") + zone;
+          String example = "" + local + zone.getRules().getOffset(local);
           throw new IllegalArgumentException(
-              "%s %s in %s, because the clocks change. Add the offset, such as %s%s."
-                  .formatted(
-                      local,
-                      offsets.isEmpty() ? "does not exist" : "comes twice",
-                      zone,
-                      local,
-                      zone.getRules().getOffset(local)));
+              fault + ", because the clocks change. Add the offset, such as " + example + ".");
         }
         parsed = local.atOffset(offsets.get(0));
       }
@@ -92,13 +89,9 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
 
   /** For people: {@code Shift night, 2026-10-24 22:00 to 2026-10-25 06:00 (9h, Europe/Berlin)}. */
   public String words(ZoneId zone) {
-    return "%s%s to %s (%s, %s)"
-        .formatted(
-            shift == null ? "" : "Shift " + shift + ", ",
-            local(from, zone),
-            local(to, zone),
-            Words.duration(length().toMillis()),
-            zone);
+    String span = local(from, zone) + " to " + local(to, zone);
+    String length = " (" + Words.duration(length().toMillis()) + ", " + zone + ")";
+    return (shift == null ? "" : "Shift " + shift + ", ") + span + length;
   }
 
   static String local(Instant time, ZoneId zone) {

@@ -29,9 +29,7 @@ import linetally.agent.spi.Store;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One route's part of a balance. It asks the store on a connection of its own, and changes nothing.
- */
+/** One route's part of a balance. It asks the store on its own connection, and changes nothing. */
 final class RouteBalance {
   private static final int MAX_SPLITS = 5_000;
 
@@ -80,29 +78,22 @@ final class RouteBalance {
       }
     }
     if (unchecked > 0 && !failed) {
-      balance
-          .verdict()
-          .notChecked(
-              "events of route " + name + " were not looked up",
-              "Route %s: %d events were not looked up, because %s."
-                  .formatted(
-                      name,
-                      unchecked,
-                      reference == null
-                          ? "it has no store"
-                          : "its store does not keep entries that long"),
-              false);
+      String why =
+          reference == null ? "it has no store" : "its store does not keep entries that long";
+      notChecked(
+          "events of route %s were not looked up",
+          unchecked + " events were not looked up, because " + why + ".");
     }
     long purged = ledger.purger().between(name, period.from(), period.to());
     if (purged > 0) {
-      balance
-          .verdict()
-          .notChecked(
-              "events of route " + name + " have been purged",
-              "Route %s: about %d events of this period have been purged, and are not in the sums."
-                  .formatted(name, purged),
-              false);
+      notChecked(
+          "events of route %s have been purged",
+          "about " + purged + " events of this period have been purged, and are not in the sums.");
     }
+  }
+
+  private void notChecked(String what, String note) {
+    balance.verdict().notChecked(what.formatted(name), "Route " + name + ": " + note, failed);
   }
 
   private void asking(Runnable question) {
@@ -110,13 +101,9 @@ final class RouteBalance {
       question.run();
     } catch (CompletionException | StoreFault e) {
       failed = true;
-      balance
-          .verdict()
-          .notChecked(
-              "the store of route " + name + " cannot be read",
-              "Route %s: the store cannot be read (%s). Try again once it can."
-                  .formatted(name, Failures.describe(e)),
-              true);
+      notChecked(
+          "the store of route %s cannot be read",
+          "the store cannot be read (" + Failures.describe(e) + "). Try again once it can.");
     }
   }
 
@@ -154,14 +141,8 @@ final class RouteBalance {
             .filter(discrepancy -> discrepancy.kind().differs())
             .ifPresent(balance::add);
       } else {
-        balance.add(
-            new Discrepancy(
-                Discrepancy.Kind.OPEN,
-                delivery.event().actionId().text(),
-                name,
-                fields.source(),
-                fields.id(),
-                scope.mayHold(fields).orElseThrow()));
+        String why = scope.mayHold(fields).orElseThrow();
+        balance.add(Discrepancy.of(Discrepancy.Kind.OPEN, delivery, fields, why));
       }
     }
     progress.accept("Checked %,d events".formatted(balance.total().recorded().events()));
@@ -210,18 +191,15 @@ final class RouteBalance {
       Set<ActionId> known =
           ledger.known(
               some.stream().flatMap(entry -> ActionId.parse(entry.actionId()).stream()).toList());
-      some.stream()
-          .filter(entry -> ActionId.parse(entry.actionId()).filter(known::contains).isEmpty())
-          .forEach(
-              entry ->
-                  balance.add(
-                      new Discrepancy(
-                          Discrepancy.Kind.NEVER_SENT,
-                          Ascii.truncate(entry.actionId().strip(), 200, "..."),
-                          name,
-                          "",
-                          Ascii.truncate(Strings.nullToEmpty(entry.entryId()), 200, "..."),
-                          "The store has an entry that this ledger never sent")));
+      for (StoreEntry entry : some) {
+        if (ActionId.parse(entry.actionId()).filter(known::contains).isEmpty()) {
+          String actionId = Ascii.truncate(entry.actionId().strip(), 200, "...");
+          String entryId = Ascii.truncate(Strings.nullToEmpty(entry.entryId()), 200, "...");
+          String detail = "The store has an entry that this ledger never sent";
+          balance.add(
+              new Discrepancy(Discrepancy.Kind.NEVER_SENT, actionId, name, "", entryId, detail));
+        }
+      }
     }
     return true;
   }

@@ -154,12 +154,8 @@ public final class Verdict {
     discrepancies.forEach(
         (kind, count) -> {
           if (kind.differs() && kind != Discrepancy.Kind.OPEN) {
-            grounds.add(
-                count
-                    + " "
-                    + (kind == Discrepancy.Kind.GAP && count > 1
-                        ? "gaps"
-                        : Words.of(kind).replace('-', ' ')));
+            String plural = kind == Discrepancy.Kind.GAP && count > 1 ? "s" : "";
+            grounds.add(count + " " + Words.of(kind).replace('-', ' ') + plural);
           }
         });
     return String.join(", ", grounds);

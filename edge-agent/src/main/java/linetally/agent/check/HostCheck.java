@@ -16,10 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
-import linetally.agent.check.CheckReport.Level;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.ledger.Disk;
 import linetally.agent.review.ReviewSettings;
@@ -37,22 +36,18 @@ public record HostCheck(AgentSettings settings, CheckReport report) {
   /** Runs the check, given what the ledger has said of itself. */
   public void run(boolean agentRuns, boolean hasRoom) {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    report.judge(
-        "clock",
-        now.isBefore(Clocks.EARLIEST)
-            ? List.of(
-                "It reads "
-                    + now
-                    + ", which cannot be right. Certificates and recorded times need it. Set up"
-                    + " time synchronisation.")
-            : List.of(),
-        "It reads " + now + ". The plant's zone is " + settings.review().zone() + ".");
+    if (now.isBefore(Clocks.EARLIEST)) {
+      String advice = "Certificates and recorded times need it. Set up time synchronisation.";
+      report.fault("clock", "It reads " + now + ", which cannot be right. " + advice);
+    } else {
+      report.ok(
+          "clock", "It reads " + now + ". The plant's zone is " + settings.review().zone() + ".");
+    }
     if (Files.isDirectory(settings.data())) {
       try {
         disk(hasRoom);
       } catch (IOException e) {
-        report.add(
-            Level.FAULT,
+        report.fault(
             "disk",
             "%s cannot be written (%s). Run this as its owner, and check the disk."
                 .formatted(settings.data(), Failures.describe(e)));
@@ -82,8 +77,7 @@ public record HostCheck(AgentSettings settings, CheckReport report) {
               .formatted(Disk.words(disk.free()), Disk.words(disk.reserve())));
     }
     if (Set.of("tmpfs", "ramfs").contains(type)) {
-      report.add(
-          Level.WARNING,
+      report.warn(
           "disk",
           "The data folder is in memory ("
               + type
@@ -115,10 +109,9 @@ public record HostCheck(AgentSettings settings, CheckReport report) {
     String address = settings.listen().getHostString() + ":" + settings.listen().getPort();
     try (ServerSocket probe = new ServerSocket()) {
       probe.bind(settings.listen());
-      report.add(Level.OK, "listener", address + " is free.");
+      report.ok("listener", address + " is free.");
     } catch (IOException e) {
-      report.add(
-          Level.FAULT,
+      report.fault(
           "listener",
           "The agent cannot listen on %s (%s). Stop what uses that port, or change http.listen."
               .formatted(address, Failures.describe(e)));
@@ -129,15 +122,7 @@ public record HostCheck(AgentSettings settings, CheckReport report) {
     if (share == null) {
       return;
     }
-    FutureTask<Boolean> look =
-        new FutureTask<>(
-            () -> {
-              if (marked) {
-                share.checkMounted();
-              }
-              return Files.isDirectory(share.folder()) && Files.isWritable(share.folder());
-            });
-    Async.daemon("check-share", look).start();
+    Future<Boolean> look = Async.start("check-share", () -> writable(share, marked));
     List<String> faults;
     try {
       faults =
@@ -154,5 +139,12 @@ public record HostCheck(AgentSettings settings, CheckReport report) {
         faults,
         share.folder()
             + " can be written. Under systemd it must also be among the unit's ReadWritePaths.");
+  }
+
+  private static boolean writable(ReviewSettings.Share share, boolean marked) throws IOException {
+    if (marked) {
+      share.checkMounted();
+    }
+    return Files.isDirectory(share.folder()) && Files.isWritable(share.folder());
   }
 }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import linetally.agent.app.Adapters;
 import linetally.agent.app.ReceiverSettings;
@@ -26,7 +26,6 @@ import linetally.agent.config.ConfiguredSource;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
-import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
 import linetally.agent.settings.Expiry;
 import linetally.agent.spi.ConnectionSettings;
@@ -69,17 +68,7 @@ public final class PlantCheck {
   /** Checks a receiver's connections and tables. */
   public static void receiver(ReceiverSettings receiver, CheckReport report) {
     try (Adapters adapters = new Adapters()) {
-      receiver
-          .connections()
-          .forEach(
-              (name, connection) -> {
-                try {
-                  adapters.reach(connection);
-                  report.add(Level.OK, "connection " + name, "It answers.");
-                } catch (IOException e) {
-                  report.add(Level.FAULT, "connection " + name, String.valueOf(e.getMessage()));
-                }
-              });
+      new PlantCheck(report).connections(receiver.connections(), adapters);
       report.judge(
           "tables",
           receiver.schema().check(),
@@ -89,50 +78,41 @@ public final class PlantCheck {
 
   /** Each may wait for its timeout, so they wait together. */
   private void connections(Map<String, ConnectionSettings> connections, Adapters adapters) {
-    Map<String, FutureTask<Optional<Duration>>> tries = new LinkedHashMap<>();
+    Map<String, Future<Optional<Duration>>> tries = new LinkedHashMap<>();
     connections.forEach(
-        (name, connection) -> {
-          FutureTask<Optional<Duration>> skew =
-              new FutureTask<>(
-                  () ->
-                      adapters
-                          .reach(connection)
-                          .map(theirs -> Duration.between(theirs, Instant.now())));
-          tries.put(name, skew);
-          Async.daemon("check-" + name, skew).start();
-        });
+        (name, one) ->
+            tries.put(name, Async.start("check-" + name, () -> skew(adapters.reach(one)))));
     tries.forEach(this::connection);
+  }
+
+  private static Optional<Duration> skew(Optional<Instant> theirClock) {
+    return theirClock.map(theirs -> Duration.between(theirs, Instant.now()));
   }
 
   private void source(ConfiguredSource configured, Source source) {
     String subject = "source " + configured.name();
     if (usable(subject, configured.connection())) {
       report.judge(subject, source.check(), "It can be read.");
-      source.warnings().forEach(warning -> report.add(Level.WARNING, subject, warning));
+      source.warnings().forEach(warning -> report.warn(subject, warning));
     }
   }
 
-  private void connection(String name, FutureTask<Optional<Duration>> attempt) {
+  private void connection(String name, Future<Optional<Duration>> attempt) {
     try {
       Optional<Duration> clock =
           requireNonNull(Uninterruptibles.getUninterruptibly(attempt, Duration.ofSeconds(60)));
       reached.add(name);
-      report.add(Level.OK, "connection " + name, "It answers.");
-      clock
-          .filter(skew -> skew.abs().compareTo(MOST_SKEW) > 0)
-          .ifPresent(
-              skew ->
-                  report.add(
-                      Level.WARNING,
-                      "clock",
-                      "This PC is %d s %s connection %s. No count depends on that, but times and shifts do. Synchronise both."
-                          .formatted(
-                              skew.abs().toSeconds(),
-                              skew.isNegative() ? "behind" : "ahead of",
-                              name)));
+      report.ok("connection " + name, "It answers.");
+      Duration skew = clock.orElse(Duration.ZERO);
+      if (skew.abs().compareTo(MOST_SKEW) > 0) {
+        report.warn(
+            "clock",
+            "This PC is %d s %s connection %s. No count depends on that, but times and shifts do. Synchronise both."
+                .formatted(
+                    skew.abs().toSeconds(), skew.isNegative() ? "behind" : "ahead of", name));
+      }
     } catch (ExecutionException | TimeoutException e) {
-      report.add(
-          Level.FAULT,
+      report.fault(
           "connection " + name,
           e.getCause() instanceof IOException cause
               ? String.valueOf(cause.getMessage())
@@ -142,8 +122,7 @@ public final class PlantCheck {
 
   private void certificates(Configuration configuration) {
     Instant now = Instant.now();
-    for (Expiry expiry :
-        configuration.expiries(fault -> report.add(Level.FAULT, "certificate", fault))) {
+    for (Expiry expiry : configuration.expiries(fault -> report.fault("certificate", fault))) {
       report.add(
           expiry.end().isBefore(now) ? Level.FAULT : expiry.near(now) ? Level.WARNING : Level.OK,
           "certificate",
@@ -155,10 +134,7 @@ public final class PlantCheck {
 
   private boolean usable(String subject, @Nullable String connection) {
     if (connection != null && !reached.contains(connection)) {
-      report.add(
-          Level.WARNING,
-          subject,
-          "Not checked, because connection " + connection + " has a fault.");
+      report.warn(subject, "Not checked, because connection " + connection + " has a fault.");
       return false;
     }
     return true;
@@ -171,19 +147,14 @@ public final class PlantCheck {
     String subject = "store of " + route.name();
     try (Store store = route.store()) {
       if (store != null && usable(subject, requireNonNull(configured.store()).connection())) {
-        lookUp(
-            subject,
-            store,
-            route.policy().retention() == Policy.FOREVER && configured.fields().key() == null
-                ? known
-                : null);
+        boolean stays = route.policy().retention() == Policy.FOREVER;
+        lookUp(subject, store, stays && configured.fields().key() == null ? known : null);
         if (store.readsRanges()) {
           range(subject, store);
         }
       }
     }
-    report.add(
-        Level.OK,
+    report.ok(
         "route " + route.name(),
         PolicySummary.of(route.policy(), configured.target().settings().traits().namesEntry()));
   }
@@ -197,7 +168,7 @@ public final class PlantCheck {
               : List.of("Its range query gives entries for 1970, so it ignores the times."),
           "Its range query answers.");
     } catch (CompletionException e) {
-      report.add(Level.FAULT, subject, "The range query fails (" + Failures.describe(e) + ").");
+      report.fault(subject, "The range query fails (" + Failures.describe(e) + ").");
     }
   }
 
@@ -205,42 +176,25 @@ public final class PlantCheck {
     ActionId fresh = ActionId.derive("check", "check", UUID.randomUUID().toString());
     List<ActionId> asked = known == null ? List.of(fresh) : List.of(fresh, known);
     try {
-      Map<ActionId, List<StoreEntry>> entries =
-          EntryMatcher.group(
-              asked,
-              store
-                  .lookUp(
-                      asked, store.searchesByTime() && known == null ? Instant.now() : Instant.MIN)
-                  .join());
+      Instant since = store.searchesByTime() && known == null ? Instant.now() : Instant.MIN;
+      var entries = EntryMatcher.group(asked, store.lookUp(asked, since).join());
       if (!requireNonNull(entries.get(fresh)).isEmpty()) {
-        report.add(
-            Level.FAULT,
+        report.fault(
             subject,
             "It shows an entry for an action id that was never used, so it would confirm anything."
                 + " Correct the lookup.");
       } else if (known != null && requireNonNull(entries.get(known)).isEmpty()) {
-        report.add(
-            Level.WARNING,
-            subject,
-            "It answers, but does not show event "
-                + known
-                + ", which was confirmed before. Check that it reads the right data.");
+        String fault =
+            "It answers, but does not show event " + known + ", which was confirmed before.";
+        report.warn(subject, fault + " Check that it reads the right data.");
       } else {
-        report.add(
-            Level.OK,
-            subject,
-            known == null
-                ? "It answers, and shows no entry for an unused action id."
-                : "It shows the event that was confirmed last, and no entry for an unused action"
-                    + " id.");
+        String shows =
+            known == null ? "answers, and shows" : "shows the event that was confirmed last, and";
+        report.ok(subject, "It " + shows + " no entry for an unused action id.");
       }
     } catch (CompletionException | StoreFault e) {
-      report.add(
-          Level.FAULT,
-          subject,
-          "The lookup fails ("
-              + Failures.describe(e)
-              + "). Check the store and the route's store settings.");
+      String advice = "Check the store and the route's store settings.";
+      report.fault(subject, "The lookup fails (" + Failures.describe(e) + "). " + advice);
     }
   }
 }

@@ -13,8 +13,13 @@ import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -47,13 +52,8 @@ final class AgentClient implements AutoCloseable {
 
   /** For a command that needs the service. */
   static AgentClient running(AgentSettings settings) throws IOException {
-    return find(settings)
-        .orElseThrow(
-            () ->
-                new IOException(
-                    "No agent is running on "
-                        + settings.data()
-                        + ". Start it with: edge-agent run"));
+    String none = "No agent is running on " + settings.data() + ". Start it with: edge-agent run";
+    return find(settings).orElseThrow(() -> new IOException(none));
   }
 
   /** For a command that needs only the ledger. If the service is down, this process opens it. */
@@ -79,14 +79,17 @@ final class AgentClient implements AutoCloseable {
   /** A killed agent leaves its access file behind, and another program may have its port. */
   private boolean answers() {
     try {
-      return send("GET", "/v1/status", new byte[0]).statusCode() == 200;
+      return get("/v1/status").has("counts");
     } catch (IOException e) {
       return false;
     }
   }
 
-  static String escape(String text) {
-    return new PercentEscaper("-_", false).escape(text);
+  /** Puts values into a path or a query, where it has %s. */
+  static String path(String format, Object... values) {
+    PercentEscaper escaper = new PercentEscaper("-_", false);
+    return format.formatted(
+        Arrays.stream(values).map(one -> escaper.escape(one.toString())).toArray());
   }
 
   JsonNode get(String path) throws IOException {
@@ -124,7 +127,8 @@ final class AgentClient implements AutoCloseable {
    * @throws IOException with the agent's own words, if it refuses
    */
   JsonNode call(String method, String path, byte[] body) throws IOException {
-    HttpResponse<byte[]> response = send(method, path, body);
+    HttpResponse<byte[]> response =
+        send(method, path, BodyPublishers.ofByteArray(body), BodyHandlers.ofByteArray());
     JsonNode answer = Json.MAPPER.readTree(response.body());
     if (response.statusCode() >= 400) {
       throw new IOException(answer.path("detail").asText());
@@ -154,24 +158,14 @@ final class AgentClient implements AutoCloseable {
   }
 
   BufferedReader lines(String path, InputStream body) throws IOException {
-    return new BufferedReader(
-        new InputStreamReader(
-            send(
-                    "POST",
-                    path,
-                    HttpRequest.BodyPublishers.ofInputStream(() -> body),
-                    HttpResponse.BodyHandlers.ofInputStream())
-                .body(),
-            UTF_8));
+    InputStream in =
+        send("POST", path, BodyPublishers.ofInputStream(() -> body), BodyHandlers.ofInputStream())
+            .body();
+    return new BufferedReader(new InputStreamReader(in, UTF_8));
   }
 
   InputStream download(String path) throws IOException {
-    HttpResponse<InputStream> response =
-        send(
-            "GET",
-            path,
-            HttpRequest.BodyPublishers.noBody(),
-            HttpResponse.BodyHandlers.ofInputStream());
+    var response = send("GET", path, BodyPublishers.noBody(), BodyHandlers.ofInputStream());
     if (response.statusCode() >= 400) {
       throw new IOException(Json.MAPPER.readTree(response.body()).path("detail").asText());
     }
@@ -183,20 +177,8 @@ final class AgentClient implements AutoCloseable {
     return idle == null;
   }
 
-  private HttpResponse<byte[]> send(String method, String path, byte[] body) throws IOException {
-    return send(
-        method,
-        path,
-        HttpRequest.BodyPublishers.ofByteArray(body),
-        HttpResponse.BodyHandlers.ofByteArray());
-  }
-
   private <T> HttpResponse<T> send(
-      String method,
-      String path,
-      HttpRequest.BodyPublisher body,
-      HttpResponse.BodyHandler<T> answer)
-      throws IOException {
+      String method, String path, BodyPublisher body, BodyHandler<T> answer) throws IOException {
     HttpRequest request =
         HttpRequest.newBuilder(access.url().resolve(path))
             .timeout(TIMEOUT)

@@ -31,13 +31,9 @@ final class BackupCommand extends Reporting {
             && "root".equals(System.getProperty("user.name"))) {
           Files.setOwner(folder, Files.getOwner(settings.data()));
         }
-        JsonNode result =
-            agent.work(
-                "/v1/backup",
-                new ByteArrayInputStream(
-                    Json.bytes(Json.object().put("folder", folder.toString()))),
-                this::progress);
-        return report(result, () -> out().println("Backed up the ledger to " + folder));
+        byte[] body = Json.bytes(Json.object().put("folder", folder.toString()));
+        JsonNode result = agent.work("/v1/backup", new ByteArrayInputStream(body), this::progress);
+        return report(result, "Backed up the ledger to " + folder);
       } finally {
         if (Files.isDirectory(folder) && PathUtils.isEmptyDirectory(folder)) {
           Files.delete(folder);

@@ -1,6 +1,7 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static linetally.agent.cli.AgentClient.path;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -17,7 +18,6 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.config.AgentSettings;
@@ -72,11 +72,7 @@ final class BalanceCommand extends Reporting {
       throw usage(String.valueOf(e.getMessage()));
     }
     String query =
-        Map.of("from", from, "to", to, "shift", shift, "date", date, "quantity", quantity)
-            .entrySet()
-            .stream()
-            .map(one -> one.getKey() + "=" + AgentClient.escape(one.getValue()))
-            .collect(Collectors.joining("&"));
+        path("from=%s&to=%s&shift=%s&date=%s&quantity=%s", from, to, shift, date, quantity);
     try (AgentClient agent = AgentClient.running(settings)) {
       JsonNode drawn =
           agent.work("/v1/balance?" + query, InputStream.nullInputStream(), this::progress);
@@ -111,43 +107,30 @@ final class BalanceCommand extends Reporting {
       parser.nextToken();
       head.set(field, values.readTree(parser));
     }
-    out().println(head.path("title").asText());
+    println(head.path("title").asText());
     sums(head, "events", "Events");
     sums(head, "quantity", "Sum of " + head.path("quantity_field").asText());
     out().println();
     for (parser.nextToken(); parser.nextToken() == JsonToken.START_OBJECT; ) {
       JsonNode remark = values.readTree(parser);
-      out()
-          .println(
-              Table.printable(
-                  "%-10s  %s"
-                      .formatted(
-                          remark.path("kind").asText(),
-                          Stream.of("action_id", "source", "id", "detail")
-                              .map(field -> remark.path(field).asText())
-                              .filter(text -> !text.isEmpty())
-                              .collect(Collectors.joining("  ")))));
+      String fields =
+          Stream.of("action_id", "source", "id", "detail")
+              .map(field -> remark.path(field).asText())
+              .filter(text -> !text.isEmpty())
+              .collect(Collectors.joining("  "));
+      printText("%-10s  %s", remark.path("kind").asText(), fields);
     }
-    head.path("notes").forEach(note -> out().println(Table.printable(note.asText())));
-    out().println(head.path("verdict").asText());
+    head.path("notes").forEach(note -> println(Table.printable(note.asText())));
+    println(head.path("verdict").asText());
   }
 
   private void sums(JsonNode head, String unit, String title) {
     out().println();
-    out().println(Table.printable(title));
+    println(Table.printable(title));
     Table table =
         new Table(
-            "route",
-            "source",
-            "recorded",
-            "by store",
-            "by person",
-            "waiting",
-            "in doubt",
-            "held",
-            "failed",
-            "cancelled",
-            "remediated");
+            "route,source,recorded,by store,by person,waiting,in doubt,held,failed,cancelled,remediated"
+                .split(","));
     for (JsonNode line : Iterables.concat(head.path("lines"), List.of(head.path("total")))) {
       table.row(
           Stream.concat(

@@ -39,9 +39,7 @@ final class CertCommand {
           result,
           () -> {
             if (all.isEmpty()) {
-              out()
-                  .println(
-                      "There are no certificates yet. The agent's own is made by: edge-agent init");
+              println("There are no certificates yet. The agent's own is made by: edge-agent init");
             }
             for (JsonNode one : all) {
               Table table = new Table();
@@ -74,14 +72,10 @@ final class CertCommand {
             "No server has offered a certificate with that fingerprint. Let the agent try to"
                 + " connect, and see: edge-agent cert show");
       }
+      String names = String.join(", ", connections);
       return report(
-          Json.object().put("connections", String.join(", ", connections)),
-          () ->
-              out()
-                  .println(
-                      "Trusted for connection "
-                          + String.join(", ", connections)
-                          + ". The agent connects within seconds."));
+          Json.object().put("connections", names),
+          "Trusted for connection " + names + ". The agent connects within seconds.");
     }
   }
 }

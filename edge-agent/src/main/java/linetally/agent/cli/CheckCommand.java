@@ -46,7 +46,7 @@ final class CheckCommand extends Reporting {
     ReceiverSettings receiver = null;
     try {
       Section root = file().read();
-      receiver = root.find("receive").isPresent() ? ReceiverSettings.read(root) : null;
+      receiver = root.has("receive") ? ReceiverSettings.read(root) : null;
       configuration =
           receiver != null && root.find("routes").isEmpty()
               ? null
@@ -70,10 +70,7 @@ final class CheckCommand extends Reporting {
     }
     report(
         Json.object().put("faults", faults).set("findings", all),
-        () ->
-            out()
-                .println(
-                    faults == 0 ? "No faults." : faults == 1 ? "1 fault." : faults + " faults."));
+        () -> println(faults == 0 ? "No faults." : faults == 1 ? "1 fault." : faults + " faults."));
     return !wrong.isEmpty() ? 2 : faults > 0 ? 1 : 0;
   }
 
@@ -88,13 +85,11 @@ final class CheckCommand extends Reporting {
         ActionId.parse(route.path("last_confirmed").asText())
             .ifPresent(known -> lastConfirmed.put(name, known));
         if (allRoutes) {
-          orphans.collect(
-              () ->
-                  configuration.checkRouteIsKept(
-                      name,
-                      Maps.toMap(
-                          List.of(State.values()),
-                          state -> route.path("counts").path(Words.of(state)).asLong())));
+          Map<State, Long> counts =
+              Maps.toMap(
+                  List.of(State.values()),
+                  state -> route.path("counts").path(Words.of(state)).asLong());
+          orphans.collect(() -> configuration.checkRouteIsKept(name, counts));
         }
       }
       report.judge(
@@ -115,10 +110,9 @@ final class CheckCommand extends Reporting {
     if (json()) {
       progress("Checked " + subject);
     } else {
-      out()
-          .println(
-              Table.printable(
-                  "%-8s%s: %s".formatted(level == Level.OK ? "ok" : level.name(), subject, text)));
+      println(
+          Table.printable(
+              "%-8s%s: %s".formatted(level == Level.OK ? "ok" : level.name(), subject, text)));
     }
   }
 }

@@ -3,6 +3,7 @@ package linetally.agent.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -40,8 +41,27 @@ abstract class Configured implements Callable<Integer> {
     return AgentSettings.read(root);
   }
 
+  String name() {
+    return spec.name();
+  }
+
   PrintWriter out() {
     return spec.commandLine().getOut();
+  }
+
+  void println(String line) {
+    out().println(line);
+  }
+
+  @FormatMethod
+  void printf(String format, Object... values) {
+    out().printf(format, values);
+  }
+
+  /** Prints a line that has a user's or a server's text in it. */
+  @FormatMethod
+  void printText(String format, Object... values) {
+    println(Table.printable(format.formatted(values)));
   }
 
   PrintWriter err() {

@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,15 +14,13 @@ import linetally.agent.review.Decisions;
 import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.files.inbox.DecisionImport;
-import linetally.agent.rules.Decision;
 import linetally.agent.rules.HistoryEvent;
-import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The four decisions. */
+/** The four decisions. A command's name is its decision. */
 abstract class DecideCommand extends Reporting {
   @Parameters(paramLabel = "ACTION_ID", arity = "0..*")
   private List<String> actionIds = new ArrayList<>();
@@ -46,8 +46,6 @@ abstract class DecideCommand extends Reporting {
       description = "The one case's token, as you saw it. Default: the case as it stands now.")
   private @Nullable String evidence;
 
-  abstract Decision decision();
-
   String entryId() {
     return "";
   }
@@ -66,12 +64,11 @@ abstract class DecideCommand extends Reporting {
       List<DecisionRequest> requests = requests(agent, settings.agent());
       int done = 0;
       for (List<DecisionRequest> batch : Lists.partition(requests, Decisions.BATCH)) {
-        Iterator<DecisionResult> verdicts = agent.decide(batch).iterator();
-        batch.forEach(
-            request ->
-                receipt.add(
-                    new DecisionImport.Line(
-                        "", request.actionId(), request.decision(), ownCase(verdicts.next()))));
+        Iterator<DecisionResult> answers = agent.decide(batch).iterator();
+        for (DecisionRequest request : batch) {
+          DecisionResult result = ownCase(answers.next());
+          receipt.add(new DecisionImport.Line("", request.actionId(), request.decision(), result));
+        }
         done += batch.size();
         progress("Decided " + done + " of " + requests.size() + " cases");
       }
@@ -90,7 +87,7 @@ abstract class DecideCommand extends Reporting {
     List<DecisionRequest> requests = new ArrayList<>();
     if (incident != null) {
       agent.eachCase(
-          "&incident=" + AgentClient.escape(incident),
+          path("&incident=%s", incident),
           held -> {
             if (requests.size() < ReviewSettings.MAX_CASES) {
               requests.add(
@@ -104,15 +101,12 @@ abstract class DecideCommand extends Reporting {
     }
     for (String actionId : actionIds) {
       // An event that is no case has no token. Any will do to be told so.
-      requests.add(
-          request(
-              actionId,
-              evidence != null
-                  ? evidence
-                  : agent
-                      .get("/v1/events/" + AgentClient.escape(actionId))
-                      .path("evidence")
-                      .asText(new EvidenceToken(name, "A".repeat(16)).toString())));
+      String any = new EvidenceToken(name, "A".repeat(16)).toString();
+      String token =
+          evidence != null
+              ? evidence
+              : agent.get(path("/v1/events/%s", actionId)).path("evidence").asText(any);
+      requests.add(request(actionId, token));
     }
     return requests;
   }
@@ -122,26 +116,15 @@ abstract class DecideCommand extends Reporting {
   }
 
   private DecisionRequest request(String actionId, String token) {
-    return new DecisionRequest(
-        actionId,
-        token,
-        Words.of(decision()),
-        by == null ? login() : by,
-        by != null,
-        HistoryEvent.Decided.Channel.COMMAND,
-        note,
-        entryId());
+    String who = by == null ? login() : by;
+    var channel = HistoryEvent.Decided.Channel.COMMAND;
+    return new DecisionRequest(actionId, token, name(), who, by != null, channel, note, entryId());
   }
 
   @Command(name = "confirm", description = "The entry is in the store, and is right.")
   static final class Confirm extends DecideCommand {
     @Option(names = "--entry-id", paramLabel = "ID", description = "The entry that you found.")
     private String entryId = "";
-
-    @Override
-    Decision decision() {
-      return Decision.CONFIRM;
-    }
 
     @Override
     String entryId() {
@@ -152,28 +135,13 @@ abstract class DecideCommand extends Reporting {
   @Command(
       name = "retry",
       description = "Sends the event once more. If an earlier send still arrives, it counts twice.")
-  static final class Retry extends DecideCommand {
-    @Override
-    Decision decision() {
-      return Decision.RETRY;
-    }
-  }
+  static final class Retry extends DecideCommand {}
 
   @Command(name = "cancel", description = "The event is not to count.")
-  static final class Cancel extends DecideCommand {
-    @Override
-    Decision decision() {
-      return Decision.CANCEL;
-    }
-  }
+  static final class Cancel extends DecideCommand {}
 
   @Command(
       name = "remediate",
       description = "The store has been corrected, by hand or by a correcting event.")
-  static final class Remediate extends DecideCommand {
-    @Override
-    Decision decision() {
-      return Decision.REMEDIATE;
-    }
-  }
+  static final class Remediate extends DecideCommand {}
 }

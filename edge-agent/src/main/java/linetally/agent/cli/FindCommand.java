@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -33,10 +35,8 @@ final class FindCommand extends Reporting {
     String next = "0";
     try (AgentClient agent = AgentClient.anyway(settings())) {
       for (long searched = 0; next != null && events.size() < limit; ) {
-        JsonNode page =
-            agent.get(
-                "/v1/events?find=%s&limit=%s&after=%s"
-                    .formatted(AgentClient.escape(text), limit - events.size(), next));
+        int left = limit - events.size();
+        JsonNode page = agent.get(path("/v1/events?find=%s&limit=%s&after=%s", text, left, next));
         page.path("events").forEach(events::add);
         next = page.path("next").textValue();
         searched += page.path("searched").asLong();
@@ -50,7 +50,7 @@ final class FindCommand extends Reporting {
         result.put("complete", next == null),
         () -> {
           if (events.isEmpty()) {
-            out().println("No event has that id, or that whole value in its data.");
+            println("No event has that id, or that whole value in its data.");
           } else {
             new Table("action id", "state", "recorded", "source", "id", "type")
                 .rows(events, "action_id", "state", "recorded_at", "source", "id", "type")

@@ -14,7 +14,7 @@ final class InitCommand extends Configured {
     Ledger.create(settings.data(), settings.site());
     // Made now, so that it can be given to the PLCs before the first start.
     Adapters.certificates(settings).own();
-    out().println("Created the ledger of site " + settings.site() + " in " + settings.data() + ".");
+    println("Created the ledger of site " + settings.site() + " in " + settings.data() + ".");
     return 0;
   }
 }

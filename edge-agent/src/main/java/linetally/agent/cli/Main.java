@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
-import java.util.List;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.settings.BadSetting;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -65,23 +64,24 @@ public final class Main {
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
-        .setExecutionExceptionHandler(
-            (failure, command, parsed) -> {
-              if (!(failure instanceof BadSetting
-                  || failure instanceof LedgerFault
-                  || failure instanceof IOException)) {
-                throw failure;
-              }
-              (failure instanceof BadSetting wrong
-                      ? wrong.faults()
-                      : List.of(
-                          failure instanceof AccessDeniedException denied
-                              ? "This user may not use " + denied.getFile() + ". Check its rights."
-                              : String.valueOf(failure.getMessage())))
-                  .forEach(line -> err.println(Table.printable(line)));
-              return failure instanceof BadSetting ? 2 : 1;
-            })
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, err))
         .execute(arguments);
+  }
+
+  private static int explain(Exception failure, PrintWriter err) throws Exception {
+    if (failure instanceof BadSetting wrong) {
+      wrong.faults().forEach(line -> err.println(Table.printable(line)));
+      return 2;
+    }
+    if (!(failure instanceof LedgerFault || failure instanceof IOException)) {
+      throw failure;
+    }
+    err.println(
+        Table.printable(
+            failure instanceof AccessDeniedException denied
+                ? "This user may not use " + denied.getFile() + ". Check its rights."
+                : String.valueOf(failure.getMessage())));
+    return 1;
   }
 
   /** The version in the jar's manifest. */

@@ -25,24 +25,18 @@ final class ReceiptPrinter implements DecisionImport.Receipt {
   @Override
   public void add(DecisionImport.Line line) {
     if (json) {
-      out.print(
-          (counts.isEmpty() ? "{\"results\":[" : ",")
-              + Json.text(
-                  Json.object()
-                      .put("row", Strings.emptyToNull(line.row()))
-                      .put("action_id", line.actionId())
-                      .put("decision", line.decision())
-                      .setAll(line.answer().json())));
+      var json = Json.object().put("row", Strings.emptyToNull(line.row()));
+      json.put("action_id", line.actionId())
+          .put("decision", line.decision())
+          .setAll(line.answer().json());
+      out.print((counts.isEmpty() ? "{\"results\":[" : ",") + Json.text(json));
     } else {
+      String row = line.row().isEmpty() ? "" : "row %-5s  ".formatted(line.row());
+      String result =
+          "%-15s  %s".formatted(Words.of(line.answer().result()), line.answer().detail());
       out.println(
           Table.printable(
-              "%s%-26s  %-9s  %-15s  %s"
-                  .formatted(
-                      line.row().isEmpty() ? "" : "row %-5s  ".formatted(line.row()),
-                      line.actionId(),
-                      line.decision(),
-                      Words.of(line.answer().result()),
-                      line.answer().detail())));
+              "%s%-26s  %-9s  %s".formatted(row, line.actionId(), line.decision(), result)));
     }
     counts.merge(line.answer().result(), 1, Integer::sum);
   }

@@ -17,18 +17,13 @@ final class ReceiveCommand extends ServiceCommand {
   public Integer call() throws IOException {
     ReceiverSettings settings = ReceiverSettings.read(file().read());
     if (ddl) {
-      out().println(settings.schema().ddl());
+      println(settings.schema().ddl());
       return 0;
     }
+    String ask =
+        "-- The receiver may not create its tables. It starts once an administrator has run"
+            + " this:\n";
     return serve(
-        "The receiver",
-        new ReceiverService(
-            settings,
-            statements ->
-                out()
-                    .println(
-                        "-- The receiver may not create its tables. It starts once an administrator"
-                            + " has run this:\n"
-                            + statements)));
+        "The receiver", new ReceiverService(settings, statements -> println(ask + statements)));
   }
 }

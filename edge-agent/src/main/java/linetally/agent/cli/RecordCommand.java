@@ -1,6 +1,7 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static linetally.agent.cli.AgentClient.path;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -57,25 +58,19 @@ final class RecordCommand extends Reporting {
   private int recordAs(String name) throws IOException {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(settings())) {
-      JsonNode result =
-          agent.work(
-              "/v1/sources/file?source="
-                  + AgentClient.escape(name)
-                  + "&name="
-                  + AgentClient.escape(String.valueOf(Path.of(file).getFileName())),
-              in,
-              this::progress);
+      String fileName = String.valueOf(Path.of(file).getFileName());
+      String call = path("/v1/sources/file?source=%s&name=%s", name, fileName);
+      JsonNode result = agent.work(call, in, this::progress);
       result.path("causes").forEach(cause -> err().println(Table.printable(cause.asText())));
       report(
           result,
           () ->
-              out()
-                  .printf(
-                      "Recorded %s, already recorded %s, held as conflicts %s, unreadable %s.%n",
-                      result.path("recorded"),
-                      result.path("repeats"),
-                      result.path("conflicts"),
-                      result.path("unreadable")));
+              printf(
+                  "Recorded %s, already recorded %s, held as conflicts %s, unreadable %s.%n",
+                  result.path("recorded"),
+                  result.path("repeats"),
+                  result.path("conflicts"),
+                  result.path("unreadable")));
       return result.path("conflicts").asLong() + result.path("unreadable").asLong() == 0 ? 0 : 1;
     }
   }
@@ -110,11 +105,9 @@ final class RecordCommand extends Reporting {
         result.set("results", listed),
         () -> {
           if (listed.size() == 1 && refused == 0) {
-            out().println(listed.get(0).path("action_id").asText());
+            println(listed.get(0).path("action_id").asText());
           }
-          out()
-              .printf(
-                  "Recorded %d, already recorded %d, refused %d.%n", recorded, repeats, refused);
+          printf("Recorded %d, already recorded %d, refused %d.%n", recorded, repeats, refused);
         });
     return refused == 0 ? 0 : 1;
   }
@@ -139,19 +132,15 @@ final class RecordCommand extends Reporting {
         batch.writeBytes(json);
         lines.add(item.line());
       } catch (BadEvent e) {
-        count(
-            item.line(),
-            Json.object()
-                .put("status", e.kind() == BadEvent.Kind.TOO_LARGE ? 413 : 400)
-                .put("detail", e.getMessage()));
+        refuse(item, e.kind() == BadEvent.Kind.TOO_LARGE ? 413 : 400, e.getMessage());
       }
     } else {
-      count(
-          item.line(),
-          Json.object()
-              .put("status", 400)
-              .put("detail", ((JsonObjects.Item.Unreadable) item).cause()));
+      refuse(item, 400, ((JsonObjects.Item.Unreadable) item).cause());
     }
+  }
+
+  private void refuse(JsonObjects.Item item, int status, String detail) {
+    count(item.line(), Json.object().put("status", status).put("detail", detail));
   }
 
   private void send(AgentClient agent) throws IOException {

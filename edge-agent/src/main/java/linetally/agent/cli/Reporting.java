@@ -13,9 +13,7 @@ abstract class Reporting extends Configured {
     return json;
   }
 
-  /**
-   * Prints the result as JSON if that was asked for, and in words if not. Returns exit status 0.
-   */
+  /** Prints the result as JSON if that was asked for, or else in words. Returns exit status 0. */
   int report(JsonNode result, Runnable inWords) {
     if (json) {
       out().println(Json.text(result));
@@ -23,5 +21,9 @@ abstract class Reporting extends Configured {
       inWords.run();
     }
     return 0;
+  }
+
+  int report(JsonNode result, String inWords) {
+    return report(result, () -> println(inWords));
   }
 }

@@ -42,34 +42,28 @@ final class RestoreCommand extends Reporting {
   }
 
   private void print(Restore.Result result) {
-    out()
-        .printf(
-            "Restored the backup of %s: %d events, of which %d were unfinished and are now in"
-                + " doubt.%n",
-            result.made(), result.events(), result.unfinished());
+    printf(
+        "Restored the backup of %s: %d events, of which %d were unfinished and are now in"
+            + " doubt.%n",
+        result.made(), result.events(), result.unfinished());
     if (result.aside() != null) {
-      out()
-          .printf(
-              "The earlier ledger is kept in %s. %s%n",
-              result.aside(),
-              result.later().isPresent()
-                  ? "It has " + result.later().getAsLong() + " more events."
-                  : "It cannot be read.");
+      printf(
+          "The earlier ledger is kept in %s. %s%n",
+          result.aside(),
+          result.later().isPresent()
+              ? "It has " + result.later().getAsLong() + " more events."
+              : "It cannot be read.");
     }
-    result
-        .holding()
-        .forEach(
-            route ->
-                out()
-                    .printf(
-                        "Route %s cannot tell a new event from one that was sent after the backup."
-                            + " It holds each new event in doubt until you resume it.%n",
-                        route));
-    out()
-        .println(
-            "Events, decisions and changes to users made after the backup are missing. Start the"
-                + " agent, and follow its incidents. The time since the backup is a gap: see"
-                + " edge-agent source gaps "
-                + Gaps.OF_LEDGER);
+    for (String route : result.holding()) {
+      printf(
+          "Route %s cannot tell a new event from one that was sent after the backup. It holds each"
+              + " new event in doubt until you resume it.%n",
+          route);
+    }
+    println(
+        "Events, decisions and changes to users made after the backup are missing. Start the"
+            + " agent, and follow its incidents. The time since the backup is a gap: see"
+            + " edge-agent source gaps "
+            + Gaps.OF_LEDGER);
   }
 }

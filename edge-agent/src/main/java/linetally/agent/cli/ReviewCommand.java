@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -48,15 +50,11 @@ final class ReviewCommand {
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.anyway(settings())) {
         out().print(json() ? "{\"cases\":[" : "");
-        agent.eachCase(
-            incident == null ? "" : "&incident=" + AgentClient.escape(incident), this::print);
+        agent.eachCase(incident == null ? "" : path("&incident=%s", incident), this::print);
       }
-      out()
-          .println(
-              json()
-                  ? "]}"
-                  : count == 0 ? "No cases." : count == 1 ? "1 case." : count + " cases.");
-      byIncident.forEach((id, cases) -> out().println("  " + cases + " from incident " + id));
+      println(
+          json() ? "]}" : count == 0 ? "No cases." : count == 1 ? "1 case." : count + " cases.");
+      byIncident.forEach((id, cases) -> println("  " + cases + " from incident " + id));
       return 0;
     }
 
@@ -64,18 +62,17 @@ final class ReviewCommand {
       if (json()) {
         out().print((count == 0 ? "" : ",") + Json.text(held));
       } else {
-        out()
-            .printf(
-                "%s  %s  route %s, since %s%n  %s%n  Decide: %s%n",
-                held.path("action_id").asText(),
-                held.path("reason").asText(),
-                held.path("route").asText(),
-                held.path("since").asText(),
-                Table.printable(held.path("question").asText()),
-                held.path("decisions")
-                    .valueStream()
-                    .map(JsonNode::asText)
-                    .collect(Collectors.joining(", ")));
+        printf(
+            "%s  %s  route %s, since %s%n  %s%n  Decide: %s%n",
+            held.path("action_id").asText(),
+            held.path("reason").asText(),
+            held.path("route").asText(),
+            held.path("since").asText(),
+            Table.printable(held.path("question").asText()),
+            held.path("decisions")
+                .valueStream()
+                .map(JsonNode::asText)
+                .collect(Collectors.joining(", ")));
         if (held.hasNonNull("incident")) {
           byIncident.merge(held.path("incident").asText(), 1, Integer::sum);
         }
@@ -110,7 +107,7 @@ final class ReviewCommand {
                 .put("folder", result.folder().toString())
                 .put("cases", result.cases())
                 .put("omitted", result.omitted()),
-            () -> out().println("Exported " + result.cases() + " cases to " + result.folder()));
+            "Exported " + result.cases() + " cases to " + result.folder());
       }
     }
   }
@@ -152,14 +149,8 @@ final class ReviewCommand {
       List<String> faults = Manifest.faults(folder);
       ObjectNode result = Json.object().put("whole", faults.isEmpty());
       faults.forEach(result.putArray("faults")::add);
-      report(
-          result,
-          () ->
-              out()
-                  .println(
-                      faults.isEmpty()
-                          ? "The export is whole and unchanged."
-                          : String.join(System.lineSeparator(), faults)));
+      String lines = String.join(System.lineSeparator(), faults);
+      report(result, faults.isEmpty() ? "The export is whole and unchanged." : lines);
       return faults.isEmpty() ? 0 : 1;
     }
   }

@@ -1,5 +1,8 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import linetally.agent.event.Json;
 import picocli.CommandLine.Command;
@@ -16,9 +19,8 @@ final class RouteCommand {
 
     int steer(String verb, String result) throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
-        return report(
-            agent.post("/v1/routes/" + AgentClient.escape(name) + "/" + verb, Json.object()),
-            () -> out().println("Route " + name + " " + result));
+        JsonNode route = agent.post(path("/v1/routes/%s/%s", name, verb), Json.object());
+        return report(route, "Route " + name + " " + result);
       }
     }
   }

@@ -12,17 +12,7 @@ abstract class ServiceCommand extends Configured {
 
   /** Never returns. */
   static int serve(String name, Service service) {
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  Systemd.stopping();
-                  service.close();
-                  LOG.info("Stopped.");
-                  // The JVM would report an orderly stop on SIGTERM as a failure.
-                  Runtime.getRuntime().halt(service.failure().isDone() ? 1 : 0);
-                },
-                "stop"));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(service), "stop"));
     LOG.info("{} is ready, and listens on {}", name, service.url());
     Systemd.ready(service::progressed);
     Throwable failure = service.failure().join();
@@ -33,5 +23,13 @@ abstract class ServiceCommand extends Configured {
     }
     Runtime.getRuntime().halt(1);
     return 1;
+  }
+
+  private static void stop(Service service) {
+    Systemd.stopping();
+    service.close();
+    LOG.info("Stopped.");
+    // The JVM would report an orderly stop on SIGTERM as a failure.
+    Runtime.getRuntime().halt(service.failure().isDone() ? 1 : 0);
   }
 }

@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +17,7 @@ final class ShowCommand extends Reporting {
   @Override
   public Integer call() throws IOException {
     try (AgentClient agent = AgentClient.anyway(settings())) {
-      JsonNode event = agent.get("/v1/events/" + AgentClient.escape(actionId));
+      JsonNode event = agent.get(path("/v1/events/%s", actionId));
       return report(event, () -> print(event));
     }
   }

@@ -1,6 +1,9 @@
 package linetally.agent.cli;
 
+import static linetally.agent.cli.AgentClient.path;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import linetally.agent.event.Json;
@@ -21,23 +24,18 @@ final class SourceCommand {
   /** A gap of the API in one line. */
   static String describe(JsonNode gap) {
     JsonNode why = gap.path("explanation");
-    return Table.printable(
-        "%s, %s, %s to %s: %s%s"
-            .formatted(
-                gap.path("id"),
-                gap.path("state").asText(),
-                gap.hasNonNull("start") ? "from " + gap.path("start").asText() : "up",
-                gap.path("end").asText(),
-                gap.path("detail").asText(),
-                why.isMissingNode()
-                    ? ""
-                    : " Explained by %s%s: %s"
-                        .formatted(
-                            why.path("by").asText(),
-                            why.hasNonNull("quantity")
-                                ? ", with quantity " + why.path("quantity")
-                                : "",
-                            why.path("note").asText())));
+    String from = gap.hasNonNull("start") ? "from " + gap.path("start").asText() : "up";
+    String line =
+        "%s, %s, %s to ".formatted(gap.path("id"), gap.path("state").asText(), from)
+            + gap.path("end").asText()
+            + ": "
+            + gap.path("detail").asText();
+    if (!why.isMissingNode()) {
+      String quantity = why.hasNonNull("quantity") ? ", with quantity " + why.path("quantity") : "";
+      line +=
+          " Explained by " + why.path("by").asText() + quantity + ": " + why.path("note").asText();
+    }
+    return Table.printable(line);
   }
 
   @Command(
@@ -51,11 +49,8 @@ final class SourceCommand {
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
         for (String next = "0"; next != null; ) {
-          JsonNode page =
-              agent.get(
-                  "/v1/gaps?limit=1000&source=" + AgentClient.escape(name) + "&after=" + next);
-          page.path("gaps")
-              .forEach(gap -> report(gap, () -> out().println("Gap " + describe(gap))));
+          JsonNode page = agent.get(path("/v1/gaps?limit=1000&source=%s&after=%s", name, next));
+          page.path("gaps").forEach(gap -> report(gap, "Gap " + describe(gap)));
           next = page.path("next").textValue();
         }
       }
@@ -93,25 +88,14 @@ final class SourceCommand {
     @Override
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
-        JsonNode result =
-            agent.post(
-                "/v1/gaps/explain?source="
-                    + AgentClient.escape(name)
-                    + "&gap="
-                    + AgentClient.escape(gap),
-                Json.object()
-                    .put("note", note)
-                    .put("quantity", quantity)
-                    .put("by", by == null ? DecideCommand.login() : by)
-                    .put("claimed", by != null));
+        ObjectNode body = Json.object().put("note", note).put("quantity", quantity);
+        body.put("by", by == null ? DecideCommand.login() : by).put("claimed", by != null);
+        JsonNode result = agent.post(path("/v1/gaps/explain?source=%s&gap=%s", name, gap), body);
+        String who = result.path("by").asText();
         return report(
             result,
             () ->
-                out()
-                    .println(
-                        Table.printable(
-                            "Gap %s of source %s is explained, in the name of %s."
-                                .formatted(gap, name, result.path("by").asText()))));
+                printText("Gap %s of source %s is explained, in the name of %s.", gap, name, who));
       }
     }
   }
@@ -124,9 +108,8 @@ final class SourceCommand {
     @Override
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
-        return report(
-            agent.post("/v1/sources/clear?source=" + AgentClient.escape(name), Json.object()),
-            () -> out().println("The incidents of source " + name + " are closed."));
+        JsonNode result = agent.post(path("/v1/sources/clear?source=%s", name), Json.object());
+        return report(result, "The incidents of source " + name + " are closed.");
       }
     }
   }

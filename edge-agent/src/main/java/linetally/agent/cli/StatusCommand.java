@@ -24,9 +24,7 @@ final class StatusCommand extends Reporting {
   }
 
   private void print(JsonNode status) {
-    out()
-        .printf(
-            "Agent %s, site %s%n%n", status.path("agent").asText(), status.path("site").asText());
+    printf("Agent %s, site %s%n%n", status.path("agent").asText(), status.path("site").asText());
     List<String> states = Arrays.stream(State.values()).map(Words::of).toList();
     Table table =
         new Table().row(Stream.concat(Stream.of("route", "condition"), states.stream()).toList());
@@ -56,31 +54,26 @@ final class StatusCommand extends Reporting {
     }
     Iterables.concat(status.path("sources"), status.path("other_gaps")).forEach(this::printGaps);
     JsonNode disk = status.path("disk");
-    out()
-        .printf(
-            "Disk: %s free, of which %s are the reserve%s.%n",
-            Disk.words(disk.path("free_bytes").asLong()),
-            Disk.words(disk.path("reserve_bytes").asLong()),
-            disk.hasNonNull("days_left")
-                ? ". At the ledger's present growth, that lasts about "
-                    + disk.path("days_left")
-                    + " days"
-                : "");
+    String lasts = ". At the ledger's present growth, that lasts about " + disk.path("days_left");
+    printf(
+        "Disk: %s free, of which %s are the reserve%s.%n",
+        Disk.words(disk.path("free_bytes").asLong()),
+        Disk.words(disk.path("reserve_bytes").asLong()),
+        disk.hasNonNull("days_left") ? lasts + " days" : "");
     if (status.path("incidents").isEmpty()) {
-      out().println("No incidents.");
+      println("No incidents.");
     }
     for (JsonNode incident : status.path("incidents")) {
-      out()
-          .printf(
-              "Incident %s, since %s%s:%n  %s%n",
-              incident.path("id").asText(),
-              incident.path("since").asText(),
-              incident.has("waiting") ? ", " + incident.path("waiting") + " events waiting" : "",
-              Table.printable(incident.path("message").asText()));
+      printf(
+          "Incident %s, since %s%s:%n  %s%n",
+          incident.path("id").asText(),
+          incident.path("since").asText(),
+          incident.has("waiting") ? ", " + incident.path("waiting") + " events waiting" : "",
+          Table.printable(incident.path("message").asText()));
     }
     long cases = status.at("/counts/review").asLong() + status.at("/counts/failed").asLong();
     if (cases > 0) {
-      out().printf("Cases that wait for a person: %d. See: edge-agent review list%n", cases);
+      printf("Cases that wait for a person: %d. See: edge-agent review list%n", cases);
     }
   }
 
@@ -91,12 +84,11 @@ final class StatusCommand extends Reporting {
           .path("gaps")
           .valueStream()
           .filter(gap -> !gap.has("explanation"))
-          .forEach(gap -> out().println("Source " + name + ", gap " + SourceCommand.describe(gap)));
-      out()
-          .printf(
-              "Open gaps of %s: %s. To close one, run: edge-agent source explain '%s' GAP --note"
-                  + " TEXT%n%n",
-              name, source.path("open_gaps"), name);
+          .forEach(gap -> println("Source " + name + ", gap " + SourceCommand.describe(gap)));
+      printf(
+          "Open gaps of %s: %s. To close one, run: edge-agent source explain '%s' GAP --note"
+              + " TEXT%n%n",
+          name, source.path("open_gaps"), name);
     }
   }
 }

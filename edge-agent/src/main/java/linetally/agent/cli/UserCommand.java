@@ -2,6 +2,7 @@ package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static linetally.agent.cli.AgentClient.path;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
@@ -47,7 +48,7 @@ final class UserCommand {
       }
       try (AgentClient agent = AgentClient.anyway(settings())) {
         JsonNode user = agent.post("/v1/users", Json.object().put("name", name).put("role", role));
-        return report(user, () -> out().println(user.path("token").asText()));
+        return report(user, user.path("token").asText());
       }
     }
   }
@@ -65,11 +66,9 @@ final class UserCommand {
     public Integer call() throws IOException {
       String password = ask();
       try (AgentClient agent = AgentClient.anyway(settings())) {
-        return report(
-            agent.post(
-                "/v1/users/" + AgentClient.escape(name) + "/password",
-                Json.object().put("password", password)),
-            () -> out().println("Set the password of " + name + "."));
+        JsonNode body = Json.object().put("password", password);
+        JsonNode user = agent.post(path("/v1/users/%s/password", name), body);
+        return report(user, "Set the password of " + name + ".");
       }
     }
 
@@ -96,12 +95,9 @@ final class UserCommand {
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.anyway(settings())) {
         JsonNode users = agent.get("/v1/users");
-        return report(
-            users,
-            () ->
-                new Table("name", "role", "added")
-                    .rows(users.path("users"), "name", "role", "added_at")
-                    .print(out()));
+        Table table = new Table("name", "role", "added");
+        table.rows(users.path("users"), "name", "role", "added_at");
+        return report(users, () -> table.print(out()));
       }
     }
   }
@@ -114,9 +110,8 @@ final class UserCommand {
     @Override
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.anyway(settings())) {
-        return report(
-            agent.call("DELETE", "/v1/users/" + AgentClient.escape(name), new byte[0]),
-            () -> out().println("Removed user " + name + "."));
+        JsonNode user = agent.call("DELETE", path("/v1/users/%s", name), new byte[0]);
+        return report(user, "Removed user " + name + ".");
       }
     }
   }

@@ -53,33 +53,30 @@ public record AgentSettings(
         MaintenanceSettings.read(root));
   }
 
-  private static Optional<Section> http(Section root) {
-    return root.find("http")
-        .map(block -> block.section().allow("listen", "plain", "certificate-file", "key-file"));
+  private static Section http(Section root) {
+    return root.block("http", "listen", "plain", "certificate-file", "key-file");
   }
 
-  private static Optional<Section> withTls(Section root) {
-    return http(root)
-        .filter(
-            block ->
-                block.find("certificate-file").isPresent() || block.find("key-file").isPresent());
+  private static boolean hasTls(Section http) {
+    return http.has("certificate-file") || http.has("key-file");
   }
 
   /** The listener's TLS. It reads the key, which only the service may be able to. */
   public static Optional<Tls> listenerTls(Section root) {
-    return withTls(root).map(block -> Tls.read("the listener", block));
+    return hasTls(http(root))
+        ? Optional.of(Tls.read("the listener", http(root)))
+        : Optional.empty();
   }
 
   public static InetSocketAddress listen(Section root, int port) {
-    boolean plain =
-        http(root).flatMap(block -> block.find("plain")).map(Setting::flag).orElse(false);
-    if (plain && withTls(root).isPresent()) {
-      throw withTls(root).get().get("plain").wrong("does not go with a certificate. Keep one");
+    Section http = http(root);
+    boolean plain = http.find("plain").map(Setting::flag).orElse(false);
+    if (plain && hasTls(http)) {
+      throw http.get("plain").wrong("does not go with a certificate. Keep one");
     }
-    return http(root)
-        .flatMap(block -> block.find("listen"))
-        .map(listen -> address(listen, plain || withTls(root).isPresent()))
-        .orElseGet(() -> new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port));
+    return http.has("listen")
+        ? address(http.get("listen"), plain || hasTls(http))
+        : new InetSocketAddress(InetAddresses.forString("127.0.0.1"), port);
   }
 
   private static InetSocketAddress address(Setting listen, boolean mayLeavePc) {

@@ -15,6 +15,7 @@ import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 import linetally.agent.settings.Tls;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;

@@ -7,6 +7,7 @@ import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.settings.Tls;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.Connector;
 
 /** Reads a configuration, and collects the first fault of each connection, route and source. */
@@ -33,12 +34,12 @@ final class ConfigurationReader {
         new NamedConnections(root, agent.data(), agent.review().zone(), types, faults);
     Connector.Context context = connections.context();
     List<Setting> items = faults.read(() -> root.get("routes").list()).orElse(List.of());
-    if (root.find("routes").isPresent() && (items.isEmpty() || items.size() > MAX_ROUTES)) {
+    if (root.has("routes") && (items.isEmpty() || items.size() > MAX_ROUTES)) {
       faults.add(root.get("routes").wrong("must have 1 to " + MAX_ROUTES + " routes"));
     }
     items.stream().limit(MAX_ROUTES).forEach(item -> faults.collect(() -> addRoute(item, context)));
     boolean allRoutes = !items.isEmpty() && routes.size() == items.size();
-    root.find("sources").map(Setting::list).orElse(List.of()).stream()
+    root.list("sources").stream()
         .limit(MAX_SOURCES + 1)
         .forEach(item -> faults.collect(() -> addSource(item, context, allRoutes)));
     return new Configuration(

@@ -4,6 +4,7 @@ import linetally.agent.intake.RouteMatch;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.Connector;
 import linetally.agent.spi.StoreFields;
 import linetally.agent.spi.StoreSettings;
@@ -40,7 +41,7 @@ public record ConfiguredRoute(
     String name = route.get("name").name();
     Section block = route.get("target").section();
     long sendTimeout = timeout(route, "send-timeout");
-    var type = types.of(block, Connector::targets, "type", "connection", "deduplicates");
+    var type = types.targets.of(block, "type", "connection", "deduplicates");
     End<TargetSettings> target =
         new End<>(type.read(block, context), block.get("connection").text(), sendTimeout);
     End<StoreSettings> store =
@@ -51,26 +52,15 @@ public record ConfiguredRoute(
             .map(globs -> globs.section().allow("type", "source"))
             .map(globs -> new RouteMatch(glob(globs, "type"), glob(globs, "source")))
             .orElse(RouteMatch.ALL);
-    return new ConfiguredRoute(
-        name,
-        match,
-        PolicyReader.read(route, target, store == null ? null : store.settings()),
-        target,
-        store);
+    Policy policy = PolicyReader.read(route, target, store == null ? null : store.settings());
+    return new ConfiguredRoute(name, match, policy, target, store);
   }
 
   private static End<StoreSettings> readStore(
       Section store, AdapterTypes types, Connector.Context context) {
     var type =
-        types.of(
-            store,
-            Connector::stores,
-            "type",
-            "connection",
-            "sync-delay",
-            "confidence",
-            "retention",
-            "timeout");
+        types.stores.of(
+            store, "type", "connection", "sync-delay", "confidence", "retention", "timeout");
     return new End<>(
         type.read(store, context), store.get("connection").text(), timeout(store, "timeout"));
   }

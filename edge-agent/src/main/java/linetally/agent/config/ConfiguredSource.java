@@ -3,6 +3,7 @@ package linetally.agent.config;
 import java.util.regex.Pattern;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.Connector;
 import linetally.agent.spi.SourceSettings;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,7 @@ public record ConfiguredSource(
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}._/:-]{0,99}");
 
   static ConfiguredSource read(Section section, AdapterTypes types, Connector.Context context) {
-    Connector.Type<SourceSettings> type =
-        types.of(section, Connector::sources, "name", "type", "event-type");
+    Connector.Type<SourceSettings> type = types.sources.of(section, "name", "type", "event-type");
     String name = name(section.get("name"));
     String eventType = name(section.get("event-type"));
     String connection = section.find("connection").map(Setting::text).orElse(null);

@@ -11,6 +11,7 @@ import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.spi.Connector;
 
@@ -36,8 +37,7 @@ public final class NamedConnections implements Connector.Connections {
                       + " underscores");
         }
         Section own = block.get(name).section();
-        byName.put(
-            name, types.of(own, Connector::connections, "type").read(own, context.named(name)));
+        byName.put(name, types.connections.of(own, "type").read(own, context.named(name)));
       } catch (BadSetting e) {
         broken.put(name, e);
         faults.add(e);
@@ -58,12 +58,9 @@ public final class NamedConnections implements Connector.Connections {
       throw broken.get(name);
     }
     if (named == null) {
-      throw setting.wrong(
-          name
-              + " is not among the connections"
-              + (byName.isEmpty()
-                  ? ""
-                  : ". Did you mean " + Section.nearest(name, byName.keySet()) + "?"));
+      String advice =
+          byName.isEmpty() ? "" : ". Did you mean " + Section.nearest(name, byName.keySet()) + "?";
+      throw setting.wrong(name + " is not among the connections" + advice);
     }
     if (!kind.isInstance(named)) {
       throw setting.wrong(

@@ -31,16 +31,14 @@ final class PolicyReader {
             store == null
                 ? Policy.FOREVER
                 : store.retention(store(route).find("retention").map(Setting::millisOrForever)),
-            route
-                .find("max-attempts")
-                .map(number -> number.number(1, 100))
-                .orElse(deduplicates == Policy.FOREVER ? 10 : 3),
-            route
-                .find("max-unconfirmed")
-                .map(number -> number.number(1, 10_000))
-                .orElse(store == null ? StoreSettings.MAX_UNCONFIRMED : store.maxUnconfirmed()),
-            route.find("review-after").map(Setting::millis).orElse(3 * syncDelay),
-            route.find("recheck-after").map(Setting::millis).orElse(10 * syncDelay));
+            route.number("max-attempts", 1, 100, deduplicates == Policy.FOREVER ? 10 : 3),
+            route.number(
+                "max-unconfirmed",
+                1,
+                10_000,
+                store == null ? StoreSettings.MAX_UNCONFIRMED : store.maxUnconfirmed()),
+            route.millis("review-after", 3 * syncDelay),
+            route.millis("recheck-after", 10 * syncDelay));
     Optional<PolicyRules.Fault> fault =
         PolicyRules.fault(
             policy,

@@ -145,9 +145,7 @@ public final class RouteLoop {
     return request(now -> state.update(RouteEvidence::paused));
   }
 
-  /**
-   * Ends a pause and a suspension of resends, and tries at once whatever was waiting out a pause.
-   */
+  /** Ends a pause and a suspension of resends, and tries at once whatever was backing off. */
   public CompletableFuture<Boolean> resume() {
     return request(
         now -> {
@@ -186,9 +184,7 @@ public final class RouteLoop {
     wake.run();
   }
 
-  /**
-   * Whether the loop was told to stop, and every attempt's outcome is committed. Ask between steps.
-   */
+  /** Whether it was told to stop, and every attempt's result is committed. Ask between steps. */
   public boolean stopped() {
     return stopping && sender.idle();
   }

@@ -13,9 +13,7 @@ import linetally.agent.rules.RouteTime;
 import linetally.agent.spi.ConnectionState;
 import linetally.agent.spi.Route;
 
-/**
- * Tells people how a route is doing: its condition, and one incident for each fault of its path.
- */
+/** Tells people how a route is: its condition, and one incident for each fault of its path. */
 record RouteMonitor(
     Route route, RouteState state, Sender sender, StoreClient store, UnconfirmedWindow window) {
   void updateIncidents(RouteTime now) {

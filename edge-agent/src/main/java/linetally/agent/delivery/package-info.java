@@ -1,7 +1,2 @@
-/**
- * One loop for each route. It does the I/O and the scheduling, and asks the rules about all else.
- */
-@NullMarked
+/** One loop for each route. It does the I/O and the scheduling, and asks the rules the rest. */
 package linetally.agent.delivery;
-
-import org.jspecify.annotations.NullMarked;

@@ -35,14 +35,10 @@ public final class Content {
     if (recorded.isObject() && given.isObject()) {
       NavigableSet<String> names = names(recorded);
       names.addAll(names(given));
+      String prefix = path.isEmpty() ? "" : path + ".";
       return names.stream()
           .flatMap(
-              name ->
-                  difference(
-                      path.isEmpty() ? name : path + "." + name,
-                      recorded.path(name),
-                      given.path(name))
-                      .stream())
+              name -> difference(prefix + name, recorded.path(name), given.path(name)).stream())
           .findFirst();
     }
     return same(recorded, given)

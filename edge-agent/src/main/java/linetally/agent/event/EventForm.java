@@ -61,13 +61,10 @@ public final class EventForm {
   public static BadEvent notJson(JsonParser parser, JsonProcessingException cause) {
     JsonLocation at = parser.currentLocation();
     String field = place(parser);
+    String near = field.isEmpty() ? "" : ", near " + field;
+    String place = "line " + at.getLineNr() + ", column " + at.getColumnNr() + near;
     return BadEvent.malformed(
-        "Not valid JSON at line %d, column %d%s: %s"
-            .formatted(
-                at.getLineNr(),
-                at.getColumnNr(),
-                field.isEmpty() ? "" : ", near " + field,
-                inPlainWords(cause.getOriginalMessage())));
+        "Not valid JSON at " + place + ": " + inPlainWords(cause.getOriginalMessage()));
   }
 
   /** The parser's own advice names its Java options. */
@@ -128,17 +125,7 @@ public final class EventForm {
           throw BadEvent.malformed("The field specversion must be \"1.0\" or left out.");
         }
       }
-      case "corrects" ->
-          content.put(
-              name,
-              ActionId.parse(value.asText())
-                  .orElseThrow(
-                      () ->
-                          BadEvent.malformed(
-                              "The field corrects must be the action id of an earlier event, not "
-                                  + Json.quoted(value)
-                                  + "."))
-                  .text());
+      case "corrects" -> content.put(name, corrected(value).text());
       case "actionid" ->
           throw BadEvent.malformed(
               "Leave out the field actionid: the agent derives it from source and id.");
@@ -246,5 +233,11 @@ public final class EventForm {
       throw BadEvent.malformed(
           "The field %s holds half of a Unicode surrogate pair.".formatted(path));
     }
+  }
+
+  private static ActionId corrected(JsonNode value) throws BadEvent {
+    String fault = "The field corrects must be the action id of an earlier event, not ";
+    return ActionId.parse(value.asText())
+        .orElseThrow(() -> BadEvent.malformed(fault + Json.quoted(value) + "."));
   }
 }

@@ -15,10 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An event's values, parsed when they are first needed. Short-lived: keep the {@link Event}
- * instead.
- */
+/** An event's values, parsed when first needed. Short-lived: keep the {@link Event} instead. */
 public final class Fields {
   private final Event event;
   private @Nullable ObjectNode content;
@@ -108,9 +105,7 @@ public final class Fields {
     return node;
   }
 
-  /**
-   * What the event is found by: the producer's id, and each whole value anywhere in {@code data}.
-   */
+  /** What the event is found by: the producer's id, and each whole value in {@code data}. */
   public Stream<String> words() {
     Stream.Builder<String> words = Stream.<String>builder().add(id());
     words(content().path("data"), words);

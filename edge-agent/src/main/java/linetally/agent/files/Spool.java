@@ -11,9 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Objects;
 
-/**
- * Many texts in a temporary file, to be read back in any order. Memory holds four bytes for each.
- */
+/** Many texts in a temporary file, to be read in any order. Memory holds four bytes for each. */
 public final class Spool implements AutoCloseable {
   private static final int MAX_BYTES = 1 << 30;
 

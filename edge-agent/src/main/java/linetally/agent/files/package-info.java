@@ -1,5 +1,2 @@
 /** Temporary files, manifests and CSV dialects. */
-@NullMarked
 package linetally.agent.files;
-
-import org.jspecify.annotations.NullMarked;

@@ -2,7 +2,4 @@
  * Faults of a route, a source or the host, and their one registry. Incidents only report: no rule
  * reads them.
  */
-@NullMarked
 package linetally.agent.incident;
-
-import org.jspecify.annotations.NullMarked;

@@ -34,9 +34,7 @@ public final class Intake {
     void check(Fields event) throws BadEvent;
   }
 
-  /**
-   * An event on offer. It is parsed only when its turn comes, so a batch holds one tree at a time.
-   */
+  /** An event on offer. It is parsed only when its turn comes, so a batch holds one tree. */
   public interface Offer {
     JsonNode parse() throws BadEvent;
   }
@@ -59,13 +57,13 @@ public final class Intake {
   public Intake(
       String site,
       Ledger ledger,
-      List<Destination> ways,
+      List<Destination> destinations,
       InstantSource clock,
       Consumer<Optional<String>> onClock) {
     this.onClock = onClock;
     this.site = site;
     this.ledger = ledger;
-    this.destinations = List.copyOf(ways);
+    this.destinations = List.copyOf(destinations);
     this.clock = clock;
   }
 
@@ -73,13 +71,13 @@ public final class Intake {
   public List<Receipt> record(List<Offer> offers) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Receipt[] receipts = new Receipt[offers.size()];
-    List<NewEvent> arrivals = new ArrayList<>();
+    List<NewEvent> newEvents = new ArrayList<>();
     List<Integer> places = new ArrayList<>();
     for (int i = 0; i < offers.size(); i++) {
       try {
         Fields event = EventForm.read(site, offers.get(i).parse(), now);
         try {
-          arrivals.add(new NewEvent(route(event), event));
+          newEvents.add(new NewEvent(route(event), event));
           places.add(i);
           checkClock(event, now);
         } catch (BadEvent e) {
@@ -93,18 +91,18 @@ public final class Intake {
         receipts[i] = new Receipt.Refused(e.kind(), e.getMessage());
       }
     }
-    List<RecordResult> admissions = arrivals.isEmpty() ? List.of() : ledger.record(arrivals);
+    List<RecordResult> results = newEvents.isEmpty() ? List.of() : ledger.record(newEvents);
     List<ActionId> repeats =
-        IntStream.range(0, arrivals.size())
-            .filter(i -> admissions.get(i) == RecordResult.REPEAT)
-            .mapToObj(i -> arrivals.get(i).event().actionId())
+        IntStream.range(0, newEvents.size())
+            .filter(i -> results.get(i) == RecordResult.REPEAT)
+            .mapToObj(i -> newEvents.get(i).event().actionId())
             .toList();
     Map<ActionId, State> states =
         ledger.find(repeats, earlier -> earlier.history().status().state());
-    for (int i = 0; i < arrivals.size(); i++) {
-      Event event = arrivals.get(i).event();
+    for (int i = 0; i < newEvents.size(); i++) {
+      Event event = newEvents.get(i).event();
       receipts[places.get(i)] =
-          switch (admissions.get(i)) {
+          switch (results.get(i)) {
             case RECORDED -> new Receipt.Taken(event.actionId(), State.READY, false);
             case REPEAT ->
                 states.containsKey(event.actionId())

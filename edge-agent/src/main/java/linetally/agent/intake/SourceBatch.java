@@ -88,9 +88,7 @@ public final class SourceBatch {
     return this;
   }
 
-  /**
-   * Sets a mark or, with an empty text, removes it. Names that start with a slash are the inlet's.
-   */
+  /** Sets a mark or, with an empty text, removes it. Names that start with / are the context's. */
   public SourceBatch mark(String name, String mark) {
     marks.put(name, mark);
     return this;

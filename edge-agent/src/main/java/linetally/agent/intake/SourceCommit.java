@@ -54,7 +54,7 @@ final class SourceCommit {
   private final BatchFingerprints fingerprints;
   private final SourceIncidents incidents;
   private final @Nullable RunningNumbers numbers;
-  private final List<NewEvent> arrivals = new ArrayList<>();
+  private final List<NewEvent> newEvents = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
 
   /** The events of this batch, each with where it stood. */
@@ -112,12 +112,12 @@ final class SourceCommit {
     SourceState next =
         new SourceState(
             batch.cursor == null ? state.cursor() : Json.write(batch.cursor),
-            state.recorded() + arrivals.size(),
+            state.recorded() + newEvents.size(),
             state.held() + held,
             incidents.registry().open(),
             incidents.registry().count(),
-            arrivals.isEmpty() ? state.continuity() : state.continuity().withBacklog());
-    return new SourceChange(next, arrivals, gaps, marks, fingerprints.changed, null);
+            newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog());
+    return new SourceChange(next, newEvents, gaps, marks, fingerprints.changed, null);
   }
 
   private void sortRecords() {
@@ -126,7 +126,7 @@ final class SourceCommit {
     List<SourceRecord> unknown =
         batch.items().stream().filter(record -> !fingerprints.isKnown(record)).toList();
     unknown.forEach(record -> made.put(record, events.make(record, now)));
-    List<RecordResult> admissions =
+    List<RecordResult> results =
         unknown.isEmpty()
             ? List.of()
             : ledger.preview(
@@ -135,7 +135,7 @@ final class SourceCommit {
                     .toList());
     IdentityHashMap<SourceRecord, RecordResult> foreseen = new IdentityHashMap<>();
     for (int i = 0; i < unknown.size(); i++) {
-      foreseen.put(unknown.get(i), admissions.get(i));
+      foreseen.put(unknown.get(i), results.get(i));
     }
     for (SourceBatch.Entry entry : batch.entries) {
       SourceRecord record = entry.record();
@@ -269,7 +269,7 @@ final class SourceCommit {
 
   private void add(SourceRecord record, SourceEvents.Made made) {
     Reason reason = record.reservation();
-    arrivals.add(
+    newEvents.add(
         reason == null
             ? made.newEvent()
             : new NewEvent(
@@ -283,15 +283,11 @@ final class SourceCommit {
    */
   private void keepBeside(SourceEvents.Made made, String occurrence, Reason reason, String detail) {
     Event event = made.fields().event();
-    ActionId actionId =
-        events.actionId(
-            made.fields().id()
-                + "\n"
-                + HexFormat.of().formatHex(Content.hash(made.fields().content()))
-                + occurrence);
+    String hash = HexFormat.of().formatHex(Content.hash(made.fields().content()));
+    ActionId actionId = events.actionId(made.fields().id() + "\n" + hash + occurrence);
     if (!ledger.knows(actionId)
         && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
-      arrivals.add(
+      newEvents.add(
           new NewEvent(
               events.route(),
               new Event(event.site(), actionId, event.recordedAt(), event.json()).fields(),
@@ -335,13 +331,10 @@ final class SourceCommit {
     if (numbers != null && record.number() != null) {
       long known = state.continuity().readUntil();
       long dated = time == null || fault.isPresent() ? known : time.toEpochMilli();
+      long madeAt = known == 0 ? dated : Math.min(known, dated);
       numbered.putIfAbsent(
           record.number().series(),
-          numbers.take(
-              record.number(),
-              known == 0 ? dated : Math.min(known, dated),
-              now.toEpochMilli(),
-              gaps));
+          numbers.take(record.number(), madeAt, now.toEpochMilli(), gaps));
     }
   }
 }

@@ -37,10 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class SourceContext {
   private static final Logger LOG = LoggerFactory.getLogger(SourceContext.class);
 
-  /**
-   * How often an idle source notes how far it has read. After a kill, a gap starts this much
-   * earlier.
-   */
+  /** How often an idle source notes how far it has read. A gap may start this much too early. */
   private static final long SAVE_EVERY = 30_000;
 
   /** A source that reads within this time has no backlog. */
@@ -101,13 +98,7 @@ public final class SourceContext {
     this.ledger = ledger;
     this.clocks = clocks;
     this.health = new SourceHealth(events.source(), ledger, clocks);
-    this.idSettings =
-        mapping == null
-            ? ""
-            : Hashing.murmur3_128()
-                .hashString(mapping.idSettings(), UTF_8)
-                .toString()
-                .substring(0, 12);
+    this.idSettings = mapping == null ? "" : digest(mapping.idSettings());
     this.numbers =
         mapping != null && mapping.hasSequence()
             ? ledger.mark(RunningNumbers.MARK).orElse("")
@@ -115,6 +106,10 @@ public final class SourceContext {
     this.state = ledger.state();
     this.savedAt = clocks.monotonic();
     this.wallAhead = clocks.wall() - savedAt;
+  }
+
+  private static String digest(String text) {
+    return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);
   }
 
   public String name() {
@@ -160,15 +155,9 @@ public final class SourceContext {
   /** Returns once the batch is on disk. Only then may the source acknowledge it. */
   public synchronized Counts commit(SourceBatch batch) {
     while (true) {
+      RunningNumbers running = numbers == null ? null : RunningNumbers.read(numbers);
       SourceCommit commit =
-          new SourceCommit(
-              ledger,
-              events,
-              state,
-              numbers == null ? null : RunningNumbers.read(numbers),
-              idSettings,
-              batch,
-              now());
+          new SourceCommit(ledger, events, state, running, idSettings, batch, now());
       if (write(commit.change())) {
         return commit.counts;
       }
@@ -215,14 +204,8 @@ public final class SourceContext {
       RunningNumbers running = RunningNumbers.read(numbers);
       List<Gap> gaps = running.caughtUp(time, clocks.wall());
       if (!running.write().equals(numbers)) {
-        write(
-            new SourceChange(
-                state,
-                List.of(),
-                gaps,
-                Map.of(RunningNumbers.MARK, running.write()),
-                Map.of(),
-                null));
+        Map<String, String> marks = Map.of(RunningNumbers.MARK, running.write());
+        write(new SourceChange(state, List.of(), gaps, marks, Map.of(), null));
       }
       if (running.waits()) {
         waitsFor = "the next sequence numbers, which will show whether any is missing";
@@ -245,31 +228,17 @@ public final class SourceContext {
 
     Continuity after =
         new Continuity(before.since() == 0 ? time : before.since(), time, false, false, idSettings);
-    SourceState next =
-        new SourceState(
-            state.cursor(),
-            state.recorded(),
-            state.held(),
-            incidents.registry().open(),
-            incidents.registry().count(),
-            after);
+    IncidentRegistry registry = incidents.registry();
+    SourceState next = state.with(after).withIncidents(registry.open(), registry.count());
     if (late
         || time < before.readUntil()
         || before.since() == 0
         || before.restored()
         || !before.idSettings().equals(idSettings)
         || clocks.monotonic() - savedAt >= SAVE_EVERY) {
-      write(
-          new SourceChange(
-              next,
-              List.of(),
-              List.of(),
-              Map.of(),
-              Map.of(),
-              late
-                  ? new Backlog(
-                      before.readUntil() > clocks.wall() ? 0 : before.readUntil(), clocks.wall())
-                  : null));
+      long from = before.readUntil() > clocks.wall() ? 0 : before.readUntil();
+      Backlog backlog = late ? new Backlog(from, clocks.wall()) : null;
+      write(new SourceChange(next, List.of(), List.of(), Map.of(), Map.of(), backlog));
     } else {
       state = next;
     }
@@ -308,16 +277,7 @@ public final class SourceContext {
 
   /** Closes the incidents that the ledger keeps. Their cases stay. */
   public synchronized void clear() {
-    write(
-        SourceChange.of(
-            new SourceState(
-                state.cursor(),
-                state.recorded(),
-                state.held(),
-                List.of(),
-                state.incidentCount(),
-                state.continuity()),
-            List.of()));
+    write(SourceChange.of(state.withIncidents(List.of(), state.incidentCount()), List.of()));
   }
 
   public SourceHealth health() {

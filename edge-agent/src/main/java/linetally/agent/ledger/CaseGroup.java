@@ -5,9 +5,7 @@ import linetally.agent.rules.History;
 import linetally.agent.rules.Reason;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The cases of one route that have the same reason, and come from the same incident or from none.
- */
+/** The cases of one route that have the same reason, and the same incident or none. */
 public record CaseGroup(String route, Reason reason, @Nullable String incident) {
   public boolean holds(History history) {
     return history.status().reason() == reason && Objects.equals(history.incident(), incident);

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What one commit does to one event.
  *
  * @param entries what is added to its history
- * @param before its listing as the ledger has it
- * @param after its listing from now on
+ * @param before its open row as the ledger has it
+ * @param after its open row from now on
  */
 public record DeliveryChange(
     long position,

@@ -85,20 +85,13 @@ public final class Disk {
     }
   }
 
-  /**
-   * How long the ledger can go on growing as it has in this run's last week. Empty if it has not
-   * grown.
-   */
+  /** How long the ledger can grow as it did in this run's last week. Empty if it did not. */
   public synchronized OptionalDouble daysLeft() {
     Sample first = hourly.isEmpty() ? latest : hourly.getFirst();
     long growth = latest.used() - first.used();
-    return growth <= 0
-        ? OptionalDouble.empty()
-        : OptionalDouble.of(
-            (double) Math.max(0, free() + reusable - reserve)
-                / growth
-                * (latest.millis() - first.millis())
-                / (24 * HOUR));
+    double days = (double) (latest.millis() - first.millis()) / (24 * HOUR);
+    long room = Math.max(0, free() + reusable - reserve);
+    return growth <= 0 ? OptionalDouble.empty() : OptionalDouble.of((double) room / growth * days);
   }
 
   public void freeBallastIfNeeded() {

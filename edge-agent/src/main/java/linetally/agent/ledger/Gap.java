@@ -76,15 +76,7 @@ public record Gap(
 
   /** This gap, widened to hold another too. */
   public Gap including(Gap other) {
-    return new Gap(
-        time,
-        start == null || other.start == null ? null : (Long) Math.min(start, other.start),
-        Math.max(end, other.end),
-        null,
-        null,
-        null,
-        null,
-        cause,
-        detail);
+    Long first = start == null || other.start == null ? null : (Long) Math.min(start, other.start);
+    return new Gap(time, first, Math.max(end, other.end), null, null, null, null, cause, detail);
   }
 }

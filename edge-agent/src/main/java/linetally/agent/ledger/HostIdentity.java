@@ -14,15 +14,13 @@ public record HostIdentity(String agent, String machine, String folder) {
   public static HostIdentity here(String agent, Path data) throws IOException {
     Path id = Path.of("/etc/machine-id");
     // The id itself is meant to stay private.
+    String machine = "";
+    if (Files.isReadable(id)) {
+      String salted = "linetally " + Files.readString(id);
+      machine = Hashing.sha256().hashString(salted, UTF_8).toString().substring(0, 16);
+    }
     return new HostIdentity(
-        agent,
-        Files.isReadable(id)
-            ? Hashing.sha256()
-                .hashString("linetally " + Files.readString(id), UTF_8)
-                .toString()
-                .substring(0, 16)
-            : "",
-        Ascii.truncate(data.toRealPath().toString(), 1_000, "..."));
+        agent, machine, Ascii.truncate(data.toRealPath().toString(), 1_000, "..."));
   }
 
   /** This place, as it is described to someone at another. */

@@ -16,12 +16,10 @@ public record OpenDeliveryRow(
   /** The loop holds the event in memory, and takes it up again at a start. */
   public static final long IN_MEMORY = 0;
 
-  /**
-   * The target refuses the event's address. It is taken up again, in order, when a refusal ends.
-   */
+  /** The target refuses the event's address. It is taken up, in order, when a refusal ends. */
   public static final long BLOCKED = -1;
 
-  /** The listing of an event that its source has held: due at once. */
+  /** The row of an event that its source has held: due at once. */
   public static final OpenDeliveryRow HELD = new OpenDeliveryRow(false, null, null, 1);
 
   public static OpenDeliveryRow of(History history, long due) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param untouched events from this position on are ready and have no history, unless their source
  *     held them
  * @param active events before this position are settled, or have a {@link OpenDeliveryRow}
- * @param unrechecked events before this position have had their recheck, or have a listing
+ * @param unrechecked events before this position have had their recheck, or have an open row
  * @param sends how many attempts the route has made
  * @param anchor the action id of the entry that the store confirmed last
  * @param suspended whether automatic resends wait for a person

@@ -10,9 +10,7 @@ public interface RouteLedger {
   /** The position of the last committed event. It costs no I/O. */
   long recorded();
 
-  /**
-   * A number that grows when events are committed that are listed from the start. It costs no I/O.
-   */
+  /** A number that grows when events are committed with an open row. It costs no I/O. */
   long held();
 
   /** Sets what to call, on any thread, when new events have been committed. */
@@ -24,9 +22,7 @@ public interface RouteLedger {
   /** A page of the events at these positions, which are in order. A purged one is left out. */
   List<Delivery> at(List<Long> positions);
 
-  /**
-   * A page of the events that are listed as in memory, or as blocked, after a position, in order.
-   */
+  /** A page of the deliveries whose open row says active, or blocked, after a position. */
   List<Delivery> listedAs(long mark, long after, int limit);
 
   /** A page of the listed events between two positions, both left out, that are not settled. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SourceChange(
     SourceState state,
-    List<NewEvent> arrivals,
+    List<NewEvent> newEvents,
     List<Gap> gaps,
     Map<String, String> marks,
     Map<HashCode, String> fingerprints,

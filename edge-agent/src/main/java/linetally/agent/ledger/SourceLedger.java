@@ -13,7 +13,7 @@ public interface SourceLedger {
   SourceState state();
 
   /** What recording would make of each arrival if it came alone. Nothing is recorded. */
-  List<RecordResult> preview(List<NewEvent> arrivals);
+  List<RecordResult> preview(List<NewEvent> newEvents);
 
   /** Whether the action id has been recorded, purged since or not. */
   boolean knows(ActionId actionId);

@@ -32,4 +32,8 @@ public record SourceState(
   public SourceState with(Continuity next) {
     return new SourceState(cursor, recorded, held, incidents, incidentCount, next);
   }
+
+  public SourceState withIncidents(List<Incident> open, long count) {
+    return new SourceState(cursor, recorded, held, open, count, continuity);
+  }
 }

@@ -166,9 +166,7 @@ public record Backup(Path folder) {
     }
   }
 
-  /**
-   * Copies its ledger into a data folder, and refuses unless the copy is what the manifest says.
-   */
+  /** Copies its ledger into a data folder, and refuses unless the copy fits the manifest. */
   public void copyTo(Path draft, Consumer<String> progress) throws IOException {
     JsonNode manifest = Manifest.read(folder, "backup");
     List<String> names = manifest.path("files").findValuesAsText("name");

@@ -58,15 +58,10 @@ public final class LedgerGaps {
       source.commit(SourceChange.of(state.with(state.continuity().afterRestore()), List.of()));
     }
     SourceLedger own = ledger.apply(Gaps.OF_LEDGER);
-    own.commit(
-        SourceChange.of(
-            own.state(),
-            List.of(
-                Gap.of(
-                    start,
-                    now,
-                    "The ledger was restored from a backup of %s. Events that were acknowledged after that are not in it. Have the producers repeat them."
-                        .formatted(backupMade)))));
+    String detail =
+        "The ledger was restored from a backup of %s. Events that were acknowledged after that are not in it. Have the producers repeat them."
+            .formatted(backupMade);
+    own.commit(SourceChange.of(own.state(), List.of(Gap.of(start, now, detail))));
   }
 
   /** Adds a gap, once, for each route that has found the ledger to be an old copy. */
@@ -78,13 +73,10 @@ public final class LedgerGaps {
         if (incident.kind() == Incident.Kind.LEDGER_WENT_BACK
             && !noted.contains(incident)
             && !own.mark(name).equals(Optional.of(since))) {
-          Gap gap =
-              Gap.of(
-                      lastRecorded,
-                      incident.since(),
-                      "The ledger is an old copy. Events that were acknowledged after it was copied"
-                          + " are not in it. Have the producers repeat them.")
-                  .causedBy("went-back");
+          String detail =
+              "The ledger is an old copy. Events that were acknowledged after it was copied are not"
+                  + " in it. Have the producers repeat them.";
+          Gap gap = Gap.of(lastRecorded, incident.since(), detail).causedBy("went-back");
           own.commit(
               new SourceChange(
                   own.state(), List.of(), List.of(gap), Map.of(name, since), Map.of(), null));

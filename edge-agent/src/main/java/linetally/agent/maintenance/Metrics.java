@@ -16,6 +16,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import linetally.agent.delivery.RouteLoop;
@@ -24,6 +25,7 @@ import linetally.agent.incident.Incident;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.derby.EventSearch;
 import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
@@ -32,30 +34,40 @@ import linetally.agent.support.Words;
 
 /** Prometheus metrics. Their labels come from the configuration, never from an event. */
 public final class Metrics {
-  private final PrometheusMeterRegistry registry =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final PrometheusMeterRegistry registry;
+  private final Tags labels;
   private final List<Runnable> beforeScrape = new ArrayList<>();
 
   /** Micrometer holds what it counts only weakly. */
-  private final List<Object> counted = new ArrayList<>();
+  private final List<Object> counted;
 
   /** Starts with the process's memory, threads and descriptors. */
   public Metrics() {
+    registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    counted = new ArrayList<>();
+    labels = Tags.empty();
     new JvmMemoryMetrics().bindTo(registry);
     new JvmThreadMetrics().bindTo(registry);
     new FileDescriptorMetrics().bindTo(registry);
   }
 
-  /**
-   * Adds a value that is read at each scrape.
-   *
-   * @param labels names and values, in turn
-   */
-  public void gauge(String name, String help, Supplier<Number> value, String... labels) {
+  private Metrics(Metrics all, Tags labels) {
+    this.registry = all.registry;
+    this.counted = all.counted;
+    this.labels = labels;
+  }
+
+  /** The same registry, for values that have one more label. */
+  public Metrics with(String label, String value) {
+    return new Metrics(this, labels.and(label, value));
+  }
+
+  /** Adds a value that is read at each scrape. */
+  public void gauge(String name, String help, Supplier<Number> value) {
     Gauge.builder("linetally." + name, value).description(help).tags(labels).register(registry);
   }
 
-  public void counter(String name, String help, LongSupplier value, String... labels) {
+  public void counter(String name, String help, LongSupplier value) {
     counted.add(value);
     FunctionCounter.builder("linetally." + name, value, LongSupplier::getAsLong)
         .description(help)
@@ -66,120 +78,69 @@ public final class Metrics {
   public void route(Ledger ledger, RouteLoop loop) {
     String name = loop.route().name();
     RouteLedger route = ledger.route(name);
-    RouteMetrics metrics = loop.metrics();
+    Metrics own = with("route", name);
     for (State state : State.values()) {
-      gauge(
-          "events",
-          "Events by state",
-          () -> requireNonNull(route.checkpoint().tally(route.recorded()).get(state)),
-          "route",
-          name,
-          "state",
-          Words.of(state));
+      Supplier<Number> count =
+          () -> requireNonNull(route.checkpoint().tally(route.recorded()).get(state));
+      own.with("state", Words.of(state)).gauge("events", "Events by state", count);
     }
-    counter("attempts", "Sends begun", () -> route.checkpoint().sends(), "route", name);
-    gauge(
-        "route.paused",
-        "1 while the route is paused",
-        () -> route.checkpoint().paused() ? 1 : 0,
-        "route",
-        name);
-    gauge(
+    own.counter("attempts", "Sends begun", () -> route.checkpoint().sends());
+    own.gauge(
+        "route.paused", "1 while the route is paused", () -> route.checkpoint().paused() ? 1 : 0);
+    EventSearch search = ledger.search();
+    own.gauge(
         "oldest.open.event.age.seconds",
         "Since the oldest event that is on its way was recorded, or 0",
-        () ->
-            age(
-                ledger
-                    .search()
-                    .oldest(name, false)
-                    .map(delivery -> delivery.event().recordedAt().toEpochMilli())),
-        "route",
-        name);
-    gauge(
+        () -> age(search.oldest(name, false).map(one -> one.event().recordedAt().toEpochMilli())));
+    own.gauge(
         "oldest.case.age.seconds",
         "Since the oldest event that waits for a person became a case, or 0",
-        () ->
-            age(
-                ledger
-                    .search()
-                    .oldest(name, true)
-                    .map(delivery -> delivery.history().since().wall())),
-        "route",
-        name);
+        () -> age(search.oldest(name, true).map(one -> one.history().since().wall())));
     if (loop.route().policy().hasStore()) {
-      FunctionTimer.builder(
-              "linetally.sync.delay.observed",
-              metrics,
-              RouteMetrics::seenCount,
-              RouteMetrics::totalDelay,
-              MILLISECONDS)
-          .description("From the end of a send until the store was seen to show it")
-          .tag("route", name)
-          .register(registry);
-      gauge(
-          "sync.delay.longest.seconds",
-          "The longest observed sync delay of the last five minutes",
-          () ->
-              Math.max(
-                      0,
-                      metrics.last(5).stream()
-                          .mapToLong(RouteMetrics.Minute::longestDelay)
-                          .max()
-                          .orElse(0))
-                  / 1e3,
-          "route",
-          name);
-      gauge(
-          "sync.delay.configured.seconds",
-          "The store's sync-delay",
-          () -> loop.route().policy().syncDelay() / 1e3,
-          "route",
-          name);
-      gauge(
-          "last.good.lookup.timestamp.seconds",
-          "When the store last gave a reliable answer in this run, or 0",
-          () -> metrics.lastAnswer() / 1e3,
-          "route",
-          name);
+      own.store(loop.metrics(), loop.route().policy().syncDelay());
     }
+  }
+
+  private void store(RouteMetrics seen, long syncDelay) {
+    String observed = "linetally.sync.delay.observed";
+    FunctionTimer.builder(
+            observed, seen, RouteMetrics::seenCount, RouteMetrics::totalDelay, MILLISECONDS)
+        .description("From the end of a send until the store was seen to show it")
+        .tags(labels)
+        .register(registry);
+    gauge(
+        "sync.delay.longest.seconds",
+        "The longest observed sync delay of the last five minutes",
+        () ->
+            seen.last(5).stream().map(RouteMetrics.Minute::longestDelay).reduce(0L, Math::max)
+                / 1e3);
+    gauge("sync.delay.configured.seconds", "The store's sync-delay", () -> syncDelay / 1e3);
+    gauge(
+        "last.good.lookup.timestamp.seconds",
+        "When the store last gave a reliable answer in this run, or 0",
+        () -> seen.lastAnswer() / 1e3);
   }
 
   private static double age(Optional<Long> since) {
     return since.map(then -> Math.max(0, System.currentTimeMillis() - then) / 1e3).orElse(0.0);
   }
 
-  public void source(SourceContext context) {
-    counter(
-        "source.events",
-        "Events that a source has recorded",
-        () -> context.state().recorded(),
-        "source",
-        context.name());
+  public void source(SourceContext source) {
+    with("source", source.name())
+        .counter(
+            "source.events", "Events that a source has recorded", () -> source.state().recorded());
   }
 
   public void gaps(String source, Gaps gaps) {
-    counter(
-        "source.gaps",
-        "Gaps that a source has noticed",
-        () -> gaps.totals().all(),
-        "source",
-        source);
-    gauge(
-        "source.open.gaps",
-        "Gaps that nobody has explained",
-        () -> gaps.totals().open(),
-        "source",
-        source);
+    Metrics own = with("source", source);
+    own.counter("source.gaps", "Gaps that a source has noticed", () -> gaps.totals().all());
+    own.gauge("source.open.gaps", "Gaps that nobody has explained", () -> gaps.totals().open());
   }
 
   public void incidents(Supplier<List<Incident>> open) {
     for (Incident.Kind kind : Incident.Kind.values()) {
-      gauge(
-          "incidents",
-          "Open incidents by kind",
-          () -> open.get().stream().filter(incident -> incident.kind() == kind).count(),
-          "kind",
-          Words.of(kind));
+      Supplier<Number> count = () -> open.get().stream().filter(one -> one.kind() == kind).count();
+      with("kind", Words.of(kind)).gauge("incidents", "Open incidents by kind", count);
     }
   }
 
@@ -198,17 +159,9 @@ public final class Metrics {
         MultiGauge.builder("linetally.certificate.expiry.timestamp.seconds")
             .description("When a certificate in use ends")
             .register(registry);
-    beforeScrape.add(
-        () ->
-            gauge.register(
-                expiries.get().stream()
-                    .map(
-                        expiry ->
-                            MultiGauge.Row.of(
-                                Tags.of("certificate", expiry.what()),
-                                expiry.end().getEpochSecond()))
-                    .toList(),
-                true));
+    Function<Expiry, MultiGauge.Row<?>> row =
+        one -> MultiGauge.Row.of(Tags.of("certificate", one.what()), one.end().getEpochSecond());
+    beforeScrape.add(() -> gauge.register(expiries.get().stream().map(row).toList(), true));
   }
 
   public synchronized String scrape() {

@@ -84,14 +84,11 @@ public final class ShareJob implements AutoCloseable {
   }
 
   private void raise(String cause) {
-    incidents.raise(
-        kind,
-        (kind == Incident.Kind.EXPORT_FAILS
-                ? "Scheduled export: "
-                : kind == Incident.Kind.BACKUP_FAILS ? "Scheduled backup: " : "Inbox: ")
-            + cause
-            + " Recording and delivery go on.",
-        Clocks.SYSTEM.wall());
+    String job =
+        kind == Incident.Kind.EXPORT_FAILS
+            ? "Scheduled export: "
+            : kind == Incident.Kind.BACKUP_FAILS ? "Scheduled backup: " : "Inbox: ";
+    incidents.raise(kind, job + cause + " Recording and delivery go on.", Clocks.SYSTEM.wall());
   }
 
   @Override

@@ -47,9 +47,7 @@ public final class Systemd {
     }
   }
 
-  /**
-   * A socket that has gone must keep the service neither from running nor from stopping in order.
-   */
+  /** A socket that has gone must not keep the service from running or stopping in order. */
   private static void tell(Runnable notification) {
     try {
       notification.run();

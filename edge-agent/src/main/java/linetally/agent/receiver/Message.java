@@ -54,13 +54,8 @@ public final class Message {
       JsonNode given = json.has("actionid") ? json.path("actionid") : json.path("action_id");
       Optional<ActionId> actionId = ActionId.parse(given.asText());
       if (actionId.isEmpty()) {
-        return new Message(
-            topic,
-            payload,
-            null,
-            "It needs an action id of 26 letters and digits in actionid or action_id, and has "
-                + Json.quoted(given)
-                + ".");
+        String needs = "It needs an action id of 26 letters and digits in actionid or action_id";
+        return new Message(topic, payload, null, needs + ", and has " + Json.quoted(given) + ".");
       }
       JsonNode data = json.has("actionid") ? json.path("data") : json;
       return new Message(
@@ -77,18 +72,11 @@ public final class Message {
               data.isMissingNode() ? null : new String(Json.bytes(data), UTF_8)),
           "");
     } catch (IOException | RuntimeException e) {
+      String cause =
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+      String fault = "It is not JSON within the limits (512 KiB, 1,000 levels): ";
       return new Message(
-          topic,
-          payload,
-          null,
-          "It is not JSON within the limits (512 KiB, 1,000 levels): "
-              + Ascii.truncate(
-                  String.valueOf(
-                      e instanceof JsonProcessingException json
-                          ? json.getOriginalMessage()
-                          : e.getMessage()),
-                  300,
-                  "..."));
+          topic, payload, null, fault + Ascii.truncate(String.valueOf(cause), 300, "..."));
     }
   }
 

@@ -18,15 +18,13 @@ public record Case(
 
   /** The event's case at this agent, if it is one. */
   public static Optional<Case> of(Delivery delivery, String agent) {
-    return Optional.ofNullable(delivery.history().status().reason())
-        .map(
-            reason ->
-                new Case(
-                    delivery,
-                    reason,
-                    Questions.of(delivery, reason),
-                    EvidenceToken.of(agent, delivery.event().actionId(), delivery.history())
-                        .toString(),
-                    DecisionRules.safeFor(reason)));
+    Reason reason = delivery.history().status().reason();
+    if (reason == null) {
+      return Optional.empty();
+    }
+    var token = EvidenceToken.of(agent, delivery.event().actionId(), delivery.history());
+    String question = Questions.of(delivery, reason);
+    return Optional.of(
+        new Case(delivery, reason, question, token.toString(), DecisionRules.safeFor(reason)));
   }
 }

@@ -47,15 +47,9 @@ public record DecisionRequest(
   }
 
   public ObjectNode json() {
-    return Json.object()
-        .put("action_id", actionId)
-        .put("evidence", evidence)
-        .put("decision", decision)
-        .put("by", by)
-        .put("claimed", claimed)
-        .put("way", Words.of(channel))
-        .put("note", note)
-        .put("entry_id", entryId);
+    ObjectNode json = Json.object().put("action_id", actionId).put("evidence", evidence);
+    json.put("decision", decision).put("by", by).put("claimed", claimed);
+    return json.put("way", Words.of(channel)).put("note", note).put("entry_id", entryId);
   }
 
   public static DecisionRequest of(JsonNode json) {

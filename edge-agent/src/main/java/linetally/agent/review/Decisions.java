@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Collectors;
 import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
@@ -30,9 +30,7 @@ import linetally.agent.rules.Reason;
 import linetally.agent.support.Words;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Checks people's decisions, and has the routes apply them. Every way to decide comes through here.
- */
+/** Checks people's decisions, and has the routes apply them. Every channel comes through here. */
 public final class Decisions {
   /** How many requests a caller should give at a time. */
   public static final int BATCH = 100;
@@ -70,12 +68,12 @@ public final class Decisions {
 
   /** Returns a verdict for each request, once those that were applied are on disk. */
   public List<DecisionResult> decide(List<DecisionRequest> requests) throws Unavailable {
-    DecisionResult[] verdicts = new DecisionResult[requests.size()];
+    DecisionResult[] results = new DecisionResult[requests.size()];
     Map<Integer, Valid> valid = new TreeMap<>();
     for (int i = 0; i < requests.size(); i++) {
       Optional<DecisionResult> fault = fault(requests.get(i));
       if (fault.isPresent()) {
-        verdicts[i] = fault.get();
+        results[i] = fault.get();
       } else {
         valid.put(i, valid(requests.get(i)));
       }
@@ -92,15 +90,15 @@ public final class Decisions {
     proposed.forEach(
         (i, applied) -> {
           if (applied.join()) {
-            verdicts[i] =
+            results[i] =
                 new DecisionResult(
                     DecisionResult.Result.APPLIED,
                     effect(requireNonNull(valid.remove(i)).decided().decision()));
           }
         });
     Map<ActionId, Known> now = read(valid.values());
-    valid.forEach((i, request) -> verdicts[i] = refusal(request, now.get(request.actionId())));
-    return List.of(verdicts);
+    valid.forEach((i, request) -> results[i] = refusal(request, now.get(request.actionId())));
+    return List.of(results);
   }
 
   private Optional<DecisionResult> fault(DecisionRequest request) {
@@ -203,14 +201,10 @@ public final class Decisions {
     if (reason != null
         && DecisionRules.evidence(request.actionId(), history).equals(request.decided().evidence())
         && !DecisionRules.safeFor(reason).contains(request.decided().decision())) {
+      String safe = String.join(", ", Lists.transform(DecisionRules.safeFor(reason), Words::of));
       return DecisionResult.wrong(
           "For a %s case, %s is not safe. Decide one of: %s."
-              .formatted(
-                  Words.of(reason),
-                  Words.of(request.decided().decision()),
-                  DecisionRules.safeFor(reason).stream()
-                      .map(Words::of)
-                      .collect(Collectors.joining(", "))));
+              .formatted(Words.of(reason), Words.of(request.decided().decision()), safe));
     }
     return new DecisionResult(
         DecisionResult.Result.STALE,

@@ -77,55 +77,38 @@ public record EventJson(String agent) {
     }
     ArrayNode lookups = json.putArray("lookups");
     for (RecordedLookup lookup : delivery.history().lookups()) {
-      ArrayNode entries =
-          lookups
-              .addObject()
-              .put("time", time(lookup.at()))
-              .put("finding", Words.of(lookup.result().kind()))
-              .put("detail", lookup.result().detail())
-              .putArray("entries");
+      ObjectNode one = lookups.addObject().put("time", time(lookup.at()));
+      one.put("finding", Words.of(lookup.result().kind())).put("detail", lookup.result().detail());
+      ArrayNode entries = one.putArray("entries");
       lookup.result().entries().forEach(entries::add);
     }
     decisions(delivery.history(), json);
     ArrayNode history = json.putArray("history");
-    Timeline.of(delivery)
-        .forEach(
-            line ->
-                history
-                    .addObject()
-                    .put("time", line.time().toString())
-                    .put("kind", line.kind())
-                    .put("text", line.text()));
+    for (Timeline.Line line : Timeline.of(delivery)) {
+      ObjectNode one = history.addObject().put("time", line.time().toString());
+      one.put("kind", line.kind()).put("text", line.text());
+    }
     return json;
   }
 
   /** What is left of a purged event. */
   public static ObjectNode of(PurgedEvent purged) {
-    ObjectNode json =
-        Json.object()
-            .put("action_id", purged.actionId().text())
-            .put("route", purged.route())
-            .put("state", Words.of(purged.state()))
-            .put("purged", true)
-            .put("content_hash", purged.contentHash());
+    ObjectNode json = Json.object().put("action_id", purged.actionId().text());
+    json.put("route", purged.route()).put("state", Words.of(purged.state()));
+    json.put("purged", true).put("content_hash", purged.contentHash());
     decisions(purged.history(), json);
     return json;
   }
 
   public static ObjectNode of(GapEntry entry) {
     Gap gap = entry.gap();
-    ObjectNode json =
-        Json.object()
-            .put("id", entry.number())
-            .put("state", entry.isOpen() ? "open" : "explained")
-            .put("time", Instant.ofEpochMilli(gap.time()).toString())
-            .put("start", gap.start() == null ? null : Instant.ofEpochMilli(gap.start()).toString())
-            .put("end", Instant.ofEpochMilli(gap.end()).toString())
-            .put("from", gap.from())
-            .put("to", gap.to())
-            .put("at_least", gap.least())
-            .put("at_most", gap.most())
-            .put("detail", gap.detail());
+    ObjectNode json = Json.object().put("id", entry.number());
+    json.put("state", entry.isOpen() ? "open" : "explained");
+    json.put("time", Instant.ofEpochMilli(gap.time()).toString());
+    json.put("start", gap.start() == null ? null : Instant.ofEpochMilli(gap.start()).toString());
+    json.put("end", Instant.ofEpochMilli(gap.end()).toString());
+    json.put("from", gap.from()).put("to", gap.to());
+    json.put("at_least", gap.least()).put("at_most", gap.most()).put("detail", gap.detail());
     GapEntry.Explanation why = entry.explanation();
     if (why != null) {
       json.putObject("explanation")
@@ -142,13 +125,11 @@ public record EventJson(String agent) {
     ArrayNode decided = json.putArray("decided");
     for (HistoryEntry entry : history.entries()) {
       if (entry.event() instanceof HistoryEvent.Decided one) {
-        decided
-            .addObject()
-            .put("time", time(entry.at()))
-            .put("decision", Words.of(one.decision()))
+        ObjectNode line = decided.addObject().put("time", time(entry.at()));
+        line.put("decision", Words.of(one.decision()))
             .put("by", one.by())
-            .put("claimed", one.claimed())
-            .put("way", Words.of(one.channel()))
+            .put("claimed", one.claimed());
+        line.put("way", Words.of(one.channel()))
             .put("note", one.note())
             .put("entry_id", one.entryId());
       }

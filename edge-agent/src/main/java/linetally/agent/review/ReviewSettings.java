@@ -7,8 +7,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.Optional;
-import java.util.function.Function;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +40,8 @@ public record ReviewSettings(
     public static Share read(Section section, long every) {
       return new Share(
           section.get("folder").path(),
-          section.find("every").map(Setting::millis).orElse(every),
-          section.find("timeout").map(Setting::millis).orElse(120_000L));
+          section.millis("every", every),
+          section.millis("timeout", 120_000L));
     }
 
     public void checkMounted() throws IOException {
@@ -56,29 +54,19 @@ public record ReviewSettings(
   }
 
   public static ReviewSettings read(Section root) {
-    Optional<Section> review =
-        root.find("review")
-            .map(
-                block ->
-                    block
-                        .section()
-                        .allow("separator", "encoding", "file-decisions", "export", "inbox"));
-    Function<String, Optional<Setting>> setting = key -> review.flatMap(block -> block.find(key));
-    boolean fileDecisions = setting.apply("file-decisions").map(Setting::flag).orElse(true);
-    if (!fileDecisions && setting.apply("inbox").isPresent()) {
-      throw setting.apply("inbox").get().wrong("is of no use while file-decisions is false");
+    Section review =
+        root.block("review", "separator", "encoding", "file-decisions", "export", "inbox");
+    boolean fileDecisions = review.find("file-decisions").map(Setting::flag).orElse(true);
+    if (!fileDecisions && review.has("inbox")) {
+      throw review.get("inbox").wrong("is of no use while file-decisions is false");
     }
     return new ReviewSettings(
         root.find("time-zone").map(Setting::zone).orElseGet(ZoneId::systemDefault),
-        setting
-            .apply("separator")
-            .map(given -> given.oneOf(",", ";", "tab"))
-            .map(word -> word.equals("tab") ? '\t' : word.charAt(0))
-            .orElse(','),
-        setting.apply("encoding").map(Setting::charset).orElse(UTF_8),
+        review.oneOf("separator", ",", ";", "tab").replace("tab", "\t").charAt(0),
+        review.find("encoding").map(Setting::charset).orElse(UTF_8),
         fileDecisions,
-        setting.apply("export").map(block -> share(block, 900_000)).orElse(null),
-        setting.apply("inbox").map(block -> share(block, 5_000)).orElse(null));
+        review.find("export").map(block -> share(block, 900_000)).orElse(null),
+        review.find("inbox").map(block -> share(block, 5_000)).orElse(null));
   }
 
   private static Share share(Setting block, long every) {

@@ -27,67 +27,42 @@ public final class Timeline {
 
   public static List<Line> of(Delivery delivery) {
     List<Line> lines = new ArrayList<>();
-    lines.add(
-        new Line(
-            delivery.event().recordedAt(), "recorded", "Recorded for route " + delivery.route()));
+    Instant recorded = delivery.event().recordedAt();
+    lines.add(new Line(recorded, "recorded", "Recorded for route " + delivery.route()));
     int attempts = 0;
     for (HistoryEntry entry : delivery.history().entries()) {
-      Instant time = Instant.ofEpochMilli(entry.at().wall());
-      HistoryEvent event = entry.event();
-      if (event instanceof HistoryEvent.AttemptStarted start) {
-        Permission permission = start.permission();
-        attempts++;
-        lines.add(
-            new Line(
-                time,
-                "attempt",
-                "Attempt "
-                    + attempts
-                    + " began"
-                    + (permission.basis() == Permission.Basis.NO_EFFECT
-                        ? ""
-                        : ", permitted because " + permission.evidence())));
-      } else if (event instanceof HistoryEvent.AttemptEnded end) {
-        SendResult result = end.result();
-        lines.add(
-            new Line(
-                time,
-                "outcome",
-                "Attempt %d ended as %s: %s%s"
-                    .formatted(
-                        attempts,
-                        word(result),
-                        result.detail(),
-                        result.entryId() == null ? "" : ", naming entry " + result.entryId())));
-      } else if (event instanceof HistoryEvent.LookedUp answer) {
-        lines.add(
-            new Line(
-                time,
-                "lookup",
-                lookupResult(answer.result())
-                    + (answer.anchored() ? ", though it shows the anchor" : "")));
-      } else if (event instanceof HistoryEvent.Held held) {
-        lines.add(
-            new Line(
-                time,
-                "doubt",
-                held.reason() == Reason.OVERLAP
-                    ? "An earlier ledger may have used its id, so it is looked up first"
-                    : "Held, and not sent: " + held.detail()));
-      } else if (event instanceof HistoryEvent.PossiblySent) {
-        lines.add(
-            new Line(
-                time, "doubt", "The ledger went back, so this event may have been sent before"));
-      } else if (event instanceof HistoryEvent.EntryExpired) {
-        lines.add(
-            new Line(time, "lookup", "The entry has left the store, as its retention allows"));
-      } else if (event instanceof HistoryEvent.Decided decided) {
-        lines.add(new Line(time, "decision", decision(decided)));
-      } else if (event instanceof HistoryEvent.StatusChanged change) {
-        lines.add(new Line(time, "state", "Now " + status(change.to())));
-      }
+      attempts += entry.event() instanceof HistoryEvent.AttemptStarted ? 1 : 0;
+      lines.add(line(Instant.ofEpochMilli(entry.at().wall()), entry.event(), attempts));
     }
     return lines;
+  }
+
+  private static Line line(Instant time, HistoryEvent event, int attempt) {
+    if (event instanceof HistoryEvent.AttemptStarted start) {
+      boolean plain = start.permission().basis() == Permission.Basis.NO_EFFECT;
+      String why = plain ? "" : ", permitted because " + start.permission().evidence();
+      return new Line(time, "attempt", "Attempt " + attempt + " began" + why);
+    } else if (event instanceof HistoryEvent.AttemptEnded end) {
+      SendResult result = end.result();
+      String entry = result.entryId() == null ? "" : ", naming entry " + result.entryId();
+      String outcome = word(result) + ": " + result.detail() + entry;
+      return new Line(time, "outcome", "Attempt " + attempt + " ended as " + outcome);
+    } else if (event instanceof HistoryEvent.LookedUp answer) {
+      String anchor = answer.anchored() ? ", though it shows the anchor" : "";
+      return new Line(time, "lookup", lookupResult(answer.result()) + anchor);
+    } else if (event instanceof HistoryEvent.Held held) {
+      String overlap = "An earlier ledger may have used its id, so it is looked up first";
+      String notSent = "Held, and not sent: " + held.detail();
+      return new Line(time, "doubt", held.reason() == Reason.OVERLAP ? overlap : notSent);
+    } else if (event instanceof HistoryEvent.PossiblySent) {
+      return new Line(
+          time, "doubt", "The ledger went back, so this event may have been sent before");
+    } else if (event instanceof HistoryEvent.EntryExpired) {
+      return new Line(time, "lookup", "The entry has left the store, as its retention allows");
+    } else if (event instanceof HistoryEvent.Decided decided) {
+      return new Line(time, "decision", decision(decided));
+    }
+    return new Line(time, "state", "Now " + status(((HistoryEvent.StatusChanged) event).to()));
   }
 
   /** An outcome's public name: not-sent, rejected, accepted or unknown. */
@@ -101,16 +76,11 @@ public final class Timeline {
   }
 
   public static String decision(HistoryEvent.Decided decided) {
-    return "Decided %s%s, by %s%s through the %s: %s"
-        .formatted(
-            Words.of(decided.decision()),
-            decided.entryId() == null ? "" : " (entry " + decided.entryId() + ")",
-            decided.by(),
-            decided.claimed() ? " (as claimed)" : "",
-            decided.channel() == HistoryEvent.Decided.Channel.API
-                ? "API"
-                : Words.of(decided.channel()),
-            decided.note());
+    String entry = decided.entryId() == null ? "" : " (entry " + decided.entryId() + ")";
+    String by = decided.by() + (decided.claimed() ? " (as claimed)" : "");
+    String channel = Words.of(decided.channel()).replace("api", "API");
+    return "Decided %s%s, by %s through the %s: %s"
+        .formatted(Words.of(decided.decision()), entry, by, channel, decided.note());
   }
 
   public static String lookupResult(LookupResult result) {

@@ -25,9 +25,7 @@ public record AppliedDecision(
     };
   }
 
-  /**
-   * Across a restart only the wall clock knows how long the agent was down. Lapsing early is safe.
-   */
+  /** Across a restart only the wall clock knows how long it was down. Lapsing early is safe. */
   boolean permitsSend(History history, RouteTime now) {
     long waited =
         Math.max(now.millis() - at.millis(), now.sameRun(at) ? 0 : now.wall() - at.wall());

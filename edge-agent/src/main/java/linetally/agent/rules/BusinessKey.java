@@ -56,13 +56,9 @@ public record BusinessKey(Map<String, Template> fields, Duration skew) {
    */
   public HashCode hash(String scope, Map<String, JsonNode> values) {
     ObjectNode all = Json.object().put("", scope);
-    fields
-        .keySet()
-        .forEach(
-            name ->
-                all.put(
-                    name,
-                    EntryMatcher.plain(values.getOrDefault(name, MissingNode.getInstance()))));
+    for (String name : fields.keySet()) {
+      all.put(name, EntryMatcher.plain(values.getOrDefault(name, MissingNode.getInstance())));
+    }
     return HashCode.fromBytes(Content.hash(all));
   }
 

@@ -52,9 +52,7 @@ public record BusinessKeyMatcher(
     return history.attempts().stream().anyMatch(Attempt::mayHaveActed);
   }
 
-  /**
-   * Whether the entries that the store has now are from before the send, and so not the event's.
-   */
+  /** Whether the store's present entries are from before the send, and so not the event's. */
   public boolean isBeforeSend() {
     return !sent(history) && !history.status().settled();
   }

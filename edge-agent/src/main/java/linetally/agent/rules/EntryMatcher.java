@@ -24,10 +24,7 @@ import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decides what the store's entries say about an event: none, one that agrees, one that differs, or
- * several.
- */
+/** What the store's entries say of an event: none, one that agrees or differs, or several. */
 public final class EntryMatcher {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?\\d{1,1000}(\\.\\d{1,1000})?([eE][-+]?\\d{1,4})?");

@@ -31,9 +31,9 @@ public final class History {
   private @Nullable Attempt named;
   private boolean seenBeforeRetry;
 
-  public History(List<HistoryEntry> notes) {
-    this.entries = notes;
-    notes.forEach(this::take);
+  public History(List<HistoryEntry> entries) {
+    this.entries = entries;
+    entries.forEach(this::take);
   }
 
   public History with(HistoryEntry entry) {
@@ -54,8 +54,8 @@ public final class History {
       ended(new Attempt(open.began(), open.start(), at, end.result()));
     } else if (entry.event() instanceof HistoryEvent.PossiblySent doubt) {
       ended(SendGate.presumed(doubt, at, lastEffective()));
-    } else if (entry.event() instanceof HistoryEvent.Held reservation) {
-      hold = reservation;
+    } else if (entry.event() instanceof HistoryEvent.Held held) {
+      hold = held;
       retryPending = false;
     } else if (entry.event() instanceof HistoryEvent.LookedUp answer) {
       lookups.add(new RecordedLookup(at, answer));
@@ -109,7 +109,7 @@ public final class History {
     return status;
   }
 
-  /** When the event came to its present standing. */
+  /** When the delivery came to its present status. */
   public RouteTime since() {
     return since;
   }
@@ -122,9 +122,7 @@ public final class History {
     return last(attempts);
   }
 
-  /**
-   * The ended attempts that may have had an effect. Doubt is sticky: none ever leaves this list.
-   */
+  /** The ended attempts that may have had an effect. Doubt stays: none ever leaves this list. */
   public List<Attempt> effective() {
     return Collections.unmodifiableList(effective);
   }
@@ -172,9 +170,7 @@ public final class History {
     return status.reason() == null ? null : incident;
   }
 
-  /**
-   * The decision by which a person has closed the event. New evidence may have reopened it since.
-   */
+  /** The decision by which a person closed the delivery. New evidence may have reopened it. */
   @Nullable AppliedDecision closure() {
     return decision != null && decision.decided().decision() != Decision.RETRY ? decision : null;
   }
@@ -232,15 +228,12 @@ public final class History {
         .toList();
   }
 
-  /** Whether the store or a reply has ever shown an entry for the event. */
+  /** Whether the store or a reply has shown an entry, since a person's last resend if any. */
   public boolean seen() {
     return shown() != null || named() != null;
   }
 
-  /**
-   * Whether an attempt may have had an effect, nothing has shown that it did, and nobody has closed
-   * it.
-   */
+  /** Whether an attempt may have had an effect, nothing has shown it, and nobody closed it. */
   public boolean inDoubt() {
     return !effective.isEmpty() && !seen() && closure() == null;
   }

@@ -31,9 +31,7 @@ public final class LookupRound {
     return new HistoryEvent.LookedUp(result, begun, null, false);
   }
 
-  /**
-   * For a delivery that the query has missed: the second query, if that can help to prove absence.
-   */
+  /** For a delivery that the query has missed: a second query, if it can help prove absence. */
   public Optional<AnchorCheck> anchorCheck(History history, RouteTime now) {
     return Optional.ofNullable(history.anchor())
         .filter(
@@ -51,10 +49,7 @@ public final class LookupRound {
         : Clearance.NONE;
   }
 
-  /**
-   * A query for the anchor. Seeing it shows that the store reads the right data, and has purged
-   * nothing.
-   */
+  /** A query for the anchor. Seeing it shows that the store has the right data, unpurged. */
   public final class AnchorCheck {
     private final ActionId anchor;
 
@@ -66,9 +61,7 @@ public final class LookupRound {
       return anchor;
     }
 
-    /**
-     * The answer for the missed delivery, given the anchor's entries: none, if the query failed.
-     */
+    /** The answer for the missed delivery, given the anchor's entries: none if that failed. */
     public HistoryEvent.LookedUp answer(List<StoreEntry> entries) {
       boolean anchored = !entries.isEmpty();
       boolean ordered = route.policy().confidence() == Policy.Confidence.ORDERED;

@@ -23,10 +23,7 @@ public final class PolicyRules {
     MEMORY_BEHIND_QUEUE,
     /** A store that leaves entries out proves no absence. */
     INCOMPLETE_STORE,
-    /**
-     * An entry that is found by a business key is not certainly the event's, so a miss is not
-     * either.
-     */
+    /** An entry found by a business key is not surely the event's, so a miss proves nothing. */
     RESEND_BY_KEY,
     REVIEW_BEFORE_SYNC_DELAY,
     RECHECK_BEFORE_SYNC_DELAY

@@ -34,9 +34,7 @@ public final class RecoveryRules {
     return entries.stream().anyMatch(entry -> entry.doubt() == null);
   }
 
-  /**
-   * Whether the delivery may have been sent in the lost past, and its history does not say so yet.
-   */
+  /** Whether the delivery may have been sent in the lost past, unknown to its history. */
   public static boolean isSuspect(long position, History history, RouteEvidence route) {
     Rollback found = route.restrictions().rollback();
     return found != null

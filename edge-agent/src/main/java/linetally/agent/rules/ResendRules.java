@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * did not see the event. A route with no store needs none. Only misses of this run count: an older
  * proof may have been used already, in a past that a restored ledger has lost.
  *
+ * <p>The <i>anchor</i> was confirmed before the first doubtful attempt, so a route's first events
+ * have none. A <i>witness</i> was sent after each such attempt was acknowledged or taken over.
+ *
  * <p>No ground holds while resends are suspended, after the target's settings have changed, once
  * the attempts are used up or the target has rejected a resend, or if the store has ever shown the
  * entry.
@@ -33,7 +36,7 @@ final class ResendRules {
 
   private ResendRules() {}
 
-  /** What rules a resend out, whatever the store shows. */
+  /** What rules a resend out for good, as the reason for the delivery's case. */
   static @Nullable Reason barred(History history, Attempt doubtful, RouteEvidence route) {
     if (!history.effective().get(0).start().destination().equals(route.destination())) {
       return Reason.ROUTE_CHANGED;
@@ -74,10 +77,7 @@ final class ResendRules {
     return proof(history, misses, policy);
   }
 
-  /**
-   * The lookups of this run that did not see the event. Only those past the sync delay are
-   * recorded.
-   */
+  /** This run's lookups that did not see the event. Only those past the sync delay are kept. */
   static List<RecordedLookup> misses(History history, RouteTime now) {
     return history.lookupsSinceAttempt().stream()
         .filter(lookup -> lookup.is(LookupResult.Kind.NOT_SEEN) && lookup.at().sameRun(now))

@@ -26,9 +26,7 @@ public record RouteEvidence(
   public record Restrictions(
       boolean paused, boolean unchecked, boolean suspended, @Nullable Rollback rollback) {}
 
-  /**
-   * A route that can double a part sends nothing until it has checked that its ledger is current.
-   */
+  /** A route that can double a part sends nothing until it knows that its ledger is current. */
   public static RouteEvidence atStart(
       Policy policy,
       String destination,
@@ -36,23 +34,15 @@ public record RouteEvidence(
       boolean paused,
       boolean suspended,
       @Nullable Rollback rollback) {
-    return new RouteEvidence(
-        policy,
-        destination,
-        sends,
-        new Restrictions(paused, policy.looksFirst(), suspended, rollback),
-        true);
+    Restrictions restrictions = new Restrictions(paused, policy.looksFirst(), suspended, rollback);
+    return new RouteEvidence(policy, destination, sends, restrictions, true);
   }
 
   /** See {@link SendLog#after}. */
   public RouteEvidence after(
       ActionId actionId, History before, History after, @Nullable Witness firstSend) {
-    return new RouteEvidence(
-        policy,
-        destination,
-        sends.after(actionId, before, after, firstSend),
-        restrictions,
-        storeAnswers);
+    SendLog next = sends.after(actionId, before, after, firstSend);
+    return new RouteEvidence(policy, destination, next, restrictions, storeAnswers);
   }
 
   public RouteEvidence withStoreAnswering(boolean answers) {
@@ -85,31 +75,22 @@ public record RouteEvidence(
    * way, which only a receiver that deduplicates makes harmless.
    */
   public RouteEvidence restored(RouteTime now) {
-    return with(
-        restrictions.paused,
-        restrictions.unchecked,
-        true,
-        policy.deduplicatesForever()
-            ? restrictions.rollback
-            : new Rollback(now.run(), Rollback.UNTIL_RESUMED, sends.anchor()));
+    Rollback all = new Rollback(now.run(), Rollback.UNTIL_RESUMED, sends.anchor());
+    Rollback rollback = policy.deduplicatesForever() ? restrictions.rollback : all;
+    return with(restrictions.paused, restrictions.unchecked, true, rollback);
   }
 
   public RouteEvidence paused() {
     return with(true, restrictions.unchecked, restrictions.suspended, restrictions.rollback);
   }
 
-  /**
-   * A person ends a pause and a suspension, and vouches that what is recorded from now on is new.
-   */
+  /** A person ends a pause and a suspension, and vouches that later events are new. */
   public RouteEvidence resumed(long recorded) {
     Rollback known = restrictions.rollback;
-    return with(
-        false,
-        restrictions.unchecked,
-        false,
-        known != null && known.inherited() == Rollback.UNTIL_RESUMED
-            ? new Rollback(known.run(), recorded, known.anchor())
-            : known);
+    if (known != null && known.inherited() == Rollback.UNTIL_RESUMED) {
+      known = new Rollback(known.run(), recorded, known.anchor());
+    }
+    return with(false, restrictions.unchecked, false, known);
   }
 
   /** The last position that may have been sent in a past that the ledger has lost, or 0. */
@@ -119,11 +100,7 @@ public record RouteEvidence(
 
   private RouteEvidence with(
       boolean paused, boolean unchecked, boolean suspended, @Nullable Rollback rollback) {
-    return new RouteEvidence(
-        policy,
-        destination,
-        sends,
-        new Restrictions(paused, unchecked, suspended, rollback),
-        storeAnswers);
+    Restrictions next = new Restrictions(paused, unchecked, suspended, rollback);
+    return new RouteEvidence(policy, destination, sends, next, storeAnswers);
   }
 }

@@ -6,7 +6,8 @@ package linetally.agent.rules;
  * @param run the value of {@code millis} when this run of the agent began
  * @param millis how long the route has run, over all runs, by the monotonic clock. Every wait is
  *     measured in this, so it is never longer than the time that really passed.
- * @param wall the wall clock in epoch milliseconds, for people to read
+ * @param wall the wall clock in epoch milliseconds. It is for people, and for ages across a
+ *     restart.
  */
 public record RouteTime(long run, long millis, long wall) {
   public static final long NEVER = Long.MAX_VALUE;

@@ -32,12 +32,13 @@ import org.jspecify.annotations.Nullable;
  *       but it had failed                        review: late-arrival
  * 10  no attempt can have had an effect          ready: MAY BE SENT
  *       but the target rejected this event       failed: rejected
- *       but it is held                           review: the hold's reason  {@link BusinessKeyMatcher}
- * 11  a resend is permitted, and its pause over  ready: MAY BE SENT         {@link ResendRules}
+ *       but it is held (not overlap)             review: the hold's reason  {@link BusinessKeyMatcher}
+ * 11  a resend is permitted                      ready: MAY BE SENT, once   {@link ResendRules}
+ *                                                its pause is over
  * 12  the route has no store                     review: no-lookup
- * 13  review-after has not passed, or the store  accepted or unknown
- *     has not been asked since the sync delay
- * 14  it has, and no lookup was reliable         review: store-unreachable
+ * 13  it is no case and review-after is not up,  accepted or unknown
+ *     or no lookup came after the sync delay
+ * 14  no such lookup was reliable                review: store-unreachable
  * 15  else                                       review: not-seen
  *     In 12 and 15, route-changed or attempts-exhausted is the reason if it is true.
  * </pre>

@@ -5,7 +5,4 @@
  * <p>Start with the table in {@code Rules}. {@code SendGate} makes every attempt, and {@code
  * ResendRules} says when one may be repeated.
  */
-@NullMarked
 package linetally.agent.rules;
-
-import org.jspecify.annotations.NullMarked;

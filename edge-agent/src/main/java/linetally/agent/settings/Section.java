@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.text.similarity.LevenshteinDistance;
-import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.Tag;
 
@@ -22,9 +21,9 @@ public final class Section {
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private final Map<String, Setting> keys = new LinkedHashMap<>();
 
-  Section(Setting self, SettingsFile file, MappingNode node) {
+  Section(Setting self, SettingsFile file, List<NodeTuple> pairs) {
     this.self = self;
-    for (NodeTuple pair : node.getValue()) {
+    for (NodeTuple pair : pairs) {
       Setting key = new Setting(file, "a key", pair.getKeyNode());
       String name = key.text();
       if (keys.put(name, key) != null) {
@@ -39,25 +38,24 @@ public final class Section {
   /** Refuses any other key, and names the nearest known one. */
   public Section allow(String... known) {
     List<String> names = List.of(known);
-    keys.forEach(
-        (name, key) -> {
-          if (!names.contains(name)) {
-            throw key.fault(
-                "unknown key %s. Did you mean %s?".formatted(name, nearest(name, names)));
-          }
-          if (!settings.containsKey(name)) {
-            throw key.fault(name + " has no value. Give it one, or remove the key");
-          }
-        });
+    for (String name : keys()) {
+      if (!names.contains(name)) {
+        throw unknown(name, nearest(name, names));
+      }
+      if (!has(name)) {
+        throw key(name).fault(name + " has no value. Give it one, or remove the key");
+      }
+    }
     return this;
   }
 
   /** The known word that takes the fewest edits to reach. */
   public static String nearest(String given, Collection<String> known) {
-    String lower = Ascii.toLowerCase(given);
-    return Collections.min(
-        known,
-        Comparator.comparing(word -> LevenshteinDistance.getDefaultInstance().apply(lower, word)));
+    return Collections.min(known, Comparator.comparing(word -> edits(given, word)));
+  }
+
+  private static int edits(String given, String word) {
+    return LevenshteinDistance.getDefaultInstance().apply(Ascii.toLowerCase(given), word);
   }
 
   public Setting get(String key) {
@@ -66,22 +64,51 @@ public final class Section {
 
   private BadSetting missing(String key) {
     // A key that selects the others, such as type, is read before they can be checked.
-    return keys.keySet().stream()
-        .filter(
-            name ->
-                !name.equals(key)
-                    && LevenshteinDistance.getDefaultInstance().apply(Ascii.toLowerCase(name), key)
-                        <= 2)
-        .findFirst()
-        .map(
-            name ->
-                requireNonNull(keys.get(name))
-                    .fault("unknown key %s. Did you mean %s?".formatted(name, key)))
-        .orElseGet(() -> self.wrong("needs the key " + key));
+    for (String name : keys()) {
+      if (!name.equals(key) && edits(name, key) <= 2) {
+        return unknown(name, key);
+      }
+    }
+    return wrong("needs the key " + key);
+  }
+
+  private BadSetting unknown(String name, String meant) {
+    return key(name).fault("unknown key %s. Did you mean %s?".formatted(name, meant));
   }
 
   public Optional<Setting> find(String key) {
     return Optional.ofNullable(settings.get(key));
+  }
+
+  public boolean has(String key) {
+    return settings.containsKey(key);
+  }
+
+  /** A block that may be left out, which is the same as an empty one. It refuses any other key. */
+  public Section block(String key, String... known) {
+    return has(key) ? get(key).section().allow(known) : self.emptySection();
+  }
+
+  /** A block whose keys are the user's own names. It is empty if it is left out. */
+  public Section names(String key) {
+    return has(key) ? get(key).section() : self.emptySection();
+  }
+
+  public long millis(String key, long otherwise) {
+    return has(key) ? get(key).millis() : otherwise;
+  }
+
+  public int number(String key, int least, int most, int otherwise) {
+    return has(key) ? get(key).number(least, most) : otherwise;
+  }
+
+  /** One of some words. The first is the default. */
+  public String oneOf(String key, String... words) {
+    return has(key) ? get(key).oneOf(words) : words[0];
+  }
+
+  public List<Setting> list(String key) {
+    return has(key) ? get(key).list() : List.of();
   }
 
   /** A key itself, for a block whose keys are values too. */
@@ -94,24 +121,20 @@ public final class Section {
     return Collections.unmodifiableSet(keys.keySet());
   }
 
-  /**
-   * Reads {@code KEY: ${NAME}} or {@code KEY-file: PATH}. A secret never stands in the file itself.
-   */
+  /** Reads {@code KEY: ${NAME}} or {@code KEY-file: PATH}. No secret stands in the file itself. */
   public Optional<Secret> secret(String key) {
-    Optional<Setting> named = find(key);
-    Optional<Setting> file = find(key + "-file");
-    if (named.isPresent() && file.isPresent()) {
-      throw named.get().wrong("and " + key + "-file are both set. Keep one");
+    String file = key + "-file";
+    if (has(key) && has(file)) {
+      throw get(key).wrong("and " + file + " are both set. Keep one");
     }
-    if (named.isPresent() && !named.get().isReference()) {
-      throw named
-          .get()
-          .wrong(
-              "may not stand in this file. Use "
-                  + key
-                  + "-file, or ${NAME} for an environment variable");
+    if (has(key) && !get(key).isReference()) {
+      String use = "Use " + file + ", or ${NAME} for an environment variable";
+      throw get(key).wrong("may not stand in this file. " + use);
     }
-    return named.map(Setting::text).or(() -> file.map(Section::firstLine)).map(Secret::new);
+    return find(key)
+        .map(Setting::text)
+        .or(() -> find(file).map(Section::firstLine))
+        .map(Secret::new);
   }
 
   private static String firstLine(Setting file) {

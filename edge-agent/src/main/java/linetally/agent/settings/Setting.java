@@ -1,6 +1,7 @@
 package linetally.agent.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.regex.Matcher.quoteReplacement;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -35,9 +36,7 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/**
- * One value of the configuration. Each reader throws {@link BadSetting} if it is of another kind.
- */
+/** One value of the configuration. A reader throws {@link BadSetting} if it is of another kind. */
 public final class Setting {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{(\\w+)}");
   private static final Pattern DURATION =
@@ -64,6 +63,10 @@ public final class Setting {
     return fault(key + " " + cause);
   }
 
+  private BadSetting isNot(String expected) {
+    return wrong("must be " + expected + ", not \"" + written() + "\"");
+  }
+
   BadSetting fault(String sentence) {
     return file.wrong(node.getStartMark().getLine() + 1, sentence);
   }
@@ -85,24 +88,21 @@ public final class Setting {
   public String text() {
     return REFERENCE
         .matcher(written())
-        .replaceAll(
-            reference -> {
-              String value = file.environment().get(reference.group(1));
-              if (value == null) {
-                throw wrong(
-                    "needs the environment variable " + reference.group(1) + ", which is not set");
-              }
-              return Matcher.quoteReplacement(value);
-            });
+        .replaceAll(name -> quoteReplacement(variable(name.group(1))));
+  }
+
+  private String variable(String name) {
+    String value = file.environment().get(name);
+    if (value == null) {
+      throw wrong("needs the environment variable " + name + ", which is not set");
+    }
+    return value;
   }
 
   /** A name that is safe in a topic, a client id and a file name. */
   public String name() {
     if (!NAME.matcher(text()).matches()) {
-      throw wrong(
-          "must be 1 to 64 letters, digits, dots, hyphens or underscores, not \""
-              + written()
-              + "\"");
+      throw isNot("1 to 64 letters, digits, dots, hyphens or underscores");
     }
     return text();
   }
@@ -111,10 +111,10 @@ public final class Setting {
   public String oneOf(String... words) {
     String word = Ascii.toLowerCase(text());
     if (!List.of(words).contains(word)) {
+      String advice = "Did you mean " + Section.nearest(word, List.of(words)) + "?";
       throw wrong(
-          "must be one of %s, not \"%s\". Did you mean %s?"
-              .formatted(
-                  String.join(", ", words), written(), Section.nearest(word, List.of(words))));
+          "must be one of %s, not \"%s\". %s"
+              .formatted(String.join(", ", words), written(), advice));
     }
     return word;
   }
@@ -129,8 +129,7 @@ public final class Setting {
         && Integer.parseInt(text()) <= most) {
       return Integer.parseInt(text());
     }
-    throw wrong(
-        "must be a whole number from %d to %d, not \"%s\"".formatted(least, most, written()));
+    throw isNot("a whole number from " + least + " to " + most);
   }
 
   /** A duration in milliseconds, from 1 ms to a hundred years. */
@@ -150,10 +149,7 @@ public final class Setting {
         return millis;
       }
     }
-    throw wrong(
-        "must be a duration above zero with its unit, such as 500ms, 30s, 10m, 2h or 7d, not \""
-            + written()
-            + "\"");
+    throw isNot("a duration above zero with its unit, such as 500ms, 30s, 10m, 2h or 7d");
   }
 
   /** A duration, or the greatest number for the word {@code forever}. */
@@ -171,7 +167,7 @@ public final class Setting {
   public long bytes() {
     Matcher matcher = SIZE.matcher(Ascii.toLowerCase(text()));
     if (!matcher.matches()) {
-      throw wrong("must be a size with its unit, such as 500MB or 2GB, not \"" + written() + "\"");
+      throw isNot("a size with its unit, such as 500MB or 2GB");
     }
     return new BigDecimal(matcher.group(1))
         .multiply(BigDecimal.valueOf(1L << (20 + 10 * "mgt".indexOf(matcher.group(2)))))
@@ -182,10 +178,8 @@ public final class Setting {
     try {
       return ZoneId.of(text());
     } catch (DateTimeException e) {
-      throw wrong(
-          "must be a zone such as Europe/Berlin. Did you mean "
-              + Section.nearest(text(), ZoneId.getAvailableZoneIds())
-              + "?");
+      String nearest = Section.nearest(text(), ZoneId.getAvailableZoneIds());
+      throw wrong("must be a zone such as Europe/Berlin. Did you mean " + nearest + "?");
     }
   }
 
@@ -209,26 +203,19 @@ public final class Setting {
         throw wrong("names " + path() + ", which is larger than the limit of 1 MiB");
       }
       return Files.readString(path());
+    } catch (NoSuchFileException e) {
+      throw wrong("names " + path() + ", which does not exist");
+    } catch (CharacterCodingException e) {
+      throw wrong("names " + path() + ", which is not UTF-8 text");
     } catch (IOException e) {
-      throw wrong(
-          "names "
-              + path()
-              + ", which "
-              + (e instanceof NoSuchFileException
-                  ? "does not exist"
-                  : e instanceof CharacterCodingException
-                      ? "is not UTF-8 text"
-                      : "this user cannot read"));
+      throw wrong("names " + path() + ", which this user cannot read");
     }
   }
 
   /** An address with a host, one of some schemes, and no credentials. */
   public URI url(String... schemes) {
-    String form =
-        "must look like "
-            + schemes[0]
-            + "://HOST:PORT"
-            + (schemes.length == 1 ? "" : " (or " + schemes[1] + "://)");
+    String other = schemes.length == 1 ? "" : " (or " + schemes[1] + "://)";
+    String form = "must look like " + schemes[0] + "://HOST:PORT" + other;
     try {
       URI url = new URI(text());
       if (url.getRawUserInfo() != null) {
@@ -306,13 +293,21 @@ public final class Setting {
         : List.of(this);
   }
 
+  Section emptySection() {
+    return new Section(this, file, List.of());
+  }
+
+  public List<String> texts() {
+    return list().stream().map(Setting::text).toList();
+  }
+
   public boolean isSection() {
     return node instanceof MappingNode;
   }
 
   public Section section() {
     if (node instanceof MappingNode mapping) {
-      return new Section(this, file, mapping);
+      return new Section(this, file, mapping.getValue());
     }
     throw wrong("must be a block of keys and values");
   }

@@ -52,13 +52,12 @@ public record SettingsFile(Path path, Map<String, String> environment) {
       // The library's own message quotes the line, which may hold a secret.
       Mark mark = e.getProblemMark();
       Mark context = e.getContextMark();
+      String from =
+          context == null
+              ? ""
+              : ", %s from line %d".formatted(e.getContext(), context.getLine() + 1);
       throw wrong(
-          mark == null ? 1 : mark.getLine() + 1,
-          "not valid YAML: "
-              + e.getProblem()
-              + (context == null
-                  ? ""
-                  : ", %s from line %d".formatted(e.getContext(), context.getLine() + 1)));
+          mark == null ? 1 : mark.getLine() + 1, "not valid YAML: " + e.getProblem() + from);
     } catch (YAMLException e) {
       throw new BadSetting(path + ": " + e.getMessage());
     } catch (CharacterCodingException e) {

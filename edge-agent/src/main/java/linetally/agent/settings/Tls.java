@@ -55,7 +55,7 @@ public record Tls(SSLContext context, List<Expiry> expiries) {
   private static TrustManager[] trust(String owner, Section section, List<Expiry> expiries)
       throws GeneralSecurityException, IOException {
     KeyStore trusted = null;
-    if (section.find("ca-file").isPresent()) {
+    if (section.has("ca-file")) {
       trusted = emptyStore();
       List<X509Certificate> authorities = Pem.certificates(section.get("ca-file"));
       for (X509Certificate authority : authorities) {

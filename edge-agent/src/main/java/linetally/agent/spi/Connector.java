@@ -1,9 +1,13 @@
 package linetally.agent.spi;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Map;
+import java.util.stream.Stream;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 
@@ -12,14 +16,39 @@ import linetally.agent.settings.Setting;
  * which opens nothing. That record says what the adapter can do, and makes it.
  */
 public interface Connector {
+  /** Reads one block of the configuration. */
+  interface Reader<T> {
+    T read(Section block, Context context);
+  }
+
   /**
    * One value of a block's {@code type}.
    *
    * @param keys those of its own, beside the ones that all blocks of its kind have
    */
-  record Type<T>(String name, List<String> keys, BiFunction<Section, Context, T> reader) {
+  record Type<T>(String name, List<String> keys, Reader<T> reader) {
     public T read(Section block, Context context) {
-      return reader.apply(block, context);
+      return reader.read(block, context);
+    }
+  }
+
+  /** The types that one kind of block can have, by name. */
+  record Kind<T>(Map<String, Type<T>> types) {
+    public Kind() {
+      this(new LinkedHashMap<>());
+    }
+
+    public void add(String name, List<String> keys, Reader<T> reader) {
+      types.put(name, new Type<>(name, keys, reader));
+    }
+
+    /** Finds a block's type, and refuses any key that is neither its own nor a common one. */
+    public Type<T> of(Section block, String... commonKeys) {
+      Type<T> type =
+          requireNonNull(types.get(block.get("type").oneOf(types.keySet().toArray(String[]::new))));
+      block.allow(
+          Stream.concat(Stream.of(commonKeys), type.keys().stream()).toArray(String[]::new));
+      return type;
     }
   }
 
@@ -48,19 +77,6 @@ public interface Connector {
     <T> T named(Setting setting, Class<T> kind, String use);
   }
 
-  default List<Type<ConnectionSettings>> connections() {
-    return List.of();
-  }
-
-  default List<Type<SourceSettings>> sources() {
-    return List.of();
-  }
-
-  default List<Type<TargetSettings>> targets() {
-    return List.of();
-  }
-
-  default List<Type<StoreSettings>> stores() {
-    return List.of();
-  }
+  /** Adds its types. */
+  void addTo(AdapterTypes types);
 }

@@ -13,10 +13,7 @@ import linetally.agent.support.Backoff;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps one connection alive on a thread of its own: connects, waits for its end, and connects
- * anew.
- */
+/** Keeps one connection alive on its own thread: connects, waits for its end, connects anew. */
 public final class Reconnector<C extends Reconnector.Connection> implements AutoCloseable {
   private static final Backoff PAUSES = new Backoff(10, 5_000);
 

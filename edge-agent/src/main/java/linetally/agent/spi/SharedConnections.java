@@ -4,9 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/**
- * The connections that several adapters use together, for as long as one agent or one check runs.
- */
+/** The connections that several adapters share, for as long as one agent or one check runs. */
 public final class SharedConnections implements AutoCloseable {
   /** One of them. */
   public interface Shared {

@@ -19,9 +19,7 @@ public interface Source {
    */
   long poll(SourceContext context) throws IOException;
 
-  /**
-   * Stands in for a poll while the disk is down to its reserve. It may commit a gap, and no event.
-   */
+  /** Stands in for a poll while the disk is at its reserve. It may commit a gap, and no event. */
   default void whileFull(SourceContext context) {}
 
   /** Gives the source a way to end the wait for its next poll. It is called before the first. */

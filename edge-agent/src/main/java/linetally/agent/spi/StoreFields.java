@@ -22,18 +22,13 @@ public record StoreFields(List<String> compare, @Nullable BusinessKey key) {
 
   public static StoreFields read(Section store) {
     return new StoreFields(
-        store.find("compare").map(Setting::list).orElse(List.of()).stream()
-            .map(field -> inData(field.text()))
-            .toList(),
-        store
-            .find("key")
-            .map(given -> new BusinessKey(keyFields(given), clockSkew(store)))
-            .orElse(null));
+        store.list("compare").stream().map(field -> inData(field.text())).toList(),
+        store.has("key") ? new BusinessKey(keyFields(store.get("key")), clockSkew(store)) : null);
   }
 
   /** How far the store's clock may be from this PC's. */
   public static Duration clockSkew(Section store) {
-    return Duration.ofMillis(store.find("clock-skew").map(Setting::millis).orElse(300_000L));
+    return Duration.ofMillis(store.millis("clock-skew", 300_000L));
   }
 
   private static String inData(String field) {

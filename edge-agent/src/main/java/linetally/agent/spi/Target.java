@@ -5,10 +5,7 @@ import java.util.Optional;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
 
-/**
- * What a route writes to. No method but the check blocks, and nothing in a target ever repeats a
- * send.
- */
+/** What a route writes to. Only its check blocks, and nothing in a target repeats a send. */
 public interface Target extends AutoCloseable {
   /** Everything in the settings that fixes an event's bytes and where they go. */
   String destination();
@@ -25,24 +22,15 @@ public interface Target extends AutoCloseable {
    */
   String address(Fields event) throws BadEvent;
 
-  /**
-   * A sentence, once, when it looks as if another client were using the target under this one's
-   * identity.
-   */
+  /** A sentence, once, when another client seems to use the target under this one's identity. */
   default Optional<String> rival() {
     return Optional.empty();
   }
 
-  /**
-   * The state of its connection. The first call starts to connect, and the target reconnects by
-   * itself.
-   */
+  /** The state of its connection. The first call starts to connect. It reconnects by itself. */
   ConnectionState state();
 
-  /**
-   * What is wrong with the target's nodes, once its connection is up. It blocks, and writes
-   * nothing.
-   */
+  /** What is wrong with its nodes, once its connection is up. It blocks, and writes nothing. */
   default List<String> check() {
     return List.of();
   }

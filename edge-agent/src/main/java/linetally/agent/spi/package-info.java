@@ -2,7 +2,4 @@
  * What an adapter implements: a source, a target, a store, and the connector that makes them from
  * settings. Each Javadoc is a contract, which a test suite checks.
  */
-@NullMarked
 package linetally.agent.spi;
-
-import org.jspecify.annotations.NullMarked;

@@ -3,8 +3,11 @@ package linetally.agent.support;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 
@@ -24,9 +27,7 @@ public final class Async {
     future.whenComplete((result, failure) -> action.run()).exceptionally(failure -> null);
   }
 
-  /**
-   * Runs the task again and again, with a pause between its runs, until the executor shuts down.
-   */
+  /** Runs the task again and again, with a pause between runs, until the executor shuts down. */
   @SuppressWarnings("FutureReturnValueIgnored")
   public static void repeat(
       ScheduledExecutorService executor, long firstPause, long pause, Runnable task) {
@@ -44,5 +45,12 @@ public final class Async {
   public static void stop(ExecutorService executor, long millis) {
     executor.shutdown();
     Uninterruptibles.awaitTerminationUninterruptibly(executor, millis, MILLISECONDS);
+  }
+
+  /** Runs a call that may hang on a daemon thread of its own. */
+  public static <T> Future<T> start(String name, Callable<T> call) {
+    FutureTask<T> task = new FutureTask<>(call);
+    daemon(name, task).start();
+    return task;
   }
 }

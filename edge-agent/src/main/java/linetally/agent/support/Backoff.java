@@ -2,9 +2,7 @@ package linetally.agent.support;
 
 import java.util.random.RandomGenerator;
 
-/**
- * Pauses that double, in milliseconds. No pause is shorter than the first, even if the longest is.
- */
+/** Pauses that double, in milliseconds. None is shorter than the first, even if the longest is. */
 public record Backoff(long first, long longest) {
   /** The pause after so many doublings. */
   public long after(long doublings) {

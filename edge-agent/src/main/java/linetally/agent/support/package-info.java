@@ -1,5 +1,2 @@
 /** What every other package may use: clocks, pauses, threads and words. */
-@NullMarked
 package linetally.agent.support;
-
-import org.jspecify.annotations.NullMarked;

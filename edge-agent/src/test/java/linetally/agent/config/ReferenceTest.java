@@ -6,21 +6,20 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.app.Adapters;
-import linetally.agent.spi.Connector;
+import linetally.agent.spi.AdapterTypes;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 
 /** Holds the manual against the keys that the code allows. */
 class ReferenceTest {
   private static final Pattern KEY_LISTS =
-      Pattern.compile("\\.allow\\(\\s*\"[^;)]*\\)|Connector::\\w+,[^;)]*\\)");
+      Pattern.compile("\\.(allow|block)\\(\\s*\"[^;)]*\\)|types\\s*\\.\\w+\\s*\\.of\\([^;)]*\\)");
 
   private static Set<String> matches(String pattern, String text) {
     return Pattern.compile(pattern)
@@ -39,12 +38,10 @@ class ReferenceTest {
           .results()
           .forEach(list -> keys.addAll(matches("\"([a-z-]+)\"", list.group())));
     }
-    for (Connector connector : Adapters.TYPES.connectors()) {
-      Stream.of(
-              connector.connections(), connector.sources(), connector.targets(), connector.stores())
-          .flatMap(List::stream)
-          .forEach(type -> keys.addAll(type.keys()));
-    }
+    AdapterTypes types = Adapters.TYPES;
+    Stream.of(types.connections, types.sources, types.targets, types.stores)
+        .flatMap(kind -> kind.types().values().stream())
+        .forEach(type -> keys.addAll(type.keys()));
     return keys;
   }
 

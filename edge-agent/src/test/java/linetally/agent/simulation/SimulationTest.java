@@ -46,7 +46,7 @@ class SimulationTest {
             seed -> {
               run(seed)
                   .forEach(
-                      what -> reached.computeIfAbsent(what, unused -> new LongAdder()).increment());
+                      what -> reached.computeIfAbsent(what, key -> new LongAdder()).increment());
               long count = done.incrementAndGet();
               if (count % 10_000 == 0) {
                 System.out.println(count + " of " + SEEDS + " seeds");

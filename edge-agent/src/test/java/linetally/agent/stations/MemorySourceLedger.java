@@ -93,8 +93,8 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   @Override
-  public List<RecordResult> preview(List<NewEvent> arrivals) {
-    return arrivals.stream()
+  public List<RecordResult> preview(List<NewEvent> newEvents) {
+    return newEvents.stream()
         .map(
             newEvent -> {
               NewEvent earlier = events.get(newEvent.event().actionId());
@@ -149,7 +149,7 @@ public final class MemorySourceLedger implements SourceLedger {
   @Override
   public boolean commit(SourceChange change) {
     beforeCommit.run();
-    for (NewEvent newEvent : change.arrivals()) {
+    for (NewEvent newEvent : change.newEvents()) {
       if (events.put(newEvent.event().actionId(), newEvent) != null) {
         throw new AssertionError("An id is recorded twice: " + newEvent.event().fields().id());
       }

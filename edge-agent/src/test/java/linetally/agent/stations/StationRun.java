@@ -188,7 +188,7 @@ final class StationRun {
   }
 
   private void committed(SourceChange change) {
-    for (NewEvent newEvent : change.arrivals()) {
+    for (NewEvent newEvent : change.newEvents()) {
       Fields event = newEvent.event().fields();
       DeliveryModel.Content content =
           new DeliveryModel.Content(event, station.partsOf(event), station.mayCountACutRow());

@@ -48,7 +48,7 @@ public final class ReferenceStore {
     long entryId;
     synchronized (this) {
       writes++;
-      List<Row> own = rows.computeIfAbsent(write.actionId(), unused -> new ArrayList<>(1));
+      List<Row> own = rows.computeIfAbsent(write.actionId(), key -> new ArrayList<>(1));
       if (!unique || own.isEmpty()) {
         own.add(
             new Row(

@@ -12,7 +12,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.app.Adapters;
 import linetally.agent.config.Configuration;
@@ -47,11 +46,8 @@ abstract class AdapterContract {
    * Every type of a kind that a connector has. A new one fails the suite until the suite can set it
    * up.
    */
-  static <T> Stream<String> types(Function<Connector, List<Connector.Type<T>>> kind) {
-    return Adapters.TYPES.connectors().stream()
-        .map(kind)
-        .flatMap(List::stream)
-        .map(Connector.Type::name);
+  static Stream<String> types(Connector.Kind<?> kind) {
+    return kind.types().keySet().stream();
   }
 
   /** The test for MQTT runs on both versions. */

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
+import linetally.agent.app.Adapters;
 import linetally.agent.config.ConfiguredSource;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
@@ -17,7 +18,6 @@ import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.spi.Connector;
 import linetally.agent.spi.Source;
 import linetally.agent.support.Clocks;
 import linetally.simulator.plant.Fault;
@@ -47,7 +47,7 @@ class SourceContractIT extends AdapterContract {
   private boolean commitsFail;
 
   static Stream<String> sources() {
-    return withBothVersions(types(Connector::sources));
+    return withBothVersions(types(Adapters.TYPES.sources));
   }
 
   @BeforeEach
@@ -99,7 +99,7 @@ class SourceContractIT extends AdapterContract {
             (proxy, method, arguments) -> {
               if (commitsFail
                   && method.getName().equals("commit")
-                  && !((SourceChange) arguments[0]).arrivals().isEmpty()) {
+                  && !((SourceChange) arguments[0]).newEvents().isEmpty()) {
                 throw new LedgerFault("killed");
               }
               return method.invoke(real, arguments);

@@ -14,13 +14,13 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import linetally.agent.app.Adapters;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.SendResult;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
-import linetally.agent.spi.Connector;
 import linetally.agent.spi.Route;
 import linetally.simulator.plant.Fault;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,7 +38,7 @@ class StoreContractIT extends AdapterContract {
   private Connection database;
 
   static Stream<String> stores() {
-    return types(Connector::stores);
+    return types(Adapters.TYPES.stores);
   }
 
   @BeforeEach

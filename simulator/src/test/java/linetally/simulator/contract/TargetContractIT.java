@@ -9,11 +9,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import linetally.agent.app.Adapters;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.rules.SendResult;
 import linetally.agent.spi.ConnectionState;
-import linetally.agent.spi.Connector;
 import linetally.agent.spi.Target;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
@@ -35,7 +35,7 @@ class TargetContractIT extends AdapterContract {
   private Target target;
 
   static Stream<String> targets() {
-    return withBothVersions(types(Connector::targets));
+    return withBothVersions(types(Adapters.TYPES.targets));
   }
 
   @BeforeEach

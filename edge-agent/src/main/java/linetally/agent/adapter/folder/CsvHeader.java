@@ -115,12 +115,8 @@ final class CsvHeader {
   }
 
   private static CsvLines.Line shortened(CsvLines.Line line) {
-    return new CsvLines.Line(
-        line.number(),
-        Ascii.truncate(line.text(), 1_000, ""),
-        line.start(),
-        line.end(),
-        line.ended());
+    String start = Ascii.truncate(line.text(), 1_000, "");
+    return new CsvLines.Line(line.number(), start, line.start(), line.end(), line.ended());
   }
 
   /** The line as a header, if a dialect gives it the id's columns. */

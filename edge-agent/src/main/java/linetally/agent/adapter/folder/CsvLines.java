@@ -41,14 +41,8 @@ final class CsvLines {
     }
     first = c == '\r' ? text.read() : -1;
     first = first == '\n' ? -1 : first;
-    return c < 0 && line.isEmpty()
-        ? null
-        : new Line(
-            number++,
-            line.toString(),
-            start,
-            first >= 0 ? text.lastStart() : text.position(),
-            c >= 0);
+    long end = first >= 0 ? text.lastStart() : text.position();
+    return c < 0 && line.isEmpty() ? null : new Line(number++, line.toString(), start, end, c >= 0);
   }
 
   void putBack(List<Line> lines) {

@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a CSV result file, from any place between two of them. */
 final class CsvRecords {
-  /**
-   * A quoted cell may hold line breaks, but a quote that is never closed must not swallow the file.
-   */
+  /** A quoted cell may hold line breaks, but an unclosed quote must not swallow the file. */
   private static final int MAX_LINES_IN_A_ROW = 20;
 
   private static final String OPEN_QUOTE = "It has a quote that is not closed.";

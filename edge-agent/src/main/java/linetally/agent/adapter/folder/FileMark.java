@@ -45,13 +45,8 @@ final class FileMark {
       @JsonProperty("endsInId") boolean endsInId,
       @JsonProperty("recordedAs") @Nullable String recordedAs) {
     static LastRow of(Row row, boolean atBuffer, boolean shorter, boolean endsInId) {
-      return new LastRow(
-          Json.write(row).length() > MAX_ROW ? null : row,
-          digestOf(row),
-          atBuffer,
-          shorter,
-          endsInId,
-          null);
+      var kept = Json.write(row).length() > MAX_ROW ? null : row;
+      return new LastRow(kept, digestOf(row), atBuffer, shorter, endsInId, null);
     }
 
     LastRow recorded(SourceRecord record) {

@@ -188,12 +188,8 @@ final class FileRead {
     // An array that is left open is not cut short, if its writer is known to go on.
     last = last != null && last.text().isEmpty() && mark.grown ? null : last;
     mark.hasRecords |= !chunk.rows().isEmpty();
-    ResultFiles.Records records =
-        files.records(
-            name,
-            rows,
-            chunk.next(),
-            chunk.more() || last != null ? 0 : watched.file.modified() / 1_000);
+    long writtenAt = chunk.more() || last != null ? 0 : watched.file.modified() / 1_000;
+    ResultFiles.Records records = files.records(name, rows, chunk.next(), writtenAt);
     mark.position = records.next();
     List<Row> taken = new ArrayList<>(rows);
     List<SourceRecord> items = new ArrayList<>(records.items());

@@ -80,12 +80,9 @@ public final class FolderSource implements Source {
     public static Settings read(Section section, ZoneId plantZone) {
       return new Settings(
           section.get("path").path(),
-          section
-              .find("files")
-              .map(list -> list.list().stream().map(Setting::text).toList())
-              .orElse(List.of("*.csv", "*.json", "*.jsonl")),
-          section.find("poll").map(Setting::millis).orElse(2_000L),
-          section.find("settle").map(Setting::millis).orElse(30_000L),
+          section.find("files").map(Setting::texts).orElse(List.of("*.csv", "*.json", "*.jsonl")),
+          section.millis("poll", 2_000L),
+          section.millis("settle", 30_000L),
           new RecordMapping(section, plantZone),
           section.find("encoding").map(Setting::charset).orElse(UTF_8));
     }
@@ -139,12 +136,8 @@ public final class FolderSource implements Source {
               .greatestOf(folder.list(this::wanted).files(), 5)) {
         try (OpenFile open = files.open(folder.open(file.name()), file.size())) {
           boolean json = ResultFiles.isJson(file.name());
-          files.checkReadable(
-              open,
-              file.name(),
-              json,
-              files.read(open, file.name(), json, Position.START, true),
-              true);
+          var first = files.read(open, file.name(), json, Position.START, true);
+          files.checkReadable(open, file.name(), json, first, true);
         } catch (BadEvent e) {
           faults.add(file.name() + ": " + e.getMessage());
         } catch (IOException e) {
@@ -172,13 +165,9 @@ public final class FolderSource implements Source {
   }
 
   private String cannotBeRead(String name, IOException cause) {
-    return "%s in %s cannot be read (%s)."
-        .formatted(
-            name,
-            folder,
-            cause instanceof AccessDeniedException
-                ? "this user may not read it"
-                : cause.getMessage());
+    boolean denied = cause instanceof AccessDeniedException;
+    String why = denied ? "this user may not read it" : cause.getMessage();
+    return "%s in %s cannot be read (%s).".formatted(name, folder, why);
   }
 
   @Override
@@ -293,15 +282,9 @@ public final class FolderSource implements Source {
     if (unwatched
         && (FolderCursor.of(context).mayLoseAFile(lastLook, context.clocks().wall())
             || (!lost && folder.lostAnEntrySince(lastLook)))) {
-      context.commit(
-          new SourceBatch()
-              .gapUnlessNumbersGoOn(
-                  Gap.of(
-                          lastLook,
-                          context.clocks().wall(),
-                          "Files may have come and gone in %s while it was not watched."
-                              .formatted(folder))
-                      .causedBy("removed")));
+      String what = "Files may have come and gone in " + folder + " while it was not watched.";
+      Gap gap = Gap.of(lastLook, context.clocks().wall(), what).causedBy("removed");
+      context.commit(new SourceBatch().gapUnlessNumbersGoOn(gap));
     }
     long wall = context.clocks().wall();
     long since = context.state().continuity().since();

@@ -37,12 +37,8 @@ final class JsonFile {
     if (item instanceof JsonObjects.Item.Unreadable broken) {
       try {
         ResultFiles.checkText(broken.text());
-        return new Row(
-            item.line(),
-            broken.text(),
-            broken.text().isEmpty() ? name : broken.text(),
-            null,
-            broken.cause());
+        String identity = broken.text().isEmpty() ? name : broken.text();
+        return new Row(item.line(), broken.text(), identity, null, broken.cause());
       } catch (BadEvent e) {
         return Row.unreadable(item.line(), broken.text(), e.getMessage());
       }

@@ -15,9 +15,7 @@ import linetally.agent.intake.record.SourceRecord;
  */
 record LastRowRules(
     RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
-  /**
-   * How many times {@code settle} a row waits that is surely cut. A writer's buffer fills slowly.
-   */
+  /** How many times {@code settle} a surely cut row waits. A writer's buffer fills slowly. */
   static final int PATIENCE = 120;
 
   private static final int WRITERS_BUFFER = 4_096;

@@ -237,13 +237,9 @@ final class LostFiles {
         unread
             ? "before it was read to its end"
             : "so soon that it, or other files, may have held records that the agent never saw";
-    batch.gapUnlessNumbersGoOn(
-        Gap.of(
-                since(one),
-                wall,
-                "%s was removed, or moved away, %s. Let files rest in the folder for days before they are removed."
-                    .formatted(one.name(), when))
-            .causedBy("removed"));
+    String what = "%s was removed, or moved away, %s. ".formatted(one.name(), when);
+    String advice = "Let files rest in the folder for days before they are removed.";
+    batch.gapUnlessNumbersGoOn(Gap.of(since(one), wall, what + advice).causedBy("removed"));
   }
 
   private boolean hasSuccessor(Lost one) {

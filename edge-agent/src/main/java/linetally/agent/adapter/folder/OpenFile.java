@@ -97,10 +97,7 @@ final class OpenFile implements Closeable {
     return filled;
   }
 
-  /**
-   * A digest of the first bytes and of those before an offset. It is stored, so it may never
-   * change.
-   */
+  /** A digest of the first bytes and those before an offset. It is stored: never change it. */
   long check(long end) throws IOException {
     long head = Math.min(end, SAMPLE);
     return Hashing.murmur3_128()

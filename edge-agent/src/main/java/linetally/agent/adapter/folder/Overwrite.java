@@ -72,9 +72,7 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
     }
   }
 
-  /**
-   * Of the id that comes some steps after this one. An id that ends in no number has none after it.
-   */
+  /** Of the id that comes some steps after this one. An id that ends in no number has none. */
   private static String digest(String id, int steps) {
     String text =
         RecordMapping.lastNumber(id)

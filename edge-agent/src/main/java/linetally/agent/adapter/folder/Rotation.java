@@ -18,9 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Looks for the file that a followed one has become, by what it starts with. It serves one poll.
- */
+/** Looks for the file that a followed one has become, by its start. It serves one poll. */
 final class Rotation {
   /** How many files that may be the one are opened, beside those with its name or time. */
   private static final int MAX_TRIES = 20;
@@ -75,15 +73,12 @@ final class Rotation {
     }
     List<Folder.File> later =
         byTime().tailMap(mark.modified, true).values().stream().flatMap(List::stream).toList();
+    Stream<Folder.File> likely =
+        later.stream().filter(file -> file.inode() == mark.inode || related(name, file));
     return first(
         name,
         mark,
-        Streams.concat(
-            later.stream()
-                .filter(file -> file.inode() == mark.inode || related(name, file))
-                .limit(MAX_TRIES),
-            untouched,
-            later.stream().limit(MAX_TRIES)));
+        Streams.concat(likely.limit(MAX_TRIES), untouched, later.stream().limit(MAX_TRIES)));
   }
 
   /** The file in a subfolder, such as an archive. */

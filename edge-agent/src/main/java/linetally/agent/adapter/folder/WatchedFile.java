@@ -2,9 +2,7 @@ package linetally.agent.adapter.folder;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a folder source keeps in memory of each file, so that a poll reads only those that need it.
- */
+/** What a folder source keeps in memory of each file, so that a poll reads only a few. */
 final class WatchedFile {
   /** What is still to do. */
   enum State {

@@ -58,16 +58,9 @@ final class EntryPages {
     this.next = section.find("next").map(EntryPages::pointer).orElse(null);
     this.total = section.find("total").map(EntryPages::pointer).orElse(null);
     this.compare = compare;
-    section
-        .find("fields")
-        .map(Setting::section)
-        .ifPresent(
-            names -> {
-              names.allow(
-                  Stream.concat(Stream.of("action_id", "entry_id"), compare.stream())
-                      .toArray(String[]::new));
-              names.keys().forEach(name -> fields.put(name, names.get(name).text()));
-            });
+    Stream<String> known = Stream.concat(Stream.of("action_id", "entry_id"), compare.stream());
+    Section names = section.block("fields", known.toArray(String[]::new));
+    names.keys().forEach(name -> fields.put(name, names.get(name).text()));
   }
 
   private static JsonPointer pointer(Setting setting) {

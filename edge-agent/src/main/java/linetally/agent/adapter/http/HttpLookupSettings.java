@@ -28,50 +28,33 @@ record HttpLookupSettings(
   static HttpLookupSettings read(HttpService service, Section section) {
     StoreFields fields = StoreFields.read(section);
     List<String> key = fields.keyNames();
-    HttpLookupSettings settings =
-        new HttpLookupSettings(
-            service,
-            section
-                .get("path")
-                .as(
-                    text ->
-                        key.isEmpty()
-                            ? path(
-                                text,
-                                List.of("action_ids", "action_id"),
-                                count -> count == 1,
-                                "either {action_ids} or {action_id}")
-                            : path(
-                                text,
-                                key,
-                                count -> count > 0,
-                                "the key's fields, such as {" + key.get(0) + "}")),
-            section
-                .find("range-path")
-                .map(
-                    given ->
-                        given.as(
-                            text ->
-                                path(
-                                    text,
-                                    List.of("from", "to"),
-                                    count -> count == 2,
-                                    "{from} and {to}")))
-                .orElse(null),
-            section
-                .find("not-found")
-                .map(status -> Integer.parseInt(status.oneOf("204", "404", "410")))
-                .orElse(0),
-            new EntryPages(section, fields.compare(), key),
-            fields);
-    if (settings.notFound != 0 && settings.takesMany()) {
-      throw section
-          .get("not-found")
-          .wrong(
-              "needs a path with {action_id}, because for many ids it may mean that just one is"
-                  + " missing");
+    Placeholders path = section.get("path").as(text -> lookupPath(text, key));
+    Placeholders range =
+        section
+            .find("range-path")
+            .map(given -> given.as(HttpLookupSettings::rangePath))
+            .orElse(null);
+    int notFound =
+        section.has("not-found")
+            ? Integer.parseInt(section.oneOf("not-found", "204", "404", "410"))
+            : 0;
+    EntryPages pages = new EntryPages(section, fields.compare(), key);
+    if (notFound != 0 && path.names().contains("action_ids")) {
+      String cause = "because for many ids it may mean that just one is missing";
+      throw section.get("not-found").wrong("needs a path with {action_id}, " + cause);
     }
-    return settings;
+    return new HttpLookupSettings(service, path, range, notFound, pages, fields);
+  }
+
+  private static Placeholders lookupPath(String text, List<String> key) {
+    List<String> ids = List.of("action_ids", "action_id");
+    return key.isEmpty()
+        ? path(text, ids, count -> count == 1, "either {action_ids} or {action_id}")
+        : path(text, key, count -> count > 0, "the key's fields, such as {" + key.get(0) + "}");
+  }
+
+  private static Placeholders rangePath(String text) {
+    return path(text, List.of("from", "to"), count -> count == 2, "{from} and {to}");
   }
 
   /** Reads a path, which must hold the right number of the known names, and no other. */

@@ -120,13 +120,9 @@ public final class HttpQuery implements StoreQuery {
         if (all.size() > MAX_ENTRIES) {
           throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
         }
+        var link = NEXT_LINK.matcher(links(response));
         Optional<String> next =
-            NEXT_LINK
-                .matcher(links(response))
-                .results()
-                .map(link -> link.group(1))
-                .findFirst()
-                .or(() -> settings.pages().next(page));
+            link.find() ? Optional.of(link.group(1)) : settings.pages().next(page);
         if (next.isEmpty()) {
           settings.pages().checkTotal(page, all.size());
           return all;

@@ -53,13 +53,8 @@ public record HttpService(
     Optional<String> basic =
         section
             .secret("password")
-            .map(
-                password ->
-                    "Basic "
-                        + Base64.getEncoder()
-                            .encodeToString(
-                                (section.get("user").text() + ":" + password.value())
-                                    .getBytes(UTF_8)));
+            .map(password -> (section.get("user").text() + ":" + password.value()).getBytes(UTF_8))
+            .map(pair -> "Basic " + Base64.getEncoder().encodeToString(pair));
     if (bearer.isPresent() && basic.isPresent()) {
       throw section.wrong("has both a token and a password. Keep one");
     }

@@ -78,13 +78,9 @@ public final class MessagePoller {
     public static Settings read(Section section, ZoneId plantZone) {
       return new Settings(
           section.get("topic").as(Subscriber::checkedFilter),
-          section.find("broker-queue").map(size -> size.number(1, 999_999_999)).orElse(1_000),
+          section.number("broker-queue", 1, 999_999_999, 1_000),
           new RecordMapping(section, plantZone),
-          section
-              .find("format")
-              .map(format -> format.oneOf("json", "text"))
-              .orElse("json")
-              .equals("text"));
+          section.oneOf("format", "json", "text").equals("text"));
     }
   }
 
@@ -112,9 +108,7 @@ public final class MessagePoller {
   private long queued;
   private long joinedAt;
 
-  /**
-   * When the broker last sent a message, or was asked for the subscription, by the monotonic clock.
-   */
+  /** When the broker last sent a message, or was asked to subscribe, by the monotonic clock. */
   private long heardAt;
 
   public MessagePoller(Settings settings) {
@@ -224,15 +218,12 @@ public final class MessagePoller {
                   + " Those are not counted here."));
     } else if (!Strings.isNullOrEmpty(cursor.subscribed()) && (fresh || killedWhileConnecting)) {
       batch.cursor(cursor.session("", false));
-      batch.gapUnlessNumbersGoOn(
-          context
-              .gap(
-                  fresh
-                      ? "The broker has lost the session, and with it any messages that it held for"
-                          + " the agent."
-                      : "The agent stopped while it was connecting, so it cannot tell whether the"
-                          + " broker had kept the session.")
-              .causedBy("session"));
+      String lost =
+          "The broker has lost the session, and with it any messages that it held for the agent.";
+      String unsure =
+          "The agent stopped while it was connecting, so it cannot tell whether the broker had kept"
+              + " the session.";
+      batch.gapUnlessNumbersGoOn(context.gap(fresh ? lost : unsure).causedBy("session"));
     }
     if (!cursor.qos0Topics().isEmpty() && cursor.lastQos0() > context.readUntil() - WEEK) {
       batch.gapUnlessNumbersGoOn(context.gap(atQos0(cursor.qos0Topics().get(0))).causedBy("qos0"));
@@ -311,13 +302,10 @@ public final class MessagePoller {
             && !message.retained()
             && (!unreadable.add(record.id())
                 || context.known(record) != SourceContext.Known.NOTHING)) {
-          batch.gap(
-              context
-                  .gap(
-                      "More messages have come that equal one that is held as unreadable. Each may"
-                          + " stand for a part. "
-                          + record.detail())
-                  .causedBy("unreadable"));
+          String more =
+              "More messages have come that equal one that is held as unreadable. Each may stand"
+                  + " for a part. ";
+          batch.gap(context.gap(more + record.detail()).causedBy("unreadable"));
         }
       }
     }
@@ -351,15 +339,10 @@ public final class MessagePoller {
     Cursor cursor = cursor(context);
     // A small count can wait for the next message's commit.
     if (queued > 0 && queued >= brokerQueue / 10) {
-      SourceBatch batch =
-          new SourceBatch()
-              .cursor(
-                  new Cursor(
-                      cursor.subscribed(),
-                      cursor.connecting(),
-                      0,
-                      cursor.qos0Topics(),
-                      cursor.lastQos0()));
+      Cursor emptied =
+          new Cursor(
+              cursor.subscribed(), cursor.connecting(), 0, cursor.qos0Topics(), cursor.lastQos0());
+      SourceBatch batch = new SourceBatch().cursor(emptied);
       context.commit(
           queued >= brokerQueue ? batch.gapUnlessNumbersGoOn(queueMayHaveFilled(context)) : batch);
     }

@@ -51,22 +51,13 @@ public record MqttBroker(
     boolean secure = url.getScheme().equals("ssl");
 
     Optional<Secret> password = section.secret("password");
+    int port = url.getPort() > 0 ? url.getPort() : secure ? 8883 : 1883;
     return new MqttBroker(
         name,
-        URI.create(
-            url.getScheme()
-                + "://"
-                + url.getHost()
-                + ":"
-                + (url.getPort() > 0 ? url.getPort() : secure ? 8883 : 1883)),
-        section
-            .find("version")
-            .map(version -> version.oneOf("5", "5.0", "3.1.1").startsWith("5"))
-            .orElse(true),
+        URI.create(url.getScheme() + "://" + url.getHost() + ":" + port),
+        section.oneOf("version", "5", "5.0", "3.1.1").startsWith("5"),
         section.find("client-id").map(Setting::name).orElse(defaultClientId),
-        password.isPresent()
-            ? section.get("user").text()
-            : section.find("user").map(Setting::text).orElse(null),
+        password.isPresent() || section.has("user") ? section.get("user").text() : null,
         password.orElse(null),
         Tls.client("connection " + name, section, secure, "ssl"));
   }
@@ -82,9 +73,7 @@ public record MqttBroker(
     int run(Session session) throws IOException;
   }
 
-  /**
-   * Connects with a clean session and an id of its own, so that a running agent is not disturbed.
-   */
+  /** Connects with a clean session and an id of its own, which disturbs no running agent. */
   int check(Check check) throws IOException {
     Sockets sockets = new Sockets(this);
     Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);

@@ -63,12 +63,12 @@ public final class MqttFeed implements Feed {
     if (!subscriber.hasMessages()) {
       Async.await(news, 200);
     }
-    List<ReceivedMessage> arrivals = subscriber.take();
+    List<ReceivedMessage> messages = subscriber.take();
     return new Batch(
-        arrivals.stream()
+        messages.stream()
             .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
             .toList(),
-        () -> subscriber.acknowledge(arrivals));
+        () -> subscriber.acknowledge(messages));
   }
 
   @Override

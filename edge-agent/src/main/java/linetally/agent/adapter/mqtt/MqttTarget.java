@@ -21,9 +21,7 @@ import linetally.agent.spi.TargetSettings;
 import linetally.agent.support.Async;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Publishes events at QoS 1, not retained. Each route has a connection and a client id of its own.
- */
+/** Publishes events at QoS 1, not retained. Each route has its own connection and client id. */
 public final class MqttTarget implements Target {
   static final List<String> KEYS = List.of("topic", "payload");
 
@@ -67,10 +65,7 @@ public final class MqttTarget implements Target {
                     Publisher.connect(settings.broker(), clientId, sendTimeout, this::message)));
   }
 
-  /**
-   * A broker ends a connection when another comes with its client id, and not every broker says
-   * why.
-   */
+  /** A broker ends a connection when another comes with its client id, and may not say why. */
   private Publisher watched(Publisher publisher) {
     long began = System.nanoTime();
     Async.whenDone(

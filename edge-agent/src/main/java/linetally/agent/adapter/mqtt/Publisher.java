@@ -27,9 +27,7 @@ import linetally.agent.support.Words;
 final class Publisher implements ConnectionState.Up, Reconnector.Connection {
   private static final long LEAST_CONNECT_TIMEOUT = 3_000;
 
-  /**
-   * The most that a PUBLISH adds to its topic and payload: header, lengths, packet id and alias.
-   */
+  /** The most that a PUBLISH adds to topic and payload: header, lengths, packet id and alias. */
   private static final int OVERHEAD = 13;
 
   /** Makes an event's message. */
@@ -143,9 +141,7 @@ final class Publisher implements ConnectionState.Up, Reconnector.Connection {
     end("the connection was lost: " + cause);
   }
 
-  /**
-   * Whether the far side ended the connection with no publish under way that could have caused it.
-   */
+  /** Whether the far side ended the connection with no publish under way to cause it. */
   synchronized boolean lostWhileIdle() {
     return lostWhileIdle;
   }
@@ -159,9 +155,7 @@ final class Publisher implements ConnectionState.Up, Reconnector.Connection {
     queued.clear();
   }
 
-  /**
-   * MQTT 5, section 3.4.2.1. Only codes that a broker gives before it routes count as no effect.
-   */
+  /** MQTT 5, section 3.4.2.1. Only codes given before a broker routes count as no effect. */
   private SendResult outcome(int code, String topic) {
     String user = broker.user() == null ? "this client" : "user " + broker.user();
     return switch (code) {

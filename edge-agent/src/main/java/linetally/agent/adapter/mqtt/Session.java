@@ -27,7 +27,7 @@ abstract class Session {
    * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to
    * the broker.
    */
-  record Inbox(int window, Consumer<ReceivedMessage> arrivals) {}
+  record Inbox(int window, Consumer<ReceivedMessage> messages) {}
 
   /**
    * Told on Paho's threads, where it must not block.
@@ -136,7 +136,7 @@ abstract class Session {
   final void arrived(int qos, int id, String topic, byte[] payload, boolean retained) {
     if (inbox != null) {
       inbox
-          .arrivals()
+          .messages()
           .accept(
               new ReceivedMessage(qos == 0 ? 0 : id, topic, ByteBuffer.wrap(payload), retained));
     }

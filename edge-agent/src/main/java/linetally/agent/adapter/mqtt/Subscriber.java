@@ -110,16 +110,16 @@ final class Subscriber implements Reconnector.Connection, Subscription {
 
   @Override
   public List<ReceivedMessage> take() {
-    List<ReceivedMessage> arrivals = new ArrayList<>();
-    queue.drainTo(arrivals);
-    arrivals.forEach(arrival -> bytes.addAndGet(-arrival.payload().capacity()));
-    return arrivals;
+    List<ReceivedMessage> messages = new ArrayList<>();
+    queue.drainTo(messages);
+    messages.forEach(arrival -> bytes.addAndGet(-arrival.payload().capacity()));
+    return messages;
   }
 
   @Override
-  public void acknowledge(List<ReceivedMessage> arrivals) {
+  public void acknowledge(List<ReceivedMessage> messages) {
     try {
-      for (ReceivedMessage arrival : arrivals) {
+      for (ReceivedMessage arrival : messages) {
         if (arrival.id() != 0) {
           session.acknowledge(arrival.id());
         }

@@ -9,9 +9,7 @@ public interface Subscription {
 
   List<ReceivedMessage> take();
 
-  /**
-   * If that fails, the connection ends. The broker then delivers them again, and they are repeats.
-   */
+  /** If that fails, the connection ends. The broker then delivers them again, as repeats. */
   void acknowledge(List<ReceivedMessage> messages);
 
   /**

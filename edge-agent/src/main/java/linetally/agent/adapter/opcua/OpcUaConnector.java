@@ -14,76 +14,57 @@ import linetally.agent.adapter.opcua.stores.RingQuery;
 import linetally.agent.adapter.opcua.targets.MethodTarget;
 import linetally.agent.adapter.opcua.targets.TagsTarget;
 import linetally.agent.settings.Section;
-import linetally.agent.spi.ConnectionSettings;
+import linetally.agent.spi.AdapterTypes;
 import linetally.agent.spi.Connector;
-import linetally.agent.spi.SourceSettings;
 import linetally.agent.spi.StoreFields;
-import linetally.agent.spi.StoreSettings;
-import linetally.agent.spi.TargetSettings;
 
 /** OPC UA servers, such as PLCs. */
 public final class OpcUaConnector implements Connector {
   @Override
-  public List<Type<ConnectionSettings>> connections() {
-    return List.of(
-        new Type<>(
-            "opcua",
-            UaServer.KEYS,
-            (block, context) ->
-                UaServer.read(
-                    context.name(),
-                    block,
-                    Certificates.in(context.data(), context.site(), context.agent()))));
-  }
-
-  @Override
-  public List<Type<SourceSettings>> sources() {
-    return List.of(
-        new Type<>(
-            "opcua-handshake",
-            HandshakeSource.KEYS,
-            (block, context) ->
-                HandshakeSource.Settings.read(server(block, context), block, context.zone())),
-        new Type<>(
-            "opcua-counter",
-            CounterSource.KEYS,
-            (block, context) -> CounterSource.Settings.read(server(block, context), block)));
-  }
-
-  @Override
-  public List<Type<TargetSettings>> targets() {
-    return List.of(
-        new Type<>(
-            "opcua-method",
-            MethodTarget.KEYS,
-            (block, context) -> MethodTarget.Settings.read(server(block, context), block)),
-        new Type<>(
-            "opcua-tags",
-            TagsTarget.KEYS,
-            (block, context) -> TagsTarget.Settings.read(server(block, context), block)));
-  }
-
-  @Override
-  public List<Type<StoreSettings>> stores() {
-    return List.of(
-        new Type<>(
-            "opcua-method",
-            List.of("object", "method"),
-            (block, context) ->
-                new MethodQuery.Settings(server(block, context), new ServerMethod(block))),
-        new Type<>(
-            "opcua-array",
-            List.of("node"),
-            (block, context) ->
-                new RingQuery.Settings(server(block, context), block.get("node").as(Nodes::parse))),
-        new Type<>(
-            "opcua-history",
-            List.of("node", "clock-skew"),
-            (block, context) ->
-                new HistoryQuery.Settings(
-                    server(block, context),
-                    block.get("node").as(Nodes::parse),
-                    StoreFields.clockSkew(block))));
+  public void addTo(AdapterTypes types) {
+    types.connections.add(
+        "opcua",
+        UaServer.KEYS,
+        (block, context) ->
+            UaServer.read(
+                context.name(),
+                block,
+                Certificates.in(context.data(), context.site(), context.agent())));
+    types.sources.add(
+        "opcua-handshake",
+        HandshakeSource.KEYS,
+        (block, context) ->
+            HandshakeSource.Settings.read(server(block, context), block, context.zone()));
+    types.sources.add(
+        "opcua-counter",
+        CounterSource.KEYS,
+        (block, context) -> CounterSource.Settings.read(server(block, context), block));
+    types.targets.add(
+        "opcua-method",
+        MethodTarget.KEYS,
+        (block, context) -> MethodTarget.Settings.read(server(block, context), block));
+    types.targets.add(
+        "opcua-tags",
+        TagsTarget.KEYS,
+        (block, context) -> TagsTarget.Settings.read(server(block, context), block));
+    types.stores.add(
+        "opcua-method",
+        List.of("object", "method"),
+        (block, context) ->
+            new MethodQuery.Settings(server(block, context), new ServerMethod(block)));
+    types.stores.add(
+        "opcua-array",
+        List.of("node"),
+        (block, context) ->
+            new RingQuery.Settings(server(block, context), block.get("node").as(Nodes::parse)));
+    types.stores.add(
+        "opcua-history",
+        List.of("node", "clock-skew"),
+        (block, context) ->
+            new HistoryQuery.Settings(
+                server(block, context),
+                block.get("node").as(Nodes::parse),
+                StoreFields.clockSkew(block)));
   }
 
   private static UaServer server(Section block, Context context) {

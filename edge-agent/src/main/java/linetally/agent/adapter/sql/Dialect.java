@@ -1,8 +1,6 @@
 package linetally.agent.adapter.sql;
 
-/**
- * The receiver's statements for one kind of database. Each has {@code {table}} where its name goes.
- */
+/** The receiver's statements for one kind of database. {@code {table}} stands for the name. */
 enum Dialect {
   POSTGRESQL(
       """

@@ -13,9 +13,7 @@ import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.support.Failures;
 
-/**
- * The receiver's two tables: their names, their creation, and whether they are as it needs them.
- */
+/** The receiver's two tables: their names, their creation, and whether they fit its needs. */
 public final class EventSchema {
   private final SqlDatabase database;
   private final Dialect dialect;

@@ -113,30 +113,14 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
     String seconds = Long.toString(timeout / 1000 + 1);
     String millis = Long.toString(timeout + 1000);
     if (isPostgres()) {
-      properties.putAll(
-          Map.of(
-              "connectTimeout",
-              seconds,
-              "socketTimeout",
-              seconds,
-              "loginTimeout",
-              seconds,
-              "readOnlyMode",
-              "always",
-              "ApplicationName",
-              "linetally"));
+      properties.putAll(Map.of("connectTimeout", seconds, "socketTimeout", seconds));
+      properties.putAll(Map.of("loginTimeout", seconds, "readOnlyMode", "always"));
+      properties.put("ApplicationName", "linetally");
     } else if (isSqlServer()) {
+      properties.putAll(Map.of("loginTimeout", seconds, "socketTimeout", millis));
       // Unicode parameters would keep SQL Server from using an index on a VARCHAR column.
-      properties.putAll(
-          Map.of(
-              "loginTimeout",
-              seconds,
-              "socketTimeout",
-              millis,
-              "sendStringParametersAsUnicode",
-              "false",
-              "applicationName",
-              "linetally"));
+      properties.put("sendStringParametersAsUnicode", "false");
+      properties.put("applicationName", "linetally");
     } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
       properties.putAll(Map.of("connectTimeout", millis, "socketTimeout", millis));
     }

@@ -59,20 +59,20 @@ public final class SqlEventTable implements EventTable {
       if (messages.isEmpty()) {
         schema.verify(open);
       }
-      Result[] fates = new Result[messages.size()];
+      Result[] results = new Result[messages.size()];
       List<Integer> readable =
-          IntStream.range(0, fates.length)
+          IntStream.range(0, results.length)
               .filter(i -> messages.get(i).row() != null)
               .boxed()
               .toList();
-      insertOrSplit(open, messages, readable, fates);
-      for (int i = 0; i < fates.length; i++) {
+      insertOrSplit(open, messages, readable, results);
+      for (int i = 0; i < results.length; i++) {
         if (messages.get(i).row() == null) {
-          fates[i] = reject(open, messages.get(i), Result.UNREADABLE, messages.get(i).fault());
+          results[i] = reject(open, messages.get(i), Result.UNREADABLE, messages.get(i).fault());
         }
       }
       open.commit();
-      return List.of(fates);
+      return List.of(results);
     } catch (SQLException e) {
       close();
       throw new IOException(
@@ -113,13 +113,13 @@ public final class SqlEventTable implements EventTable {
 
   /** If the database refuses a row, halving the batch finds it, so that it holds up no other. */
   private void insertOrSplit(
-      Connection open, List<Message> messages, List<Integer> places, Result[] fates)
+      Connection open, List<Message> messages, List<Integer> places, Result[] results)
       throws SQLException {
     if (places.isEmpty()) {
       return;
     }
     try {
-      insert(open, messages, places, fates);
+      insert(open, messages, places, results);
       // A deferred constraint refuses only here.
       open.commit();
     } catch (SQLException e) {
@@ -130,21 +130,19 @@ public final class SqlEventTable implements EventTable {
       }
       open.rollback();
       if (places.size() == 1) {
-        fates[places.get(0)] =
-            reject(
-                open,
-                messages.get(places.get(0)),
-                Result.UNREADABLE,
-                "The database refused it: " + Failures.describe(e));
+        String cause = "The database refused it: " + Failures.describe(e);
+        results[places.get(0)] =
+            reject(open, messages.get(places.get(0)), Result.UNREADABLE, cause);
         open.commit();
       } else {
-        insertOrSplit(open, messages, places.subList(0, places.size() / 2), fates);
-        insertOrSplit(open, messages, places.subList(places.size() / 2, places.size()), fates);
+        insertOrSplit(open, messages, places.subList(0, places.size() / 2), results);
+        insertOrSplit(open, messages, places.subList(places.size() / 2, places.size()), results);
       }
     }
   }
 
-  private void insert(Connection open, List<Message> messages, List<Integer> places, Result[] fates)
+  private void insert(
+      Connection open, List<Message> messages, List<Integer> places, Result[] results)
       throws SQLException {
     List<String[]> rows = places.stream().map(place -> columns(messages.get(place))).toList();
     int[] inserted;
@@ -157,7 +155,7 @@ public final class SqlEventTable implements EventTable {
     }
     List<Integer> known = new ArrayList<>();
     for (int i = 0; i < inserted.length; i++) {
-      fates[places.get(i)] = Result.STORED;
+      results[places.get(i)] = Result.STORED;
       if (inserted[i] != 1) {
         known.add(places.get(i));
       }
@@ -172,7 +170,7 @@ public final class SqlEventTable implements EventTable {
       for (int place : some) {
         Message.Row row = requireNonNull(messages.get(place).row());
         String stored = hashes.get(row.actionId().text());
-        fates[place] =
+        results[place] =
             row.contentHash().equals(stored)
                 ? Result.REPEAT
                 : reject(
@@ -264,14 +262,8 @@ public final class SqlEventTable implements EventTable {
       throws SQLException {
     try (PreparedStatement statement =
         open.prepareStatement(schema.fill(schema.dialect().reject))) {
-      statement.setString(
-          1,
-          Hashing.sha256()
-              .newHasher()
-              .putString(message.topic() + "\0", UTF_8)
-              .putBytes(message.payload())
-              .hash()
-              .toString());
+      var digest = Hashing.sha256().newHasher().putString(message.topic() + "\0", UTF_8);
+      statement.setString(1, digest.putBytes(message.payload()).hash().toString());
       statement.setString(2, message.row() == null ? null : message.row().actionId().text());
       statement.setString(3, TO_ASCII.translate(cause));
       statement.setString(4, TO_ASCII.translate(message.topic()));

@@ -53,15 +53,13 @@ public final class SqlQuery implements StoreQuery {
     static Settings read(SqlDatabase database, Section section) {
       StoreFields fields = StoreFields.read(section);
       List<String> key = fields.keyNames();
-      return new Settings(
-          database,
+      QueryText query =
           section
               .get("query")
-              .as(
-                  query ->
-                      key.isEmpty() ? QueryText.parse(query) : QueryText.parseByKey(query, key)),
-          section.find("range-query").map(query -> query.as(QueryText::parseRange)).orElse(null),
-          fields);
+              .as(text -> key.isEmpty() ? QueryText.parse(text) : QueryText.parseByKey(text, key));
+      QueryText range =
+          section.has("range-query") ? section.get("range-query").as(QueryText::parseRange) : null;
+      return new Settings(database, query, range, fields);
     }
 
     @Override

@@ -27,9 +27,7 @@ import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.Rules;
 import linetally.agent.rules.StoreEntry;
 
-/**
- * Carries out one {@link LookupRound}: its query, then the query for the anchors of what it missed.
- */
+/** Carries out one {@link LookupRound}: its query, then one for the anchors of what it missed. */
 record BatchLookup(
     List<ActiveDelivery> batch,
     List<String> compare,

@@ -21,9 +21,7 @@ import linetally.agent.spi.Store;
 import linetally.agent.spi.StoreQuery;
 import linetally.agent.support.Async;
 
-/**
- * Makes a {@link Store} of a blocking query: in batches, with a deadline, on a thread of its own.
- */
+/** Makes a {@link Store} of a blocking query: in batches, with a deadline, on its own thread. */
 public final class QueryStore implements Store {
   private final StoreQuery query;
   private final long timeout;

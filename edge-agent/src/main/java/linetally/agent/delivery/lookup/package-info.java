@@ -1,5 +1,2 @@
 /** Chooses what the store is asked, and asks it. */
-@NullMarked
 package linetally.agent.delivery.lookup;
-
-import org.jspecify.annotations.NullMarked;

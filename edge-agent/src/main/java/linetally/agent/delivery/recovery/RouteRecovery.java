@@ -49,10 +49,7 @@ public final class RouteRecovery {
     state.commit(ledger, List.of(), start.untouched(), start.active(), start.unrechecked(), now);
   }
 
-  /**
-   * Puts a backup's unfinished deliveries in doubt. The ledger is of no use until this has
-   * returned.
-   */
+  /** Puts a backup's unfinished deliveries in doubt. Use the ledger only after this returns. */
   public void restored(Instant backupMade, Consumer<String> progress) {
     state.update(route -> route.restored(now));
     state.incidents().restored(backupMade, holdsNewEvents(), now);

@@ -66,10 +66,7 @@ public final class Sender {
     this.random = random;
   }
 
-  /**
-   * Sets aside the attempts that have ended. The clock is read afterwards, so no end is dated
-   * early.
-   */
+  /** Sets aside the attempts that have ended. The clock is read later, so none is dated early. */
   public void poll() {
     underWay.removeIf(send -> send.result().isDone() && ended.add(send));
   }
@@ -158,10 +155,7 @@ public final class Sender {
         : delivery.repeat() ? requireNonNull(delivery.history().lastAttempt()).start().send() : -1;
   }
 
-  /**
-   * Notes the start of an attempt for each event that may go now. Nothing is sent before the
-   * commit.
-   */
+  /** Starts an attempt for each delivery that may go now. Nothing is sent before the commit. */
   public List<ActiveDelivery> begin(List<ActiveDelivery> candidates, RouteTime now) {
     List<ActiveDelivery> batch = new ArrayList<>();
     int most =
@@ -200,10 +194,7 @@ public final class Sender {
     return batch;
   }
 
-  /**
-   * An event that was under way at two broken connections goes alone, in case it is what breaks
-   * them.
-   */
+  /** An event that was under way at two broken connections goes alone: it may be the cause. */
   private static boolean suspect(ActiveDelivery delivery) {
     List<Attempt> attempts = delivery.history().effective();
     return attempts.size() >= 2
@@ -221,12 +212,8 @@ public final class Sender {
             .send(batch.stream().map(delivery -> delivery.event()).toList());
     for (int i = 0; i < batch.size(); i++) {
       ActiveDelivery delivery = batch.get(i);
-      underWay.add(
-          new Send(
-              delivery,
-              results.get(i),
-              new Witness(delivery.event().actionId().text(), now.millis(), connectedAt),
-              alone));
+      Witness witness = new Witness(delivery.event().actionId().text(), now.millis(), connectedAt);
+      underWay.add(new Send(delivery, results.get(i), witness, alone));
     }
     // One step for the whole batch. The loop's own tick collects those that end before a slow one.
     Async.whenDone(CompletableFuture.allOf(results.toArray(new CompletableFuture<?>[0])), wake);

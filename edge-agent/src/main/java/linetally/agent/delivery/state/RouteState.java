@@ -35,11 +35,12 @@ public final class RouteState {
   public RouteState(Route route, RouteCheckpoint start) {
     incidents = new RouteIncidents(route.name(), start);
     counts.putAll(start.counts());
+    SendLog sends = new SendLog(start.sends(), start.lastSeenSend(), start.anchor(), null);
     evidence =
         RouteEvidence.atStart(
             route.policy(),
             route.destination(),
-            new SendLog(start.sends(), start.lastSeenSend(), start.anchor(), null),
+            sends,
             start.paused(),
             start.suspended(),
             start.rollback());

@@ -149,9 +149,7 @@ public final class UnconfirmedWindow {
     pause = Math.min(pause, policy.syncDelay());
   }
 
-  /**
-   * Whether one more event may be sent and unseen. They stay in memory, so their size counts too.
-   */
+  /** Whether one more event may be sent and unseen. They stay in memory, so size counts too. */
   public boolean hasRoom() {
     return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes;
   }

@@ -99,16 +99,10 @@ public final class Counter {
     } else if (value == 0 && cursor.value() != 0) {
       if (cursor.zeroAt() == 0) {
         zeroSince = now;
-        context.commit(
-            new SourceBatch()
-                .cursor(
-                    new Cursor(
-                        cursor.generation(),
-                        cursor.position(),
-                        cursor.value(),
-                        cursor.at(),
-                        wall(),
-                        0)));
+        Cursor next =
+            new Cursor(
+                cursor.generation(), cursor.position(), cursor.value(), cursor.at(), wall(), 0);
+        context.commit(new SourceBatch().cursor(next));
       }
       if (now - zeroSince < ZERO_LASTS) {
         context.caughtUp(
@@ -138,15 +132,9 @@ public final class Counter {
   private SourceBatch baseline(long value) {
     SourceBatch batch =
         new SourceBatch().cursor(new Cursor(Generation.fresh(), 0, value, wall(), 0, 0));
-    return value == 0
-        ? batch
-        : batch.gap(
-            Gap.of(
-                    0,
-                    wall(),
-                    "The counter stood at %d when this ledger first read it. The parts before that reading are not counted here."
-                        .formatted(value))
-                .between(0, value));
+    String what = "The counter stood at " + value + " when this ledger first read it. ";
+    Gap gap = Gap.of(0, wall(), what + "The parts before that reading are not counted here.");
+    return value == 0 ? batch : batch.gap(gap.between(0, value));
   }
 
   private SourceBatch lastingZero(Cursor cursor) {
@@ -154,13 +142,9 @@ public final class Counter {
     if (!interrupted && modulus - from <= rate.allows(zeroSince - lastCertain)) {
       return add(new SourceBatch(), cursor, from, 0, "");
     }
-    return new SourceBatch()
-        .gap(
-            reset(
-                from,
-                interrupted ? wall() : cursor.zeroAt(),
-                (interrupted ? lastReading : zeroSince) - lastCertain))
-        .cursor(cursor.standingAt(0, cursor.zeroAt(), from));
+    long elapsed = (interrupted ? lastReading : zeroSince) - lastCertain;
+    Gap gap = reset(from, interrupted ? wall() : cursor.zeroAt(), elapsed);
+    return new SourceBatch().gap(gap).cursor(cursor.standingAt(0, cursor.zeroAt(), from));
   }
 
   private Gap reset(long from, long end, long elapsed) {
@@ -203,18 +187,11 @@ public final class Counter {
           "The counter jumped from %d to %d, which is faster than max-rate.".formatted(from, value);
     }
     if ((zero ? interrupted || fromZero : interrupted && fromZero) || room >= modulus) {
-      batch
-          .gap(
-              context
-                  .gap(
-                      "The counter went from %d to %d, and may have been reset or gone round %s."
-                          .formatted(
-                              from,
-                              value,
-                              zero ? "when it read 0 in between" : "while it was not watched"))
-                  .between(from, value)
-                  .missing(0, room < 0 ? null : (Long) room))
-          .cursor(cursor.standingAt(value, wall(), value == 0 ? cursor.beforeReset() : 0));
+      String when = zero ? "when it read 0 in between" : "while it was not watched";
+      String what = "The counter went from " + from + " to " + value;
+      Gap gap = context.gap(what + ", and may have been reset or gone round " + when + ".");
+      batch.gap(gap.between(from, value).missing(0, room < 0 ? null : (Long) room));
+      batch.cursor(cursor.standingAt(value, wall(), value == 0 ? cursor.beforeReset() : 0));
     } else if (zero || from != cursor.value()) {
       batch.cursor(cursor.standingAt(value, wall(), 0));
     }
@@ -232,18 +209,12 @@ public final class Counter {
     if (interrupted) {
       String what =
           "The counter went from %d to %d while it was not watched.".formatted(from, value);
-      return add(
-          new SourceBatch()
-              .gap(
-                  context
-                      .gap(what)
-                      .between(from, value)
-                      .missing(0, rate.allows(lastReading - lastCertain))),
-          cursor,
-          wrapped ? from : 0,
-          value,
+      Gap gap =
+          context.gap(what).between(from, value).missing(0, rate.allows(lastReading - lastCertain));
+      String counts =
           "%s That is %d parts if it went round, %d or more if it was reset, and none if it was set back."
-              .formatted(what, onward, value));
+              .formatted(what, onward, value);
+      return add(new SourceBatch().gap(gap), cursor, wrapped ? from : 0, value, counts);
     }
     if (wrapped) {
       return add(new SourceBatch(), cursor, from, value, "");
@@ -251,14 +222,10 @@ public final class Counter {
     if (value <= rate.allows(sinceReading)) {
       return add(new SourceBatch().gap(reset(from, wall(), sinceReading)), cursor, 0, value, "");
     }
+    String setBack = " counter was set back from %d to %d.".formatted(from, value);
     return new SourceBatch()
-        .gap(
-            context
-                .gap("The counter was set back from %d to %d.".formatted(from, value))
-                .between(from, value))
-        .lostTrack(
-            "the counter was set back from %d to %d. Counting goes on from there."
-                .formatted(from, value))
+        .gap(context.gap("The" + setBack).between(from, value))
+        .lostTrack("the" + setBack + " Counting goes on from there.")
         .cursor(cursor.standingAt(value, wall(), 0));
   }
 

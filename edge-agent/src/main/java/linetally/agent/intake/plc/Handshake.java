@@ -239,12 +239,8 @@ final class Handshake {
     // that time.
     boolean oldQueue =
         !listens && sequence != 0 && requireNonNullElse(now.numbers().ack(), 0L) != 0;
-    startAfresh(
-        cursor,
-        showsPart,
-        oldQueue,
-        cursor.joinedLate() && now.epoch().equals(cursor.epoch()),
-        what);
+    boolean joinedLate = cursor.joinedLate() && now.epoch().equals(cursor.epoch());
+    startAfresh(cursor, showsPart, oldQueue, joinedLate, what);
   }
 
   private void startAfresh(

@@ -9,9 +9,7 @@ import linetally.agent.intake.SourceContext;
 public final class HandshakePoller {
   public static final long POLL = 1_000;
 
-  /**
-   * A PLC with more parts in its queue presents the next within this time of an acknowledgement.
-   */
+  /** A PLC with more parts in its queue presents the next this soon after an ack. */
   private static final long NEXT_PART = 200;
 
   /** A queue is empty after this long of handing over. A line that goes on is then simply fast. */

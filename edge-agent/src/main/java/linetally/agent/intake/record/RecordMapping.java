@@ -68,11 +68,7 @@ public final class RecordMapping {
     time = section.find("time").map(RecordMapping::template).orElse(null);
     sequence = section.find("sequence").map(RecordMapping::template).orElse(null);
     timeFields = fields(time);
-    numberFields =
-        section
-            .find("numbers")
-            .map(list -> list.list().stream().map(Setting::text).toList())
-            .orElse(List.of());
+    numberFields = section.find("numbers").map(Setting::texts).orElse(List.of());
     String decimalMark = section.find("decimal-mark").map(mark -> mark.oneOf(".", ",")).orElse("");
     numbers = new Numbers(decimalMark);
     times = new Times(section, plantZone);
@@ -112,12 +108,8 @@ public final class RecordMapping {
 
   /** A column's name in {@code data}: {@code Torque (Nm)} is {@code torque_nm}. */
   public static String columnName(String heading) {
-    return CharMatcher.is('_')
-        .trimFrom(
-            NO_LETTER
-                .matcher(
-                    Normalizer.normalize(heading, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT))
-                .replaceAll("_"));
+    String plain = Normalizer.normalize(heading, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+    return CharMatcher.is('_').trimFrom(NO_LETTER.matcher(plain).replaceAll("_"));
   }
 
   /** The columns that make the id. A header is the row that has them. */
@@ -140,13 +132,9 @@ public final class RecordMapping {
 
   /** The settings that decide which id a record gets. */
   public String idSettings() {
+    String zone = times.zone().normalized().getId();
     return id.names().stream().anyMatch(timeFields::contains)
-        ? String.join(
-            "\n",
-            id.text(),
-            String.valueOf(time),
-            times.zone().normalized().getId(),
-            times.pattern())
+        ? String.join("\n", id.text(), String.valueOf(time), zone, times.pattern())
         : id.text();
   }
 
@@ -164,10 +152,7 @@ public final class RecordMapping {
     return marks;
   }
 
-  /**
-   * Makes an item of a record. The time's fields leave the data, so their spelling is of no
-   * account.
-   */
+  /** Makes a source record. The time's fields leave the data, so their spelling has no effect. */
   public SourceRecord read(ObjectNode given, ReadHints hints) throws BadEvent {
     ObjectNode record = given.deepCopy();
     Map<String, String> extra = hints.extra();
@@ -207,17 +192,10 @@ public final class RecordMapping {
     timeFields.stream()
         .map(field -> slot(record, field))
         .forEach(slot -> slot.parent().remove(slot.key()));
-    return new SourceRecord(
-        made,
-        instant,
-        record,
-        null,
-        "",
-        new Fingerprint(
-            values,
-            hints.inFile() && spelling.isChangeable() ? spelling.build() : null,
-            hints.inFile() ? Spelling.of(given) : null),
-        number);
+    Spelling changeable = hints.inFile() && spelling.isChangeable() ? spelling.build() : null;
+    Fingerprint fingerprint =
+        new Fingerprint(values, changeable, hints.inFile() ? Spelling.of(given) : null);
+    return new SourceRecord(made, instant, record, null, "", fingerprint, number);
   }
 
   /** What stands before the number names its series. With nothing there, each topic has its own. */
@@ -260,16 +238,9 @@ public final class RecordMapping {
       return new Slot(parent, field.substring(dot + 1));
     }
     String column = columnName(field);
-    return new Slot(
-        record,
-        record.has(column)
-            ? column
-            : record
-                .propertyStream()
-                .map(Map.Entry::getKey)
-                .filter(key -> columnName(key).equals(column))
-                .findFirst()
-                .orElse(field));
+    Stream<String> keys = record.propertyStream().map(Map.Entry::getKey);
+    Stream<String> alike = keys.filter(key -> columnName(key).equals(column));
+    return new Slot(record, record.has(column) ? column : alike.findFirst().orElse(field));
   }
 
   private static String text(ObjectNode record, String field, Map<String, String> extra)
@@ -300,9 +271,7 @@ public final class RecordMapping {
     return SEPARATORS.escape(plain(text));
   }
 
-  /**
-   * A spreadsheet saves 000123 as 123, and a script as 123.0. Neither may make a new part of it.
-   */
+  /** A spreadsheet saves 000123 as 123, and a script as 123.0. Neither may make a new part. */
   private static String plain(String text) {
     return WHOLE.matcher(text).replaceFirst("$1");
   }

@@ -62,14 +62,9 @@ public record SourceRecord(
   public static SourceRecord unreadable(String identity, String raw, String cause) {
     // Encoding it replaces half a surrogate pair, such as the cut may leave.
     String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
+    JsonNode data = Json.object().put("raw", kept);
     return new SourceRecord(
-        unreadableId(identity),
-        null,
-        Json.object().put("raw", kept),
-        Reason.UNREADABLE,
-        cause,
-        null,
-        null);
+        unreadableId(identity), null, data, Reason.UNREADABLE, cause, null, null);
   }
 
   public static String unreadableId(String identity) {

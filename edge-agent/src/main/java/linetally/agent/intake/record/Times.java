@@ -53,9 +53,7 @@ public final class Times {
       return new Time(local, zoned.toInstant(), zoned.withLaterOffsetAtOverlap().toInstant());
     }
 
-    /**
-     * It is the second if the row above is later than the first, or if it was written just then.
-     */
+    /** It is the second if the row above is later than the first, or it was written just then. */
     public Instant instant(long previousTime, long writtenAt) {
       if (first.equals(second)) {
         return first;

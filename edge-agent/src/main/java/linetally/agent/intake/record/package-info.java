@@ -1,5 +1,2 @@
 /** Reads a station's record as it was meant: its id, its time and its numbers. It does no I/O. */
-@NullMarked
 package linetally.agent.intake.record;
-
-import org.jspecify.annotations.NullMarked;

@@ -7,7 +7,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
 import linetally.agent.ledger.SearchTerms;
@@ -52,15 +54,10 @@ public final class BlockSummary {
         throw new UncheckedIOException(e);
       }
     }
-    sql.update(
+    String insert =
         "INSERT INTO summary (first_key, earliest, latest, first_recorded, last_recorded, words)"
-            + " VALUES (?, ?, ?, ?, ?, ?)",
-        block,
-        earliest,
-        latest,
-        firstRecorded,
-        lastRecorded,
-        bytes.toByteArray());
+            + " VALUES (?, ?, ?, ?, ?, ?)";
+    sql.update(insert, block, earliest, latest, firstRecorded, lastRecorded, bytes.toByteArray());
   }
 
   static boolean mayHold(byte[] filter, long word) {
@@ -75,20 +72,15 @@ public final class BlockSummary {
 
   /** Gives a summary of format 1 the span in which its events were recorded. */
   static int complete(Sql sql, long block) throws SQLException {
-    LongSummaryStatistics recorded = new LongSummaryStatistics();
+    List<Long> recorded = new ArrayList<>();
     EventRows.scan(
         sql,
         "",
         block,
-        block + EventKeys.BLOCK - 1,
-        stored -> {
-          recorded.accept(stored.event().recordedAt().toEpochMilli());
-          return true;
-        });
-    return sql.update(
-        "UPDATE summary SET first_recorded = ?, last_recorded = ? WHERE first_key = ?",
-        recorded.getMin(),
-        recorded.getMax(),
-        block);
+        EventKeys.blockEnd(block),
+        stored -> recorded.add(stored.event().recordedAt().toEpochMilli()));
+    LongSummaryStatistics span = recorded.stream().mapToLong(Long::longValue).summaryStatistics();
+    String update = "UPDATE summary SET first_recorded = ?, last_recorded = ? WHERE first_key = ?";
+    return sql.update(update, span.getMin(), span.getMax(), block);
   }
 }

@@ -1,12 +1,14 @@
 package linetally.agent.ledger.derby;
 
+import static linetally.agent.ledger.derby.EventKeys.BLOCK;
+
 import com.google.common.base.Strings;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 import linetally.agent.ledger.CaseGroup;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
@@ -22,20 +24,12 @@ public final class CaseReader {
     void visit(Delivery delivery) throws X;
   }
 
+  private final StoredRoutes routes;
   private final LedgerThread thread;
-  private final String site;
-  private final Function<String, StoredRoute> routes;
-  private final IntFunction<String> routeName;
 
-  CaseReader(
-      LedgerThread thread,
-      String site,
-      Function<String, StoredRoute> routes,
-      IntFunction<String> routeName) {
-    this.thread = thread;
-    this.site = site;
+  CaseReader(StoredRoutes routes) {
     this.routes = routes;
-    this.routeName = routeName;
+    this.thread = routes.thread;
   }
 
   public DeliveryPage page(long cursor, int limit) {
@@ -43,33 +37,28 @@ public final class CaseReader {
   }
 
   public DeliveryPage page(CaseGroup group, long cursor, int limit) {
-    int route = routes.apply(group.route()).number();
+    StoredRoute route = routes.named(group.route());
+    long after = Math.max(cursor, route.key(0));
+    long last = route.key(EventKeys.LAST_POSITION);
+    String incident = Strings.nullToEmpty(group.incident());
     return page(
         limit,
         "reason = ? AND incident = ?",
-        Math.max(cursor, EventKeys.of(route, 0)),
-        EventKeys.of(route, EventKeys.LAST_POSITION),
+        after,
+        last,
         StoredForm.name(group.reason()),
-        Strings.nullToEmpty(group.incident()));
+        incident);
   }
 
   private DeliveryPage page(int limit, String condition, Object... values) {
-    List<Long> keys =
-        thread.run(
-            limit,
-            sql ->
-                sql.list(
-                    StoredRoute.LISTED + condition + " ORDER BY event_key",
-                    limit + 1,
-                    row -> row.getLong(1),
-                    values));
+    String query = StoredRoute.LISTED + condition + " ORDER BY event_key";
+    List<Long> keys = thread.list(limit, query, limit + 1, row -> row.getLong(1), values);
     EncodedPage page =
         thread.run(
-            limit,
-            sql -> new EncodedPage(site).each(sql, keys.subList(0, Math.min(limit, keys.size()))));
+            limit, sql -> routes.page().each(sql, keys.subList(0, Math.min(limit, keys.size()))));
     // A case may have closed between the two reads.
     return new DeliveryPage(
-        page.decode(routeName).stream()
+        page.decode().stream()
             .filter(delivery -> delivery.history().status().reason() != null)
             .toList(),
         page.after(keys).stream().mapToLong(Long::longValue).findFirst());
@@ -78,7 +67,7 @@ public final class CaseReader {
   /** Gives each case to the visitor, page by page. */
   public <X extends Exception> void each(Visitor<X> visitor) throws X {
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
-      DeliveryPage page = page(cursor.getAsLong(), EventKeys.BLOCK);
+      DeliveryPage page = page(cursor.getAsLong(), BLOCK);
       for (Delivery delivery : page.deliveries()) {
         visitor.visit(delivery);
       }
@@ -88,32 +77,25 @@ public final class CaseReader {
 
   /** How many cases each group has. It reads no event. */
   public Map<CaseGroup, Long> groups() {
+    String query = StoredRoute.LISTED + "reason <> '' ORDER BY event_key";
     Map<CaseGroup, Long> counts = new LinkedHashMap<>();
     for (long from = 0; ; ) {
-      long start = from;
-      List<Long> keys =
-          thread.run(
-              EventKeys.BLOCK,
-              sql ->
-                  sql.list(
-                      StoredRoute.LISTED + "reason <> '' ORDER BY event_key",
-                      COUNTED_AT_ONCE,
-                      row -> {
-                        counts.merge(
-                            new CaseGroup(
-                                routeName.apply(EventKeys.route(row.getLong(1))),
-                                StoredForm.constant(Reason.class, row.getString(2)),
-                                Strings.emptyToNull(row.getString(3))),
-                            1L,
-                            Long::sum);
-                        return row.getLong(1);
-                      },
-                      start,
-                      Long.MAX_VALUE));
-      if (keys.size() < COUNTED_AT_ONCE) {
+      List<Listed> page =
+          thread.list(BLOCK, query, COUNTED_AT_ONCE, this::listed, from, Long.MAX_VALUE);
+      page.forEach(one -> counts.merge(one.group(), 1L, Long::sum));
+      if (page.size() < COUNTED_AT_ONCE) {
         return counts;
       }
-      from = keys.get(keys.size() - 1) + 1;
+      from = page.get(page.size() - 1).key() + 1;
     }
+  }
+
+  private record Listed(long key, CaseGroup group) {}
+
+  private Listed listed(ResultSet row) throws SQLException {
+    long key = row.getLong(1);
+    Reason reason = StoredForm.constant(Reason.class, row.getString(2));
+    return new Listed(
+        key, new CaseGroup(routes.nameOf(key), reason, Strings.emptyToNull(row.getString(3))));
   }
 }

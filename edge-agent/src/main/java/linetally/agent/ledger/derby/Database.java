@@ -43,9 +43,7 @@ final class Database {
     this.folder = this.data.resolve("ledger");
   }
 
-  /**
-   * Builds the ledger under another name, so that a crash cannot leave half of one in its place.
-   */
+  /** Builds the ledger under another name, so that a crash cannot leave half of one. */
   void create(String site) {
     if (Files.exists(folder)) {
       throw new LedgerFault("There is a ledger in %s already. It is unchanged.".formatted(data));

@@ -24,4 +24,8 @@ final class EventKeys {
   static long block(long key) {
     return key & -BLOCK;
   }
+
+  static long blockEnd(long key) {
+    return block(key) + BLOCK - 1;
+  }
 }

@@ -82,7 +82,7 @@ final class EventRows {
               && row.lastKey() < last;
         },
         first,
-        EventKeys.block(last) + EventKeys.BLOCK - 1);
+        EventKeys.blockEnd(last));
   }
 
   /** The first row that ends between two keys. Its events belong to no site. */
@@ -92,7 +92,7 @@ final class EventRows {
 
   /** Whether the table has the event. */
   static boolean has(Sql sql, long key) throws SQLException {
-    return first(sql, key, EventKeys.block(key) + EventKeys.BLOCK - 1)
+    return first(sql, key, EventKeys.blockEnd(key))
         .filter(row -> row.events().stream().anyMatch(one -> one.key() == key))
         .isPresent();
   }

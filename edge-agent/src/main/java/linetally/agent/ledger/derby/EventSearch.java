@@ -1,5 +1,7 @@
 package linetally.agent.ledger.derby;
 
+import static linetally.agent.ledger.derby.EventKeys.BLOCK;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -12,7 +14,6 @@ import java.util.OptionalLong;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
@@ -39,72 +40,43 @@ public final class EventSearch {
 
   private record Block(long first, boolean wanted) {}
 
+  private final StoredRoutes routes;
   private final LedgerThread thread;
-  private final String site;
-  private final List<StoredRoute> routes;
-  private final Function<String, StoredRoute> byName;
 
-  EventSearch(
-      LedgerThread thread,
-      String site,
-      List<StoredRoute> routes,
-      Function<String, StoredRoute> byName) {
-    this.byName = byName;
-    this.thread = thread;
-    this.site = site;
+  EventSearch(StoredRoutes routes) {
     this.routes = routes;
+    this.thread = routes.thread;
   }
 
-  /**
-   * A page of all events that are not purged, by route and in recorded order. The first cursor is
-   * 0.
-   */
+  /** A page of the unpurged events, by route and in recorded order. The first cursor is 0. */
   public DeliveryPage page(long cursor, int limit) {
-    Optional<EncodedPage> page =
-        thread.run(
-            limit,
-            sql -> {
-              Optional<Long> first =
-                  EventRows.first(sql, cursor, Long.MAX_VALUE)
-                      .map(row -> Math.max(cursor, row.events().get(0).key()));
-              return first.isEmpty()
-                  ? Optional.empty()
-                  : Optional.of(
-                      new EncodedPage(site).range(sql, first.get(), first.get() + limit - 1));
-            });
-    return page.map(
-            read ->
-                new DeliveryPage(
-                    read.decode(number -> routes.get(number - 1).name()),
-                    OptionalLong.of(read.through() + 1)))
-        .orElse(new DeliveryPage(List.of(), OptionalLong.empty()));
+    Optional<EventRows.Row> row =
+        thread.run(1, sql -> EventRows.first(sql, cursor, Long.MAX_VALUE));
+    if (row.isEmpty()) {
+      return new DeliveryPage(List.of(), OptionalLong.empty());
+    }
+    long first = Math.max(cursor, row.get().events().get(0).key());
+    EncodedPage page = thread.run(limit, sql -> routes.page().range(sql, first, first + limit - 1));
+    return new DeliveryPage(page.decode(), OptionalLong.of(page.through() + 1));
   }
 
   /** The route's first case or, if that is not asked for, its first event that is on its way. */
   public Optional<Delivery> oldest(String name, boolean isCase) {
-    StoredRoute route = byName.apply(name);
-    long active = EventKeys.of(route.number(), route.checkpoint().active());
+    StoredRoute route = routes.named(name);
+    long active = route.key(route.checkpoint().active());
+    String query = StoredRoute.LISTED + "NOT settled AND (reason <> '') = ? ORDER BY event_key";
+    long last = route.key(EventKeys.LAST_POSITION);
     EncodedPage page =
         thread.run(
-            EventKeys.BLOCK,
+            BLOCK,
             sql -> {
-              EncodedPage read =
-                  new EncodedPage(site)
-                      .selected(
-                          sql,
-                          StoredRoute.LISTED
-                              + "NOT settled AND (reason <> '') = ? ORDER BY event_key",
-                          1,
-                          EventKeys.of(route.number(), 0),
-                          EventKeys.of(route.number(), EventKeys.LAST_POSITION),
-                          isCase);
-              return isCase ? read : read.range(sql, active, active + 15);
+              EncodedPage listed =
+                  routes.page().selected(sql, query, 1, route.key(0), last, isCase);
+              return isCase ? listed : listed.range(sql, active, active + 15);
             });
-    return page.decode(number -> name).stream()
-        .filter(
-            delivery ->
-                !delivery.history().status().settled()
-                    && (delivery.history().status().reason() != null) == isCase)
+    return page.decode().stream()
+        .filter(one -> !one.history().status().settled())
+        .filter(one -> (one.history().status().reason() != null) == isCase)
         .min(Comparator.comparingLong(Delivery::position));
   }
 
@@ -117,18 +89,17 @@ public final class EventSearch {
     List<ActionId> found = new ArrayList<>();
     long searched = 0;
     int read = 0;
-    for (StoredRoute route : routes) {
-      long last = EventKeys.of(route.number(), route.recorded());
-      long first = Math.max(cursor, EventKeys.of(route.number(), 1));
+    for (StoredRoute route : routes.all()) {
+      long last = route.key(route.recorded());
+      long first = Math.max(cursor, route.key(1));
       for (long block :
           blocks(first, last, "words", row -> BlockSummary.mayHold(row.getBytes(2), word))) {
-        for (long from = Math.max(first, block), end = Math.min(last, block + EventKeys.BLOCK - 1);
+        for (long from = Math.max(first, block), end = Math.min(last, EventKeys.blockEnd(block));
             from <= end; ) {
           long start = from;
-          EncodedPage page =
-              thread.run(EventKeys.BLOCK, sql -> new EncodedPage(site).events(sql, start, end));
-          for (Delivery delivery : page.decode(number -> route.name())) {
-            long key = EventKeys.of(route.number(), delivery.position());
+          EncodedPage page = thread.run(BLOCK, sql -> routes.page().events(sql, start, end));
+          for (Delivery delivery : page.decode()) {
+            long key = route.key(delivery.position());
             if (found.size() == limit || read++ == MAX_READ) {
               return new Found(found, searched + key - first, OptionalLong.of(key));
             }
@@ -156,57 +127,43 @@ public final class EventSearch {
       Instant to,
       Instant recordedBefore,
       Consumer<List<Delivery>> visitor) {
-    StoredRoute route = byName.apply(name);
-    long first = EventKeys.of(route.number(), 1);
-    long last = EventKeys.of(route.number(), route.recorded());
+    StoredRoute route = routes.named(name);
+    long first = route.key(1);
+    long last = route.key(route.recorded());
     long since = SearchTerms.millis(from);
     long until = SearchTerms.millis(to);
     long recordedUntil = SearchTerms.millis(recordedBefore);
     for (long block :
         blocks(first, last, "first_recorded", row -> row.getObject(2) == null)
             .headSet(EventKeys.block(last + 1))) {
-      thread.run(EventKeys.BLOCK, sql -> BlockSummary.complete(sql, block));
+      thread.run(BLOCK, sql -> BlockSummary.complete(sql, block));
     }
     BiPredicate<Long, Long> wanted =
         (time, recorded) ->
             (time >= since && time < until) || (recorded >= since && recorded < recordedUntil);
+    Sql.Row<Boolean> overlaps =
+        row ->
+            (row.getLong(2) < until && row.getLong(3) >= since)
+                || (row.getLong(4) < recordedUntil && row.getLong(5) >= since);
     for (long block :
-        blocks(
-            first,
-            last,
-            "earliest, latest, first_recorded, last_recorded",
-            row ->
-                (row.getLong(2) < until && row.getLong(3) >= since)
-                    || (row.getLong(4) < recordedUntil && row.getLong(5) >= since))) {
-      for (long next = block, end = Math.min(last, block + EventKeys.BLOCK - 1); next <= end; ) {
+        blocks(first, last, "earliest, latest, first_recorded, last_recorded", overlaps)) {
+      for (long next = block, end = Math.min(last, EventKeys.blockEnd(block)); next <= end; ) {
         long start = next;
         EncodedPage page =
-            thread.run(
-                EventKeys.BLOCK, sql -> new EncodedPage(site).range(sql, start, end).keep(wanted));
-        visitor.accept(page.decode(number -> name));
+            thread.run(BLOCK, sql -> routes.page().range(sql, start, end).keep(wanted));
+        visitor.accept(page.decode());
         next = page.through() + 1;
       }
     }
   }
 
-  /**
-   * The blocks between two keys that pass a test, and the last block, which may have no summary
-   * yet.
-   */
+  /** The blocks between two keys that pass a test, and the last, which may have no summary. */
   private NavigableSet<Long> blocks(long first, long last, String columns, Sql.Row<Boolean> test) {
+    String query = "SELECT first_key, " + columns + SUMMARIES;
+    Sql.Row<Block> reader = row -> new Block(row.getLong(1), test.read(row));
     NavigableSet<Long> wanted = new TreeSet<>();
     for (long from = EventKeys.block(first); from <= last; ) {
-      long start = from;
-      List<Block> page =
-          thread.run(
-              EventKeys.BLOCK,
-              sql ->
-                  sql.list(
-                      "SELECT first_key, " + columns + SUMMARIES,
-                      SUMMARIES_AT_ONCE,
-                      row -> new Block(row.getLong(1), test.read(row)),
-                      start,
-                      last));
+      List<Block> page = thread.list(BLOCK, query, SUMMARIES_AT_ONCE, reader, from, last);
       page.stream().filter(Block::wanted).forEach(block -> wanted.add(block.first()));
       from = page.size() < SUMMARIES_AT_ONCE ? last + 1 : page.get(page.size() - 1).first() + 1;
     }

@@ -1,6 +1,7 @@
 package linetally.agent.ledger.derby;
 
 import com.google.common.collect.Lists;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -66,38 +67,32 @@ public final class Gaps {
     Totals before = totals(sql);
     for (GapEntry earlier : Lists.reverse(before.latest())) {
       if (earlier.isOpen() && earlier.gap().goesOnIn(gap)) {
+        String wider = StoredForm.write(earlier.gap().including(gap));
         sql.update(
             "UPDATE gap SET gap = ? WHERE source = ? AND number = ?",
-            StoredForm.write(earlier.gap().including(gap)),
+            wider,
             source,
             earlier.number());
         refresh(sql, before.all(), before.open());
         return;
       }
     }
-    sql.update(
-        "INSERT INTO gap (source, number, gap) VALUES (?, ?, ?)",
-        source,
-        before.all() + 1,
-        StoredForm.write(gap));
+    String insert = "INSERT INTO gap (source, number, gap) VALUES (?, ?, ?)";
+    sql.update(insert, source, before.all() + 1, StoredForm.write(gap));
     refresh(sql, before.all() + 1, before.open() + 1);
   }
 
   /** Closes the open gaps from one number to another, and returns how many those were. */
   public int explain(long first, long last, GapEntry.Explanation explanation) {
     String json = StoredForm.write(explanation);
+    String update =
+        "UPDATE gap SET explanation = ? WHERE source = ? AND number BETWEEN ? AND ? AND explanation"
+            + " IS NULL";
     return thread.run(
         EventKeys.BLOCK,
         sql -> {
           Totals before = totals(sql);
-          int closed =
-              sql.update(
-                  "UPDATE gap SET explanation = ? WHERE source = ? AND number BETWEEN ? AND ? AND"
-                      + " explanation IS NULL",
-                  json,
-                  source,
-                  first,
-                  last);
+          int closed = sql.update(update, json, source, first, last);
           refresh(sql, before.all(), before.open() - closed);
           return closed;
         });
@@ -109,21 +104,14 @@ public final class Gaps {
   }
 
   private List<GapEntry> page(Sql sql, long after, int limit) throws SQLException {
-    return sql.list(
-        SELECT,
-        limit,
-        row -> {
-          Gap gap = StoredForm.read(row.getString(2), Gap.class);
-          String explanation = row.getString(3);
-          return new GapEntry(
-              row.getLong(1),
-              gap,
-              explanation == null
-                  ? null
-                  : StoredForm.read(explanation, GapEntry.Explanation.class));
-        },
-        source,
-        after);
+    return sql.list(SELECT, limit, Gaps::read, source, after);
+  }
+
+  private static GapEntry read(ResultSet row) throws SQLException {
+    Gap gap = StoredForm.read(row.getString(2), Gap.class);
+    String why = row.getString(3);
+    return new GapEntry(
+        row.getLong(1), gap, why == null ? null : StoredForm.read(why, GapEntry.Explanation.class));
   }
 
   /** Gives every gap to the visitor, oldest first. */

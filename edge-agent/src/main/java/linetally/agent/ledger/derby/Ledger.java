@@ -3,22 +3,18 @@ package linetally.agent.ledger.derby;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Ordering;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
@@ -29,18 +25,17 @@ import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
   private final Database database;
-  private final String site;
+
   private final Disk disk;
   private final LedgerThread thread;
-  private final List<StoredRoute> routes = new CopyOnWriteArrayList<>();
+  private final StoredRoutes routes;
   private final Map<String, StoredSource> sources = new ConcurrentHashMap<>();
-  private final Recorder recorder = new Recorder(routes, this::stored);
+  private final Recorder recorder;
 
   /** Creates an empty ledger in the data folder. */
   public static void create(Path data, String site) {
@@ -57,7 +52,7 @@ public final class Ledger implements AutoCloseable {
     disk.freeBallastIfNeeded();
     Ledger ledger = new Ledger(new Database(data), site, disk);
     try {
-      ledger.routes.addAll(ledger.thread.run(1, ledger::readRoutes));
+      ledger.routes.load();
       return ledger;
     } catch (LedgerFault e) {
       ledger.close();
@@ -78,74 +73,19 @@ public final class Ledger implements AutoCloseable {
   private Ledger(Database database, String site, Disk disk) {
     this.disk = disk;
     this.database = database;
-    this.site = site;
-    this.thread =
-        new LedgerThread(database.open(site), () -> routes.forEach(StoredRoute::committed));
-  }
-
-  private List<StoredRoute> readRoutes(Sql sql) throws SQLException {
-    return sql.list(
-        "SELECT route, name, progress, commits FROM route ORDER BY route",
-        Integer.MAX_VALUE,
-        row -> {
-          int number = row.getInt(1);
-          RouteCheckpoint checkpoint = StoredForm.checkpoint(row.getString(3));
-          return new StoredRoute(
-                  thread,
-                  site,
-                  number,
-                  row.getString(2),
-                  checkpoint,
-                  row.getLong(4),
-                  lastPosition(sql, number, checkpoint.untouched() - 1))
-              .resume(sql);
-        });
-  }
-
-  /** Positions have no gaps, so a bisection finds the last. Derby's MAX would scan the route. */
-  private static long lastPosition(Sql sql, int route, long known) throws SQLException {
-    long present = known;
-    long absent = EventKeys.LAST_POSITION;
-    while (absent - present > 1) {
-      long middle = (present + absent) >>> 1;
-      if (EventRows.has(sql, EventKeys.of(route, middle))) {
-        present = middle;
-      } else {
-        absent = middle;
-      }
-    }
-    return present;
+    this.routes = new StoredRoutes(database.open(site), site);
+    this.thread = routes.thread;
+    this.recorder = new Recorder(routes);
   }
 
   /** The route's part of the ledger, which is made at its first use. */
-  public synchronized RouteLedger route(String name) {
-    if (!routeNames().contains(name)) {
-      int number = routes.size() + 1;
-      thread.run(
-          1,
-          sql ->
-              sql.update(
-                  "INSERT INTO route (route, name, progress, commits) VALUES (?, ?, ?, 0)",
-                  number,
-                  name,
-                  StoredForm.write(RouteCheckpoint.NONE)));
-      routes.add(new StoredRoute(thread, site, number, name, RouteCheckpoint.NONE, 0, 0));
-    }
-    return stored(name);
+  public RouteLedger route(String name) {
+    return routes.ensure(name);
   }
 
   /** Every route that the ledger has ever had. */
   public List<String> routeNames() {
-    return routes.stream().map(StoredRoute::name).toList();
-  }
-
-  private StoredRoute stored(String name) {
-    for (StoredRoute route : routes) {
-      if (route.name().equals(name)) {
-        return route;
-      }
-    }
-    throw new IllegalArgumentException("The ledger has no route " + name);
+    return routes.names();
   }
 
   /**
@@ -153,25 +93,25 @@ public final class Ledger implements AutoCloseable {
    *
    * @throws LedgerFault if one is new and the disk is down to its reserve. None is recorded then.
    */
-  public List<RecordResult> record(List<NewEvent> arrivals) {
-    if (!disk.hasRoom() && preview(arrivals).contains(RecordResult.RECORDED)) {
+  public List<RecordResult> record(List<NewEvent> newEvents) {
+    if (!disk.hasRoom() && preview(newEvents).contains(RecordResult.RECORDED)) {
       throw new LedgerFault(
           "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
               + " it.");
     }
-    return thread.runInPieces(arrivals, piece -> sql -> recorder.admit(sql, piece));
+    return thread.runInPieces(newEvents, piece -> sql -> recorder.record(sql, piece));
   }
 
   /** What {@link #record} would make of each arrival if it came alone. Nothing is recorded. */
-  public List<RecordResult> preview(List<NewEvent> arrivals) {
+  public List<RecordResult> preview(List<NewEvent> newEvents) {
     return thread.run(
-        arrivals.size(),
+        newEvents.size(),
         sql -> {
-          List<RecordResult> admissions = new ArrayList<>(arrivals.size());
-          for (NewEvent newEvent : arrivals) {
-            admissions.add(Recorder.compare(sql, newEvent));
+          List<RecordResult> results = new ArrayList<>(newEvents.size());
+          for (NewEvent newEvent : newEvents) {
+            results.add(Recorder.compare(sql, newEvent));
           }
-          return admissions;
+          return results;
         });
   }
 
@@ -195,15 +135,11 @@ public final class Ledger implements AutoCloseable {
   }
 
   public Set<ActionId> known(List<ActionId> actionIds) {
-    return thread.run(
-        actionIds.size(),
-        sql -> {
-          Set<ActionId> known = new HashSet<>();
-          for (ActionId actionId : actionIds) {
-            Recorder.key(sql, actionId).ifPresent(key -> known.add(actionId));
-          }
-          return known;
-        });
+    return keysOf(actionIds).keySet();
+  }
+
+  private Map<ActionId, Long> keysOf(List<ActionId> actionIds) {
+    return thread.each(actionIds, ActionId::toBytes, Recorder.BY_ACTION_ID, row -> row.getLong(1));
   }
 
   /** The event, unless it is unknown or purged. */
@@ -211,27 +147,14 @@ public final class Ledger implements AutoCloseable {
     return Optional.ofNullable(find(List.of(actionId), Function.identity()).get(actionId));
   }
 
-  /**
-   * Reads those of the events that exist, a page at a time, and keeps only what is wanted of each.
-   */
+  /** Reads the events that exist, a page at a time, and keeps only what is wanted of each. */
   public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
     Map<ActionId, T> found = new HashMap<>();
-    List<Long> keys =
-        actionIds.isEmpty()
-            ? List.of()
-            : thread.run(
-                actionIds.size(),
-                sql -> {
-                  NavigableSet<Long> known = new TreeSet<>();
-                  for (ActionId actionId : actionIds) {
-                    Recorder.key(sql, actionId).ifPresent(known::add);
-                  }
-                  return List.copyOf(known);
-                });
+    List<Long> keys = Ordering.natural().sortedCopy(keysOf(actionIds).values());
     for (List<Long> left = keys; !left.isEmpty(); ) {
       List<Long> rest = left;
-      EncodedPage page = thread.run(rest.size(), sql -> new EncodedPage(site).each(sql, rest));
-      page.decode(this::routeName)
+      EncodedPage page = thread.run(rest.size(), sql -> routes.page().each(sql, rest));
+      page.decode()
           .forEach(delivery -> found.put(delivery.event().actionId(), wanted.apply(delivery)));
       left = page.after(rest);
     }
@@ -240,54 +163,37 @@ public final class Ledger implements AutoCloseable {
 
   /** The events that name this one in {@code corrects}; at most a hundred. */
   public List<ActionId> correctionsOf(ActionId actionId) {
-    return thread.run(
-        1,
-        sql ->
-            sql.list(
-                "SELECT correcting FROM correction --DERBY-PROPERTIES"
-                    + " constraint=correction_by_corrected\n"
-                    + " WHERE corrected = ?",
-                100,
-                row -> ActionId.fromBytes(row.getBytes(1)),
-                actionId.toBytes()));
+    String query =
+        "SELECT correcting FROM correction --DERBY-PROPERTIES constraint=correction_by_corrected\n"
+            + " WHERE corrected = ?";
+    return thread.list(
+        1, query, 100, row -> ActionId.fromBytes(row.getBytes(1)), actionId.toBytes());
   }
 
   public CaseReader cases() {
-    return new CaseReader(thread, site, this::stored, this::routeName);
+    return new CaseReader(routes);
   }
 
   public EventSearch search() {
-    return new EventSearch(thread, site, routes, this::stored);
-  }
-
-  private String routeName(int number) {
-    return routes.get(number - 1).name();
+    return new EventSearch(routes);
   }
 
   public Purger purger() {
-    return new Purger(thread, this::stored, this::routeName);
+    return new Purger(routes);
   }
 
   public Disk disk() {
     return disk;
   }
 
-  /**
-   * Has the disk note how much of the ledger's files is in use, and how much is free inside them.
-   */
+  /** Has the disk note how much of the ledger's files is in use, and how much is free. */
   public void measure(long monotonicMillis) {
-    thread.run(
-        1,
-        sql -> {
-          sql.scan(
-              "SELECT SUM(numallocatedpages * pagesize), SUM(numfreepages * pagesize) FROM TABLE"
-                  + " (SYSCS_DIAG.SPACE_TABLE()) AS pages",
-              row -> {
-                disk.measured(monotonicMillis, row.getLong(1), row.getLong(2));
-                return false;
-              });
-          return true;
-        });
+    String query =
+        "SELECT SUM(numallocatedpages * pagesize), SUM(numfreepages * pagesize) FROM TABLE"
+            + " (SYSCS_DIAG.SPACE_TABLE()) AS pages";
+    thread
+        .first(query, row -> new long[] {row.getLong(1), row.getLong(2)})
+        .ifPresent(bytes -> disk.measured(monotonicMillis, bytes[0], bytes[1]));
   }
 
   /** Copies the ledger to {@code ledger} in a folder, while all other work goes on. */
@@ -302,16 +208,11 @@ public final class Ledger implements AutoCloseable {
 
   /** Every source that the ledger has ever had. */
   public List<String> sourceNames() {
-    return thread.run(
-        1,
-        sql ->
-            sql.list(
-                "SELECT name FROM source ORDER BY name",
-                Integer.MAX_VALUE,
-                row -> row.getString(1)));
+    String query = "SELECT name FROM source ORDER BY name";
+    return thread.list(1, query, Integer.MAX_VALUE, row -> row.getString(1));
   }
 
-  /** A progress, a source's state or a list of notes, as the ledger stores it. */
+  /** A checkpoint, a source's state or a history, as the ledger stores it. */
   public static JsonNode storedForm(Object value) {
     return Json.tree(StoredForm.write(value).getBytes(UTF_8));
   }
@@ -323,13 +224,13 @@ public final class Ledger implements AutoCloseable {
   /** Where it last ran, if it has. */
   public Optional<HostIdentity> host() {
     return thread
-        .run(1, sql -> sql.first("SELECT place FROM ledger", row -> row.getString(1)))
+        .first("SELECT place FROM ledger", row -> row.getString(1))
         .filter(json -> !json.isEmpty())
         .map(json -> StoredForm.read(json, HostIdentity.class));
   }
 
   public void setHost(HostIdentity host) {
-    thread.run(1, sql -> sql.update("UPDATE ledger SET place = ?", StoredForm.write(host)));
+    thread.update("UPDATE ledger SET place = ?", StoredForm.write(host));
   }
 
   public UserTable users() {

@@ -1,6 +1,7 @@
 package linetally.agent.ledger.derby;
 
 import static java.util.Objects.requireNonNull;
+import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
@@ -11,9 +12,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
@@ -51,6 +55,10 @@ final class LedgerThread {
   }
 
   private record Task<T>(Work<T> work, int weight, Urgency urgency, CompletableFuture<T> result) {
+    Task(Work<T> work, int weight, Urgency urgency) {
+      this(work, weight, urgency, new CompletableFuture<>());
+    }
+
     /** Does the work, and returns how to tell the caller once it is committed. */
     Runnable run(Sql sql) throws SQLException {
       T value = work.run(sql);
@@ -73,12 +81,44 @@ final class LedgerThread {
 
   /** Runs the work, and returns its result once that is on disk. */
   <T> T run(int weight, Work<T> work) {
-    return submit(new Task<>(work, weight, Urgency.ORDINARY, new CompletableFuture<>()));
+    return submit(new Task<>(work, weight, Urgency.ORDINARY));
   }
 
-  /** The same, ahead of the queue: delivery must not starve behind a flood of new events. */
+  /** One statement, as work of its own. */
+  int update(String text, Object... values) {
+    return run(1, sql -> sql.update(text, values));
+  }
+
+  /** Returns false if a unique key is taken. */
+  boolean insert(String text, Object... values) {
+    return run(1, sql -> sql.insert(text, values));
+  }
+
+  <T> Optional<T> first(String query, Sql.Row<T> reader, Object... values) {
+    return run(1, sql -> sql.first(query, reader, values));
+  }
+
+  <T> List<T> list(int weight, String query, int limit, Sql.Row<T> reader, Object... values) {
+    return run(weight, sql -> sql.list(query, limit, reader, values));
+  }
+
+  /** What a query gives for each of some keys, as far as it gives anything. */
+  <K, V> Map<K, V> each(
+      Collection<K> keys, Function<K, byte[]> bytes, String query, Sql.Row<V> reader) {
+    Work<Map<K, V>> work =
+        sql -> {
+          Map<K, V> found = new HashMap<>();
+          for (K key : keys) {
+            sql.first(query, reader, bytes.apply(key)).ifPresent(value -> found.put(key, value));
+          }
+          return found;
+        };
+    return keys.isEmpty() ? Map.of() : run(keys.size(), work);
+  }
+
+  /** Runs work ahead of the queue: delivery must not starve behind a flood of new events. */
   <T> T runFirst(Work<T> work) {
-    return submit(new Task<>(work, 1, Urgency.WRITE_FIRST, new CompletableFuture<>()));
+    return submit(new Task<>(work, 1, Urgency.WRITE_FIRST));
   }
 
   /**
@@ -86,21 +126,15 @@ final class LedgerThread {
    * acts on nothing before a commit of its own, and that makes all earlier work durable too.
    */
   <T> T readFirst(Work<T> work) {
-    return submit(new Task<>(work, 0, Urgency.READ_FIRST, new CompletableFuture<>()));
+    return submit(new Task<>(work, 0, Urgency.READ_FIRST));
   }
 
   /** Runs work on a long list in order, in pieces between which the routes get their turns. */
   <I, T> List<T> runInPieces(List<I> items, Function<List<I>, Work<List<T>>> work) {
-    List<Task<List<T>>> tasks =
-        Lists.partition(items, PIECE).stream()
-            .map(
-                piece ->
-                    new Task<>(
-                        work.apply(piece),
-                        piece.size(),
-                        Urgency.ORDINARY,
-                        new CompletableFuture<List<T>>()))
-            .toList();
+    List<Task<List<T>>> tasks = new ArrayList<>();
+    for (List<I> piece : Lists.partition(items, PIECE)) {
+      tasks.add(new Task<>(work.apply(piece), piece.size(), Urgency.ORDINARY));
+    }
     enqueue(tasks);
     // The last first, so that this thread is woken only once.
     Lists.reverse(tasks).forEach(LedgerThread::result);
@@ -229,22 +263,14 @@ final class LedgerThread {
    * past its parameter.
    */
   <T> void eachByHash(String query, Sql.Row<T> value, BiConsumer<HashCode, T> visitor) {
-    for (byte[] cursor = new byte[16]; ; ) {
-      byte[] after = cursor;
-      List<Map.Entry<HashCode, T>> page =
-          run(
-              EventKeys.BLOCK,
-              sql ->
-                  sql.list(
-                      query,
-                      EventKeys.BLOCK,
-                      row -> Map.entry(HashCode.fromBytes(row.getBytes(1)), value.read(row)),
-                      after));
+    Sql.Row<Map.Entry<byte[], T>> reader = row -> Map.entry(row.getBytes(1), value.read(row));
+    for (byte[] after = new byte[16]; ; ) {
+      List<Map.Entry<byte[], T>> page = list(BLOCK, query, BLOCK, reader, after);
       if (page.isEmpty()) {
         return;
       }
-      page.forEach(row -> visitor.accept(row.getKey(), row.getValue()));
-      cursor = page.get(page.size() - 1).getKey().asBytes();
+      page.forEach(row -> visitor.accept(HashCode.fromBytes(row.getKey()), row.getValue()));
+      after = page.get(page.size() - 1).getKey();
     }
   }
 }

@@ -1,5 +1,7 @@
 package linetally.agent.ledger.derby;
 
+import static linetally.agent.ledger.derby.EventKeys.BLOCK;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import java.sql.ResultSet;
@@ -11,10 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.PurgedEvent;
@@ -23,7 +22,8 @@ import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 
 /**
- * Gives back the space of settled events: merges their notes, purges them, and reads what is left.
+ * Gives back the space of settled events: merges their histories, purges them, and reads what is
+ * left.
  */
 public final class Purger {
   private static final String IDS =
@@ -45,14 +45,12 @@ public final class Purger {
 
   private record Id(ActionId actionId, String contentHash, long key) {}
 
+  private final StoredRoutes routes;
   private final LedgerThread thread;
-  private final Function<String, StoredRoute> routes;
-  private final IntFunction<String> routeName;
 
-  Purger(LedgerThread thread, Function<String, StoredRoute> routes, IntFunction<String> routeName) {
-    this.thread = thread;
+  Purger(StoredRoutes routes) {
     this.routes = routes;
-    this.routeName = routeName;
+    this.thread = routes.thread;
   }
 
   /**
@@ -60,28 +58,19 @@ public final class Purger {
    * their route, and that its loop will not look at again.
    */
   public Batch purge(String name, long from, long settledBy) {
-    StoredRoute route = routes.apply(name);
+    StoredRoute route = routes.named(name);
     RouteCheckpoint checkpoint = route.checkpoint();
-    long last =
-        EventKeys.of(
-            route.number(), Math.min(checkpoint.unrechecked(), checkpoint.untouched()) - 1);
-    return thread.run(
-        2 * EventKeys.BLOCK,
-        sql -> {
-          Optional<Long> first =
-              EventRows.first(
-                      sql,
-                      EventKeys.of(route.number(), from),
-                      EventKeys.block(last) + EventKeys.BLOCK - 1)
-                  .filter(row -> row.clock() <= settledBy)
-                  .map(EventRows.Row::lastKey);
-          if (first.isEmpty()) {
-            return new Batch(0, 0);
-          }
-          long block = EventKeys.block(first.get());
-          return new Batch(
-              purgeBlock(sql, block, last, settledBy), EventKeys.position(block) + EventKeys.BLOCK);
-        });
+    long last = route.key(Math.min(checkpoint.unrechecked(), checkpoint.untouched()) - 1);
+    return thread.run(2 * BLOCK, sql -> purgeFrom(sql, route.key(from), last, settledBy));
+  }
+
+  private Batch purgeFrom(Sql sql, long from, long last, long settledBy) throws SQLException {
+    Optional<EventRows.Row> first = EventRows.first(sql, from, EventKeys.blockEnd(last));
+    if (first.isEmpty() || first.get().clock() > settledBy) {
+      return new Batch(0, 0);
+    }
+    long block = EventKeys.block(first.get().lastKey());
+    return new Batch(purgeBlock(sql, block, last, settledBy), EventKeys.position(block) + BLOCK);
   }
 
   /**
@@ -89,54 +78,41 @@ public final class Purger {
    * there was one. At a line's pace, each commit writes a row for one event, which packs badly.
    */
   public boolean mergeNext(String name) {
-    StoredRoute route = routes.apply(name);
+    StoredRoute route = routes.named(name);
     long rechecked = route.checkpoint().unrechecked();
-    return thread.run(
-        EventKeys.BLOCK,
-        sql -> {
-          long from =
-              sql.first(
-                      "SELECT merged FROM route WHERE route = ?",
-                      row -> row.getLong(1),
-                      route.number())
-                  .orElseThrow();
-          if (from + EventKeys.BLOCK > rechecked) {
-            return false;
-          }
-          long block = EventKeys.of(route.number(), from);
-          long end = block + EventKeys.BLOCK - 1;
-          if (sql.list(
-                      "SELECT first_key FROM history --DERBY-PROPERTIES constraint=history_by_key\n"
-                          + " WHERE first_key BETWEEN ? AND ?",
-                      FEW_ROWS,
-                      row -> true,
-                      block,
-                      end)
-                  .size()
-              == FEW_ROWS) {
-            EncodedPage page = new EncodedPage("").histories(sql, block, end);
-            keep(sql, block, new TreeMap<>(page.notes(key -> true)), page.lastCommit());
-          }
-          return sql.update(
-                  "UPDATE route SET merged = ? WHERE route = ?",
-                  from + EventKeys.BLOCK,
-                  route.number())
-              > 0;
-        });
+    return thread.run(BLOCK, sql -> mergeNext(sql, route, rechecked));
   }
 
-  private static int purgeBlock(Sql sql, long block, long last, long settledBy)
-      throws SQLException {
-    long end = block + EventKeys.BLOCK - 1;
-    EncodedPage page = new EncodedPage("").histories(sql, block, end);
-    NavigableMap<Long, List<HistoryEntry>> notes = new TreeMap<>(page.notes(key -> true));
+  private boolean mergeNext(Sql sql, StoredRoute route, long rechecked) throws SQLException {
+    String merged = "SELECT merged FROM route WHERE route = ?";
+    long from = sql.first(merged, row -> row.getLong(1), route.number()).orElseThrow();
+    if (from + BLOCK > rechecked) {
+      return false;
+    }
+    long block = route.key(from);
+    long end = EventKeys.blockEnd(block);
+    String rows =
+        "SELECT first_key FROM history --DERBY-PROPERTIES constraint=history_by_key\n"
+            + " WHERE first_key BETWEEN ? AND ?";
+    if (sql.list(rows, FEW_ROWS, row -> true, block, end).size() == FEW_ROWS) {
+      EncodedPage page = routes.page().histories(sql, block, end);
+      keep(sql, block, page.entries(key -> true), page.lastCommit());
+    }
+    sql.update("UPDATE route SET merged = ? WHERE route = ?", from + BLOCK, route.number());
+    return true;
+  }
+
+  private int purgeBlock(Sql sql, long block, long last, long settledBy) throws SQLException {
+    long end = EventKeys.blockEnd(block);
+    EncodedPage page = routes.page().histories(sql, block, end);
+    NavigableMap<Long, List<HistoryEntry>> histories = page.entries(key -> true);
     Multiset<Long> purged = HashMultiset.create();
     for (Optional<EventRows.Row> row = EventRows.first(sql, block, end);
         row.isPresent();
         row = EventRows.first(sql, row.get().lastKey() + 1, end)) {
       List<EventRows.Stored> kept = new ArrayList<>();
       for (EventRows.Stored event : row.get().events()) {
-        History history = new History(notes.getOrDefault(event.key(), List.of()));
+        History history = new History(histories.getOrDefault(event.key(), List.of()));
         if (event.key() > last
             || !history.status().settled()
             || page.listed(event.key())
@@ -146,7 +122,7 @@ public final class Purger {
         }
         purged.add(Math.floorDiv(event.time(), QUARTER));
         if (history.decisions().isEmpty()) {
-          notes.remove(event.key());
+          histories.remove(event.key());
         }
       }
       if (kept.size() < row.get().events().size()) {
@@ -157,17 +133,17 @@ public final class Purger {
       return 0;
     }
 
-    keep(sql, block, notes, page.lastCommit());
+    keep(sql, block, histories, page.lastCommit());
     if (EventRows.first(sql, block, end).isEmpty()) {
       sql.update("DELETE FROM summary WHERE first_key = ?", block);
     }
-    for (Multiset.Entry<Long> quarter : purged.entrySet()) {
-      Object[] values = {quarter.getCount(), EventKeys.route(block), quarter.getElement()};
-      if (sql.update(
-              "UPDATE purged SET events = events + ? WHERE route = ? AND quarter = ?", values)
-          == 0) {
-        sql.update("INSERT INTO purged (events, route, quarter) VALUES (?, ?, ?)", values);
-      }
+    for (long quarter : purged.elementSet()) {
+      sql.upsert(
+          "UPDATE purged SET events = events + ? WHERE route = ? AND quarter = ?",
+          "INSERT INTO purged (events, route, quarter) VALUES (?, ?, ?)",
+          purged.count(quarter),
+          EventKeys.route(block),
+          quarter);
     }
     return purged.size();
   }
@@ -177,41 +153,31 @@ public final class Purger {
    * touches.
    */
   public long between(String name, Instant from, Instant to) {
-    int route = routes.apply(name).number();
-    return thread
-        .run(
-            EventKeys.BLOCK,
-            sql ->
-                sql.first(
-                    "SELECT SUM(events) FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
-                        + " WHERE route = ? AND quarter BETWEEN ? AND ?",
-                    row -> row.getLong(1),
-                    route,
-                    Math.floorDiv(from.toEpochMilli(), QUARTER),
-                    Math.floorDiv(to.toEpochMilli() - 1, QUARTER)))
-        .orElse(0L);
+    int route = routes.named(name).number();
+    String query =
+        "SELECT SUM(events) FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
+            + " WHERE route = ? AND quarter BETWEEN ? AND ?";
+    long first = Math.floorDiv(from.toEpochMilli(), QUARTER);
+    long last = Math.floorDiv(to.toEpochMilli() - 1, QUARTER);
+    return thread.first(query, row -> row.getLong(1), route, first, last).orElse(0L);
   }
 
-  /** Replaces the block's notes by these, in one row, which sorts before every later commit. */
+  /** Replaces the block's histories by these, in one row, which sorts before every later commit. */
   private static void keep(
-      Sql sql, long block, NavigableMap<Long, List<HistoryEntry>> notes, long commit)
+      Sql sql, long block, NavigableMap<Long, List<HistoryEntry>> histories, long commit)
       throws SQLException {
     sql.update(
-        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, block + EventKeys.BLOCK - 1);
-    if (notes.isEmpty()) {
+        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, EventKeys.blockEnd(block));
+    if (histories.isEmpty()) {
       return;
     }
     List<StoredForm.Line> lines = new ArrayList<>();
-    notes.forEach(
-        (key, own) ->
-            own.forEach(
-                entry ->
-                    lines.add(
-                        new StoredForm.Line((int) (key - block), entry.at(), entry.event()))));
+    histories.forEach(
+        (key, own) -> own.forEach(entry -> lines.add(new StoredForm.Line(key, entry))));
     Deflater deflater = new Deflater();
     byte[] packed = StoredForm.pack(lines, deflater);
     deflater.end();
-    sql.update(StoredRoute.ADD_NOTES, notes.firstKey(), notes.lastKey(), commit, packed);
+    sql.update(StoredRoute.ADD_NOTES, histories.firstKey(), histories.lastKey(), commit, packed);
   }
 
   /** What is left of the event, if it has been purged. */
@@ -224,17 +190,13 @@ public final class Purger {
 
   /** Gives every purged event to the visitor, in the order of their action ids. */
   public void each(Consumer<PurgedEvent> visitor) {
-    for (byte[] cursor = new byte[16]; ; ) {
-      byte[] after = cursor;
-      List<Id> ids =
-          thread.run(
-              EventKeys.BLOCK,
-              sql -> sql.list(IDS + "> ? ORDER BY action_id", EventKeys.BLOCK, Purger::id, after));
+    for (byte[] after = new byte[16]; ; ) {
+      List<Id> ids = thread.list(BLOCK, IDS + "> ? ORDER BY action_id", BLOCK, Purger::id, after);
       if (ids.isEmpty()) {
         return;
       }
-      thread.run(EventKeys.BLOCK, sql -> leftOf(sql, ids)).forEach(visitor);
-      cursor = ids.get(ids.size() - 1).actionId().toBytes();
+      thread.run(BLOCK, sql -> leftOf(sql, ids)).forEach(visitor);
+      after = ids.get(ids.size() - 1).actionId().toBytes();
     }
   }
 
@@ -249,17 +211,11 @@ public final class Purger {
     List<PurgedEvent> purged = new ArrayList<>();
     for (Id id : ids) {
       if (!EventRows.has(sql, id.key())) {
-        List<HistoryEntry> notes =
-            new EncodedPage("")
-                .histories(sql, id.key(), id.key())
-                .notes(key -> key == id.key())
-                .getOrDefault(id.key(), List.of());
+        EncodedPage page = routes.page().histories(sql, id.key(), id.key());
+        History history =
+            new History(page.entries(key -> key == id.key()).getOrDefault(id.key(), List.of()));
         purged.add(
-            new PurgedEvent(
-                id.actionId(),
-                routeName.apply(EventKeys.route(id.key())),
-                id.contentHash(),
-                new History(notes)));
+            new PurgedEvent(id.actionId(), routes.nameOf(id.key()), id.contentHash(), history));
       }
     }
     return purged;

@@ -47,6 +47,13 @@ final class Sql {
     }
   }
 
+  /** Runs the update and, if that finds no row, the insert, with the same values. */
+  void upsert(String update, String insert, Object... values) throws SQLException {
+    if (update(update, values) == 0) {
+      update(insert, values);
+    }
+  }
+
   void scan(String text, Rows rows, Object... values) throws SQLException {
     try (ResultSet result = bind(text, values).executeQuery()) {
       boolean wanted = true;

@@ -20,12 +20,13 @@ import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.RouteTime;
 
 /**
- * The JSON in which notes and progress are stored. A key or a constant's name in it can never
- * change: where Java's name does, {@code @JsonProperty} keeps the stored one.
+ * The JSON in which histories and checkpoints are stored. A key or a constant's name in it can
+ * never change: where Java's name does, {@code @JsonProperty} keeps the stored one.
  */
 final class StoredForm {
   private static final JsonMapper MAPPER =
@@ -37,8 +38,16 @@ final class StoredForm {
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .build();
 
-  /** A note, with its event's place in a block of positions. */
-  record Line(int offset, RouteTime at, @JsonProperty("fact") HistoryEvent event) {}
+  /** A history entry, with its event's place in a block of positions. */
+  record Line(int offset, RouteTime at, @JsonProperty("fact") HistoryEvent event) {
+    Line(long key, HistoryEntry entry) {
+      this((int) (key - EventKeys.block(key)), entry.at(), entry.event());
+    }
+
+    HistoryEntry entry() {
+      return new HistoryEntry(at, event);
+    }
+  }
 
   private static final ObjectWriter LINES_OUT = MAPPER.writerFor(Line[].class);
   private static final ObjectReader LINES_IN = MAPPER.readerFor(Line[].class);
@@ -54,9 +63,7 @@ final class StoredForm {
     return MAPPER.convertValue(name, type);
   }
 
-  /**
-   * The notes of a batch are nearly the same for each event, so they deflate to a few bytes each.
-   */
+  /** A batch's entries are nearly the same for each event, so they deflate to a few bytes each. */
   static byte[] pack(List<Line> lines, Deflater deflater) {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     deflater.reset();

@@ -3,8 +3,9 @@ package linetally.agent.ledger.derby;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.hash.HashCode;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -31,72 +32,46 @@ public final class StoredKeys implements KeyLedger {
 
   @Override
   public List<KeyedEvent> sharing(HashCode key) {
-    return thread.run(
-        1,
-        sql ->
-            sql.list(
-                "SELECT action_id, earlier FROM business_key --DERBY-PROPERTIES"
-                    + " index=business_key_by_key\n"
-                    + " WHERE key_hash = ? ORDER BY key_hash, event_key DESC",
-                MAX_SHARING,
-                row ->
-                    new KeyedEvent(
-                        ActionId.fromBytes(row.getBytes(1)),
-                        Splitter.on(' ')
-                            .omitEmptyStrings()
-                            .splitToStream(row.getString(2))
-                            .map(HashCode::fromString)
-                            .toList()),
-                key.asBytes()));
+    String query =
+        "SELECT action_id, earlier FROM business_key --DERBY-PROPERTIES index=business_key_by_key\n"
+            + " WHERE key_hash = ? ORDER BY key_hash, event_key DESC";
+    return thread.list(1, query, MAX_SHARING, StoredKeys::read, key.asBytes());
+  }
+
+  private static KeyedEvent read(ResultSet row) throws SQLException {
+    List<String> earlier = Splitter.on(' ').omitEmptyStrings().splitToList(row.getString(2));
+    return new KeyedEvent(
+        ActionId.fromBytes(row.getBytes(1)), earlier.stream().map(HashCode::fromString).toList());
   }
 
   @Override
   public void note(KeyedEvent event, HashCode hash) {
+    String insert =
+        "INSERT INTO business_key (event_key, action_id, key_hash, earlier) VALUES (?, ?, ?, ?)";
+    String earlier = Joiner.on(' ').join(event.earlier());
     thread.run(
         1,
         sql -> {
           long key = Recorder.key(sql, event.actionId()).orElseThrow();
           sql.update("DELETE FROM business_key WHERE event_key = ?", key);
-          return sql.update(
-              "INSERT INTO business_key (event_key, action_id, key_hash, earlier) VALUES (?, ?, ?,"
-                  + " ?)",
-              key,
-              event.actionId().toBytes(),
-              hash.asBytes(),
-              Joiner.on(' ').join(event.earlier()));
+          return sql.update(insert, key, event.actionId().toBytes(), hash.asBytes(), earlier);
         });
   }
 
   @Override
   public Map<HashCode, ActionId> claims(Collection<HashCode> entries) {
-    return entries.isEmpty()
-        ? Map.of()
-        : thread.run(
-            entries.size(),
-            sql -> {
-              Map<HashCode, ActionId> claims = new HashMap<>();
-              for (HashCode entry : entries) {
-                sql.first(
-                        "SELECT action_id FROM claim --DERBY-PROPERTIES constraint=claim_by_entry\n"
-                            + " WHERE entry = ?",
-                        row -> ActionId.fromBytes(row.getBytes(1)),
-                        entry.asBytes())
-                    .ifPresent(owner -> claims.put(entry, owner));
-              }
-              return claims;
-            });
+    String query =
+        "SELECT action_id FROM claim --DERBY-PROPERTIES constraint=claim_by_entry\n"
+            + " WHERE entry = ?";
+    return thread.each(
+        entries, HashCode::asBytes, query, row -> ActionId.fromBytes(row.getBytes(1)));
   }
 
   /** The table's primary key decides. */
   @Override
   public boolean claim(HashCode entry, ActionId actionId) {
-    return thread.run(
-        1,
-        sql ->
-            sql.insert(
-                "INSERT INTO claim (entry, action_id) VALUES (?, ?)",
-                entry.asBytes(),
-                actionId.toBytes()));
+    return thread.insert(
+        "INSERT INTO claim (entry, action_id) VALUES (?, ?)", entry.asBytes(), actionId.toBytes());
   }
 
   /** Gives a dump every claim, as the entry's hash and the event. */

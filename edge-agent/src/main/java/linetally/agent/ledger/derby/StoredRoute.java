@@ -1,9 +1,9 @@
 package linetally.agent.ledger.derby;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +34,7 @@ final class StoredRoute implements RouteLedger {
   static final String ADD_NOTES =
       "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
 
-  private final LedgerThread thread;
-  private final String site;
+  private final StoredRoutes routes;
   private final int number;
   private final String name;
   private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
@@ -59,21 +58,12 @@ final class StoredRoute implements RouteLedger {
   private long commits;
 
   StoredRoute(
-      LedgerThread thread,
-      String site,
-      int number,
-      String name,
-      RouteCheckpoint checkpoint,
-      long commits,
-      long recorded) {
-    this.thread = thread;
-    this.site = site;
+      StoredRoutes routes, int number, String name, RouteCheckpoint checkpoint, long commits) {
+    this.routes = routes;
     this.number = number;
     this.name = name;
     this.checkpoint = checkpoint;
     this.commits = commits;
-    this.recorded = recorded;
-    this.assigned = recorded;
   }
 
   int number() {
@@ -84,13 +74,27 @@ final class StoredRoute implements RouteLedger {
     return name;
   }
 
-  /** Takes up the summary of the block that the last run left unfinished. */
+  long key(long position) {
+    return EventKeys.of(number, position);
+  }
+
+  /** Finds the last position, and takes up the block summary that the last run left open. */
   StoredRoute resume(Sql sql) throws SQLException {
-    long last = EventKeys.of(number, assigned);
+    // Positions have no gaps, so a bisection finds the last. Derby's MAX would scan the route.
+    assigned = checkpoint.untouched() - 1;
+    for (long absent = EventKeys.LAST_POSITION; absent - assigned > 1; ) {
+      long middle = (assigned + absent) >>> 1;
+      if (EventRows.has(sql, key(middle))) {
+        assigned = middle;
+      } else {
+        absent = middle;
+      }
+    }
+    recorded = assigned;
+    long last = key(assigned);
     for (long from = EventKeys.block(last + 1); from <= last; ) {
-      EncodedPage page = new EncodedPage(site).events(sql, from, last);
-      page.decode(route -> name)
-          .forEach(delivery -> summary.add(SearchTerms.of(delivery.event().fields())));
+      EncodedPage page = routes.page().events(sql, from, last);
+      page.decode().forEach(delivery -> summary.add(SearchTerms.of(delivery.event().fields())));
       from = page.through() + 1;
     }
     return this;
@@ -98,14 +102,9 @@ final class StoredRoute implements RouteLedger {
 
   /** Inserts the event at the next position, unless its action id is taken. */
   boolean append(Sql sql, Event event, byte[] contentHash, SearchTerms terms) throws SQLException {
-    byte[] actionId = event.actionId().toBytes();
-    long key = EventKeys.of(number, assigned + 1);
-    boolean fresh =
-        sql.insert(
-            "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)",
-            actionId,
-            contentHash,
-            key);
+    String insert = "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)";
+    long key = key(assigned + 1);
+    boolean fresh = sql.insert(insert, event.actionId().toBytes(), contentHash, key);
     if (fresh) {
       appended.add(new EventRows.Stored(key, event, terms.time()));
       assigned++;
@@ -126,13 +125,11 @@ final class StoredRoute implements RouteLedger {
 
   /** Gives the event that was just appended its source's reservation, and lists it as due. */
   void hold(Sql sql, Event event, HistoryEvent.Held held, Deflater packer) throws SQLException {
-    long key = EventKeys.of(number, assigned);
-    StoredForm.Line line =
-        new StoredForm.Line(
-            (int) (key - EventKeys.block(key)),
-            new RouteTime(0, 0, event.recordedAt().toEpochMilli()),
-            held);
-    sql.update(ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(line), packer));
+    long key = key(assigned);
+    HistoryEntry entry =
+        new HistoryEntry(new RouteTime(0, 0, event.recordedAt().toEpochMilli()), held);
+    sql.update(
+        ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(new StoredForm.Line(key, entry)), packer));
     relist(sql, new DeliveryChange(assigned, List.of(), null, OpenDeliveryRow.HELD));
     heldAssigned++;
   }
@@ -168,78 +165,42 @@ final class StoredRoute implements RouteLedger {
   @Override
   public List<Delivery> range(long from, int limit) {
     long last = Math.min(recorded, from + limit - 1);
-    return read(
-        sql ->
-            new EncodedPage(site)
-                .range(sql, EventKeys.of(number, from), EventKeys.of(number, last)));
+    return read(sql -> routes.page().range(sql, key(from), key(last)));
   }
 
   @Override
   public List<Delivery> at(List<Long> positions) {
-    return read(
-        sql ->
-            new EncodedPage(site)
-                .each(
-                    sql,
-                    positions.stream().map(position -> EventKeys.of(number, position)).toList()));
+    return read(sql -> routes.page().each(sql, Lists.transform(positions, this::key)));
   }
 
   @Override
   public List<Delivery> listedAs(long mark, long after, int limit) {
-    return read(
-        sql ->
-            new EncodedPage(site)
-                .selected(
-                    sql,
-                    BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key",
-                    limit,
-                    number,
-                    mark,
-                    EventKeys.of(number, after)));
+    String query = BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key";
+    return read(sql -> routes.page().selected(sql, query, limit, number, mark, key(after)));
   }
 
   @Override
   public List<Delivery> unsettled(long after, long before, int limit) {
-    return read(
-        sql ->
-            new EncodedPage(site)
-                .selected(
-                    sql,
-                    LISTED + "NOT settled ORDER BY event_key",
-                    limit,
-                    EventKeys.of(number, after) + 1,
-                    EventKeys.of(number, before) - 1));
+    String query = LISTED + "NOT settled ORDER BY event_key";
+    return read(sql -> routes.page().selected(sql, query, limit, key(after) + 1, key(before) - 1));
   }
 
   @Override
   public List<Delivery> due(long now, int limit) {
-    return read(
-        sql -> {
-          List<Long> keys =
-              sql.list(
-                  BY_DUE + "due BETWEEN 1 AND ? ORDER BY route, due, event_key",
-                  limit,
-                  row -> row.getLong(1),
-                  number,
-                  now);
-          Collections.sort(keys);
-          return new EncodedPage(site).each(sql, keys);
-        });
+    String query = BY_DUE + "due BETWEEN 1 AND ? ORDER BY route, due, event_key";
+    return read(sql -> routes.page().selected(sql, query, limit, number, now));
   }
 
   private List<Delivery> read(LedgerThread.Work<EncodedPage> query) {
-    return thread.readFirst(query).decode(route -> name);
+    return routes.thread.readFirst(query).decode();
   }
 
   @Override
   public long nextDue() {
-    return thread
-        .readFirst(
-            sql ->
-                sql.first(
-                    BY_DUE + "due > 0 ORDER BY route, due, event_key",
-                    row -> row.getLong(2),
-                    number))
+    String query = BY_DUE + "due > 0 ORDER BY route, due, event_key";
+    return routes
+        .thread
+        .readFirst(sql -> sql.first(query, row -> row.getLong(2), number))
         .orElse(RouteTime.NEVER);
   }
 
@@ -248,7 +209,7 @@ final class StoredRoute implements RouteLedger {
     long commit = ++commits;
     List<Object[]> historyRows = historyRows(changes, commit);
     String json = StoredForm.write(next);
-    thread.runFirst(
+    routes.thread.runFirst(
         sql -> {
           for (Object[] row : historyRows) {
             sql.update(ADD_NOTES, row);
@@ -265,24 +226,20 @@ final class StoredRoute implements RouteLedger {
   private List<Object[]> historyRows(List<DeliveryChange> changes, long commit) {
     Map<Long, List<StoredForm.Line>> blocks = new LinkedHashMap<>();
     for (DeliveryChange change : changes) {
-      long key = EventKeys.of(number, change.position());
+      long key = key(change.position());
       for (HistoryEntry entry : change.entries()) {
         blocks
             .computeIfAbsent(EventKeys.block(key), block -> new ArrayList<>())
-            .add(
-                new StoredForm.Line((int) (key - EventKeys.block(key)), entry.at(), entry.event()));
+            .add(new StoredForm.Line(key, entry));
       }
     }
     List<Object[]> rows = new ArrayList<>();
-    blocks.forEach(
-        (block, lines) ->
-            rows.add(
-                new Object[] {
-                  block + lines.get(0).offset(),
-                  block + lines.get(lines.size() - 1).offset(),
-                  commit,
-                  StoredForm.pack(lines, deflater)
-                }));
+    for (Map.Entry<Long, List<StoredForm.Line>> block : blocks.entrySet()) {
+      List<StoredForm.Line> lines = block.getValue();
+      long first = block.getKey() + lines.get(0).offset();
+      long last = block.getKey() + lines.get(lines.size() - 1).offset();
+      rows.add(new Object[] {first, last, commit, StoredForm.pack(lines, deflater)});
+    }
     return rows;
   }
 
@@ -291,24 +248,19 @@ final class StoredRoute implements RouteLedger {
     if (Objects.equals(change.before(), after)) {
       return;
     }
-    long key = EventKeys.of(number, change.position());
+    long key = key(change.position());
     if (after == null) {
       sql.update("DELETE FROM listing WHERE event_key = ?", key);
       return;
     }
     String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
     String incident = Strings.nullToEmpty(after.incident());
-    sql.update(
+    String statement =
         change.before() == null
             ? "INSERT INTO listing (route, settled, reason, incident, due, event_key) VALUES (?, ?,"
                 + " ?, ?, ?, ?)"
             : "UPDATE listing SET route = ?, settled = ?, reason = ?, incident = ?, due = ? WHERE"
-                + " event_key = ?",
-        number,
-        after.settled(),
-        reason,
-        incident,
-        after.due(),
-        key);
+                + " event_key = ?";
+    sql.update(statement, number, after.settled(), reason, incident, after.due(), key);
   }
 }

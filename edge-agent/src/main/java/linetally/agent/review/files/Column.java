@@ -114,9 +114,7 @@ public enum Column {
             + " ... (cut here; cases.jsonl has all of it)";
   }
 
-  /**
-   * The same for the CSV file. Opened with the wrong separator, no piece of it becomes a formula.
-   */
+  /** The same for the CSV file. Opened with the wrong separator, no piece becomes a formula. */
   public String csvText(JsonNode held, ZoneId zone) {
     boolean json = this == EVENT || this == DATA;
     return FORMULA_AFTER_SEPARATOR

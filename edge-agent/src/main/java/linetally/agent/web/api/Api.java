@@ -7,6 +7,7 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -18,6 +19,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.UserTable;
 import linetally.agent.ledger.derby.UserTable.Role;
+import linetally.agent.review.EventJson;
 import linetally.agent.settings.Secret;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
@@ -30,6 +32,9 @@ import org.slf4j.LoggerFactory;
 /** Which call goes where, and who may make it. */
 public final class Api implements Listener.Calls {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+
+  private static final Role[] READERS = {Role.VIEWER, Role.REVIEWER};
+  private static final Role[] ALL = {Role.PRODUCER, Role.VIEWER, Role.REVIEWER};
 
   private final AgentServices services;
   private final Supplier<String> metrics;
@@ -44,21 +49,22 @@ public final class Api implements Listener.Calls {
 
   @Override
   public void route(RoutesConfig routes) {
-    explainFailures(routes);
+    routes.exception(Exception.class, (e, context) -> refuse(explain(e, context), context));
+    routes.exception(
+        HttpResponseException.class, (e, context) -> refuse(explain(e, context), context));
     RecordCalls recording = new RecordCalls(services.intake());
-    ReadCalls reading = new ReadCalls(services.ledger(), services.agent());
+    ReadCalls reading = new ReadCalls(services.ledger(), new EventJson(services.agent()));
     RouteCalls routing = new RouteCalls(services);
     DecisionCalls deciding = new DecisionCalls(services.decisions(), services.ledger());
     routes.get(
         "/healthz", context -> ApiRequest.answer(context, 200, Json.object().put("status", "ok")));
     routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
-    routes.get("/v1/events", allow(reading::find, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
-    routes.get(
-        "/v1/events/{action_id}", allow(reading::event, Role.PRODUCER, Role.VIEWER, Role.REVIEWER));
-    routes.get("/v1/status", allow(routing::status, Role.VIEWER, Role.REVIEWER));
-    routes.get("/v1/cases", allow(reading::cases, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/events", allow(reading::find, ALL));
+    routes.get("/v1/events/{action_id}", allow(reading::event, ALL));
+    routes.get("/v1/status", allow(routing::status, READERS));
+    routes.get("/v1/cases", allow(reading::cases, READERS));
     routes.post("/v1/cases/{action_id}/decision", allow(deciding::one, Role.REVIEWER));
-    routes.get("/v1/incidents/{id}", allow(deciding::incident, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/incidents/{id}", allow(deciding::incident, READERS));
     routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
     routes.post("/v1/decisions", allow(deciding::fromCommandLine));
     routes.post(
@@ -66,37 +72,28 @@ public final class Api implements Listener.Calls {
     routes.post(
         "/v1/routes/{name}/resume", allow(request -> routing.steer(request, false), Role.REVIEWER));
     SourceCalls sourcing = new SourceCalls(services.sources());
-    routes.get("/v1/gaps", allow(new GapCalls(services)::list, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/gaps", allow(new GapCalls(services)::list, READERS));
     routes.post("/v1/gaps/explain", allow(new GapCalls(services)::explain, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
     routes.post("/v1/sources/file", allow(sourcing::file));
     routes.get(
-        "/metrics",
-        allow(
-            request -> ApiRequest.metrics(request.http(), metrics.get()),
-            Role.VIEWER,
-            Role.REVIEWER));
-    routes.get(
-        "/openapi.json",
-        allow(
-            request ->
-                request
-                    .http()
-                    .contentType("application/json")
-                    .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))),
-            Role.PRODUCER,
-            Role.VIEWER,
-            Role.REVIEWER));
+        "/metrics", allow(request -> ApiRequest.metrics(request.http(), metrics.get()), READERS));
+    routes.get("/openapi.json", allow(Api::describe, ALL));
     routes.post("/v1/backup", allow(new BackupCalls(services)::backUp));
     routes.post("/v1/dump", allow(new BackupCalls(services)::dump));
     BalanceCalls balancing = new BalanceCalls(services.balances(), services.agent());
-    routes.get("/v1/balance", allow(balancing::draw, Role.VIEWER, Role.REVIEWER));
-    routes.post("/v1/balance", allow(balancing::drawWithProgress, Role.VIEWER, Role.REVIEWER));
-    routes.get("/v1/balance/{id}", allow(balancing::read, Role.VIEWER, Role.REVIEWER));
+    routes.get("/v1/balance", allow(balancing::draw, READERS));
+    routes.post("/v1/balance", allow(balancing::drawWithProgress, READERS));
+    routes.get("/v1/balance/{id}", allow(balancing::read, READERS));
     routes.post("/v1/users/{name}/password", allow(new UserCalls(users)::setPassword));
     routes.get("/v1/users", allow(new UserCalls(users)::list));
     routes.post("/v1/users", allow(new UserCalls(users)::add));
     routes.delete("/v1/users/{name}", allow(new UserCalls(users)::remove));
+  }
+
+  private static void describe(ApiRequest request) {
+    InputStream description = requireNonNull(Api.class.getResourceAsStream("openapi.json"));
+    request.http().contentType("application/json").result(description);
   }
 
   /** The data folder's owner may make every call. */
@@ -109,26 +106,19 @@ public final class Api implements Listener.Calls {
         return;
       }
       if (user.role() != Role.OWNER && !allowed.contains(user.role())) {
+        String who =
+            allowed.stream().map(role -> "a " + Words.of(role)).collect(Collectors.joining(" or "));
         throw new Problem(
             403,
             "User %s is a %s. This call is for %s."
                 .formatted(
-                    user.name(),
-                    Words.of(user.role()),
-                    allowed.isEmpty()
-                        ? "the command line"
-                        : allowed.stream()
-                            .map(role -> "a " + Words.of(role))
-                            .collect(Collectors.joining(" or "))));
+                    user.name(), Words.of(user.role()), who.isEmpty() ? "the command line" : who));
       }
       call.accept(new ApiRequest(context, user));
     };
   }
 
-  /**
-   * The pause holds no thread. A right token is never held up, since a producer may share its
-   * address.
-   */
+  /** The pause holds no thread. A right token never waits: a producer may share its address. */
   private void refuseSlowly(Context context) {
     Problem problem =
         new Problem(
@@ -143,34 +133,24 @@ public final class Api implements Listener.Calls {
                 .thenAcceptAsync(late -> refuse(late, context)));
   }
 
-  private static void explainFailures(RoutesConfig routes) {
-    routes.exception(Problem.class, Api::refuse);
-    routes.exception(
-        HttpResponseException.class,
-        (e, context) ->
-            refuse(
-                new Problem(e.getStatus(), "The API has no such call. Check its method and path."),
-                context));
-    routes.exception(
-        LedgerFault.class,
-        (e, context) ->
-            refuse(
-                new Problem(503, e.getMessage() + " Repeat the request with the same ids."),
-                context));
-    routes.exception(
-        Exception.class,
-        (e, context) -> {
-          LOG.error("{} {} failed", context.method(), context.path(), e);
-          refuse(
-              new Problem(
-                  500,
-                  "The agent failed on this request, and its log says why. Repeating it with the"
-                      + " same ids is safe."),
-              context);
-        });
+  private static Problem explain(Exception failure, Context context) {
+    if (failure instanceof Problem problem) {
+      return problem;
+    }
+    if (failure instanceof HttpResponseException http) {
+      return new Problem(http.getStatus(), "The API has no such call. Check its method and path.");
+    }
+    if (failure instanceof LedgerFault) {
+      return new Problem(503, failure.getMessage() + " Repeat the request with the same ids.");
+    }
+    LOG.error("{} {} failed", context.method(), context.path(), failure);
+    return new Problem(
+        500,
+        "The agent failed on this request, and its log says why. Repeating it with the same ids is"
+            + " safe.");
   }
 
-  private static void refuse(Problem problem, Context context) {
+  static void refuse(Problem problem, Context context) {
     ApiRequest.answer(context, problem.status(), problem.document());
   }
 

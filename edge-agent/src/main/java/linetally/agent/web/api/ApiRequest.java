@@ -54,11 +54,8 @@ public record ApiRequest(Context http, UserTable.User user) {
               http.contentType("application/jsonl").res().getOutputStream(), true, UTF_8);
       JsonNode last;
       try {
-        last =
-            Json.object()
-                .set(
-                    "result",
-                    work.run(progress -> lines.println(Json.object().put("progress", progress))));
+        JsonNode result = work.run(text -> lines.println(Json.object().put("progress", text)));
+        last = Json.object().set("result", result);
       } catch (Problem e) {
         last = e.document();
       } catch (IOException | LedgerFault e) {
@@ -108,12 +105,9 @@ public record ApiRequest(Context http, UserTable.User user) {
   }
 
   ActionId actionId() {
-    return ActionId.parse(http.pathParam("action_id"))
-        .orElseThrow(
-            () ->
-                new Problem(
-                    404,
-                    "That is not an action id, which has 26 letters and digits. To search by a"
-                        + " producer's id or a serial, use find."));
+    String hint =
+        "That is not an action id, which has 26 letters and digits. To search by a producer's id or"
+            + " a serial, use find.";
+    return ActionId.parse(http.pathParam("action_id")).orElseThrow(() -> new Problem(404, hint));
   }
 }

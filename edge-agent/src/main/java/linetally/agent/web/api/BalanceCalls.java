@@ -1,7 +1,7 @@
 package linetally.agent.web.api;
 
 import java.io.IOException;
-import java.time.Instant;
+import java.util.Optional;
 import linetally.agent.balance.Balance;
 import linetally.agent.balance.Balances;
 import linetally.agent.event.Json;
@@ -14,16 +14,7 @@ import linetally.agent.web.server.Problem;
 record BalanceCalls(Balances balances, String agent) {
   private Balances.Job start(ApiRequest request) throws IOException {
     try {
-      return balances.start(
-          balances
-              .settings()
-              .period(
-                  request.text("from"),
-                  request.text("to"),
-                  request.text("shift"),
-                  request.text("date"),
-                  Instant.now()),
-          request.text("quantity"));
+      return balances.start(balances.settings().period(request::text), request.text("quantity"));
     } catch (IllegalArgumentException e) {
       throw new Problem(400, String.valueOf(e.getMessage()));
     }
@@ -49,12 +40,11 @@ record BalanceCalls(Balances balances, String agent) {
 
   void read(ApiRequest request) {
     try {
+      Optional<Balances.Job> job = balances.job(request.http().pathParam("id"));
       answer(
           request,
-          balances
-              .job(request.http().pathParam("id"))
-              .orElseThrow(
-                  () -> new Problem(404, "That balance is no longer kept. Draw it again.")));
+          job.orElseThrow(
+              () -> new Problem(404, "That balance is no longer kept. Draw it again.")));
     } catch (IOException e) {
       throw new Problem(503, String.valueOf(e.getMessage()));
     }

@@ -53,22 +53,19 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
     ActionId actionId = request.actionId();
     JsonNode body = request.json();
     event(actionId);
-    DecisionResult verdict =
+    DecisionResult result =
         decide(List.of(request(request, body, actionId, body.path("evidence").asText("")))).get(0);
     int status =
-        switch (verdict.result()) {
+        switch (result.result()) {
           case APPLIED -> 200;
           case ALREADY_APPLIED, STALE, OTHER_AGENT -> 409;
           case WRONG, UNDECIDED -> 422;
         };
     ObjectNode answer =
-        status == 200 ? Json.object() : new Problem(status, verdict.detail()).document();
-    request.answer(
-        status,
-        answer
-            .put("action_id", actionId.text())
-            .put("state", Words.of(event(actionId).history().status().state()))
-            .setAll(verdict.json()));
+        status == 200 ? Json.object() : new Problem(status, result.detail()).document();
+    answer.put("action_id", actionId.text());
+    answer.put("state", Words.of(event(actionId).history().status().state()));
+    request.answer(status, answer.setAll(result.json()));
   }
 
   private Decisions.Group group(ApiRequest request) {
@@ -102,16 +99,16 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
     ArrayNode refused = json.putArray("refused");
     for (List<Map.Entry<ActionId, EvidenceToken>> batch :
         Iterables.partition(group.cases().entrySet(), Decisions.BATCH)) {
-      List<DecisionResult> verdicts =
+      List<DecisionResult> answers =
           decide(
               batch.stream()
                   .map(held -> request(request, body, held.getKey(), held.getValue().toString()))
                   .toList());
       for (int i = 0; i < batch.size(); i++) {
-        String result = Words.of(verdicts.get(i).result());
+        String result = Words.of(answers.get(i).result());
         counts.put(result, counts.path(result).asInt() + 1);
-        if (verdicts.get(i).result() != DecisionResult.Result.APPLIED && refused.size() < 1_000) {
-          refused.add(verdicts.get(i).json().put("action_id", batch.get(i).getKey().text()));
+        if (answers.get(i).result() != DecisionResult.Result.APPLIED && refused.size() < 1_000) {
+          refused.add(answers.get(i).json().put("action_id", batch.get(i).getKey().text()));
         }
       }
     }

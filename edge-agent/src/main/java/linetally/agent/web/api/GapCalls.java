@@ -42,11 +42,8 @@ record GapCalls(AgentServices services) {
     List<GapEntry> page = gaps.page(after, (int) request.number("limit", 100, 1, 1_000));
     ObjectNode json = Json.object();
     json.putArray("gaps").addAll(page.stream().map(EventJson::of).toList());
-    request.answer(
-        200,
-        json.put(
-            "next",
-            after + page.size() < gaps.totals().all() ? Long.toString(after + page.size()) : null));
+    long next = after + page.size();
+    request.answer(200, json.put("next", next < gaps.totals().all() ? Long.toString(next) : null));
   }
 
   void explain(ApiRequest request) {
@@ -68,13 +65,11 @@ record GapCalls(AgentServices services) {
     GapEntry.Explanation explanation = explanation(request.user(), body, first == last);
     int closed = gaps.explain(first, last, explanation);
     if (closed == 0) {
+      String by = requireNonNull(gaps.page(first - 1, 1).get(0).explanation()).by();
       throw new Problem(
           409,
           "Gap %s of source %s is explained already, by %s. An explanation is never changed."
-              .formatted(
-                  numbers.group(),
-                  source,
-                  requireNonNull(gaps.page(first - 1, 1).get(0).explanation()).by()));
+              .formatted(numbers.group(), source, by));
     }
     LoggerFactory.getLogger(GapCalls.class)
         .info(

@@ -1,7 +1,6 @@
 package linetally.agent.web.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +11,7 @@ import java.util.OptionalLong;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
 import linetally.agent.ledger.derby.EventSearch;
 import linetally.agent.ledger.derby.Ledger;
@@ -19,17 +19,7 @@ import linetally.agent.review.EventJson;
 import linetally.agent.web.server.Problem;
 
 /** The calls that read events and cases. */
-final class ReadCalls {
-
-  private final Ledger ledger;
-
-  private final EventJson view;
-
-  ReadCalls(Ledger ledger, String agent) {
-    this.view = new EventJson(agent);
-    this.ledger = ledger;
-  }
-
+record ReadCalls(Ledger ledger, EventJson view) {
   void event(ApiRequest request) {
     ActionId actionId = request.actionId();
     ObjectNode json =
@@ -53,40 +43,34 @@ final class ReadCalls {
     String incident = request.http().queryParam("incident");
     // Whole cases can be large, so they come one page of the ledger at a time.
     while (cursor.isPresent() && cases.size() < limit && !(whole && !cases.isEmpty())) {
-      DeliveryPage page =
-          ledger
-              .cases()
-              .page(cursor.getAsLong(), Math.min(whole ? 200 : limit, limit - cases.size()));
-      page.deliveries().stream()
-          .filter(delivery -> incident == null || incident.equals(delivery.history().incident()))
-          .forEach(
-              delivery ->
-                  cases.add(
-                      whole
-                          ? view.whole(delivery)
-                              .putRawValue(
-                                  "event", new RawValue(new String(delivery.event().json(), UTF_8)))
-                          : view.summary(delivery)));
+      int most = Math.min(whole ? 200 : limit, limit - cases.size());
+      DeliveryPage page = ledger.cases().page(cursor.getAsLong(), most);
+      for (Delivery one : page.deliveries()) {
+        if (incident == null || incident.equals(one.history().incident())) {
+          cases.add(whole ? withStoredEvent(one) : view.summary(one));
+        }
+      }
       cursor = page.next();
     }
     request.answer(200, withNext(json, cursor));
   }
 
+  private ObjectNode withStoredEvent(Delivery delivery) {
+    RawValue stored = new RawValue(new String(delivery.event().json(), UTF_8));
+    return view.whole(delivery).putRawValue("event", stored);
+  }
+
   void find(ApiRequest request) {
-    String text = requireNonNullElse(request.http().queryParam("find"), "");
+    String text = request.text("find");
     if (text.isEmpty() || text.length() > EventForm.MAX_NAME) {
       throw new Problem(
           400,
           "Give the parameter find: a producer's id or a value in data, of at most 256"
               + " characters.");
     }
-    EventSearch.Found found =
-        ledger
-            .search()
-            .find(
-                text,
-                request.number("after", 0, 0, Long.MAX_VALUE),
-                (int) request.number("limit", 100, 1, 1_000));
+    long after = request.number("after", 0, 0, Long.MAX_VALUE);
+    int limit = (int) request.number("limit", 100, 1, 1_000);
+    EventSearch.Found found = ledger.search().find(text, after, limit);
     Map<ActionId, ObjectNode> summaries = ledger.find(found.events(), view::summary);
     ObjectNode json = Json.object().put("searched", found.searched());
     json.putArray("events")

@@ -1,10 +1,10 @@
 package linetally.agent.web.api;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Maps;
 import io.javalin.config.RoutesConfig;
-import java.util.List;
+import io.javalin.http.Context;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import linetally.agent.auth.Users;
 import linetally.agent.event.Json;
@@ -24,39 +24,28 @@ public record ReceiverCalls(
     implements Listener.Calls {
   @Override
   public void route(RoutesConfig routes) {
-    routes.get(
-        "/healthz",
-        context -> {
-          List<String> down =
-              faults.keySet().stream()
-                  .filter(end -> !requireNonNull(faults.get(end)).get().isEmpty())
-                  .toList();
-          ApiRequest.answer(
-              context,
-              down.isEmpty() ? 200 : 503,
-              down.isEmpty()
-                  ? Json.object().put("status", "ok")
-                  : new Problem(
-                          503,
-                          "The "
-                              + String.join(" and the ", down)
-                              + " cannot be used. The log says why.")
-                      .document());
-        });
-    routes.get(
-        "/metrics",
-        context -> {
-          if (token == null
-              || Users.hash("Bearer " + token.value().strip())
-                  .equals(Users.hash(String.valueOf(context.header("Authorization"))))) {
-            ApiRequest.metrics(context, metrics.get());
-          } else {
-            ApiRequest.answer(
-                context,
-                401,
-                new Problem(401, "Send the receiver's token as \"Authorization: Bearer TOKEN\".")
-                    .document());
-          }
-        });
+    routes.get("/healthz", this::health);
+    routes.get("/metrics", this::metrics);
+  }
+
+  private void health(Context context) {
+    Set<String> down = Maps.filterValues(faults, fault -> !fault.get().isEmpty()).keySet();
+    String ends = String.join(" and the ", down);
+    if (ends.isEmpty()) {
+      ApiRequest.answer(context, 200, Json.object().put("status", "ok"));
+    } else {
+      Api.refuse(new Problem(503, "The " + ends + " cannot be used. The log says why."), context);
+    }
+  }
+
+  private void metrics(Context context) {
+    String given = Users.hash(String.valueOf(context.header("Authorization")));
+    if (token == null || Users.hash("Bearer " + token.value().strip()).equals(given)) {
+      ApiRequest.metrics(context, metrics.get());
+    } else {
+      Api.refuse(
+          new Problem(401, "Send the receiver's token as \"Authorization: Bearer TOKEN\"."),
+          context);
+    }
   }
 }

@@ -18,14 +18,10 @@ import linetally.agent.web.server.Problem;
 
 /** {@code POST /v1/events}. */
 final class RecordCalls {
-  /**
-   * Bodies in memory at once, in KiB. Each costs about three times its size while it is handled.
-   */
+  /** Bodies in memory at once, in KiB. Each costs about three times its size to handle. */
   private static final int BUDGET = 20 * 1024;
 
-  /**
-   * A body this small takes nothing from the budget, so no slow upload can hold up a single event.
-   */
+  /** A body this small takes nothing from the budget, so no slow upload holds up one event. */
   private static final int SMALL = 64 * 1024;
 
   private final Intake intake;

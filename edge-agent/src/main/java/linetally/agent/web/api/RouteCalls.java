@@ -12,7 +12,6 @@ import java.util.OptionalDouble;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
-import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.RouteCheckpoint;
@@ -29,26 +28,10 @@ import linetally.agent.web.server.Problem;
 import org.slf4j.LoggerFactory;
 
 /** The calls that show and steer the routes. */
-final class RouteCalls {
-  private final String site;
-  private final String agent;
-  private final Ledger ledger;
-  private final Map<String, RouteLoop> loops;
-
-  private final IncidentRegistry host;
-  private final List<SourceThread> sources;
-
-  RouteCalls(AgentServices services) {
-    this.site = services.site();
-    this.agent = services.agent();
-    this.ledger = services.ledger();
-    this.loops = services.loops();
-    this.host = services.incidents();
-    this.sources = services.sources();
-  }
-
+record RouteCalls(AgentServices services) {
   void status(ApiRequest request) {
-    ObjectNode json = Json.object().put("site", site).put("agent", agent);
+    Ledger ledger = services.ledger();
+    ObjectNode json = Json.object().put("site", services.site()).put("agent", services.agent());
     ObjectNode totals = json.putObject("counts");
     Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
     ArrayNode routes = json.putArray("routes");
@@ -56,18 +39,14 @@ final class RouteCalls {
     ArrayNode incidents = json.putArray("incidents");
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
-      RouteLoop loop = loops.get(name);
+      RouteLoop loop = services.loops().get(name);
       // In this order, so that the count of recorded events is not older than the other counts.
       RouteCheckpoint checkpoint = route.checkpoint();
       Map<State, Long> tally = checkpoint.tally(route.recorded());
-      ObjectNode counts =
-          routes
-              .addObject()
-              .put("name", name)
-              .put("condition", loop == null ? "removed" : Words.of(loop.condition()))
-              .put("attempts", checkpoint.sends())
-              .put("last_confirmed", checkpoint.anchor())
-              .putObject("counts");
+      ObjectNode row = routes.addObject().put("name", name);
+      row.put("condition", loop == null ? "removed" : Words.of(loop.condition()));
+      row.put("attempts", checkpoint.sends()).put("last_confirmed", checkpoint.anchor());
+      ObjectNode counts = row.putObject("counts");
       tally.forEach(
           (state, count) -> {
             counts.put(Words.of(state), count);
@@ -79,37 +58,29 @@ final class RouteCalls {
             .put("waiting", tally.get(State.READY));
       }
     }
-    for (SourceThread source : sources) {
+    for (SourceThread source : services.sources()) {
       SourceContext context = source.context();
       SourceState state = context.state();
-      ObjectNode one =
-          sourceList
-              .addObject()
-              .put("name", context.name())
-              .put("type", source.type())
-              .put("condition", context.health().condition())
-              .put("recorded", state.recorded())
-              .put("held", state.held())
-              .put(
-                  "read_until",
-                  context.readUntil() == 0
-                      ? null
-                      : Instant.ofEpochMilli(context.readUntil()).toString());
+      long read = context.readUntil();
+      ObjectNode one = sourceList.addObject().put("name", context.name());
+      one.put("type", source.type()).put("condition", context.health().condition());
+      one.put("recorded", state.recorded()).put("held", state.held());
+      one.put("read_until", read == 0 ? null : Instant.ofEpochMilli(read).toString());
       describe(ledger.source(context.name()).gaps(), one);
-      context
-          .incidents()
-          .forEach(
-              incident -> describe(incident, incidents.addObject()).put("source", context.name()));
+      for (Incident incident : context.incidents()) {
+        describe(incident, incidents.addObject()).put("source", context.name());
+      }
     }
     ArrayNode others = json.putArray("other_gaps");
     for (String name : ledger.sourceNames()) {
       Gaps gaps = ledger.source(name).gaps();
       if (gaps.totals().all() > 0
-          && sources.stream().noneMatch(source -> source.context().name().equals(name))) {
+          && services.sources().stream()
+              .noneMatch(source -> source.context().name().equals(name))) {
         describe(gaps, others.addObject().put("name", name));
       }
     }
-    host.open().forEach(incident -> describe(incident, incidents.addObject()));
+    services.incidents().open().forEach(incident -> describe(incident, incidents.addObject()));
     Disk disk = ledger.disk();
     OptionalDouble days = disk.daysLeft();
     json.putObject("disk")
@@ -138,12 +109,12 @@ final class RouteCalls {
 
   void steer(ApiRequest request, boolean pause) {
     String name = request.http().pathParam("name");
-    RouteLoop loop = loops.get(name);
+    RouteLoop loop = services.loops().get(name);
     if (loop == null) {
       throw new Problem(
           404,
           "There is no route %s. The routes are: %s."
-              .formatted(name, String.join(", ", loops.keySet())));
+              .formatted(name, String.join(", ", services.loops().keySet())));
     }
     if (!(pause ? loop.pause() : loop.resume()).completeOnTimeout(false, 20, SECONDS).join()) {
       throw new Problem(503, "The route is busy. Check its status, and try again.");

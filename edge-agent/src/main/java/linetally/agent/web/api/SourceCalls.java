@@ -1,12 +1,13 @@
 package linetally.agent.web.api;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
 import linetally.agent.event.Json;
 import linetally.agent.files.TempFile;
 import linetally.agent.intake.SourceContext;
@@ -19,19 +20,12 @@ import linetally.agent.web.server.Problem;
 record SourceCalls(List<SourceThread> sources) {
   private SourceThread named(ApiRequest request) {
     String name = request.http().queryParam("source");
-    return sources.stream()
-        .filter(source -> source.context().name().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new Problem(
-                    404,
-                    "There is no source %s. The sources are: %s."
-                        .formatted(
-                            name,
-                            sources.stream()
-                                .map(source -> source.context().name())
-                                .collect(Collectors.joining(", ")))));
+    Map<String, SourceThread> byName = Maps.uniqueIndex(sources, one -> one.context().name());
+    if (!byName.containsKey(name)) {
+      String all = String.join(", ", byName.keySet());
+      throw new Problem(404, "There is no source %s. The sources are: %s.".formatted(name, all));
+    }
+    return requireNonNull(byName.get(name));
   }
 
   void clear(ApiRequest request) {
@@ -43,12 +37,8 @@ record SourceCalls(List<SourceThread> sources) {
   /** Takes a whole file. */
   void file(ApiRequest request) {
     SourceThread thread = named(request);
-    WholeFiles files =
-        thread
-            .source()
-            .wholeFiles()
-            .orElseThrow(
-                () -> new Problem(422, "Source " + thread.context().name() + " is not a folder."));
+    String none = "Source " + thread.context().name() + " is not a folder.";
+    WholeFiles files = thread.source().wholeFiles().orElseThrow(() -> new Problem(422, none));
     request.work(
         progress -> {
           try (TempFile copy =
@@ -58,11 +48,7 @@ record SourceCalls(List<SourceThread> sources) {
                   413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
             }
             WholeFiles.Result result =
-                files.recordWhole(
-                    copy.path(),
-                    requireNonNullElse(request.http().queryParam("name"), ""),
-                    thread.context(),
-                    progress);
+                files.recordWhole(copy.path(), request.text("name"), thread.context(), progress);
             ObjectNode json = Json.MAPPER.valueToTree(result.counts());
             result.causes().forEach(json.putArray("causes")::add);
             return json;

@@ -1,7 +1,6 @@
 package linetally.agent.web.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
 import linetally.agent.auth.Users;
@@ -63,13 +62,7 @@ record UserCalls(Users users) {
 
   void list(ApiRequest request) {
     ObjectNode json = Json.object();
-    ArrayNode list = json.putArray("users");
-    for (User user : users.all()) {
-      list.addObject()
-          .put("name", user.name())
-          .put("role", Words.of(user.role()))
-          .put("added_at", user.added().toString());
-    }
+    json.putArray("users").addAll(users.all().stream().map(User::json).toList());
     request.answer(200, json);
   }
 

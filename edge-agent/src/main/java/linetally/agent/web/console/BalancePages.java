@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import linetally.agent.balance.Balance;
 import linetally.agent.balance.BalanceSettings;
@@ -20,7 +19,7 @@ import linetally.agent.web.server.Downloads;
 
 /** Choosing a period, and its balance. */
 record BalancePages(AgentServices services) {
-  private static final int REMARKS = 200;
+  private static final int SHOWN = 200;
 
   void choose(PageContext context) {
     choose(context, 200);
@@ -29,32 +28,18 @@ record BalancePages(AgentServices services) {
   private void choose(PageContext context, int status) {
     BalanceSettings settings = services.balances().settings();
     LocalDate today = LocalDate.now(settings.zone());
-    context.render(
-        status,
-        "periods",
-        Map.of(
-            "shifts",
-            Lists.reverse(settings.begun(Instant.now(), 2)).stream().limit(6).toList(),
-            "quantity",
-            settings.quantity(),
-            "from",
-            context.field("from").isEmpty() ? today + "T00:00" : context.field("from"),
-            "to",
-            context.field("to").isEmpty() ? today.plusDays(1) + "T00:00" : context.field("to")));
+    context.put(
+        "shifts", Lists.reverse(settings.begun(Instant.now(), 2)).stream().limit(6).toList());
+    context.put("quantity", settings.quantity());
+    context.put("from", context.field("from").isEmpty() ? today + "T00:00" : context.field("from"));
+    context.put(
+        "to", context.field("to").isEmpty() ? today.plusDays(1) + "T00:00" : context.field("to"));
+    context.render(status, "periods");
   }
 
   void start(PageContext context) throws IOException {
     try {
-      Period period =
-          services
-              .balances()
-              .settings()
-              .period(
-                  context.field("from"),
-                  context.field("to"),
-                  context.field("shift"),
-                  context.field("date"),
-                  Instant.now());
+      Period period = services.balances().settings().period(context::field);
       context.redirect(
           "/balance/" + services.balances().start(period, context.field("quantity")).id());
     } catch (IllegalArgumentException e) {
@@ -73,27 +58,23 @@ record BalancePages(AgentServices services) {
     Balances.Job job = job(context);
     Optional<Balance> done = job.await(Duration.ofMillis(100));
     if (done.isEmpty()) {
-      context.render(200, "drawing", Map.of("progress", job.progress()));
+      context.put("progress", job.progress()).render(200, "drawing");
       return;
     }
-    List<Discrepancy> remarks = new ArrayList<>();
-    while (remarks.size() < Math.min(REMARKS, done.get().discrepancyCount())) {
-      remarks.add(done.get().remark(remarks.size()));
+    List<Discrepancy> discrepancies = new ArrayList<>();
+    while (discrepancies.size() < Math.min(SHOWN, done.get().discrepancyCount())) {
+      discrepancies.add(done.get().discrepancy(discrepancies.size()));
     }
-    context.render(
-        200, "balance", Map.of("balance", done.get(), "remarks", remarks, "id", job.id()));
+    context.put("balance", done.get());
+    context.put("discrepancies", discrepancies);
+    context.put("id", job.id());
+    context.render(200, "balance");
   }
 
   void workbook(PageContext context) throws IOException {
     Balance balance = job(context).follow(progress -> {});
-    BalanceWorkbook.write(
-        balance,
-        services.agent(),
-        Downloads.start(
-            context.http(),
-            "%s-balance-%s.xlsx"
-                .formatted(
-                    services.agent(),
-                    LocalDate.ofInstant(balance.period().from(), context.formats().zone()))));
+    LocalDate day = LocalDate.ofInstant(balance.period().from(), context.formats().zone());
+    String name = services.agent() + "-balance-" + day + ".xlsx";
+    BalanceWorkbook.write(balance, services.agent(), Downloads.start(context.http(), name));
   }
 }

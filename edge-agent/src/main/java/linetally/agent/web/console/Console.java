@@ -45,16 +45,7 @@ public final class Console implements Listener.Calls {
 
   @Override
   public void route(RoutesConfig routes) {
-    ASSETS.forEach(
-        (name, type) ->
-            routes.get(
-                "/assets/" + name,
-                context ->
-                    guard(context)
-                        .contentType(type + "; charset=utf-8")
-                        .header("Cache-Control", "max-age=600")
-                        .result(
-                            Resources.toByteArray(Resources.getResource(Console.class, name)))));
+    ASSETS.forEach((name, type) -> routes.get("/assets/" + name, http -> asset(http, name, type)));
     SignInPage signIn = new SignInPage(sessions, services.users());
     routes.get("/sign-in", open(signIn::show));
     routes.post("/sign-in", open(signIn::submit));
@@ -79,6 +70,11 @@ public final class Console implements Listener.Calls {
     routes.get("/balance/{id}/workbook", as(Role.VIEWER, balances::workbook));
     routes.get("/files", as(Role.VIEWER, files::show));
     routes.get("/files/{name}", as(Role.VIEWER, files::download));
+  }
+
+  private static void asset(Context context, String name, String type) throws IOException {
+    guard(context).contentType(type + "; charset=utf-8").header("Cache-Control", "max-age=600");
+    context.result(Resources.toByteArray(Resources.getResource(Console.class, name)));
   }
 
   private static Context guard(Context context) {
@@ -109,28 +105,24 @@ public final class Console implements Listener.Calls {
 
   private Handler open(Page page) {
     return context -> {
-      PageContext visit =
-          new PageContext(
-              guard(context),
-              sessions.of(context),
-              services,
-              new Formats(settings.zone()),
-              templates);
+      Formats formats = new Formats(settings.zone());
+      PageContext request =
+          new PageContext(guard(context), sessions.of(context), services, formats, templates);
       try {
-        if (visit.posted()
+        if (request.posted()
             && !MessageDigest.isEqual(
-                visit.csrf().getBytes(UTF_8), visit.field("csrf").getBytes(UTF_8))) {
+                request.csrf().getBytes(UTF_8), request.field("csrf").getBytes(UTF_8))) {
           throw new PageError(
               403,
               "This form is out of date, or did not come from this console, so nothing was done."
                   + " Open the page again.");
         }
-        page.serve(visit);
+        page.serve(request);
       } catch (PageError e) {
-        visit.render(e.status(), "message", Map.of("text", String.valueOf(e.getMessage())));
+        request.put("text", String.valueOf(e.getMessage())).render(e.status(), "message");
       } catch (IOException | LedgerFault e) {
         if (!context.res().isCommitted()) {
-          visit.render(503, "message", Map.of("text", String.valueOf(e.getMessage())));
+          request.put("text", String.valueOf(e.getMessage())).render(503, "message");
         }
       }
     };

@@ -1,9 +1,6 @@
 package linetally.agent.web.console;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.CharMatcher;
-import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +13,7 @@ import linetally.agent.event.EventForm;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.derby.EventSearch;
 import linetally.agent.review.Case;
+import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
@@ -37,27 +35,17 @@ record EventPages(AgentServices services) {
     EventSearch.Found found =
         text.isEmpty()
             ? new EventSearch.Found(List.of(), 0, OptionalLong.empty())
-            : services
-                .ledger()
-                .search()
-                .find(
-                    text,
-                    requireNonNullElse(Longs.tryParse(context.parameter("after")), 0L),
-                    RESULTS);
+            : services.ledger().search().find(text, context.after(), RESULTS);
     Map<ActionId, Delivery> events = services.ledger().find(found.events(), Function.identity());
-    context.render(
-        200,
-        "search",
-        Map.of(
-            "text",
-            text,
-            "events",
-            found.events().stream().map(events::get).filter(Objects::nonNull).toList(),
-            "next",
-            found.next().isEmpty()
-                ? ""
-                : "/search"
-                    + Links.query("q", text, "after", Long.toString(found.next().getAsLong()))));
+    context.put("text", text);
+    context.put(
+        "events", found.events().stream().map(events::get).filter(Objects::nonNull).toList());
+    context.put(
+        "next",
+        found.next().isEmpty()
+            ? ""
+            : "/search" + Links.query("q", text, "after", Long.toString(found.next().getAsLong())));
+    context.render(200, "search");
   }
 
   private static ActionId actionId(PageContext context) {
@@ -68,48 +56,34 @@ record EventPages(AgentServices services) {
     return new PageError(404, "This agent has no event with that action id. Search by its serial.");
   }
 
+  private PageError absent(ActionId actionId) {
+    Optional<String> state =
+        services.ledger().purger().find(actionId).map(one -> Words.of(one.state()));
+    return state.isEmpty()
+        ? unknown()
+        : new PageError(
+            410,
+            "Event %s is %s. Its payload and timeline have been purged."
+                .formatted(actionId, state.get()));
+  }
+
   void show(PageContext context) {
     show(context, 200);
   }
 
   private void show(PageContext context, int status) {
     ActionId actionId = actionId(context);
-    Delivery delivery =
-        services
-            .ledger()
-            .find(actionId)
-            .orElseThrow(
-                () ->
-                    services
-                        .ledger()
-                        .purger()
-                        .find(actionId)
-                        .map(
-                            purged ->
-                                new PageError(
-                                    410,
-                                    "Event %s is %s. Its payload and timeline have been purged."
-                                        .formatted(actionId, Words.of(purged.state()))))
-                        .orElseGet(EventPages::unknown));
-    context.render(
-        status,
-        "event",
-        Map.of(
-            "delivery",
-            delivery,
-            "held",
-            Case.of(delivery, services.agent()),
-            "corrections",
-            services.ledger().correctionsOf(actionId)));
+    Delivery delivery = services.ledger().find(actionId).orElseThrow(() -> absent(actionId));
+    context.put("delivery", delivery);
+    context.put("held", Case.of(delivery, services.agent()));
+    context.put("corrections", services.ledger().correctionsOf(actionId));
+    context.render(status, "event");
   }
 
   void decide(PageContext context) throws IOException {
     ActionId actionId = actionId(context);
-    DecisionResult answer =
-        services
-            .decisions()
-            .decide(List.of(context.request(actionId, context.field("evidence"))))
-            .get(0);
+    DecisionRequest request = context.request(actionId, context.field("evidence"));
+    DecisionResult answer = services.decisions().decide(List.of(request)).get(0);
     if (answer.result() == DecisionResult.Result.APPLIED
         || answer.result() == DecisionResult.Result.ALREADY_APPLIED) {
       context.redirect("/events/" + actionId, new Notice(true, answer.detail()));

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.zip.ZipEntry;
@@ -33,7 +32,7 @@ final class FilesPage {
   }
 
   void show(PageContext context) {
-    context.render(200, "files", Map.of());
+    context.render(200, "files");
   }
 
   void download(PageContext context) throws IOException {

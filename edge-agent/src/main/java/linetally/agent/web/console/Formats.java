@@ -52,9 +52,7 @@ public record Formats(ZoneId zone) {
     return time(Instant.ofEpochMilli(epochMillis));
   }
 
-  /**
-   * A sentence of the agent's, with its UTC times in the plant's zone like all others on the page.
-   */
+  /** A sentence of the agent's, with its UTC times in the plant's zone like the page's others. */
   public String local(String sentence) {
     return SENT_AT
         .matcher(sentence)

@@ -24,15 +24,10 @@ public final class Links {
   }
 
   public static String of(CaseGroup group, long after) {
+    String reason = Words.of(group.reason());
+    String incident = Strings.nullToEmpty(group.incident());
+    String from = after == 0 ? "" : Long.toString(after);
     return "/review/cases"
-        + query(
-            "route",
-            group.route(),
-            "reason",
-            Words.of(group.reason()),
-            "incident",
-            Strings.nullToEmpty(group.incident()),
-            "after",
-            after == 0 ? "" : Long.toString(after));
+        + query("route", group.route(), "reason", reason, "incident", incident, "after", from);
   }
 }

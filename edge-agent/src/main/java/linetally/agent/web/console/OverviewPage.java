@@ -5,15 +5,17 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import linetally.agent.balance.Verdict;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.incident.Incident;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.polling.SourceThread;
-import linetally.agent.rules.Policy;
+import linetally.agent.web.console.Overview.IncidentView;
+import linetally.agent.web.console.Overview.RouteView;
 import linetally.agent.web.server.AgentServices;
 import org.slf4j.LoggerFactory;
 
@@ -21,70 +23,47 @@ import org.slf4j.LoggerFactory;
 record OverviewPage(AgentServices services) {
 
   void show(PageContext context) {
-    List<Overview.RouteView> routes = new ArrayList<>();
-    List<Overview.IncidentView> incidents = new ArrayList<>();
+    List<RouteView> routes = new ArrayList<>();
+    List<IncidentView> incidents = new ArrayList<>();
     services
         .incidents()
         .open()
-        .forEach(incident -> incidents.add(new Overview.IncidentView(incident, "", "")));
-    services
-        .loops()
-        .forEach(
-            (name, loop) -> {
-              RouteLedger route = services.ledger().route(name);
-              RouteCheckpoint checkpoint = route.checkpoint();
-              Policy policy = loop.route().policy();
-              routes.add(
-                  new Overview.RouteView(
-                      name,
-                      loop.condition(),
-                      checkpoint.tally(route.recorded()),
-                      loop.metrics().last(RouteMetrics.MINUTES),
-                      policy.hasStore() ? policy.syncDelay() : 0));
-              checkpoint
-                  .incidents()
-                  .forEach(
-                      incident ->
-                          incidents.add(
-                              new Overview.IncidentView(
-                                  incident, incident.kind().needsResume() ? "route" : "", name)));
-            });
+        .forEach(incident -> incidents.add(new IncidentView(incident, "", "")));
+    for (RouteLoop loop : services.loops().values()) {
+      String name = loop.route().name();
+      RouteLedger route = services.ledger().route(name);
+      RouteCheckpoint checkpoint = route.checkpoint();
+      long syncDelay = loop.route().policy().hasStore() ? loop.route().policy().syncDelay() : 0;
+      var minutes = loop.metrics().last(RouteMetrics.MINUTES);
+      routes.add(
+          new RouteView(
+              name, loop.condition(), checkpoint.tally(route.recorded()), minutes, syncDelay));
+      for (Incident one : checkpoint.incidents()) {
+        incidents.add(new IncidentView(one, one.kind().needsResume() ? "route" : "", name));
+      }
+    }
     List<SourceContext> sources = services.sources().stream().map(SourceThread::context).toList();
-    sources.forEach(
-        source ->
-            source
-                .incidents()
-                .forEach(
-                    incident ->
-                        incidents.add(
-                            new Overview.IncidentView(
-                                incident,
-                                incident.kind() == Incident.Kind.SOURCE_FAILS ? "" : "source",
-                                source.name()))));
-    context.render(
-        200,
-        "overview",
-        Map.of(
-            "page",
-            new Overview(
-                routes,
-                sources,
-                incidents,
-                services.ledger().disk(),
-                services.balances().present(),
-                Maps.toMap(
-                    services.gapSources(),
-                    name -> services.ledger().source(name).gaps().totals()))));
+    for (SourceContext source : sources) {
+      for (Incident one : source.incidents()) {
+        boolean endsByItself = one.kind() == Incident.Kind.SOURCE_FAILS;
+        incidents.add(new IncidentView(one, endsByItself ? "" : "source", source.name()));
+      }
+    }
+    Ledger ledger = services.ledger();
+    Verdict verdict = services.balances().present();
+    var gaps = Maps.toMap(services.gapSources(), name -> ledger.source(name).gaps().totals());
+    context.put("page", new Overview(routes, sources, incidents, ledger.disk(), verdict, gaps));
+    context.render(200, "overview");
   }
 
-  void resume(PageContext visit) {
-    RouteLoop loop = services.loops().get(visit.field("route"));
+  void resume(PageContext page) {
+    RouteLoop loop = services.loops().get(page.field("route"));
     String done;
     if (loop == null) {
       SourceContext source =
           services.sources().stream()
               .map(SourceThread::context)
-              .filter(context -> context.name().equals(visit.field("source")))
+              .filter(context -> context.name().equals(page.field("source")))
               .findFirst()
               .orElseThrow(() -> new PageError(404, "There is no such route or source."));
       source.clear();
@@ -94,7 +73,7 @@ record OverviewPage(AgentServices services) {
     } else {
       throw new PageError(503, "The route is busy. Try again in a moment.");
     }
-    LoggerFactory.getLogger(OverviewPage.class).info("{} by {}.", done, visit.name());
-    visit.redirect("/", new Notice(true, done + "."));
+    LoggerFactory.getLogger(OverviewPage.class).info("{} by {}.", done, page.name());
+    page.redirect("/", new Notice(true, done + "."));
   }
 }

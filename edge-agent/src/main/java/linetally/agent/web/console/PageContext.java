@@ -2,8 +2,10 @@ package linetally.agent.web.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
+import com.google.common.primitives.Longs;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.javalin.http.Context;
@@ -27,6 +29,7 @@ public final class PageContext {
   private final AgentServices services;
   private final Formats formats;
   private final TemplateEngine templates;
+  private final Map<String, Object> values = new HashMap<>();
   private @Nullable Notice notice;
 
   PageContext(
@@ -62,6 +65,11 @@ public final class PageContext {
   /** A parameter of the address, or nothing. */
   public String parameter(String name) {
     return Strings.nullToEmpty(http.queryParam(name));
+  }
+
+  /** The cursor in the address, or that of the first page. */
+  long after() {
+    return requireNonNullElse(Longs.tryParse(parameter("after")), 0L);
   }
 
   /** A field of the form that was sent, or nothing. */
@@ -120,20 +128,12 @@ public final class PageContext {
 
   /** The decision in the form, under the signed-in name. */
   DecisionRequest request(ActionId actionId, String evidence) {
+    var channel = HistoryEvent.Decided.Channel.CONSOLE;
     return new DecisionRequest(
-        actionId.text(),
-        evidence,
-        field("decision"),
-        name(),
-        false,
-        HistoryEvent.Decided.Channel.CONSOLE,
-        field("note"),
-        "");
+        actionId.text(), evidence, field("decision"), name(), false, channel, field("note"), "");
   }
 
-  /**
-   * Takes the notice for this page, if there is one. A page that refreshes itself leaves it alone.
-   */
+  /** Takes this page's notice, if there is one. A page that refreshes itself leaves it alone. */
   public @Nullable Notice notice() {
     return notice != null || http.header("X-Refresh") != null
         ? notice
@@ -145,11 +145,16 @@ public final class PageContext {
     return this;
   }
 
-  void render(int status, String template, Map<String, ?> values) {
-    Map<String, Object> all = new HashMap<>(values);
-    all.put("context", this);
+  /** Gives the page's template a parameter. */
+  PageContext put(String name, Object value) {
+    values.put(name, value);
+    return this;
+  }
+
+  void render(int status, String template) {
+    values.put("context", this);
     StringOutput html = new StringOutput();
-    templates.render(template + ".jte", all, html);
+    templates.render(template + ".jte", values, html);
     http.status(status)
         .contentType("text/html; charset=utf-8")
         .result(html.toString().getBytes(UTF_8));

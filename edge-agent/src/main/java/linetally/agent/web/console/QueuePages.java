@@ -3,6 +3,7 @@ package linetally.agent.web.console;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,29 +46,24 @@ record QueuePages(AgentServices services) {
                 .put(group, count);
           }
         });
-    context.render(
-        200,
-        "queue",
-        Map.of(
-            "sections", sections.entrySet().stream().limit(SECTIONS).toList(),
-            "more", Math.max(0, sections.size() - SECTIONS),
-            "open",
-                services.allIncidents().stream()
-                    .collect(
-                        Collectors.toMap(Incident::id, incident -> incident, (one, other) -> one)),
-            "routes", all.keySet().stream().map(CaseGroup::route).distinct().toList(),
-            "reasons", all.keySet().stream().map(CaseGroup::reason).distinct().sorted().toList()));
+    context.put("sections", sections.entrySet().stream().limit(SECTIONS).toList());
+    context.put("more", Math.max(0, sections.size() - SECTIONS));
+    context.put(
+        "open",
+        services.allIncidents().stream()
+            .collect(Collectors.toMap(Incident::id, incident -> incident, (one, other) -> one)));
+    context.put("routes", all.keySet().stream().map(CaseGroup::route).distinct().toList());
+    context.put(
+        "reasons", all.keySet().stream().map(CaseGroup::reason).distinct().sorted().toList());
+    context.render(200, "queue");
   }
 
   private CaseGroup group(PageContext context) {
+    String route = context.parameter("route");
+    String incident = Strings.emptyToNull(context.parameter("incident"));
     return Words.parse(Reason.class, context.parameter("reason"))
-        .filter(reason -> services.ledger().routeNames().contains(context.parameter("route")))
-        .map(
-            reason ->
-                new CaseGroup(
-                    context.parameter("route"),
-                    reason,
-                    Strings.emptyToNull(context.parameter("incident"))))
+        .filter(reason -> services.ledger().routeNames().contains(route))
+        .map(reason -> new CaseGroup(route, reason, incident))
         .orElseThrow(() -> new PageError(404, "There is no such group of cases."));
   }
 
@@ -79,27 +75,17 @@ record QueuePages(AgentServices services) {
     CaseGroup group = group(context);
     // Read first, so that it is not newer than anything on the page.
     long clock = services.ledger().route(group.route()).checkpoint().clock();
-    DeliveryPage page =
-        services
-            .ledger()
-            .cases()
-            .page(group, requireNonNullElse(Longs.tryParse(context.parameter("after")), 0L), CASES);
-    context.render(
-        status,
+    DeliveryPage page = services.ledger().cases().page(group, context.after(), CASES);
+    context.put("group", group);
+    context.put("clock", clock);
+    context.put("next", page.next().orElse(0));
+    context.put("total", services.ledger().cases().groups().getOrDefault(group, 0L));
+    context.put(
         "cases",
-        Map.of(
-            "group",
-            group,
-            "clock",
-            clock,
-            "next",
-            page.next().orElse(0),
-            "total",
-            services.ledger().cases().groups().getOrDefault(group, 0L),
-            "cases",
-            page.deliveries().stream()
-                .flatMap(delivery -> Case.of(delivery, services.agent()).stream())
-                .toList()));
+        page.deliveries().stream()
+            .flatMap(delivery -> Case.of(delivery, services.agent()).stream())
+            .toList());
+    context.render(status, "cases");
   }
 
   void decide(PageContext context) throws IOException {
@@ -108,31 +94,18 @@ record QueuePages(AgentServices services) {
     if (context.field("scope").equals("all")) {
       decideAll(context, group, outcomes);
     } else {
-      outcomes.add(
-          services
-              .decisions()
-              .decide(
-                  context.http().formParams("case").stream()
-                      .limit(CASES)
-                      .map(ticked -> ticked.split(" ", 2))
-                      .flatMap(
-                          parts ->
-                              ActionId.parse(parts[0])
-                                  .map(
-                                      actionId ->
-                                          context.request(actionId, parts[parts.length - 1]))
-                                  .stream())
-                      .toList()));
+      List<DecisionRequest> requests = new ArrayList<>();
+      for (String ticked : Iterables.limit(context.http().formParams("case"), CASES)) {
+        String[] parts = ticked.split(" ", 2);
+        ActionId.parse(parts[0])
+            .ifPresent(id -> requests.add(context.request(id, parts[parts.length - 1])));
+      }
+      outcomes.add(services.decisions().decide(requests));
     }
     if (outcomes.applied == 0) {
-      cases(
-          context.with(
-              new Notice(
-                  false,
-                  outcomes.refused == 0
-                      ? "Nothing was decided. Tick some cases, or choose all of them."
-                      : outcomes.words())),
-          outcomes.refused == 0 ? 422 : 409);
+      String none = "Nothing was decided. Tick some cases, or choose all of them.";
+      context.with(new Notice(false, outcomes.refused == 0 ? none : outcomes.words()));
+      cases(context, outcomes.refused == 0 ? 422 : 409);
     } else {
       boolean left = services.ledger().cases().page(group, 0, 1).deliveries().size() > 0;
       context.redirect(
@@ -159,11 +132,9 @@ record QueuePages(AgentServices services) {
                     .takeWhile(entry -> entry.at().millis() <= shown)
                     .toList());
         if (group.holds(then)) {
+          ActionId id = delivery.event().actionId();
           requests.add(
-              context.request(
-                  delivery.event().actionId(),
-                  EvidenceToken.of(services.agent(), delivery.event().actionId(), then)
-                      .toString()));
+              context.request(id, EvidenceToken.of(services.agent(), id, then).toString()));
         }
       }
       outcomes.add(services.decisions().decide(requests));
@@ -176,8 +147,8 @@ record QueuePages(AgentServices services) {
     long refused;
     String firstRefusal = "";
 
-    void add(List<DecisionResult> verdicts) {
-      for (DecisionResult answer : verdicts) {
+    void add(List<DecisionResult> answers) {
+      for (DecisionResult answer : answers) {
         if (answer.result() == DecisionResult.Result.APPLIED) {
           applied++;
         } else if (refused++ == 0) {
@@ -187,16 +158,9 @@ record QueuePages(AgentServices services) {
     }
 
     String words() {
-      return "Decided "
-          + Formats.count(applied, "case")
-          + "."
-          + (refused == 0
-              ? ""
-              : " Refused "
-                  + Formats.number(refused)
-                  + ". "
-                  + (refused == 1 ? "" : "The first: ")
-                  + firstRefusal);
+      String first = (refused == 1 ? "" : "The first: ") + firstRefusal;
+      String rest = refused == 0 ? "" : " Refused " + Formats.number(refused) + ". " + first;
+      return "Decided " + Formats.count(applied, "case") + "." + rest;
     }
   }
 }

@@ -45,10 +45,7 @@ final class Sessions {
     this.cookie = "linetally-" + Users.hash(agent).substring(0, 8);
   }
 
-  /**
-   * The request's session. A browser that has no cookie gets one, which the sign-in form is bound
-   * to.
-   */
+  /** The request's session. A browser that has no cookie gets one, for the sign-in form. */
   Session of(Context context) {
     String secret = context.cookie(cookie);
     return secret == null ? new Session(issue(context), null, 0) : find(secret);
@@ -70,13 +67,8 @@ final class Sessions {
   }
 
   void begin(String secret, User user) {
-    bySecret.put(
-        secret,
-        new Session(
-            secret,
-            user,
-            monotonic.getAsLong()
-                + (user.role() == UserTable.Role.REVIEWER ? TO_DECIDE : TO_READ)));
+    long lasts = user.role() == UserTable.Role.REVIEWER ? TO_DECIDE : TO_READ;
+    bySecret.put(secret, new Session(secret, user, monotonic.getAsLong() + lasts));
   }
 
   void end(Session session) {
@@ -85,13 +77,9 @@ final class Sessions {
 
   private String issue(Context context) {
     String secret = Users.newToken();
+    String secure = context.req().isSecure() ? "; Secure" : "";
     context.header(
-        "Set-Cookie",
-        cookie
-            + "="
-            + secret
-            + "; Path=/; HttpOnly; SameSite=Lax"
-            + (context.req().isSecure() ? "; Secure" : ""));
+        "Set-Cookie", cookie + "=" + secret + "; Path=/; HttpOnly; SameSite=Lax" + secure);
     return secret;
   }
 }

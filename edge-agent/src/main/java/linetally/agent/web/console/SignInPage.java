@@ -3,7 +3,6 @@ package linetally.agent.web.console;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
@@ -31,7 +30,7 @@ final class SignInPage {
   }
 
   void show(PageContext context) {
-    context.render(200, "signIn", Map.of());
+    context.render(200, "signIn");
   }
 
   void submit(PageContext context) {
@@ -46,12 +45,8 @@ final class SignInPage {
         || !Uninterruptibles.tryAcquireUninterruptibly(hashing, Duration.ofSeconds(3))) {
       long seconds = wait / 1_000 + 1;
       context.http().header("Retry-After", Long.toString(seconds));
-      context
-          .with(
-              new Notice(
-                  false,
-                  "Too many tries. Wait " + Formats.count(seconds, "second") + ", and try again."))
-          .render(429, "signIn", Map.of());
+      String text = "Too many tries. Wait " + Formats.count(seconds, "second") + ", and try again.";
+      context.with(new Notice(false, text)).render(429, "signIn");
       return;
     }
     Optional<UserTable.User> user;
@@ -63,7 +58,7 @@ final class SignInPage {
     if (user.isEmpty()) {
       context
           .with(new Notice(false, "That name and password do not go together."))
-          .render(403, "signIn", Map.of());
+          .render(403, "signIn");
       return;
     }
     throttle.succeeded(key);

@@ -123,13 +123,9 @@ public final class Listener implements AutoCloseable {
   }
 
   private URI url(String scheme, InetAddress host, int connector) {
-    return URI.create(
-        scheme
-            + "://"
-            + InetAddresses.toUriString(
-                host.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : host)
-            + ":"
-            + connectors.get(connector).getLocalPort());
+    InetAddress shown = host.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : host;
+    int port = connectors.get(connector).getLocalPort();
+    return URI.create(scheme + "://" + InetAddresses.toUriString(shown) + ":" + port);
   }
 
   @Override

@@ -112,7 +112,7 @@ class LedgerTest {
               new HistoryEntry(
                   new RouteTime(1, commit, position),
                   new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null));
-          notes.computeIfAbsent(position, unused -> new ArrayList<>()).add(entry);
+          notes.computeIfAbsent(position, key -> new ArrayList<>()).add(entry);
           OpenDeliveryRow after =
               random.nextInt(4) == 0
                   ? null

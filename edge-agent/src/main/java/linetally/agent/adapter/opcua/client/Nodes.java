@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
 import java.util.List;
+import java.util.Optional;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
@@ -50,26 +51,13 @@ public final class Nodes {
   }
 
   static NodeId existing(UaConnection connection, ExpandedNodeId node) {
+    Optional<NodeId> resolved = connection.resolve(node);
     NodeId id =
-        connection
-            .resolve(node)
-            .orElseThrow(
-                () -> new Unusable("the server has no namespace " + node.getNamespaceUri()));
-    DataValue[] found =
-        requireNonNull(
-            UaConnection.bounded(
-                    connection
-                        .client()
-                        .readAsync(
-                            0,
-                            TimestampsToReturn.Neither,
-                            List.of(
-                                new ReadValueId(
-                                    id,
-                                    AttributeId.NodeClass.uid(),
-                                    null,
-                                    QualifiedName.NULL_VALUE))))
-                .getResults());
+        resolved.orElseThrow(
+            () -> new Unusable("the server has no namespace " + node.getNamespaceUri()));
+    var kind = new ReadValueId(id, AttributeId.NodeClass.uid(), null, QualifiedName.NULL_VALUE);
+    var answer = connection.client().readAsync(0, TimestampsToReturn.Neither, List.of(kind));
+    DataValue[] found = requireNonNull(UaConnection.bounded(answer).getResults());
     if (!found[0].getStatusCode().isGood()) {
       throw new Unusable(
           "the server has no node %s (%s)"
@@ -78,10 +66,7 @@ public final class Nodes {
     return id;
   }
 
-  /**
-   * Follows a type such as a PLC's WORD, or an enumeration, up to the built-in type that encodes
-   * it.
-   */
+  /** Follows a type such as a PLC's WORD, or an enumeration, up to its built-in type. */
   static OpcUaDataType builtIn(UaConnection connection, NodeId declared) {
     NodeId type = declared;
     for (int depth = 0; depth < MAX_TYPE_DEPTH; depth++) {
@@ -106,18 +91,9 @@ public final class Nodes {
 
   static List<ReferenceDescription> browse(
       UaConnection connection, NodeId node, BrowseDirection direction, NodeId reference) {
-    BrowseResult result =
-        UaConnection.bounded(
-            connection
-                .client()
-                .browseAsync(
-                    new BrowseDescription(
-                        node,
-                        direction,
-                        reference,
-                        true,
-                        uint(0),
-                        uint(BrowseResultMask.All.getValue()))));
+    var all = uint(BrowseResultMask.All.getValue());
+    var request = new BrowseDescription(node, direction, reference, true, uint(0), all);
+    BrowseResult result = UaConnection.bounded(connection.client().browseAsync(request));
     return result.getReferences() == null ? List.of() : List.of(result.getReferences());
   }
 }

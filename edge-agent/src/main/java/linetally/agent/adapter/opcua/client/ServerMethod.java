@@ -42,15 +42,9 @@ public final class ServerMethod {
     List<Signature.Parameter> all = new ArrayList<>();
     for (ReferenceDescription property : properties) {
       if (name.equals(property.getBrowseName().getName())) {
-        DataValue value =
-            UaConnection.bounded(
-                    connection
-                        .client()
-                        .readValuesAsync(
-                            0,
-                            TimestampsToReturn.Neither,
-                            List.of(connection.resolve(property.getNodeId()).orElseThrow())))
-                .get(0);
+        List<NodeId> id = List.of(connection.resolve(property.getNodeId()).orElseThrow());
+        var answer = connection.client().readValuesAsync(0, TimestampsToReturn.Neither, id);
+        DataValue value = UaConnection.bounded(answer).get(0);
         if (!value.getStatusCode().isGood()) {
           throw new Nodes.Unusable(
               "the method's %s cannot be read (%s)"

@@ -23,7 +23,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 import linetally.agent.intake.plc.Range;
@@ -111,14 +110,13 @@ public record Tags(UaConnection connection, long timeout) {
     List<DataValue> values = new ArrayList<>();
     for (List<ReadValueId> some : Lists.partition(attributes, connection.maxReads())) {
       // An age of 0 asks for the device's value, not the server's cached one.
+      ReadValueId[] ids = some.toArray(new ReadValueId[0]);
       Collections.addAll(
           values,
           ask(
-              header ->
-                  new ReadRequest(
-                      header, 0.0, TimestampsToReturn.Neither, some.toArray(new ReadValueId[0])),
+              header -> new ReadRequest(header, 0.0, TimestampsToReturn.Neither, ids),
               answer -> ((ReadResponse) answer).getResults(),
-              some.size()));
+              ids.length));
     }
     return values;
   }
@@ -126,16 +124,11 @@ public record Tags(UaConnection connection, long timeout) {
   /** Writes bare values: many PLCs refuse a write that has a status or a timestamp. */
   public List<StatusCode> write(List<Tag> tags, List<Variant> values) throws Unanswered {
     List<StatusCode> statuses = new ArrayList<>();
-    List<WriteValue> writes =
-        IntStream.range(0, tags.size())
-            .mapToObj(
-                i ->
-                    new WriteValue(
-                        tags.get(i).id(),
-                        AttributeId.Value.uid(),
-                        null,
-                        DataValue.valueOnly(values.get(i))))
-            .toList();
+    List<WriteValue> writes = new ArrayList<>();
+    for (int i = 0; i < tags.size(); i++) {
+      DataValue value = DataValue.valueOnly(values.get(i));
+      writes.add(new WriteValue(tags.get(i).id(), AttributeId.Value.uid(), null, value));
+    }
     for (List<WriteValue> some : Lists.partition(writes, connection.maxWrites())) {
       Collections.addAll(
           statuses,

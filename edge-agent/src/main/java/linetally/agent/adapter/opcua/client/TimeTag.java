@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a part's time: a DateTime, an epoch number, a text, or Siemens' DATE_AND_TIME. */
 public record TimeTag(Times times) {
-  /**
-   * Year, month, day, hour, minute, second and milliseconds in BCD, and last the day of the week.
-   */
+  /** Year, month, day, hour, minute, second and milliseconds in BCD, and last the weekday. */
   private static final DateTimeFormatter DATE_AND_TIME =
       new DateTimeFormatterBuilder()
           .appendValueReduced(ChronoField.YEAR, 2, 2, 1990)

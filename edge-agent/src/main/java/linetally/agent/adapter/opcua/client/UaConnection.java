@@ -53,9 +53,7 @@ import org.jspecify.annotations.Nullable;
 public final class UaConnection implements Reconnector.Connection {
   private static final long SET_UP_TIMEOUT = 5_000;
 
-  /**
-   * Short, because a server keeps the session of a cut connection this long, and PLCs allow few.
-   */
+  /** Short, because a server keeps a cut connection's session this long, and PLCs allow few. */
   private static final long SESSION_TIMEOUT = 20_000;
 
   private static final int MAX_OPERATIONS = 100;
@@ -165,9 +163,7 @@ public final class UaConnection implements Reconnector.Connection {
     token = bounded(client.getSessionAsync()).getAuthenticationToken();
   }
 
-  /**
-   * Milo's own table is kept when a read fails, and merges repeated URIs, which shifts the rest.
-   */
+  /** Milo's own table is kept when a read fails, and merges repeated URIs, shifting the rest. */
   void readNamespacesAndLimits() {
     List<DataValue> values =
         bounded(

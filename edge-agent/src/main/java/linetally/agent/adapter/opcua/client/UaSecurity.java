@@ -61,21 +61,15 @@ final class UaSecurity {
   UaSecurity(String connection, Section section, Certificates certificates) {
     this.connection = connection;
     this.certificates = certificates;
-    word =
-        section
-            .find("security")
-            .map(given -> given.oneOf("sign-and-encrypt", "sign", "none"))
-            .orElse("sign-and-encrypt");
+    word = section.oneOf("security", "sign-and-encrypt", "sign", "none");
     mode =
         word.equals("none")
             ? MessageSecurityMode.None
             : word.equals("sign") ? MessageSecurityMode.Sign : MessageSecurityMode.SignAndEncrypt;
     password = section.secret("password").orElse(null);
     user = password == null ? null : section.get("user").text();
-    boolean byCertificate =
-        section.find("user-certificate-file").isPresent()
-            || section.find("user-key-file").isPresent();
-    if (section.find("user").isPresent() && (password == null || byCertificate)) {
+    boolean byCertificate = section.has("user-certificate-file") || section.has("user-key-file");
+    if (section.has("user") && (password == null || byCertificate)) {
       throw section.get("user").wrong("needs a password, and goes without user-certificate-file");
     }
     if (mode != MessageSecurityMode.SignAndEncrypt && user != null) {
@@ -92,24 +86,17 @@ final class UaSecurity {
   }
 
   EndpointDescription choose(List<EndpointDescription> offered) throws UaException {
+    String policies =
+        mode == MessageSecurityMode.None ? "" : " with Basic256Sha256 or a newer policy";
+    String fault = "it offers no endpoint for security: " + word + policies;
     return offered.stream()
-        .filter(
-            one ->
-                one.getSecurityMode() == mode
-                    && String.valueOf(one.getEndpointUrl()).startsWith("opc.tcp:"))
+        .filter(one -> one.getSecurityMode() == mode)
+        .filter(one -> String.valueOf(one.getEndpointUrl()).startsWith("opc.tcp:"))
         .filter(
             one ->
                 mode == MessageSecurityMode.None || POLICIES.contains(one.getSecurityPolicyUri()))
         .min(Comparator.comparingInt(one -> POLICIES.indexOf(one.getSecurityPolicyUri())))
-        .orElseThrow(
-            () ->
-                new UaException(
-                    StatusCodes.Bad_SecurityModeRejected,
-                    "it offers no endpoint for security: "
-                        + word
-                        + (mode == MessageSecurityMode.None
-                            ? ""
-                            : " with Basic256Sha256 or a newer policy")));
+        .orElseThrow(() -> new UaException(StatusCodes.Bad_SecurityModeRejected, fault));
   }
 
   OpcUaClientConfigBuilder configure(OpcUaClientConfigBuilder config, EndpointDescription endpoint)

@@ -40,7 +40,7 @@ public record UaServer(
         section.get("url").url("opc.tcp"),
         section.find("application-uri").map(Setting::text).orElse(null),
         new UaSecurity(name, section, certificates),
-        section.find("poll").map(Setting::millis).orElse(20L));
+        section.millis("poll", 20L));
   }
 
   public UaEndpoint endpoint(SharedConnections shared) {

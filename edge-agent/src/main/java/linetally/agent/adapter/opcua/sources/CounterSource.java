@@ -13,7 +13,6 @@ import linetally.agent.adapter.opcua.client.UaServer;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.plc.Counter;
 import linetally.agent.settings.Section;
-import linetally.agent.settings.Setting;
 import linetally.agent.spi.SharedConnections;
 import linetally.agent.spi.Source;
 import linetally.agent.spi.SourceSettings;
@@ -38,7 +37,7 @@ public final class CounterSource implements Source {
       UaServer server, ExpandedNodeId node, Counter.Rate rate, long modulus, long poll)
       implements SourceSettings {
     public static Settings read(UaServer server, Section section) {
-      long poll = section.find("poll").map(Setting::millis).orElse(1_000L);
+      long poll = section.millis("poll", 1_000L);
       if (poll > 5_000) {
         throw section.get("poll").wrong("may be at most 5s, or a reset cannot be told from a wrap");
       }

@@ -34,7 +34,6 @@ import linetally.agent.intake.plc.Range;
 import linetally.agent.intake.plc.StationTags;
 import linetally.agent.intake.record.Times;
 import linetally.agent.settings.Section;
-import linetally.agent.settings.Setting;
 import linetally.agent.spi.SharedConnections;
 import linetally.agent.spi.Source;
 import linetally.agent.spi.SourceSettings;
@@ -89,12 +88,8 @@ public final class HandshakeSource implements Source {
       Stream.of("ack", "epoch", "time", "heartbeat")
           .forEach(
               key -> section.find(key).ifPresent(node -> controls.put(key, node.as(Nodes::parse))));
-      section
-          .find("fields")
-          .map(Setting::section)
-          .ifPresent(
-              names ->
-                  names.keys().forEach(name -> fields.put(name, names.get(name).as(Nodes::parse))));
+      Section names = section.names("fields");
+      names.keys().forEach(name -> fields.put(name, names.get(name).as(Nodes::parse)));
       if (fields.size() > MAX_FIELDS) {
         throw section.get("fields").wrong("may have at most " + MAX_FIELDS + " tags");
       }
@@ -102,7 +97,7 @@ public final class HandshakeSource implements Source {
           server,
           ImmutableMap.copyOf(controls),
           ImmutableMap.copyOf(fields),
-          section.find("modulus").map(number -> number.number(16, 999_999_999)).orElse(0),
+          section.number("modulus", 16, 999_999_999, 0),
           new Times(section, plantZone));
     }
 

@@ -84,15 +84,10 @@ public final class HistoryQuery extends TagQuery {
     Instant now = Instant.now();
     Instant start =
         Collections.max(List.of(since.isAfter(now) ? now : since, now.minus(lookBack))).minus(skew);
+    DateTime end = new DateTime(now.plus(skew).plus(Duration.ofDays(1)));
+    var details = new ReadRawModifiedDetails(false, new DateTime(start), end, uint(PAGE), false);
     ExtensionObject range =
-        ExtensionObject.encode(
-            tags.connection().client().getStaticEncodingContext(),
-            new ReadRawModifiedDetails(
-                false,
-                new DateTime(start),
-                new DateTime(now.plus(skew).plus(Duration.ofDays(1))),
-                uint(PAGE),
-                false));
+        ExtensionObject.encode(tags.connection().client().getStaticEncodingContext(), details);
     List<StoreEntry> entries = new ArrayList<>();
     Set<ActionId> found = new HashSet<>();
     Optional<ActionId> previous = Optional.empty();

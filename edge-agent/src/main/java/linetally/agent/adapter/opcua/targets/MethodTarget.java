@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import linetally.agent.adapter.opcua.client.EntryIds;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.ServerMethod;
@@ -63,20 +64,14 @@ public final class MethodTarget implements Target {
       Statuses statuses)
       implements TargetSettings {
     public static Settings read(UaServer server, Section section) {
+      Stream<String> codes =
+          section.list("no-effect").stream().map(code -> code.as(Statuses::badCode));
       return new Settings(
           server,
           new ServerMethod(section),
           section.get("arguments").list().stream().map(Setting::template).toList(),
           section.find("entry-id").map(Setting::text).orElse(null),
-          new Statuses(
-              section
-                  .find("no-effect")
-                  .map(
-                      codes ->
-                          codes.list().stream()
-                              .map(code -> code.as(Statuses::badCode))
-                              .collect(Collectors.toSet()))
-                  .orElse(null)));
+          new Statuses(section.has("no-effect") ? codes.collect(Collectors.toSet()) : null));
     }
 
     @Override

@@ -110,7 +110,7 @@ public final class BalanceWorkbook {
     sheet.freezePane(0, 1);
     sheet.setAutoFilter(0, 0, balance.discrepancyCount(), REMARK_TITLES.size() - 1);
     for (int row = 1; row <= balance.discrepancyCount(); row++) {
-      Discrepancy discrepancy = balance.remark(row - 1);
+      Discrepancy discrepancy = balance.discrepancy(row - 1);
       List<String> cells =
           List.of(
               Words.of(discrepancy.kind()),

@@ -31,10 +31,8 @@ import linetally.agent.support.Failures;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.io.FileUtils;
 
-/**
- * Writes the open cases into a new folder. They pass through a local spool, never through memory.
- */
-public final class CaseExport {
+/** Writes the open cases into a new folder. They pass through a local spool, not memory. */
+public record CaseExport(String site, String agent, ReviewSettings settings) {
 
   /** Takes whole cases, as the API gives them. */
   public interface CaseSink {
@@ -52,20 +50,6 @@ public final class CaseExport {
    * @param omitted how many cases were past the limit
    */
   public record Result(Path folder, int cases, long omitted) {}
-
-  private final String site;
-  private final String agent;
-  private final ReviewSettings settings;
-
-  public CaseExport(String site, String agent, ReviewSettings settings) {
-    this.site = site;
-    this.agent = agent;
-    this.settings = settings;
-  }
-
-  String agent() {
-    return agent;
-  }
 
   /** Adds one folder to an existing one. */
   public Result write(Cases cases, Path parent, Consumer<String> progress) throws IOException {
@@ -86,26 +70,15 @@ public final class CaseExport {
             progress.accept("Read " + spool.size() + " cases");
           });
       Path folder = Sharing.likeItsFolder(Manifest.newFolder(parent, agent, now));
+      List<Integer> order = byIncident.values().stream().flatMap(List::stream).toList();
+      ObjectNode facts = Json.object().put("site", site).put("agent", agent);
+      facts.put("created_at", now.toString()).put("time_zone", settings.zone().getId());
+      facts.put("cases", spool.size()).put("omitted", omitted.get());
       fill(
           folder,
           () -> {
-            writeFiles(
-                folder,
-                spool,
-                byIncident.values().stream().flatMap(List::stream).toList(),
-                now,
-                progress);
-            Manifest.write(
-                folder,
-                Manifest.OF_EXPORT,
-                Json.object()
-                    .put("site", site)
-                    .put("agent", agent)
-                    .put("created_at", now.toString())
-                    .put("time_zone", settings.zone().getId())
-                    .put("cases", spool.size())
-                    .put("omitted", omitted.get()),
-                progress);
+            writeFiles(folder, spool, order, now, progress);
+            Manifest.write(folder, Manifest.OF_EXPORT, facts, progress);
           });
       return new Result(folder, spool.size(), omitted.get());
     }

@@ -64,16 +64,9 @@ public record ShiftExport(
 
   private void write(Balance balance, Instant now, Consumer<String> progress) throws IOException {
     Period shift = balance.period();
-    Path folder =
-        Sharing.likeItsFolder(
-            Manifest.newFolder(
-                share.folder(),
-                "%s-balance-%s-%s"
-                    .formatted(
-                        agent,
-                        LocalDate.ofInstant(shift.from(), balances.settings().zone()),
-                        shift.shift()),
-                now));
+    LocalDate day = LocalDate.ofInstant(shift.from(), balances.settings().zone());
+    String name = agent + "-balance-" + day + "-" + shift.shift();
+    Path folder = Sharing.likeItsFolder(Manifest.newFolder(share.folder(), name, now));
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
     CaseExport.fill(
         folder,
@@ -83,13 +76,9 @@ public record ShiftExport(
             BalanceWorkbook.write(balance, agent, book);
             balance.writeJson(facts.deepCopy(), json);
           }
-          Manifest.write(
-              folder,
-              Manifest.OF_BALANCE,
-              facts
-                  .put("created_at", balance.made().toString())
-                  .put("balance", Words.of(balance.verdict().result())),
-              progress);
+          facts.put("created_at", balance.made().toString());
+          facts.put("balance", Words.of(balance.verdict().result()));
+          Manifest.write(folder, Manifest.OF_BALANCE, facts, progress);
         });
     LoggerFactory.getLogger(ShiftExport.class)
         .info("Exported to {}: {}", folder, balance.verdict().sentence());

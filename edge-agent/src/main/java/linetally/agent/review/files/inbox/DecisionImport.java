@@ -35,7 +35,7 @@ import org.apache.commons.io.FilenameUtils;
  * Applies the decisions in a file. It reads the whole file first, so one that is cut short applies
  * nothing.
  */
-public final class DecisionImport {
+public record DecisionImport(Charset encoding, DecisionImport.Decider decider) {
   static final long MAX_BYTES = 512L * 1024 * 1024;
 
   /** Rows of any kind, also titles and empty ones. */
@@ -59,14 +59,6 @@ public final class DecisionImport {
     void add(Line line) throws IOException;
   }
 
-  private final Charset encoding;
-  private final Decider decider;
-
-  public DecisionImport(Charset encoding, Decider decider) {
-    this.encoding = encoding;
-    this.decider = decider;
-  }
-
   /**
    * Imports a file.
    *
@@ -83,21 +75,7 @@ public final class DecisionImport {
           file,
           name,
           row -> {
-            DecisionRequest request = row.request();
-            // A total or a signature below the cases is no row of them.
-            if (!row.fault().isEmpty()
-                || !request.decision().isEmpty()
-                || ActionId.parse(request.actionId()).isPresent()) {
-              spool.add(
-                  Json.bytes(request.json().put("row", row.place()).put("fault", row.fault())));
-              Words.parse(Decision.class, request.decision())
-                  .ifPresent(
-                      decision ->
-                          decisions.merge(
-                              key(request),
-                              decision.name(),
-                              (one, other) -> one.equals(other) ? one : ""));
-            }
+            keep(row, spool, decisions);
             if (spool.size() > ReviewSettings.MAX_CASES || seen.incrementAndGet() > MAX_ROWS) {
               throw new BadFile(
                   "The file has more than the limit of 100,000 rows. Nothing was applied. Split"
@@ -110,11 +88,8 @@ public final class DecisionImport {
         List<DecisionRow> rows = new ArrayList<>();
         for (int i = from; i < Math.min(spool.size(), from + Decisions.BATCH); i++) {
           JsonNode json = Json.tree(spool.get(i));
-          rows.add(
-              new DecisionRow(
-                  json.path("row").asText(),
-                  DecisionRequest.of(json),
-                  json.path("fault").asText()));
+          String place = json.path("row").asText();
+          rows.add(new DecisionRow(place, DecisionRequest.of(json), json.path("fault").asText()));
         }
         for (Line line : apply(rows, decisions)) {
           counts.merge(line.answer().result(), 1, Integer::sum);
@@ -123,6 +98,21 @@ public final class DecisionImport {
         progress.accept("Went through " + (from + rows.size()) + " of " + spool.size() + " rows");
       }
       return counts;
+    }
+  }
+
+  /** Spools a row and notes its decision. A case with two different decisions gets an empty one. */
+  private static void keep(DecisionRow row, Spool spool, Map<Long, String> decisions)
+      throws IOException {
+    DecisionRequest request = row.request();
+    // A total or a signature below the cases is no row of them.
+    if (!row.fault().isEmpty()
+        || !request.decision().isEmpty()
+        || ActionId.parse(request.actionId()).isPresent()) {
+      spool.add(Json.bytes(request.json().put("row", row.place()).put("fault", row.fault())));
+      Words.parse(Decision.class, request.decision())
+          .ifPresent(
+              one -> decisions.merge(key(request), one.name(), (a, b) -> a.equals(b) ? a : ""));
     }
   }
 
@@ -154,10 +144,10 @@ public final class DecisionImport {
   private List<Line> apply(List<DecisionRow> rows, Map<Long, String> decisions) throws IOException {
     List<DecisionRequest> requests =
         rows.stream()
-            .filter(row -> ownVerdict(row, decisions).isEmpty())
+            .filter(row -> ownResult(row, decisions).isEmpty())
             .map(DecisionRow::request)
             .toList();
-    Iterator<DecisionResult> verdicts =
+    Iterator<DecisionResult> results =
         (requests.isEmpty() ? List.<DecisionResult>of() : decider.decide(requests)).iterator();
     return rows.stream()
         .map(
@@ -166,12 +156,12 @@ public final class DecisionImport {
                     row.place(),
                     ActionId.parse(row.request().actionId()).map(ActionId::text).orElse(""),
                     Words.parse(Decision.class, row.request().decision()).map(Words::of).orElse(""),
-                    ownVerdict(row, decisions).orElseGet(verdicts::next)))
+                    ownResult(row, decisions).orElseGet(results::next)))
         .toList();
   }
 
-  /** The verdict on a row that need not go to the agent. */
-  private static Optional<DecisionResult> ownVerdict(DecisionRow row, Map<Long, String> decisions) {
+  /** The result for a row that need not go to the agent. */
+  private static Optional<DecisionResult> ownResult(DecisionRow row, Map<Long, String> decisions) {
     DecisionRequest request = row.request();
     if (!row.fault().isEmpty()) {
       return Optional.of(DecisionResult.wrong(row.fault()));

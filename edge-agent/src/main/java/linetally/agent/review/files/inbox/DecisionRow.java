@@ -41,9 +41,7 @@ record DecisionRow(String place, DecisionRequest request, String fault) {
         fault);
   }
 
-  /**
-   * The column that a heading names, however it is spelled: {@code Action ID} is {@code action_id}.
-   */
+  /** The column that a heading names, in any spelling: {@code Action ID} is {@code action_id}. */
   static Optional<Column> column(String heading) {
     String letters =
         heading.length() > 40

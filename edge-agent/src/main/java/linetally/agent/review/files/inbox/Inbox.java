@@ -41,14 +41,14 @@ public final class Inbox {
       Pattern.compile(
           "(?i)(?![.~])(?!manifest\\.json$).*\\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|jsonl|json|ndjson)");
 
-  private record Look(Path file, long size, FileTime modified) {}
+  private record Listed(Path file, long size, FileTime modified) {}
 
   private final Path folder;
   private final String agent;
   private final DecisionImport importer;
   private final char separator;
-  private Set<Look> lastTime = Set.of();
-  private final Set<Look> done = new HashSet<>();
+  private Set<Listed> lastTime = Set.of();
+  private final Set<Listed> done = new HashSet<>();
 
   public Inbox(Path folder, String agent, DecisionImport importer, char separator) {
     this.folder = folder;
@@ -59,19 +59,19 @@ public final class Inbox {
 
   /** Imports the files that are new, and have not changed since the last visit. */
   public void run(Consumer<String> progress) throws IOException {
-    Set<Look> present = look();
+    Set<Listed> present = list();
     done.retainAll(present);
-    List<Look> ripe =
+    List<Listed> ready =
         present.stream()
-            .filter(look -> lastTime.contains(look) && !done.contains(look))
-            .sorted(Comparator.comparing(Look::modified).thenComparing(Look::file))
+            .filter(listed -> lastTime.contains(listed) && !done.contains(listed))
+            .sorted(Comparator.comparing(Listed::modified).thenComparing(Listed::file))
             .toList();
     lastTime = present;
     IOException failure = null;
-    for (Look look : ripe) {
+    for (Listed listed : ready) {
       try {
-        take(look, progress);
-        done.add(look);
+        take(listed, progress);
+        done.add(listed);
       } catch (IOException e) {
         // One file that cannot be opened holds up no other.
         failure = e;
@@ -82,11 +82,11 @@ public final class Inbox {
     }
   }
 
-  private Set<Look> look() throws IOException {
+  private Set<Listed> list() throws IOException {
     if (!Files.isDirectory(folder)) {
       throw new IOException(folder + " is not a folder. Create it, or mount its share.");
     }
-    Set<Look> present = new HashSet<>();
+    Set<Listed> present = new HashSet<>();
     try (DirectoryStream<Path> files =
         Files.newDirectoryStream(
             folder,
@@ -98,34 +98,26 @@ public final class Inbox {
           throw new IOException(
               folder + " has more than 10,000 files. Remove those that have their receipts.");
         }
-        present.add(new Look(file, Files.size(file), Files.getLastModifiedTime(file)));
+        present.add(new Listed(file, Files.size(file), Files.getLastModifiedTime(file)));
       }
     }
     return present;
   }
 
-  private void take(Look look, Consumer<String> progress) throws IOException {
-    String name = String.valueOf(look.file().getFileName());
+  private void take(Listed listed, Consumer<String> progress) throws IOException {
+    String name = String.valueOf(listed.file().getFileName());
     progress.accept("Reading " + name);
-    boolean fits = look.size() <= DecisionImport.MAX_BYTES;
+    boolean fits = listed.size() <= DecisionImport.MAX_BYTES;
     // The file may change or hang while it is read, so everything is done on a local copy.
-    try (InputStream in = Files.newInputStream(look.file());
+    try (InputStream in = Files.newInputStream(listed.file());
         TempFile copy = TempFile.of(in, fits ? DecisionImport.MAX_BYTES + 1 : 0);
         TempFile receipt = TempFile.create()) {
-      Path target =
-          folder
-              .resolve("receipts")
-              .resolve(
-                  "%s.%s.%s.receipt.csv"
-                      .formatted(
-                          Ascii.truncate(name, 60, ""),
-                          agent,
-                          Manifest.sha256(copy.path()).substring(0, 12)));
+      String digest = Manifest.sha256(copy.path()).substring(0, 12);
+      String start = Ascii.truncate(name, 60, "") + "." + agent + "." + digest;
+      Path target = folder.resolve("receipts").resolve(start + ".receipt.csv");
       if (!Files.exists(target)) {
-        LOG.info(
-            "Inbox: {}: {}",
-            name,
-            importTo(receipt.path(), fits ? copy.path() : look.file(), name, progress));
+        Path file = fits ? copy.path() : listed.file();
+        LOG.info("Inbox: {}: {}", name, importTo(receipt.path(), file, name, progress));
         publish(receipt.path(), target);
       }
     }
@@ -136,18 +128,13 @@ public final class Inbox {
     try (CSVPrinter lines = Csv.printer(Files.newOutputStream(receipt), separator)) {
       lines.printRecord("row", "action_id", "decision", "result", "detail");
       try {
-        return DecisionImport.summary(
-            importer.run(
-                file,
-                name,
-                line ->
-                    lines.printRecord(
-                        line.row(),
-                        line.actionId(),
-                        line.decision(),
-                        Words.of(line.answer().result()),
-                        line.answer().detail()),
-                progress));
+        DecisionImport.Receipt sink =
+            line -> {
+              String result = Words.of(line.answer().result());
+              lines.printRecord(
+                  line.row(), line.actionId(), line.decision(), result, line.answer().detail());
+            };
+        return DecisionImport.summary(importer.run(file, name, sink, progress));
       } catch (BadFile e) {
         lines.printRecord("", "", "", Words.of(DecisionResult.Result.WRONG), e.getMessage());
         return String.valueOf(e.getMessage());
@@ -160,11 +147,8 @@ public final class Inbox {
     if (!Files.isDirectory(receipts)) {
       Sharing.likeItsFolder(Files.createDirectory(receipts));
     }
-    Path draft =
-        Files.copy(
-            receipt,
-            target.resolveSibling("." + target.getFileName()),
-            StandardCopyOption.REPLACE_EXISTING);
+    Path draft = target.resolveSibling("." + target.getFileName());
+    Files.copy(receipt, draft, StandardCopyOption.REPLACE_EXISTING);
     Files.move(Sharing.likeItsFolder(draft), target, StandardCopyOption.ATOMIC_MOVE);
   }
 }

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class BackupIT extends PlantScenario {
+class BackupLongRun extends PlantScenario {
   private String backUp() {
     return Jsons.parse(
             site.command(0, "backup", "--to", folder.resolve("backups").toString(), "--json"))
