@@ -1,5 +1,6 @@
 package linetally.agent.spi;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ public interface Connector {
     }
 
     public void add(String name, List<String> keys, Reader<T> reader) {
-      types.put(name, new Type<>(name, keys, reader));
+      checkState(types.put(name, new Type<>(name, keys, reader)) == null, "%s is taken", name);
     }
 
     /** Finds a block's type, and refuses any key that is neither its own nor a common one. */

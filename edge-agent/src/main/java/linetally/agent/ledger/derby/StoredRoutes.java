@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import linetally.agent.ledger.RouteCheckpoint;
 
@@ -43,7 +44,8 @@ final class StoredRoutes {
   }
 
   StoredRoute named(String name) {
-    return all.stream().filter(route -> route.name().equals(name)).findFirst().orElseThrow();
+    Optional<StoredRoute> found = all.stream().filter(one -> one.name().equals(name)).findFirst();
+    return found.orElseThrow(() -> new IllegalArgumentException("The ledger has no route " + name));
   }
 
   String nameOf(long key) {

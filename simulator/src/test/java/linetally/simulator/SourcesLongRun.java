@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** From the line to the store. The store is the judge. */
-class SourcesIT extends PlantScenario {
+class SourcesLongRun extends PlantScenario {
   private static final String HANDSHAKE =
       "type: opcua-handshake, connection: line, sequence: \"@Out.Seq\", ack: \"@Out.Ack\", fields:"
           + " {serial: \"@Out.Serial\", quantity: \"@Out.Quantity\"}";

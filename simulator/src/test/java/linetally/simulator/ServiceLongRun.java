@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The agent as systemd and the journal see it. */
-class ServiceIT {
+class ServiceLongRun {
   @TempDir Path folder;
 
   @Test
