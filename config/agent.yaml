@@ -49,5 +49,6 @@ routes:
     store:                      # Where the agent reads each entry back.
       type: sql
       connection: mes
-      query: SELECT action_id, id AS entry_id FROM part_event WHERE action_id IN (:action_ids)
+      # Each further column is compared with the event's field of that name. Return what names the part.
+      query: SELECT action_id, id AS entry_id, serial, quantity FROM part_event WHERE action_id IN (:action_ids)
       sync-delay: 30s           # How long an entry normally takes to show, with room to spare.

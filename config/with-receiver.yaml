@@ -24,9 +24,8 @@ routes:
       type: sql
       connection: mes
       query: >
-        SELECT action_id, id AS entry_id, data ->> 'serial' AS serial, data ->> 'quantity' AS quantity
+        SELECT action_id, id AS entry_id, content_hash
         FROM production_event WHERE action_id IN (:action_ids)
-      compare: [serial, quantity]   # Include what names the part, so that an id which is used twice shows.
       range-query: >
         SELECT action_id, id AS entry_id FROM production_event
         WHERE topic LIKE 'ulm/line3/%' AND received_at >= :from AND received_at < :to

@@ -37,6 +37,11 @@ class BusinessKeyIT extends PlantScenario {
     return site.record("{'serial':'A&1 ../ü','position':" + position + ",'torque':4.5}");
   }
 
+  private void confirmFirstScrew() throws IOException {
+    tighten(9);
+    site.awaitCounts("confirmed 1");
+  }
+
   private long byHand(String more) {
     return plant
         .store()
@@ -59,12 +64,13 @@ class BusinessKeyIT extends PlantScenario {
 
   @Test
   void twoScrewsOfOnePartNeedAnEntryEach() throws Exception {
+    confirmFirstScrew();
     plant.faults().on(Fault.DROP, Faults.Rule.ALWAYS.times(1).matching("\"position\":2"));
     List<String> screws = List.of(tighten(1), tighten(2));
-    site.awaitCounts("confirmed 1, review 1");
+    site.awaitCounts("confirmed 2, review 1");
     assertThat(site.cases()).isEqualTo(Map.of(screws.get(1), "not-seen"));
     decide("retry", screws.get(1));
-    site.awaitCounts("confirmed 2");
+    site.awaitCounts("confirmed 3");
     for (String screw : screws) {
       assertConfirmedByItsOwnEntry(screw);
     }
@@ -110,10 +116,11 @@ class BusinessKeyIT extends PlantScenario {
 
   @Test
   void oneEntryForTwoSentEventsConfirmsNeitherUntilAPersonSaysWhose() throws Exception {
+    confirmFirstScrew();
     plant.faults().on(Fault.DROP, Faults.Rule.ALWAYS.times(1));
     String lost = tighten(1);
     String stored = tighten(1);
-    site.awaitCounts("review 2");
+    site.awaitCounts("confirmed 1, review 2");
     decide("retry", stored);
     eventually(
         () -> assertThat(site.cases()).isEqualTo(Map.of(lost, "mismatch", stored, "mismatch")));
@@ -122,7 +129,7 @@ class BusinessKeyIT extends PlantScenario {
 
     decide("confirm", stored);
     eventually(() -> assertThat(site.cases()).isEqualTo(Map.of(lost, "vanished")));
-    assertThat(site.counts()).isEqualTo("confirmed 1, review 1");
+    assertThat(site.counts()).isEqualTo("confirmed 2, review 1");
   }
 
   @Test

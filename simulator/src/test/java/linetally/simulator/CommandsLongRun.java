@@ -63,8 +63,16 @@ class CommandsLongRun {
   @Test
   void aShortDrillTellsTheAgentFromTheUsualWays() throws Exception {
     String printed = run(0, "drill", "--events", "200", "--seed", "7", "--json");
-    List<JsonNode> rows =
-        Jsons.parse(printed.substring(printed.indexOf('{'))).path("rows").valueStream().toList();
+    JsonNode report = Jsons.parse(printed.substring(printed.indexOf('{')));
+    assertThat(report.path("stalls"))
+        .hasSize(10)
+        .allSatisfy(
+            row ->
+                assertThat(
+                        row.path("stored_twice").asInt() <= row.path("duplicates_reported").asInt())
+                    .as(row.toString())
+                    .isEqualTo(row.path("gateway").asText().equals("linetally")));
+    List<JsonNode> rows = report.path("rows").valueStream().toList();
     assertThat(rows)
         .hasSize(16)
         .allMatch(row -> row.path("made").asInt() == 200 && row.path("faults").asInt() > 0);

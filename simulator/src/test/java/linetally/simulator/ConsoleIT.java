@@ -21,9 +21,10 @@ class ConsoleIT extends PlantScenario {
 
   private BrowserTab hold(int count, Fault fault) throws IOException {
     start(RouteSetup.MQTT5);
+    confirmFirstPart();
     plant.faults().on(fault);
     held = site.make(count);
-    site.awaitCounts("review " + count);
+    site.awaitCounts("confirmed 1, review " + count);
     site.person("lead", "reviewer");
     return tab().signIn("lead");
   }
@@ -64,7 +65,7 @@ class ConsoleIT extends PlantScenario {
                 .submit("name", "lead", "password", "leadlead", "csrf", "")
                 .status())
         .isEqualTo(403);
-    assertThat(site.counts()).isEqualTo("review 1");
+    assertThat(site.counts()).isEqualTo("confirmed 1, review 1");
 
     assertThat(lead.open(event).submit("decision", "cancel", "note", "scrapped").html())
         .contains("The event is cancelled");
@@ -97,7 +98,7 @@ class ConsoleIT extends PlantScenario {
         .isEqualTo("/");
     assertThat(
             tab()
-                .open("/search?q=0600000000")
+                .open("/search?q=0600000001")
                 .submit("name", "lead", "password", "leadlead")
                 .html())
         .contains(held.get(0));
@@ -132,10 +133,10 @@ class ConsoleIT extends PlantScenario {
     eventually(() -> assertThat(site.outcomes(held.get(5))).hasSize(2));
     site.make(1);
     site.steer("resume");
-    site.awaitCounts("review 130, remediated 1");
+    site.awaitCounts("confirmed 1, review 130, remediated 1");
     assertThat(lead.submit("scope", "all", "decision", "cancel", "note", "a test run").html())
         .contains("Decided 128 cases.");
-    assertThat(site.counts()).isEqualTo("review 2, cancelled 128, remediated 1");
+    assertThat(site.counts()).isEqualTo("confirmed 1, review 2, cancelled 128, remediated 1");
     assertThat(site.cases()).containsKey(held.get(5));
 
     assertThat(new String(lead.open(group).download("/files/cases.csv"), UTF_8))

@@ -243,14 +243,16 @@ class ContinuityIT extends PlantScenario {
   void aStationInTheYear2000IsAnIncidentAndItsOpenPartsKeepThisShiftFromBalancing()
       throws Exception {
     startWith(FILES.formatted(", time: \"{time}\""));
+    append("a.csv", "serial;time\nA0;2000-01-01 00:09:30\n");
+    site.awaitCounts("confirmed 1");
     plant.faults().on(Fault.DROP, Faults.Rule.ALWAYS.times(1).matching("A1"));
-    append("a.csv", "serial;time\nA1;2000-01-01 00:10:00\nA2;2000-01-01 00:10:30\n");
-    site.awaitCounts("confirmed 1, review 1");
+    append("a.csv", "A1;2000-01-01 00:10:00\nA2;2000-01-01 00:10:30\n");
+    site.awaitCounts("confirmed 2, review 1");
     assertThat(site.awaitIncident("clock-wrong").path("message").asText())
         .contains("dated 2000-01-01");
     assertThat(verdict()).isEqualTo("Not balanced: 1 open.");
     site.command(0, "review", "retry", site.cases().keySet().iterator().next(), "--note", "lost");
-    site.awaitCounts("confirmed 2");
+    site.awaitCounts("confirmed 3");
     assertThat(verdict()).startsWith("Balanced");
     plant.store().add(new Write(plant.store().all().get(0).actionId(), Jsons.object(), ""));
     assertThat(verdict()).startsWith("Not balanced");

@@ -46,13 +46,14 @@ class DeliveryIT extends PlantScenario {
   @EnumSource(names = {"MQTT5", "MQTT311"})
   void whatTheBrokerAcknowledgesAndDropsIsHeld(RouteSetup setup) throws IOException {
     start(setup);
+    confirmFirstPart();
     plant.faults().on(Fault.DROP, Faults.Rule.ALWAYS.times(2));
     List<String> made = site.make(5);
-    site.awaitCounts("confirmed 3, review 2");
+    site.awaitCounts("confirmed 4, review 2");
     assertThat(site.cases()).isEqualTo(Map.of(made.get(0), "not-seen", made.get(1), "not-seen"));
     assertThat(site.event(made.get(0)).path("question").asText())
         .startsWith("Is there an entry for this event (action id " + made.get(0));
-    assertThat(plant.store().writes()).isEqualTo(3);
+    assertThat(plant.store().writes()).isEqualTo(4);
   }
 
   @Test

@@ -27,9 +27,10 @@ class DiskIT extends PlantScenario {
     Http line = new Http(plant.httpUrl(), "");
     eventually(
         () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
+    confirmFirstPart();
     hit(Fault.DROP, 0);
     String dropped = site.make(2).get(0);
-    site.awaitCounts("confirmed 1, review 1");
+    site.awaitCounts("confirmed 2, review 1");
     site.steer("pause");
     List<String> backlog = site.make(50);
 
@@ -46,7 +47,7 @@ class DiskIT extends PlantScenario {
         .isEqualTo(200);
     site.steer("resume");
     site.command(0, "review", "retry", dropped, "--note", "not there");
-    site.awaitCounts("confirmed 52");
+    site.awaitCounts("confirmed 53");
     assertStoredOnce(backlog);
     assertThat(line.get("/line").at("/0/acknowledged").asInt()).isZero();
     assertThat(site.metric("incidents{kind=\"disk-low\"}")).isEqualTo(1);
@@ -54,9 +55,9 @@ class DiskIT extends PlantScenario {
     site.freeSpace = Disk.SYSTEM;
     site.awaitNoIncident();
     site.make(1);
-    site.awaitCounts("confirmed 56");
+    site.awaitCounts("confirmed 57");
     eventually(() -> assertThat(line.get("/line").at("/0/acknowledged").asInt()).isEqualTo(3));
-    assertThat(plant.store().writes()).isEqualTo(56);
+    assertThat(plant.store().writes()).isEqualTo(57);
   }
 
   @Test

@@ -152,6 +152,7 @@ class OpenApiIT extends PlantScenario {
         decision.formatted(get("/v1/incidents/{id}", incident, "").path("evidence").asText()));
     call(200, "POST /v1/routes/{name}/pause", "parts", "", "");
     call(200, "POST /v1/routes/{name}/resume", "parts", "", "");
+    call(200, "POST /v1/routes/{name}/retry", "parts", "", "");
     call(200, "POST /v1/sources/clear", "", "?source=st", "");
     for (String path : List.of("/healthz", "/metrics", "/openapi.json")) {
       get(path, "", "");

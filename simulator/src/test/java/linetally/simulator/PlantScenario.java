@@ -26,6 +26,12 @@ abstract class PlantScenario {
     site = new EmbeddedAgent(folder, setup.configuration(plant, target, store));
   }
 
+  /** Has a first part confirmed. Until then a route sends only its probe, which is the newest. */
+  void confirmFirstPart() throws IOException {
+    site.make(1);
+    site.awaitCounts("confirmed 1");
+  }
+
   /** Lets the fault hit a part that is still to be made, once. */
   void hit(Fault fault, int ahead) {
     plant

@@ -4,7 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -140,6 +145,77 @@ class ReceiverInterop {
       receiving.sql("DROP TABLE production_event;" + ddl);
       eventually(() -> assertThat(receiver.count("repeat")).isEqualTo(1));
       assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void anEventThatTheReceiverPutsAsideIsAMismatchThoughTheQueryReturnsNoField() throws Exception {
+    try (ReceivingSide receiving = new ReceivingSide(folder)) {
+      receiving.receiver("one", yaml -> yaml).service().awaitReady();
+      String yaml =
+          receiving
+              .example("with-receiver")
+              .replaceFirst(
+                  "(?s)SELECT action_id, id AS entry_id.*?FROM",
+                  "SELECT action_id, id AS entry_id FROM")
+              .replaceFirst(" *compare:.*\n", "");
+      Path own = Files.createDirectory(folder.resolve("agent"));
+      for (String result : List.of("OK", "OK", "NOK")) {
+        try (EmbeddedAgent site = new EmbeddedAgent(own, yaml)) {
+          String part = site.record("{'serial':'A','quantity':1,'result':'" + result + "'}");
+          site.awaitCounts(result.equals("OK") ? "confirmed 1" : "review 1");
+          assertThat(site.event(part).path("question").asText().contains("side table"))
+              .isEqualTo(result.equals("NOK"));
+        }
+      }
+      assertThat(receiving.sql("SELECT string_agg(data->>'result', ',') FROM production_event"))
+          .isEqualTo("OK");
+
+      receiving.sql("ALTER TABLE production_event_rejected DROP COLUMN cause");
+      try (EmbeddedAgent checking = new EmbeddedAgent(own)) {
+        checking.configure(receiving.example("receiver"));
+        assertThat(checking.command(1, "check"))
+            .contains("production_event_rejected has no column cause");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"5", "3.1.1"})
+  void aTopicThatPahoCannotReadBlocksNothing(String version) throws Exception {
+    try (ReceivingSide receiving = new ReceivingSide(folder);
+        Socket device = new Socket(InetAddress.getLoopbackAddress(), receiving.mqttPort)) {
+      receiving
+          .receiver(
+              "one", yaml -> yaml.replace("type: mqtt,", "type: mqtt, version: " + version + ","))
+          .service()
+          .awaitReady();
+      // An MQTT 5 client by hand: a CONNECT, and a PUBLISH with 32,768 bytes of correlation data.
+      byte[] topic = "ulm/line3/（🔩）".getBytes(UTF_8);
+      byte[] payload = ReceivingSide.message(1).getBytes(UTF_8);
+      int length = 2 + topic.length + 2 + 3 + 3 + 32_768 + payload.length;
+      ByteBuffer packets =
+          ByteBuffer.allocate(16 + 4 + length)
+              .put(HexFormat.of().parseHex("100e00044d5154540502003c00000164"));
+      packets
+          .put((byte) 0x32)
+          .put((byte) (length | 0x80))
+          .put((byte) (length >> 7 | 0x80))
+          .put((byte) (length >> 14));
+      packets
+          .putShort((short) topic.length)
+          .put(topic)
+          .put(HexFormat.of().parseHex("0001" + "838002" + "098000"))
+          .put(new byte[32_768])
+          .put(payload);
+      device.getOutputStream().write(packets.array());
+      eventually(
+          () ->
+              assertThat(receiving.sql("SELECT string_agg(topic, ' ') FROM production_event"))
+                  .isEqualTo("ulm/line3/（🔩）"));
+      receiving.publish(bytes(ReceivingSide.message(2)));
+      eventually(
+          () -> assertThat(receiving.sql("SELECT count(*) FROM production_event")).isEqualTo("2"));
     }
   }
 }

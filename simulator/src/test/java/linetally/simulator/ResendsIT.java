@@ -74,6 +74,7 @@ class ResendsIT extends PlantScenario {
   @Test
   void aDuplicateNamesBothEntriesWheneverItComes() throws IOException {
     start(RouteSetup.MQTT5, "", ", confidence: ordered");
+    confirmFirstPart();
     hit(Fault.DELIVER_TWICE, 0);
     List<String> made = site.make(2);
     EmbeddedAgent.eventually(
@@ -83,17 +84,17 @@ class ResendsIT extends PlantScenario {
         .add(
             new Write(
                 made.get(1), Jsons.parse(plant.store().held(made.get(1)).get(0).fields()), ""));
-    site.awaitCounts("review 2");
+    site.awaitCounts("confirmed 1, review 2");
     assertThat(site.cases().values()).containsOnly("duplicate");
-    assertThat(site.event(made.get(0)).path("question").asText()).contains("(1, 2)");
-    assertThat(site.event(made.get(1)).path("question").asText()).contains("(3, 4)");
+    assertThat(site.event(made.get(0)).path("question").asText()).contains("(2, 3)");
+    assertThat(site.event(made.get(1)).path("question").asText()).contains("(4, 5)");
     assertThat(site.event(made.get(1)).path("decisions").toString()).doesNotContain("retry");
 
     site.awaitIncident("declaration-contradicted");
     site.steer("resume");
     site.awaitNoIncident();
     plant.store().remove(row -> row.entryId() % 2 == 0);
-    site.awaitCounts("confirmed 2");
+    site.awaitCounts("confirmed 3");
   }
 
   @Test
@@ -101,7 +102,7 @@ class ResendsIT extends PlantScenario {
     start(RouteSetup.MQTT5);
     List<String> made = site.make(3);
     site.awaitCounts("confirmed 3");
-    plant.store().remove(row -> row.entryId() < 3);
+    plant.store().remove(row -> made.subList(0, 2).contains(row.actionId()));
     plant
         .store()
         .add(
@@ -173,6 +174,16 @@ class ResendsIT extends PlantScenario {
     site.start();
     assertThat(new Producer(site.api(), "line3").make(0, 210))
         .startsWith(yesterday.toArray(String[]::new));
+    // This store gives only entry ids, which do not show that these are the same parts.
+    site.awaitCounts("confirmed 10, review 200");
+    site.command(
+        0,
+        "review",
+        "confirm",
+        "--incident",
+        site.awaitIncident("ids-in-use").path("id").asText(),
+        "--note",
+        "the PC is new");
     site.awaitCounts("confirmed 210");
     assertThat(plant.store().writes()).isEqualTo(210);
   }

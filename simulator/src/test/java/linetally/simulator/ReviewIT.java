@@ -25,15 +25,17 @@ class ReviewIT extends PlantScenario {
   private List<String> held;
 
   /**
-   * Starts with some cases whose messages the broker has dropped, or the consumer has not taken.
+   * Starts with one confirmed part, and some cases whose messages the broker has dropped, or the
+   * consumer has not taken.
    */
   private void hold(int count, Fault fault, String settings) throws IOException {
     plant = RouteSetup.MQTT5.plant(false);
     site =
         new EmbeddedAgent(folder, settings + "\n" + RouteSetup.MQTT5.configuration(plant, "", ""));
+    confirmFirstPart();
     plant.faults().on(fault);
     held = site.make(count);
-    site.awaitCounts("review " + count);
+    site.awaitCounts("confirmed 1, review " + count);
     plant.faults().off(Fault.DROP);
   }
 
@@ -94,8 +96,8 @@ class ReviewIT extends PlantScenario {
     plant.faults().off(Fault.STALL_CONSUMER);
     EmbeddedAgent.eventually(() -> assertStoredOnce(held));
     assertThat(results(1, back)).containsExactly("stale");
-    assertThat(site.counts()).isEqualTo("confirmed 1");
-    assertThat(plant.store().writes()).isEqualTo(1);
+    assertThat(site.counts()).isEqualTo("confirmed 2");
+    assertThat(plant.store().writes()).isEqualTo(2);
   }
 
   @Test
@@ -109,7 +111,7 @@ class ReviewIT extends PlantScenario {
     plant.faults().on(Fault.DROP);
     assertThat(results(0, back)).containsExactly("applied", "undecided");
     EmbeddedAgent.eventually(() -> assertThat(site.outcomes(held.get(0))).hasSize(2));
-    site.awaitCounts("review 2");
+    site.awaitCounts("confirmed 1, review 2");
     assertThat(results(0, back)).containsExactly("already-applied", "undecided");
     assertThat(site.event(held.get(0)).path("decided"))
         .singleElement()
@@ -136,7 +138,7 @@ class ReviewIT extends PlantScenario {
         .extracting(Future::get)
         .containsExactlyInAnyOrder(200, 409, 409, 409, 409, 409, 409, 409);
     threads.shutdown();
-    site.awaitCounts("confirmed 1");
+    site.awaitCounts("confirmed 2");
     assertStoredOnce(held);
     assertThat(site.event(held.get(0)).path("decided"))
         .singleElement()
@@ -163,7 +165,7 @@ class ReviewIT extends PlantScenario {
         0, "review", "remediate", held.get(1), "--note", "reversed in the MES", "--by", "Zoë");
     site.command(
         0, "review", "confirm", held.get(0), "--note", "it counts after all", "--entry-id", "1");
-    assertThat(site.counts()).isEqualTo("confirmed 1, remediated 1");
+    assertThat(site.counts()).isEqualTo("confirmed 2, remediated 1");
     assertThat(site.command(0, "show", held.get(0)))
         .contains("Decided confirm (entry 1)", "through the command: it counts after all");
     assertThat(site.command(1, "review", "cancel", held.get(0), "--note", "again"))
@@ -197,7 +199,8 @@ class ReviewIT extends PlantScenario {
                 .toString())
         .isEqualTo("{\"applied\":59}");
     site.steer("resume");
-    site.awaitCounts("review 59, cancelled 1");
+    // One retry tries the path, and the others wait for it.
+    site.awaitCounts("ready 58, confirmed 1, review 1, cancelled 1");
 
     plant.faults().off(Fault.DROP);
     assertThat(
@@ -206,11 +209,11 @@ class ReviewIT extends PlantScenario {
                 "review",
                 "retry",
                 "--incident",
-                site.event(held.get(1)).path("incident").asText(),
+                site.event(site.cases().keySet().iterator().next()).path("incident").asText(),
                 "--note",
                 "again"))
-        .contains("59 applied");
-    site.awaitCounts("confirmed 59, cancelled 1");
+        .contains("1 applied");
+    site.awaitCounts("confirmed 60, cancelled 1");
     assertStoredOnce(held.subList(1, 60));
   }
 
@@ -228,7 +231,7 @@ class ReviewIT extends PlantScenario {
             row(2, "confirm").replace("Jörg", ""));
     Files.move(Files.writeString(folder.resolve("draft"), text), inbox.resolve("Fälle.csv"));
     Files.writeString(inbox.resolve("~$Fälle.xlsx"), "a lock file");
-    site.awaitCounts("confirmed 1, review 2, cancelled 1");
+    site.awaitCounts("confirmed 2, review 2, cancelled 1");
     EmbeddedAgent.eventually(
         () ->
             assertThat(entries(inbox.resolve("receipts")))
@@ -261,7 +264,7 @@ class ReviewIT extends PlantScenario {
                 "import",
                 Files.writeString(folder.resolve("back.csv"), sheet(row(0, "cancel"))).toString()))
         .contains("review.file-decisions");
-    assertThat(site.counts()).isEqualTo("review 1");
+    assertThat(site.counts()).isEqualTo("confirmed 1, review 1");
   }
 
   @Test
@@ -281,7 +284,7 @@ class ReviewIT extends PlantScenario {
     site.close();
     site.start();
     site.make(1);
-    site.awaitCounts("confirmed 1, review 2");
+    site.awaitCounts("confirmed 2, review 2");
     assertThat(entries(share)).hasSize(2);
 
     site.command(0, "review", "cancel", held.get(0), "--note", "scrapped");
@@ -308,7 +311,7 @@ class ReviewIT extends PlantScenario {
     EmbeddedAgent.eventually(
         () -> assertThat(site.status().path("incidents").toString()).contains("has not answered"));
     site.make(5);
-    site.awaitCounts("confirmed 5, review 1");
+    site.awaitCounts("confirmed 6, review 1");
   }
 
   static List<Path> entries(Path folder) throws IOException {

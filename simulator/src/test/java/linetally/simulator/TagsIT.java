@@ -9,6 +9,7 @@ import java.util.List;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
 import linetally.simulator.plant.Jsons;
+import linetally.simulator.plant.ReferenceStore;
 import linetally.simulator.plant.ServerIdentity;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UShort;
 import org.junit.jupiter.api.Test;
@@ -69,6 +70,7 @@ class TagsIT extends PlantScenario {
   void afterATriggerTimesOutTheNextFieldsWaitForTheEcho(Fault fault, boolean restart)
       throws IOException {
     start(", security: none", RING);
+    confirmFirstPart();
     plant.faults().on(Fault.STALL_PLC);
     plant.faults().on(fault, Faults.Rule.ALWAYS.times(1).matching("In.Seq").lateBy(1_200));
     List<String> made = site.make(3);
@@ -84,7 +86,7 @@ class TagsIT extends PlantScenario {
                 .contains("the PLC has not taken the last event"));
     assertThat(plant.plc().get("In.ActionId")).isEqualTo(made.get(0));
     plant.faults().off(Fault.STALL_PLC);
-    site.awaitCounts("confirmed 3");
+    site.awaitCounts("confirmed 4");
     assertUnmixed(made);
   }
 
@@ -93,6 +95,7 @@ class TagsIT extends PlantScenario {
     start(", security: none", RING);
     plant.faults().on(Fault.LOSE_REPLY, Faults.Rule.ALWAYS.times(1).matching("In.Serial"));
     List<String> made = site.make(1);
+    site.awaitCounts("confirmed 1");
     String tooLong = site.record("{'serial':'" + "7".repeat(31) + "','quantity':1}");
     site.awaitCounts("confirmed 1, failed 1");
     assertThat(site.outcomes(made.get(0))).containsExactly("not-sent", "accepted");
@@ -149,8 +152,15 @@ class TagsIT extends PlantScenario {
   }
 
   @ParameterizedTest
-  @CsvSource({"operator, true", "guess, false", "certificate, true"})
-  void aUserLogsInByPasswordOrCertificate(String secret, boolean admitted) throws Exception {
+  @CsvSource({
+    "operator, sign-and-encrypt, true",
+    "operator, sign, true",
+    "operator, none, true",
+    "guess, sign-and-encrypt, false",
+    "certificate, sign, true"
+  })
+  void aUserLogsInByPasswordOrCertificate(String secret, String security, boolean admitted)
+      throws Exception {
     Files.writeString(folder.resolve("password"), secret + "\n");
     if (secret.equals("certificate")) {
       ServerIdentity user = ServerIdentity.create(100);
@@ -162,7 +172,7 @@ class TagsIT extends PlantScenario {
     start(
         secret.equals("certificate")
             ? ", security: sign, user-certificate-file: user.pem, user-key-file: user.key"
-            : ", user: operator, password-file: password",
+            : ", security: " + security + ", user: operator, password-file: password",
         RING);
     site.make(1);
     trustAsTold(site, "is not trusted");
@@ -175,6 +185,18 @@ class TagsIT extends PlantScenario {
                   .contains("Bad_IdentityTokenInvalid")
                   .doesNotContain(secret));
     }
+  }
+
+  @Test
+  void aValueThatTheBlockClampsIsNeverTriggered() throws IOException {
+    start(", security: none", RING);
+    plant.faults().on(Fault.CLAMP_TAGS);
+    String clamped = site.record("{'serial':'A','quantity':300}");
+    String next = site.record("{'serial':'B','quantity':255}");
+    site.awaitCounts("confirmed 1, failed 1");
+    assertThat(plant.store().all()).extracting(ReferenceStore.Row::actionId).containsExactly(next);
+    assertThat(site.event(clamped).path("question").asText())
+        .contains("was written as 300 and reads 255");
   }
 
   private static String pem(String kind, byte[] bytes) {

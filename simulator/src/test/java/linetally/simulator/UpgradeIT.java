@@ -74,8 +74,16 @@ class UpgradeIT extends PlantScenario {
   private static List<JsonNode> lines(String dump, String... kinds) {
     return dump.lines()
         .map(Jsons::parse)
+        .map(UpgradeIT::withoutWording)
         .filter(line -> List.of(kinds).contains(line.path("kind").asText()))
         .toList();
+  }
+
+  /** A question and a history's sentences are not stored: each release words its own. */
+  private static JsonNode withoutWording(JsonNode line) {
+    ((ObjectNode) line).remove("question");
+    line.path("history").forEach(entry -> ((ObjectNode) entry).remove("text"));
+    return line;
   }
 
   private String before() throws IOException {

@@ -61,7 +61,8 @@ public final class Adapters implements AutoCloseable {
   public Route route(ConfiguredRoute route, @Nullable KeyLedger ledger) {
     Target target = route.target().settings().open(route.name(), route.target().timeout(), shared);
     Store store = route.store() == null ? null : store(route, ledger, true);
-    return new Route(route.name(), target, store, route.fields().compare(), route.policy());
+    return new Route(
+        route.name(), target, store, route.fields(), route.storeSettings(), route.policy());
   }
 
   /** A store that is not {@code deciding} writes nothing to the ledger. */

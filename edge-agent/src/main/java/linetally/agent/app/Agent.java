@@ -140,7 +140,7 @@ public final class Agent implements Service {
       if (route.store() != null) {
         Supplier<Store> store = () -> adapters.store(configured, ledger.keys(), false);
         long retention = route.policy().retention();
-        references.put(route.name(), new Balances.Reference(store, route.compare(), retention));
+        references.put(route.name(), new Balances.Reference(store, route.matcher(), retention));
       }
       destinations.add(
           new Intake.Destination(

@@ -31,6 +31,7 @@ import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.polling.SourceThread;
 import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.State;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
@@ -47,7 +48,7 @@ public final class Balances implements AutoCloseable {
   private static final long CATCH_UP = 4_000;
 
   /** How to ask a route's store. */
-  public record Reference(Supplier<Store> open, List<String> compare, long retention) {}
+  public record Reference(Supplier<Store> open, EntryMatcher matcher, long retention) {}
 
   /** A balance that is being drawn, or has been. */
   public static final class Job {

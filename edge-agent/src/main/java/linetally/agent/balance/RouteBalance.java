@@ -25,6 +25,7 @@ import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.State;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
+import linetally.agent.rules.StoreInUse;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,10 @@ final class RouteBalance {
     }
     if (unchecked > 0 && !failed) {
       String why =
-          reference == null ? "it has no store" : "its store does not keep entries that long";
+          reference == null
+              ? "it has no store"
+              : "its store does not keep entries that long, has changed since, or cannot be asked"
+                  + " for their keys";
       notChecked(
           "events of route %s were not looked up",
           unchecked + " events were not looked up, because " + why + ".");
@@ -126,12 +130,7 @@ final class RouteBalance {
     for (Delivery delivery : events) {
       Fields fields = requireNonNull(parsed.get(delivery.event().actionId()));
       List<StoreEntry> own = entries.get(delivery.event().actionId());
-      LookupResult result =
-          own == null
-                  || reference == null
-                  || (own.isEmpty() && mayBeForgotten(delivery, reference.retention()))
-              ? null
-              : EntryMatcher.result(delivery.event(), own, reference.compare());
+      LookupResult result = own == null ? null : result(delivery, own);
       unchecked += result == null ? 1 : 0;
       if (scope.dates(fields)) {
         balance.count(delivery, fields);
@@ -148,9 +147,21 @@ final class RouteBalance {
     progress.accept("Checked %,d events".formatted(balance.total().recorded().events()));
   }
 
-  private static boolean mayBeForgotten(Delivery delivery, long retention) {
+  /** What the entries say of a delivery, or null if they cannot speak for it. */
+  private @Nullable LookupResult result(Delivery delivery, List<StoreEntry> own) {
+    if (reference == null || (own.isEmpty() && mayBeForgotten(delivery, reference.retention()))) {
+      return null;
+    }
+    LookupResult result =
+        reference.matcher().match(delivery.event(), delivery.history(), own).result();
+    return result.kind() == LookupResult.Kind.UNRELIABLE ? null : result;
+  }
+
+  private boolean mayBeForgotten(Delivery delivery, long retention) {
+    StoreInUse inUse = ledger.route(name).checkpoint().store();
+    long age = System.currentTimeMillis() - delivery.event().recordedAt().toEpochMilli();
     return delivery.history().status().state() == State.CONFIRMED
-        && System.currentTimeMillis() - delivery.event().recordedAt().toEpochMilli() >= retention;
+        && (age >= retention || (inUse != null && inUse.isNewerThanStatus(delivery.history())));
   }
 
   /**

@@ -17,6 +17,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import linetally.agent.app.Adapters;
 import linetally.agent.app.ReceiverSettings;
 import linetally.agent.check.CheckReport.Level;
@@ -35,6 +36,7 @@ import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Tries the configuration against the plant's systems. It only reads from them. */
 public final class PlantCheck {
@@ -143,12 +145,24 @@ public final class PlantCheck {
   private void route(ConfiguredRoute configured, Route route, @Nullable ActionId known) {
     if (usable("target of " + route.name(), configured.target().connection())) {
       report.judge("target of " + route.name(), route.target().check(), route.target().checked());
+      route
+          .target()
+          .warnings()
+          .forEach(warning -> report.warn("target of " + route.name(), warning));
     }
     String subject = "store of " + route.name();
     try (Store store = route.store()) {
       if (store != null && usable(subject, requireNonNull(configured.store()).connection())) {
         boolean stays = route.policy().retention() == Policy.FOREVER;
         lookUp(subject, store, stays && configured.fields().key() == null ? known : null);
+        batches(subject, store);
+        if (!store.givesFields() && !route.fields().comparesNothing()) {
+          report.warn(
+              subject,
+              "Its entries have no field to compare, so a wrong value goes unnoticed, and each"
+                  + " event that a producer repeats after a new ledger becomes a case. If you can,"
+                  + " have it return the serial and the quantity.");
+        }
         if (store.readsRanges()) {
           range(subject, store);
         }
@@ -157,6 +171,35 @@ public final class PlantCheck {
     report.ok(
         "route " + route.name(),
         PolicySummary.of(route.policy(), configured.target().settings().traits().namesEntry()));
+  }
+
+  /**
+   * Asks for more and more unused ids, as a backlog will. A fault for one id is reported already.
+   */
+  private void batches(String subject, Store store) {
+    Instant deadline = Instant.now().plusSeconds(15);
+    int taken = 0;
+    try {
+      while (store.batchSize() > taken && Instant.now().isBefore(deadline)) {
+        int size = store.batchSize();
+        store
+            .lookUp(Stream.generate(PlantCheck::unusedId).limit(size).toList(), Instant.now())
+            .join();
+        taken = Math.min(size, store.batchSize());
+      }
+    } catch (CompletionException e) {
+      LoggerFactory.getLogger(PlantCheck.class).debug("A larger lookup failed", e);
+    }
+    if (taken > 0 && taken < store.fullBatchSize()) {
+      report.warn(
+          subject,
+          "It refuses, or is slow to answer, a query for more than about %d of the usual %d action ids. The agent asks for fewer, and confirms more slowly. Check its index and its limits."
+              .formatted(taken, store.fullBatchSize()));
+    }
+  }
+
+  private static ActionId unusedId() {
+    return ActionId.derive("check", "check", UUID.randomUUID().toString());
   }
 
   private void range(String subject, Store store) {
@@ -173,7 +216,7 @@ public final class PlantCheck {
   }
 
   private void lookUp(String subject, Store store, @Nullable ActionId known) {
-    ActionId fresh = ActionId.derive("check", "check", UUID.randomUUID().toString());
+    ActionId fresh = unusedId();
     List<ActionId> asked = known == null ? List.of(fresh) : List.of(fresh, known);
     try {
       Instant since = store.searchesByTime() && known == null ? Instant.now() : Instant.MIN;

@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "route",
     description = "Holds or frees a route.",
-    subcommands = {RouteCommand.Pause.class, RouteCommand.Resume.class})
+    subcommands = {RouteCommand.Pause.class, RouteCommand.Resume.class, RouteCommand.Retry.class})
 final class RouteCommand {
   abstract static class Steer extends Reporting {
     @Parameters(paramLabel = "NAME")
@@ -20,7 +20,7 @@ final class RouteCommand {
     int steer(String verb, String result) throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
         JsonNode route = agent.post(path("/v1/routes/%s/%s", name, verb), Json.object());
-        return report(route, "Route " + name + " " + result);
+        return report(route, route.path("message").asText("Route " + name + " " + result));
       }
     }
   }
@@ -37,11 +37,22 @@ final class RouteCommand {
 
   @Command(
       name = "resume",
-      description = "Ends a pause and a suspension of resends, and tries the target at once.")
+      description = "Ends a pause or, if there is none, the incidents that wait for a person.")
   static final class Resume extends Steer {
     @Override
     public Integer call() throws IOException {
       return steer("resume", "is resumed.");
+    }
+  }
+
+  @Command(
+      name = "retry",
+      description = "Tries the target and the store at once, and changes nothing else.")
+  static final class Retry extends Steer {
+    @Override
+    public Integer call() throws IOException {
+      return steer(
+          "retry", "tries its target and its store now. See the result with: edge-agent status");
     }
   }
 }

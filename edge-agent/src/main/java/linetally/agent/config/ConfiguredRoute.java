@@ -1,10 +1,13 @@
 package linetally.agent.config;
 
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import linetally.agent.intake.RouteMatch;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.spi.AdapterTypes;
+import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.spi.Connector;
 import linetally.agent.spi.StoreFields;
 import linetally.agent.spi.StoreSettings;
@@ -15,14 +18,21 @@ import org.jspecify.annotations.Nullable;
  * One route of the configuration.
  *
  * @param store absent only if the target's reply names the entry
+ * @param storeSettings everything in the settings that fixes which entries the store shows
  */
 public record ConfiguredRoute(
     String name,
     RouteMatch match,
     Policy policy,
     End<TargetSettings> target,
-    @Nullable End<StoreSettings> store) {
+    @Nullable End<StoreSettings> store,
+    String storeSettings) {
   private static final long MAX_TIMEOUT = 60_000;
+
+  /** A change of these makes no other store. */
+  private static final Pattern SAME_STORE =
+      Pattern.compile(
+          "connection|sync-delay|confidence|retention|timeout|compare|clock-skew|range-.*");
 
   /** A target or a store, with the name of its connection and its timeout in milliseconds. */
   public record End<T>(T settings, String connection, long timeout) {}
@@ -53,7 +63,18 @@ public record ConfiguredRoute(
             .map(globs -> new RouteMatch(glob(globs, "type"), glob(globs, "source")))
             .orElse(RouteMatch.ALL);
     Policy policy = PolicyReader.read(route, target, store == null ? null : store.settings());
-    return new ConfiguredRoute(name, match, policy, target, store);
+    String shows = store == null ? "" : storeSettings(route.get("store").section(), context);
+    return new ConfiguredRoute(name, match, policy, target, store, shows);
+  }
+
+  private static String storeSettings(Section store, Connector.Context context) {
+    return store.keys().stream()
+        .filter(key -> !SAME_STORE.matcher(key).matches())
+        .sorted()
+        .map(key -> key + store.get(key).canonical())
+        .collect(
+            Collectors.joining(
+                "\n", context.connection(store, ConnectionSettings.class).address(), ""));
   }
 
   private static End<StoreSettings> readStore(
@@ -66,7 +87,7 @@ public record ConfiguredRoute(
   }
 
   private static long timeout(Section section, String key) {
-    long millis = section.find(key).map(Setting::millis).orElse(10_000L);
+    long millis = section.millis(key, 10_000);
     if (millis > MAX_TIMEOUT) {
       throw section.get(key).wrong("may be at most 60s");
     }
@@ -78,6 +99,6 @@ public record ConfiguredRoute(
   }
 
   public StoreFields fields() {
-    return store == null ? StoreFields.NONE : store.settings().fields();
+    return store == null ? StoreFields.DEFAULT : store.settings().fields();
   }
 }

@@ -2,9 +2,11 @@ package linetally.agent.delivery;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import linetally.agent.delivery.lookup.LookupScheduler;
@@ -19,7 +21,6 @@ import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.spi.Route;
 import linetally.agent.support.Clocks;
@@ -76,7 +77,7 @@ public final class RouteLoop {
     run = start.clock() + 1;
     origin = clocks.monotonic();
     RouteTime now = new RouteTime(run, run, clocks.wall());
-    state = new RouteState(route, start);
+    state = new RouteState(route, ledger);
     workingSet = new WorkingSet(state, memory, metrics);
     blocked = new BlockedAddresses(route.target());
     pager = new DeliveryPager(ledger, workingSet, now);
@@ -84,9 +85,9 @@ public final class RouteLoop {
     store = new StoreClient(route, metrics, wake);
     rollbacks = new RollbackDetector(ledger, state, workingSet, store, now);
     workingSet.all().forEach(delivery -> rollbacks.examine(delivery, now));
-    lookups = new LookupScheduler(route.compare(), state, workingSet, store);
+    lookups = new LookupScheduler(route.matcher(), state, workingSet, store, rollbacks::foundEntry);
     decisions = new DecisionQueue(workingSet, pager, store);
-    monitor = new RouteMonitor(route, state, sender, store, workingSet.window());
+    monitor = new RouteMonitor(route, state, sender, store, workingSet, now);
     ledger.onRecorded(wake);
   }
 
@@ -103,7 +104,7 @@ public final class RouteLoop {
     List<Request> served = new ArrayList<>();
     requests.drainTo(served);
     served.forEach(request -> request.action().accept(now));
-    state.update(evidence -> evidence.withStoreAnswering(store.answers()));
+    state.update(evidence -> evidence.at(now, ledger.recorded(), store.answers()));
     worked |= decisions.step(now);
     for (ActiveDelivery taken : pager.fetch(blocked.takeLifted(), now)) {
       rollbacks.examine(taken, now);
@@ -111,7 +112,7 @@ public final class RouteLoop {
     }
     workingSet.reconsider(now);
     workingSet.window().update(now);
-    monitor.updateIncidents(now);
+    monitor.update(now);
 
     List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
     List<ActiveDelivery> batch = sender.begin(candidates, now);
@@ -142,19 +143,35 @@ public final class RouteLoop {
 
   /** Stops sending until {@link #resume}, also across restarts. Recording and lookups go on. */
   public CompletableFuture<Boolean> pause() {
-    return request(now -> state.update(RouteEvidence::paused));
+    return request(now -> state.update(evidence -> evidence.paused(true)));
   }
 
-  /** Ends a pause and a suspension of resends, and tries at once whatever was backing off. */
-  public CompletableFuture<Boolean> resume() {
+  /** Tries the target and the store at once, and changes nothing else. */
+  public CompletableFuture<Boolean> retry() {
     return request(
         now -> {
-          state.update(evidence -> evidence.resumed(ledger.recorded()));
-          state.incidents().resume();
-          sender.tryAgain();
-          store.tryAgain();
-          workingSet.all().forEach(delivery -> workingSet.decide(delivery, now));
+          tryAgain(now);
+          workingSet.window().tryNow(now);
+          store.testNow();
         });
+  }
+
+  private void tryAgain(RouteTime now) {
+    route.target().connectNow();
+    sender.tryAgain();
+    store.tryAgain();
+    workingSet.all().forEach(delivery -> workingSet.decide(delivery, now));
+  }
+
+  /** See {@link Resumed}. The result is empty if too many requests are waiting. */
+  public CompletableFuture<Optional<Resumed>> resume() {
+    AtomicReference<Resumed> result = new AtomicReference<>();
+    return request(
+            now -> {
+              result.set(Resumed.apply(state, ledger.recorded()));
+              tryAgain(now);
+            })
+        .thenApply(done -> Optional.ofNullable(result.get()));
   }
 
   /**

@@ -1,22 +1,120 @@
 package linetally.agent.delivery;
 
+import java.util.List;
 import java.util.Optional;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.send.Sender;
 import linetally.agent.delivery.state.RouteIncidents;
 import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.UnconfirmedWindow;
+import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.rules.RecoveryRules;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.spi.ConnectionState;
 import linetally.agent.spi.Route;
 
 /** Tells people how a route is: its condition, and one incident for each fault of its path. */
-record RouteMonitor(
-    Route route, RouteState state, Sender sender, StoreClient store, UnconfirmedWindow window) {
-  void updateIncidents(RouteTime now) {
+final class RouteMonitor {
+  /** Leaves time to show within a minute. */
+  private static final long STANDSTILL = 50_000;
+
+  private static final List<Incident.Kind> EXPLAIN_A_STANDSTILL =
+      List.of(
+          Incident.Kind.TARGET_UNREACHABLE,
+          Incident.Kind.TARGET_REFUSES,
+          Incident.Kind.STORE_UNREACHABLE,
+          Incident.Kind.SILENT);
+
+  private final Route route;
+  private final RouteState state;
+  private final Sender sender;
+  private final StoreClient store;
+  private final WorkingSet workingSet;
+  private final UnconfirmedWindow window;
+
+  /** Up to when the route had no work, or a good reason to wait. */
+  private long excusedUntil;
+
+  RouteMonitor(
+      Route route,
+      RouteState state,
+      Sender sender,
+      StoreClient store,
+      WorkingSet workingSet,
+      RouteTime start) {
+    this.route = route;
+    this.state = state;
+    this.sender = sender;
+    this.store = store;
+    this.workingSet = workingSet;
+    this.window = workingSet.window();
+    this.excusedUntil =
+        route.policy().looksFirst() ? RecoveryRules.checkAt(route.policy(), start) : start.millis();
+  }
+
+  void update(RouteTime now) {
+    updateIncidents(now);
+    updateStandstill(now);
+  }
+
+  private void updateStandstill(RouteTime now) {
+    IncidentRegistry open = state.incidents().registry();
+    if (isExcused(now) || EXPLAIN_A_STANDSTILL.stream().anyMatch(kind -> open.id(kind) != null)) {
+      excusedUntil = Math.max(excusedUntil, now.millis());
+    }
+    if (now.millis() - Math.max(excusedUntil, workingSet.movedAt()) < STANDSTILL) {
+      open.close(Incident.Kind.NO_PROGRESS);
+      return;
+    }
+    String cause =
+        !(sender.connection() instanceof ConnectionState.Up)
+            ? "The target's connection does not come up."
+            : sender
+                .lastFailure()
+                .map(failure -> "The last send failed: " + failure + ".")
+                .orElse(
+                    state.evidence().probing().probe() == null
+                        ? "Check the target and the store."
+                        : "");
+    state
+        .incidents()
+        .raise(
+            Incident.Kind.NO_PROGRESS,
+            ("it has events to deliver, and none has moved for about a minute. " + cause).strip()
+                + advice(),
+            now);
+  }
+
+  /** Whether it has no work, or waits for a time that its settings give. */
+  private boolean isExcused(RouteTime now) {
+    RouteEvidence evidence = state.evidence();
+    long since = now.millis() - workingSet.movedAt();
+    return evidence.restrictions().paused()
+        || (evidence.path().pauses(now) && route.policy().checksPath())
+        || (window.silent()
+            ? store.answers()
+            : !window.unseen().isEmpty() && since < route.policy().syncDelay())
+        || workingSet.all().stream()
+            .noneMatch(
+                one ->
+                    one.sendable()
+                        || one.sending()
+                        || (window.holds(one) && one.history().status().reason() == null));
+  }
+
+  private String advice() {
+    return state.evidence().probing().probe() == null
+        ? " To try again at once, run: edge-agent route retry " + route.name()
+        : " Events that may have been sent before wait until a send is seen. A new event will try"
+            + " the path. Or, once the consumer runs and has no backlog, run: edge-agent route"
+            + " resume "
+            + route.name();
+  }
+
+  private void updateIncidents(RouteTime now) {
     RouteIncidents incidents = state.incidents();
     IncidentRegistry open = incidents.registry();
     incidents.tick(now);
@@ -24,7 +122,9 @@ record RouteMonitor(
     if (sender.connection() instanceof ConnectionState.Down down) {
       incidents.raise(
           Incident.Kind.TARGET_UNREACHABLE,
-          down.cause() + " Events wait, and go once it is back.",
+          down.cause()
+              + " Events wait, and go once it is back. To try at once, run: edge-agent route retry "
+              + route.name(),
           now);
     }
     if (!(sender.connection() instanceof ConnectionState.Up)) {
@@ -35,7 +135,7 @@ record RouteMonitor(
     if (refusal.isPresent()) {
       incidents.raise(
           Incident.Kind.TARGET_REFUSES,
-          "%s. Events wait. Once that is mended, they go within five minutes, or at once after: edge-agent route resume %s"
+          "%s. Events wait. Once that is mended, they go within five minutes, or at once after: edge-agent route retry %s"
               .formatted(refusal.get(), route.name()),
           now);
     } else {
@@ -44,8 +144,8 @@ record RouteMonitor(
     if (store.outage().isPresent()) {
       incidents.raise(
           Incident.Kind.STORE_UNREACHABLE,
-          "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings."
-              .formatted(store.outage().get()),
+          "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings. To try at once, run: edge-agent route retry %s"
+              .formatted(store.outage().get(), route.name()),
           now);
     } else if (store.answers()) {
       open.close(Incident.Kind.STORE_UNREACHABLE);
@@ -61,7 +161,8 @@ record RouteMonitor(
           Incident.Kind.SILENT,
           "what it sends does not show in the store, so it sends only a probe now and then. Check"
               + " the consumer, the target's access rules, and that the lookup reads the right"
-              + " data.",
+              + " data."
+              + advice(),
           now);
     }
   }
@@ -73,7 +174,8 @@ record RouteMonitor(
     }
     if (sender.connection() instanceof ConnectionState.Down
         || sender.refusal().isPresent()
-        || store.outage().isPresent()) {
+        || store.outage().isPresent()
+        || state.incidents().registry().id(Incident.Kind.NO_PROGRESS) != null) {
       return RouteCondition.BLOCKED;
     }
     if (sender.connection() instanceof ConnectionState.Connecting) {

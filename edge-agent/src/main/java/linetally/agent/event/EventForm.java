@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.io.BaseEncoding;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -100,6 +101,9 @@ public final class EventForm {
               + ".");
     }
     checkValues("", given, 1);
+    if (given.hasNonNull("data") && given.hasNonNull("data_base64")) {
+      throw BadEvent.malformed("An event has either data or data_base64, not both.");
+    }
     String source = name(given, "source");
     String id = name(given, "id");
     ObjectNode content =
@@ -119,6 +123,7 @@ public final class EventForm {
       throws BadEvent {
     switch (name) {
       case "data" -> content.set(name, value);
+      case "data_base64" -> content.put(name, base64(value));
       case "time" -> content.put(name, time.toString());
       case "specversion" -> {
         if (!value.asText().equals("1.0")) {
@@ -179,7 +184,7 @@ public final class EventForm {
     return text;
   }
 
-  private static void checkSize(int bytes) throws BadEvent {
+  public static void checkSize(int bytes) throws BadEvent {
     if (bytes > MAX_BYTES) {
       throw new BadEvent(
           BadEvent.Kind.TOO_LARGE,
@@ -239,5 +244,13 @@ public final class EventForm {
     String fault = "The field corrects must be the action id of an earlier event, not ";
     return ActionId.parse(value.asText())
         .orElseThrow(() -> BadEvent.malformed(fault + Json.quoted(value) + "."));
+  }
+
+  private static String base64(JsonNode value) throws BadEvent {
+    if (!value.isTextual() || !BaseEncoding.base64().canDecode(value.textValue())) {
+      throw BadEvent.malformed(
+          "The field data_base64 must be base64, not " + Json.quoted(value) + ".");
+    }
+    return value.textValue();
   }
 }

@@ -25,8 +25,14 @@ public record Incident(String id, Kind kind, String message, long since) {
     RESTORED,
     @JsonProperty("COPIED")
     COPIED,
+    /** The store has entries, perhaps of other parts, for events that were never sent. */
+    @JsonProperty("IDS_IN_USE")
+    IDS_IN_USE,
     @JsonProperty("DECLARATION_CONTRADICTED")
     DECLARATION_CONTRADICTED,
+    /** A route or a source has work and does not move, and no other incident says why. */
+    @JsonProperty("NO_PROGRESS")
+    NO_PROGRESS,
     @JsonProperty("EXPORT_FAILS")
     EXPORT_FAILS,
     @JsonProperty("INBOX_FAILS")
@@ -59,6 +65,7 @@ public record Incident(String id, Kind kind, String message, long since) {
       return this == LEDGER_WENT_BACK
           || this == RESTORED
           || this == COPIED
+          || this == IDS_IN_USE
           || this == DECLARATION_CONTRADICTED;
     }
   }

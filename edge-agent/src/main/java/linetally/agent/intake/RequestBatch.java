@@ -57,6 +57,11 @@ public record RequestBatch(boolean batch, List<Intake.Offer> offers) {
     }
   }
 
+  /** The same for one event whose body is its data. */
+  public static RequestBatch of(BinaryEvent event, byte[] body, @Nullable String idempotencyKey) {
+    return new RequestBatch(false, List.of(() -> withId(event.structured(body), idempotencyKey)));
+  }
+
   private static List<Intake.Offer> items(JsonParser parser, byte[] body)
       throws IOException, BadEvent {
     List<Intake.Offer> offers = new ArrayList<>();

@@ -31,6 +31,21 @@ public final class SourceHealth {
     incidents.raise(Incident.Kind.SOURCE_FAILS, "Source " + source + ": " + cause, clocks.wall());
   }
 
+  /** Opens or closes the incident of a source that neither fails nor gets any further. */
+  public void standsStill(boolean stands) {
+    if (!stands || incidents.id(Incident.Kind.SOURCE_FAILS) != null) {
+      incidents.close(Incident.Kind.NO_PROGRESS);
+      return;
+    }
+    incidents.raise(
+        Incident.Kind.NO_PROGRESS,
+        "Source "
+            + source
+            + ": it has got no further for about a minute. Check its share or its server, and"
+            + " whether its connection keeps breaking.",
+        clocks.wall());
+  }
+
   public boolean isBlocked() {
     return !incidents.open().isEmpty() || !ledger.hasRoom();
   }

@@ -5,8 +5,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import linetally.agent.incident.Incident;
+import linetally.agent.rules.Probing;
 import linetally.agent.rules.Rollback;
 import linetally.agent.rules.State;
+import linetally.agent.rules.StoreInUse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clock the route's running time
  * @param untouched events from this position on are ready and have no history, unless their source
- *     held them
+ *     held them or they went ahead as probes
  * @param active events before this position are settled, or have a {@link OpenDeliveryRow}
  * @param unrechecked events before this position have had their recheck, or have an open row
  * @param sends how many attempts the route has made
@@ -34,11 +36,14 @@ public record RouteCheckpoint(
     boolean paused,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean suspended,
     @Nullable Rollback rollback,
+    Probing.@Nullable Probe probe,
+    @Nullable StoreInUse store,
     Map<State, Long> counts,
     List<Incident> incidents,
     long incidentCount) {
   public static final RouteCheckpoint NONE =
-      new RouteCheckpoint(0, 1, 1, 1, 0, 0, null, false, false, null, Map.of(), List.of(), 0);
+      new RouteCheckpoint(
+          0, 1, 1, 1, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0);
 
   /** A number for every state, given how many events the route has. */
   public Map<State, Long> tally(long recorded) {

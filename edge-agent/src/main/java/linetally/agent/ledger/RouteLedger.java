@@ -34,7 +34,7 @@ public interface RouteLedger {
    */
   List<Delivery> due(long now, int limit);
 
-  /** When the next listed event that has a time is due, or {@code Moment.NEVER}. */
+  /** When the next listed event that has a time is due, or {@code RouteTime.NEVER}. */
   long nextDue();
 
   /** Makes all of it durable, or none. The changes are in order of position. */

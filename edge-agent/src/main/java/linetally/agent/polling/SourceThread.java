@@ -18,16 +18,14 @@ public final class SourceThread implements AutoCloseable {
   /** A reconnect is no incident. */
   private static final long GRACE = SECONDS.toNanos(3);
 
-  /** No poll takes this long without a commit, unless a share hangs. */
-  private static final long HANG = SECONDS.toNanos(120);
-
   private final String type;
   private final Source source;
   private final SourceContext context;
+  private final Standstill standstill;
   private final Thread thread;
   private final Semaphore woken = new Semaphore(0);
   private volatile boolean stopping;
-  private volatile long pollBegan = System.nanoTime();
+
   private volatile boolean polling;
   private volatile long lastPause;
 
@@ -41,6 +39,7 @@ public final class SourceThread implements AutoCloseable {
     this.type = type;
     this.source = source;
     this.context = context;
+    this.standstill = new Standstill(context);
     this.thread = new Thread(this::drive, "source-" + context.name());
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
@@ -61,7 +60,7 @@ public final class SourceThread implements AutoCloseable {
     while (!stopping) {
       woken.drainPermits();
       long pause = 100;
-      pollBegan = System.nanoTime();
+      long pollBegan = System.nanoTime();
       polling = true;
       try {
         if (context.hasRoom()) {
@@ -80,6 +79,7 @@ public final class SourceThread implements AutoCloseable {
       }
       polling = false;
       lastPause = pause;
+      standstill.check(pause, false);
       Async.await(woken, pause);
     }
   }
@@ -94,11 +94,7 @@ public final class SourceThread implements AutoCloseable {
 
   /** The source's context. Asking for it notices a poll that hangs. */
   public SourceContext context() {
-    if (polling && System.nanoTime() - pollBegan > HANG) {
-      context
-          .health()
-          .fails("one read has taken more than two minutes. If it is a folder, check its share.");
-    }
+    standstill.check(lastPause, polling);
     return context;
   }
 

@@ -57,7 +57,12 @@ public final class Message {
         String needs = "It needs an action id of 26 letters and digits in actionid or action_id";
         return new Message(topic, payload, null, needs + ", and has " + Json.quoted(given) + ".");
       }
-      JsonNode data = json.has("actionid") ? json.path("data") : json;
+      JsonNode data =
+          !json.has("actionid")
+              ? json
+              : json.has("data_base64")
+                  ? Json.object().set("data_base64", json.path("data_base64"))
+                  : json.path("data");
       return new Message(
           topic,
           payload,

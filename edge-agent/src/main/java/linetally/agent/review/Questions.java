@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.SendResult;
 
 /** The one plain question of each kind of case. */
@@ -32,8 +34,8 @@ final class Questions {
           "%s The %s %s, and the store has not shown it."
               .formatted(isItThere, event, sent(history));
       case STORE_UNREACHABLE ->
-          "%s The %s %s, and the agent cannot read the store."
-              .formatted(isItThere, event, sent(history));
+          "%s The %s %s, and the agent cannot read the store.%s"
+              .formatted(isItThere, event, sent(history), keyAndCause(history));
       case ATTEMPTS_EXHAUSTED ->
           "%s The agent has made %d attempts with %s, and the store has not shown it."
               .formatted(isItThere, history.attempts().size(), event);
@@ -41,7 +43,7 @@ final class Questions {
           "%s The %s %s, and its route has no store to ask."
               .formatted(isItThere, event, sent(history));
       case ROUTE_CHANGED ->
-          "%s The %s %s, and its route's target has changed since."
+          "%s The %s %s, and its route's target or store has changed since."
               .formatted(isItThere, event, sent(history));
       case CONFLICT ->
           "Is this record a new event, to be sent with retry? Its id, %s from %s, was recorded before with other content: %s."
@@ -89,5 +91,11 @@ final class Questions {
   private static String lastAnswer(History history) {
     Attempt last = history.lastAttempt();
     return last == null || last.result() == null ? "" : last.result().detail();
+  }
+
+  /** A store with no action id is searched by the key's values, which its failed lookup names. */
+  private static String keyAndCause(History history) {
+    List<RecordedLookup> all = history.lookups();
+    return all.isEmpty() ? "" : " The lookup failed: " + all.get(all.size() - 1).result().detail();
   }
 }

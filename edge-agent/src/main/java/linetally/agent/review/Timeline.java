@@ -58,7 +58,10 @@ public final class Timeline {
       return new Line(
           time, "doubt", "The ledger went back, so this event may have been sent before");
     } else if (event instanceof HistoryEvent.EntryExpired) {
-      return new Line(time, "lookup", "The entry has left the store, as its retention allows");
+      return new Line(
+          time,
+          "lookup",
+          "The store no longer shows the entry, as its retention or its new settings allow");
     } else if (event instanceof HistoryEvent.Decided decided) {
       return new Line(time, "decision", decision(decided));
     }

@@ -37,7 +37,7 @@ public record BusinessKeyMatcher(
     List<KeyedEvent> noted,
     Map<ActionId, History> histories) {
   /** The entry's column that says when it was made. It is optional. */
-  static final String TIME = "entry_time";
+  public static final String TIME = "entry_time";
 
   /**
    * What the store shows of the event.
@@ -57,17 +57,11 @@ public record BusinessKeyMatcher(
     return !sent(history) && !history.status().settled();
   }
 
-  /**
-   * What stands for the entries of an event that cannot be looked up by its key. It goes to a
-   * person, and holds up no other event.
-   */
-  public static StoreEntry unusableKey(ActionId actionId, History history, String fault) {
+  /** Says that the store cannot be asked for one event's key. That holds up no other event. */
+  public static StoreEntry unusableKey(ActionId actionId, String fault) {
     Cause cause = Cause.of(Cause.Code.KEY_UNUSABLE);
-    return new StoreEntry(
-        actionId.text(),
-        sent(history) ? "unknown" : null,
-        Map.of(),
-        new StoreEntry.Doubt(cause, cause.text() + Ascii.truncate(fault, 300, "...")));
+    String detail = cause.text() + Ascii.truncate(fault, 300, "...");
+    return new StoreEntry(actionId.text(), null, Map.of(), new StoreEntry.Doubt(cause, detail));
   }
 
   /** Holds an event whose key is not its own. A new cause is new evidence, and ends a retry. */

@@ -37,6 +37,12 @@ public record Cause(Code code, List<String> values) {
     KEY_TAKEN,
     @JsonProperty("LEDGER_WENT_BACK")
     LEDGER_WENT_BACK,
+    /** The receiver's hash of its entry is not that of the event's message. */
+    @JsonProperty("CONTENT_DIFFERS")
+    CONTENT_DIFFERS,
+    /** The entry was there before the send, and has no field that the event has too. */
+    @JsonProperty("NOTHING_COMPARED")
+    NOTHING_COMPARED,
     /** The source held it when it was recorded. That happens once, so the reason says it all. */
     @JsonProperty("SOURCE")
     SOURCE
@@ -67,6 +73,10 @@ public record Cause(Code code, List<String> values) {
               "The key is %1$s.");
       case LEDGER_WENT_BACK ->
           "The ledger went back, and an event with this id may have been sent before that.";
+      case CONTENT_DIFFERS ->
+          "the receiver has other content under this id, and keeps this event in its side table";
+      case NOTHING_COMPARED ->
+          "The store gives no field to compare, so the entry may be another part's.";
       case SOURCE -> "";
     };
   }

@@ -1,35 +1,52 @@
 package linetally.agent.rules;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
-import java.math.BigDecimal;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.BadEvent;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
 
-/** What the store's entries say of an event: none, one that agrees or differs, or several. */
-public final class EntryMatcher {
-  private static final Pattern NUMBER =
-      Pattern.compile("[-+]?\\d{1,1000}(\\.\\d{1,1000})?([eE][-+]?\\d{1,4})?");
+/**
+ * What the store's entries say of an event: none, one that agrees or differs, or several.
+ *
+ * @param listed the fields of {@code data} to compare. Without a list, all that both have.
+ * @param message what the target sends for an event, if a receiver can hash that
+ * @param destination the digest of the settings that make the message
+ */
+public record EntryMatcher(
+    @Nullable List<String> listed,
+    @Nullable BusinessKey key,
+    Function<Fields, Optional<byte[]>> message,
+    String destination) {
+  /** The name of the receiver's hash among an entry's values. */
+  public static final String HASH = "content_hash";
 
-  private EntryMatcher() {}
+  /**
+   * An answer for one event.
+   *
+   * @param compared whether its one entry had anything to agree or differ with
+   */
+  public record Match(LookupResult result, boolean compared) {}
 
   /**
    * Groups an answer by action id.
@@ -55,30 +72,109 @@ public final class EntryMatcher {
     return groups;
   }
 
-  public static LookupResult result(Event event, List<StoreEntry> entries, List<String> compare) {
-    if (entries.isEmpty() || entries.get(0).isReservation()) {
-      return LookupResult.NOT_SEEN;
+  public Match match(Event event, History history, List<StoreEntry> entries) {
+    if (entries.isEmpty()) {
+      return new Match(LookupResult.NOT_SEEN, false);
+    }
+    StoreEntry entry = entries.get(0);
+    StoreEntry.Doubt doubt = entry.doubt();
+    if (entry.isReservation()) {
+      boolean failed =
+          requireNonNull(doubt).cause().code() == Cause.Code.KEY_UNUSABLE
+              && history.lastEffective() != null;
+      return new Match(
+          failed
+              ? unreliable(event, doubt.detail().substring(doubt.cause().text().length()))
+              : LookupResult.NOT_SEEN,
+          false);
     }
     List<String> ids = entries.stream().map(StoreEntry::entryId).filter(Objects::nonNull).toList();
     if (entries.size() > 1) {
-      return new LookupResult(LookupResult.Kind.SEVERAL, entries.size(), ids, "", null);
+      return new Match(
+          new LookupResult(LookupResult.Kind.SEVERAL, entries.size(), ids, "", null), false);
     }
-    StoreEntry entry = entries.get(0);
-    StoreEntry.Doubt doubt =
-        entry.doubt() != null ? entry.doubt() : differences(event.fields(), entry, compare);
-    return doubt == null
-        ? new LookupResult(LookupResult.Kind.ONCE, 1, ids, "", null)
-        : new LookupResult(LookupResult.Kind.DIFFERENT, 1, ids, doubt.detail(), doubt.cause());
+    Fields fields = event.fields();
+    Map<String, JsonNode> sent = sentValues(fields, entry);
+    Optional<Boolean> sameHash = sameHash(fields, history, entry);
+    doubt = doubt != null ? doubt : differences(sent, entry);
+    if (doubt == null && !sameHash.orElse(true)) {
+      doubt = StoreEntry.Doubt.of(Cause.Code.CONTENT_DIFFERS);
+    }
+    LookupResult result =
+        doubt == null
+            ? new LookupResult(LookupResult.Kind.ONCE, 1, ids, "", null)
+            : new LookupResult(LookupResult.Kind.DIFFERENT, 1, ids, doubt.detail(), doubt.cause());
+    // A listed field that both lack agrees, and shows nothing.
+    boolean anyValue = sent.values().stream().anyMatch(value -> !StoredValues.absent(value));
+    return new Match(result, anyValue || sameHash.isPresent() || key != null);
+  }
+
+  /** A failed lookup. A person needs the key's values to make it by hand. */
+  public LookupResult unreliable(Event event, String cause) {
+    try {
+      String asked =
+          key == null
+              ? ""
+              : "for "
+                  + Ascii.truncate(BusinessKey.words(key.of(event.fields())), 200, "...")
+                  + ": ";
+      return LookupResult.unreliable(asked + cause);
+    } catch (BadEvent e) {
+      return LookupResult.unreliable(cause);
+    }
+  }
+
+  /** The event's values, by the entry's name for each. */
+  private Map<String, JsonNode> sentValues(Fields event, StoreEntry entry) {
+    if (listed != null) {
+      return new LinkedHashMap<>(Maps.toMap(listed, field -> event.value("data." + field)));
+    }
+    Map<String, JsonNode> sent = new TreeMap<>();
+    for (String name : entry.values().keySet()) {
+      boolean ofKey =
+          key != null && (key.fields().containsKey(name) || name.equals(BusinessKeyMatcher.TIME));
+      JsonNode value = ofKey ? MissingNode.getInstance() : named(event.value("data"), name);
+      if (!StoredValues.absent(value)) {
+        sent.put(name, value);
+      }
+    }
+    return sent;
+  }
+
+  /**
+   * The field that a column stands for. It has any letter case, and {@code a_b} for {@code a.b}.
+   */
+  private static JsonNode named(JsonNode data, String name) {
+    if (data.has(name)) {
+      return data.path(name);
+    }
+    for (Map.Entry<String, JsonNode> field : data.properties()) {
+      int length = field.getKey().length();
+      if (!name.regionMatches(true, 0, field.getKey(), 0, length)) {
+        continue;
+      }
+      if (name.length() == length) {
+        return field.getValue();
+      }
+      JsonNode inner =
+          "_.".indexOf(name.charAt(length)) < 0
+              ? MissingNode.getInstance()
+              : named(field.getValue(), name.substring(length + 1));
+      if (!inner.isMissingNode()) {
+        return inner;
+      }
+    }
+    return MissingNode.getInstance();
   }
 
   private static StoreEntry.@Nullable Doubt differences(
-      Fields event, StoreEntry entry, List<String> compare) {
+      Map<String, JsonNode> sent, StoreEntry entry) {
     List<String> values = new ArrayList<>();
-    for (String field : compare) {
-      JsonNode sent = event.value("data." + field);
-      JsonNode stored = entry.values().getOrDefault(field, MissingNode.getInstance());
-      if (!agree(sent, stored)) {
-        Collections.addAll(values, field, Json.quoted(sent), Json.quoted(stored));
+    for (Map.Entry<String, JsonNode> field : sent.entrySet()) {
+      JsonNode stored = entry.values().getOrDefault(field.getKey(), MissingNode.getInstance());
+      if (!StoredValues.agree(field.getValue(), stored)) {
+        Collections.addAll(
+            values, field.getKey(), Json.quoted(field.getValue()), Json.quoted(stored));
       }
     }
     return values.isEmpty()
@@ -86,61 +182,22 @@ public final class EntryMatcher {
         : StoreEntry.Doubt.of(Cause.Code.FIELDS_DIFFER, values.toArray(String[]::new));
   }
 
-  /** Whether the store holds the value that was sent, in whatever way its column spells it. */
-  static boolean agree(JsonNode sent, JsonNode stored) {
-    if (absent(sent) || absent(stored)) {
-      return absent(sent) && absent(stored);
+  /** It says nothing if the message was made under other settings, and so cannot be made again. */
+  private Optional<Boolean> sameHash(Fields event, History history, StoreEntry entry) {
+    JsonNode stored = entry.values().get(HASH);
+    if (stored == null
+        || !stored.isTextual()
+        || (listed != null && listed.isEmpty())
+        || !history.effective().stream()
+            .allMatch(one -> one.start().destination().equals(destination))) {
+      return Optional.empty();
     }
-    String text = Json.text(stored);
-    if (sent.isNumber()) {
-      return NUMBER.matcher(text.strip()).matches()
-          && new BigDecimal(text.strip()).compareTo(sent.decimalValue()) == 0;
-    }
-    if (sent.isBoolean()) {
-      return Set.of(sent.asText(), sent.booleanValue() ? "1" : "0")
-          .contains(Ascii.toLowerCase(text.strip()));
-    }
-    if (sent.isContainerNode()) {
-      try {
-        return Content.same(sent, Json.MAPPER.readTree(text));
-      } catch (JsonProcessingException e) {
-        return false;
-      }
-    }
-    if (stored.isNumber()) {
-      // "1.5" may be stored as 1.50. But "000123" as 123 has lost its zeros.
-      return sent.asText().matches("-?(0|[1-9]\\d{0,999})(\\.\\d{1,1000})?")
-          && new BigDecimal(sent.asText()).compareTo(stored.decimalValue()) == 0;
-    }
-    // A CHAR column pads with spaces.
-    return sent.asText().stripTrailing().equals(text.stripTrailing())
-        || sameInstant(sent.asText(), text);
-  }
-
-  /** A value in one spelling: the same for any two that agree, and for a few that do not. */
-  static String plain(JsonNode value) {
-    String text = Json.text(value.isMissingNode() ? NullNode.getInstance() : value).strip();
-    if (NUMBER.matcher(text).matches()) {
-      return new BigDecimal(text).stripTrailingZeros().toString();
-    }
-    try {
-      return text.matches("\\d{4}-\\d\\d-\\d\\dT.*")
-          ? OffsetDateTime.parse(text).toInstant().toString()
-          : text.equalsIgnoreCase("true") ? "1" : text.equalsIgnoreCase("false") ? "0" : text;
-    } catch (DateTimeParseException e) {
-      return text;
-    }
-  }
-
-  private static boolean absent(JsonNode value) {
-    return value.isNull() || value.isMissingNode();
-  }
-
-  private static boolean sameInstant(String a, String b) {
-    try {
-      return OffsetDateTime.parse(a).isEqual(OffsetDateTime.parse(b));
-    } catch (DateTimeParseException e) {
-      return false;
-    }
+    return message
+        .apply(event)
+        .map(
+            bytes ->
+                HexFormat.of()
+                    .formatHex(Content.hash(Json.tree(bytes)))
+                    .equals(stored.textValue()));
   }
 }

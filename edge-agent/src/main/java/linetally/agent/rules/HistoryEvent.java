@@ -1,5 +1,6 @@
 package linetally.agent.rules;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
@@ -30,10 +31,15 @@ public sealed interface HistoryEvent {
    * @param send its place among all sends of the route
    * @param destination a digest of the target's settings, which fix the bytes and where they go
    * @param anchor the action id of an entry that the store had shown before this attempt
+   * @param probe whether it may repeat a send that is still on its way: see {@link PathRules}
    */
   @JsonTypeName("started")
   record AttemptStarted(
-      long send, String destination, @Nullable String anchor, Permission permission)
+      long send,
+      String destination,
+      @Nullable String anchor,
+      Permission permission,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean probe)
       implements HistoryEvent {}
 
   /** The attempt ended, and no more of its bytes can leave this PC. */
@@ -63,7 +69,7 @@ public sealed interface HistoryEvent {
       boolean anchored)
       implements HistoryEvent {}
 
-  /** The entry is gone from the store, as the store's retention allows. Watching ends. */
+  /** The entry is gone, as the store's retention or a change of store allows. Watching ends. */
   @JsonTypeName("forgotten")
   record EntryExpired() implements HistoryEvent {}
 

@@ -69,9 +69,12 @@ public final class LookupRules {
     return history.since().millis() + Math.max(policy.recheckAfter(), watched(history) ? WATCH : 0);
   }
 
-  /** Whether the event was resent or decided, so that an entry may still turn up or go. */
+  /** Whether it was resent, decided or a late probe, so that an entry may still come or go. */
   public static boolean watched(History history) {
-    return history.effective().size() > 1 || !history.decisions().isEmpty();
+    Attempt last = history.lastEffective();
+    return history.effective().size() > 1
+        || !history.decisions().isEmpty()
+        || (last != null && last.start().probe() && history.missed());
   }
 
   private static boolean watchedEnough(History history, Policy policy) {
@@ -98,7 +101,8 @@ public final class LookupRules {
    * left out, so that a case that stays open for a year has a short history.
    */
   public static @Nullable HistoryEvent toRecord(
-      History history, HistoryEvent.LookedUp answer, Policy policy, RouteTime now) {
+      History history, HistoryEvent.LookedUp answer, RouteEvidence route, RouteTime now) {
+    Policy policy = route.policy();
     LookupResult result = answer.result();
     RecordedLookup known = history.reliable();
     boolean news = known == null || !known.result().isRepeatedBy(result);
@@ -113,7 +117,7 @@ public final class LookupRules {
           : null;
     }
     if (history.seen()) {
-      if (!withinRetention(history, policy, now)) {
+      if (!withinRetention(history, policy, now) || route.store().inUse().lacksEntryOf(history)) {
         return history.status().settled() ? new HistoryEvent.EntryExpired() : null;
       }
       boolean recorded = !news && history.lookupsSinceAttempt().contains(known);

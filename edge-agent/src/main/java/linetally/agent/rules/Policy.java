@@ -49,6 +49,11 @@ public record Policy(
     return deduplicates > 0 || provesAbsence();
   }
 
+  /** Whether only the {@link PathRules} keep a stalled consumer from doubling parts. */
+  public boolean checksPath() {
+    return hasStore() && deduplicates == 0 && confidence != Confidence.BOUNDED;
+  }
+
   /** Whether the store is asked before every send. */
   public boolean looksFirst() {
     return hasStore() && !deduplicatesForever();

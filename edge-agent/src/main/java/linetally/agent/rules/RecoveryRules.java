@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a crash means for a delivery, and what a ledger that went back does.
  *
- * <p>After a start, a route that can double a part waits one sync delay, and then looks up every
- * event that it inherited and never sent. If the store has one, the ledger is an old copy. A
- * restore and a move to another PC say so without that check. From then on, an inherited event that
- * the store does not show counts as sent with an unknown result.
+ * <p>After a start, a route that can double a part waits one sync delay, and then looks up the
+ * events that it inherited and never sent. If the store has one, then or later, the ledger is an
+ * old copy. A restore and a move to another PC say so without that check. From then on, an
+ * inherited event that the store does not show counts as sent with an unknown result.
  */
 public final class RecoveryRules {
   private RecoveryRules() {}
@@ -32,6 +32,28 @@ public final class RecoveryRules {
   /** Whether the entries of an event that this ledger never sent show that it went back. */
   public static boolean showsRollback(List<StoreEntry> entries) {
     return entries.stream().anyMatch(entry -> entry.doubt() == null);
+  }
+
+  /** Whether this ledger has not sent the event, and has had no doubt about it or answer for it. */
+  public static boolean isUnsent(History history) {
+    return history.lastEffective() == null
+        && !history.seen()
+        && !history.rejected()
+        && history.decisions().isEmpty();
+  }
+
+  /** An entry from before the first send may be another part's, unless something was compared. */
+  public static boolean mayBeAnothers(History history, EntryMatcher.Match match) {
+    return isUnsent(history)
+        && history.hold() == null
+        && match.result().kind() == LookupResult.Kind.ONCE
+        && !match.compared();
+  }
+
+  /** Makes a case of an event for which that is so. */
+  public static HistoryEvent.Held notCompared(String incident) {
+    Cause cause = Cause.of(Cause.Code.NOTHING_COMPARED);
+    return new HistoryEvent.Held(Reason.OVERLAP, cause.text(), incident, cause);
   }
 
   /** Whether the delivery may have been sent in the lost past, unknown to its history. */
@@ -84,6 +106,7 @@ public final class RecoveryRules {
   private static boolean mayHaveBeenSent(History history) {
     return !history.seen()
         && (!history.heldBack() || history.retry() != null)
-        && !history.status().settled();
+        && !history.status().settled()
+        && history.status().state() != State.SENDING;
   }
 }

@@ -1,6 +1,6 @@
 package linetally.agent.rules;
 
-import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,14 +8,15 @@ import org.jspecify.annotations.Nullable;
  * each method that takes in news returns the next value.
  *
  * @param destination the digest of the target's present settings
- * @param storeAnswers whether the last lookup was reliable
  */
 public record RouteEvidence(
     Policy policy,
     String destination,
     SendLog sends,
     Restrictions restrictions,
-    boolean storeAnswers) {
+    StoreState store,
+    ClearPath path,
+    Probing probing) {
   /**
    * What keeps a route from sending as usual.
    *
@@ -26,27 +27,62 @@ public record RouteEvidence(
   public record Restrictions(
       boolean paused, boolean unchecked, boolean suspended, @Nullable Rollback rollback) {}
 
-  /** A route that can double a part sends nothing until it knows that its ledger is current. */
-  public static RouteEvidence atStart(
-      Policy policy,
-      String destination,
+  /**
+   * What is known of the store.
+   *
+   * @param answers whether the last lookup was reliable
+   * @param compares whether the last entry had something to compare with its event
+   */
+  public record StoreState(StoreInUse inUse, boolean answers, boolean compares) {}
+
+  /** What the ledger has kept of the last run. */
+  public record Kept(
       SendLog sends,
       boolean paused,
       boolean suspended,
-      @Nullable Rollback rollback) {
-    Restrictions restrictions = new Restrictions(paused, policy.looksFirst(), suspended, rollback);
-    return new RouteEvidence(policy, destination, sends, restrictions, true);
+      @Nullable Rollback rollback,
+      Probing.@Nullable Probe probe,
+      long recorded) {}
+
+  /** A route that can double a part sends nothing until it knows that its ledger is current. */
+  public static RouteEvidence atStart(
+      Policy policy, String destination, StoreInUse store, Kept kept) {
+    return new RouteEvidence(
+        policy,
+        destination,
+        kept.sends,
+        new Restrictions(kept.paused, policy.looksFirst(), kept.suspended, kept.rollback),
+        new StoreState(store, true, false),
+        ClearPath.atStart(policy, kept.sends.count()),
+        Probing.atStart(kept.probe, kept.recorded));
   }
 
-  /** See {@link SendLog#after}. */
+  /** Takes in the newest entry of a delivery's history. See {@link SendLog#after}. */
   public RouteEvidence after(
-      ActionId actionId, History before, History after, @Nullable Witness firstSend) {
-    SendLog next = sends.after(actionId, before, after, firstSend);
-    return new RouteEvidence(policy, destination, next, restrictions, storeAnswers);
+      Event event, History before, History after, @Nullable Witness firstSend, RouteTime now) {
+    SendLog next = sends.after(event.actionId(), before, after, firstSend);
+    ClearPath clear = PathRules.pathAfter(before, after, this, now);
+    Probing probes = PathRules.probingAfter(event, after, next.lastSeen(), probing, now);
+    return new RouteEvidence(policy, destination, next, restrictions, store, clear, probes);
   }
 
-  public RouteEvidence withStoreAnswering(boolean answers) {
-    return new RouteEvidence(policy, destination, sends, restrictions, answers);
+  /** Time has passed, and the ledger has this many events. */
+  public RouteEvidence at(RouteTime now, long recorded, boolean storeAnswers) {
+    return with(new StoreState(store.inUse, storeAnswers, store.compares))
+        .with(path.at(now, sends.lastSeen(), policy), probing.at(now, recorded, policy));
+  }
+
+  public RouteEvidence withStoreComparing(boolean compares) {
+    return with(new StoreState(store.inUse, store.answers, compares));
+  }
+
+  /**
+   * The store has an entry for an event that this ledger never sent.
+   *
+   * @param justLanded whether an earlier lookup of this run did not see it
+   */
+  public RouteEvidence foundUnsent(boolean justLanded, RouteTime now) {
+    return with(justLanded ? path.catchingUp(now, policy) : path, probing.burstGoesOn(now));
   }
 
   /** The store has shown what {@link Rules#contradicts} the route's declaration. */
@@ -80,17 +116,27 @@ public record RouteEvidence(
     return with(restrictions.paused, restrictions.unchecked, true, rollback);
   }
 
-  public RouteEvidence paused() {
-    return with(true, restrictions.unchecked, restrictions.suspended, restrictions.rollback);
+  public RouteEvidence paused(boolean paused) {
+    return with(paused, restrictions.unchecked, restrictions.suspended, restrictions.rollback);
   }
 
-  /** A person ends a pause and a suspension, and vouches that later events are new. */
+  /** A person ends a suspension. Later events are not held, though repeats may still come. */
   public RouteEvidence resumed(long recorded) {
     Rollback known = restrictions.rollback;
-    if (known != null && known.inherited() == Rollback.UNTIL_RESUMED) {
-      known = new Rollback(known.run(), recorded, known.anchor());
+    if (known == null || known.inherited() != Rollback.UNTIL_RESUMED) {
+      return with(restrictions.paused, restrictions.unchecked, false, known);
     }
-    return with(false, restrictions.unchecked, false, known);
+    return with(
+            restrictions.paused,
+            restrictions.unchecked,
+            false,
+            new Rollback(known.run(), recorded, known.anchor()))
+        .with(path, Probing.atStart(probing.probe(), recorded));
+  }
+
+  /** A person vouches that the unseen probe is lost, so another may go. */
+  public RouteEvidence probeGivenUp() {
+    return with(path, probing.with(null));
   }
 
   /** The last position that may have been sent in a past that the ledger has lost, or 0. */
@@ -101,6 +147,14 @@ public record RouteEvidence(
   private RouteEvidence with(
       boolean paused, boolean unchecked, boolean suspended, @Nullable Rollback rollback) {
     Restrictions next = new Restrictions(paused, unchecked, suspended, rollback);
-    return new RouteEvidence(policy, destination, sends, next, storeAnswers);
+    return new RouteEvidence(policy, destination, sends, next, store, path, probing);
+  }
+
+  private RouteEvidence with(StoreState next) {
+    return new RouteEvidence(policy, destination, sends, restrictions, next, path, probing);
+  }
+
+  private RouteEvidence with(ClearPath clear, Probing probes) {
+    return new RouteEvidence(policy, destination, sends, restrictions, store, clear, probes);
   }
 }

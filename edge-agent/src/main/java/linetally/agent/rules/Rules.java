@@ -25,10 +25,11 @@ import org.jspecify.annotations.Nullable;
  *     old, and no entry has shown since
  *  6  the store shows several entries            review: duplicate
  *  7  its entry differs, or the target says so   review: mismatch           {@link EntryMatcher}
- *  8  its entry is gone within the retention     review: vanished           {@link LookupRules}
+ *  8  its entry is gone from the same store,     review: vanished           {@link LookupRules}
+ *     within the retention
  *  9  one entry agrees, or a reply names it      confirmed
- *       but it was never sent, and its id may    review: overlap
- *       be another part's
+ *       but it was never sent, and its id may    review: overlap            {@link RecoveryRules}
+ *       be another part's or nothing compares
  *       but it had failed                        review: late-arrival
  * 10  no attempt can have had an effect          ready: MAY BE SENT
  *       but the target rejected this event       failed: rejected
@@ -43,8 +44,9 @@ import org.jspecify.annotations.Nullable;
  *     In 12 and 15, route-changed or attempts-exhausted is the reason if it is true.
  * </pre>
  *
- * <p>Rows 5, 10 and 11 are the only grounds for a send. An unreliable lookup changes nothing else,
- * and without a declaration no wait permits a resend.
+ * <p>Rows 5, 10 and 11 are the only grounds for a send. The {@link SendGate} can still make it
+ * wait. An unreliable lookup changes nothing else, and without a declaration no wait permits a
+ * resend.
  */
 public final class Rules {
   private Rules() {}
@@ -104,8 +106,8 @@ public final class Rules {
   }
 
   /**
-   * {@link LookupRules#toRecord} keeps out of the history an absence that the store's retention
-   * explains.
+   * {@link LookupRules#toRecord} keeps out of the history an absence that retention or a change of
+   * store explains.
    */
   private static boolean gone(History history) {
     RecordedLookup latest = history.reliable();
@@ -141,11 +143,11 @@ public final class Rules {
       // A person is asked only after the store has been.
       return NextAction.stay(open);
     }
+    Reason unseen =
+        route.store().inUse().isNewerThan(doubtful) ? Reason.ROUTE_CHANGED : Reason.NOT_SEEN;
     return NextAction.stay(
         DeliveryStatus.held(
-            history.missed()
-                ? requireNonNullElse(barred, Reason.NOT_SEEN)
-                : Reason.STORE_UNREACHABLE));
+            history.missed() ? requireNonNullElse(barred, unseen) : Reason.STORE_UNREACHABLE));
   }
 
   /**

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>Where a lookup is {@linkplain #needsLookup needed}, one has just answered "not seen".
  *   <li>The store answers, if the route looks before every send.
  *   <li>{@link Rules#next} gives a {@link Permission} at this moment.
+ *   <li>It is the delivery's turn by the {@link PathRules}, which guard against a stalled consumer.
  * </ol>
  *
  * <p>The caller commits the attempt before any byte leaves.
@@ -20,16 +21,20 @@ public final class SendGate {
   private SendGate() {}
 
   public static Optional<HistoryEvent.AttemptStarted> attempt(
-      History history, Clearance clearance, RouteEvidence route, RouteTime now) {
-    if (!isOpen(route) || !isCleared(history, clearance, route, now)) {
+      Candidate candidate, RouteEvidence route, RouteTime now) {
+    PathRules.Turn turn = PathRules.turn(candidate, route, now);
+    Permission permission = Rules.next(candidate.history(), route, now).send();
+    if (!isOpen(route)
+        || !isCleared(candidate, route, now)
+        || turn == PathRules.Turn.LATER
+        || permission == null) {
       return Optional.empty();
     }
     SendLog sends = route.sends();
-    return Optional.ofNullable(Rules.next(history, route, now).send())
-        .map(
-            permission ->
-                new HistoryEvent.AttemptStarted(
-                    sends.count() + 1, route.destination(), sends.anchor(), permission));
+    boolean probe = turn == PathRules.Turn.AS_PROBE;
+    return Optional.of(
+        new HistoryEvent.AttemptStarted(
+            sends.count() + 1, route.destination(), sends.anchor(), permission, probe));
   }
 
   /** Point 1. */
@@ -38,24 +43,35 @@ public final class SendGate {
   }
 
   /** Points 2 to 4. */
-  public static boolean isCleared(
-      History history, Clearance clearance, RouteEvidence route, RouteTime now) {
-    return !clearance.lookupUnderWay()
-        && !needsLookup(history, clearance, route.policy(), now)
-        && (route.storeAnswers() || !route.policy().looksFirst());
+  public static boolean isCleared(Candidate candidate, RouteEvidence route, RouteTime now) {
+    return !candidate.clearance().lookupUnderWay()
+        && !needsLookup(candidate, route, now)
+        && (route.store().answers() || !route.policy().looksFirst());
   }
 
-  /**
-   * Whether the store must be asked before the delivery can go. Behind a receiver that deduplicates
-   * for ever, only a person's retry and a held event are looked up first.
-   */
-  public static boolean needsLookup(
-      History history, Clearance clearance, Policy policy, RouteTime now) {
+  /** Whether the store must be asked before the delivery can go. */
+  public static boolean needsLookup(Candidate candidate, RouteEvidence route, RouteTime now) {
+    History history = candidate.history();
+    Clearance last = candidate.clearance();
     boolean fresh =
-        now.millis() <= clearance.until() && clearance.attempts() == history.attempts().size();
+        now.millis() <= last.until()
+            && last.attempts() == history.attempts().size()
+            && last.begun() >= PathRules.lookupsFrom(history, route);
+    if (route
+        .policy()
+        .looksFirst()) { // A rollback can show after the last lookup of an event that is about to
+      // go.
+      return !fresh
+          || (history.retry() == null
+              && RecoveryRules.isSuspect(candidate.position(), history, route));
+    }
+    // The receiver drops an event whose id is taken. If its entries cannot be compared, only a
+    // lookup before the first send shows that.
+    boolean mayBeTaken =
+        history.lastEffective() == null && !route.store().compares() && route.store().answers();
     return !fresh
-        && (policy.looksFirst()
-            || (policy.hasStore() && (history.retry() != null || history.hold() != null)));
+        && route.policy().hasStore()
+        && (history.retry() != null || history.hold() != null || mayBeTaken);
   }
 
   /**
@@ -67,7 +83,7 @@ public final class SendGate {
     return new Attempt(
         past,
         new HistoryEvent.AttemptStarted(
-            0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT),
+            0, doubt.destination(), doubt.anchor(), Permission.NO_EFFECT, false),
         last == null || !last.ended().sameRun(at) ? past : last.ended(),
         SendResult.unknown("the ledger went back, and this event may have been sent before that"));
   }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * An entry of the store.
  *
  * @param actionId as the store spells it
- * @param values the compared fields, by their names in the event's {@code data}
+ * @param values the listed fields by their names in the event's {@code data} or, with no list, all
+ *     that the store gives
  * @param doubt for an entry that was found by a business key: why it may not be this event's
  */
 public record StoreEntry(
@@ -29,7 +30,7 @@ public record StoreEntry(
     this(actionId, entryId, values, null);
   }
 
-  /** Whether this is no entry, but a reason to hold the event before it is sent. */
+  /** Whether this is no entry, but a reason to hold the event or to trust no answer for it. */
   public boolean isReservation() {
     return doubt != null && entryId == null;
   }

@@ -3,6 +3,6 @@
  * one route. Each rule is a function of its {@code History} and of the {@code RouteEvidence}.
  *
  * <p>Start with the table in {@code Rules}. {@code SendGate} makes every attempt, and {@code
- * ResendRules} says when one may be repeated.
+ * ResendRules} says when one may be repeated. {@code PathRules} guards against a stalled consumer.
  */
 package linetally.agent.rules;

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -218,18 +220,22 @@ public final class Setting {
     String form = "must look like " + schemes[0] + "://HOST:PORT" + other;
     try {
       URI url = new URI(text());
-      if (url.getRawUserInfo() != null) {
+      // Java finds no host in a name with an underscore, such as PLC_1.
+      String authority = Strings.nullToEmpty(url.getRawAuthority());
+      if (authority.contains("@")) {
         throw wrong("may not hold a user or password. Use their own keys");
       }
-      if (url.getHost() == null
-          || url.getPort() > 65_535
+      if (!HostAndPort.fromString(authority)
+              .requireBracketsForIPv6()
+              .getHost()
+              .matches("[\\w.:%-]+")
           || url.getRawQuery() != null
           || url.getRawFragment() != null
           || !Arrays.asList(schemes).contains(url.getScheme())) {
         throw wrong(form);
       }
       return url;
-    } catch (URISyntaxException e) {
+    } catch (URISyntaxException | IllegalArgumentException e) {
       throw wrong(form);
     }
   }
@@ -242,6 +248,11 @@ public final class Setting {
   /** Reads a structure of any shape as a template for JSON. */
   public JsonTemplate template() {
     return checked(() -> new JsonTemplate(json(0)));
+  }
+
+  /** The value in one spelling, whatever its shape. */
+  public String canonical() {
+    return json(0).toString().replaceAll("(\\s|\\\\n)+", " ");
   }
 
   private <T> T checked(Supplier<T> reader) {

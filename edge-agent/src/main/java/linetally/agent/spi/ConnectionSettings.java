@@ -8,6 +8,9 @@ import linetally.agent.settings.Expiry;
 
 /** A connection's settings. */
 public interface ConnectionSettings {
+  /** Which server it is. It may hold a secret. */
+  String address();
+
   /**
    * Connects and logs in, within a deadline, and writes nothing.
    *

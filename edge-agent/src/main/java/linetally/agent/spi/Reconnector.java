@@ -47,6 +47,7 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
   private volatile @Nullable C connection;
   private volatile ConnectionState otherwise = new ConnectionState.Connecting();
   private volatile CompletableFuture<Boolean> wait = new CompletableFuture<>();
+  private volatile CompletableFuture<Boolean> pausing = new CompletableFuture<>();
 
   public Reconnector(String name, Connect<C> dial) {
     this.connect = dial;
@@ -79,6 +80,11 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
     return otherwise;
   }
 
+  /** Ends the pause before the next try, if one is running. */
+  public void connectNow() {
+    pausing.complete(true);
+  }
+
   private void keepUp() {
     long pause = PAUSES.first();
     while (!closed.isDone()) {
@@ -97,10 +103,9 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
                     + Failures.describe(e)
                     + "). Check the connection's settings.");
       }
-      waitFor(
-          new CompletableFuture<Boolean>()
-              .completeOnTimeout(
-                  true, Backoff.spread(pause, ThreadLocalRandom.current()), MILLISECONDS));
+      long millis = Backoff.spread(pause, ThreadLocalRandom.current());
+      pausing = new CompletableFuture<Boolean>().completeOnTimeout(true, millis, MILLISECONDS);
+      waitFor(pausing);
       pause = PAUSES.next(pause);
     }
   }

@@ -3,7 +3,7 @@ package linetally.agent.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import java.util.List;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import org.jspecify.annotations.Nullable;
 
@@ -11,12 +11,29 @@ import org.jspecify.annotations.Nullable;
  * Where one kind of event goes.
  *
  * @param store absent only if the target's reply names the entry
- * @param compare the fields of {@code data} that an entry must agree with
+ * @param storeSettings everything in the settings that fixes which entries the store shows
  */
 public record Route(
-    String name, Target target, @Nullable Store store, List<String> compare, Policy policy) {
+    String name,
+    Target target,
+    @Nullable Store store,
+    StoreFields fields,
+    String storeSettings,
+    Policy policy) {
   /** A short digest of the target's destination, which each attempt records. */
   public String destination() {
-    return Hashing.sha256().hashString(target.destination(), UTF_8).toString().substring(0, 12);
+    return digest(target.destination());
+  }
+
+  public String storeDigest() {
+    return digest(storeSettings);
+  }
+
+  private static String digest(String settings) {
+    return Hashing.sha256().hashString(settings, UTF_8).toString().substring(0, 12);
+  }
+
+  public EntryMatcher matcher() {
+    return new EntryMatcher(fields.compare(), fields.key(), target::message, destination());
   }
 }

@@ -8,8 +8,23 @@ import linetally.agent.rules.StoreEntry;
 
 /** The reference store. The agent only reads it. */
 public interface Store extends AutoCloseable {
-  /** How many action ids one query takes. */
+  /** How many action ids one query takes just now. That follows from how the store has answered. */
   int batchSize();
+
+  /** The most that {@link #batchSize} can grow to. */
+  default int fullBatchSize() {
+    return batchSize();
+  }
+
+  /** How many action ids a lookup can have, and still be answered soon. */
+  default int lookupSize() {
+    return 1_024;
+  }
+
+  /** False if its entries are known to have nothing that an event could be compared with. */
+  default boolean givesFields() {
+    return true;
+  }
 
   /** Whether it finds entries by their time, rather than by their action id. */
   default boolean searchesByTime() {

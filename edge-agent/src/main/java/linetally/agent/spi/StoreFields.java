@@ -14,15 +14,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store's entries are read for.
  *
- * @param compare the fields of {@code data} that an entry must agree with
+ * @param compare the fields of {@code data} that an entry must agree with. Without a list, all that
+ *     the store gives.
  * @param key for a store that has no action id
  */
-public record StoreFields(List<String> compare, @Nullable BusinessKey key) {
-  public static final StoreFields NONE = new StoreFields(List.of(), null);
+public record StoreFields(@Nullable List<String> compare, @Nullable BusinessKey key) {
+  public static final StoreFields DEFAULT = new StoreFields(null, null);
 
   public static StoreFields read(Section store) {
     return new StoreFields(
-        store.list("compare").stream().map(field -> inData(field.text())).toList(),
+        store.has("compare")
+            ? store.get("compare").texts().stream().map(StoreFields::inData).distinct().toList()
+            : null,
         store.has("key") ? new BusinessKey(keyFields(store.get("key")), clockSkew(store)) : null);
   }
 
@@ -60,5 +63,10 @@ public record StoreFields(List<String> compare, @Nullable BusinessKey key) {
   /** The names of the key's fields. There are none if the store has the action id. */
   public List<String> keyNames() {
     return key == null ? List.of() : List.copyOf(key.fields().keySet());
+  }
+
+  /** Whether the site has asked for no comparison at all. */
+  public boolean comparesNothing() {
+    return compare != null && compare.isEmpty();
   }
 }

@@ -11,7 +11,13 @@ public interface StoreQuery extends AutoCloseable {
   /** The most entries that one answer may hold. */
   int MAX_ENTRIES = 20_000;
 
+  /** The most action ids that one query can take. */
   int batchSize();
+
+  /** See {@link Store#givesFields}. */
+  default boolean givesFields() {
+    return false;
+  }
 
   /**
    * Reads afresh every entry that has one of these ids.

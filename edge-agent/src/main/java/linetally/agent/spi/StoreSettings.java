@@ -11,7 +11,7 @@ public interface StoreSettings {
   StoreQuery open(Policy policy, long timeout, SharedConnections shared);
 
   default StoreFields fields() {
-    return StoreFields.NONE;
+    return StoreFields.DEFAULT;
   }
 
   /** Whether it shows every entry that it has had within its retention. */

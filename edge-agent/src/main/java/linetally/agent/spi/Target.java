@@ -22,6 +22,14 @@ public interface Target extends AutoCloseable {
    */
   String address(Fields event) throws BadEvent;
 
+  /** The JSON that a receiver gets for the event, if this target sends any. Any thread may ask. */
+  default Optional<byte[]> message(Fields event) {
+    return Optional.empty();
+  }
+
+  /** Ends the pause before the next try to connect. */
+  default void connectNow() {}
+
   /** A sentence, once, when another client seems to use the target under this one's identity. */
   default Optional<String> rival() {
     return Optional.empty();
@@ -32,6 +40,11 @@ public interface Target extends AutoCloseable {
 
   /** What is wrong with its nodes, once its connection is up. It blocks, and writes nothing. */
   default List<String> check() {
+    return List.of();
+  }
+
+  /** What a check has found that works, and may give trouble. */
+  default List<String> warnings() {
     return List.of();
   }
 

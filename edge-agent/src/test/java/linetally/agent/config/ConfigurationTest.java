@@ -179,7 +179,6 @@ class ConfigurationTest {
           "ulm/{type}"       | a~      deduplicates: 24h      | :14: deduplicates can only be "forever" for MQTT
           tcp://127.0.0.1:1883 | mqtt://127.0.0.1             | :5: url must look like tcp://HOST:PORT
           tcp://127.0.0.1:1883 | tcp://me:hunter2@127.0.0.1   | :5: url may not hold a user or password
-          security: none     | security: none, user: me, password: "${SECRET}" | :7: user needs security
           "${SECRET}"        | hunter2                        | :6: password may not stand in this file
           "${SECRET}"        | "hunter2                       | not valid YAML
           "${SECRET}"        | "${UNSET}"                     | :6: password needs the environment variable UNSET

@@ -110,7 +110,8 @@ public abstract class LedgerContract {
             AT, new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), "i-1"));
     OpenDeliveryRow asCase = new OpenDeliveryRow(false, Reason.NOT_SEEN, "i-1", 70);
     RouteCheckpoint next =
-        new RouteCheckpoint(9, 3, 1, 1, 0, 0, null, true, true, null, Map.of(), List.of(), 0);
+        new RouteCheckpoint(
+            9, 3, 1, 1, 0, 0, null, true, true, null, null, null, Map.of(), List.of(), 0);
 
     route()
         .commit(

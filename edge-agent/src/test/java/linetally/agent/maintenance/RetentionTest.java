@@ -120,7 +120,7 @@ class RetentionTest {
     long end = route.recorded() + 1;
     route.commit(
         new RouteCheckpoint(
-            now, end, end, end, 0, 0, null, false, false, null, Map.of(), List.of(), 0),
+            now, end, end, end, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0),
         changes);
   }
 
@@ -279,7 +279,7 @@ class RetentionTest {
     fill(100, position -> SETTLED);
     route.commit(
         new RouteCheckpoint(
-            now, 101, 101, 41, 0, 0, null, false, false, null, Map.of(), List.of(), 0),
+            now, 101, 101, 41, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0),
         List.of());
     now += DAY;
     assertThat(retention.run(() -> true)).isEqualTo(40);

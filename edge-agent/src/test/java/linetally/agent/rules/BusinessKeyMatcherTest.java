@@ -212,20 +212,21 @@ class BusinessKeyMatcherTest {
         .isEmpty();
     assertThat(
             BusinessKeyMatcher.hold(
-                    story.history,
-                    List.of(BusinessKeyMatcher.unusableKey(Story.ID, History.EMPTY, "too long")))
+                    story.history, List.of(BusinessKeyMatcher.unusableKey(Story.ID, "too long")))
                 .map(HistoryEvent.Held::reason)
                 .orElse(null))
         .isEqualTo(reason);
   }
 
   @ParameterizedTest
-  @CsvSource({"0, NOT_SEEN", "accepted, DIFFERENT"})
+  @CsvSource({"0, NOT_SEEN", "accepted, UNRELIABLE"})
   void aKeyThatCannotBeLookedUpConfirmsNothing(String words, LookupResult.Kind kind) {
-    StoreEntry entry = BusinessKeyMatcher.unusableKey(Story.ID, history(words), "too long");
+    StoreEntry entry = BusinessKeyMatcher.unusableKey(Story.ID, "too long");
     assertThat(entry.doubt().detail()).endsWith(": too long");
     assertThat(
-            EntryMatcher.result(Events.part(1).event(), List.of(entry.of(Story.ID)), List.of())
+            new EntryMatcher(List.of(), null, any -> Optional.empty(), "")
+                .match(Events.part(1).event(), history(words), List.of(entry.of(Story.ID)))
+                .result()
                 .kind())
         .isEqualTo(kind);
   }

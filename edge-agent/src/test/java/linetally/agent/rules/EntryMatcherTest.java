@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.IntNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import linetally.agent.Events;
 import linetally.agent.event.ActionId;
@@ -48,7 +49,7 @@ class EntryMatcherTest {
           '124'                | 123                         | false
           """)
   void aStoredValueAgreesOnlyIfNothingWasLost(String sent, String stored, boolean agrees) {
-    assertThat(EntryMatcher.agree(Events.json(sent), Events.json(stored))).isEqualTo(agrees);
+    assertThat(StoredValues.agree(Events.json(sent), Events.json(stored))).isEqualTo(agrees);
   }
 
   @Test
@@ -75,10 +76,12 @@ class EntryMatcherTest {
                 Map.of("quantity", IntNode.valueOf(quantity)));
     Function<List<StoreEntry>, LookupResult> result =
         entries ->
-            EntryMatcher.result(
-                event,
-                EntryMatcher.group(List.of(event.actionId()), entries).get(event.actionId()),
-                List.of("quantity"));
+            new EntryMatcher(List.of("quantity"), null, any -> Optional.empty(), "")
+                .match(
+                    event,
+                    History.EMPTY,
+                    EntryMatcher.group(List.of(event.actionId()), entries).get(event.actionId()))
+                .result();
 
     assertThat(result.apply(List.of())).isEqualTo(LookupResult.NOT_SEEN);
     assertThat(result.apply(List.of(entry.apply(1))))

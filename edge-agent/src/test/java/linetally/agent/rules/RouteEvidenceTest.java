@@ -44,7 +44,12 @@ class RouteEvidenceTest {
     assertThat(
             story
                 .route
-                .after(Story.ID, before, before.with(new HistoryEntry(story.now(), seen)), own)
+                .after(
+                    Story.EVENT,
+                    before,
+                    before.with(new HistoryEntry(story.now(), seen)),
+                    own,
+                    story.now())
                 .sends()
                 .witness())
         .isEqualTo(replaces ? own : new Witness(Story.OTHER.text(), 2_001, 1));
@@ -95,9 +100,7 @@ class RouteEvidenceTest {
     Story story = new Story("presence", "2");
     assertThat(RecoveryRules.checkAt(story.policy, story.now())).isEqualTo(32_001);
     assertThat(RecoveryRules.showsRollback(List.of(new StoreEntry("A", "1", Map.of())))).isTrue();
-    assertThat(
-            RecoveryRules.showsRollback(
-                List.of(BusinessKeyMatcher.unusableKey(Story.ID, History.EMPTY, ""))))
+    assertThat(RecoveryRules.showsRollback(List.of(BusinessKeyMatcher.unusableKey(Story.ID, ""))))
         .isFalse();
   }
 

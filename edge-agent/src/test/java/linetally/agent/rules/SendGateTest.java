@@ -35,12 +35,16 @@ class SendGateTest {
           forever  | rejected retry                 | false
           forever  | rejected retry missing         | true
           forever  | rejected retry missing 86400   | false
+          forever  | no-fields                      | false
+          forever  | no-fields missing              | true
+          forever  | no-fields store-down           | true
+          forever  | no-fields accepted 40 missing 9 | true
+          presence | missing went-back              | false
           no-store | rejected retry                 | true
           """)
   void anAttemptNeedsEveryPoint(String route, String words, boolean goes) {
     Story story = new Story(route, words);
-    assertThat(
-            SendGate.attempt(story.history, story.clearance, story.route, story.now()).isPresent())
+    assertThat(SendGate.attempt(story.candidate(), story.route, story.now()).isPresent())
         .isEqualTo(goes);
   }
 
@@ -49,7 +53,8 @@ class SendGateTest {
     Story story = new Story("presence", "passed not-sent sending");
     assertThat(story.history.lastAttempt().start())
         .isEqualTo(
-            new HistoryEvent.AttemptStarted(3, "here", Story.ANCHOR.text(), Permission.NO_EFFECT));
+            new HistoryEvent.AttemptStarted(
+                3, "here", Story.ANCHOR.text(), Permission.NO_EFFECT, false));
     assertThat(story.history.lastAttempt().mayHaveActed()).isTrue();
   }
 }

@@ -12,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
 import linetally.agent.rules.Policy.Confidence;
 import linetally.agent.support.Words;
 
@@ -21,7 +22,8 @@ import linetally.agent.support.Words;
  * The sync delay is 30 s.
  */
 final class Story {
-  static final ActionId ID = Events.part(1).event().actionId();
+  static final Event EVENT = Events.part(1).event();
+  static final ActionId ID = EVENT.actionId();
   static final ActionId ANCHOR = Events.part(2).event().actionId();
   static final ActionId OTHER = Events.part(3).event().actionId();
 
@@ -31,6 +33,8 @@ final class Story {
   NextAction next;
   Clearance clearance = Clearance.NONE;
   long millis = 1;
+  long recorded = 1;
+  private StoreInUse store = new StoreInUse("store", 0);
   private long run = 1;
   private long wallAhead = 1_000_000;
   private long connected = 1;
@@ -71,6 +75,7 @@ final class Story {
   Story then(String words) {
     for (String word : Splitter.on(' ').omitEmptyStrings().split(words)) {
       play(word);
+      route = route.at(now(), recorded, route.store().answers());
       next = Rules.next(history, route, now());
       if (!next.status().equals(history.status())) {
         add(new HistoryEvent.StatusChanged(next.status(), null));
@@ -122,22 +127,54 @@ final class Story {
         run = ++millis;
       }
       case "suspend" -> route = route.contradicted();
-      case "pause" -> route = route.paused();
-      case "resume" -> route = route.resumed(1);
-      case "unchecked" ->
-          route =
-              RouteEvidence.atStart(policy, route.destination(), route.sends(), false, false, null);
+      case "pause" -> route = route.paused(true);
+      case "resume" -> route = route.paused(false).resumed(1);
+      case "unchecked" -> route = trusting(fresh(route.destination(), route.sends(), false, null));
+      case "rebuilt" ->
+          route = fresh(route.destination(), route.sends(), false, null).checked(null);
+      case "recorded" -> recorded++;
+      case "unsent-found" -> route = route.foundUnsent(false, now());
+      case "unsent-landed" -> route = route.foundUnsent(true, now());
+      case "no-fields" -> route = route.withStoreComparing(false);
+      case "other-store" -> {
+        store = StoreInUse.atStart(store, "other", millis + 1);
+        play("restart");
+      }
+      case "other-probes" -> other(true, false, null);
+      case "other-probes-and-shows" -> other(true, true, null);
+      case "give-up" -> route = route.probeGivenUp();
       case "checked" -> route = route.checked(null);
-      case "store-down" -> route = route.withStoreAnswering(false);
+      case "store-down" -> route = route.at(now(), recorded, false);
       case "asking" -> clearance = Clearance.LOOKUP_UNDER_WAY;
       default -> millis += Math.round(1000 * Double.parseDouble(word));
     }
   }
 
   private void start(String destination, SendLog sends, boolean suspended, Rollback rollback) {
-    route =
-        RouteEvidence.atStart(policy, destination, sends, false, suspended, rollback).checked(null);
+    route = trusting(fresh(destination, sends, suspended, rollback).checked(null));
     clearance = Clearance.NONE;
+  }
+
+  private RouteEvidence fresh(
+      String destination, SendLog sends, boolean suspended, Rollback rollback) {
+    var kept = new RouteEvidence.Kept(sends, false, suspended, rollback, null, recorded);
+    return RouteEvidence.atStart(policy, destination, store, kept).withStoreComparing(true);
+  }
+
+  /** Most stories are about a route whose first send after its start is long past. */
+  private static RouteEvidence trusting(RouteEvidence route) {
+    return new RouteEvidence(
+        route.policy(),
+        route.destination(),
+        route.sends(),
+        route.restrictions(),
+        route.store(),
+        route.path().inUse(),
+        route.probing());
+  }
+
+  Candidate candidate() {
+    return new Candidate(recorded, EVENT, history, clearance);
   }
 
   static LookupResult result(String word) {
@@ -159,7 +196,9 @@ final class Story {
   private void attempt() {
     Clearance cleared =
         new LookupRound(route, now()).clearance(history, LookupResult.NOT_SEEN, now());
-    add(SendGate.attempt(history, cleared, route, now()).orElseThrow());
+    add(
+        SendGate.attempt(new Candidate(recorded, EVENT, history, cleared), route, now())
+            .orElseThrow());
   }
 
   private void end(SendResult result) {
@@ -183,7 +222,7 @@ final class Story {
                               : List.of()))
               .orElse(answer);
     }
-    Optional.ofNullable(LookupRules.toRecord(history, answer, policy, now())).ifPresent(this::add);
+    Optional.ofNullable(LookupRules.toRecord(history, answer, route, now())).ifPresent(this::add);
     clearance = round.clearance(history, result, now());
   }
 
@@ -205,23 +244,27 @@ final class Story {
 
   /** Another event is sent, and the store shows it. */
   private void otherIsSeen(Witness asWitness) {
+    other(false, true, asWitness);
+  }
+
+  private void other(boolean probe, boolean shows, Witness asWitness) {
     History other = History.EMPTY;
     for (HistoryEvent event :
         List.of(
             new HistoryEvent.AttemptStarted(
-                route.sends().count() + 1, "here", null, Permission.NO_EFFECT),
+                route.sends().count() + 1, "here", null, Permission.NO_EFFECT, probe),
             new HistoryEvent.AttemptEnded(SendResult.accepted("")),
-            new LookupRound(route, now()).answer(result("once")))) {
+            new LookupRound(route, now()).answer(result(shows ? "once" : "missing")))) {
       History before = other;
       other = other.with(new HistoryEntry(now(), event));
-      route = route.after(OTHER, before, other, asWitness);
+      route = route.after(Events.part(3).event(), before, other, asWitness, now());
     }
   }
 
   void add(HistoryEvent event) {
     History before = history;
     history = history.with(new HistoryEntry(now(), event));
-    route = route.after(ID, before, history, null);
+    route = route.after(EVENT, before, history, null, now());
   }
 
   /**

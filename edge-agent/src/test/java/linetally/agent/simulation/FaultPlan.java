@@ -31,6 +31,8 @@ record FaultPlan(
     KILL,
     LEDGER_ROLLS_BACK,
     TARGET_CHANGES,
+    /** The consumer drops all events of one station, also after the other faults have ended. */
+    STATION_DROPPED,
     PAUSE,
     A_PERSON_DECIDES
   }
@@ -54,10 +56,12 @@ record FaultPlan(
       // own.
       faults.removeAll(Set.of(Fault.PURGE, Fault.WRONG_DATABASE));
     }
+    if (!policy.hasStore()) {
+      faults.remove(Fault.STATION_DROPPED);
+    }
     boolean showsWhatWasSent =
         policy.hasStore()
             && !forgets
-            && !byKey
             && !faults.contains(Fault.PURGE)
             && !faults.contains(Fault.WRONG_DATABASE);
     if (!declaredTruly || !(policy.deduplicatesForever() || showsWhatWasSent)) {

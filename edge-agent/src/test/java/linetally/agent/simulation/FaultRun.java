@@ -17,8 +17,10 @@ import linetally.agent.Events;
 import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
+import linetally.agent.incident.Incident;
 import linetally.agent.review.Case;
 import linetally.agent.rules.Decision;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import linetally.agent.simulation.FaultPlan.Fault;
@@ -27,6 +29,12 @@ import linetally.agent.support.Async;
 /** One seed: a route, a plant, a spell of faults, and then calm in which everything must settle. */
 final class FaultRun {
   private static final long LENGTH = 40 * SYNC_DELAY;
+  private static final String OTHER_STATION = "line3/st50";
+
+  /**
+   * After the faults, each part is stored or held within so many sync delays, and three for each.
+   */
+  private static final int SETTLES_WITHIN = 100;
 
   private final SplittableRandom random;
   private final SimulatedRoute route;
@@ -34,6 +42,8 @@ final class FaultRun {
   private MemoryLedger backup = new MemoryLedger();
   private boolean rollBack;
   private boolean calm;
+  private boolean dropsStation;
+  private int stalls;
 
   FaultRun(long seed) {
     random = new SplittableRandom(seed);
@@ -52,7 +62,13 @@ final class FaultRun {
     route.run(LENGTH, SYNC_DELAY / 3);
     calmDown();
     Invariants.require(!moving(), "everything settles", route.ledger.checkpoint().counts());
-    route.made.forEach(new FinalCheck(plan, route)::run);
+    Invariants.require(
+        !route.incidents().contains(Incident.Kind.NO_PROGRESS),
+        "a route at rest says so",
+        route.incidents());
+    FinalCheck check = new FinalCheck(plan, route);
+    route.made.forEach(check::run);
+    check.duplicates(stalls);
     return route.reached;
   }
 
@@ -65,11 +81,21 @@ final class FaultRun {
     route.slowestCommit = random.nextBoolean() ? 3 : SYNC_DELAY;
     route.memory = random.nextInt(4) == 0 ? 1_500 : route.memory;
     route.ledger.page = random.nextBoolean() ? 256 : 3;
+    route.target.catchUpPace = random.nextBoolean() ? 0 : random.nextLong(SYNC_DELAY / 5);
+    route.compare =
+        switch (random.nextInt(4)) {
+          case 0 -> null;
+          case 1 -> List.of();
+          default -> route.compare;
+        };
     route.target.lag = random.nextLong(SYNC_DELAY / 2);
     double faulty = random.nextDouble(0.3);
     List<WriteFault> possible = List.copyOf(plan.writeFaults());
     route.target.faults =
         event -> {
+          if (dropsStation && event.fields().source().equals(OTHER_STATION)) {
+            return WriteFault.DROPPED;
+          }
           WriteFault fault =
               calm || possible.isEmpty() || random.nextDouble() >= faulty
                   ? WriteFault.NONE
@@ -96,7 +122,16 @@ final class FaultRun {
     route.onCrash = this::restartLater;
     for (int i = 0; i < 10; i++) {
       int count = random.nextInt(100) == 0 ? 80 : 1 + random.nextInt(4);
-      route.time.after(random.nextLong(LENGTH), () -> route.make(count));
+      boolean other = random.nextInt(3) == 0;
+      route.time.after(
+          random.nextLong(LENGTH),
+          () -> {
+            if (other) {
+              route.make(OTHER_STATION, count);
+            } else {
+              route.make(count);
+            }
+          });
     }
     for (Fault fault : plan.faults()) {
       for (int i = random.nextInt(2); i >= 0; i--) {
@@ -111,6 +146,10 @@ final class FaultRun {
    */
   private void shareKeys() {
     route.store.keys = route.ledger;
+    if (plan.faults().contains(Fault.LEDGER_ROLLS_BACK)) {
+      // A ledger that has lost one of two parts with one key cannot know whose an entry is.
+      return;
+    }
     route.parts =
         number -> {
           Event part =
@@ -138,7 +177,12 @@ final class FaultRun {
       case LINK_DOWN -> during(length, route.target::setDown);
       case STORE_DOWN -> during(length, on -> route.store.down = on);
       case WRONG_DATABASE -> during(length, on -> route.store.wrongDatabase = on);
-      case CONSUMER_STALLS -> route.target.stalledUntil = route.time.now() + length;
+      case CONSUMER_STALLS -> {
+        stalls++;
+        long until = route.time.now() + length * (1 + random.nextInt(6));
+        route.target.stalledUntil = Math.max(route.target.stalledUntil, until);
+      }
+      case STATION_DROPPED -> dropsStation = true;
       case PURGE -> route.store.purgeOlderThan(length / 10);
       case CLOCK_STEPS ->
           route.time.wallOffset =
@@ -174,10 +218,12 @@ final class FaultRun {
     }
   }
 
-  /** The person picks any of the safe decisions, right or wrong, and gives it late and twice. */
+  /** The person picks any safe decision, a retry during a stall, and gives it late and twice. */
   private void decide(Case held, long delay) {
     Event event = held.delivery().event();
-    Decision decision = held.decisions().get(random.nextInt(held.decisions().size()));
+    Decision any = held.decisions().get(random.nextInt(held.decisions().size()));
+    boolean stalled = route.time.now() < route.target.stalledUntil;
+    Decision decision = stalled && held.decisions().contains(Decision.RETRY) ? Decision.RETRY : any;
     PendingDecision pending = route.decision(event, decision);
     MemoryLedger ledger = route.ledger;
     route.time.after(
@@ -225,11 +271,7 @@ final class FaultRun {
               recovery.moved("another");
             }
             route.replaceLedger(old);
-            // A restore holds the producers' repeats, unless a person resumes the route too soon.
-            boolean held = restored && !plan.faults().contains(Fault.PAUSE);
-            if (!route.policy.deduplicatesForever() && !held) {
-              route.target.drainWithin(SYNC_DELAY - 1);
-            }
+            route.store.keys = plan.byKey() ? old : null;
             // The producers offer everything again, a little later.
             route.time.after(1, () -> route.made.forEach(route::offer));
           }
@@ -240,15 +282,42 @@ final class FaultRun {
   /** The faults stop, a person resumes the route, and a part comes now and then. */
   private void calmDown() {
     calm = true;
-    route.run(15 * SYNC_DELAY, SYNC_DELAY);
+    route.run(Math.max(15 * SYNC_DELAY, route.target.stalledUntil - route.time.now()), SYNC_DELAY);
+
+    List<Event> owed =
+        route.made.stream()
+            .filter(part -> !dropsStation || !part.fields().source().equals(OTHER_STATION))
+            .toList();
+    long deadline = route.time.now() + (SETTLES_WITHIN + 3L * route.made.size()) * SYNC_DELAY;
+    while (!owed.stream().allMatch(this::storedOrHeld)) {
+      Invariants.require(
+          route.time.now() < deadline,
+          "each part is stored or held in time",
+          owed.stream().filter(part -> !storedOrHeld(part)).findFirst().orElseThrow());
+      resumeIfAsked();
+      route.make(1);
+      route.run(5 * SYNC_DELAY, SYNC_DELAY / 2);
+    }
     // An attempt counts only once a later part is seen, so a purged backlog needs many to reach its
     // cap.
     for (int round = 0; round < 300 && (round < 3 || moving()); round++) {
-      route.setPaused(false);
+      resumeIfAsked();
       route.make(1);
       route.run(60 * SYNC_DELAY, 6 * SYNC_DELAY);
     }
     route.run(Duration.ofHours(2).toMillis(), Duration.ofMinutes(5).toMillis());
+  }
+
+  private void resumeIfAsked() {
+    if (route.ledger.checkpoint().paused()
+        || route.incidents().stream().anyMatch(Incident.Kind::needsResume)) {
+      Invariants.require(!route.loop.resume().isDone(), "a request is taken", plan);
+    }
+  }
+
+  private boolean storedOrHeld(Event part) {
+    DeliveryStatus status = route.history(part).status();
+    return route.store.counted(part.actionId()) > 0 || status.reason() != null || status.settled();
   }
 
   private boolean moving() {

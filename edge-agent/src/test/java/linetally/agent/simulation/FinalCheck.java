@@ -3,10 +3,12 @@ package linetally.agent.simulation;
 import static linetally.agent.simulation.Invariants.require;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import linetally.agent.event.Event;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import linetally.agent.simulation.FaultPlan.Fault;
@@ -28,7 +30,10 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
     if (counted > 1) {
       require(
           !plan.declaredTruly()
-              || counted <= 1 + route.invariants.doubledByOthers.count(event.actionId()),
+              || counted
+                  <= 1
+                      + route.invariants.doubledByOthers.count(event.actionId())
+                      + (plan.policy().checksPath() ? route.invariants.ledgersReplaced : 0),
           "no part is counted twice",
           event);
       route.reached.add(
@@ -55,6 +60,40 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
     }
   }
 
+  /** Each lost ledger doubles one part at most, and so do all the retries behind one stall. */
+  void duplicates(int stalls) {
+    if (!plan.declaredTruly()
+        || !plan.policy().checksPath()
+        || !plan.keepsEntries()
+        || plan.faults().contains(Fault.WRONG_DATABASE)) {
+      return;
+    }
+    Invariants seen = route.invariants;
+    List<Event> doubled =
+        route.made.stream()
+            .filter(
+                part ->
+                    route.store.counted(part.actionId())
+                        > 1 + seen.doubledByBroker.count(part.actionId()))
+            .filter(part -> !route.target.stragglers.contains(part.actionId()))
+            // A person can retry a part whose own entry a new ledger has taken for another's.
+            .filter(part -> !seen.retriedThoughStored.contains(part.actionId()) || !plan.byKey())
+            .toList();
+    // A slow write stalls a path that keeps order.
+    int retryChances =
+        seen.retries == 0
+            ? 0
+            : stalls
+                + (plan.policy().confidence() == Policy.Confidence.ORDERED ? seen.slowWrites : 0);
+    require(
+        doubled.size() <= route.mishaps + retryChances,
+        "a mishap doubles one part at most",
+        doubled.stream().map(part -> part.fields().id()).toList());
+    if (!doubled.isEmpty()) {
+      route.reached.add(seen.retries == 0 ? "doubled by a lost ledger" : "doubled with a retry");
+    }
+  }
+
   /** What the store holds shows in the delivery's status. */
   private void noticed(Event event, History history, int counted, boolean closed) {
     Reason reason = history.status().reason();
@@ -62,16 +101,27 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         counted == 0 || reason == null || !reason.isDoubt(),
         "a case closes when its entry appears",
         event);
+    // The person who cancels a same-key case has been shown its entry.
+    boolean entryWasShown =
+        history.hold() != null
+            && history.hold().reason() == Reason.SAME_KEY
+            && history.effective().isEmpty();
     require(
-        counted == 0 || history.status().state() != State.CANCELLED,
+        counted == 0 || history.status().state() != State.CANCELLED || entryWasShown,
         "a cancelled event that lands becomes a case",
         event);
     boolean knowinglyClosed =
         closed && history.shown() != null && history.shown().result().count() == counted;
+    boolean pastItsLastLookup =
+        route.invariants.ledgersReplaced > 0 && route.target.stragglers.contains(event.actionId());
     // Entries that may be either of two events' are a mismatch.
     boolean ownerUnknown = sharesKey(event) && (reason == Reason.MISMATCH || closed);
     require(
-        counted <= 1 || reason == Reason.DUPLICATE || knowinglyClosed || ownerUnknown,
+        counted <= 1
+            || reason == Reason.DUPLICATE
+            || knowinglyClosed
+            || ownerUnknown
+            || pastItsLastLookup,
         "every duplicate becomes a case",
         event);
   }

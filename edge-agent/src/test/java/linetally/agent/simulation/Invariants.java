@@ -45,6 +45,11 @@ final class Invariants {
   /** The serials that someone else has booked. */
   final Set<String> bookedByHand = new HashSet<>();
 
+  final Multiset<ActionId> doubledByBroker = HashMultiset.create();
+  final Set<ActionId> retriedThoughStored = new HashSet<>();
+  int ledgersReplaced;
+  int retries;
+  int slowWrites;
   private long sendsBefore;
 
   Invariants(Policy policy, SimulatedStore store, Set<String> reached) {
@@ -54,6 +59,7 @@ final class Invariants {
   }
 
   void ledgerReplaced(MemoryLedger ledger) {
+    ledgersReplaced++;
     sentUnder.clear();
     sendsBefore = ledger.checkpoint().sends();
   }
@@ -103,6 +109,12 @@ final class Invariants {
         event);
     require(!ledger.checkpoint().paused(), "a paused route sends nothing", event);
     ledger.writes.put(event.actionId(), write);
+    retries += byPerson ? 1 : 0;
+    slowWrites += write.fault == WriteFault.SLOW ? 1 : 0;
+    doubledByBroker.add(event.actionId(), write.fault == WriteFault.DELIVERED_TWICE ? 1 : 0);
+    if (byPerson && store.counted(event.actionId()) > 0) {
+      retriedThoughStored.add(event.actionId());
+    }
     doubledByOthers.add(
         event.actionId(), (byPerson ? 1 : 0) + (write.fault == WriteFault.DELIVERED_TWICE ? 1 : 0));
   }
@@ -213,7 +225,8 @@ final class Invariants {
     if (delivery.position() >= checkpoint.untouched()
         && delivery.history().entries().stream()
             .noneMatch(entry -> entry.event() instanceof HistoryEvent.Held)) {
-      return delivery.history().entries().isEmpty() && delivery.row() == null;
+      // A probe from further back has a row for as long as it is open.
+      return delivery.history().entries().isEmpty() || delivery.row() != null || status.settled();
     }
     if (delivery.row() != null) {
       return delivery.row().isCase() == (status.reason() != null);

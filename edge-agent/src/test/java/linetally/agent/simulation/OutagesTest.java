@@ -186,7 +186,7 @@ class OutagesTest {
   }
 
   @Test
-  void aStoreThatLagsIsAskedAtMostTwiceASecondAndAnIdleOneNever() {
+  void aStoreThatLagsIsAskedAtMostTwiceASecondAndAnIdleOneOnceAMinute() {
     SimulatedRoute route = running(Policies.PRESENCE);
     route.target.lag = 28_000;
     Runnable aMinute =
@@ -205,6 +205,6 @@ class OutagesTest {
     assertThat(route.count(State.CONFIRMED)).isEqualTo(1_201);
     before = route.store.queries;
     route.run(ofHours(24));
-    assertThat(route.store.queries).isEqualTo(before);
+    assertThat(route.store.queries - before).isBetween(1_300L, 24L * 60);
   }
 }

@@ -132,9 +132,9 @@ class ResendsTest {
     shift(route, 50);
     assertThat(route.history(dropped).status().reason()).isEqualTo(Reason.NOT_SEEN);
 
-    CompletableFuture<Boolean> resumed = route.loop.resume();
+    CompletableFuture<?> resumed = route.loop.resume();
     shift(route, 110);
-    assertThat(resumed).isCompletedWithValue(true);
+    assertThat(resumed).isCompleted();
     assertThat(route.history(dropped).status().state()).isEqualTo(State.CONFIRMED);
   }
 

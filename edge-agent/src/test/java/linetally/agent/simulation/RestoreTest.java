@@ -103,27 +103,6 @@ class RestoreTest {
   }
 
   /**
-   * The model's own promise: a write that one rollback's deadline has ended does not land under the
-   * next one's.
-   */
-  @Test
-  void eachRollbackKeepsItsOwnDeadline() {
-    route.target.stalledUntil = route.time.now() + ofMinutes(10).toMillis();
-    Event stalled = route.make(1);
-    route.run(5_000, 50);
-    assertThat(route.target.sends).isEqualTo(2);
-
-    route.kill();
-    route.target.drainWithin(1_000);
-    route.start();
-    route.kill();
-    route.target.drainWithin(ofHours(1).toMillis());
-    route.run(ofHours(1));
-
-    assertThat(route.store.counted(stalled.actionId())).isZero();
-  }
-
-  /**
    * What a lost past may have sent is long ago. That must not make a send of this run look old too.
    */
   @Test

@@ -27,6 +27,7 @@ import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import linetally.agent.spi.Route;
+import linetally.agent.spi.StoreFields;
 
 /** The real route loop between a simulated ledger, path, store and clock. */
 final class SimulatedRoute {
@@ -64,8 +65,14 @@ final class SimulatedRoute {
   Function<Event, Reason> holds = event -> null;
   IntFunction<Event> parts = SimulatedRoute::part;
   Runnable onCrash = this::start;
+  List<String> compare = List.of("quantity");
+  String storeSettings = "query";
   long slowestCommit = 3;
   long memory = 12_000_000;
+
+  /** How often a person, or the loss of a ledger, has risked a repeat. */
+  int mishaps;
+
   private boolean woken;
 
   SimulatedRoute(long seed, Policy policy, PlantBehaviour plant) {
@@ -107,14 +114,20 @@ final class SimulatedRoute {
   }
 
   Route route() {
+    StoreFields fields = new StoreFields(compare, store.keys == null ? null : SimulatedStore.KEY);
     return new Route(
-        "parts", target, policy.hasStore() ? store : null, List.of("quantity"), policy);
+        "parts", target, policy.hasStore() ? store : null, fields, storeSettings, policy);
   }
 
   /** Pauses or resumes the route. The loop takes that in at its next step. */
   void setPaused(boolean paused) {
-    CompletableFuture<Boolean> request = paused ? loop.pause() : loop.resume();
-    Invariants.require(request.getNow(true), "a request is taken", paused);
+    if (paused) {
+      Invariants.require(loop.pause().getNow(true), "a request is taken", paused);
+      return;
+    }
+    Invariants.require(!loop.resume().isDone(), "a request is taken", paused);
+    // Unless it ends a pause, it may vouch that the probe is lost.
+    mishaps += ledger.checkpoint().paused() ? 0 : 1;
   }
 
   void kill() {
@@ -126,6 +139,7 @@ final class SimulatedRoute {
   /** Puts another ledger in place, while the agent is down. */
   void replaceLedger(MemoryLedger other) {
     ledger = other;
+    mishaps++;
     invariants.ledgerReplaced(other);
   }
 
@@ -143,6 +157,21 @@ final class SimulatedRoute {
     } else {
       ledger.hold(event, reason);
     }
+  }
+
+  /** Records new parts of another station, and returns them. */
+  List<Event> make(String source, int count) {
+    int first = made.size();
+    IntFunction<Event> usual = parts;
+    parts =
+        number ->
+            Events.read(
+                    "{'source':'%s','id':'B17-%d','type':'part.completed','data':{'serial':'07%2$08d','quantity':1}}"
+                        .formatted(source, number))
+                .event();
+    make(count);
+    parts = usual;
+    return List.copyOf(made.subList(first, made.size()));
   }
 
   /** Records new parts, and returns the last. */

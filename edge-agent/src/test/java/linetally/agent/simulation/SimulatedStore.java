@@ -164,10 +164,13 @@ final class SimulatedStore implements Store {
   }
 
   private static StoreEntry entry(String actionId, Row row, String serial) {
+    IntNode quantity = IntNode.valueOf(row.quantity());
     return new StoreEntry(
         actionId,
         Long.toString(row.id()),
-        Map.of("quantity", IntNode.valueOf(row.quantity()), "serial", TextNode.valueOf(serial)));
+        serial.isEmpty()
+            ? Map.of("quantity", quantity)
+            : Map.of("quantity", quantity, "serial", TextNode.valueOf(serial)));
   }
 
   private final class BySerial implements StoreQuery {

@@ -1,14 +1,14 @@
 package linetally.agent.simulation;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.rules.Policy;
@@ -38,8 +38,7 @@ final class SimulatedTarget implements Target {
   /** The destination as the agent read it at its start. */
   private String inUse;
 
-  /** By run of the agent: what the runs before it wrote lands by this time, or never. */
-  private final NavigableMap<Integer, Long> fences = new TreeMap<>();
+  private long caughtUpAt;
 
   Function<Event, WriteFault> faults = event -> WriteFault.NONE;
   Consumer<Write> beforeSend = write -> {};
@@ -48,6 +47,13 @@ final class SimulatedTarget implements Target {
   String destination = "topic";
   long lag = 1;
   long stalledUntil;
+
+  /** How long a consumer needs for each write, while it catches up after a stall. */
+  long catchUpPace;
+
+  /** The parts with a write that later ones can pass by more than a sync delay. */
+  final Set<ActionId> stragglers = new HashSet<>();
+
   long sends;
 
   SimulatedTarget(
@@ -119,11 +125,6 @@ final class SimulatedTarget implements Target {
     run++;
   }
 
-  /** What every earlier run has sent lands within this time or never. */
-  void drainWithin(long millis) {
-    fences.putIfAbsent(run, time.now() + millis);
-  }
-
   private final class Connection implements ConnectionState.Up {
     private final List<InTransit> open = new ArrayList<>();
     private final int number = connections++;
@@ -156,6 +157,10 @@ final class SimulatedTarget implements Target {
                   ? SEND_TIMEOUT + random.nextLong(8 * policy.syncDelay())
                   : random.nextLong(4);
           lastArrival = Math.max(lastArrival, time.now() + transit);
+          if (lastArrival - time.now() >= SEND_TIMEOUT
+              || (write.fault == WriteFault.SLOW && !plant.ordered())) {
+            stragglers.add(event.actionId());
+          }
           time.after(lastArrival - time.now(), write::arrive);
         }
         afterSend.accept(event);
@@ -229,6 +234,10 @@ final class SimulatedTarget implements Target {
               time.now()
                   + lag
                   + random.nextLong(fault == WriteFault.SLOW ? 8 * policy.syncDelay() : 20));
+      if (time.now() < Math.max(stalledUntil, caughtUpAt)) {
+        caughtUpAt = Math.max(stalledUntil, caughtUpAt) + catchUpPace;
+        at = Math.max(at, caughtUpAt);
+      }
       if (plant.ordered()) {
         at = Math.max(at, lastStored);
         lastStored = at;
@@ -251,8 +260,7 @@ final class SimulatedTarget implements Target {
       boolean pastMemory =
           plant.remembers() > 0
               && time.now() - write.sentAt >= plant.remembers() / 2 - SEND_TIMEOUT;
-      Map.Entry<Integer, Long> fence = fences.higherEntry(write.run);
-      return !pastBound && !pastMemory && (fence == null || time.now() <= fence.getValue());
+      return !pastBound && !pastMemory;
     }
 
     private void reply(SendResult result) {

@@ -106,10 +106,13 @@ class SimulationTest {
                 Stream.of(
                     Cause.Code.FIELDS_DIFFER,
                     Cause.Code.KEY_TAKEN,
+                    Cause.Code.NOTHING_COMPARED,
                     Cause.Code.OWNER_UNKNOWN,
                     Cause.Code.LEDGER_WENT_BACK)),
             Stream.of(
                 "entry expired",
+                "doubled by a lost ledger",
+                "doubled with a retry",
                 "stale decision",
                 "duplicate by others",
                 "duplicate by a false declaration"))

@@ -2,13 +2,9 @@ package linetally.simulator.drill;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,14 +19,8 @@ import java.util.concurrent.FutureTask;
 import linetally.simulator.plant.Background;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
-import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Plant;
-import linetally.simulator.plant.Ports;
-import linetally.simulator.rig.AgentProcess;
-import linetally.simulator.rig.Http;
-import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Scratch;
-import linetally.simulator.rig.Service;
 import linetally.simulator.rig.Tally;
 import linetally.simulator.rig.Wait;
 
@@ -70,6 +60,18 @@ public final class Drill {
 
   public Report run(Path launcher) throws IOException {
     long began = System.nanoTime();
+    List<Report.Row> rows = underFaults(launcher);
+    List<Report.StallRow> stalls = new ArrayList<>();
+    for (StallDrill.Mishap mishap : StallDrill.Mishap.values()) {
+      try (StallDrill drill = new StallDrill(launcher)) {
+        stalls.addAll(drill.run(mishap, progress));
+      }
+    }
+    return new Report(
+        seed, events, kills, Duration.ofNanos(System.nanoTime() - began).toSeconds(), rows, stalls);
+  }
+
+  private List<Report.Row> underFaults(Path launcher) throws IOException {
     progress.println("Starting a plant for each of " + DrillRow.all().size() + " rows...");
     try (Scratch folder = Scratch.create("drill")) {
       for (DrillRow row : DrillRow.all()) {
@@ -87,70 +89,24 @@ public final class Drill {
                             .share(Math.min(0.02, Math.max(RATE, 3.0 / events)))
                             .lateBy(DrillRow.LATE)));
       }
-      int port = Ports.free();
-      Http usual = new Http("http://127.0.0.1:" + port, "");
-      try (AgentProcess agent = new AgentProcess(launcher, folder.path(), configuration());
-          Service gateways =
-              new Service(
-                  Service.simulator("usual-gateways", plan(folder.path(), port).toString()),
-                  folder.path().resolve("usual.log"),
-                  () -> usual.answers("/waiting"))) {
-        restart(agent, gateways);
+      try (Gateways gateways = new Gateways(launcher, folder.path(), plants)) {
         for (int round = 0; round <= kills; round++) {
-          round(round, agent, gateways, usual);
+          round(round, gateways);
         }
-        settle(agent, usual);
-        return report(
-            AgentProcess.cases(agent.reviewer()).keySet(),
-            Duration.ofNanos(System.nanoTime() - began));
+        progress.println("Waiting for every row to come to rest...");
+        gateways.awaitRest();
+        return rows(gateways.cases().keySet());
       }
     } finally {
       plants.values().forEach(Plant::close);
     }
   }
 
-  private String configuration() {
-    StringBuilder connections = new StringBuilder("connections:\n");
-    StringBuilder routes = new StringBuilder("routes:\n");
-    plants.forEach(
-        (row, plant) -> {
-          if (row.strategy() == null) {
-            connections.append(row.connections(plant));
-            routes.append(row.route());
-          }
-        });
-    return connections.append(routes).toString();
-  }
-
-  private Path plan(Path folder, int port) throws IOException {
-    ObjectNode plan = Jsons.object().put("port", port);
-    ArrayNode lanes = plan.putArray("lanes");
-    plants.forEach(
-        (row, plant) -> {
-          if (row.strategy() != null) {
-            lanes
-                .addObject()
-                .put("name", row.name())
-                .put("way", row.strategy().name())
-                .put("url", row.url(plant))
-                .put("store", plant.httpUrl());
-          }
-        });
-    return Files.writeString(folder.resolve("usual.json"), plan.toString());
-  }
-
-  private static void restart(AgentProcess agent, Service gateways) throws IOException {
-    gateways.launch();
-    agent.start();
-    gateways.awaitReady();
-  }
-
   /**
    * Makes a share of the parts. Each round but the last has a kill, somewhere in the middle of
    * them.
    */
-  private void round(int round, AgentProcess agent, Service gateways, Http usual)
-      throws IOException {
+  private void round(int round, Gateways gateways) throws IOException {
     int first = (int) ((long) events * round / (kills + 1));
     int end = (int) ((long) events * (round + 1) / (kills + 1));
     Wait.until(
@@ -159,9 +115,10 @@ public final class Drill {
         () ->
             !Set.of("starting", "connecting").stream()
                 .anyMatch(
-                    agent.reviewer().get("/v1/status").findValuesAsText("condition")::contains));
+                    gateways.agent().reviewer().get("/v1/status").findValuesAsText("condition")
+                        ::contains));
     long storedBefore = stored();
-    FutureTask<Boolean> making = new FutureTask<>(() -> make(first, end, agent.producer(), usual));
+    FutureTask<Boolean> making = new FutureTask<>(() -> make(first, end, gateways));
     Background.thread(making).start();
     long share = (long) (end - first) * plants.size();
     awaitStored(storedBefore + (long) (share * random.nextDouble(0.05, 0.3)));
@@ -172,9 +129,8 @@ public final class Drill {
     if (round < kills) {
       awaitStored(
           Math.max(stored() + 1, storedBefore + (long) (share * random.nextDouble(0.4, 0.9))));
-      agent.service().kill();
       gateways.kill();
-      restart(agent, gateways);
+      gateways.start();
     }
     try {
       making.get();
@@ -187,13 +143,11 @@ public final class Drill {
         end, events, Math.min(kills, round + 1), kills);
   }
 
-  private boolean make(int first, int end, Http agent, Http usual) throws IOException {
+  private boolean make(int first, int end, Gateways gateways) throws IOException {
     for (int from = first; from < end; from += REQUEST) {
       for (DrillRow row : plants.keySet()) {
         requireNonNull(made.get(row))
-            .addAll(
-                new Producer(row.strategy() == null ? agent : usual, row.name())
-                    .make(from, Math.min(REQUEST, end - from)));
+            .addAll(gateways.producer(row).make(from, Math.min(REQUEST, end - from)));
       }
     }
     return true;
@@ -207,28 +161,7 @@ public final class Drill {
     Wait.atMost(Duration.ofSeconds(10), () -> stored() >= count);
   }
 
-  /**
-   * The faults on single writes stay on. Whatever is still on its way at the deadline counts as
-   * lost.
-   */
-  private void settle(AgentProcess agent, Http usual) throws IOException {
-    progress.println("Waiting for every row to come to rest...");
-    long[] quietSince = {System.nanoTime(), -1};
-    Wait.atMost(
-        Duration.ofMinutes(10),
-        () -> {
-          long writes = plants.values().stream().mapToLong(plant -> plant.store().writes()).sum();
-          if (writes != quietSince[1]
-              || usual.get("/waiting").asInt() > 0
-              || AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) > 0) {
-            quietSince[0] = System.nanoTime();
-            quietSince[1] = writes;
-          }
-          return System.nanoTime() - quietSince[0] > MILLISECONDS.toNanos(2 * DrillRow.LATE);
-        });
-  }
-
-  private Report report(Set<String> cases, Duration took) {
+  private List<Report.Row> rows(Set<String> cases) {
     List<Report.Row> rows = new ArrayList<>();
     plants.forEach(
         (row, plant) ->
@@ -243,6 +176,6 @@ public final class Drill {
                         actionId -> plant.store().held(actionId).size(),
                         cases),
                     PER_WRITE.stream().mapToLong(plant.faults()::hits).sum())));
-    return new Report(seed, events, kills, took.toSeconds(), rows);
+    return rows;
   }
 }

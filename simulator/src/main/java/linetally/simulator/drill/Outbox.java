@@ -71,4 +71,9 @@ final class Outbox {
   synchronized int waiting() {
     return events.size() - done;
   }
+
+  /** Puts the last events back into the queue. */
+  synchronized void sendAgain(int last) throws IOException {
+    markDone(-Math.min(done, last));
+  }
 }

@@ -9,7 +9,8 @@ import linetally.simulator.plant.Jsons;
 import linetally.simulator.rig.Tally;
 
 /** What a drill found. */
-public record Report(long seed, int events, int kills, long seconds, List<Row> rows) {
+public record Report(
+    long seed, int events, int kills, long seconds, List<Row> rows, List<StallRow> stalls) {
   /**
    * One lane's result.
    *
@@ -28,8 +29,23 @@ public record Report(long seed, int events, int kills, long seconds, List<Row> r
     }
   }
 
+  /**
+   * One gateway's result after a mishap behind a stall.
+   *
+   * @param reported how many of the parts that are stored twice are cases
+   */
+  public record StallRow(
+      String mishap, boolean agent, String policy, boolean uniqueKey, Tally tally, long reported) {
+    boolean passed() {
+      return !agent
+          || (tally.lost() == 0
+              && tally.storedTwice() <= (uniqueKey ? 0 : 1)
+              && reported == tally.storedTwice());
+    }
+  }
+
   public boolean passed() {
-    return rows.stream().allMatch(Row::passed);
+    return rows.stream().allMatch(Row::passed) && stalls.stream().allMatch(StallRow::passed);
   }
 
   public JsonNode json() {
@@ -42,19 +58,51 @@ public record Report(long seed, int events, int kills, long seconds, List<Row> r
             .put("passed", passed());
     ArrayNode all = json.putArray("rows");
     for (Row row : rows) {
-      Tally tally = row.tally();
-      all.addObject()
-          .put("target", row.target())
-          .put("gateway", row.agent() ? "linetally" : "usual")
-          .put("policy", row.policy())
-          .put("made", tally.made())
-          .put("stored_once", tally.storedOnce())
-          .put("stored_twice", tally.storedTwice())
-          .put("held", tally.held())
-          .put("silently_lost", tally.lost())
+      describe(all.addObject().put("target", row.target()), row.agent(), row.policy(), row.tally())
           .put("faults", row.faults());
     }
+    ArrayNode behindStalls = json.putArray("stalls");
+    for (StallRow row : stalls) {
+      describe(
+              behindStalls.addObject().put("mishap", row.mishap()),
+              row.agent(),
+              row.policy(),
+              row.tally())
+          .put("duplicates_reported", row.reported());
+    }
     return json;
+  }
+
+  private static ObjectNode describe(ObjectNode json, boolean agent, String policy, Tally tally) {
+    json.put("gateway", agent ? "linetally" : "usual")
+        .put("policy", policy)
+        .put("made", tally.made());
+    json.put("stored_once", tally.storedOnce()).put("stored_twice", tally.storedTwice());
+    return json.put("held", tally.held()).put("silently_lost", tally.lost());
+  }
+
+  private void printStalls(PrintWriter out) {
+    String line = "%-15s %-33s %7s %13s %18s %14s%n";
+    out.printf(
+        line,
+        "behind a stall",
+        "gateway",
+        "made",
+        "stored twice",
+        "of those, reported",
+        "silently lost");
+    for (StallRow row : stalls) {
+      String gateway = (row.agent() ? "Linetally, " : "usual: ") + row.policy();
+      out.printf(
+          line,
+          row.mishap(),
+          gateway,
+          row.tally().made(),
+          row.tally().storedTwice(),
+          row.reported(),
+          row.tally().lost());
+    }
+    out.println();
   }
 
   public void print(PrintWriter out) {
@@ -75,9 +123,11 @@ public record Report(long seed, int events, int kills, long seconds, List<Row> r
           tally.lost());
     }
     out.println();
+    printStalls(out);
     out.println(
         passed()
-            ? "The agent counted no part twice, and lost none silently."
+            ? "The agent lost no part silently. It doubled none, but for one behind a stall, which"
+                + " it reported."
             : "THE GUARANTEE DID NOT HOLD.");
   }
 }

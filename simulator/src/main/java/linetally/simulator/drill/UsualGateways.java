@@ -60,6 +60,15 @@ public final class UsualGateways {
           Web.answer(exchange, 200, answer);
         });
     web.on(
+        "/again",
+        exchange -> {
+          int last = Web.body(exchange).path("last").asInt();
+          for (Outbox outbox : outboxes.values()) {
+            outbox.sendAgain(last);
+          }
+          Web.answer(exchange, 200, Jsons.object());
+        });
+    web.on(
         "/waiting",
         exchange ->
             Web.answer(

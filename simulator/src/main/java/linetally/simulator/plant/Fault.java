@@ -21,6 +21,9 @@ public enum Fault {
   CUT_LINK(false, "The broker and the OPC UA server cannot be reached."),
   STALL_PLC(false, "The PLC's program stands still, and its server goes on."),
   TORN_READS(false, "A station shows a new sequence before all of the part's fields."),
+  CLAMP_TAGS(
+      false,
+      "A number above 255 that is written to In.Quantity becomes 255, and the answer is Good."),
   STORE_DOWN(false, "Lookups fail."),
   STORE_HANGS(false, "HTTP lookups begin an answer and never finish it."),
   STORE_LOGIN_PAGE(false, "HTTP lookups get a login page, with status 200."),

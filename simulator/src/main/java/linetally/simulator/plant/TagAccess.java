@@ -82,7 +82,12 @@ record TagAccess(Plc plc, Faults faults, TcpRelay wire, EncodingContext encoding
       return StatusCode.GOOD;
     }
     faults.strike(Fault.ACT_LATE, write).ifPresent(rule -> Background.pause(rule.delay()));
-    StatusCode status = plc.write(tag, value.getValue().getValue());
+    Object given = value.getValue().getValue();
+    boolean clamps = faults.isOn(Fault.CLAMP_TAGS) && tag.equals("In.Quantity");
+    StatusCode status =
+        plc.write(
+            tag,
+            clamps && given instanceof Integer number ? (Object) Math.min(255, number) : given);
     if (faults.hit(Fault.LOSE_REPLY, write)) {
       wire.muteReplies();
     }

@@ -1,5 +1,7 @@
 package linetally.agent.adapter.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
@@ -13,10 +15,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.rules.BusinessKeyMatcher;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.spi.StoreFields;
 import org.jspecify.annotations.Nullable;
 
 /** How to read entries from a JSON answer, and how to tell that the answer is not the whole. */
@@ -45,12 +50,20 @@ final class EntryPages {
   private final @Nullable JsonPointer total;
   private final List<String> compare;
   private final List<String> key;
+
+  /** Whether no fields are listed, so that all of an entry's are read. */
+  private final boolean takesAll;
+
   private final Map<String, String> fields = new HashMap<>();
 
-  EntryPages(Section section, List<String> compared, List<String> key) {
-    this.key = key;
+  EntryPages(Section section, StoreFields wanted) {
+    this.key = wanted.keyNames();
+    this.takesAll = wanted.compare() == null;
     List<String> compare =
-        Stream.of(compared, key, key.isEmpty() ? List.<String>of() : List.of("entry_time"))
+        Stream.of(
+                requireNonNullElse(wanted.compare(), List.<String>of()),
+                key,
+                key.isEmpty() ? List.<String>of() : List.of(BusinessKeyMatcher.TIME))
             .flatMap(List::stream)
             .distinct()
             .toList();
@@ -59,7 +72,8 @@ final class EntryPages {
     this.total = section.find("total").map(EntryPages::pointer).orElse(null);
     this.compare = compare;
     Stream<String> known = Stream.concat(Stream.of("action_id", "entry_id"), compare.stream());
-    Section names = section.block("fields", known.toArray(String[]::new));
+    Section names =
+        takesAll ? section.names("fields") : section.block("fields", known.toArray(String[]::new));
     names.keys().forEach(name -> fields.put(name, names.get(name).text()));
   }
 
@@ -94,7 +108,10 @@ final class EntryPages {
                 + fields.getOrDefault("action_id", "action_id")
                 + "; check the store's fields setting");
       }
-      Map<String, JsonNode> values = new HashMap<>();
+      Map<String, JsonNode> values = takesAll && !range ? allFields(item) : new HashMap<>();
+      if (item.has(EntryMatcher.HASH)) {
+        values.put(EntryMatcher.HASH, item.path(EntryMatcher.HASH));
+      }
       compare.forEach(name -> values.put(name, field(item, name)));
       JsonNode entryId = field(item, "entry_id");
       all.add(
@@ -104,6 +121,17 @@ final class EntryPages {
               values));
     }
     return all;
+  }
+
+  /** An entry that is the event as it was sent has its fields in {@code data}. */
+  private Map<String, JsonNode> allFields(JsonNode item) {
+    Map<String, JsonNode> values = new HashMap<>();
+    JsonNode data = item.path("data").isObject() ? item.path("data") : item;
+    data.properties().forEach(field -> values.put(field.getKey(), field.getValue()));
+    values.keySet().removeAll(fields.values());
+    fields.keySet().forEach(name -> values.put(name, field(item, name)));
+    values.keySet().removeAll(Set.of("action_id", "entry_id"));
+    return values;
   }
 
   private JsonNode field(JsonNode item, String name) {

@@ -38,7 +38,7 @@ record HttpLookupSettings(
         section.has("not-found")
             ? Integer.parseInt(section.oneOf("not-found", "204", "404", "410"))
             : 0;
-    EntryPages pages = new EntryPages(section, fields.compare(), key);
+    EntryPages pages = new EntryPages(section, fields);
     if (notFound != 0 && path.names().contains("action_ids")) {
       String cause = "because for many ids it may mean that just one is missing";
       throw section.get("not-found").wrong("needs a path with {action_id}, " + cause);

@@ -48,6 +48,10 @@ public final class HttpQuery implements StoreQuery {
           "clock-skew");
   private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
   private static final int MAX_PAGES = 200;
+
+  /** IIS refuses a query of more than 2,048 bytes. */
+  private static final int MAX_URL = 2_000;
+
   private static final Pattern NEXT_LINK = Pattern.compile("<([^>]*)>[^<]*\\brel=\"?next\\b");
 
   /** A tree of many small values is some thirty times the size of its text. */
@@ -60,6 +64,7 @@ public final class HttpQuery implements StoreQuery {
   private final HttpService service;
   private final int timeout;
   private volatile @Nullable HttpURLConnection current;
+  private volatile boolean givesFields = true;
 
   HttpQuery(HttpLookupSettings settings, long timeout) {
     this.settings = settings;
@@ -74,7 +79,13 @@ public final class HttpQuery implements StoreQuery {
 
   @Override
   public int batchSize() {
-    return settings.takesMany() ? 100 : 1;
+    int room = MAX_URL - service.base().length() - settings.path().fill(name -> "").length();
+    return settings.takesMany() ? Ints.constrainToRange(room / (26 + 1), 1, 100) : 1;
+  }
+
+  @Override
+  public boolean givesFields() {
+    return givesFields;
   }
 
   @Override
@@ -125,6 +136,9 @@ public final class HttpQuery implements StoreQuery {
             link.find() ? Optional.of(link.group(1)) : settings.pages().next(page);
         if (next.isEmpty()) {
           settings.pages().checkTotal(page, all.size());
+          if (!all.isEmpty() && !range) {
+            givesFields = !all.get(0).values().isEmpty();
+          }
           return all;
         }
         url = onSameServer(url, next.get());
@@ -196,11 +210,17 @@ public final class HttpQuery implements StoreQuery {
   /** The credentials go with every request, so a link may not lead elsewhere. */
   private static URI onSameServer(URI page, String link) {
     URI next = link.startsWith("?") ? page.resolve(page.getRawPath() + link) : page.resolve(link);
-    if (!page.getScheme().equals(next.getScheme())
-        || !page.getRawAuthority().equalsIgnoreCase(next.getRawAuthority())) {
+    if (!server(page).equalsIgnoreCase(server(next))) {
       throw new StoreFault("the link to the next page leads to another server");
     }
     return next;
+  }
+
+  static String server(URI url) {
+    String usualPort = "https".equalsIgnoreCase(url.getScheme()) ? ":443$" : ":80$";
+    return url.getScheme()
+        + "://"
+        + String.valueOf(url.getRawAuthority()).replaceFirst(usualPort, "");
   }
 
   @Override

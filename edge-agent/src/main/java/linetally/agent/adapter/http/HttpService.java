@@ -108,4 +108,9 @@ public record HttpService(
   public List<Expiry> expiries() {
     return tls == null ? List.of() : tls.expiries();
   }
+
+  @Override
+  public String address() {
+    return base;
+  }
 }

@@ -1,5 +1,6 @@
 package linetally.agent.adapter.mqtt;
 
+import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
@@ -51,10 +52,11 @@ public record MqttBroker(
     boolean secure = url.getScheme().equals("ssl");
 
     Optional<Secret> password = section.secret("password");
-    int port = url.getPort() > 0 ? url.getPort() : secure ? 8883 : 1883;
+    HostAndPort server =
+        HostAndPort.fromString(url.getAuthority()).withDefaultPort(secure ? 8883 : 1883);
     return new MqttBroker(
         name,
-        URI.create(url.getScheme() + "://" + url.getHost() + ":" + port),
+        URI.create(url.getScheme() + "://" + server),
         section.oneOf("version", "5", "5.0", "3.1.1").startsWith("5"),
         section.find("client-id").map(Setting::name).orElse(defaultClientId),
         password.isPresent() || section.has("user") ? section.get("user").text() : null,
@@ -69,21 +71,22 @@ public record MqttBroker(
   }
 
   /** Something to try on a connection. */
-  interface Check {
-    int run(Session session) throws IOException;
+  interface Check<T> {
+    T run(Session session, Session.Terms terms) throws IOException;
   }
 
   /** Connects with a clean session and an id of its own, which disturbs no running agent. */
-  int check(Check check) throws IOException {
+  <T> T check(Check<T> check) throws IOException {
     Sockets sockets = new Sockets(this);
     Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);
     boolean connected = false;
     try {
-      if (session.connect(10_000).maxQos() == 0) {
+      Session.Terms terms = session.connect(10_000);
+      if (terms.maxQos() == 0) {
         throw new IOException("it allows only QoS 0, which has no acknowledgement");
       }
       connected = true;
-      return check.run(session);
+      return check.run(session, terms);
     } catch (IOException e) {
       sockets.cut();
       throw new IOException(unreachable(e).getMessage(), e);
@@ -93,14 +96,23 @@ public record MqttBroker(
     }
   }
 
+  Session.Terms terms() throws IOException {
+    return check((session, terms) -> terms);
+  }
+
   @Override
   public Optional<Instant> reach(SharedConnections shared) throws IOException {
-    check(session -> 0);
+    terms();
     return Optional.empty();
   }
 
   @Override
   public List<Expiry> expiries() {
     return tls == null ? List.of() : tls.expiries();
+  }
+
+  @Override
+  public String address() {
+    return url.toString();
   }
 }

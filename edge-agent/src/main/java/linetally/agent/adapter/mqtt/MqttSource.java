@@ -61,7 +61,7 @@ public final class MqttSource implements Source {
       int code =
           filter.startsWith("$")
               ? 1
-              : broker.check(session -> session.subscribe(filter, Subscriber.TIMEOUT));
+              : broker.check((session, terms) -> session.subscribe(filter, Subscriber.TIMEOUT));
       return Subscriber.refusal(code, filter).stream().toList();
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));

@@ -2,11 +2,14 @@ package linetally.agent.adapter.mqtt;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import linetally.agent.event.BadEvent;
+import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
@@ -32,7 +35,7 @@ public final class MqttTarget implements Target {
   private final AtomicInteger takeovers = new AtomicInteger();
 
   /** An event as it goes to the broker. */
-  record Message(String topic, ByteBuffer payload) {}
+  record Message(String topic, String contentType, ByteBuffer payload) {}
 
   record Settings(MqttBroker broker, Topic topic, @Nullable JsonTemplate payload)
       implements TargetSettings {
@@ -61,8 +64,7 @@ public final class MqttTarget implements Target {
         new Reconnector<>(
             route,
             () ->
-                watched(
-                    Publisher.connect(settings.broker(), clientId, sendTimeout, this::message)));
+                watched(Publisher.connect(settings.broker(), clientId, sendTimeout, this::render)));
   }
 
   /** A broker ends a connection when another comes with its client id, and may not say why. */
@@ -112,13 +114,50 @@ public final class MqttTarget implements Target {
     return settings.topic().of(event);
   }
 
-  private Message message(Fields event) throws BadEvent {
-    return new Message(
-        settings.topic().of(event),
-        ByteBuffer.wrap(
-            settings.payload() == null
-                ? event.event().cloudEvent()
-                : Json.bytes(settings.payload().fill(event))));
+  private Message render(Fields event) throws BadEvent {
+    // The first is what CloudEvents' binding for MQTT 5 asks of a structured event.
+    String type = settings.payload() == null ? "application/cloudevents+json" : "application/json";
+    return new Message(settings.topic().of(event), type, ByteBuffer.wrap(payload(event)));
+  }
+
+  private byte[] payload(Fields event) throws BadEvent {
+    JsonTemplate own = settings.payload();
+    return own == null ? event.event().cloudEvent() : Json.bytes(own.fill(event));
+  }
+
+  @Override
+  public Optional<byte[]> message(Fields event) {
+    try {
+      return Optional.of(payload(event));
+    } catch (BadEvent e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public void connectNow() {
+    reconnector.connectNow();
+  }
+
+  @Override
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    try {
+      Session.Terms terms = settings.broker().terms();
+      if (terms.maxPacket() < EventForm.MAX_BYTES) {
+        warnings.add(
+            "The broker takes messages of at most %d bytes, and an event may have 256 KiB. A larger one becomes a rejected case."
+                .formatted(terms.maxPacket()));
+      }
+      if (terms.window() < 10) {
+        warnings.add(
+            "The broker takes only %d unacknowledged messages at a time, so a backlog drains slowly. Raise its Receive Maximum."
+                .formatted(terms.window()));
+      }
+    } catch (IOException e) {
+      warnings.add(String.valueOf(e.getMessage()));
+    }
+    return warnings;
   }
 
   @Override

@@ -27,7 +27,7 @@ import linetally.agent.support.Words;
 final class Publisher implements ConnectionState.Up, Reconnector.Connection {
   private static final long LEAST_CONNECT_TIMEOUT = 3_000;
 
-  /** The most that a PUBLISH adds to topic and payload: header, lengths, packet id and alias. */
+  /** The most that a PUBLISH adds to its texts and payload: header, lengths and packet id. */
   private static final int OVERHEAD = 13;
 
   /** Makes an event's message. */
@@ -98,7 +98,10 @@ final class Publisher implements ConnectionState.Up, Reconnector.Connection {
       return CompletableFuture.completedFuture(SendResult.eventRejected(Failures.describe(e)));
     }
     long size =
-        (long) OVERHEAD + Utf8.encodedLength(message.topic()) + message.payload().remaining();
+        (long) OVERHEAD
+            + Utf8.encodedLength(message.topic())
+            + message.contentType().length()
+            + message.payload().remaining();
     // Paho checks against the wrong limit, and the broker would disconnect.
     if (size > terms.maxPacket()) {
       return CompletableFuture.completedFuture(
@@ -116,18 +119,17 @@ final class Publisher implements ConnectionState.Up, Reconnector.Connection {
     return publish.outcome;
   }
 
-  /** The lock keeps publishes in order, and Paho's table of topic aliases whole. */
+  /** The lock keeps publishes in order. */
   private synchronized void pump() {
     sockets.expect(Math.min(queued.size(), terms.window() - unacknowledged.size()));
     while (!queued.isEmpty() && unacknowledged.size() < terms.window()) {
       Publish publish = queued.remove();
       unacknowledged.add(publish);
       try {
-        if (!session.publish(
-            publish.message.topic(), publish.message.payload().array(), publish.listener())) {
+        if (!session.publish(publish.message, publish.listener())) {
           unacknowledged.remove(publish);
           queued.addFirst(publish);
-          // Paho may have spent a topic alias on it, so this connection cannot go on.
+
           end("the connection was lost");
         }
       } catch (IOException | RuntimeException e) {

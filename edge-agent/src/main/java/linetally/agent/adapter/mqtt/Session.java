@@ -3,7 +3,6 @@ package linetally.agent.adapter.mqtt;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -58,6 +57,7 @@ abstract class Session {
       Consumer<String> onLost,
       @Nullable Inbox inbox)
       throws IOException {
+    sockets.onDeath(onLost);
     return call(
         () ->
             broker.version5()
@@ -74,9 +74,9 @@ abstract class Session {
    *
    * @return false if Paho refused before it queued anything
    */
-  final boolean publish(String topic, byte[] payload, Listener listener) throws IOException {
+  final boolean publish(MqttTarget.Message message, Listener listener) throws IOException {
     try {
-      call(() -> sendPublish(topic, payload, listener));
+      call(() -> sendPublish(message, listener));
       return true;
     } catch (IOException e) {
       if (queuedNothing(e.getCause())) {
@@ -133,12 +133,9 @@ abstract class Session {
     Uninterruptibles.joinUninterruptibly(closer, Duration.ofMillis(1_500));
   }
 
-  final void arrived(int qos, int id, String topic, byte[] payload, boolean retained) {
+  final void arrived(int qos, int id, byte[] packed, boolean retained) {
     if (inbox != null) {
-      inbox
-          .messages()
-          .accept(
-              new ReceivedMessage(qos == 0 ? 0 : id, topic, ByteBuffer.wrap(payload), retained));
+      inbox.messages().accept(PlainPackets.message(qos == 0 ? 0 : id, packed, retained));
     }
   }
 
@@ -155,7 +152,7 @@ abstract class Session {
 
   abstract Terms sendConnect(long timeout) throws Exception;
 
-  abstract Object sendPublish(String topic, byte[] payload, Listener listener) throws Exception;
+  abstract Object sendPublish(MqttTarget.Message message, Listener listener) throws Exception;
 
   abstract boolean queuedNothing(@Nullable Throwable failure);
 

@@ -55,8 +55,9 @@ final class Session3 extends Session implements MqttCallback {
   }
 
   @Override
-  IMqttToken sendPublish(String topic, byte[] payload, Listener listener) throws MqttException {
-    return client.publish(topic, payload, 1, false, null, paho(listener));
+  IMqttToken sendPublish(MqttTarget.Message message, Listener listener) throws MqttException {
+    return client.publish(
+        message.topic(), message.payload().array(), 1, false, null, paho(listener));
   }
 
   @Override
@@ -112,7 +113,7 @@ final class Session3 extends Session implements MqttCallback {
 
   @Override
   public void messageArrived(String topic, MqttMessage message) {
-    arrived(message.getQos(), message.getId(), topic, message.getPayload(), message.isRetained());
+    arrived(message.getQos(), message.getId(), message.getPayload(), message.isRetained());
   }
 
   @Override

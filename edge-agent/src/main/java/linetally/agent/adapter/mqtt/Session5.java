@@ -68,10 +68,11 @@ final class Session5 extends Session implements MqttCallback {
   }
 
   @Override
-  IMqttToken sendPublish(String topic, byte[] payload, Listener listener) throws MqttException {
-    // Paho writes its topic alias into the properties, so each message needs its own.
-    return client.publish(
-        topic, new MqttMessage(payload, 1, false, new MqttProperties()), null, paho(listener));
+  IMqttToken sendPublish(MqttTarget.Message message, Listener listener) throws MqttException {
+    MqttProperties properties = new MqttProperties();
+    properties.setContentType(message.contentType());
+    MqttMessage publish = new MqttMessage(message.payload().array(), 1, false, properties);
+    return client.publish(message.topic(), publish, null, paho(listener));
   }
 
   @Override
@@ -141,7 +142,7 @@ final class Session5 extends Session implements MqttCallback {
 
   @Override
   public void messageArrived(String topic, MqttMessage message) {
-    arrived(message.getQos(), message.getId(), topic, message.getPayload(), message.isRetained());
+    arrived(message.getQos(), message.getId(), message.getPayload(), message.isRetained());
   }
 
   @Override

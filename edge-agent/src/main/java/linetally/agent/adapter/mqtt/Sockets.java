@@ -1,5 +1,6 @@
 package linetally.agent.adapter.mqtt;
 
+import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -7,15 +8,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import linetally.agent.support.Failures;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -24,21 +28,22 @@ import org.slf4j.LoggerFactory;
 /**
  * Makes the socket of one Paho client, and keeps hold of it. Paho has no deadline on a connect or a
  * publish; closing its socket is what ends them. TLS is added here, below Paho, so that what comes
- * in can be bounded before Paho reads it.
+ * in can be checked before Paho reads it.
  */
 final class Sockets extends SocketFactory {
   private final MqttBroker broker;
   private final Socket plain = new Socket();
   private final AtomicBoolean used = new AtomicBoolean();
   private final AtomicInteger coming = new AtomicInteger();
+  private volatile Thread.UncaughtExceptionHandler onDeath = (thread, failure) -> cut();
 
   Sockets(MqttBroker broker) {
     this.broker = broker;
   }
 
-  /** The address to give Paho. */
+  /** What to give Paho, which cannot read every host name. Its socket ignores this. */
   String url() {
-    return "tcp://" + broker.url().getRawAuthority();
+    return "tcp://127.0.0.1";
   }
 
   @Override
@@ -86,6 +91,15 @@ final class Sockets extends SocketFactory {
     coming.addAndGet(packets);
   }
 
+  /** Sets whom to tell if Paho's reader or writer dies. */
+  void onDeath(Consumer<String> listener) {
+    onDeath =
+        (thread, failure) -> {
+          cut();
+          listener.accept("the MQTT client failed: " + Failures.describe(failure));
+        };
+  }
+
   /** Once this returns, no more bytes leave. */
   void cut() {
     try {
@@ -113,10 +127,16 @@ final class Sockets extends SocketFactory {
       }
     }
 
+    /** A thread of Paho's that dies would leave the connection open, and deaf. */
+    private void watchThread() {
+      Thread.currentThread().setUncaughtExceptionHandler(onDeath);
+    }
+
     @Override
     public void connect(SocketAddress address, int timeout) throws IOException {
       connecting = Thread.currentThread();
-      plain.connect(address, timeout);
+      HostAndPort server = HostAndPort.fromString(broker.url().getAuthority());
+      plain.connect(new InetSocketAddress(server.getHost(), server.getPort()), timeout);
       if (broker.tls() != null) {
         SSLSocket secure =
             (SSLSocket)
@@ -124,7 +144,7 @@ final class Sockets extends SocketFactory {
                     .tls()
                     .context()
                     .getSocketFactory()
-                    .createSocket(plain, broker.url().getHost(), broker.url().getPort(), true);
+                    .createSocket(plain, server.getHost(), server.getPort(), true);
         SSLParameters parameters = secure.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         secure.setSSLParameters(parameters);
@@ -140,14 +160,15 @@ final class Sockets extends SocketFactory {
 
     @Override
     public InputStream getInputStream() throws IOException {
-      return new BoundedPackets(
-          new BufferedInputStream(
-              new ProxyInputStream(carrier.getInputStream()) {
-                @Override
-                protected void beforeRead(int length) {
-                  awaitStart();
-                }
-              }));
+      InputStream in =
+          new ProxyInputStream(carrier.getInputStream()) {
+            @Override
+            protected void beforeRead(int length) {
+              awaitStart();
+              watchThread();
+            }
+          };
+      return new PacketGuard(new BufferedInputStream(in), broker.version5());
     }
 
     @Override
@@ -163,6 +184,7 @@ final class Sockets extends SocketFactory {
         @Override
         protected void beforeWrite(int length) {
           awaitStart();
+          watchThread();
         }
       };
     }

@@ -9,12 +9,29 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.support.Failures;
 
 /** The receiver's two tables: their names, their creation, and whether they fit its needs. */
 public final class EventSchema {
+  /** The columns that the receiver fills. */
+  static final List<String> COLUMNS =
+      List.of(
+          "action_id",
+          "content_hash",
+          "source",
+          "event_id",
+          "type",
+          "event_time",
+          "corrects",
+          "data",
+          "topic");
+
+  private static final List<String> SIDE_COLUMNS =
+      List.of("digest", "action_id", "cause", "topic", "payload");
+
   private final SqlDatabase database;
   private final Dialect dialect;
   private final String table;
@@ -79,28 +96,39 @@ public final class EventSchema {
     return statements;
   }
 
+  /** Refuses a table that exists and does not fit. */
   void verify(Connection connection) throws SQLException {
-    if (!holds(connection, dialect.uniqueKey, table)) {
-      throw new SQLException(
-          "table "
-              + table
-              + " has no unique key on action_id alone, and only that key can tell a repeat; add"
-              + " one");
+    if (holds(connection, dialect.exists, table)) {
+      verifyColumns(connection, table, COLUMNS);
+      if (!holds(connection, dialect.uniqueKey, table)) {
+        throw new SQLException(
+            "table %s has no unique key on action_id alone, and only that key can tell a repeat; add one"
+                .formatted(table));
+      }
     }
-    try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          fill(
-              "SELECT content_hash, source, event_id, type, event_time, corrects, data, topic FROM"
-                  + " {table} WHERE 1 = 0"));
+    if (holds(connection, dialect.exists, table + "_rejected")) {
+      verifyColumns(connection, table + "_rejected", SIDE_COLUMNS);
+    }
+  }
+
+  private static void verifyColumns(Connection connection, String name, List<String> needed)
+      throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0")) {
+      Set<String> present = EntryRows.columns(none).keySet();
+      List<String> lacking = needed.stream().filter(column -> !present.contains(column)).toList();
+      if (!lacking.isEmpty()) {
+        throw new SQLException(
+            "table %s has no column %s; \"edge-agent receive --ddl\" shows what it needs"
+                .formatted(name, String.join(", ", lacking)));
+      }
     }
   }
 
   /** What is wrong with the tables. It creates nothing. */
   public List<String> check() {
     try (Connection connection = database.open(10_000)) {
-      if (missing(connection).isEmpty()) {
-        verify(connection);
-      }
+      verify(connection);
       return List.of();
     } catch (SQLException e) {
       return List.of(Failures.describe(e));

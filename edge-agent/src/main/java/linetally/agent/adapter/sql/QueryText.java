@@ -3,6 +3,7 @@ package linetally.agent.adapter.sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +17,10 @@ record QueryText(List<String> parts, List<String> names) {
   private static final Pattern WRITES =
       Pattern.compile(
           "(?i)(?<![.\\[\\w])(INSERT|UPDATE|DELETE|MERGE|INTO|TRUNCATE|DROP|EXEC|EXECUTE)\\b|;");
+
+  private static final Pattern ONE_TABLE =
+      Pattern.compile(
+          "(?is)SELECT\\s+(?:(?!\\bFROM\\b).)+\\sFROM\\s+([\\w.\"\\[\\]]+)(\\s+(AS\\s+)?\\w+)??\\s+WHERE\\b");
 
   static QueryText parse(String given) {
     QueryText query = split(given, IDS);
@@ -67,6 +72,19 @@ record QueryText(List<String> parts, List<String> names) {
     }
     parts.add(text.substring(end));
     return new QueryText(parts, names);
+  }
+
+  /** The table of a query that reads just one, as its rows are. */
+  Optional<String> table() {
+    Matcher plain = ONE_TABLE.matcher(parts.get(0));
+    return plain.lookingAt() ? Optional.of(plain.group(1)) : Optional.empty();
+  }
+
+  /** Such a query with one more column. */
+  QueryText with(String column) {
+    List<String> longer = new ArrayList<>(parts);
+    longer.set(0, parts.get(0).replaceFirst("(?i)\\sFROM\\s", ", " + column + "$0"));
+    return new QueryText(longer, names);
   }
 
   String forIds(int count) {

@@ -1,8 +1,10 @@
 package linetally.agent.adapter.sql;
 
+import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -91,6 +93,22 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
     return connect(timeout, false);
   }
 
+  /** Ends the read-only transaction of a query, where there is one. */
+  static void endRead(Connection connection) throws SQLException {
+    if (!connection.getAutoCommit()) {
+      connection.rollback();
+    }
+  }
+
+  /** Binds a text so that no character is lost, and an index on a VARCHAR column still serves. */
+  void bind(PreparedStatement statement, int place, String text) throws SQLException {
+    if (isSqlServer() && !CharMatcher.ascii().matchesAllOf(text)) {
+      statement.setNString(place, text);
+    } else {
+      statement.setString(place, text);
+    }
+  }
+
   static void close(@Nullable Connection connection) {
     try {
       if (connection != null) {
@@ -114,7 +132,7 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
     String millis = Long.toString(timeout + 1000);
     if (isPostgres()) {
       properties.putAll(Map.of("connectTimeout", seconds, "socketTimeout", seconds));
-      properties.putAll(Map.of("loginTimeout", seconds, "readOnlyMode", "always"));
+      properties.put("loginTimeout", seconds);
       properties.put("ApplicationName", "linetally");
     } else if (isSqlServer()) {
       properties.putAll(Map.of("loginTimeout", seconds, "socketTimeout", millis));
@@ -124,6 +142,13 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
     } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
       properties.putAll(Map.of("connectTimeout", millis, "socketTimeout", millis));
     }
+    // Some drivers let these beat the URL, where the site has the last word.
+    properties
+        .keySet()
+        .removeIf(
+            key ->
+                !key.equals("user")
+                    && Pattern.compile("(?i)[?&;]\\s*" + key + "\\s*=").matcher(url).find());
     Connection connection = DriverManager.getConnection(url, properties);
     try {
       connection.setAutoCommit(true);
@@ -136,11 +161,18 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
                   + " current_setting('synchronous_commit') = 'off'");
         }
       }
-      connection.setAutoCommit(readOnly);
+      // PostgreSQL is read-only by transaction: a setting of the session would leak through a pool.
+      connection.setAutoCommit(readOnly && !isPostgres());
       return connection;
     } catch (SQLException e) {
       connection.close();
       throw e;
     }
+  }
+
+  /** The URL without its options. */
+  @Override
+  public String address() {
+    return url.replaceAll("\\?.*|;(?!(?i)(databaseName|database|instanceName)=)[^;]*", "");
   }
 }

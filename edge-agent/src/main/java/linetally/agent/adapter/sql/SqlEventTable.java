@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Stores the receiver's messages, on one connection that is replaced after any failure. */
 public final class SqlEventTable implements EventTable {
   private static final long TIMEOUT = 30_000;
-  private static final int OWN_SQL_SERVER_ERRORS = 50_000;
+
   private static final int IDS_IN_A_QUERY = 500;
 
   private static final UnicodeEscaper TO_ASCII = UnicodeEscaper.outsideOf(' ', '~');
@@ -57,6 +57,7 @@ public final class SqlEventTable implements EventTable {
     try {
       Connection open = connection();
       if (messages.isEmpty()) {
+        create(open);
         schema.verify(open);
       }
       Result[] results = new Result[messages.size()];
@@ -123,9 +124,7 @@ public final class SqlEventTable implements EventTable {
       // A deferred constraint refuses only here.
       open.commit();
     } catch (SQLException e) {
-      // Data and constraint errors, a value past a limit, and a trigger's own refusal.
-      if (!String.valueOf(e.getSQLState()).matches("(22|23|54|P0).*")
-          && e.getErrorCode() < OWN_SQL_SERVER_ERRORS) {
+      if (!SqlErrors.isOfARow(e, schema.database())) {
         throw e;
       }
       open.rollback();

@@ -1,14 +1,7 @@
 package linetally.agent.adapter.sql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,17 +10,15 @@ import java.sql.Statement;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.Instant;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Calendar;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
-import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import linetally.agent.event.ActionId;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
@@ -77,9 +68,12 @@ public final class SqlQuery implements StoreQuery {
   private final boolean needsPrimary;
 
   private volatile @Nullable Connection connection;
+  private QueryText text;
+  private volatile boolean givesFields = true;
 
   SqlQuery(Settings settings, long timeout, boolean needsPrimary) {
     this.settings = settings;
+    this.text = settings.text();
     this.database = settings.database();
     this.key = settings.fields().keyNames();
     this.timeout = timeout;
@@ -99,7 +93,7 @@ public final class SqlQuery implements StoreQuery {
   @Override
   public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
     return ask(
-        settings.text().forIds(actionIds.size()),
+        () -> text.forIds(actionIds.size()),
         IntStream.range(0, actionIds.size() * settings.text().places())
             .mapToObj(i -> actionIds.get(i % actionIds.size()).text())
             .toList(),
@@ -109,7 +103,7 @@ public final class SqlQuery implements StoreQuery {
   @Override
   public List<StoreEntry> withKey(Map<String, String> values) {
     return ask(
-        settings.text().forIds(1),
+        () -> text.forIds(1),
         settings.text().names().stream()
             .map(name -> requireNonNull(values.get(name.substring(1))))
             .toList(),
@@ -125,13 +119,14 @@ public final class SqlQuery implements StoreQuery {
   public List<StoreEntry> between(Instant from, Instant to) {
     QueryText range = requireNonNull(settings.range());
     return ask(
-        range.forIds(1),
+        () -> range.forIds(1),
         range.names().stream().map(name -> name.equals(":from") ? from : to).toList(),
         List.of());
   }
 
-  private List<StoreEntry> ask(String query, List<?> values, List<String> fields) {
-    try (PreparedStatement statement = connection().prepareStatement(query)) {
+  private List<StoreEntry> ask(
+      Supplier<String> query, List<?> values, @Nullable List<String> fields) {
+    try (PreparedStatement statement = connection().prepareStatement(query.get())) {
       statement.setQueryTimeout((int) (timeout / 1000 + 1));
       statement.setMaxRows(MAX_ENTRIES + 1);
       for (int i = 0; i < values.size(); i++) {
@@ -144,17 +139,20 @@ public final class SqlQuery implements StoreQuery {
           // PostgreSQL then reads the text as whatever type the column has.
           statement.setObject(i + 1, values.get(i), Types.OTHER);
         } else {
-          statement.setString(i + 1, values.get(i).toString());
+          database.bind(statement, i + 1, values.get(i).toString());
         }
       }
       try (ResultSet rows = statement.executeQuery()) {
-        return read(rows, fields);
+        EntryRows entries = new EntryRows(rows, fields, key);
+        givesFields = values.get(0) instanceof Instant ? givesFields : entries.hasFields();
+        return entries.read();
+      } finally {
+        if (!statement.getConnection().isClosed()) {
+          SqlDatabase.endRead(statement.getConnection());
+        }
       }
     } catch (SQLException e) {
-      if (!key.isEmpty()
-          && values.get(0) instanceof String
-          && String.valueOf(e.getSQLState()).startsWith("22")) {
-        // Such as a value that does not fit its column.
+      if (!key.isEmpty() && values.get(0) instanceof String && SqlErrors.isOfAValue(e, database)) {
         throw StoreFault.ofOneEvent(Failures.describe(e));
       }
       close();
@@ -177,76 +175,39 @@ public final class SqlQuery implements StoreQuery {
           }
         }
       }
+      if (key.isEmpty() && !settings.fields().comparesNothing()) {
+        text = withHash(open, settings.text());
+      }
     }
     return open;
   }
 
-  private List<StoreEntry> read(ResultSet rows, List<String> compare) throws SQLException {
-    Map<String, Integer> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (int i = rows.getMetaData().getColumnCount(); i >= 1; i--) {
-      columns.put(rows.getMetaData().getColumnLabel(i).replace('.', '_'), i);
+  /** If the query reads our receiver's table, it is made to return the content hash too. */
+  private static QueryText withHash(Connection open, QueryText query) throws SQLException {
+    if (query.table().isEmpty()) {
+      return query;
     }
-    int actionId = key.isEmpty() ? column(columns, "action_id") : 0;
-    Integer entryId =
-        key.isEmpty() ? columns.get("entry_id") : Integer.valueOf(column(columns, "entry_id"));
-    Map<String, Integer> compared = new HashMap<>();
-    compare.forEach(field -> compared.put(field, column(columns, field.replace('.', '_'))));
-    key.forEach(field -> compared.put(field, column(columns, field)));
-    if (!key.isEmpty() && columns.containsKey("entry_time")) {
-      compared.put("entry_time", column(columns, "entry_time"));
-    }
-    List<StoreEntry> entries = new ArrayList<>();
-    while (rows.next()) {
-      if (entries.size() == MAX_ENTRIES) {
-        throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
+    try (Statement statement = open.createStatement();
+        ResultSet none =
+            statement.executeQuery("SELECT * FROM " + query.table().get() + " WHERE 1 = 0")) {
+      return EntryRows.columns(none).keySet().containsAll(EventSchema.COLUMNS)
+          ? query.with(EntryMatcher.HASH)
+          : query;
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlQuery.class)
+          .debug("This user may read only some of the table's columns", e);
+      if (String.valueOf(e.getSQLState()).matches("(08|57|HY).*")) {
+        throw e;
       }
-      Map<String, JsonNode> values = new HashMap<>();
-      for (Map.Entry<String, Integer> field : compared.entrySet()) {
-        values.put(field.getKey(), value(rows, field.getValue()));
-      }
-      String entry = entryId == null ? null : rows.getString(entryId);
-      entries.add(
-          new StoreEntry(
-              actionId == 0 ? "" : requireNonNullElse(rows.getString(actionId), ""),
-              entry == null ? null : entry.strip(),
-              values));
+      return query;
+    } finally {
+      SqlDatabase.endRead(open);
     }
-    return entries;
   }
 
-  private static int column(Map<String, Integer> columns, String name) {
-    Integer index = columns.get(name);
-    if (index == null) {
-      throw new StoreFault(
-          "the query returns no column %s, only %s; name one so with AS"
-              .formatted(name, columns.keySet()));
-    }
-    return index;
-  }
-
-  private static JsonNode value(ResultSet rows, int column) throws SQLException {
-    Object value = rows.getObject(column);
-    if (value == null) {
-      return NullNode.getInstance();
-    }
-    if (value instanceof Boolean flag) {
-      return BooleanNode.valueOf(flag);
-    }
-    if (value instanceof Number number
-        && (number instanceof BigDecimal || Double.isFinite(number.doubleValue()))) {
-      return DecimalNode.valueOf(new BigDecimal(number.toString()));
-    }
-    if (value instanceof Timestamp) {
-      // A column without a zone is read as UTC, whatever zone this PC is in.
-      return TextNode.valueOf(
-          rows.getTimestamp(column, Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC)))
-              .toInstant()
-              .toString());
-    }
-    if (rows.getMetaData().getColumnTypeName(column).equalsIgnoreCase("datetimeoffset")) {
-      return TextNode.valueOf(rows.getObject(column, OffsetDateTime.class).toString());
-    }
-    return TextNode.valueOf(rows.getString(column));
+  @Override
+  public boolean givesFields() {
+    return givesFields;
   }
 
   @Override

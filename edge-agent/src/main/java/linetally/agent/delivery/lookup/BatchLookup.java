@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
@@ -16,6 +17,7 @@ import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.BusinessKeyMatcher;
 import linetally.agent.rules.EntryMatcher;
+import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.LookupRound;
@@ -30,10 +32,11 @@ import linetally.agent.rules.StoreEntry;
 /** Carries out one {@link LookupRound}: its query, then one for the anchors of what it missed. */
 record BatchLookup(
     List<ActiveDelivery> batch,
-    List<String> compare,
+    EntryMatcher matcher,
     RouteState state,
     WorkingSet workingSet,
-    StoreClient store) {
+    StoreClient store,
+    BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry) {
   void start(RouteTime now) {
     LookupRound round = new LookupRound(state.evidence(), now);
     batch.forEach(delivery -> delivery.lookups().begin());
@@ -44,7 +47,11 @@ record BatchLookup(
         (cause, at) ->
             batch.forEach(
                 delivery ->
-                    take(round, delivery, round.answer(LookupResult.unreliable(cause)), at)));
+                    take(
+                        round,
+                        delivery,
+                        round.answer(matcher.unreliable(delivery.event(), cause)),
+                        at)));
   }
 
   private Instant earliestEntry() {
@@ -59,10 +66,17 @@ record BatchLookup(
     List<ActiveDelivery> missed = new ArrayList<>();
     for (ActiveDelivery delivery : batch) {
       List<StoreEntry> own = requireNonNull(entries.get(delivery.event().actionId()));
-      BusinessKeyMatcher.hold(delivery.history(), own)
-          .ifPresent(held -> workingSet.add(delivery, held, now));
-      LookupResult result = EntryMatcher.result(delivery.event(), own, compare);
-      if (result.showsEntry()) {
+      EntryMatcher.Match match = matcher.match(delivery.event(), delivery.history(), own);
+      LookupResult result = match.result();
+      if (result.count() == 1) {
+        state.update(route -> route.withStoreComparing(match.compared()));
+      }
+      Optional<HistoryEvent.Held> held = BusinessKeyMatcher.hold(delivery.history(), own);
+      if ((result.showsEntry() || held.isPresent()) && RecoveryRules.isUnsent(delivery.history())) {
+        foundUnsent(delivery, match, now);
+      }
+      held.ifPresent(hold -> workingSet.add(delivery, hold, now));
+      if (result.kind() != LookupResult.Kind.NOT_SEEN) {
         take(round, delivery, round.answer(result), now);
       } else {
         missed.add(delivery);
@@ -96,6 +110,22 @@ record BatchLookup(
     }
   }
 
+  /** The store has an entry, or the key, of an event that this ledger has not sent. */
+  private void foundUnsent(ActiveDelivery delivery, EntryMatcher.Match match, RouteTime now) {
+    History history = delivery.history();
+    state.update(route -> route.foundUnsent(delivery.lookups().wasAnswered(), now));
+    if (!match.result().showsEntry() || history.heldBack()) {
+      return;
+    }
+    onUnsentEntry.accept(delivery, now);
+    if (RecoveryRules.mayBeAnothers(history, match)) {
+      String incident = state.incidents().idsInUse(delivery.event().actionId(), now);
+      workingSet.add(delivery, RecoveryRules.notCompared(incident), now);
+    } else if (match.result().kind() == LookupResult.Kind.DIFFERENT) {
+      state.incidents().idsInUse(delivery.event().actionId(), now);
+    }
+  }
+
   private void take(
       LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
     Policy policy = workingSet.policy();
@@ -103,7 +133,7 @@ record BatchLookup(
       state.update(RouteEvidence::contradicted);
       state.incidents().contradicted(delivery.event().actionId(), answer.result(), now);
     }
-    HistoryEvent news = LookupRules.toRecord(delivery.history(), answer, policy, now);
+    HistoryEvent news = LookupRules.toRecord(delivery.history(), answer, state.evidence(), now);
     if (news == null) {
       workingSet.decide(delivery, now);
     } else {

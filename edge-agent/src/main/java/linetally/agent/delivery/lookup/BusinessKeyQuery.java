@@ -6,10 +6,10 @@ import com.google.common.collect.Maps;
 import com.google.common.hash.HashCode;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
@@ -27,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes lookups by action id of a store that can only be asked by a business key. */
 public final class BusinessKeyQuery implements StoreQuery {
-  /** Each event costs a round trip, and they share one timeout. */
-  private static final int BATCH = 10;
-
   private static final int MAX_WITH_ONE_KEY = 500;
 
   private final String route;
@@ -58,15 +55,23 @@ public final class BusinessKeyQuery implements StoreQuery {
     this.deciding = deciding;
   }
 
+  /** Each event costs a round trip. */
   @Override
   public int batchSize() {
-    return BATCH;
+    return 1;
+  }
+
+  @Override
+  public boolean givesFields() {
+    return true;
   }
 
   @Override
   public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
-    if (ledger == null) {
-      // A check has no events, so it only tries the query.
+    Map<ActionId, Delivery> events =
+        ledger == null ? Map.of() : ledger.find(actionIds, Function.identity());
+    if (ledger == null || events.isEmpty()) {
+      // A check or a test has no event, so it only tries the query.
       try {
         rows.withKey(Maps.toMap(key.fields().keySet(), name -> "0"));
       } catch (StoreFault e) {
@@ -76,11 +81,8 @@ public final class BusinessKeyQuery implements StoreQuery {
       }
       return List.of();
     }
-    Map<ActionId, Delivery> events = ledger.find(actionIds, Function.identity());
     List<StoreEntry> all = new ArrayList<>();
-    // In recorded order, so that of two events with one key it is the second that is held.
-    for (Delivery event :
-        events.values().stream().sorted(Comparator.comparingLong(Delivery::position)).toList()) {
+    for (Delivery event : actionIds.stream().map(events::get).filter(Objects::nonNull).toList()) {
       try {
         lookUp(ledger, event, key.of(event.event().fields()))
             .forEach(entry -> all.add(entry.of(event.event().actionId())));
@@ -88,12 +90,9 @@ public final class BusinessKeyQuery implements StoreQuery {
         if (e instanceof StoreFault ofStore && !ofStore.isOfOneEvent()) {
           throw ofStore;
         }
-        StoreEntry fault =
+        all.add(
             BusinessKeyMatcher.unusableKey(
-                event.event().actionId(), event.history(), String.valueOf(e.getMessage()));
-        if (deciding || !fault.isReservation()) {
-          all.add(fault);
-        }
+                event.event().actionId(), String.valueOf(e.getMessage())));
       }
     }
     return all;

@@ -1,15 +1,20 @@
 package linetally.agent.delivery.lookup;
 
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Ints;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendGate;
 
@@ -20,16 +25,25 @@ public final class LookupScheduler {
 
   private static final long SILENT_POLL = 10_000;
 
-  private final List<String> compare;
+  private final EntryMatcher matcher;
   private final Policy policy;
   private final RouteState state;
   private final WorkingSet workingSet;
   private final StoreClient store;
+  private final BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry;
   private long lastBegun = Long.MIN_VALUE / 2;
 
+  /** Due lookups and those before a send take turns, where a lookup has room for only one. */
+  private boolean dueFirst;
+
   public LookupScheduler(
-      List<String> compare, RouteState state, WorkingSet workingSet, StoreClient store) {
-    this.compare = compare;
+      EntryMatcher matcher,
+      RouteState state,
+      WorkingSet workingSet,
+      StoreClient store,
+      BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry) {
+    this.matcher = matcher;
+    this.onUnsentEntry = onUnsentEntry;
     this.policy = workingSet.policy();
     this.state = state;
     this.workingSet = workingSet;
@@ -46,27 +60,34 @@ public final class LookupScheduler {
     if (!store.free(now)) {
       return RouteTime.NEVER;
     }
+    RouteEvidence route = workingSet.evidence();
+    // Until the path is trusted, each waiting event is looked up once. An entry that comes after
+    // that shows that a consumer is still catching up.
+    boolean watching = !route.path().trusted() && SendGate.isOpen(route);
     List<ActiveDelivery> due = new ArrayList<>();
+    List<ActiveDelivery> waiting = new ArrayList<>();
     long next = RouteTime.NEVER;
     for (ActiveDelivery delivery : workingSet.all()) {
       if (delivery.lookups().dueAt() <= now.millis()) {
         due.add(delivery);
+      } else if (watching
+          && delivery.sendable()
+          && !delivery.repeat()
+          && !delivery.lookups().wasAnswered()) {
+        waiting.add(delivery);
       }
       next = Math.min(next, delivery.lookups().dueAt());
     }
     List<ActiveDelivery> unclear =
         candidates.stream()
-            .filter(
-                delivery ->
-                    delivery.sendable()
-                        && SendGate.needsLookup(
-                            delivery.history(), delivery.lookups().clearance(), policy, now))
+            .filter(one -> one.sendable() && SendGate.needsLookup(one.candidate(), route, now))
             .toList();
     // One query now and then finds out early that a silent path moves again.
     boolean poll =
         workingSet.window().silent()
             && now.millis() - lastBegun >= Math.max(SILENT_POLL, policy.syncDelay());
-    if (due.isEmpty() && unclear.isEmpty() && !poll) {
+    if (due.isEmpty() && unclear.isEmpty() && waiting.isEmpty() && !poll) {
+      store.testIfIdle(now);
       return next;
     }
     long notBefore = lastBegun + gap(now);
@@ -74,12 +95,26 @@ public final class LookupScheduler {
       return notBefore;
     }
     due.sort(Comparator.comparingLong(delivery -> delivery.lookups().dueAt()));
-    Set<ActiveDelivery> batch = new LinkedHashSet<>(due.subList(0, Math.min(MAX_DUE, due.size())));
-    batch.addAll(unclear);
+    int room = store.lookupSize();
+    dueFirst = !dueFirst;
+    int share = Math.max(room - unclear.size(), (room + (dueFirst ? 1 : 0)) / 2);
+    Set<ActiveDelivery> batch =
+        new LinkedHashSet<>(due.subList(0, Ints.min(MAX_DUE, share, due.size())));
+    for (ActiveDelivery delivery : Iterables.concat(unclear, waiting)) {
+      if (batch.size() < room) {
+        batch.add(delivery);
+      }
+    }
     fillUp(batch, candidates);
-    if (!batch.isEmpty()) {
+    if (batch.isEmpty()) {
+      store.testIfIdle(now);
+    } else {
       lastBegun = now.millis();
-      new BatchLookup(List.copyOf(batch), compare, state, workingSet, store).start(now);
+      // In recorded order, so that of two events with one business key it is the second that is
+      // held.
+      List<ActiveDelivery> sorted =
+          batch.stream().sorted(Comparator.comparingLong(ActiveDelivery::position)).toList();
+      new BatchLookup(sorted, matcher, state, workingSet, store, onUnsentEntry).start(now);
     }
     return RouteTime.NEVER;
   }

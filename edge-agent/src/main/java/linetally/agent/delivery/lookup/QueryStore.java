@@ -2,7 +2,6 @@ package linetally.agent.delivery.lookup;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -20,11 +19,13 @@ import linetally.agent.rules.StoreFault;
 import linetally.agent.spi.Store;
 import linetally.agent.spi.StoreQuery;
 import linetally.agent.support.Async;
+import linetally.agent.support.Clocks;
 
 /** Makes a {@link Store} of a blocking query: in batches, with a deadline, on its own thread. */
 public final class QueryStore implements Store {
   private final StoreQuery query;
   private final long timeout;
+  private final BatchSizer sizer;
   private final ExecutorService thread;
   private final AtomicBoolean busy = new AtomicBoolean();
 
@@ -40,12 +41,28 @@ public final class QueryStore implements Store {
   public QueryStore(String route, StoreQuery query, long timeout) {
     this.query = query;
     this.timeout = timeout;
+    this.sizer = new BatchSizer(query.batchSize(), timeout);
     this.thread = Executors.newSingleThreadExecutor(work -> Async.daemon("store-" + route, work));
   }
 
   @Override
   public int batchSize() {
+    return sizer.size();
+  }
+
+  @Override
+  public int fullBatchSize() {
     return query.batchSize();
+  }
+
+  @Override
+  public int lookupSize() {
+    return sizer.lookupSize();
+  }
+
+  @Override
+  public boolean givesFields() {
+    return query.givesFields();
   }
 
   @Override
@@ -69,8 +86,10 @@ public final class QueryStore implements Store {
         result -> {
           since = earliest;
           List<StoreEntry> all = new ArrayList<>();
-          for (List<ActionId> batch : Lists.partition(actionIds, query.batchSize())) {
-            bounded(all).addAll(readWhole(batch, result));
+          for (int from = 0; from < actionIds.size(); ) {
+            int to = Math.min(actionIds.size(), from + sizer.size());
+            bounded(all).addAll(readWhole(actionIds.subList(from, to), result));
+            from = to;
           }
           return bounded(all);
         });
@@ -105,22 +124,40 @@ public final class QueryStore implements Store {
     return result;
   }
 
-  /** Reads a batch in one query or, if that is too large or was cut short, in halves. */
+  /** Reads a batch in one query or, if that is refused or was cut short, in halves. */
   private List<StoreEntry> readWhole(
       List<ActionId> batch, CompletableFuture<List<StoreEntry>> result) {
     try {
-      List<StoreEntry> answer = timed(() -> query.entries(batch, since), result);
+      List<StoreEntry> answer = read(batch, result);
       if (batch.size() == 1 || !query.mayCut() || !cutShort(batch, answer, result)) {
         return answer;
       }
     } catch (StoreFault e) {
-      if (!e.isTooLarge() || batch.size() == 1) {
+      if (batch.size() == 1 || result.isDone()) {
         throw e;
+      }
+      if (!e.isTooLarge()) {
+        // A store that is down fails for one id too.
+        read(batch.subList(0, 1), result);
+        sizer.refused(batch.size());
       }
     }
     List<StoreEntry> all = new ArrayList<>(readWhole(batch.subList(0, batch.size() / 2), result));
     all.addAll(readWhole(batch.subList(batch.size() / 2, batch.size()), result));
     return all;
+  }
+
+  private List<StoreEntry> read(List<ActionId> batch, CompletableFuture<List<StoreEntry>> result) {
+    long began = Clocks.SYSTEM.monotonic();
+    try {
+      List<StoreEntry> answer = timed(() -> query.entries(batch, since), result);
+      sizer.answered(batch.size(), Clocks.SYSTEM.monotonic() - began);
+      return answer;
+    } finally {
+      if (result.isDone()) {
+        sizer.timedOut();
+      }
+    }
   }
 
   /**

@@ -27,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 /** Asks a route's store: one query at a time, and back-off after a failure. */
 public final class StoreClient {
 
+  /** An idle route asks for this id, which no event has. */
+  private static final ActionId UNUSED = ActionId.derive("check", "check", "idle");
+
+  private static final long IDLE = 60_000;
+
   private record Question(
       List<ActionId> ids,
       CompletableFuture<List<StoreEntry>> answer,
@@ -42,6 +47,7 @@ public final class StoreClient {
   private int failures;
   private String cause = "";
   private long askAt;
+  private long testAt = RouteTime.NEVER;
 
   public StoreClient(Route route, RouteMetrics metrics, Runnable wake) {
     this.metrics = metrics;
@@ -53,6 +59,26 @@ public final class StoreClient {
 
   public boolean free(RouteTime now) {
     return store != null && question == null && now.millis() >= askAt;
+  }
+
+  public int lookupSize() {
+    return requireNonNull(store).lookupSize();
+  }
+
+  /** Tests the store after a minute with no lookup, so that a fault shows before the next part. */
+  void testIfIdle(RouteTime now) {
+    testAt = Math.min(testAt, now.millis() + IDLE);
+    if (now.millis() >= testAt) {
+      ask(
+          List.of(UNUSED),
+          () -> Instant.ofEpochMilli(now.wall()),
+          (entries, at) -> {},
+          (why, at) -> {});
+    }
+  }
+
+  public void testNow() {
+    testAt = 0;
   }
 
   int batchSize() {
@@ -89,6 +115,7 @@ public final class StoreClient {
     }
     question = null;
     answered = false;
+    testAt = now.millis() + IDLE;
     Map<ActionId, List<StoreEntry>> entries;
     try {
       entries = EntryMatcher.group(asked.ids(), asked.answer().join());

@@ -32,7 +32,7 @@ public final class RouteRecovery {
     this.ledger = ledger;
     start = ledger.checkpoint();
     now = new RouteTime(start.clock() + 1, start.clock() + 1, wall);
-    state = new RouteState(route, start);
+    state = new RouteState(route, ledger);
     inherited = state.evidence();
   }
 

@@ -1,19 +1,17 @@
 package linetally.agent.delivery.send;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.PathRules;
+import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendGate;
 import linetally.agent.rules.SendResult;
@@ -43,6 +41,7 @@ public final class Sender {
   private final UnconfirmedWindow window;
   private final RandomGenerator random;
   private final BlockedAddresses blocked;
+  private final ProbeChoice probes = new ProbeChoice();
   private final List<Send> underWay = new ArrayList<>();
   private final List<Send> ended = new ArrayList<>();
   private ConnectionState connection = new ConnectionState.Connecting();
@@ -56,6 +55,7 @@ public final class Sender {
   private long sendAt;
   private boolean alone;
   private boolean lastUnknown;
+  private String lastFailure = "";
 
   public Sender(
       Target target, WorkingSet workingSet, BlockedAddresses blocked, RandomGenerator random) {
@@ -125,6 +125,7 @@ public final class Sender {
         if (result.kind() == SendResult.Kind.ROUTE_REJECTED) {
           blocked.add(send.delivery(), result.detail(), now);
         }
+        lastFailure = result.detail();
         failures = send.alone() ? failures + 1 : Math.max(failures, 1);
         sendAt = now.millis() + Backoff.spread(PAUSES.after(failures), random);
       }
@@ -133,26 +134,34 @@ public final class Sender {
 
   /** The events that would go next, in order, once the store has been asked about them. */
   public List<ActiveDelivery> candidates(RouteTime now) {
-    if (!SendGate.isOpen(workingSet.evidence())
+    RouteEvidence route = workingSet.evidence();
+    if (!window.silent()) {
+      probes.silenceIsOver();
+    }
+    if (!SendGate.isOpen(route)
         || !(connection instanceof ConnectionState.Up)
-        || now.millis() < sendAt
-        || (window.silent() && !window.probeDue(now))) {
+        || now.millis() < sendAt) {
       return List.of();
     }
-    Stream<ActiveDelivery> waiting =
-        workingSet.all().stream()
-            .filter(delivery -> delivery.sendable() && !blocked.blocked(delivery, now));
-    if (window.silent()) {
-      return waiting.min(Comparator.comparingLong(Sender::turnToProbe)).stream().toList();
+    List<ActiveDelivery> free = new ArrayList<>();
+    List<ActiveDelivery> mayRepeat = new ArrayList<>();
+    for (ActiveDelivery delivery : workingSet.all()) {
+      if (free.size() == MAX_CANDIDATES && !window.silent()) {
+        break;
+      }
+      if (delivery.sendable() && !blocked.blocked(delivery, now)) {
+        switch (PathRules.turn(delivery.candidate(), route, now)) {
+          case NOW -> free.add(delivery);
+          case AS_PROBE -> mayRepeat.add(delivery);
+          case LATER -> {}
+        }
+      }
     }
-    return waiting.limit(MAX_CANDIDATES).toList();
-  }
-
-  /** A person's retry, which would lapse; then the next that waits; then the resends in turn. */
-  private static long turnToProbe(ActiveDelivery delivery) {
-    return delivery.history().retry() != null
-        ? -2
-        : delivery.repeat() ? requireNonNull(delivery.history().lastAttempt()).start().send() : -1;
+    boolean due = !window.silent() || window.probeDue(now);
+    if (free.isEmpty()) {
+      return probes.leastLikelyRepeat(due ? mayRepeat : List.of(), now).stream().toList();
+    }
+    return window.silent() ? probes.inTurn(free, due).stream().toList() : free;
   }
 
   /** Starts an attempt for each delivery that may go now. Nothing is sent before the commit. */
@@ -170,9 +179,7 @@ public final class Sender {
       if (alone || underWay.size() + batch.size() >= (single ? 1 : most)) {
         break;
       }
-      boolean cleared =
-          SendGate.isCleared(
-              delivery.history(), delivery.lookups().clearance(), workingSet.evidence(), now);
+      boolean cleared = SendGate.isCleared(delivery.candidate(), workingSet.evidence(), now);
       boolean room = window.silent() || window.holds(delivery) || window.hasRoom();
       if (!cleared || !room) {
         if (delivery.repeat()) {
@@ -183,12 +190,12 @@ public final class Sender {
       // A permission can lapse while the event waits for its turn.
       workingSet.decide(delivery, now);
       Optional<HistoryEvent.AttemptStarted> attempt =
-          SendGate.attempt(
-              delivery.history(), delivery.lookups().clearance(), workingSet.evidence(), now);
+          SendGate.attempt(delivery.candidate(), workingSet.evidence(), now);
       if (attempt.isPresent()) {
         workingSet.add(delivery, attempt.get(), now);
         batch.add(delivery);
         alone = single;
+        probes.sent(delivery, window.silent());
       }
     }
     return batch;
@@ -234,5 +241,10 @@ public final class Sender {
 
   public Optional<String> refusal() {
     return blocked.cause();
+  }
+
+  /** Why the last send failed, if none has been accepted since. */
+  public Optional<String> lastFailure() {
+    return failures == 0 ? Optional.empty() : Optional.of(lastFailure);
   }
 }

@@ -7,6 +7,7 @@ import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.rules.Candidate;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.NextAction;
@@ -26,6 +27,7 @@ public final class ActiveDelivery {
   private int committedEntries;
   private @Nullable OpenDeliveryRow row;
   private @Nullable Witness witness;
+  private @Nullable Origin origin;
 
   ActiveDelivery(Delivery delivery, RouteTime now) {
     position = delivery.position();
@@ -76,6 +78,15 @@ public final class ActiveDelivery {
 
   public History history() {
     return history;
+  }
+
+  public Candidate candidate() {
+    return new Candidate(position, event, history, lookups.clearance());
+  }
+
+  public Origin origin() {
+    origin = origin == null ? Origin.of(event) : origin;
+    return origin;
   }
 
   public LookupTimer lookups() {

@@ -33,6 +33,7 @@ public final class DeliveryPager {
   private final RouteLedger ledger;
   private final Policy policy;
   private final WorkingSet workingSet;
+  private final ProbeFinder probes;
 
   /** The deliveries that were taken up for their recheck. */
   private final Set<ActiveDelivery> rechecking = new HashSet<>();
@@ -55,6 +56,7 @@ public final class DeliveryPager {
     this.ledger = ledger;
     this.policy = workingSet.policy();
     this.workingSet = workingSet;
+    this.probes = new ProbeFinder(ledger, workingSet);
     RouteCheckpoint start = ledger.checkpoint();
     nextFresh = start.untouched();
     untouched = start.untouched();
@@ -121,13 +123,14 @@ public final class DeliveryPager {
     }
     if (room && taken.isEmpty() && nextFresh <= ledger.recorded()) {
       for (Delivery stored : ledger.range(nextFresh, workingSet.full() ? 1 : PAGE)) {
-        // One that its source held has a row from the start, and comes by that.
-        if (stored.history().entries().isEmpty()) {
+        // One that its source held, or that went ahead, has a row and comes by that.
+        if (ProbeFinder.isUntouched(stored, workingSet)) {
           taken.add(workingSet.take(stored, now));
         }
         nextFresh++;
       }
     }
+    taken.addAll(probes.fetch(nextFresh, now));
     if (!workingSet.full() && toLookUp < 2 * PAGE) {
       long held = ledger.held();
       if (held != heldBefore) {
@@ -137,7 +140,7 @@ public final class DeliveryPager {
       if (nextDue <= now.millis()) {
         fetchDue(now, taken);
       }
-      if (workingSet.evidence().storeAnswers()
+      if (workingSet.evidence().store().answers()
           && recheckAt <= now.millis()
           && nextRecheck < active) {
         fetchRechecks(now, taken);
@@ -247,6 +250,7 @@ public final class DeliveryPager {
   /** A delivery without a row holds a cursor back, so one that others have long passed gets one. */
   private boolean needsRow(ActiveDelivery delivery, RouteTime now) {
     return delivery.listed()
+        || (delivery.position() >= nextFresh && !delivery.history().entries().isEmpty())
         || delivery.history().status().reason() != null
         || (delivery.position() < lastSettled && now.millis() - delivery.takenAt() > SHORT_WAIT);
   }
@@ -276,7 +280,7 @@ public final class DeliveryPager {
     drop(delivery);
     long due = delivery.wakeAt();
     if (delivery.history().status().settled()) {
-      lastSettled = Math.max(lastSettled, delivery.position());
+      lastSettled = Math.max(lastSettled, Math.min(nextFresh, delivery.position()));
       boolean cursorRechecksIt =
           !delivery.listed()
               && delivery.position() >= nextRecheck

@@ -12,6 +12,7 @@ import linetally.agent.rules.RouteTime;
 public final class LookupTimer {
   private long dueAt = RouteTime.NEVER;
   private long lastBegun = -1;
+  private boolean answered;
   private Clearance clearance = Clearance.NONE;
 
   /** Makes the next lookup due now, at the latest. */
@@ -32,6 +33,7 @@ public final class LookupTimer {
   public void end(
       LookupRound round, LookupResult result, History history, Policy policy, RouteTime now) {
     lastBegun = round.begun();
+    answered |= result.kind() != LookupResult.Kind.UNRELIABLE;
     clearance = round.clearance(history, result, now);
     // A witness seen during this lookup may have made the next one due already.
     long next = LookupRules.next(history, policy, lastBegun, now);
@@ -49,6 +51,11 @@ public final class LookupTimer {
   /** When the last finished lookup began. */
   public long lastBegun() {
     return lastBegun;
+  }
+
+  /** Whether a reliable lookup has ended since the delivery was taken up. */
+  public boolean wasAnswered() {
+    return answered;
   }
 
   public Clearance clearance() {

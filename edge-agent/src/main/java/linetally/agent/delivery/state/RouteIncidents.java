@@ -1,9 +1,10 @@
 package linetally.agent.delivery.state;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
@@ -106,12 +107,30 @@ public final class RouteIncidents {
         now);
   }
 
-  /** Closes the incidents that only a person can close. */
-  public void resume() {
-    registry.open().stream()
-        .map(Incident::kind)
-        .filter(Incident.Kind::needsResume)
-        .forEach(registry::close);
+  /** Returns the id of the incident for entries that may be other parts'. */
+  public String idsInUse(ActionId event, RouteTime now) {
+    if (first(ROLLBACKS) == null) {
+      raiseUntilResumed(
+          Incident.Kind.IDS_IN_USE,
+          "the store has entries for events that this ledger never sent, such as %s, and they differ or have no field to compare. Another PC may use the same source and ids, or this ledger is new. These events are held. Give each station a source of its own, decide the cases, then"
+              .formatted(event),
+          now);
+    }
+    return requireNonNull(ofUnsentEntries());
+  }
+
+  private @Nullable String ofUnsentEntries() {
+    String rollback = first(ROLLBACKS);
+    return rollback != null ? rollback : registry.id(Incident.Kind.IDS_IN_USE);
+  }
+
+  private @Nullable String first(List<Incident.Kind> kinds) {
+    return kinds.stream().map(registry::id).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** The open incidents that only a person can close. */
+  public List<Incident.Kind> awaitingResume() {
+    return registry.open().stream().map(Incident::kind).filter(Incident.Kind::needsResume).toList();
   }
 
   /** The id of the incident that explains why a delivery comes to this status, if one does. */
@@ -122,6 +141,9 @@ public final class RouteIncidents {
     if (hold != null && reason == hold.reason()) {
       return hold.incident();
     }
+    if (reason == Reason.MISMATCH && attempt == null) {
+      return ofUnsentEntries();
+    }
     if (reason == Reason.DUPLICATE) {
       return registry.id(Incident.Kind.DECLARATION_CONTRADICTED);
     }
@@ -131,11 +153,8 @@ public final class RouteIncidents {
     if (history.incident() != null) {
       return history.incident();
     }
-    return Stream.concat(
-            attempt.presumed() ? ROLLBACKS.stream() : Stream.empty(), PATH_FAULTS.stream())
-        .map(registry::id)
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(attempt.began().millis() <= lastPathFaultEnded ? lastPathFault : null);
+    String rollback = attempt.presumed() ? first(ROLLBACKS) : null;
+    String open = rollback != null ? rollback : first(PATH_FAULTS);
+    return open == null && attempt.began().millis() <= lastPathFaultEnded ? lastPathFault : open;
   }
 }

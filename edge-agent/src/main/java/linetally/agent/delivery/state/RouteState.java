@@ -21,6 +21,7 @@ import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.Rules;
 import linetally.agent.rules.SendLog;
 import linetally.agent.rules.State;
+import linetally.agent.rules.StoreInUse;
 import linetally.agent.spi.Route;
 
 /**
@@ -32,18 +33,21 @@ public final class RouteState {
   private final Map<State, Long> counts = new EnumMap<>(State.class);
   private RouteEvidence evidence;
 
-  public RouteState(Route route, RouteCheckpoint start) {
+  public RouteState(Route route, RouteLedger ledger) {
+    RouteCheckpoint start = ledger.checkpoint();
     incidents = new RouteIncidents(route.name(), start);
     counts.putAll(start.counts());
     SendLog sends = new SendLog(start.sends(), start.lastSeenSend(), start.anchor(), null);
-    evidence =
-        RouteEvidence.atStart(
-            route.policy(),
-            route.destination(),
+    var kept =
+        new RouteEvidence.Kept(
             sends,
             start.paused(),
             start.suspended(),
-            start.rollback());
+            start.rollback(),
+            start.probe(),
+            ledger.recorded());
+    StoreInUse store = StoreInUse.atStart(start.store(), route.storeDigest(), start.clock() + 1);
+    evidence = RouteEvidence.atStart(route.policy(), route.destination(), store, kept);
   }
 
   public RouteEvidence evidence() {
@@ -89,7 +93,7 @@ public final class RouteState {
     History before = delivery.history();
     delivery.append(new HistoryEntry(now, event));
     evidence =
-        evidence.after(delivery.event().actionId(), before, delivery.history(), delivery.witness());
+        evidence.after(delivery.event(), before, delivery.history(), delivery.witness(), now);
     counts.merge(before.status().state(), -1L, Long::sum);
     counts.merge(delivery.history().status().state(), 1L, Long::sum);
     counts.remove(State.READY);
@@ -101,6 +105,8 @@ public final class RouteState {
     return now.paused() != committed.paused()
         || now.suspended() != committed.suspended()
         || !Objects.equals(now.rollback(), committed.rollback())
+        || !Objects.equals(evidence.probing().probe(), committed.probe())
+        || !evidence.store().inUse().equals(committed.store())
         || !incidents.registry().open().equals(committed.incidents());
   }
 
@@ -128,6 +134,8 @@ public final class RouteState {
             limits.paused(),
             limits.suspended(),
             limits.rollback(),
+            evidence.probing().probe(),
+            evidence.store().inUse(),
             new EnumMap<>(counts),
             registry.open(),
             registry.count()),

@@ -39,7 +39,9 @@ public final class UnconfirmedWindow {
 
   UnconfirmedWindow(Policy policy, long seenThrough, long maxBytes) {
     this.policy = policy;
-    this.probePauses = new Backoff(policy.syncDelay(), Duration.ofMinutes(10).toMillis());
+    // A probe costs nothing where the receiver drops repeats.
+    long longest = policy.deduplicatesForever() ? 0 : Duration.ofMinutes(10).toMillis();
+    this.probePauses = new Backoff(policy.syncDelay(), longest);
     this.seenThrough = seenThrough;
     this.maxBytes = maxBytes;
   }
@@ -136,9 +138,9 @@ public final class UnconfirmedWindow {
     return pause == 0 || now.millis() >= lastProbe + pause;
   }
 
-  /** An attempt that may have had an effect has ended. If it was a probe, the pause doubles. */
+  /** An attempt that may have had an effect has ended. A probe on time doubles the pause. */
   public void sent(ActiveDelivery delivery, RouteTime now) {
-    if (probes.contains(delivery)) {
+    if (probes.contains(delivery) && probeDue(now)) {
       lastProbe = now.millis();
       pause = probePauses.next(pause);
     }
@@ -147,6 +149,12 @@ public final class UnconfirmedWindow {
   /** Something has changed that may have mended the path, so the pauses start again. */
   public void startPausesAgain() {
     pause = Math.min(pause, policy.syncDelay());
+  }
+
+  /** Looks for the unseen sends, and allows a probe, at once. */
+  public void tryNow(RouteTime now) {
+    pause = 0;
+    unseen.values().forEach(delivery -> lookSoon(delivery, now));
   }
 
   /** Whether one more event may be sent and unseen. They stay in memory, so size counts too. */

@@ -27,6 +27,7 @@ public final class WorkingSet {
   private final RouteMetrics metrics;
   private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
   private long bytes;
+  private long movedAt;
 
   public WorkingSet(RouteState state, long memory, RouteMetrics metrics) {
     this.state = state;
@@ -88,6 +89,11 @@ public final class WorkingSet {
     window.seenThrough(evidence().sends().lastSeen(), now);
     window.place(delivery);
     metrics.changed(before, delivery.history(), now);
+    if (event instanceof HistoryEvent.AttemptEnded end
+        ? end.result().kind().mayHaveActed() || !delivery.sendable()
+        : !delivery.sending() && !before.status().equals(delivery.history().status())) {
+      movedAt = now.millis();
+    }
     if (event instanceof HistoryEvent.AttemptStarted
         || event instanceof HistoryEvent.AttemptEnded
         || event instanceof HistoryEvent.Decided) {
@@ -108,6 +114,11 @@ public final class WorkingSet {
         decide(delivery, now);
       }
     }
+  }
+
+  /** When a send last had an effect, or an answer last changed a status. */
+  public long movedAt() {
+    return movedAt;
   }
 
   public UnconfirmedWindow window() {

@@ -67,10 +67,9 @@ public final class Api implements Listener.Calls {
     routes.get("/v1/incidents/{id}", allow(deciding::incident, READERS));
     routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
     routes.post("/v1/decisions", allow(deciding::fromCommandLine));
-    routes.post(
-        "/v1/routes/{name}/pause", allow(request -> routing.steer(request, true), Role.REVIEWER));
-    routes.post(
-        "/v1/routes/{name}/resume", allow(request -> routing.steer(request, false), Role.REVIEWER));
+    routes.post("/v1/routes/{name}/pause", allow(routing::pause, Role.REVIEWER));
+    routes.post("/v1/routes/{name}/resume", allow(routing::resume, Role.REVIEWER));
+    routes.post("/v1/routes/{name}/retry", allow(routing::retry, Role.REVIEWER));
     SourceCalls sourcing = new SourceCalls(services.sources());
     routes.get("/v1/gaps", allow(new GapCalls(services)::list, READERS));
     routes.post("/v1/gaps/explain", allow(new GapCalls(services)::explain, Role.REVIEWER));

@@ -2,6 +2,7 @@ package linetally.agent.web.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.intake.BinaryEvent;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.Receipt;
 import linetally.agent.intake.RequestBatch;
@@ -57,7 +59,7 @@ final class RecordCalls {
         }
         body = length == most ? body : Arrays.copyOf(body, length);
       }
-      record(request, RequestBatch.of(body, request.http().header("Idempotency-Key")));
+      record(request, events(request.http(), body));
     } catch (BadEvent e) {
       throw Problem.of(e.kind(), e.getMessage());
     } catch (IOException e) {
@@ -65,6 +67,14 @@ final class RecordCalls {
     } finally {
       budget.release(held);
     }
+  }
+
+  private static RequestBatch events(Context http, byte[] body) throws BadEvent {
+    String key = http.header("Idempotency-Key");
+    String type = http.header("Content-Type");
+    return BinaryEvent.isOne(http.header("ce-specversion"), type)
+        ? RequestBatch.of(new BinaryEvent(http.headerMap(), type), body, key)
+        : RequestBatch.of(body, key);
   }
 
   private static Problem tooLarge() {

@@ -8,7 +8,11 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import linetally.agent.delivery.Resumed;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
@@ -107,20 +111,57 @@ record RouteCalls(AgentServices services) {
         .put("message", incident.message());
   }
 
-  void steer(ApiRequest request, boolean pause) {
+  void pause(ApiRequest request) {
+    request.answer(200, steer(request, "paused", loop -> loop.pause().thenApply(RouteCalls::done)));
+  }
+
+  void retry(ApiRequest request) {
+    request.answer(
+        200, steer(request, "tried again", loop -> loop.retry().thenApply(RouteCalls::done)));
+  }
+
+  void resume(ApiRequest request) {
+    String name = request.http().pathParam("name");
+    request.answer(
+        200,
+        steer(
+            request,
+            "resumed",
+            loop -> loop.resume().thenApply(done -> done.map(what -> describe(what, name)))));
+  }
+
+  private static Optional<ObjectNode> done(boolean taken) {
+    return taken ? Optional.of(Json.object()) : Optional.empty();
+  }
+
+  private static ObjectNode describe(Resumed resumed, String route) {
+    ObjectNode json = Json.object().put("message", resumed.sentence(route));
+    resumed.cleared().forEach(json.putArray("cleared")::add);
+    resumed.left().forEach(json.putArray("left")::add);
+    return json;
+  }
+
+  private ObjectNode steer(
+      ApiRequest request,
+      String verb,
+      Function<RouteLoop, CompletableFuture<Optional<ObjectNode>>> action) {
     String name = request.http().pathParam("name");
     RouteLoop loop = services.loops().get(name);
     if (loop == null) {
-      throw new Problem(
-          404,
-          "There is no route %s. The routes are: %s."
-              .formatted(name, String.join(", ", services.loops().keySet())));
+      String known = String.join(", ", services.loops().keySet());
+      throw new Problem(404, "There is no route %s. The routes are: %s.".formatted(name, known));
     }
-    if (!(pause ? loop.pause() : loop.resume()).completeOnTimeout(false, 20, SECONDS).join()) {
-      throw new Problem(503, "The route is busy. Check its status, and try again.");
-    }
+    ObjectNode result =
+        action
+            .apply(loop)
+            .completeOnTimeout(Optional.empty(), 20, SECONDS)
+            .join()
+            .orElseThrow(
+                () -> new Problem(503, "The route is busy. Check its status, and try again."));
     LoggerFactory.getLogger(RouteCalls.class)
-        .info("Route {} was {} by {}.", name, pause ? "paused" : "resumed", request.user().name());
-    request.answer(200, Json.object().put("name", name).put("paused", pause));
+        .info("Route {} was {} by {}.", name, verb, request.user().name());
+    return result
+        .put("name", name)
+        .put("paused", services.ledger().route(name).checkpoint().paused());
   }
 }

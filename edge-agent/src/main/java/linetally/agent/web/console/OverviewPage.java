@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import linetally.agent.balance.Verdict;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
@@ -67,13 +68,16 @@ record OverviewPage(AgentServices services) {
               .findFirst()
               .orElseThrow(() -> new PageError(404, "There is no such route or source."));
       source.clear();
-      done = "The incidents of source " + source.name() + " were closed";
-    } else if (loop.resume().completeOnTimeout(false, 20, SECONDS).join()) {
-      done = "Route " + loop.route().name() + " was resumed";
+      done = "The incidents of source " + source.name() + " were closed.";
     } else {
-      throw new PageError(503, "The route is busy. Try again in a moment.");
+      done =
+          loop.resume()
+              .completeOnTimeout(Optional.empty(), 20, SECONDS)
+              .join()
+              .orElseThrow(() -> new PageError(503, "The route is busy. Try again in a moment."))
+              .sentence(loop.route().name());
     }
-    LoggerFactory.getLogger(OverviewPage.class).info("{} by {}.", done, page.name());
-    page.redirect("/", new Notice(true, done + "."));
+    LoggerFactory.getLogger(OverviewPage.class).info("{} By {}.", done, page.name());
+    page.redirect("/", new Notice(true, done));
   }
 }

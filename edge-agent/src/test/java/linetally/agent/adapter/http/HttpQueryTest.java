@@ -12,12 +12,15 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -91,13 +94,16 @@ class HttpQueryTest {
   }
 
   @Test
-  void idsGoAHundredAtATimeWithTheToken() throws IOException {
+  void idsGoWithTheTokenInQueriesThatIisTakes() throws IOException {
     handler = exchange -> answer(exchange, 200, "{'items':[],'next':null,'has_more':false}");
     assertThat(lookUp(MANY, 250)).isEmpty();
     assertThat(requests)
         .extracting(
             request -> Splitter.on(',').splitToList(request.getRequestURI().getQuery()).size())
-        .containsExactly(100, 100, 50);
+        .startsWith(1)
+        .contains(72)
+        .allMatch(ids -> ids <= 72);
+    assertThat(requests).allMatch(request -> request.getRequestURI().toString().length() < 2_000);
     assertThat(requests)
         .allMatch(
             request ->
@@ -245,5 +251,35 @@ class HttpQueryTest {
   @Test
   void notFoundCannotSpeakForManyIds() {
     assertThatThrownBy(() -> lookUp(MANY + "not-found: 404", 2)).isInstanceOf(BadSetting.class);
+  }
+
+  @Test
+  void aStoreThatRefusesLongQueriesIsAskedInShorterOnes() throws IOException {
+    Set<String> asked = ConcurrentHashMap.newKeySet();
+    handler =
+        exchange -> {
+          String query = exchange.getRequestURI().getQuery();
+          if (query.length() <= 500) {
+            asked.addAll(Splitter.on(',').splitToList(query.substring("ids=".length())));
+          }
+          answer(exchange, query.length() > 500 ? 404 : 200, "{'items':[]}");
+        };
+    assertThat(lookUp(MANY, 250)).isEmpty();
+    assertThat(asked).hasSize(250);
+    assertThat(requests).filteredOn(request -> request.getResponseCode() == 404).hasSizeLessThan(5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "https://mes/e, https://MES:443/e?p=2, true",
+    "https://mes:443/e, https://mes/e?p=2, true",
+    "http://mes/e, http://mes:80/e, true",
+    "http://mes/e, http://mes:443/e, false",
+    "https://mes/e, http://mes:443/e, false",
+    "https://mes/e, https://mes:4430/e, false",
+    "http://mes_1/e, http://mes_2/e, false"
+  })
+  void aLinkMaySpellOutTheUsualPort(URI page, URI link, boolean same) {
+    assertThat(HttpQuery.server(page).equalsIgnoreCase(HttpQuery.server(link))).isEqualTo(same);
   }
 }

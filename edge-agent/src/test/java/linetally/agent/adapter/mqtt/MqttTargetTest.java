@@ -104,10 +104,29 @@ class MqttTargetTest {
                 "{'specversion':'1.0','actionid':'%s','source':'line3/st40','id':'B17-7','type':'part.completed','data':{'serial':'0600000007','quantity':1}}"
                     .formatted(Events.part(7).event().actionId())
                     .replace('\'', '"')));
+    assertThat(broker.contentTypes)
+        .isEqualTo(version.equals("5") ? List.of("application/cloudevents+json") : List.of());
     assertThat(broker.connects.get(0).get(7)).as("connect flags").isEqualTo((byte) 0b10);
     assertThat(Path.of("").toAbsolutePath())
         .as("Paho's own store")
         .isDirectoryNotContaining("glob:**/ulm-pc1-parts*");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"217fff", "218000", "21ffff", "27ffffffff", "13ffff", "22ffff"})
+  void anyLimitThatABrokerMayAnnounceLetsEventsFlow(String terms) throws IOException {
+    broker.terms = terms;
+    assertThat(send(connect("5"), 1, 2, 3)).containsOnly(SendResult.Kind.ACCEPTED);
+    assertThat(broker.publishes).hasSize(3);
+    assertThat(target.warnings()).isEmpty();
+  }
+
+  @Test
+  void aCheckNamesTheBrokersTightLimits() throws IOException {
+    broker.terms = "2100022700000400";
+    connect("5");
+    assertThat(String.join(" ", target.warnings()))
+        .contains("at most 1024 bytes", "only 2 unacknowledged");
   }
 
   @ParameterizedTest

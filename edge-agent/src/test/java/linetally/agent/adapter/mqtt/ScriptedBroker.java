@@ -8,10 +8,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntFunction;
@@ -28,6 +26,7 @@ final class ScriptedBroker implements AutoCloseable {
 
   final List<Publish> publishes = new CopyOnWriteArrayList<>();
   final List<ByteBuffer> connects = new CopyOnWriteArrayList<>();
+  final List<String> contentTypes = new CopyOnWriteArrayList<>();
   final AtomicInteger open = new AtomicInteger();
   private final ServerSocket listener;
 
@@ -78,16 +77,15 @@ final class ScriptedBroker implements AutoCloseable {
                     .formatted(3 + terms.length() / 2, connectCode, terms.length() / 2, terms)
                 : "200200%02x".formatted(connectCode));
       }
-      Map<Short, String> aliases = new HashMap<>();
       for (int header = in.readUnsignedByte(); header >> 4 == 3; header = in.readUnsignedByte()) {
         ByteBuffer body = body(in);
-        byte[] name = new byte[body.getShort()];
+        byte[] name = new byte[Short.toUnsignedInt(body.getShort())];
         short id = body.get(name).getShort();
         String topic = new String(name, UTF_8);
-        if (version5 && body.get() == 3 && body.get() == 0x23) {
-          topic =
-              aliases.merge(
-                  body.getShort(), topic, (known, given) -> given.isEmpty() ? known : given);
+        byte[] properties = new byte[version5 ? body.get() : 0];
+        body.get(properties);
+        if (version5 && properties[0] == 0x03) {
+          contentTypes.add(new String(properties, 3, properties.length - 3, UTF_8));
         }
         Publish publish = new Publish(number, header & 15, topic, UTF_8.decode(body).toString());
         publishes.add(publish);

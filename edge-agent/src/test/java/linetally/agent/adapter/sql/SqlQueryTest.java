@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
@@ -20,6 +21,7 @@ import linetally.agent.Ledgers;
 import linetally.agent.delivery.lookup.QueryStore;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
+import linetally.agent.rules.History;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
@@ -74,8 +76,9 @@ class SqlQueryTest {
     return IntStream.range(0, count)
         .mapToObj(
             i ->
-                EntryMatcher.result(
-                        Events.part(i).event(), entries.get(IDS.get(i)), List.of("quantity"))
+                new EntryMatcher(List.of("quantity"), null, any -> Optional.empty(), "")
+                    .match(Events.part(i).event(), History.EMPTY, entries.get(IDS.get(i)))
+                    .result()
                     .kind())
         .toList();
   }

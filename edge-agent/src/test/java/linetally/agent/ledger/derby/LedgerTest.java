@@ -66,7 +66,7 @@ class LedgerTest {
 
   private static RouteCheckpoint touched(long upTo) {
     return new RouteCheckpoint(
-        5, upTo + 1, 1, 1, 0, 0, null, false, false, null, Map.of(), List.of(), 0);
+        5, upTo + 1, 1, 1, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0);
   }
 
   @Test

@@ -41,7 +41,7 @@ class StoredFormTest {
     Map<HistoryEvent, String> facts = new LinkedHashMap<>();
     facts.put(
         new HistoryEvent.AttemptStarted(
-            7, "abc", "ANCHOR", new Permission(Permission.Basis.ORDERED, "why", true)),
+            7, "abc", "ANCHOR", new Permission(Permission.Basis.ORDERED, "why", true), false),
         "{'is':'started','send':7,'destination':'abc','anchor':'ANCHOR','permission':{'basis':'ORDERED','evidence':'why','spendsAttempt':true}}");
     facts.put(
         new HistoryEvent.AttemptEnded(new SendResult(SendResult.Kind.ACCEPTED, "Good", "9")),
@@ -97,6 +97,8 @@ class StoredFormTest {
             true,
             false,
             new Rollback(7, 8, "B"),
+            null,
+            null,
             Map.of(State.REVIEW, 9L),
             List.of(new Incident("parts-1", Incident.Kind.SILENT, "m", 10)),
             11);

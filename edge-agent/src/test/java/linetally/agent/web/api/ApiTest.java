@@ -1,5 +1,6 @@
 package linetally.agent.web.api;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -275,5 +276,71 @@ class ApiTest {
     assertThat(status.path("routes").findValuesAsText("attempts")).containsOnly("0");
     assertThat(status.path("counts")).hasSameSizeAs(State.values());
     assertThat(status.at("/counts/ready").asInt()).isPositive();
+  }
+
+  private static HttpResponse<String> postBinary(String id, String type, byte[] body) {
+    return agent.send(
+        agent
+            .request(TOKENS.get("producer"), "/v1/events")
+            .headers(
+                "ce-specversion",
+                "1.0",
+                "CE-Id",
+                id,
+                "ce-source",
+                "line%203/st+40",
+                "ce-type",
+                "part.done",
+                "ce-subject",
+                "\"Gr%C3%B6%C3%9Fe\"",
+                "Content-Type",
+                type)
+            .POST(BodyPublishers.ofByteArray(body)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          j | application/json               | {"id":7} | 'data':{'id':7}
+          l | application/vnd.mes+json       | [1,2]    | 'data':[1,2]
+          t | text/plain; charset=iso-8859-1 | Maß      | 'data':'Maß'
+          x | application/xml                | <a/>     | 'data':'<a/>'
+          b | application/octet-stream       | ÿa       | 'data_base64':'/2E='
+          """)
+  void anEventInBinaryModeIsTheSameAsInStructuredMode(
+      String id, String type, String body, String data) {
+    HttpResponse<String> binary = postBinary(id, type, body.getBytes(ISO_8859_1));
+    assertThat(binary.statusCode()).as(binary.body()).isEqualTo(201);
+    HttpResponse<String> again =
+        agent.send(
+            posting(
+                    "{'specversion':'1.0','source':'line 3/st+40','id':'%s','type':'part.done','subject':'Größe','datacontenttype':'%s',%s}"
+                        .formatted(id, type, data))
+                .headers(
+                    "Content-Type",
+                    "application/cloudevents+json",
+                    "ce-specversion",
+                    "1.0",
+                    "ce-id",
+                    "other"));
+    assertThat(again.statusCode()).as(again.body()).isEqualTo(200);
+    assertThat(again.body()).isEqualTo(binary.body());
+  }
+
+  @Test
+  void wrongBinaryDataIsRefused() {
+    assertThat(
+            List.of(
+                postBinary("%C0%A0", "text/plain", new byte[1]),
+                postBinary("w1", "text/plain", new byte[] {-1}),
+                postBinary("w2", "application/json", new byte[] {'{'}),
+                post(event("w3", ",'data_base64':'?'")),
+                post(event("w4", ",'data':1,'data_base64':'AA=='"))))
+        .extracting(HttpResponse::statusCode)
+        .containsOnly(400);
+    assertThat(postBinary("w5", "image/png", new byte[200_000]).statusCode()).isEqualTo(413);
   }
 }

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
 import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
 import io.netty.channel.ChannelOption;
 import java.net.URI;
 import java.nio.channels.ClosedChannelException;
@@ -129,7 +130,7 @@ public final class UaConnection implements Reconnector.Connection {
 
   private static EndpointDescription endpoint(UaServer settings) throws UaException {
     URI url = settings.url();
-    int port = url.getPort() > 0 ? url.getPort() : 4840;
+    HostAndPort server = HostAndPort.fromString(url.getAuthority()).withDefaultPort(4840);
     RequestGate discovery = new RequestGate();
     List<EndpointDescription> offered;
     try {
@@ -148,7 +149,8 @@ public final class UaConnection implements Reconnector.Connection {
           "it is " + found + ", and application-uri asks for " + settings.applicationUri());
     }
     // A server advertises the name that it knows itself by, which may not resolve from here.
-    return EndpointUtil.updateUrl(endpoint, url.getHost(), port);
+    String host = HostAndPort.fromHost(server.getHost()).toString();
+    return EndpointUtil.updateUrl(endpoint, host, server.getPort());
   }
 
   private void activate() {

@@ -1,5 +1,8 @@
 package linetally.agent.adapter.opcua.client;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
 import java.io.IOException;
 import java.security.PrivateKey;
 import java.security.Security;
@@ -25,7 +28,9 @@ import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.security.CertificateValidator;
 import org.eclipse.milo.opcua.stack.core.security.SecurityPolicy;
 import org.eclipse.milo.opcua.stack.core.types.enumerated.MessageSecurityMode;
+import org.eclipse.milo.opcua.stack.core.types.enumerated.UserTokenType;
 import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
+import org.eclipse.milo.opcua.stack.core.types.structured.UserTokenPolicy;
 import org.eclipse.milo.opcua.stack.core.util.CertificateUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -72,11 +77,6 @@ final class UaSecurity {
     if (section.has("user") && (password == null || byCertificate)) {
       throw section.get("user").wrong("needs a password, and goes without user-certificate-file");
     }
-    if (mode != MessageSecurityMode.SignAndEncrypt && user != null) {
-      throw section
-          .get("user")
-          .wrong("needs security: sign-and-encrypt, or the password may be read on the network");
-    }
     if (mode == MessageSecurityMode.None && byCertificate) {
       throw section.get("user-certificate-file").wrong("needs security: sign or sign-and-encrypt");
     }
@@ -101,7 +101,7 @@ final class UaSecurity {
 
   OpcUaClientConfigBuilder configure(OpcUaClientConfigBuilder config, EndpointDescription endpoint)
       throws UaException, Reconnector.Unreachable {
-    if (mode == MessageSecurityMode.None) {
+    if (!usesCertificates()) {
       return config.setApplicationUri(certificates.applicationUri());
     }
     // Milo asks for RSA-PSS by a name that only this provider knows.
@@ -109,6 +109,7 @@ final class UaSecurity {
       Security.addProvider(new BouncyCastleProvider());
     }
     try {
+      UserTokenPolicy token = user == null ? null : passwordPolicy(endpoint);
       X509Certificate server =
           trusted(
               CertificateUtil.decodeCertificate(endpoint.getServerCertificate().bytesOrEmpty()));
@@ -127,7 +128,8 @@ final class UaSecurity {
           .setCertificateChain(new X509Certificate[] {own.certificate()})
           .setCertificateValidator(only);
       if (user != null && password != null) {
-        config.setIdentityProvider(new UsernameProvider(user, password.value(), only));
+        config.setIdentityProvider(
+            new UsernameProvider(user, password.value(), only, offered -> token));
       } else if (userCertificate != null && userKey != null) {
         config.setIdentityProvider(new X509IdentityProvider(userCertificate, userKey));
       }
@@ -135,6 +137,32 @@ final class UaSecurity {
     } catch (IOException e) {
       throw new Reconnector.Unreachable(String.valueOf(e.getMessage()));
     }
+  }
+
+  /** A password is encrypted for the server's certificate, also on a channel that is not. */
+  private boolean usesCertificates() {
+    return mode != MessageSecurityMode.None || user != null;
+  }
+
+  /** A way to log in by which the password cannot be read on the network. See Part 4, 7.41.4. */
+  private UserTokenPolicy passwordPolicy(EndpointDescription endpoint)
+      throws Reconnector.Unreachable {
+    for (UserTokenPolicy token :
+        requireNonNullElse(endpoint.getUserIdentityTokens(), new UserTokenPolicy[0])) {
+      String policy =
+          Strings.isNullOrEmpty(token.getSecurityPolicyUri())
+              ? endpoint.getSecurityPolicyUri()
+              : token.getSecurityPolicyUri();
+      boolean hidden =
+          mode == MessageSecurityMode.SignAndEncrypt
+              || !SecurityPolicy.None.getUri().equals(policy);
+      if (token.getTokenType() == UserTokenType.UserName && hidden) {
+        return token;
+      }
+    }
+    throw new Reconnector.Unreachable(
+        "the server of connection %s takes no password with security: %s, or only one that can be read on the network. Check its log-in settings, or use sign-and-encrypt."
+            .formatted(connection, word));
   }
 
   private X509Certificate trusted(X509Certificate offered)
@@ -176,7 +204,7 @@ final class UaSecurity {
   List<Expiry> expiries() throws IOException {
     List<Expiry> all = new ArrayList<>();
     for (Certificates.Filed filed :
-        mode == MessageSecurityMode.None ? List.<Certificates.Filed>of() : certificates.all()) {
+        usesCertificates() ? certificates.all() : List.<Certificates.Filed>of()) {
       if (filed.role().equals("own")) {
         all.add(
             Expiry.of(

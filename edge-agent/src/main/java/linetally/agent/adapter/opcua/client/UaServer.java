@@ -67,4 +67,9 @@ public record UaServer(
             .attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
     return time instanceof DateTime now ? Optional.of(now.getJavaInstant()) : Optional.empty();
   }
+
+  @Override
+  public String address() {
+    return url.toString();
+  }
 }

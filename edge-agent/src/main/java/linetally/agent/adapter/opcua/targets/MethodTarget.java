@@ -167,6 +167,11 @@ public final class MethodTarget implements Target {
   }
 
   @Override
+  public void connectNow() {
+    endpoint.reconnector().connectNow();
+  }
+
+  @Override
   public String checked() {
     return TagCheck.PASSED;
   }

@@ -56,6 +56,7 @@ public final class TagsTarget implements Target {
   public static final List<String> KEYS = List.of("trigger", "echo", "fields");
 
   private static final long READY_POLL = 50;
+  private static final int READ_BACKS = 6;
 
   private final UaEndpoint endpoint;
   private final Settings settings;
@@ -186,6 +187,11 @@ public final class TagsTarget implements Target {
   }
 
   @Override
+  public void connectNow() {
+    endpoint.reconnector().connectNow();
+  }
+
+  @Override
   public String checked() {
     return TagCheck.PASSED;
   }
@@ -283,12 +289,20 @@ public final class TagsTarget implements Target {
         long next = before.trigger() >= range.greatest() ? 1 : before.trigger() + 1;
         Variant nextTrigger = Tags.integer(trigger, next);
         SendResult refusal = refusal(data, write(data, values, null));
-        List<DataValue> back = tags.read(Stream.concat(data.stream(), Stream.of(trigger)).toList());
+        List<Tags.Tag> all = Stream.concat(data.stream(), Stream.of(trigger)).toList();
+        List<DataValue> back = tags.read(all);
+        // A PLC may take a write only at the end of its cycle.
+        for (int tries = 0;
+            refusal == null && tries < READ_BACKS && ReadBack.fault(data, values, back) != null;
+            tries++) {
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(READY_POLL));
+          back = tags.read(all);
+        }
         if (Tags.whole(trigger, back.get(data.size())) != before.trigger()) {
           return SendResult.unknown(
               "the trigger changed while the fields were written, so the PLC may have taken them");
         }
-        refusal = refusal != null ? refusal : cutShort(values, back);
+        refusal = refusal != null ? refusal : ReadBack.fault(data, values, back);
         if (refusal != null) {
           return refusal;
         }
@@ -336,22 +350,6 @@ public final class TagsTarget implements Target {
               Statuses.name(statuses.get(i)).equals("Good_Clamped")
                   ? SendResult.eventRejected("The write of " + answer + ".")
                   : SendResult.notSent("the write of " + answer));
-        }
-      }
-      return null;
-    }
-
-    /** Some PLCs cut a string that is too long, and answer Good. */
-    private @Nullable SendResult cutShort(List<Variant> values, List<DataValue> back) {
-      for (int i = 0; i < values.size(); i++) {
-        if (values.get(i).getValue() instanceof String sent
-            && back.get(i).getValue().getValue() instanceof String kept
-            && !kept.isEmpty()
-            && sent.stripTrailing().startsWith(kept)
-            && sent.stripTrailing().length() > kept.length()) {
-          return SendResult.eventRejected(
-              "%s keeps only %d of the value's %d characters. Make the tag longer."
-                  .formatted(data.get(i).name(), kept.length(), sent.length()));
         }
       }
       return null;

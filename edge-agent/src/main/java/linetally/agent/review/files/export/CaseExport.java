@@ -69,7 +69,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
             }
             progress.accept("Read " + spool.size() + " cases");
           });
-      Path folder = Sharing.likeItsFolder(Manifest.newFolder(parent, agent, now));
+      Path folder = Manifest.newFolder(parent, agent, now);
       List<Integer> order = byIncident.values().stream().flatMap(List::stream).toList();
       ObjectNode facts = Json.object().put("site", site).put("agent", agent);
       facts.put("created_at", now.toString()).put("time_zone", settings.zone().getId());
@@ -93,6 +93,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
   static void fill(Path folder, Filling filling) throws IOException {
     try {
       filling.run();
+      Sharing.likeItsFolder(folder);
       try (Stream<Path> files = Files.list(folder)) {
         files.forEach(Sharing::likeItsFolder);
       }

@@ -21,7 +21,6 @@ import linetally.agent.balance.Period;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.review.ReviewSettings;
-import linetally.agent.review.files.Sharing;
 import linetally.agent.support.Words;
 import org.slf4j.LoggerFactory;
 
@@ -66,7 +65,7 @@ public record ShiftExport(
     Period shift = balance.period();
     LocalDate day = LocalDate.ofInstant(shift.from(), balances.settings().zone());
     String name = agent + "-balance-" + day + "-" + shift.shift();
-    Path folder = Sharing.likeItsFolder(Manifest.newFolder(share.folder(), name, now));
+    Path folder = Manifest.newFolder(share.folder(), name, now);
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
     CaseExport.fill(
         folder,

@@ -142,12 +142,13 @@ public final class Inbox {
     }
   }
 
-  private static void publish(Path receipt, Path target) throws IOException {
+  private void publish(Path receipt, Path target) throws IOException {
     Path receipts = requireNonNull(target.getParent());
     if (!Files.isDirectory(receipts)) {
       Sharing.likeItsFolder(Files.createDirectory(receipts));
     }
-    Path draft = target.resolveSibling("." + target.getFileName());
+    // Made in the inbox itself, it inherits that folder's group.
+    Path draft = folder.resolve("." + target.getFileName());
     Files.copy(receipt, draft, StandardCopyOption.REPLACE_EXISTING);
     Files.move(Sharing.likeItsFolder(draft), target, StandardCopyOption.ATOMIC_MOVE);
   }

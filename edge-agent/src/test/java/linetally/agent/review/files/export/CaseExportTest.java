@@ -8,11 +8,13 @@ import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
@@ -36,6 +38,7 @@ import org.apache.poi.ss.usermodel.CellType;
 import org.apache.poi.xssf.usermodel.XSSFSheet;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 class CaseExportTest {
@@ -50,7 +53,7 @@ class CaseExportTest {
     List<HistoryEvent> facts =
         List.of(
             new HistoryEvent.AttemptStarted(
-                1, "d", null, new Permission(Permission.Basis.NO_EFFECT, "", false)),
+                1, "d", null, new Permission(Permission.Basis.NO_EFFECT, "", false), false),
             new HistoryEvent.AttemptEnded(SendResult.unknown("no answer\u0000")),
             new HistoryEvent.Decided(
                 Decision.RETRY,
@@ -190,5 +193,23 @@ class CaseExportTest {
             fault -> assertThat(fault).startsWith("cases.csv is not as it was"));
     Files.delete(second.resolve("manifest.json"));
     assertThat(Manifest.faults(second)).singleElement().asString().contains("did not finish");
+  }
+
+  /** Only root can give a folder any group, so this runs where the tests do as root. */
+  @Test
+  @EnabledIfSystemProperty(named = "user.name", matches = "root")
+  void theFilesOfAShareThatAGroupReadsBelongToThatGroup() throws IOException {
+    Files.setAttribute(folder, "unix:gid", 4_242);
+    Files.setAttribute(folder, "unix:mode", 02770);
+    try (Stream<Path> all = Files.walk(export(held("1", DATA, null)))) {
+      assertThat(all.toList())
+          .hasSize(5)
+          .allSatisfy(
+              path -> {
+                assertThat(Files.getAttribute(path, "unix:gid")).isEqualTo(4_242);
+                assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+                    .matches("rw.rw.---");
+              });
+    }
   }
 }

@@ -1,0 +1,52 @@
+package linetally.agent.delivery;
+
+import java.util.List;
+import linetally.agent.delivery.state.RouteState;
+import linetally.agent.incident.Incident;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.support.Words;
+
+/**
+ * What a resume has cleared, and what is left for another. Each resume vouches for one thing: that
+ * a pause is over; else that the incidents which wait for a person are dealt with; else that the
+ * unseen probe is lost.
+ */
+public record Resumed(List<String> cleared, List<String> left) {
+  private static final String PAUSE = "pause";
+  private static final String PROBE = "unseen-probe";
+
+  static Resumed apply(RouteState state, long recorded) {
+    List<Incident.Kind> kinds = state.incidents().awaitingResume();
+    List<String> incidents = kinds.stream().map(Words::of).toList();
+    RouteEvidence before = state.evidence();
+    if (before.restrictions().paused()) {
+      state.update(route -> route.paused(false));
+      return new Resumed(List.of(PAUSE), incidents);
+    }
+    if (kinds.isEmpty() && before.probing().probe() != null) {
+      state.update(RouteEvidence::probeGivenUp);
+      return new Resumed(List.of(PROBE), List.of());
+    }
+    state.update(route -> route.resumed(recorded));
+    kinds.forEach(state.incidents().registry()::close);
+    return new Resumed(incidents, List.of());
+  }
+
+  public String sentence(String route) {
+    String rest =
+        left.isEmpty()
+            ? ""
+            : " Still open: "
+                + String.join(", ", left)
+                + ". Once that is dealt with, resume it again.";
+    String what =
+        cleared.isEmpty()
+            ? "There was nothing to clear."
+            : cleared.contains(PAUSE)
+                ? "Its pause is over."
+                : cleared.contains(PROBE)
+                    ? "It gives up its unseen probe, and may send one more."
+                    : "Cleared: " + String.join(", ", cleared) + ".";
+    return "Route " + route + " is resumed. " + what + rest;
+  }
+}

@@ -1,0 +1,244 @@
+package linetally.agent.simulation;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static linetally.agent.simulation.Policies.running;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import linetally.agent.delivery.Resumed;
+import linetally.agent.delivery.RouteCondition;
+import linetally.agent.delivery.recovery.RouteRecovery;
+import linetally.agent.event.Event;
+import linetally.agent.incident.Incident;
+import linetally.agent.rules.Decision;
+import linetally.agent.rules.Policy;
+import linetally.agent.rules.Reason;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A consumer that stalls or drops, and a route that stands still. The sync delay is 30 s. */
+class StallTest {
+  private SimulatedRoute route = running(Policies.PRESENCE);
+
+  private void stallWith(int parts, long catchUpPace) {
+    route.target.stalledUntil = route.time.now() + ofHours(1).toMillis();
+    route.target.catchUpPace = catchUpPace;
+    route.make(parts);
+    route.run(ofMinutes(5));
+    assertThat(route.target.sends).isEqualTo(1 + parts);
+  }
+
+  private void assertOneDoubledAtMostAndThatIsACase() {
+    assertThat(route.made).allMatch(part -> route.store.counted(part.actionId()) > 0);
+    assertThat(route.countedTwice()).isLessThanOrEqualTo(1);
+    assertThat(route.made)
+        .filteredOn(part -> route.store.counted(part.actionId()) > 1)
+        .allMatch(part -> route.history(part).status().reason() == Reason.DUPLICATE);
+  }
+
+  private Resumed resume() {
+    CompletableFuture<Optional<Resumed>> resumed = route.loop.resume();
+    route.run(1_000, 50);
+    return resumed.join().orElseThrow();
+  }
+
+  @ParameterizedTest(name = "{0}, by key {1}, repeats {2} ms apart, catching up at {3} ms")
+  @CsvSource({
+    "rebuilt, false, 0, 0",
+    "rolled back, false, 0, 0",
+    "restored, false, 0, 0",
+    "rebuilt, true, 0, 0",
+    "rolled back, true, 0, 0",
+    "restored, true, 0, 0",
+    "rebuilt, false, 1400, 0",
+    "rebuilt, false, 1400, 20000",
+    "rebuilt, true, 1400, 20000",
+    "rebuilt and killed twice, false, 0, 500"
+  })
+  void aLostLedgerBehindAStallDoublesOnePartAtMost(
+      String mishap, boolean byKey, long repeatPace, long catchUpPace) {
+    if (byKey) {
+      route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.of(Policies.PRESENCE));
+      route.store.keys = route.ledger;
+      route.start();
+      route.make(1);
+      route.run(ofMinutes(1));
+    }
+    MemoryLedger old = mishap.startsWith("rebuilt") ? new MemoryLedger() : route.ledger.copy();
+    stallWith(100, catchUpPace);
+    route.kill();
+    if (mishap.equals("restored")) {
+      new RouteRecovery(route.route(), old, route.time.wall()).restored(Instant.EPOCH, text -> {});
+    }
+    route.replaceLedger(old);
+    route.store.keys = byKey ? old : null;
+    route.start();
+    assertThat(resume().cleared())
+        .isEqualTo(mishap.equals("restored") ? List.of("restored") : List.of());
+    route.run(ofMinutes(1));
+    for (Event part : route.made) {
+      route.offer(part);
+      route.run(repeatPace, 200);
+    }
+    for (int kills = mishap.endsWith("twice") ? 2 : 0; kills > 0; kills--) {
+      route.run(ofMinutes(5));
+      route.kill();
+      route.start();
+    }
+    route.run(ofMinutes(10));
+    assertThat(route.incidents()).contains(Incident.Kind.SILENT);
+    route.run(ofHours(12).toMillis(), 2_000);
+    assertOneDoubledAtMostAndThatIsACase();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 0", "false, 0", "false, 10000"})
+  void retriesDuringAStallDoubleOnePartAtMost(boolean newPartWaits, long catchUpPace) {
+    stallWith(100, catchUpPace);
+    route.setPaused(true);
+    route.made.stream()
+        .skip(1)
+        .forEach(part -> assertThat(route.decide(part, Decision.RETRY)).isTrue());
+    route.make(newPartWaits ? 1 : 0);
+    route.setPaused(false);
+    route.run(ofHours(12).toMillis(), 2_000);
+    assertOneDoubledAtMostAndThatIsACase();
+  }
+
+  @Test
+  void retriesOfWhatWasLostFollowASyncDelayAfterTheFirstIsSeen() {
+    route.target.faults = part -> WriteFault.DROPPED;
+    route.make(20);
+    route.run(ofMinutes(5));
+    route.target.faults = part -> WriteFault.NONE;
+    route
+        .loop
+        .decide(
+            route.made.stream().skip(1).map(part -> route.decision(part, Decision.RETRY)).toList())
+        .forEach(applied -> assertThat(applied).isNotDone());
+    route.run(29_000, 50);
+    assertThat(route.store.entries()).isEqualTo(2);
+    route.run(3_000, 50);
+    assertThat(route.store.entries()).isEqualTo(21);
+  }
+
+  static Stream<Policy> policies() {
+    return Stream.of(Policies.PRESENCE, Policies.FOREVER, Policies.ORDERED);
+  }
+
+  @ParameterizedTest
+  @MethodSource("policies")
+  void aStationThatIsDroppedHoldsUpNoOther(Policy policy) {
+    route = running(policy);
+    route.target.faults =
+        part -> part.fields().source().equals("bad") ? WriteFault.DROPPED : WriteFault.NONE;
+    route.make("bad", 1);
+    route.run(ofMinutes(1));
+    route.make("bad", 29);
+    route.run(ofMinutes(30));
+    List<Event> good = route.make("good", 20);
+    route.run(ofSeconds(30));
+    assertThat(good).allMatch(part -> route.store.counted(part.actionId()) == 1);
+  }
+
+  @Test
+  void aProbeIsFoundBehindMoreThanTheWorkingSetHolds() {
+    route.target.faults =
+        part -> part.fields().source().equals("bad") ? WriteFault.DROPPED : WriteFault.NONE;
+    route.make("bad", 2_000);
+    List<Event> good = route.make("good", 3);
+    route.make("bad", 300);
+    route.run(ofMinutes(4).toMillis(), 500);
+    assertThat(good).allMatch(part -> route.store.counted(part.actionId()) == 1);
+  }
+
+  @Test
+  void theNewestOfAStationProbesWhenItsOldestAreDropped() {
+    route.target.faults =
+        part -> route.made.indexOf(part) <= 30 ? WriteFault.DROPPED : WriteFault.NONE;
+    route.make(1);
+    route.run(ofMinutes(1));
+    route.make(40);
+    route.run(ofMinutes(1));
+    assertThat(route.store.entries()).isEqualTo(12);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBacklogBehindALostFirstSendGoesWithANewPartOrAResume(boolean byPerson) {
+    route.kill();
+    route.start();
+    Policies.next(route, WriteFault.DROPPED);
+    route.make(10);
+    route.run(ofMinutes(10));
+    assertThat(route.store.entries()).isOne();
+    assertThat(route.ledger.checkpoint().incidents())
+        .singleElement()
+        .matches(incident -> incident.message().endsWith("route resume parts"));
+    if (byPerson) {
+      assertThat(resume().cleared()).containsExactly("unseen-probe");
+    } else {
+      route.make(1);
+    }
+    route.run(ofSeconds(30));
+    assertThat(route.store.entries()).isEqualTo(byPerson ? 10 : 11);
+  }
+
+  @Test
+  void aResumeThatEndsAPauseLeavesAContradiction() {
+    route = running(Policies.FOREVER, PlantBehaviour.ANY);
+    Policies.next(route, WriteFault.DELIVERED_TWICE, WriteFault.DROPPED);
+    route.make(1);
+    route.run(ofMinutes(10));
+    route.setPaused(true);
+    route.run(1_000, 50);
+    assertThat(resume())
+        .isEqualTo(new Resumed(List.of("pause"), List.of("declaration-contradicted")));
+    Event lost = route.make(1);
+    route.run(ofMinutes(10));
+    assertThat(route.store.counted(lost.actionId())).isZero();
+    assertThat(resume().sentence("parts"))
+        .isEqualTo("Route parts is resumed. Cleared: declaration-contradicted.");
+    route.run(ofMinutes(11));
+    assertThat(route.store.counted(lost.actionId())).isOne();
+  }
+
+  @Test
+  void aRouteThatDoesNotMoveSaysSoWithinAMinute() {
+    route.target.faults = part -> WriteFault.NOT_SENT;
+    route.make(3);
+    route.run(45_000, 500);
+    assertThat(route.incidents()).isEmpty();
+    route.run(15_000, 500);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.NO_PROGRESS);
+    assertThat(route.loop.condition()).isEqualTo(RouteCondition.BLOCKED);
+    route.target.faults = part -> WriteFault.NONE;
+    assertThat(route.loop.retry()).isNotDone();
+    route.run(1_000, 50);
+    assertThat(route.store.entries()).isEqualTo(4);
+    assertThat(route.incidents()).isEmpty();
+  }
+
+  @Test
+  void anIdleRouteTestsItsStoreOnceAMinute() {
+    route.run(ofMinutes(10));
+    long before = route.store.queries;
+    route.store.down = true;
+    route.run(ofMinutes(10).toMillis(), 100);
+    assertThat(route.store.queries - before).isBetween(9L, 10L);
+    assertThat(route.incidents()).containsExactly(Incident.Kind.STORE_UNREACHABLE);
+    route.store.down = false;
+    assertThat(route.loop.retry()).isNotDone();
+    route.run(1_000, 50);
+    assertThat(route.incidents()).isEmpty();
+  }
+}
