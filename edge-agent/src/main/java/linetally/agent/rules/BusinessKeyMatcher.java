@@ -142,7 +142,11 @@ public record BusinessKeyMatcher(
     if (own.isEmpty() && !sent(history)) {
       return Answer.NONE;
     }
-    List<HashCode> since = free.stream().filter(entry -> !earlier(self).contains(entry)).toList();
+    // What a lost past has sent may have landed before this ledger first looked.
+    boolean mayBeOwn =
+        history.hold() == null && history.effective().stream().anyMatch(Attempt::presumed);
+    List<HashCode> since =
+        free.stream().filter(entry -> mayBeOwn || !earlier(self).contains(entry)).toList();
     Optional<ActionId> rival = rival(since);
     if (!own.isEmpty() || since.isEmpty()) {
       return new Answer(

@@ -34,23 +34,25 @@ import org.jspecify.annotations.Nullable;
 final class ResendRules {
   private static final long LONGEST_PAUSE = Duration.ofMinutes(10).toMillis();
 
+  /** So many attempts that do not count leave the pause as it is. More would swell the history. */
+  private static final int FREE_ATTEMPTS = 100;
+
   private ResendRules() {}
 
   /** What rules a resend out for good, as the reason for the delivery's case. */
-  static @Nullable Reason barred(History history, Attempt doubtful, RouteEvidence route) {
+  static @Nullable Reason barred(History history, RouteEvidence route) {
     if (!history.effective().get(0).start().destination().equals(route.destination())) {
       return Reason.ROUTE_CHANGED;
     }
     Policy policy = route.policy();
-    boolean lastCounts = !policy.deduplicatesForever() || overtaken(doubtful, route);
+    boolean lastCounts = !policy.deduplicatesForever() || overtaken(history, route);
     return policy.resends()
             && (history.rejected() || spent(history) + (lastCounts ? 1 : 0) >= policy.maxAttempts())
         ? Reason.ATTEMPTS_EXHAUSTED
         : null;
   }
 
-  static @Nullable Permission permission(
-      History history, Attempt doubtful, RouteEvidence route, RouteTime now) {
+  static @Nullable Permission permission(History history, RouteEvidence route, RouteTime now) {
     Policy policy = route.policy();
     if (route.restrictions().suspended() || history.seenBeforeRetry()) {
       return null;
@@ -63,7 +65,7 @@ final class ResendRules {
       return new Permission(
           Permission.Basis.DEDUPLICATES,
           "the target deduplicates for ever",
-          overtaken(doubtful, route));
+          overtaken(history, route));
     }
     // The second half is the margin for a resend that is slow to arrive. A restart hides how much
     // time has passed.
@@ -129,7 +131,8 @@ final class ResendRules {
   /** The sync delay, doubled for each attempt spent. */
   static long pause(History history, Attempt doubtful, Policy policy) {
     return Backoff.spread(
-        new Backoff(policy.syncDelay(), LONGEST_PAUSE).after(spent(history)),
+        new Backoff(policy.syncDelay(), LONGEST_PAUSE)
+            .after(Math.max(spent(history), history.effective().size() - FREE_ATTEMPTS)),
         new SplittableRandom(doubtful.start().send()));
   }
 
@@ -140,10 +143,15 @@ final class ResendRules {
   }
 
   /**
-   * Behind a receiver that deduplicates for ever only such an attempt counts, so that no outage
-   * uses up the cap.
+   * Whether a send has been seen that followed the last attempt which counted, or the first. Behind
+   * a receiver that deduplicates for ever only then does another count, so that no outage uses up
+   * the cap.
    */
-  private static boolean overtaken(Attempt attempt, RouteEvidence route) {
+  private static boolean overtaken(History history, RouteEvidence route) {
+    Attempt attempt =
+        history.effective().stream()
+            .reduce((counted, next) -> next.start().permission().spendsAttempt() ? next : counted)
+            .orElseThrow();
     return route.sends().lastSeen() > attempt.start().send();
   }
 }

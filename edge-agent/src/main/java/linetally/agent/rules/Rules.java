@@ -123,9 +123,8 @@ public final class Rules {
     long waitStart = now.waitStart(doubtful.ended());
     DeliveryStatus open =
         DeliveryStatus.of(doubtful.is(SendResult.Kind.UNKNOWN) ? State.UNKNOWN : State.ACCEPTED);
-    Reason barred = ResendRules.barred(history, doubtful, route);
-    Permission permission =
-        barred != null ? null : ResendRules.permission(history, doubtful, route, now);
+    Reason barred = ResendRules.barred(history, route);
+    Permission permission = barred != null ? null : ResendRules.permission(history, route, now);
     if (permission != null) {
       long resendAt = waitStart + ResendRules.pause(history, doubtful, policy);
       return now.millis() >= resendAt

@@ -55,6 +55,7 @@ class RulesTest {
           forever  | unknown 40 missing rejected 60                 | review attempts-exhausted
           forever  | unknown 40 missing unknown 40 missing unknown 40 missing | ready deduplicates
           forever  | unknown 40 missing passed unknown 90 missing passed | review attempts-exhausted
+          forever  | unknown 40 missing other-probes unknown last-but-one-shows 40 missing unknown 90 missing passed | review attempts-exhausted
           1h       | unknown 1799 missing                           | ready deduplicates
           1h       | unknown 1800 missing                           | review not-seen
           1h       | unknown restart 90 missing                     | review not-seen

@@ -142,6 +142,22 @@ final class Story {
       }
       case "other-probes" -> other(true, false, null);
       case "other-probes-and-shows" -> other(true, true, null);
+      case "last-but-one-shows" -> {
+        History other =
+            History.EMPTY
+                .with(
+                    new HistoryEntry(
+                        now(),
+                        new HistoryEvent.AttemptStarted(
+                            route.sends().count() - 1, "here", null, Permission.NO_EFFECT, false)))
+                .with(
+                    new HistoryEntry(
+                        now(), new HistoryEvent.AttemptEnded(SendResult.accepted(""))));
+        History seen =
+            other.with(
+                new HistoryEntry(now(), new LookupRound(route, now()).answer(result("once"))));
+        route = route.after(Events.part(3).event(), other, seen, null, now());
+      }
       case "give-up" -> route = route.probeGivenUp();
       case "checked" -> route = route.checked(null);
       case "store-down" -> route = route.at(now(), recorded, false);

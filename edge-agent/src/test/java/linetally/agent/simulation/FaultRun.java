@@ -331,9 +331,10 @@ final class FaultRun {
         + route.ledger.events.stream()
             .map(
                 delivery ->
-                    "%s counted %d %s%n%s"
+                    "%s (%s) counted %d %s%n%s"
                         .formatted(
                             delivery.event().fields().id(),
+                            SimulatedStore.serial(delivery.event()),
                             route.store.counted(delivery.event().actionId()),
                             delivery.row(),
                             delivery.history().entries().stream()

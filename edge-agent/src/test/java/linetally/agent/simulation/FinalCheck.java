@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import linetally.agent.event.Event;
+import linetally.agent.rules.Cause;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Policy;
@@ -40,7 +41,7 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
           plan.declaredTruly() ? "duplicate by others" : "duplicate by a false declaration");
     }
     if (plan.keepsEntries()) {
-      noticed(event, history, counted, closed);
+      noticed(event, history, counted - namedInItsCase(history), closed);
     }
     if (plan.policy().deduplicatesForever()
         && plan.declaredTruly()
@@ -101,21 +102,18 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         counted == 0 || reason == null || !reason.isDoubt(),
         "a case closes when its entry appears",
         event);
-    // The person who cancels a same-key case has been shown its entry.
-    boolean entryWasShown =
-        history.hold() != null
-            && history.hold().reason() == Reason.SAME_KEY
-            && history.effective().isEmpty();
     require(
-        counted == 0 || history.status().state() != State.CANCELLED || entryWasShown,
+        counted == 0 || history.status().state() != State.CANCELLED,
         "a cancelled event that lands becomes a case",
         event);
     boolean knowinglyClosed =
         closed && history.shown() != null && history.shown().result().count() == counted;
     boolean pastItsLastLookup =
         route.invariants.ledgersReplaced > 0 && route.target.stragglers.contains(event.actionId());
-    // Entries that may be either of two events' are a mismatch.
-    boolean ownerUnknown = sharesKey(event) && (reason == Reason.MISMATCH || closed);
+    // By a key, entries whose owner or age is unknown are a mismatch, and either of two events may
+    // have the case.
+    boolean ownerUnknown =
+        plan.byKey() && (reason == Reason.MISMATCH || (sharesKey(event) && keyAddsUp(event)));
     require(
         counted <= 1
             || reason == Reason.DUPLICATE
@@ -126,11 +124,41 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         event);
   }
 
+  /**
+   * A new ledger finds a part's own entries under its key, and puts them to a person as another's.
+   */
+  private int namedInItsCase(History history) {
+    return route.invariants.ledgersReplaced == 0
+        ? 0
+        : history.entries().stream()
+            .map(entry -> entry.event() instanceof HistoryEvent.Held held ? held.cause() : null)
+            .filter(cause -> cause != null && cause.code() == Cause.Code.KEY_TAKEN)
+            .mapToInt(cause -> Integer.parseInt(cause.values().get(2)))
+            .max()
+            .orElse(0);
+  }
+
+  /** Whether the key has no more entries than confirmed events, or a person has been asked. */
+  private boolean keyAddsUp(Event event) {
+    List<Event> all = withKeyOf(event);
+    return all.stream()
+            .map(route::history)
+            .anyMatch(
+                one ->
+                    one.status().reason() != null
+                        || (one.status().settled()
+                            && !one.decisions().isEmpty()
+                            && one.retry() == null))
+        || all.stream().mapToInt(one -> route.store.counted(one.actionId())).sum() <= all.size();
+  }
+
+  private List<Event> withKeyOf(Event event) {
+    return route.made.stream()
+        .filter(other -> SimulatedStore.serial(other).equals(SimulatedStore.serial(event)))
+        .toList();
+  }
+
   private boolean sharesKey(Event event) {
-    return plan.byKey()
-        && route.made.stream()
-                .filter(other -> SimulatedStore.serial(other).equals(SimulatedStore.serial(event)))
-                .count()
-            > 1;
+    return plan.byKey() && withKeyOf(event).size() > 1;
   }
 }

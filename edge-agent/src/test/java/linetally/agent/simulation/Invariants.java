@@ -119,11 +119,21 @@ final class Invariants {
         event.actionId(), (byPerson ? 1 : 0) + (write.fault == WriteFault.DELIVERED_TWICE ? 1 : 0));
   }
 
+  /** A person's retry can take the key after the event's last lookup. Both then become cases. */
   private boolean keyIsTaken(MemoryLedger ledger, Event event) {
+    long lookedUp =
+        store.reads().getOrDefault(event.actionId(), List.of()).stream()
+            .mapToLong(SimulatedStore.Read::begun)
+            .max()
+            .orElse(Long.MAX_VALUE);
     String serial = store.keys == null ? null : SimulatedStore.serial(event);
     return serial != null
         && (bookedByHand.contains(serial)
             || ledger.writes.values().stream()
+                .filter(
+                    other ->
+                        other.sentAt < lookedUp
+                            || ledger.history(other.event.actionId()).decisions().isEmpty())
                 .anyMatch(
                     other ->
                         other.mayHaveActed() && SimulatedStore.serial(other.event).equals(serial)));

@@ -98,6 +98,7 @@ class OutagesTest {
     // So few that each is sent far more often than max-attempts.
     route.make(what.equals("store") ? 700 : 5);
     route.run(end - route.time.now(), 30_000);
+    assertThat(route.history(route.made.get(1)).attempts()).hasSizeLessThan(1_000);
 
     route.target.setDown(false);
     route.store.down = false;

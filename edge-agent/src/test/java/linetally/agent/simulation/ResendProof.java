@@ -1,6 +1,5 @@
 package linetally.agent.simulation;
 
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -20,12 +19,23 @@ record ResendProof(
   /** The longest from the agent's choice to send until the write: one slow commit. */
   private static final long COMMIT = 1_000;
 
-  /** Whether the store has just been asked, and has not shown the event. */
+  /**
+   * Whether the store has just been asked, and has not shown the event. An anchor's query may
+   * follow.
+   */
   boolean hasFreshLookup() {
-    SimulatedStore.Read last = Iterables.getLast(reads(resend.event.actionId()), null);
+    ActionId id = resend.event.actionId();
+    boolean isAnchor =
+        ledger.events.stream().anyMatch(other -> id.text().equals(other.history().anchor()));
+    // What a query for an anchor shows is evidence only for the event that needed it.
+    SimulatedStore.Read last =
+        reads(id).stream()
+            .filter(read -> !isAnchor || !read.shown().contains(id))
+            .reduce((earlier, later) -> later)
+            .orElse(null);
     return last != null
-        && !last.shown().contains(resend.event.actionId())
-        && resend.sentAt - last.answered() <= 5_000 + 2 * COMMIT;
+        && !last.shown().contains(id)
+        && resend.sentAt - last.answered() <= 5_000 + 2 * COMMIT + store.slowest;
   }
 
   /** Whether the plant has shown all that this ground for a resend needs. */

@@ -131,6 +131,27 @@ class StallTest {
     assertThat(route.store.entries()).isEqualTo(21);
   }
 
+  @Test
+  void retriesOfADroppedStationDoNotTakeEveryTurnAsProbes() {
+    route = new SimulatedRoute(1, Policies.BOUNDED, PlantBehaviour.of(Policies.BOUNDED));
+    route.start();
+    route.target.faults = part -> WriteFault.DROPPED;
+    List<Event> bad = route.make("bad", 30);
+    route.run(ofMinutes(5));
+    route.make("good", 1);
+    route.run(ofMinutes(60));
+    route.target.faults =
+        part -> part.fields().source().equals("bad") ? WriteFault.DROPPED : WriteFault.NONE;
+    route.setPaused(true);
+    List<Event> cases =
+        bad.stream().filter(part -> route.history(part).status().reason() != null).toList();
+    assertThat(cases).hasSizeGreaterThan(10).allMatch(part -> route.decide(part, Decision.RETRY));
+    List<Event> good = route.make("good", 5);
+    route.setPaused(false);
+    route.run(ofMinutes(30));
+    assertThat(good).allMatch(part -> route.store.counted(part.actionId()) == 1);
+  }
+
   static Stream<Policy> policies() {
     return Stream.of(Policies.PRESENCE, Policies.FOREVER, Policies.ORDERED);
   }

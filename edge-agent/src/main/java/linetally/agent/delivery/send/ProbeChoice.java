@@ -46,16 +46,10 @@ final class ProbeChoice {
   Optional<ActiveDelivery> inTurn(List<ActiveDelivery> waiting, boolean due) {
     List<ActiveDelivery> open = due ? waiting : waiting.stream().filter(this::goesAtOnce).toList();
     if (chosen == null || !open.contains(chosen)) {
-      // A retry would lapse.
       chosen =
           open.stream()
-              .filter(one -> one.history().retry() != null)
-              .findFirst()
-              .or(
-                  () ->
-                      open.stream()
-                          .min(Comparator.comparingLong(one -> triesOf(one).last()))
-                          .map(first -> ofOrigin(first.origin(), open)))
+              .min(Comparator.comparingLong(one -> triesOf(one).last()))
+              .map(first -> ofOrigin(first.origin(), open))
               .orElse(null);
     }
     return Optional.ofNullable(chosen);
@@ -72,13 +66,20 @@ final class ProbeChoice {
   private ActiveDelivery ofOrigin(Origin origin, List<ActiveDelivery> open) {
     List<ActiveDelivery> own = open.stream().filter(one -> one.origin().equals(origin)).toList();
     List<ActiveDelivery> unsent = own.stream().filter(one -> !one.repeat()).toList();
+    boolean oldest = triesOf(own.get(0)).count() % 2 == 0 || origin.corrects();
+    // A retry would lapse, so it takes the turn of the oldest.
+    Optional<ActiveDelivery> retry =
+        own.stream().filter(one -> one.history().retry() != null).findFirst();
+    if (retry.isPresent() && (oldest || unsent.isEmpty())) {
+      return retry.get();
+    }
     if (unsent.isEmpty()) {
       return Collections.min(
           own,
           Comparator.comparingLong(
               one -> requireNonNull(one.history().lastAttempt()).start().send()));
     }
-    boolean oldest = triesOf(unsent.get(0)).count() % 2 == 0 || origin.corrects();
+
     return unsent.get(oldest ? 0 : unsent.size() - 1);
   }
 
