@@ -69,6 +69,17 @@ class BackupLongRun extends PlantScenario {
     for (int first = 0; first < made.size(); first += 100) {
       new Producer(site.api(), "line3").make(first, 100);
     }
+    // This store gives only entry ids, so a person says that the repeats are the same parts.
+    site.awaitCounts(
+        "confirmed %s, review %s".formatted(restored.path("events"), restored.path("missing")));
+    site.command(
+        0,
+        "review",
+        "confirm",
+        "--incident",
+        site.awaitIncident("restored").path("id").asText(),
+        "--note",
+        "repeats");
     site.awaitCounts("confirmed " + made.size());
     assertStoredOnce(made);
   }
@@ -107,22 +118,23 @@ class BackupLongRun extends PlantScenario {
   @Test
   void aRepeatOfWhatWasSentAfterTheBackupAndIsStillHeldUpIsNotSentAgain() throws Exception {
     start(RouteSetup.MQTT5);
+    confirmFirstPart();
     String backup = backUp();
     plant.faults().on(Fault.STALL_CONSUMER);
     List<String> made = site.make(3);
-    site.awaitCounts("review 3");
+    site.awaitCounts("confirmed 1, review 3");
     site.close();
 
     site.command(0, "restore", backup);
     site.start();
-    new Producer(site.api(), "line3").make(0, 3);
-    site.awaitCounts("review 3");
+    new Producer(site.api(), "line3").make(1, 3);
+    site.awaitCounts("confirmed 1, review 3");
     site.steer("resume");
     plant.faults().off(Fault.STALL_CONSUMER);
     site.make(1);
-    eventually(() -> assertThat(plant.store().actionIds()).isEqualTo(4));
-    assertThat(plant.store().writes()).isEqualTo(4);
-    site.awaitCounts("confirmed 4");
+    eventually(() -> assertThat(plant.store().actionIds()).isEqualTo(5));
+    assertThat(plant.store().writes()).isEqualTo(5);
+    site.awaitCounts("confirmed 5");
     assertStoredOnce(made);
   }
 

@@ -22,9 +22,10 @@ class LibreOfficeInterop extends PlantScenario {
   @Test
   void aWorkbookThatWasSavedAsXlsxOrAsCsvWithSemicolonsImports() throws Exception {
     start(RouteSetup.MQTT5);
+    confirmFirstPart();
     plant.faults().on(Fault.DROP);
     List<String> held = site.make(2);
-    site.awaitCounts("review 2");
+    site.awaitCounts("confirmed 1, review 2");
     Path export =
         Path.of(
             Jsons.parse(site.command(0, "review", "export", "--to", folder.toString(), "--json"))
@@ -70,6 +71,6 @@ class LibreOfficeInterop extends PlantScenario {
     assertThat(folder.resolve("saved/filled.csv"))
         .content(UTF_8)
         .contains("action_id;reason", "0600000001");
-    assertThat(site.counts()).isEqualTo("cancelled 2");
+    assertThat(site.counts()).isEqualTo("confirmed 1, cancelled 2");
   }
 }

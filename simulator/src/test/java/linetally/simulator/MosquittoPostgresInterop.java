@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -213,6 +214,7 @@ class MosquittoPostgresInterop {
       List<String> screws =
           List.of(
               site.record("{'serial':'A','total':1}"), site.record("{'serial':'A','total':'2'}"));
+      site.awaitCounts("confirmed 2, review 1");
       String lost = site.record("{'serial':'A','total':3,'note':'lost'}");
 
       site.awaitCounts("confirmed 2, review 2");
@@ -246,10 +248,11 @@ class MosquittoPostgresInterop {
   @Test
   void aDeniedTopicThatTheOldProtocolAcknowledgesIsNeverConfirmed() throws Exception {
     try (EmbeddedAgent site = site("3.1.1", "graz/{type}", "presence")) {
-      List<String> made = site.make(5);
-      site.awaitCounts("review 5");
+      site.make(5);
+      site.awaitCounts("ready 4, review 1");
       site.awaitIncident("silent");
-      assertThat(site.outcomes(made.get(0))).containsExactly("accepted");
+      assertThat(site.outcomes(Iterables.getOnlyElement(site.cases().keySet())))
+          .containsExactly("accepted");
       assertThat(rowsAndIds()).isEqualTo("0 0");
     }
   }

@@ -171,8 +171,8 @@ class ServiceLongRun {
       String owner =
           Jsons.parse(Files.readString(folder.resolve("data/access.json"))).path("token").asText();
       plant.faults().on(Fault.DROP);
-      new Producer(agent.producer(), "line3").make(0, 2);
-      eventually(() -> assertThat(AgentProcess.cases(agent.reviewer())).hasSize(2));
+      new Producer(agent.producer(), "line3").make(0, 1);
+      eventually(() -> assertThat(AgentProcess.cases(agent.reviewer())).hasSize(1));
       plant.faults().on(Fault.STORE_DOWN);
 
       StringBuilder all = new StringBuilder();
