@@ -212,6 +212,9 @@
         </dependencies>
       </plugin>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
       </plugin>
       <plugin>
@@ -292,8 +295,58 @@
     </plugins>
   </build>
 
-  <!-- With -Druntime, the package holds a Java runtime for the processor that builds it. -->
   <profiles>
+    <!-- -Dfuzz=NAME runs one fuzz target. docs/development.md has the command. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <properties>
+        <skipUnitTests>true</skipUnitTests>
+        <seconds>60</seconds>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>fuzz</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <pathconvert property="fuzz.class">
+                      <fileset dir="target/test-classes" includes="**/${fuzz}.class"/>
+                      <packagemapper from="${project.build.testOutputDirectory}/*.class" to="*"/>
+                    </pathconvert>
+                    <mkdir dir="target/fuzz/${fuzz}"/>
+                    <java classname="com.code_intelligence.jazzer.Jazzer" classpathref="maven.test.classpath" fork="true" failonerror="true">
+                      <arg line="--target_class=${fuzz.class} --instrumentation_includes=linetally.** --reproducer_path=target/fuzz"/>
+                      <arg line="-max_total_time=${seconds} -timeout=10 -artifact_prefix=target/fuzz/ target/fuzz/${fuzz} src/test/fuzz/${fuzz}"/>
+                    </java>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- With -Druntime, the package holds a Java runtime for the processor that builds it. -->
     <profile>
       <id>runtime-amd64</id>
       <activation>

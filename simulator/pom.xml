@@ -59,23 +59,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.6.1</version>
-        <configuration>
-          <includes>
-            <include>${it.include}</include>
-          </includes>
-          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx1g -Dlinetally.ports=2${surefire.forkNumber}000</argLine>
-          <!-- These tests mostly wait, so several run side by side, each with ports of its own. -->
-          <forkCount>${it.forks}</forkCount>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -45,8 +45,9 @@
         @if(event.corrects().isPresent())<dt>Corrects</dt><dd><a href="/events/${event.corrects().get().text()}"><code>${event.corrects().get().text()}</code></a></dd>@endif
         @for(var correction : corrections)<dt>Corrected by</dt><dd><a href="/events/${correction.text()}"><code>${correction.text()}</code></a></dd>@endfor
       </dl>
-      @if(event.content().has("data"))
-        <details><summary>All its data</summary><pre>${event.content().path("data").toPrettyString()}</pre></details>
+      !{var data = Wording.data(event);}
+  @if(!data.isEmpty())
+        <details><summary>All its data</summary><pre>${data}</pre></details>
       @endif
     </section>
   </div>

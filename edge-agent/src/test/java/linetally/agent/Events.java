@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -51,5 +52,14 @@ public final class Events {
     return new SettingsFile(
             Files.writeString(folder.resolve("settings.yaml"), yaml), Map.of("SECRET", "hunter2"))
         .read();
+  }
+
+  /** The same in a folder of its own. */
+  public static Section section(String yaml) {
+    try {
+      return section(Files.createTempDirectory(Path.of("target"), "settings"), yaml);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -9,6 +9,7 @@ import com.google.common.hash.Hashing;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,13 +20,49 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
+import linetally.simulator.rig.AgentProcess;
 import linetally.simulator.rig.Producer;
+import linetally.simulator.rig.Wait;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BackupLongRun extends PlantScenario {
+  @Test
+  void whatAKilledBackupOrExportHasLeftIsRemoved() throws Exception {
+    plant = RouteSetup.MQTT5.plant(false);
+    site = new EmbeddedAgent(folder);
+    Path share = Files.createDirectory(folder.resolve("share"));
+    Files.createFile(share.resolve("linetally.share"));
+    try (AgentProcess agent =
+        new AgentProcess(
+            AgentProcess.findLauncher(),
+            folder,
+            "review: {export: {folder: share, every: 1s}}\n"
+                + RouteSetup.MQTT5.configuration(plant, "", ""))) {
+      agent.start();
+      FutureTask<AgentProcess.Result> backup =
+          new FutureTask<>(() -> agent.command("backup", "--to", share.toString()));
+      new Thread(backup).start();
+      Wait.until(
+          "the backup to begin",
+          Duration.ofSeconds(60),
+          () ->
+              ReviewIT.entries(share).stream()
+                  .anyMatch(one -> Files.exists(one.resolve("ledger"))));
+      agent.service().kill();
+      assertThat(backup.get().status()).isEqualTo(1);
+      assertThat(ReviewIT.entries(share)).hasSize(1);
+
+      Path export = Files.createDirectory(share.resolve("line3-pc1-20260928T040000Z"));
+      Files.writeString(
+          export.resolve("unfinished"), "line3-pc1 " + agent.service().process().pid() + "\n");
+      agent.start();
+      eventually(() -> assertThat(export).doesNotExist());
+    }
+  }
+
   private String backUp() {
     return Jsons.parse(
             site.command(0, "backup", "--to", folder.resolve("backups").toString(), "--json"))

@@ -111,16 +111,24 @@ final class EmbeddedAgent implements AutoCloseable {
   String command(int status, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int actual =
-        linetally.agent.cli.Main.run(
-            new PrintWriter(out, true),
-            new PrintWriter(err, true),
-            Stream.concat(
-                    Stream.of(arguments),
-                    Stream.of("--config", folder.resolve("agent.yaml").toString()))
-                .toArray(String[]::new));
+    int actual = run(out, err, arguments);
     assertThat(actual).as("%s%s", out, err).isEqualTo(status);
     return status == 0 ? out.toString() : out + "" + err;
+  }
+
+  /** Gives a command that may fail, and returns its status. */
+  int tryCommand(String... arguments) {
+    return run(new StringWriter(), new StringWriter(), arguments);
+  }
+
+  private int run(StringWriter out, StringWriter err, String... arguments) {
+    return linetally.agent.cli.Main.run(
+        new PrintWriter(out, true),
+        new PrintWriter(err, true),
+        Stream.concat(
+                Stream.of(arguments),
+                Stream.of("--config", folder.resolve("agent.yaml").toString()))
+            .toArray(String[]::new));
   }
 
   /** Records new parts, and returns their action ids. */

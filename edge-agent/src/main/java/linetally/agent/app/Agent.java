@@ -47,7 +47,7 @@ import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.maintenance.Housekeeping;
 import linetally.agent.maintenance.LedgerGaps;
 import linetally.agent.maintenance.Metrics;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.review.Decisions;
 import linetally.agent.rules.BusinessKey;
 import linetally.agent.settings.Tls;
@@ -56,17 +56,16 @@ import linetally.agent.spi.Source;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
+import linetally.agent.support.Memory;
 import linetally.agent.web.api.Api;
 import linetally.agent.web.console.Console;
 import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Listener;
 import org.jspecify.annotations.Nullable;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
 public final class Agent implements Service {
-  /** How many bytes of events all routes together hold in memory. */
-  private static final long ROUTES_MEMORY = 24L * 1024 * 1024;
-
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   private final Map<RouteLoop, Long> steps = new HashMap<>();
@@ -127,7 +126,7 @@ public final class Agent implements Service {
     List<Intake.Destination> destinations = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
-    long memory = ROUTES_MEMORY / Math.max(2, configuration.routes().size());
+    long memory = Memory.PROCESS.cap(Memory.Use.ROUTES) / configuration.routes().size();
     for (ConfiguredRoute configured : configuration.routes()) {
       Route route = adapters.route(configured, ledger.keys());
       RouteLedger own = ledger.route(route.name());
@@ -148,7 +147,7 @@ public final class Agent implements Service {
     }
     ledger.setHost(here);
     closers.push(() -> loops.values().forEach(RouteLoop::stop));
-    List<SourceThread> sources = new ArrayList<>();
+    List<SourceRunner> sources = new ArrayList<>();
     for (ConfiguredSource configured : configuration.sources()) {
       Source source = adapters.source(configured);
       String name = configured.name();
@@ -157,14 +156,14 @@ public final class Agent implements Service {
               agent.site(), name, configured.eventType(), configuration.routeOf(configured));
       SourceContext context =
           new SourceContext(events, source.mapping(), ledger.source(name), Clocks.SYSTEM);
-      sources.add(new SourceThread(configured.type(), source, context, failure::complete));
+      sources.add(new SourceRunner(configured.type(), source, context, failure::complete));
     }
     sources.forEach(source -> closers.push(source::close));
-    closers.push(() -> sources.forEach(SourceThread::stop));
+    closers.push(() -> sources.forEach(SourceRunner::stop));
     AgentServices services = services(agent, ledger, destinations, loops, sources, references);
     // Made at the first scrape, so that a site without monitoring does not pay for it.
     Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
-    List<Listener.Calls> console = List.of(new Console(services, agent.review()));
+    List<Calls> console = List.of(new Console(services, agent.review()));
     listen(
         agent.listen(),
         configuration.listenerTls(),
@@ -174,7 +173,7 @@ public final class Agent implements Service {
     access().write(agent.data());
     closers.push(() -> ApiAccess.remove(agent.data()));
     threads.forEach(RouteThread::start);
-    sources.forEach(SourceThread::start);
+    sources.forEach(SourceRunner::start);
     long retention = agent.maintenance().retention();
     Housekeeping housekeeping =
         new Housekeeping(
@@ -185,6 +184,7 @@ public final class Agent implements Service {
             services.incidents(),
             failure::complete);
     closers.push(housekeeping::close);
+    housekeeping.every(500, () -> access().writeAgainIfGone(agent.data()));
     new ShareJobs(agent, services).start().forEach(job -> closers.push(job::close));
   }
 
@@ -226,7 +226,7 @@ public final class Agent implements Service {
       Ledger ledger,
       List<Intake.Destination> destinations,
       Map<String, RouteLoop> loops,
-      List<SourceThread> sources,
+      List<SourceRunner> sources,
       Map<String, Balances.Reference> references) {
     Balances balances =
         new Balances(ledger, settings.balance(), references, loops.keySet(), sources);
@@ -256,7 +256,7 @@ public final class Agent implements Service {
       @Nullable Tls tls,
       AgentServices services,
       Supplier<String> metrics,
-      List<Listener.Calls> more)
+      List<Calls> more)
       throws IOException {
     Api api = new Api(services, metrics);
     Listener listener =

@@ -1,5 +1,6 @@
 package linetally.agent.app;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.URI;
@@ -26,10 +27,10 @@ public record ApiAccess(URI url, Secret token) {
   public static Optional<ApiAccess> read(Path data) throws IOException {
     try {
       JsonNode json = Json.MAPPER.readTree(Files.readAllBytes(file(data)));
-      return Optional.of(
-          new ApiAccess(
-              URI.create(json.path("url").asText()), new Secret(json.path("token").asText())));
-    } catch (NoSuchFileException e) {
+      // A power cut can leave the file empty.
+      return Optional.ofNullable(json.path("url").textValue())
+          .map(url -> new ApiAccess(URI.create(url), new Secret(json.path("token").asText())));
+    } catch (NoSuchFileException | JsonProcessingException e) {
       return Optional.empty();
     } catch (AccessDeniedException e) {
       throw new IOException(
@@ -40,9 +41,23 @@ public record ApiAccess(URI url, Secret token) {
   void write(Path data) throws IOException {
     // A temporary file is private to its owner from the start.
     Path draft = Files.createTempFile(data, "access", ".tmp");
-    Files.write(
-        draft, Json.bytes(Json.object().put("url", url.toString()).put("token", token.value())));
-    Files.move(draft, file(data), StandardCopyOption.ATOMIC_MOVE);
+    try {
+      Files.write(
+          draft, Json.bytes(Json.object().put("url", url.toString()).put("token", token.value())));
+      Files.move(draft, file(data), StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+  }
+
+  void writeAgainIfGone(Path data) {
+    try {
+      if (Files.notExists(file(data))) {
+        write(data);
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ApiAccess.class).debug("{} cannot be written yet", file(data), e);
+    }
   }
 
   static void remove(Path data) {

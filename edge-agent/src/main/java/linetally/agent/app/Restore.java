@@ -4,25 +4,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.Configuration;
-import linetally.agent.config.ConfiguredRoute;
-import linetally.agent.config.ConfiguredSource;
-import linetally.agent.delivery.recovery.RouteRecovery;
-import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.maintenance.Backup;
 import linetally.agent.maintenance.LedgerGaps;
 import linetally.agent.support.Clocks;
-import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a backup in the ledger's place. It works on a draft, so a failure changes nothing. */
+/** Puts a backup in the ledger's place. */
 public final class Restore {
   /**
    * What a restore did.
@@ -53,41 +47,25 @@ public final class Restore {
     Ledger.checkOwner(Files.createDirectories(settings.data()));
     boolean replaces = Files.exists(settings.data().resolve("ledger"));
     OptionalLong before = replaces ? eventsInPlace(settings) : OptionalLong.empty();
-    Path draft = settings.data().resolve("restoring");
-    FileUtils.deleteDirectory(draft.toFile());
-    try {
-      backup.copyTo(draft, progress);
+    try (DraftLedger draft = new DraftLedger(configuration, "restoring")) {
+      backup.copyTo(draft.data, progress);
       long events;
-      long unfinished = 0;
-      List<String> holding = new ArrayList<>();
-      try (Ledger ledger = Ledger.open(draft, settings.site());
-          Adapters adapters = new Adapters()) {
+      try (Ledger ledger = Ledger.open(draft.data, settings.site())) {
+        // A backup of an earlier release was not verified when it was made.
+        events = ledger.verify(progress);
         configuration.checkAgainst(ledger);
-        for (ConfiguredRoute route : configuration.routes()) {
-          RouteRecovery recovery =
-              new RouteRecovery(
-                  adapters.route(route, null), ledger.route(route.name()), Clocks.SYSTEM.wall());
-          recovery.restored(made, progress);
-          unfinished += recovery.unfinished();
-          if (recovery.holdsNewEvents()) {
-            holding.add(route.name());
-          }
-        }
-        LedgerGaps.restored(
-            ledger::source,
-            configuration.sources().stream().map(ConfiguredSource::name).toList(),
-            made,
-            Clocks.SYSTEM.wall());
-        events = events(ledger);
-        ledger.setHost(HostIdentity.here(settings.agent(), settings.data()));
+        draft.recover(ledger, route -> route.restored(made, progress));
+        LedgerGaps.restored(ledger::source, draft.sources(), made, Clocks.SYSTEM.wall());
+      } catch (LedgerFault.Damaged e) {
+        throw new IOException(
+            "The ledger in %s is damaged, and nothing was restored. Use another backup."
+                .formatted(backup.folder()),
+            e);
       }
-      Path aside = settings.data().resolve("replaced-" + System.currentTimeMillis());
-      Ledger.replace(settings.data(), draft, aside);
-      Adapters.certificates(settings).own();
+      Path aside = draft.putInPlace("replaced");
       OptionalLong later = before.stream().map(count -> Math.max(0, count - events)).findFirst();
-      return new Result(made, events, unfinished, replaces ? aside : null, later, holding);
-    } finally {
-      FileUtils.deleteQuietly(draft.toFile());
+      return new Result(
+          made, events, draft.unfinished(), replaces ? aside : null, later, draft.holding());
     }
   }
 

@@ -1,5 +1,6 @@
 package linetally.agent.balance;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,10 +27,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Backlog;
+import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.State;
@@ -71,6 +73,9 @@ public final class Balances implements AutoCloseable {
       } catch (TimeoutException e) {
         return Optional.empty();
       } catch (ExecutionException e) {
+        for (Throwable cause : Throwables.getCausalChain(e)) {
+          Throwables.throwIfInstanceOf(cause, LedgerFault.Damaged.class);
+        }
         throw new IOException(
             "The balance could not be drawn (" + Failures.describe(e) + "). Try again.", e);
       }
@@ -90,7 +95,7 @@ public final class Balances implements AutoCloseable {
   private final Ledger ledger;
   private final BalanceSettings settings;
   private final Map<String, Reference> references;
-  private final List<SourceThread> sources;
+  private final List<SourceRunner> sources;
   private final Set<String> routes;
 
   /** What the last balances found in the stores, until a later one of the same period does not. */
@@ -111,7 +116,7 @@ public final class Balances implements AutoCloseable {
       BalanceSettings settings,
       Map<String, Reference> references,
       Set<String> routes,
-      List<SourceThread> sources) {
+      List<SourceRunner> sources) {
     this.sources = sources;
     this.routes = routes;
     this.ledger = ledger;
@@ -173,7 +178,7 @@ public final class Balances implements AutoCloseable {
       long until = Math.min(to, System.currentTimeMillis());
       awaitSources(until);
       Map<String, Backlog> backlogs = new HashMap<>();
-      for (SourceThread source : sources) {
+      for (SourceRunner source : sources) {
         balance.verdict().source(source.context(), from, until);
       }
       for (String name : ledger.sourceNames()) {
@@ -203,7 +208,7 @@ public final class Balances implements AutoCloseable {
 
   private void awaitSources(long until) {
     long deadline = Clocks.SYSTEM.monotonic() + CATCH_UP;
-    for (List<SourceThread> behind = sources;
+    for (List<SourceRunner> behind = sources;
         !behind.isEmpty() && Clocks.SYSTEM.monotonic() < deadline; ) {
       behind =
           behind.stream()
@@ -211,7 +216,7 @@ public final class Balances implements AutoCloseable {
               .filter(source -> !source.context().health().isBlocked())
               .toList();
       behind.forEach(source -> source.context().await(until));
-      behind.forEach(SourceThread::wake);
+      behind.forEach(SourceRunner::wake);
       Clocks.SYSTEM.pause(behind.isEmpty() ? 0 : 100);
     }
   }
@@ -239,7 +244,7 @@ public final class Balances implements AutoCloseable {
   public Verdict present() {
     Verdict verdict = new Verdict(settings.zone());
     long now = System.currentTimeMillis();
-    for (SourceThread source : sources) {
+    for (SourceRunner source : sources) {
       SourceContext context = source.context();
       // A source that has just been read to its end is not behind, however seldom it polls.
       boolean waits = context.health().isBlocked() || !context.waitsFor().isEmpty();

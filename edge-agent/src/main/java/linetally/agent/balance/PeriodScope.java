@@ -44,7 +44,7 @@ public record PeriodScope(Period period, Map<String, Backlog> backlogs) {
             && recorded.toEpochMilli() <= backlog.end();
     return backlog != null
             && late
-            && (!event.content().has("time")
+            && (!event.hasOwnTime()
                 || isFar(event.time(), Instant.ofEpochMilli(backlog.start()), recorded))
         ? Optional.of(
             "Its source was behind at the end of this period, so it may have been made in it")

@@ -28,6 +28,7 @@ import linetally.agent.rules.StoreFault;
 import linetally.agent.rules.StoreInUse;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Failures;
+import linetally.agent.support.Memory;
 import org.jspecify.annotations.Nullable;
 
 /** One route's part of a balance. It asks the store on its own connection, and changes nothing. */
@@ -152,8 +153,11 @@ final class RouteBalance {
     if (reference == null || (own.isEmpty() && mayBeForgotten(delivery, reference.retention()))) {
       return null;
     }
+    EntryMatcher matcher = reference.matcher();
     LookupResult result =
-        reference.matcher().match(delivery.event(), delivery.history(), own).result();
+        Memory.PROCESS.during(
+            delivery.event().treeSize(),
+            () -> matcher.match(delivery.event(), delivery.history(), own).result());
     return result.kind() == LookupResult.Kind.UNRELIABLE ? null : result;
   }
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
+import linetally.agent.files.Unfinished;
 import linetally.agent.maintenance.Backup;
 import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
@@ -38,6 +39,7 @@ final class BackupCommand extends Reporting {
         if (Files.isDirectory(folder) && PathUtils.isEmptyDirectory(folder)) {
           Files.delete(folder);
         }
+        Unfinished.removeAbandoned(parent, settings.agent());
       }
     }
   }

@@ -92,10 +92,13 @@ final class CheckCommand extends Reporting {
           orphans.collect(() -> configuration.checkRouteIsKept(name, counts));
         }
       }
+      LedgerCommand.verify(agent, this::progress);
       report.judge(
           "ledger",
           orphans.all(),
-          agent.reachesService() ? "The agent is running on it." : "It opens, and can be written.");
+          agent.reachesService()
+              ? "The agent is running on it, and it is sound."
+              : "It is sound, and can be written.");
       return agent.reachesService();
     } catch (IOException | LedgerFault e) {
       add(Level.FAULT, "ledger", String.valueOf(e.getMessage()));

@@ -3,6 +3,7 @@ package linetally.agent.cli;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import linetally.agent.event.Json;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -27,6 +28,10 @@ final class DumpCommand extends Reporting {
       }
     }
     checkWritten();
+    if (last.startsWith("{\"kind\":\"fault\"")) {
+      throw new IOException(
+          "The dump is not whole. " + Json.MAPPER.readTree(last).path("detail").asText());
+    }
     if (!last.startsWith("{\"kind\":\"end\"")) {
       throw new IOException(
           "The dump is not whole, because the agent stopped. Give the command again.");

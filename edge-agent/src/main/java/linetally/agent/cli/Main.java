@@ -41,6 +41,7 @@ import picocli.CommandLine.Command;
       UserCommand.class,
       BackupCommand.class,
       RestoreCommand.class,
+      LedgerCommand.class,
       DumpCommand.class
     })
 public final class Main {

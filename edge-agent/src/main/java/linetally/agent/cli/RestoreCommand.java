@@ -2,7 +2,9 @@ package linetally.agent.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import linetally.agent.app.Adapters;
 import linetally.agent.app.Restore;
 import linetally.agent.config.Configuration;
@@ -54,16 +56,20 @@ final class RestoreCommand extends Reporting {
               ? "It has " + result.later().getAsLong() + " more events."
               : "It cannot be read.");
     }
-    for (String route : result.holding()) {
-      printf(
-          "Route %s cannot tell a new event from one that was sent after the backup. It holds each"
-              + " new event in doubt until you resume it.%n",
-          route);
-    }
+    printHolding(result.holding(), out());
     println(
         "Events, decisions and changes to users made after the backup are missing. Start the"
             + " agent, and follow its incidents. The time since the backup is a gap: see"
             + " edge-agent source gaps "
             + Gaps.OF_LEDGER);
+  }
+
+  static void printHolding(List<String> routes, PrintWriter out) {
+    for (String route : routes) {
+      out.printf(
+          "Route %s cannot tell a new event from one that the ledger has sent and lost. It holds"
+              + " each new event in doubt until you resume it.%n",
+          route);
+    }
   }
 }

@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import linetally.agent.app.Service;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.maintenance.Systemd;
@@ -18,6 +20,8 @@ abstract class ServiceCommand extends Configured {
     Throwable failure = service.failure().join();
     if (failure instanceof LedgerFault) {
       LOG.error("Stopping. {}", failure.getMessage());
+      // Lets those whose requests have failed be told why.
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(300));
     } else {
       LOG.error("Stopping after a fault in the program. A new start loses nothing.", failure);
     }

@@ -59,7 +59,7 @@ public final class RouteLoop {
   /**
    * Takes up the route where the ledger left it.
    *
-   * @param memory about how many bytes of events it may hold
+   * @param memory about how much heap its deliveries may take
    * @param wake called, on any thread, when the next step has something to do
    */
   public RouteLoop(
@@ -131,6 +131,11 @@ public final class RouteLoop {
 
   public Route route() {
     return route;
+  }
+
+  /** About how much heap its deliveries take. Ask between steps. */
+  public long memoryInUse() {
+    return workingSet.bytes();
   }
 
   public RouteMetrics metrics() {

@@ -9,6 +9,7 @@ import linetally.agent.ledger.RouteLedger;
 import linetally.agent.spi.Route;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
+import linetally.agent.support.Memory;
 
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {
@@ -35,10 +36,13 @@ public final class RouteThread implements AutoCloseable {
   }
 
   private void drive() {
-    while (!loop.stopped()) {
-      woken.drainPermits();
-      long pause = loop.step();
-      Async.await(woken, pause);
+    try (Memory.Account account = Memory.PROCESS.account(Memory.Use.ROUTES)) {
+      while (!loop.stopped()) {
+        woken.drainPermits();
+        long pause = loop.step();
+        account.set(loop.memoryInUse());
+        Async.await(woken, pause);
+      }
     }
   }
 

@@ -39,6 +39,11 @@ public final class Event {
     return json;
   }
 
+  /** The most heap that it takes while it is parsed whole. */
+  public long treeSize() {
+    return Json.treeSize(json.length);
+  }
+
   public Fields fields() {
     return new Fields(this, null, null);
   }

@@ -25,6 +25,7 @@ public final class EventForm {
   public static final int MAX_DEPTH = 32;
   public static final int MAX_NAME = 256;
 
+  private static final int ADDED_BYTES = 3 * 1024;
   private static final int MAX_EXPONENT = 9999;
 
   /** Far enough below the parser's limit that the stored spelling, too, can be read back. */
@@ -94,6 +95,18 @@ public final class EventForm {
 
   /** Makes the event. Its time goes to UTC, and a null attribute counts as absent. */
   public static Fields read(String site, JsonNode given, Instant now) throws BadEvent {
+    return read(site, given, now, 0);
+  }
+
+  /**
+   * The same for a source's record. Its data may have the limit's size, and the agent adds the
+   * rest.
+   */
+  public static Fields readRecord(String site, JsonNode given, Instant now) throws BadEvent {
+    return read(site, given, now, ADDED_BYTES);
+  }
+
+  private static Fields read(String site, JsonNode given, Instant now, int added) throws BadEvent {
     if (!given.isObject()) {
       throw BadEvent.malformed(
           "An event is a JSON object with source, id, type and data, not "
@@ -115,7 +128,7 @@ public final class EventForm {
       }
     }
     byte[] json = Json.bytes(content);
-    checkSize(json.length);
+    checkSize(json.length - added);
     return new Fields(new Event(site, ActionId.derive(site, source, id), now, json), content, time);
   }
 

@@ -37,6 +37,14 @@ public final class Json {
     return MAPPER.createObjectNode();
   }
 
+  /**
+   * The most heap that so many bytes of JSON take as a tree, while it is hashed and written. Nested
+   * arrays are the worst.
+   */
+  public static long treeSize(long bytes) {
+    return 56 * bytes;
+  }
+
   /** Parses JSON that this program wrote. */
   public static JsonNode tree(byte[] json) {
     try {

@@ -75,6 +75,7 @@ public final class Manifest {
         Files.writeString(folder.resolve(NAME + ".partial"), manifest.toPrettyString() + "\n");
     sync(draft);
     Files.move(draft, folder.resolve(NAME), StandardCopyOption.ATOMIC_MOVE);
+    Files.deleteIfExists(folder.resolve(Unfinished.MARK));
   }
 
   public static void sync(Path file) throws IOException {

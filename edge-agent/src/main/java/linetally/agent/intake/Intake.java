@@ -17,12 +17,14 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
+import linetally.agent.support.Memory;
 
 /** The one way into the ledger. */
 public final class Intake {
@@ -34,10 +36,21 @@ public final class Intake {
     void check(Fields event) throws BadEvent;
   }
 
-  /** An event on offer. It is parsed only when its turn comes, so a batch holds one tree. */
-  public interface Offer {
-    JsonNode parse() throws BadEvent;
-  }
+  /**
+   * An event on offer. It is parsed only when its turn comes, so a batch holds one tree.
+   *
+   * @param bytes the length of its text
+   */
+  public record Offer(int bytes, Memory.Work<JsonNode, BadEvent> parser) {}
+
+  /** A batch is recorded in parts of about this size, so that it is not held twice. */
+  private static final int PART_BYTES = 256 * 1024;
+
+  /**
+   * What an event takes for each of its bytes until it is written: its stored form, and the words
+   * that find it.
+   */
+  private static final int WAITING = 14;
 
   private final String site;
   private final Ledger ledger;
@@ -69,13 +82,33 @@ public final class Intake {
 
   /** Records the good events, and then returns a receipt for each offer, in order. */
   public List<Receipt> record(List<Offer> offers) {
+    List<Receipt> receipts = new ArrayList<>(offers.size());
+    while (receipts.size() < offers.size()) {
+      List<Offer> part = new ArrayList<>();
+      long bytes = 0;
+      long largest = 0;
+      for (int next = receipts.size(); next < offers.size() && bytes < PART_BYTES; next++) {
+        // A larger one is refused before it is parsed.
+        int size = Math.min(offers.get(next).bytes(), EventForm.MAX_BYTES);
+        part.add(offers.get(next));
+        bytes += size;
+        largest = Math.max(largest, size);
+      }
+      receipts.addAll(
+          Memory.PROCESS.during(
+              Json.treeSize(largest) + WAITING * (bytes - largest), () -> recordPart(part)));
+    }
+    return receipts;
+  }
+
+  private List<Receipt> recordPart(List<Offer> offers) {
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Receipt[] receipts = new Receipt[offers.size()];
     List<NewEvent> newEvents = new ArrayList<>();
     List<Integer> places = new ArrayList<>();
     for (int i = 0; i < offers.size(); i++) {
       try {
-        Fields event = EventForm.read(site, offers.get(i).parse(), now);
+        Fields event = EventForm.read(site, offers.get(i).parser().run(), now);
         try {
           newEvents.add(new NewEvent(route(event), event));
           places.add(i);

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
@@ -36,12 +37,16 @@ public record RequestBatch(boolean batch, List<Intake.Offer> offers) {
    * @param idempotencyKey stands for the id of a single event that has none
    * @throws BadEvent if the body as a whole is at fault
    */
-  public static RequestBatch of(byte[] body, @Nullable String idempotencyKey) throws BadEvent {
-    try (JsonParser parser = SPLITTER.createParser(body)) {
+  public static RequestBatch of(byte[] body, int length, @Nullable String idempotencyKey)
+      throws BadEvent {
+    try (JsonParser parser = SPLITTER.createParser(body, 0, length)) {
       try {
         if (parser.nextToken() != JsonToken.START_ARRAY) {
           return new RequestBatch(
-              false, List.of(() -> withId(EventForm.parse(body, 0, body.length), idempotencyKey)));
+              false,
+              List.of(
+                  new Intake.Offer(
+                      length, () -> withId(EventForm.parse(body, 0, length), idempotencyKey))));
         }
         if (idempotencyKey != null) {
           throw BadEvent.malformed(
@@ -58,8 +63,15 @@ public record RequestBatch(boolean batch, List<Intake.Offer> offers) {
   }
 
   /** The same for one event whose body is its data. */
-  public static RequestBatch of(BinaryEvent event, byte[] body, @Nullable String idempotencyKey) {
-    return new RequestBatch(false, List.of(() -> withId(event.structured(body), idempotencyKey)));
+  public static RequestBatch of(
+      BinaryEvent event, byte[] start, int length, @Nullable String idempotencyKey)
+      throws BadEvent {
+    EventForm.checkSize(length);
+    byte[] body = Arrays.copyOf(start, length);
+    return new RequestBatch(
+        false,
+        List.of(
+            new Intake.Offer(body.length, () -> withId(event.structured(body), idempotencyKey))));
   }
 
   private static List<Intake.Offer> items(JsonParser parser, byte[] body)
@@ -78,13 +90,16 @@ public record RequestBatch(boolean batch, List<Intake.Offer> offers) {
       }
       if (parser.currentToken().isStructStart()) {
         int length = (int) parser.skipChildren().currentTokenLocation().getByteOffset() + 1 - start;
-        offers.add(() -> EventForm.parse(body, start, length));
+        offers.add(new Intake.Offer(length, () -> EventForm.parse(body, start, length)));
       } else {
         offers.add(
-            () -> {
-              throw BadEvent.malformed(
-                  "An event is a JSON object with source, id, type and data, not a single value.");
-            });
+            new Intake.Offer(
+                0,
+                () -> {
+                  throw BadEvent.malformed(
+                      "An event is a JSON object with source, id, type and data, not a single"
+                          + " value.");
+                }));
       }
     }
     if (parser.nextToken() != null) {

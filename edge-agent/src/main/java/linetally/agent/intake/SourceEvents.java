@@ -31,7 +31,7 @@ public record SourceEvents(String site, String source, String type, String route
             .put("type", type)
             .put("time", record.time() == null ? null : record.time().toString());
     try {
-      Fields fields = EventForm.read(site, event.set("data", record.data()), now);
+      Fields fields = EventForm.readRecord(site, event.set("data", record.data()), now);
       return new Made(record, fields, new NewEvent(route, fields));
     } catch (BadEvent e) {
       String raw = record.data().toString();

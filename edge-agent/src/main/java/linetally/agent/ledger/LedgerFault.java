@@ -12,6 +12,15 @@ public class LedgerFault extends RuntimeException {
     super(message, cause);
   }
 
+  /** The ledger does not hold what was written to it. */
+  public static final class Damaged extends LedgerFault {
+    private static final long serialVersionUID = 1;
+
+    public Damaged(String message, Throwable cause) {
+      super(message, cause);
+    }
+  }
+
   /** Another process has the ledger open. */
   public static final class InUse extends LedgerFault {
     private static final long serialVersionUID = 1;

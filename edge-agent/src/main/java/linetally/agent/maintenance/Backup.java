@@ -1,7 +1,10 @@
 package linetally.agent.maintenance;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -17,16 +20,21 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
+import linetally.agent.files.Unfinished;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
+import linetally.agent.support.Memory;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.file.PathUtils;
@@ -34,8 +42,12 @@ import org.slf4j.LoggerFactory;
 
 /** A backup is a folder with a copy of the ledger and, written last, a manifest of its files. */
 public record Backup(Path folder) {
+  /** What Derby takes for the copy while it is verified. */
+  private static final long SECOND_DATABASE = 10L * 1024 * 1024;
+
   /** Adds an empty folder for a backup to an existing one. Only its owner may enter it. */
   public static Backup create(Path parent, String agent) throws IOException {
+    Unfinished.removeAbandoned(parent, agent);
     Path folder = Manifest.newFolder(parent, agent + "-backup", Instant.now());
     try {
       Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
@@ -62,6 +74,24 @@ public record Backup(Path folder) {
     }
   }
 
+  /** An agent's backups in a folder, newest first. The folder may be one itself. */
+  public static List<Backup> newestFirst(Path given, String agent) throws IOException {
+    NavigableMap<Instant, Backup> found = new TreeMap<>();
+    try (Stream<Path> children = Files.list(given)) {
+      for (Backup backup : Stream.concat(Stream.of(given), children).map(Backup::new).toList()) {
+        try {
+          if (Files.isDirectory(backup.folder().resolve("ledger"))
+              && backup.agent().equals(agent)) {
+            found.put(backup.made(), backup);
+          }
+        } catch (IOException e) {
+          LoggerFactory.getLogger(Backup.class).debug("{} is no whole backup", backup.folder(), e);
+        }
+      }
+    }
+    return List.copyOf(found.descendingMap().values());
+  }
+
   /** Fills the empty folder. If that fails, it removes the folder. */
   public void write(Ledger ledger, Path data, String site, String agent, Consumer<String> progress)
       throws IOException {
@@ -82,8 +112,16 @@ public record Backup(Path folder) {
               .put("site", site)
               .put("agent", agent)
               .put("created_at", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+      Unfinished.begin(folder, agent);
       copy(ledger, size, progress);
+      Memory.PROCESS.holding(
+          Memory.Use.BACKUP, SECOND_DATABASE, () -> ledger.verifyCopy(folder, progress));
       Manifest.write(folder, files(), facts, progress);
+    } catch (LedgerFault.Damaged e) {
+      FileUtils.deleteQuietly(folder.toFile());
+      throw new IOException(
+          "The ledger or its copy is damaged, so no backup was made. Run: edge-agent ledger verify",
+          e);
     } catch (IOException | RuntimeException e) {
       FileUtils.deleteQuietly(folder.toFile());
       throw new IOException(
@@ -130,6 +168,7 @@ public record Backup(Path folder) {
     try {
       Futures.getDone(copying);
     } catch (ExecutionException e) {
+      Throwables.throwIfInstanceOf(requireNonNull(e.getCause()), LedgerFault.Damaged.class);
       throw new IOException(e.getCause());
     }
   }

@@ -1,10 +1,15 @@
 package linetally.agent.maintenance;
 
+import com.google.common.base.Stopwatch;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import linetally.agent.incident.Incident;
@@ -17,17 +22,18 @@ import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 import org.slf4j.LoggerFactory;
 
-/** The agent's regular looks at its disk and its certificates, and its purges. */
+/** The agent's regular looks at its disk, its ledger and its certificates, and its purges. */
 public final class Housekeeping implements AutoCloseable {
   private static final long MINUTE = 60_000;
 
   private final Ledger ledger;
+  private final Semaphore closed = new Semaphore(0);
   private final IncidentRegistry incidents;
   private final Consumer<Throwable> onFailure;
 
-  /** Three, so that a long purge and a long merge do not hold up the rest. */
+  /** Four, so that a purge, a merge and a verification do not hold up the rest. */
   private final ScheduledExecutorService threads =
-      Executors.newScheduledThreadPool(3, work -> Async.daemon("housekeeping", work));
+      Executors.newScheduledThreadPool(4, work -> Async.daemon("housekeeping", work));
 
   /**
    * Starts it.
@@ -48,6 +54,8 @@ public final class Housekeeping implements AutoCloseable {
     Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
     every(1_000, this::watchDisk);
     every(500, gaps::watch);
+    every(1_000, this::syncMark);
+    every(MINUTE / 4, Duration.ofDays(1).toMillis(), this::verify);
     every(MINUTE, this::measure);
     every(2_000, this::merge);
     every(MINUTE, () -> watchCertificates(expiries));
@@ -60,22 +68,51 @@ public final class Housekeeping implements AutoCloseable {
         });
   }
 
-  private void every(long millis, Runnable job) {
+  public void every(long millis, Runnable job) {
+    every(0, millis, job);
+  }
+
+  private void every(long first, long millis, Runnable job) {
     Async.repeat(
         threads,
-        0,
+        first,
         millis,
         () -> {
           try {
             job.run();
-          } catch (LedgerFault e) {
-            // The ledger is busy or stopping, or has reported its failure itself.
+          } catch (LedgerFault | CancellationException e) {
+            // The ledger is stopping, or has reported its failure itself.
             LoggerFactory.getLogger(Housekeeping.class)
                 .debug("A job must wait for its next turn", e);
           } catch (RuntimeException e) {
             onFailure.accept(e);
           }
         });
+  }
+
+  private void syncMark() {
+    try {
+      ledger.syncMark();
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Housekeeping.class)
+          .warn("The ledger's high-water mark was not synced: {}", e.toString());
+    }
+  }
+
+  /** It rests after each step, for twenty times as long as that took. */
+  private void verify() {
+    Stopwatch step = Stopwatch.createStarted();
+    long events =
+        ledger.verify(
+            text -> {
+              Async.await(closed, Math.min(5_000, step.elapsed().multipliedBy(20).toMillis()));
+              if (threads.isShutdown()) {
+                throw new CancellationException("the agent is stopping");
+              }
+              step.reset().start();
+            });
+    LoggerFactory.getLogger(Housekeeping.class)
+        .info("Verified the ledger, with {} events.", events);
   }
 
   private void merge() {
@@ -121,6 +158,8 @@ public final class Housekeeping implements AutoCloseable {
 
   @Override
   public void close() {
+    threads.shutdown();
+    closed.release();
     Async.stop(threads, 5_000);
   }
 }

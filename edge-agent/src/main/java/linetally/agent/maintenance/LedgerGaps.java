@@ -1,5 +1,7 @@
 package linetally.agent.maintenance;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -40,14 +42,22 @@ public final class LedgerGaps {
             .orElse(0);
   }
 
-  /**
-   * Notes a restore.
-   *
-   * @param sources one that was behind at the backup has since handed over older parts too
-   */
+  /** Notes a restore. */
   public static void restored(
       Function<String, SourceLedger> ledger, List<String> sources, Instant backupMade, long now) {
-    long start = backupMade.toEpochMilli();
+    String detail =
+        "The ledger was restored from a backup of %s. Events that were acknowledged after that are not in it. Have the producers repeat them."
+            .formatted(backupMade);
+    lost(ledger, sources, Gap.of(backupMade.toEpochMilli(), now, detail));
+  }
+
+  /**
+   * Notes that the ledger has lost what it recorded in a span.
+   *
+   * @param sources one that was behind at its start has since handed over older parts too
+   */
+  public static void lost(Function<String, SourceLedger> ledger, List<String> sources, Gap span) {
+    long start = requireNonNullElse(span.start(), 0L);
     for (String name : sources) {
       SourceLedger source = ledger.apply(name);
       SourceState state = source.state();
@@ -58,10 +68,11 @@ public final class LedgerGaps {
       source.commit(SourceChange.of(state.with(state.continuity().afterRestore()), List.of()));
     }
     SourceLedger own = ledger.apply(Gaps.OF_LEDGER);
-    String detail =
-        "The ledger was restored from a backup of %s. Events that were acknowledged after that are not in it. Have the producers repeat them."
-            .formatted(backupMade);
-    own.commit(SourceChange.of(own.state(), List.of(Gap.of(start, now, detail))));
+    Gap gap = Gap.of(start, span.end(), span.detail());
+    own.commit(
+        SourceChange.of(
+            own.state(),
+            List.of(span.least() == null ? gap : gap.missing(span.least(), span.most()))));
   }
 
   /** Adds a gap, once, for each route that has found the ledger to be an old copy. */

@@ -1,7 +1,10 @@
 package linetally.agent.review;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.time.Instant;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
@@ -54,7 +57,7 @@ public record EventJson(String agent) {
   /** The same, with the event, its attempts and its history. */
   public ObjectNode whole(Delivery delivery) {
     ObjectNode json = summary(delivery);
-    json.set("event", delivery.event().fields().content());
+    json.putRawValue("event", new RawValue(new String(delivery.event().json(), UTF_8)));
     ArrayNode attempts = json.putArray("attempts");
     for (Attempt attempt : delivery.history().attempts()) {
       if (!attempt.presumed()) {

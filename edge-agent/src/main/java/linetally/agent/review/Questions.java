@@ -45,6 +45,9 @@ final class Questions {
       case ROUTE_CHANGED ->
           "%s The %s %s, and its route's target or store has changed since."
               .formatted(isItThere, event, sent(history));
+      case HISTORY_LOST ->
+          "%s The %s may have been sent, entered by hand or cancelled. %s"
+              .formatted(isItThere, event, held);
       case CONFLICT ->
           "Is this record a new event, to be sent with retry? Its id, %s from %s, was recorded before with other content: %s."
               .formatted(fields.id(), fields.source(), held);

@@ -23,7 +23,8 @@ public final class DecisionRules {
           NO_LOOKUP,
           ROUTE_CHANGED,
           VANISHED,
-          SAME_KEY ->
+          SAME_KEY,
+          HISTORY_LOST ->
           List.of(Decision.values());
       case UNREADABLE -> List.of(Decision.CANCEL, Decision.REMEDIATE);
       case REJECTED, CONFLICT, AMBIGUOUS ->

@@ -130,10 +130,15 @@ public record EntryMatcher(
       return new LinkedHashMap<>(Maps.toMap(listed, field -> event.value("data." + field)));
     }
     Map<String, JsonNode> sent = new TreeMap<>();
+    JsonNode data =
+        event.data(
+            field ->
+                entry.values().keySet().stream()
+                    .anyMatch(name -> name.regionMatches(true, 0, field, 0, field.length())));
     for (String name : entry.values().keySet()) {
       boolean ofKey =
           key != null && (key.fields().containsKey(name) || name.equals(BusinessKeyMatcher.TIME));
-      JsonNode value = ofKey ? MissingNode.getInstance() : named(event.value("data"), name);
+      JsonNode value = ofKey ? MissingNode.getInstance() : named(data, name);
       if (!StoredValues.absent(value)) {
         sent.put(name, value);
       }

@@ -40,7 +40,11 @@ public enum Reason {
    * else.
    */
   @JsonProperty("OVERLAP")
-  OVERLAP;
+  OVERLAP,
+
+  /** A damaged ledger has lost what had happened to it. It may have been sent, held or decided. */
+  @JsonProperty("HISTORY_LOST")
+  HISTORY_LOST;
 
   /** Whether the open question is if the event arrived at all. */
   public boolean isDoubt() {
@@ -55,7 +59,8 @@ public enum Reason {
           AMBIGUOUS,
           UNREADABLE,
           SAME_KEY,
-          OVERLAP ->
+          OVERLAP,
+          HISTORY_LOST ->
           false;
     };
   }

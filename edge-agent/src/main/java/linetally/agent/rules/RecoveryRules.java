@@ -2,6 +2,7 @@ package linetally.agent.rules;
 
 import java.util.List;
 import java.util.Optional;
+import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,21 @@ public final class RecoveryRules {
             new HistoryEvent.AttemptEnded(
                 SendResult.unknown("the agent stopped during the attempt")))
         : Optional.empty();
+  }
+
+  /**
+   * For an event whose history a damaged ledger has lost. The store can confirm it, and only a
+   * person can have it sent.
+   */
+  public static History historyLost(Event event) {
+    RouteTime recorded = new RouteTime(0, 0, event.recordedAt().toEpochMilli());
+    return History.EMPTY.with(
+        new HistoryEntry(
+            recorded,
+            HistoryEvent.Held.bySource(
+                Reason.HISTORY_LOST,
+                "The ledger was damaged, and has lost this event's history.",
+                null)));
   }
 
   /** When the check may begin: what a lost past has sent shows by then. */

@@ -2,9 +2,7 @@ package linetally.agent.spi;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,7 +11,9 @@ import linetally.agent.support.Backoff;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps one connection alive on its own thread: connects, waits for its end, connects anew. */
+/**
+ * Keeps one connection alive: connects, waits for its end, connects anew. Waiting takes no thread.
+ */
 public final class Reconnector<C extends Reconnector.Connection> implements AutoCloseable {
   private static final Backoff PAUSES = new Backoff(10, 5_000);
 
@@ -41,23 +41,23 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
   }
 
   private final Connect<C> connect;
-  private final Thread thread;
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final AtomicBoolean started = new AtomicBoolean();
-  private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private long pause = PAUSES.first();
+  private volatile boolean closed;
   private volatile @Nullable C connection;
   private volatile ConnectionState otherwise = new ConnectionState.Connecting();
   private volatile CompletableFuture<Boolean> wait = new CompletableFuture<>();
   private volatile CompletableFuture<Boolean> pausing = new CompletableFuture<>();
 
-  public Reconnector(String name, Connect<C> dial) {
-    this.connect = dial;
-    this.thread = Async.daemon("connect-" + name, this::keepUp);
+  public Reconnector(Connect<C> connect) {
+    this.connect = connect;
   }
 
   /** The live connection, if there is one. The first call starts to connect. */
   public @Nullable C connection() {
     if (!started.get() && started.compareAndSet(false, true)) {
-      thread.start();
+      Async.SHARED.execute(this::tryToConnect);
     }
     C present = connection;
     return present == null || present.ended().isDone() ? null : present;
@@ -85,50 +85,61 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
     pausing.complete(true);
   }
 
-  private void keepUp() {
-    long pause = PAUSES.first();
-    while (!closed.isDone()) {
-      long began = System.nanoTime();
-      try {
-        hold(connect.connect());
-        if (System.nanoTime() - began > MILLISECONDS.toNanos(200)) {
-          pause = PAUSES.first();
-        }
-      } catch (Unreachable e) {
-        otherwise = new ConnectionState.Down(String.valueOf(e.getMessage()));
-      } catch (RuntimeException e) {
-        otherwise =
-            new ConnectionState.Down(
-                "connecting failed ("
-                    + Failures.describe(e)
-                    + "). Check the connection's settings.");
-      }
-      long millis = Backoff.spread(pause, ThreadLocalRandom.current());
-      pausing = new CompletableFuture<Boolean>().completeOnTimeout(true, millis, MILLISECONDS);
-      waitFor(pausing);
-      pause = PAUSES.next(pause);
+  private void tryToConnect() {
+    if (closed) {
+      ended.complete(true);
+      return;
     }
+    long began = System.nanoTime();
+    try {
+      hold(connect.connect(), began);
+      return;
+    } catch (Unreachable e) {
+      otherwise = new ConnectionState.Down(String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      otherwise =
+          new ConnectionState.Down(
+              "connecting failed (" + Failures.describe(e) + "). Check the connection's settings.");
+    }
+    pauseAndTryAgain();
   }
 
-  private void hold(C fresh) {
+  private void hold(C fresh, long began) {
     connection = fresh;
     otherwise = new ConnectionState.Connecting();
-    waitFor(fresh.ended().handle((result, failure) -> true));
-    connection = null;
-    fresh.release();
+    after(
+        fresh.ended().handle((result, failure) -> true),
+        () -> {
+          connection = null;
+          try {
+            fresh.release();
+          } finally {
+            pause = System.nanoTime() - began > MILLISECONDS.toNanos(200) ? PAUSES.first() : pause;
+            pauseAndTryAgain();
+          }
+        });
   }
 
-  private void waitFor(CompletableFuture<Boolean> event) {
+  private void pauseAndTryAgain() {
+    long millis = Backoff.spread(pause, ThreadLocalRandom.current());
+    pause = PAUSES.next(pause);
+    pausing = new CompletableFuture<Boolean>().completeOnTimeout(true, millis, MILLISECONDS);
+    after(pausing, this::tryToConnect);
+  }
+
+  /** Closing ends any such wait. */
+  private void after(CompletableFuture<Boolean> event, Runnable step) {
     wait = event;
-    if (!closed.isDone()) {
-      event.join();
+    if (closed) {
+      event.complete(true);
     }
+    Async.whenDone(event, () -> Async.SHARED.execute(step));
   }
 
   @Override
   public void close() {
-    closed.complete(true);
+    closed = true;
     wait.complete(true);
-    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(2));
+    ended.completeOnTimeout(false, started.get() ? 2_000 : 0, MILLISECONDS).join();
   }
 }

@@ -5,15 +5,46 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** Threads, and work that nobody waits for. */
 public final class Async {
+  /** It has a thread for each task that is running, so a task that hangs holds up no other. */
+  public static final Executor SHARED =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          2,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          work -> daemon("shared", work));
+
   private Async() {}
+
+  /**
+   * Runs the task on a shared thread after a pause. Cancelling the result calls it off, and
+   * completing it ends the pause.
+   */
+  public static CompletableFuture<Boolean> later(long millis, Runnable task) {
+    CompletableFuture<Boolean> pause =
+        new CompletableFuture<Boolean>().completeOnTimeout(true, millis, MILLISECONDS);
+    whenDone(
+        pause,
+        () -> {
+          if (!pause.isCancelled()) {
+            SHARED.execute(task);
+          }
+        });
+    return pause;
+  }
 
   /** A named thread that does not keep the process alive. */
   public static Thread daemon(String name, Runnable work) {

@@ -131,7 +131,7 @@ class RetentionTest {
             List.of(new Intake.Destination("parts", RouteMatch.ALL, event -> {})),
             InstantSource.system(),
             fault -> {})
-        .record(List.of(() -> Events.json(text)))
+        .record(List.of(new Intake.Offer(text.length(), () -> Events.json(text))))
         .get(0);
   }
 

@@ -79,7 +79,7 @@ final class FaultRun {
     route.store.batchSize = random.nextBoolean() ? 100 : 2;
     route.store.slowest = random.nextBoolean() ? 20 : 2 * SYNC_DELAY;
     route.slowestCommit = random.nextBoolean() ? 3 : SYNC_DELAY;
-    route.memory = random.nextInt(4) == 0 ? 1_500 : route.memory;
+    route.memory = random.nextInt(4) == 0 ? 15_000 : route.memory;
     route.ledger.page = random.nextBoolean() ? 256 : 3;
     route.target.catchUpPace = random.nextBoolean() ? 0 : random.nextLong(SYNC_DELAY / 5);
     route.compare =
@@ -112,8 +112,7 @@ final class FaultRun {
                 Reason.CONFLICT,
                 Reason.AMBIGUOUS,
                 Reason.UNREADABLE,
-                Reason.SAME_KEY,
-                Reason.OVERLAP);
+                Reason.SAME_KEY, Reason.OVERLAP, Reason.HISTORY_LOST);
     int shift = random.nextInt(30);
     route.holds =
         event ->

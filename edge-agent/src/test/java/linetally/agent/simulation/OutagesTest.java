@@ -181,7 +181,8 @@ class OutagesTest {
                                 .formatted(i, "x".repeat(250_000)))
                         .event()));
     route.run(Duration.ofSeconds(19));
-    assertThat(route.count(State.ACCEPTED)).isEqualTo(route.memory / 2 / 250_000);
+    // Three quarters of the route's memory, with each event held twice.
+assertThat(route.count(State.ACCEPTED)).isEqualTo(route.memory * 3 / 4 / 500_000);
     route.run(ofMinutes(1));
     assertThat(route.count(State.CONFIRMED)).isEqualTo(101);
   }

@@ -11,6 +11,7 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.support.Memory;
 
 /**
  * One read of one file, from where the last one stopped. Each chunk is committed with the file's
@@ -80,28 +81,33 @@ final class FileRead {
       boolean grew = mark.hasRecords && mark.complete && file.size() > mark.length;
       boolean settled = now() - watched.steadySince >= settle && isStill();
       try {
-        Chunk chunk;
-        do {
-          chunk = files.read(file, name, mark.json, mark.position, settled);
-          if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {
-            files.checkReadable(file, name, mark.json, chunk, settled);
+        for (boolean more = true; more; ) {
+          Memory.Turn turn = Memory.PROCESS.beginMayHang(Chunk.heapFrom(mark.position, file));
+          try {
+            Chunk chunk = files.read(file, name, mark.json, mark.position, settled);
+            if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {
+              files.checkReadable(file, name, mark.json, chunk, settled);
+            }
+            long end = endOf(chunk, file);
+            long check = file.check(end);
+            if (!isStill()
+                && !(mark.goesOnIn(file)
+                    && chunk.equals(files.read(file, name, mark.json, mark.position, settled))
+                    && check == file.check(end))) {
+              return true;
+            }
+            SourceBatch batch = take(chunk, file, grew, settled);
+            noteFile(file, end, check, !chunk.more());
+            if (!chunk.rows().isEmpty()) {
+              watched.unreadSince =
+                  chunk.more() ? watched.unreadSince : Math.max(watched.unreadSince, lastLook);
+            }
+            stored = commit(batch, stored);
+            more = chunk.more() && now() < deadline;
+          } finally {
+            turn.end();
           }
-          long end = endOf(chunk, file);
-          long check = file.check(end);
-          if (!isStill()
-              && !(mark.goesOnIn(file)
-                  && chunk.equals(files.read(file, name, mark.json, mark.position, settled))
-                  && check == file.check(end))) {
-            return true;
-          }
-          SourceBatch batch = take(chunk, file, grew, settled);
-          noteFile(file, end, check, !chunk.more());
-          if (!chunk.rows().isEmpty()) {
-            watched.unreadSince =
-                chunk.more() ? watched.unreadSince : Math.max(watched.unreadSince, lastLook);
-          }
-          stored = commit(batch, stored);
-        } while (chunk.more() && now() < deadline);
+        }
         watched.faultySince = null;
       } catch (BadEvent e) {
         unreadable(file, e.getMessage(), stored);

@@ -32,6 +32,7 @@ import linetally.agent.spi.SharedConnections;
 import linetally.agent.spi.Source;
 import linetally.agent.spi.SourceSettings;
 import linetally.agent.spi.WholeFiles;
+import linetally.agent.support.Memory;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,9 @@ public final class FolderSource implements Source {
   /** A poll reads on only for this long, so that a stop need not wait. */
   private static final long SLICE = 1_000;
 
+  /** The heap for each file that is watched, and again while the folder is listed. */
+  private static final long FOR_A_FILE = 280;
+
   private static final Pattern ROTATED = Pattern.compile("(.*?[^-._\\d])[-._]\\d[-._\\d]*+");
 
   private final Folder folder;
@@ -61,6 +65,8 @@ public final class FolderSource implements Source {
   /** The files that turned out, when they were read, to be others than before. */
   private final Set<String> replaced = new HashSet<>();
 
+  private final Memory.Account memory = Memory.PROCESS.account(Memory.Use.FILE_LISTS);
+  private int counted;
   private boolean loaded;
 
   /** When the folder was last listed, by the wall clock and by the monotonic one. */
@@ -174,14 +180,13 @@ public final class FolderSource implements Source {
   public long poll(SourceContext context) throws IOException {
     long askedAt = context.clocks().wall();
     long now = context.clocks().monotonic();
-    if (!loaded) {
-      load(context, now);
+    Memory.Turn turn =
+        Memory.PROCESS.beginMayHang(FOR_A_FILE * (loaded ? watched.size() : Folder.MAX_FILES));
+    try {
+      look(context, now);
+    } finally {
+      turn.end();
     }
-    Folder.Listing listing =
-        folder.list(
-            name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
-    check.accept(listing, watched.keySet(), context);
-    noteChanges(withArchived(listing), context, now);
     long lookBefore = lastLook;
     lastLook = askedAt;
     lookedAt = context.elapsed();
@@ -212,6 +217,34 @@ public final class FolderSource implements Source {
       throw new IOException(failure.get());
     }
     return more ? 0 : replaced.isEmpty() ? settings.poll() : Math.min(settings.poll(), 100);
+  }
+
+  private void look(SourceContext context, long now) throws IOException {
+    if (!loaded) {
+      load(context, now);
+    }
+    Folder.Listing listing =
+        folder.list(
+            name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
+    check.accept(listing, watched.keySet(), context);
+    int count = listing.files().size();
+    if (!memory.tryAdd(FOR_A_FILE * (count - counted))) {
+      watched.clear();
+      loaded = false;
+      memory.set(0);
+      counted = 0;
+      throw new IOException(
+          "%s has %d files, and with those of the other sources they do not fit into memory. Move old files away, or give the agent a larger heap."
+              .formatted(folder, count));
+    }
+    counted = count;
+
+    noteChanges(withArchived(listing), context, now);
+  }
+
+  @Override
+  public void close() {
+    memory.close();
   }
 
   private void load(SourceContext context, long now) {

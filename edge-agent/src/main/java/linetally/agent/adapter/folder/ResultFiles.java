@@ -24,6 +24,7 @@ import linetally.agent.intake.record.ReadHints;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.spi.WholeFiles;
+import linetally.agent.support.Memory;
 
 /** Makes records of a source's result files, a chunk at a time. */
 public final class ResultFiles implements WholeFiles {
@@ -180,23 +181,29 @@ public final class ResultFiles implements WholeFiles {
     List<String> causes = new ArrayList<>();
     try (OpenFile file = open(DiskFolder.bytesOf(path), Files.size(path))) {
       try {
-        Chunk chunk = read(file, name, isJson(name), Position.START, true);
-        checkReadable(file, name, isJson(name), chunk, true);
-        while (true) {
-          Records records = records(name, withUnfinished(chunk, true), chunk.next(), 0);
-          SourceBatch batch = new SourceBatch().mayBeOld();
-          records.items().forEach(record -> batch.add(record, origin));
-          records.items().stream()
-              .filter(SourceRecord::isUnreadable)
-              .limit(MAX_CAUSES - causes.size())
-              .forEach(record -> causes.add(record.detail()));
-          counts = counts.plus(commit(batch, context));
-          if (!chunk.more()) {
-            return new Result(counts, causes);
+        for (Position from = Position.START; ; ) {
+          Memory.Turn turn = Memory.PROCESS.beginMayHang(Chunk.heapFrom(from, file));
+          try {
+            Chunk chunk = read(file, name, isJson(name), from, true);
+            if (from.equals(Position.START)) {
+              checkReadable(file, name, isJson(name), chunk, true);
+            }
+            Records records = records(name, withUnfinished(chunk, true), chunk.next(), 0);
+            SourceBatch batch = new SourceBatch().mayBeOld();
+            records.items().forEach(record -> batch.add(record, origin));
+            records.items().stream()
+                .filter(SourceRecord::isUnreadable)
+                .limit(MAX_CAUSES - causes.size())
+                .forEach(record -> causes.add(record.detail()));
+            counts = counts.plus(commit(batch, context));
+            if (!chunk.more()) {
+              return new Result(counts, causes);
+            }
+            from = records.next();
+          } finally {
+            turn.end();
           }
-          progress.accept(
-              "Read %d%% of the file".formatted(100 * chunk.next().offset() / file.size()));
-          chunk = read(file, name, isJson(name), records.next(), true);
+          progress.accept("Read %d%% of the file".formatted(100 * from.offset() / file.size()));
         }
       } catch (BadEvent e) {
         SourceRecord whole = unreadable(file, name, e.getMessage());

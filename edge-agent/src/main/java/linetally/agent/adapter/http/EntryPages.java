@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
@@ -113,6 +116,10 @@ final class EntryPages {
         values.put(EntryMatcher.HASH, item.path(EntryMatcher.HASH));
       }
       compare.forEach(name -> values.put(name, field(item, name)));
+      // A curve takes many times as much memory as a tree.
+      values.replaceAll(
+          (name, value) ->
+              value.isContainerNode() ? new POJONode(new RawValue(Json.text(value))) : value);
       JsonNode entryId = field(item, "entry_id");
       all.add(
           new StoreEntry(
@@ -169,11 +176,15 @@ final class EntryPages {
         : !value.isNull() && !Set.of("", "false", "0").contains(value.asText());
   }
 
-  void checkTotal(JsonNode page, int read) {
-    if (total != null && page.at(total).asLong(-1) != read) {
-      throw new StoreFault(
-          "the answer was cut short: it has %d entries, and gives %s as their total"
-              .formatted(read, Json.quoted(page.at(total))));
-    }
+  /** For the last page: refuses a number of entries that is not the total which it gives. */
+  IntConsumer totalCheck(JsonNode page) {
+    JsonNode given = total == null ? null : page.at(total);
+    return read -> {
+      if (given != null && given.asLong(-1) != read) {
+        throw new StoreFault(
+            "the answer was cut short: it has %d entries, and gives %s as their total"
+                .formatted(read, Json.quoted(given)));
+      }
+    };
   }
 }

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.net.PercentEscaper;
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
@@ -29,6 +31,7 @@ import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
 import linetally.agent.spi.StoreQuery;
 import linetally.agent.support.Failures;
+import linetally.agent.support.Memory;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,15 +52,21 @@ public final class HttpQuery implements StoreQuery {
   private static final int MAX_ANSWER_BYTES = 4 * 1024 * 1024;
   private static final int MAX_PAGES = 200;
 
+  /** An answer is read this far before memory is set aside for it. */
+  private static final int FIRST_BYTES = 64 * 1024;
+
+  /** The heap for an answer at both its limits. */
+  private static final long LARGEST_PAGE = 24L * 1024 * 1024;
+
   /** IIS refuses a query of more than 2,048 bytes. */
   private static final int MAX_URL = 2_000;
 
   private static final Pattern NEXT_LINK = Pattern.compile("<([^>]*)>[^<]*\\brel=\"?next\\b");
 
-  /** A tree of many small values is some thirty times the size of its text. */
+  /** It bounds the tree, and has room for an entry that is the largest event. */
   private static final JsonFactory BOUNDED =
       JsonFactory.builder()
-          .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(200_000).build())
+          .streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(300_000).build())
           .build();
 
   private final HttpLookupSettings settings;
@@ -122,26 +131,19 @@ public final class HttpQuery implements StoreQuery {
     try {
       for (int count = 0; count < MAX_PAGES; count++) {
         HttpURLConnection response = request(url);
-        byte[] body = body(response);
-        if (response.getResponseCode() == settings.notFound() && count == 0 && !range) {
-          return all;
-        }
-        JsonNode page = json(response, body);
-        all.addAll(settings.pages().entries(page, range));
+        Page page = page(response, range, count == 0);
+        all.addAll(page.entries());
         if (all.size() > MAX_ENTRIES) {
           throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
         }
-        var link = NEXT_LINK.matcher(links(response));
-        Optional<String> next =
-            link.find() ? Optional.of(link.group(1)) : settings.pages().next(page);
-        if (next.isEmpty()) {
-          settings.pages().checkTotal(page, all.size());
+        if (page.next().isEmpty()) {
+          page.checkTotal().accept(all.size());
           if (!all.isEmpty() && !range) {
             givesFields = !all.get(0).values().isEmpty();
           }
           return all;
         }
-        url = onSameServer(url, next.get());
+        url = onSameServer(url, page.next().get());
       }
       throw StoreFault.tooLarge(MAX_PAGES + " pages");
     } catch (SocketTimeoutException e) {
@@ -162,25 +164,52 @@ public final class HttpQuery implements StoreQuery {
     return request;
   }
 
-  private byte[] body(HttpURLConnection response) throws IOException {
+  /**
+   * What is kept of one answer.
+   *
+   * @param checkTotal is given the number of entries on all pages
+   */
+  private record Page(List<StoreEntry> entries, Optional<String> next, IntConsumer checkTotal) {}
+
+  private Page page(HttpURLConnection response, boolean range, boolean first) throws IOException {
+    try (InputStream in = body(response)) {
+      byte[] start = in.readNBytes(FIRST_BYTES);
+      if (response.getResponseCode() == settings.notFound() && first && !range) {
+        return new Page(List.of(), Optional.empty(), total -> {});
+      }
+      Memory.Turn turn =
+          Memory.PROCESS.beginMayHang(
+              start.length < FIRST_BYTES ? Json.treeSize(start.length) : LARGEST_PAGE);
+      try {
+        byte[] body = Bytes.concat(start, in.readNBytes(MAX_ANSWER_BYTES + 1 - start.length));
+        if (body.length > MAX_ANSWER_BYTES) {
+          throw StoreFault.tooLarge("4 MiB");
+        }
+        JsonNode json = json(response, body);
+        List<StoreEntry> entries = settings.pages().entries(json, range);
+        var link = NEXT_LINK.matcher(links(response));
+        return new Page(
+            entries,
+            link.find() ? Optional.of(link.group(1)) : settings.pages().next(json),
+            settings.pages().totalCheck(json));
+      } finally {
+        turn.end();
+      }
+    }
+  }
+
+  private InputStream body(HttpURLConnection response) throws IOException {
     InputStream stream =
         response.getResponseCode() < 400 ? response.getInputStream() : response.getErrorStream();
-    try (InputStream in =
-        new ProxyInputStream(requireNonNullElse(stream, InputStream.nullInputStream())) {
-          @Override
-          protected void beforeRead(int length) throws IOException {
-            // Disconnecting waits for the reader, so it cannot end an answer that trickles.
-            if (current == null) {
-              throw new IOException("the lookup was given up");
-            }
-          }
-        }) {
-      byte[] body = in.readNBytes(MAX_ANSWER_BYTES + 1);
-      if (body.length > MAX_ANSWER_BYTES) {
-        throw StoreFault.tooLarge("4 MiB");
+    return new ProxyInputStream(requireNonNullElse(stream, InputStream.nullInputStream())) {
+      @Override
+      protected void beforeRead(int length) throws IOException {
+        // Disconnecting waits for the reader, so it cannot end an answer that trickles.
+        if (current == null) {
+          throw new IOException("the lookup was given up");
+        }
       }
-      return body;
-    }
+    };
   }
 
   private static String links(HttpURLConnection response) {
@@ -199,7 +228,7 @@ public final class HttpQuery implements StoreQuery {
     try (JsonParser parser = BOUNDED.createParser(body)) {
       return requireNonNullElse(Json.MAPPER.<JsonNode>readTree(parser), MissingNode.getInstance());
     } catch (StreamConstraintsException e) {
-      throw StoreFault.tooLarge("200,000 JSON tokens");
+      throw StoreFault.tooLarge("300,000 JSON tokens");
     } catch (IOException e) {
       throw new StoreFault(
           "the answer is not whole JSON; its type is %s, so it may be a login page or cut short"

@@ -19,12 +19,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
 import linetally.agent.settings.Section;
+import linetally.agent.support.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,7 +175,8 @@ public final class MessagePoller {
     for (List<ReceivedMessage> some :
         Lists.partition(
             messages, messages.stream().anyMatch(MessageRecords::mayBeLarge) ? 1 : WINDOW)) {
-      commit(some, context);
+      long size = some.stream().mapToLong(message -> message.payload().remaining()).sum();
+      Memory.PROCESS.run(Json.treeSize(size), () -> commit(some, context));
       subscription.acknowledge(some);
       heardAt = context.clocks().monotonic();
     }

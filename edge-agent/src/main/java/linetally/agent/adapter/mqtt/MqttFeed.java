@@ -37,7 +37,6 @@ public final class MqttFeed implements Feed {
     this.filter = settings.filter();
     this.reconnector =
         new Reconnector<>(
-            "receiver",
             () ->
                 Subscriber.connect(
                     broker, broker.clientId() + "--receiver", WINDOW, news::release));

@@ -36,7 +36,7 @@ public final class MqttSource implements Source {
     this.broker = broker;
     this.clientId = broker.clientId() + "-in-" + name.replace('/', '.');
     this.poller = poller;
-    this.reconnector = new Reconnector<>(name, this::connect);
+    this.reconnector = new Reconnector<>(this::connect);
   }
 
   private Subscriber connect() throws Reconnector.Unreachable {

@@ -62,7 +62,6 @@ public final class MqttTarget implements Target {
     this.clientId = settings.broker().clientId() + "-" + route;
     this.reconnector =
         new Reconnector<>(
-            route,
             () ->
                 watched(Publisher.connect(settings.broker(), clientId, sendTimeout, this::render)));
   }

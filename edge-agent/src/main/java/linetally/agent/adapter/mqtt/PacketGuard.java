@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
 import linetally.agent.support.Clocks;
 import org.apache.commons.io.input.BoundedInputStream;
 
@@ -20,10 +21,17 @@ final class PacketGuard extends InputStream {
 
   private final InputStream in;
   private final PlainPackets packets;
+  private final IntConsumer beforeMessage;
   private final DataInputStream rest = new DataInputStream(new Patient());
   private ByteBuffer next = ByteBuffer.allocate(0);
 
-  PacketGuard(InputStream in, boolean version5) {
+  /**
+   * Wraps a connection's input.
+   *
+   * @param beforeMessage told a message's length before it is read. It may wait.
+   */
+  PacketGuard(InputStream in, boolean version5, IntConsumer beforeMessage) {
+    this.beforeMessage = beforeMessage;
     this.in = in;
     this.packets = new PlainPackets(version5);
   }
@@ -46,15 +54,18 @@ final class PacketGuard extends InputStream {
   /** Paho's read timeout gets through only between packets, where it expects one. */
   private ByteBuffer packet() throws IOException {
     if (!next.hasRemaining()) {
+      // An idle connection must not keep its last message.
+      next = ByteBuffer.allocate(0);
       int header = in.read();
       if (header < 0) {
         throw closed();
       }
+      int length = PlainPackets.readLength(rest);
+      if (header >> 4 == PlainPackets.PUBLISH) {
+        beforeMessage.accept(length);
+      }
       InputStream body =
-          BoundedInputStream.builder()
-              .setInputStream(rest)
-              .setMaxCount(PlainPackets.readLength(rest))
-              .get();
+          BoundedInputStream.builder().setInputStream(rest).setMaxCount(length).get();
       try {
         next = ByteBuffer.wrap(packets.read(header, new DataInputStream(body)));
       } catch (EOFException e) {

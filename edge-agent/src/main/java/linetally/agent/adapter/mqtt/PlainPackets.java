@@ -24,7 +24,7 @@ final class PlainPackets {
   static final int MAX_PAYLOAD = 2 * EventForm.MAX_BYTES;
 
   private static final int CONNACK = 2;
-  private static final int PUBLISH = 3;
+  static final int PUBLISH = 3;
   private static final int PUBACK = 4;
   private static final int SUBACK = 9;
   private static final int UNSUBACK = 11;

@@ -30,7 +30,7 @@ final class Session3 extends Session implements MqttCallback {
       @Nullable Inbox inbox)
       throws MqttException {
     super(onLost, inbox);
-    client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
+    client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence(), new PingTimer());
     options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
     client.setManualAcks(true);
     options.setCleanSession(inbox == null);

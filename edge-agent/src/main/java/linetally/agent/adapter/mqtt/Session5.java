@@ -36,7 +36,9 @@ final class Session5 extends Session implements MqttCallback {
       @Nullable Inbox inbox)
       throws MqttException {
     super(onLost, inbox);
-    client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence());
+    client =
+        new MqttAsyncClient(
+            sockets.url(), clientId, new MemoryPersistence(), new PingTimer(), null);
     client.setManualAcks(true);
     options.setCleanStart(inbox == null);
     options.setSessionExpiryInterval(inbox == null ? 0 : SESSION_FOR_GOOD);

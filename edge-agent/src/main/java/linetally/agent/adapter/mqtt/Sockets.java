@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import javax.net.SocketFactory;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -32,13 +33,20 @@ import org.slf4j.LoggerFactory;
  */
 final class Sockets extends SocketFactory {
   private final MqttBroker broker;
+  private final IntConsumer beforeMessage;
   private final Socket plain = new Socket();
   private final AtomicBoolean used = new AtomicBoolean();
   private final AtomicInteger coming = new AtomicInteger();
   private volatile Thread.UncaughtExceptionHandler onDeath = (thread, failure) -> cut();
 
   Sockets(MqttBroker broker) {
+    this(broker, length -> {});
+  }
+
+  /** For a subscriber. See {@link PacketGuard}. */
+  Sockets(MqttBroker broker, IntConsumer beforeMessage) {
     this.broker = broker;
+    this.beforeMessage = beforeMessage;
   }
 
   /** What to give Paho, which cannot read every host name. Its socket ignores this. */
@@ -168,7 +176,7 @@ final class Sockets extends SocketFactory {
               watchThread();
             }
           };
-      return new PacketGuard(new BufferedInputStream(in), broker.version5());
+      return new PacketGuard(new BufferedInputStream(in), broker.version5(), beforeMessage);
     }
 
     @Override

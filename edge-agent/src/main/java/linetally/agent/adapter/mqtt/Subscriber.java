@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
@@ -23,10 +22,9 @@ import linetally.agent.support.Failures;
 final class Subscriber implements Reconnector.Connection, Subscription {
   static final long TIMEOUT = 10_000;
   private static final long BEHIND_A_BACKLOG = Duration.ofHours(1).toMillis();
-  private static final int MAX_BYTES = 8 * 1024 * 1024;
 
   private final BlockingQueue<ReceivedMessage> queue;
-  private final AtomicInteger bytes = new AtomicInteger();
+  private final InboxMemory memory = new InboxMemory();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final Sockets sockets;
   private final Session session;
@@ -37,7 +35,7 @@ final class Subscriber implements Reconnector.Connection, Subscription {
       throws IOException {
     this.queue = new ArrayBlockingQueue<>(window);
     this.wake = wake;
-    this.sockets = new Sockets(broker);
+    this.sockets = new Sockets(broker, memory::admit);
     this.session =
         Session.create(
             broker, clientId, sockets, cause -> end(), new Session.Inbox(window, this::arrive));
@@ -92,11 +90,11 @@ final class Subscriber implements Reconnector.Connection, Subscription {
 
   /** Waiting here is the back-pressure. */
   private void arrive(ReceivedMessage arrival) {
-    while ((bytes.get() > MAX_BYTES || !queue.offer(arrival)) && !ended.isDone()) {
+    while (!queue.offer(arrival) && !ended.isDone()) {
       wake.run();
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
     }
-    bytes.addAndGet(arrival.payload().capacity());
+
     wake.run();
   }
 
@@ -112,12 +110,13 @@ final class Subscriber implements Reconnector.Connection, Subscription {
   public List<ReceivedMessage> take() {
     List<ReceivedMessage> messages = new ArrayList<>();
     queue.drainTo(messages);
-    messages.forEach(arrival -> bytes.addAndGet(-arrival.payload().capacity()));
+
     return messages;
   }
 
   @Override
   public void acknowledge(List<ReceivedMessage> messages) {
+    memory.release(messages.size());
     try {
       for (ReceivedMessage arrival : messages) {
         if (arrival.id() != 0) {
@@ -131,8 +130,7 @@ final class Subscriber implements Reconnector.Connection, Subscription {
 
   @Override
   public CompletableFuture<Optional<String>> subscribe(String filter, Optional<String> earlier) {
-    return CompletableFuture.supplyAsync(
-        () -> awaitSubscription(filter, earlier), work -> Async.daemon("subscribe", work).start());
+    return CompletableFuture.supplyAsync(() -> awaitSubscription(filter, earlier), Async.SHARED);
   }
 
   /** Nobody has this filter, so unsubscribing from it changes nothing. */
@@ -160,6 +158,7 @@ final class Subscriber implements Reconnector.Connection, Subscription {
   public void end() {
     sockets.cut();
     ended.complete(true);
+    memory.close();
   }
 
   @Override
@@ -171,5 +170,6 @@ final class Subscriber implements Reconnector.Connection, Subscription {
   public void release() {
     session.closeSoon(!ended.isDone());
     end();
+    queue.clear();
   }
 }

@@ -28,6 +28,7 @@ import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.Rules;
 import linetally.agent.rules.StoreEntry;
+import linetally.agent.support.Memory;
 
 /** Carries out one {@link LookupRound}: its query, then one for the anchors of what it missed. */
 record BatchLookup(
@@ -66,7 +67,10 @@ record BatchLookup(
     List<ActiveDelivery> missed = new ArrayList<>();
     for (ActiveDelivery delivery : batch) {
       List<StoreEntry> own = requireNonNull(entries.get(delivery.event().actionId()));
-      EntryMatcher.Match match = matcher.match(delivery.event(), delivery.history(), own);
+      EntryMatcher.Match match =
+          Memory.PROCESS.during(
+              own.isEmpty() ? 0 : delivery.event().treeSize(),
+              () -> matcher.match(delivery.event(), delivery.history(), own));
       LookupResult result = match.result();
       if (result.count() == 1) {
         state.update(route -> route.withStoreComparing(match.compared()));

@@ -17,7 +17,7 @@ import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.spi.Route;
 
-/** Prepares a route, before its loop starts, of a ledger that was restored or moved. */
+/** Prepares a route, before its loop starts, of a ledger that was restored, salvaged or moved. */
 public final class RouteRecovery {
   private static final int PAGE = 256;
 
@@ -52,7 +52,23 @@ public final class RouteRecovery {
   /** Puts a backup's unfinished deliveries in doubt. Use the ledger only after this returns. */
   public void restored(Instant backupMade, Consumer<String> progress) {
     state.update(route -> route.restored(now));
-    state.incidents().restored(backupMade, holdsNewEvents(), now);
+    putInDoubt("restored from a backup of " + backupMade, progress);
+  }
+
+  /**
+   * The same for a salvaged ledger.
+   *
+   * @param whole whether it has lost nothing, so that no repeat and no decision is to be waited for
+   */
+  public void salvaged(boolean whole, Consumer<String> progress) {
+    boolean goesOn = whole && !inherited.restrictions().suspended();
+    state.update(
+        route -> goesOn ? route.restored(now).resumed(ledger.recorded()) : route.restored(now));
+    putInDoubt("damaged, and has been salvaged", progress);
+  }
+
+  private void putInDoubt(String how, Consumer<String> progress) {
+    state.incidents().restored(how, state.evidence(), now);
     // Before the first active position, only a listed delivery can be unfinished.
     for (List<Delivery> page = ledger.unsettled(0, start.active(), PAGE);
         !page.isEmpty();

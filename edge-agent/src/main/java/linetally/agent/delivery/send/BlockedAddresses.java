@@ -14,6 +14,7 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.spi.Target;
 import linetally.agent.support.Backoff;
+import linetally.agent.support.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,8 @@ public final class BlockedAddresses {
         delivery,
         key -> {
           try {
-            return target.address(key.event().fields());
+            return Memory.PROCESS.during(
+                key.event().treeSize(), () -> target.address(key.event().fields()));
           } catch (BadEvent e) {
             // The target will reject it, with the same words.
             return "";

@@ -8,6 +8,7 @@ import java.util.random.RandomGenerator;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.event.Event;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.PathRules;
@@ -20,6 +21,7 @@ import linetally.agent.spi.ConnectionState;
 import linetally.agent.spi.Target;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
+import linetally.agent.support.Memory;
 
 /** Chooses what a route sends next, and collects the results. */
 public final class Sender {
@@ -214,9 +216,11 @@ public final class Sender {
     if (batch.isEmpty()) {
       return;
     }
+    List<Event> events = batch.stream().map(ActiveDelivery::event).toList();
+    // A target makes one message at a time.
+    long largest = events.stream().mapToLong(Event::treeSize).max().orElseThrow();
     List<CompletableFuture<SendResult>> results =
-        ((ConnectionState.Up) connection)
-            .send(batch.stream().map(delivery -> delivery.event()).toList());
+        Memory.PROCESS.during(largest, () -> ((ConnectionState.Up) connection).send(events));
     for (int i = 0; i < batch.size(); i++) {
       ActiveDelivery delivery = batch.get(i);
       Witness witness = new Witness(delivery.event().actionId().text(), now.millis(), connectedAt);

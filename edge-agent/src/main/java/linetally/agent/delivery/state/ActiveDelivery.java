@@ -18,9 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A delivery that the loop holds in memory. Only {@link RouteState} adds to its history. */
 public final class ActiveDelivery {
+  /** The heap that it takes with the entries of one send, and for each further entry. */
+  private static final long OVERHEAD = 1_100;
+
+  private static final long ENTRY = 200;
+
   private final long position;
   private final Event event;
   private final long takenAt;
+  private final long size;
   private final LookupTimer lookups = new LookupTimer();
   private History history;
   private NextAction next;
@@ -33,6 +39,7 @@ public final class ActiveDelivery {
     position = delivery.position();
     event = delivery.event();
     takenAt = now.millis();
+    size = OVERHEAD + 2L * event.json().length + ENTRY * delivery.history().entries().size();
     history = delivery.history();
     next = new NextAction(history.status(), null, RouteTime.NEVER);
     committedEntries = history.entries().size();
@@ -70,6 +77,11 @@ public final class ActiveDelivery {
 
   public Event event() {
     return event;
+  }
+
+  /** About how much heap it takes, with the target's copy of its event. */
+  long size() {
+    return size;
   }
 
   long takenAt() {

@@ -100,7 +100,7 @@ public final class DeliveryPager {
     for (ActiveDelivery delivery : workingSet.all()) {
       if (delivery.sendable() && !delivery.repeat()) {
         waiting++;
-        waitingBytes += delivery.event().json().length;
+        waitingBytes += delivery.size();
       } else if (delivery.lookups().dueAt() <= now.millis()) {
         toLookUp++;
       }

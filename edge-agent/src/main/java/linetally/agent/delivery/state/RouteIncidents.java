@@ -2,7 +2,6 @@ package linetally.agent.delivery.state;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import linetally.agent.event.ActionId;
@@ -15,6 +14,8 @@ import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.Rollback;
+import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import org.jspecify.annotations.Nullable;
 
@@ -73,16 +74,24 @@ public final class RouteIncidents {
         now);
   }
 
-  public void restored(Instant made, boolean holdsNewEvents, RouteTime now) {
+  /**
+   * Says that the ledger is not the one that was running.
+   *
+   * @param how such as "restored from a backup of" some time
+   */
+  public void restored(String how, RouteEvidence route, RouteTime now) {
     registry.close(Incident.Kind.RESTORED);
+    String stopped =
+        !route.restrictions().suspended()
+            ? ". Decide the cases that come of it"
+            : ", and automatic resends have stopped.%s Have the producers repeat the events that it lacks, and make again the decisions that it lacks"
+                .formatted(
+                    route.suspectThrough() == Rollback.UNTIL_RESUMED
+                        ? " A new event may have been sent before, so it is held in doubt too."
+                        : "");
     raiseUntilResumed(
         Incident.Kind.RESTORED,
-        "the ledger was restored from a backup of %s. Its unfinished events are in doubt, and automatic resends have stopped.%s Have the producers repeat their events since then, and make again the decisions made since. Then"
-            .formatted(
-                made,
-                holdsNewEvents
-                    ? " A new event may have been sent before, so it is held in doubt too."
-                    : ""),
+        "the ledger was %s. Its unfinished events are in doubt%s. Then".formatted(how, stopped),
         now);
   }
 
@@ -139,7 +148,7 @@ public final class RouteIncidents {
     Attempt attempt = history.lastEffective();
     HistoryEvent.Held hold = history.hold();
     if (hold != null && reason == hold.reason()) {
-      return hold.incident();
+      return reason == Reason.HISTORY_LOST ? first(ROLLBACKS) : hold.incident();
     }
     if (reason == Reason.MISMATCH && attempt == null) {
       return ofUnsentEntries();

@@ -57,7 +57,7 @@ public final class UnconfirmedWindow {
     if (attempt != null && attempt.start().send() > seenThrough) {
       places.put(delivery, attempt.start().send());
       unseen.put(attempt.start().send(), delivery);
-      bytes += delivery.event().json().length;
+      bytes += delivery.size();
     }
     if (delivery.sending() && silent) {
       probes.add(delivery);
@@ -70,7 +70,7 @@ public final class UnconfirmedWindow {
     Long send = places.remove(delivery);
     if (send != null) {
       unseen.remove(send);
-      bytes -= delivery.event().json().length;
+      bytes -= delivery.size();
     }
   }
 

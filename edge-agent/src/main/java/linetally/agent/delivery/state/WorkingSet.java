@@ -33,7 +33,7 @@ public final class WorkingSet {
     this.state = state;
     this.memory = memory;
     this.metrics = metrics;
-    this.window = new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), memory / 2);
+    this.window = new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), memory * 3 / 4);
   }
 
   /** In recorded order. */
@@ -53,6 +53,11 @@ public final class WorkingSet {
     return byPosition.size() > policy().maxUnconfirmed() + SPARE_DELIVERIES || bytes > memory;
   }
 
+  /** About how much heap its deliveries take. */
+  public long bytes() {
+    return bytes;
+  }
+
   long memory() {
     return memory;
   }
@@ -62,7 +67,7 @@ public final class WorkingSet {
     if (byPosition.put(stored.position(), delivery) != null) {
       throw new IllegalStateException("Position " + stored.position() + " was taken up twice");
     }
-    bytes += stored.event().json().length;
+    bytes += delivery.size();
     metrics.changed(stored.history(), delivery.history(), now);
     window.place(delivery);
     return delivery;
@@ -70,7 +75,7 @@ public final class WorkingSet {
 
   void drop(ActiveDelivery delivery) {
     byPosition.remove(delivery.position());
-    bytes -= delivery.event().json().length;
+    bytes -= delivery.size();
     window.drop(delivery);
   }
 

@@ -1,18 +1,18 @@
 package linetally.agent.ledger.derby;
 
+import static java.util.Objects.requireNonNull;
 import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
-import com.google.common.base.Strings;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import linetally.agent.ledger.CaseGroup;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
-import linetally.agent.rules.Reason;
+import linetally.agent.ledger.OpenDeliveryRow;
 
 /** Reads the open cases, by route and in recorded order. The first cursor is 0. */
 public final class CaseReader {
@@ -33,26 +33,23 @@ public final class CaseReader {
   }
 
   public DeliveryPage page(long cursor, int limit) {
-    return page(limit, "reason <> ''", cursor, Long.MAX_VALUE);
+    return page(cursor, Long.MAX_VALUE, limit, OpenDeliveryRow::isCase);
   }
 
   public DeliveryPage page(CaseGroup group, long cursor, int limit) {
     StoredRoute route = routes.named(group.route());
     long after = Math.max(cursor, route.key(0));
     long last = route.key(EventKeys.LAST_POSITION);
-    String incident = Strings.nullToEmpty(group.incident());
     return page(
-        limit,
-        "reason = ? AND incident = ?",
         after,
         last,
-        StoredForm.name(group.reason()),
-        incident);
+        limit,
+        row -> row.reason() == group.reason() && Objects.equals(row.incident(), group.incident()));
   }
 
-  private DeliveryPage page(int limit, String condition, Object... values) {
-    String query = StoredRoute.LISTED + condition + " ORDER BY event_key";
-    List<Long> keys = thread.list(limit, query, limit + 1, row -> row.getLong(1), values);
+  private DeliveryPage page(long first, long last, int limit, Predicate<OpenDeliveryRow> wanted) {
+    List<Long> keys =
+        thread.run(limit, sql -> ListingRows.keys(sql, first, last, limit + 1, wanted));
     EncodedPage page =
         thread.run(
             limit, sql -> routes.page().each(sql, keys.subList(0, Math.min(limit, keys.size()))));
@@ -77,25 +74,25 @@ public final class CaseReader {
 
   /** How many cases each group has. It reads no event. */
   public Map<CaseGroup, Long> groups() {
-    String query = StoredRoute.LISTED + "reason <> '' ORDER BY event_key";
     Map<CaseGroup, Long> counts = new LinkedHashMap<>();
     for (long from = 0; ; ) {
-      List<Listed> page =
-          thread.list(BLOCK, query, COUNTED_AT_ONCE, this::listed, from, Long.MAX_VALUE);
-      page.forEach(one -> counts.merge(one.group(), 1L, Long::sum));
+      long first = from;
+      var page =
+          thread.run(
+              BLOCK,
+              sql ->
+                  ListingRows.read(
+                      sql, first, Long.MAX_VALUE, COUNTED_AT_ONCE, OpenDeliveryRow::isCase));
+      page.forEach(
+          (key, row) ->
+              counts.merge(
+                  new CaseGroup(routes.nameOf(key), requireNonNull(row.reason()), row.incident()),
+                  1L,
+                  Long::sum));
       if (page.size() < COUNTED_AT_ONCE) {
         return counts;
       }
-      from = page.get(page.size() - 1).key() + 1;
+      from = page.lastKey() + 1;
     }
-  }
-
-  private record Listed(long key, CaseGroup group) {}
-
-  private Listed listed(ResultSet row) throws SQLException {
-    long key = row.getLong(1);
-    Reason reason = StoredForm.constant(Reason.class, row.getString(2));
-    return new Listed(
-        key, new CaseGroup(routes.nameOf(key), reason, Strings.emptyToNull(row.getString(3))));
   }
 }

@@ -1,6 +1,5 @@
 package linetally.agent.ledger.derby;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -14,14 +13,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import linetally.agent.ledger.LedgerFault;
+import org.apache.derby.iapi.services.monitor.Monitor;
 import org.apache.derby.jdbc.EmbeddedDataSource;
-import org.apache.derby.shared.common.error.StandardException;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.slf4j.LoggerFactory;
@@ -29,18 +27,27 @@ import org.slf4j.LoggerFactory;
 /** Creates, opens and shuts down the Derby database in a data folder. It never deletes a ledger. */
 final class Database {
   /** The number of the last migration. */
-  static final int FORMAT = 2;
+  static final int FORMAT = 3;
 
-  private static final String DO_NOT_DELETE =
-      " Do not delete anything in it, least of all its log folder: it may hold events that exist"
-          + " nowhere else.";
+  private static final int FIRST_WITH_MARK = 3;
 
   private final Path data;
   private final Path folder;
+  private final LedgerFaults faults;
+  private boolean booted;
 
   Database(Path data) {
     this.data = data.toAbsolutePath();
     this.folder = this.data.resolve("ledger");
+    this.faults = new LedgerFaults(this.data, folder);
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  LedgerFaults faults() {
+    return faults;
   }
 
   /** Builds the ledger under another name, so that a crash cannot leave half of one. */
@@ -62,9 +69,11 @@ final class Database {
             .update("INSERT INTO ledger (site, place, starts) VALUES (?, '', 0)", site);
       }
       shutDown(draft);
+      HighWaterMark.create(draft, HighWaterMark.Level.NONE);
       writeFormat(draft);
+      syncFolder(draft);
       Files.move(draft, folder, StandardCopyOption.ATOMIC_MOVE);
-      syncFolder();
+      syncFolder(data);
     } catch (IOException | SQLException | FlywayException e) {
       throw new LedgerFault(
           "The ledger cannot be created in %s (%s). Check that this user may write there, and that the disk has room."
@@ -73,8 +82,8 @@ final class Database {
     }
   }
 
-  /** Opens the ledger, and proves that it can be written. */
-  Connection open(String site) {
+  /** Refuses a data folder that has no ledger, or is another user's, and makes it private. */
+  void claim() {
     if (!Files.isDirectory(folder)) {
       throw new LedgerFault(
           Files.exists(data) && !Files.isExecutable(data)
@@ -82,23 +91,36 @@ final class Database {
               : "There is no ledger in %s. If this PC has had one, check that its disk is mounted. On a new PC, run: edge-agent init"
                   .formatted(data));
     }
-    boolean booted = false;
     try {
       checkOwner();
       checkFormat();
       checkWritable();
       makePrivate();
-      prepareEngine();
-      Connection connection = source(folder).getConnection();
-      booted = true;
-      prove(connection, site);
-      return connection;
-    } catch (IOException | SQLException | RuntimeException e) {
-      if (booted) {
-        shutDown();
-      }
-      throw e instanceof LedgerFault fault ? fault : explained(e);
+    } catch (IOException | IllegalArgumentException e) {
+      throw faults.atStart(e);
     }
+  }
+
+  /** Opens the ledger, and brings it to this release's format. */
+  Sql open(String site) {
+    try {
+      Connection connection = connect();
+      prove(connection, site);
+      connection.setAutoCommit(false);
+      return new Sql(connection);
+    } catch (IOException | SQLException | RuntimeException e) {
+      LedgerFault fault = e instanceof LedgerFault own ? own : faults.atStart(e);
+      shutDown();
+      throw fault;
+    }
+  }
+
+  /** Has Derby start on the folder as it is. */
+  Connection connect() throws SQLException {
+    prepareEngine();
+    Connection connection = source(folder).getConnection();
+    booted = true;
+    return connection;
   }
 
   private void prove(Connection connection, String site) throws SQLException, IOException {
@@ -109,8 +131,12 @@ final class Database {
                 row -> row.getInt(1))
             .orElse(0);
     refuseIfNewer(format);
+    if (format < FIRST_WITH_MARK) {
+      HighWaterMark.create(folder, HighWaterMark.Level.NONE);
+    }
     if (format < FORMAT) {
       writeFormat(folder);
+      syncFolder(folder);
       migrate(folder);
     }
     String own = sql.first("SELECT site FROM ledger", row -> row.getString(1)).orElseThrow();
@@ -119,9 +145,6 @@ final class Database {
           "The ledger in %s belongs to site %s, and the configuration says %s. The site is part of every action id, so it cannot change. Set it back."
               .formatted(data, own, site));
     }
-    // Derby falls back to read-only without a word if it cannot write its lock file.
-    sql.update("UPDATE ledger SET starts = starts + 1");
-    connection.setAutoCommit(false);
   }
 
   /** The format also stands in a file, because even booting Derby writes to a ledger. */
@@ -164,9 +187,9 @@ final class Database {
   }
 
   /** Makes a rename durable. Windows cannot open a folder. */
-  private void syncFolder() throws IOException {
+  private void syncFolder(Path parent) throws IOException {
     if (posix()) {
-      try (FileChannel directory = FileChannel.open(data)) {
+      try (FileChannel directory = FileChannel.open(parent)) {
         directory.force(true);
       }
     }
@@ -174,12 +197,17 @@ final class Database {
 
   /** Copies the open ledger, as it stands at one moment, to {@code ledger} in a folder. */
   void backUp(Path target) throws IOException {
+    HighWaterMark.Level before = HighWaterMark.read(folder).orElse(HighWaterMark.Level.NONE);
     try (Connection own = source(folder).getConnection();
         CallableStatement call = own.prepareCall("CALL SYSCS_UTIL.SYSCS_BACKUP_DATABASE(?)")) {
       call.setString(1, target.toAbsolutePath().toString());
       call.execute();
+      HighWaterMark.create(target.resolve("ledger"), before);
       writeFormat(target.resolve("ledger"));
     } catch (SQLException e) {
+      if (LedgerFaults.namesABadPage(e)) {
+        throw faults.atWork(e);
+      }
       throw new IOException(Throwables.getRootCause(e).getMessage(), e);
     }
   }
@@ -192,50 +220,7 @@ final class Database {
     }
     Files.move(draft.resolve("ledger"), folder, StandardCopyOption.ATOMIC_MOVE);
     makePrivate();
-    syncFolder();
-  }
-
-  private LedgerFault explained(Exception e) {
-    Set<String> states = new HashSet<>();
-    for (Throwable cause : Throwables.getCausalChain(e)) {
-      if (cause instanceof SQLException sql) {
-        states.add(String.valueOf(sql.getSQLState()));
-      } else if (cause instanceof StandardException derby) {
-        states.add(derby.getSQLState());
-      }
-    }
-    if (states.contains("XSDB6")) {
-      return new LedgerFault.InUse(
-          "Another process has the ledger in %s open. Stop that agent first, or wait until it has started."
-              .formatted(data),
-          e);
-    }
-    if (data.toFile().getUsableSpace() < 16 * 1024 * 1024
-        || Throwables.getStackTraceAsString(e).contains("No space left")) {
-      return new LedgerFault(
-          "The ledger in %s cannot be opened, and its disk is full. Free some space, and it goes on where it stopped."
-                  .formatted(data)
-              + DO_NOT_DELETE,
-          e);
-    }
-    if (states.contains("25502") || states.contains("40XD1")) {
-      return readOnly(folder);
-    }
-    return new LedgerFault(
-        "The ledger in %s is damaged or cannot be read (%s). Copy the whole folder somewhere safe, check the disk, and read derby.log there. With a backup, run: edge-agent restore DIR."
-                .formatted(
-                    data,
-                    Ascii.truncate(
-                        String.valueOf(Throwables.getRootCause(e).getMessage()), 200, "..."))
-            + DO_NOT_DELETE,
-        e);
-  }
-
-  private LedgerFault readOnly(Path file) {
-    return new LedgerFault(
-        "The ledger is read-only: %s cannot be written. Check that its disk is mounted for writing and has room, and that this user owns %s."
-                .formatted(file, data)
-            + DO_NOT_DELETE);
+    syncFolder(data);
   }
 
   /** Looks before Derby does, which would start its recovery on whatever part it can write. */
@@ -249,7 +234,7 @@ final class Database {
     try (Stream<Path> files = Files.walk(folder)) {
       Optional<Path> locked = files.filter(file -> !Files.isWritable(file)).findFirst();
       if (locked.isPresent()) {
-        throw readOnly(locked.get());
+        throw faults.readOnly(locked.get());
       }
     }
   }
@@ -292,12 +277,16 @@ final class Database {
         .dataSource(source(database))
         .locations("classpath:linetally/migrations")
         .table("migration")
+        .callbacks(new PurgeRecords())
         .load()
         .migrate();
   }
 
   void shutDown() {
-    shutDown(folder);
+    if (booted) {
+      shutDown(folder);
+    }
+    booted = false;
   }
 
   private static void shutDown(Path database) {
@@ -308,11 +297,23 @@ final class Database {
     } catch (SQLException e) {
       // Derby reports a clean shutdown as the exception 08006.
       if (!"08006".equals(e.getSQLState())) {
+        forget(database);
         LoggerFactory.getLogger(Database.class)
             .warn(
                 "The ledger did not close cleanly, and will recover at the next start: {}",
                 e.getMessage());
       }
+    }
+  }
+
+  /** A database that has met a damaged page takes no connection, not even to shut it down. */
+  private static void forget(Path database) {
+    Object service =
+        Monitor.getMonitor() == null
+            ? null
+            : Monitor.findService("org.apache.derby.database.Database", database.toString());
+    if (service != null) {
+      Monitor.getMonitor().shutdown(service);
     }
   }
 

@@ -2,57 +2,37 @@ package linetally.agent.ledger.derby;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Ordering;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.BiPredicate;
-import java.util.function.LongFunction;
-import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
-import linetally.agent.rules.Reason;
 
 /** Rows read on the ledger's thread, to be decoded on the caller's. */
 final class EncodedPage {
-  private static final int MAX_BYTES = 1024 * 1024;
-  private static final String HISTORIES =
-      "SELECT first_key, last_key, commit_no, notes FROM history --DERBY-PROPERTIES"
-          + " constraint=history_by_key\n"
-          + " WHERE first_key BETWEEN ? AND ? AND last_key >= ?";
-  private static final String ROWS =
-      "SELECT event_key, settled, reason, incident, due FROM listing --DERBY-PROPERTIES"
-          + " constraint=listing_by_key\n"
-          + " WHERE event_key BETWEEN ? AND ?";
 
-  private record Batch(long firstKey, long commit) {}
-
-  private final String site;
-  private final LongFunction<String> routeOf;
+  private final StoredRoutes routes;
+  private final int maxBytes;
   private final Map<Long, Event> events = new LinkedHashMap<>();
   private final Map<Long, OpenDeliveryRow> rows = new HashMap<>();
-  private final Map<Batch, byte[]> batches =
-      new TreeMap<>(Comparator.comparingLong(Batch::commit).thenComparingLong(Batch::firstKey));
+  private final HistoryRows histories = new HistoryRows();
   private final Map<Long, Long> times = new HashMap<>();
   private long bytes;
   private long through;
 
-  EncodedPage(String site, LongFunction<String> routeOf) {
-    this.site = site;
-    this.routeOf = routeOf;
+  EncodedPage(StoredRoutes routes, int maxBytes) {
+    this.routes = routes;
+    this.maxBytes = maxBytes;
   }
 
   /** Reads the events between two keys, as far as the page has room, without their histories. */
@@ -63,45 +43,38 @@ final class EncodedPage {
           events.put(stored.key(), stored.event());
           times.put(stored.key(), stored.time());
           bytes += stored.event().json().length;
-          through = bytes < MAX_BYTES ? last : stored.key();
-          return bytes < MAX_BYTES;
+          through = bytes < maxBytes ? last : stored.key();
+          return bytes < maxBytes;
         };
-    EventRows.scan(sql, site, first, last, take);
+    EventRows.scan(sql, routes.site, first, last, take);
+    refuseHoles(sql, first);
     return this;
+  }
+
+  /** Positions have no holes, so each must have its event, or be recorded as purged. */
+  private void refuseHoles(Sql sql, long first) throws SQLException {
+    StoredRoute route = routes.of(first);
+    long last = Math.min(through, route.key(route.assigned()));
+    PurgedBlock purged = null;
+    for (long key = Math.max(first, route.key(1)); key <= last; key++) {
+      if (!events.containsKey(key)) {
+        purged = purged != null && purged.covers(key) ? purged : PurgedBlock.read(sql, key);
+        purged.require(key, route.name());
+      }
+    }
   }
 
   /** The same, with their histories and rows. */
   EncodedPage range(Sql sql, long first, long last) throws SQLException {
-    return events(sql, first, last).histories(sql, first, through);
-  }
-
-  /** Reads only the histories and rows between two keys. */
-  EncodedPage histories(Sql sql, long first, long end) throws SQLException {
-    sql.scan(HISTORIES, this::takeBatch, EventKeys.block(first), end, first);
-    sql.scan(ROWS, this::takeRow, first, end);
+    events(sql, first, last);
+    histories.read(sql, first, through);
+    rows.putAll(ListingRows.read(sql, first, through, Integer.MAX_VALUE, row -> true));
     return this;
-  }
-
-  private boolean takeBatch(ResultSet row) throws SQLException {
-    Batch batch = new Batch(row.getLong(1), row.getLong(3));
-    if (!batches.containsKey(batch)) {
-      batches.put(batch, row.getBytes(4));
-    }
-    return true;
-  }
-
-  private boolean takeRow(ResultSet row) throws SQLException {
-    String name = row.getString(3);
-    Reason reason = name.isEmpty() ? null : StoredForm.constant(Reason.class, name);
-    String incident = Strings.emptyToNull(row.getString(4));
-    rows.put(
-        row.getLong(1), new OpenDeliveryRow(row.getBoolean(2), reason, incident, row.getLong(5)));
-    return true;
   }
 
   /** Reads single events, in the given order, as far as the page has room. */
   EncodedPage each(Sql sql, List<Long> keys) throws SQLException {
-    for (int from = 0; from < keys.size() && bytes < MAX_BYTES; ) {
+    for (int from = 0; from < keys.size() && bytes < maxBytes; ) {
       int to = from;
       while (to + 1 < keys.size() && keys.get(to + 1) == keys.get(to) + 1) {
         to++;
@@ -140,36 +113,14 @@ final class EncodedPage {
     return keys.stream().filter(key -> key > through).toList();
   }
 
-  boolean listed(long key) {
-    return rows.containsKey(key);
-  }
-
-  long lastCommit() {
-    return batches.keySet().stream().mapToLong(Batch::commit).max().orElse(0);
-  }
-
-  /** The history entries of the wanted keys, each key's in order. */
-  NavigableMap<Long, List<HistoryEntry>> entries(LongPredicate wanted) {
-    NavigableMap<Long, List<HistoryEntry>> entries = new TreeMap<>();
-    for (Map.Entry<Batch, byte[]> batch : batches.entrySet()) {
-      for (StoredForm.Line line : StoredForm.unpack(batch.getValue())) {
-        long key = EventKeys.block(batch.getKey().firstKey()) + line.offset();
-        if (wanted.test(key)) {
-          entries.computeIfAbsent(key, first -> new ArrayList<>()).add(line.entry());
-        }
-      }
-    }
-    return entries;
-  }
-
   List<Delivery> decode() {
-    Map<Long, List<HistoryEntry>> entries = entries(events::containsKey);
+    Map<Long, List<HistoryEntry>> entries = histories.entries(events::containsKey);
     List<Delivery> all = new ArrayList<>(events.size());
     for (long key : events.keySet()) {
       History history = new History(entries.getOrDefault(key, List.of()));
       Event event = requireNonNull(events.get(key));
       all.add(
-          new Delivery(routeOf.apply(key), EventKeys.position(key), event, history, rows.get(key)));
+          new Delivery(routes.nameOf(key), EventKeys.position(key), event, history, rows.get(key)));
     }
     return all;
   }

@@ -99,7 +99,7 @@ final class EventRows {
 
   /** Keeps only some of a row's events. */
   static void replace(Sql sql, Row row, List<Stored> kept) throws SQLException {
-    sql.update("DELETE FROM event WHERE last_key = ?", row.lastKey());
+    sql.updateOne("DELETE FROM event WHERE last_key = ?", row.lastKey());
     insert(sql, kept, row.clock());
   }
 

@@ -20,6 +20,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
 import linetally.agent.ledger.SearchTerms;
+import linetally.agent.support.Memory;
 
 /** Finds events by their place or, through the blocks' summaries, by a value or their time. */
 public final class EventSearch {
@@ -64,14 +65,22 @@ public final class EventSearch {
   public Optional<Delivery> oldest(String name, boolean isCase) {
     StoredRoute route = routes.named(name);
     long active = route.key(route.checkpoint().active());
-    String query = StoredRoute.LISTED + "NOT settled AND (reason <> '') = ? ORDER BY event_key";
     long last = route.key(EventKeys.LAST_POSITION);
     EncodedPage page =
         thread.run(
             BLOCK,
             sql -> {
               EncodedPage listed =
-                  routes.page().selected(sql, query, 1, route.key(0), last, isCase);
+                  routes
+                      .page()
+                      .each(
+                          sql,
+                          ListingRows.keys(
+                              sql,
+                              route.key(0),
+                              last,
+                              1,
+                              row -> !row.settled() && row.isCase() == isCase));
               return isCase ? listed : listed.range(sql, active, active + 15);
             });
     return page.decode().stream()
@@ -105,7 +114,8 @@ public final class EventSearch {
             }
             Event event = delivery.event();
             if (new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
-                && event.fields().words().anyMatch(text::equals)) {
+                && Memory.PROCESS.during(
+                    event.treeSize(), () -> event.fields().words().anyMatch(text::equals))) {
               found.add(event.actionId());
             }
           }

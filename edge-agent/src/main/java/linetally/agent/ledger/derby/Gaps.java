@@ -50,7 +50,8 @@ public final class Gaps {
     return known != null
         ? known
         : sql.first(
-                "SELECT COUNT(*), COUNT(explanation) FROM gap WHERE source = ?",
+                "SELECT COUNT(*), COUNT(explanation) FROM gap --DERBY-PROPERTIES index=null\n"
+                    + " WHERE source = ?",
                 row -> refresh(sql, row.getLong(1), row.getLong(1) - row.getLong(2)),
                 source)
             .orElseThrow();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Ordering;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
@@ -26,12 +28,14 @@ import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.RouteLedger;
+import org.slf4j.LoggerFactory;
 
 /** An open ledger. Every method returns only once what it wrote is on disk. */
 public final class Ledger implements AutoCloseable {
   private final Database database;
 
   private final Disk disk;
+  private final HighWaterMark mark;
   private final LedgerThread thread;
   private final StoredRoutes routes;
   private final Map<String, StoredSource> sources = new ConcurrentHashMap<>();
@@ -50,14 +54,84 @@ public final class Ledger implements AutoCloseable {
   /** The same, with a reserve below which it takes no new events. */
   public static Ledger open(Path data, String site, Disk disk) {
     disk.freeBallastIfNeeded();
-    Ledger ledger = new Ledger(new Database(data), site, disk);
+    Database database = new Database(data);
+    database.claim();
+    database.faults().checkNote();
+    return open(database, site, disk);
+  }
+
+  private static Ledger open(Database database, String site, Disk disk) {
+    Sql sql = database.open(site);
+    Ledger ledger = null;
     try {
-      ledger.routes.load();
+      HighWaterMark.Level expected =
+          HighWaterMark.read(database.folder())
+              .orElseThrow(
+                  () ->
+                      new IOException(
+                          "its file high-water, which says what it must hold, is missing or cannot"
+                              + " be read"));
+      ledger = new Ledger(database, sql, site, disk);
+      ledger.routes.load(expected);
       return ledger;
-    } catch (LedgerFault e) {
-      ledger.close();
-      throw e;
+    } catch (IOException | LedgerFault e) {
+      if (ledger == null) {
+        database.shutDown();
+      } else {
+        ledger.close();
+      }
+      throw e instanceof LedgerFault fault ? fault : database.faults().atStart(e);
     }
+  }
+
+  /**
+   * Verifies a ledger that is not open, whatever an earlier run has said of it. Returns how many
+   * events it has.
+   */
+  public static long verify(Path data, String site, Consumer<String> progress) throws IOException {
+    Database database = new Database(data);
+    database.claim();
+    long events = verify(database, site, progress);
+    Files.deleteIfExists(database.folder().resolve(LedgerFaults.NOTE));
+    return events;
+  }
+
+  /**
+   * Whether a ledger that is not open has met damage, or has any. Some shows only when Derby uses a
+   * free page again.
+   */
+  public static boolean isDamaged(Path data, String site, Consumer<String> progress) {
+    Database database = new Database(data);
+    try {
+      database.claim();
+      database.faults().checkNote();
+      verify(database, site, progress);
+      return false;
+    } catch (LedgerFault.Damaged e) {
+      return true;
+    }
+  }
+
+  private static long verify(Database database, String site, Consumer<String> progress) {
+    try (Ledger ledger = open(database, site, new Disk(database.folder(), 0, Disk.SYSTEM))) {
+      return ledger.verify(progress);
+    }
+  }
+
+  /**
+   * Reads every row and every index, in small steps between the other work. Returns how many events
+   * it has.
+   *
+   * @param progress told after each step. It may pause, or throw to end the work.
+   * @throws LedgerFault.Damaged at the first damage, which also stops the ledger
+   */
+  public long verify(Consumer<String> progress) {
+    return new Verifier(routes, progress).run();
+  }
+
+  /** Puts the high-water mark on disk. Until then a power cut can leave it behind. */
+  public void syncMark() throws IOException {
+    mark.sync();
   }
 
   /** Refuses root in another user's data folder. */
@@ -70,10 +144,11 @@ public final class Ledger implements AutoCloseable {
     new Database(data).replaceWith(draft, aside);
   }
 
-  private Ledger(Database database, String site, Disk disk) {
+  private Ledger(Database database, Sql sql, String site, Disk disk) throws IOException {
+    this.mark = new HighWaterMark(database.folder());
     this.disk = disk;
     this.database = database;
-    this.routes = new StoredRoutes(database.open(site), site);
+    this.routes = new StoredRoutes(sql, site, mark, database.faults()::atWork);
     this.thread = routes.thread;
     this.recorder = new Recorder(routes);
   }
@@ -96,7 +171,7 @@ public final class Ledger implements AutoCloseable {
   public List<RecordResult> record(List<NewEvent> newEvents) {
     if (!disk.hasRoom() && preview(newEvents).contains(RecordResult.RECORDED)) {
       throw new LedgerFault(
-          "The agent's disk is down to its reserve, so nothing was recorded. Free some space on"
+          "The agent's disk is down to its reserve, so it takes no new events. Free some space on"
               + " it.");
     }
     return thread.runInPieces(newEvents, piece -> sql -> recorder.record(sql, piece));
@@ -201,6 +276,11 @@ public final class Ledger implements AutoCloseable {
     database.backUp(folder);
   }
 
+  /** Verifies what {@link #backUp} has written. That changes the copy's files. */
+  public void verifyCopy(Path folder, Consumer<String> progress) {
+    verify(new Database(folder), routes.site, progress);
+  }
+
   /** Returns once the ledger's thread has come round. */
   public void awaitTurn() {
     thread.runFirst(sql -> true);
@@ -237,7 +317,7 @@ public final class Ledger implements AutoCloseable {
     return new UserTable(thread);
   }
 
-  /** Completes if a commit fails. The process must then stop. */
+  /** Completes if a commit fails, or damage shows. The process must then stop. */
   public CompletableFuture<LedgerFault> failure() {
     return thread.failure();
   }
@@ -246,5 +326,11 @@ public final class Ledger implements AutoCloseable {
   public void close() {
     thread.stop();
     database.shutDown();
+    try {
+      mark.close();
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Ledger.class)
+          .warn("The ledger's high-water mark was not synced: {}", e.toString());
+    }
   }
 }

@@ -3,11 +3,9 @@ package linetally.agent.ledger.derby;
 import static java.util.Objects.requireNonNull;
 import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import com.google.common.util.concurrent.Uninterruptibles;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one thread that touches Derby. It runs whatever work has queued up in one transaction, so
  * many callers share one sync. It is never interrupted, because that closes Derby's connection.
+ *
+ * <p>Each caller waits for its own work, so the queue is as bounded as the threads are. A busy
+ * ledger refuses nobody.
  */
 final class LedgerThread {
   /** A group ends at about this many events, so that no caller waits long behind a large one. */
@@ -37,7 +38,7 @@ final class LedgerThread {
   private static final int BEHIND_A_ROUTE = 16;
 
   private static final int PIECE = 11;
-  private static final int MAX_WAITING = 4_096;
+  private static final int GROUP_TASKS = 4_096;
 
   /** Something to do inside the transaction. */
   interface Work<T> {
@@ -66,16 +67,23 @@ final class LedgerThread {
     }
   }
 
-  private final Connection connection;
-  private final Runnable afterCommit;
+  private final Sql connection;
+  private final Work<?> commit;
+  private final Function<Throwable, LedgerFault> explain;
   private final Deque<Task<?>> waiting = new ArrayDeque<>();
   private final CompletableFuture<LedgerFault> failure = new CompletableFuture<>();
   private final Thread thread = new Thread(this::work, "ledger");
   private @Nullable LedgerFault stopped;
 
-  LedgerThread(Connection connection, Runnable afterCommit) {
+  /**
+   * Starts it.
+   *
+   * @param commit ends each group of work
+   */
+  LedgerThread(Sql connection, Work<?> commit, Function<Throwable, LedgerFault> explain) {
     this.connection = connection;
-    this.afterCommit = afterCommit;
+    this.commit = commit;
+    this.explain = explain;
     thread.start();
   }
 
@@ -151,10 +159,6 @@ final class LedgerThread {
       if (stopped != null) {
         throw stopped;
       }
-      if (waiting.size() >= MAX_WAITING
-          && tasks.stream().anyMatch(task -> task.urgency() == Urgency.ORDINARY)) {
-        throw new LedgerFault("The ledger has too much work waiting. Try again in a moment.");
-      }
       for (Task<?> task : tasks) {
         if (task.urgency() == Urgency.ORDINARY) {
           waiting.addLast(task);
@@ -174,13 +178,16 @@ final class LedgerThread {
     }
   }
 
-  /** Completes if a commit fails. Nothing runs after that: only a restart knows what is on disk. */
+  /**
+   * Completes if a commit fails, or damage shows. Nothing runs after that: only a restart knows
+   * what is on disk.
+   */
   CompletableFuture<LedgerFault> failure() {
     return failure;
   }
 
   private void work() {
-    Sql sql = new Sql(connection);
+
     List<Task<?>> group = new ArrayList<>();
     try {
       for (Task<?> first = awaitTask(); first != null; first = awaitTask()) {
@@ -193,7 +200,7 @@ final class LedgerThread {
           // Each group takes at least one, so that busy routes cannot starve the recording.
           ordinary |= task.urgency() == Urgency.ORDINARY;
           group.add(task);
-          Runnable answer = task.run(sql);
+          Runnable answer = task.run(connection);
           if (task.urgency() == Urgency.READ_FIRST) {
             answer.run();
           } else {
@@ -203,21 +210,16 @@ final class LedgerThread {
               Math.min(
                   room - task.weight(),
                   task.urgency() == Urgency.WRITE_FIRST ? BEHIND_A_ROUTE : room);
-          if (group.size() >= MAX_WAITING) {
+          if (group.size() >= GROUP_TASKS) {
             break;
           }
         }
-        connection.commit();
-        afterCommit.run();
+        commit.run(connection);
         answers.forEach(Runnable::run);
         group.clear();
       }
     } catch (SQLException | InterruptedException | RuntimeException | Error e) {
-      LedgerFault fault =
-          new LedgerFault(
-              "The ledger cannot be written (%s). Check the disk's free space and health, then start the agent again."
-                  .formatted(Throwables.getRootCause(e)),
-              e);
+      LedgerFault fault = explain.apply(e);
       synchronized (waiting) {
         stopped = fault;
         group.addAll(waiting);

@@ -13,8 +13,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.zip.Deflater;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RouteCheckpoint;
@@ -84,7 +84,7 @@ public final class Purger {
   }
 
   private boolean mergeNext(Sql sql, StoredRoute route, long rechecked) throws SQLException {
-    String merged = "SELECT merged FROM route WHERE route = ?";
+    String merged = "SELECT merged FROM route --DERBY-PROPERTIES index=null\n WHERE route = ?";
     long from = sql.first(merged, row -> row.getLong(1), route.number()).orElseThrow();
     if (from + BLOCK > rechecked) {
       return false;
@@ -95,8 +95,8 @@ public final class Purger {
         "SELECT first_key FROM history --DERBY-PROPERTIES constraint=history_by_key\n"
             + " WHERE first_key BETWEEN ? AND ?";
     if (sql.list(rows, FEW_ROWS, row -> true, block, end).size() == FEW_ROWS) {
-      EncodedPage page = routes.page().histories(sql, block, end);
-      keep(sql, block, page.entries(key -> true), page.lastCommit());
+      HistoryRows page = new HistoryRows().read(sql, block, end);
+      HistoryRows.replace(sql, block, page.entries(key -> true), page.lastCommit());
     }
     sql.update("UPDATE route SET merged = ? WHERE route = ?", from + BLOCK, route.number());
     return true;
@@ -104,7 +104,9 @@ public final class Purger {
 
   private int purgeBlock(Sql sql, long block, long last, long settledBy) throws SQLException {
     long end = EventKeys.blockEnd(block);
-    EncodedPage page = routes.page().histories(sql, block, end);
+    HistoryRows page = new HistoryRows().read(sql, block, end);
+    Set<Long> listed = ListingRows.read(sql, block, end, BLOCK, row -> true).keySet();
+    PurgedBlock record = PurgedBlock.read(sql, block);
     NavigableMap<Long, List<HistoryEntry>> histories = page.entries(key -> true);
     Multiset<Long> purged = HashMultiset.create();
     for (Optional<EventRows.Row> row = EventRows.first(sql, block, end);
@@ -115,12 +117,13 @@ public final class Purger {
         History history = new History(histories.getOrDefault(event.key(), List.of()));
         if (event.key() > last
             || !history.status().settled()
-            || page.listed(event.key())
+            || listed.contains(event.key())
             || history.since().millis() > settledBy) {
           kept.add(event);
           continue;
         }
         purged.add(Math.floorDiv(event.time(), QUARTER));
+        record.add(event.key(), !history.decisions().isEmpty());
         if (history.decisions().isEmpty()) {
           histories.remove(event.key());
         }
@@ -133,7 +136,8 @@ public final class Purger {
       return 0;
     }
 
-    keep(sql, block, histories, page.lastCommit());
+    record.write(sql);
+    HistoryRows.replace(sql, block, histories, page.lastCommit());
     if (EventRows.first(sql, block, end).isEmpty()) {
       sql.update("DELETE FROM summary WHERE first_key = ?", block);
     }
@@ -155,29 +159,15 @@ public final class Purger {
   public long between(String name, Instant from, Instant to) {
     int route = routes.named(name).number();
     String query =
-        "SELECT SUM(events) FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
+        "SELECT events FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
             + " WHERE route = ? AND quarter BETWEEN ? AND ?";
     long first = Math.floorDiv(from.toEpochMilli(), QUARTER);
     long last = Math.floorDiv(to.toEpochMilli() - 1, QUARTER);
-    return thread.first(query, row -> row.getLong(1), route, first, last).orElse(0L);
-  }
-
-  /** Replaces the block's histories by these, in one row, which sorts before every later commit. */
-  private static void keep(
-      Sql sql, long block, NavigableMap<Long, List<HistoryEntry>> histories, long commit)
-      throws SQLException {
-    sql.update(
-        "DELETE FROM history WHERE first_key BETWEEN ? AND ?", block, EventKeys.blockEnd(block));
-    if (histories.isEmpty()) {
-      return;
-    }
-    List<StoredForm.Line> lines = new ArrayList<>();
-    histories.forEach(
-        (key, own) -> own.forEach(entry -> lines.add(new StoredForm.Line(key, entry))));
-    Deflater deflater = new Deflater();
-    byte[] packed = StoredForm.pack(lines, deflater);
-    deflater.end();
-    sql.update(StoredRoute.ADD_NOTES, histories.firstKey(), histories.lastKey(), commit, packed);
+    return thread
+        .list(1, query, Integer.MAX_VALUE, row -> row.getLong(1), route, first, last)
+        .stream()
+        .mapToLong(Long::longValue)
+        .sum();
   }
 
   /** What is left of the event, if it has been purged. */
@@ -211,9 +201,14 @@ public final class Purger {
     List<PurgedEvent> purged = new ArrayList<>();
     for (Id id : ids) {
       if (!EventRows.has(sql, id.key())) {
-        EncodedPage page = routes.page().histories(sql, id.key(), id.key());
+        PurgedBlock record = PurgedBlock.read(sql, id.key());
+        record.require(id.key(), routes.nameOf(id.key()));
+        HistoryRows page = new HistoryRows().read(sql, id.key(), id.key());
         History history =
             new History(page.entries(key -> key == id.key()).getOrDefault(id.key(), List.of()));
+        if (record.isDecided(id.key()) && history.entries().isEmpty()) {
+          throw new Damage("the decision on the purged event " + id.actionId() + " is missing");
+        }
         purged.add(
             new PurgedEvent(id.actionId(), routes.nameOf(id.key()), id.contentHash(), history));
       }

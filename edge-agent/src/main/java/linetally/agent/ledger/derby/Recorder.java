@@ -17,6 +17,9 @@ final class Recorder {
           + " constraint=event_by_action_id\n"
           + " WHERE action_id = ?";
 
+  static final String ADD_CORRECTION =
+      "INSERT INTO correction (corrected, correcting) VALUES (?, ?)";
+
   private final Deflater packer = new Deflater(Deflater.BEST_SPEED);
   private final StoredRoutes routes;
 
@@ -41,14 +44,18 @@ final class Recorder {
     }
     StoredRoute route = routes.named(newEvent.route());
     if (!route.append(sql, newEvent.event(), newEvent.contentHash().asBytes(), newEvent.terms())) {
-      return compare(sql, newEvent);
+      RecordResult known = compare(sql, newEvent);
+      if (known == RecordResult.RECORDED) {
+        throw new Damage("the id of event " + newEvent.event().actionId() + " cannot be read");
+      }
+      return known;
     }
     if (newEvent.hold() != null) {
       route.hold(sql, newEvent.event(), newEvent.hold(), packer);
     }
     if (newEvent.corrects().isPresent()) {
       sql.update(
-          "INSERT INTO correction (corrected, correcting) VALUES (?, ?)",
+          ADD_CORRECTION,
           newEvent.corrects().get().toBytes(),
           newEvent.event().actionId().toBytes());
     }

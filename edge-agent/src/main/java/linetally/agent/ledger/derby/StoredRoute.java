@@ -1,13 +1,11 @@
 package linetally.agent.ledger.derby;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.zip.Deflater;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
@@ -26,13 +24,8 @@ final class StoredRoute implements RouteLedger {
       "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
           + " WHERE route = ? AND ";
 
-  static final String LISTED =
-      "SELECT event_key, reason, incident FROM listing --DERBY-PROPERTIES"
-          + " constraint=listing_by_key\n"
-          + " WHERE event_key BETWEEN ? AND ? AND ";
-
-  static final String ADD_NOTES =
-      "INSERT INTO history (first_key, last_key, commit_no, notes) VALUES (?, ?, ?, ?)";
+  static final String ADD_ID =
+      "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)";
 
   private final StoredRoutes routes;
   private final int number;
@@ -78,8 +71,13 @@ final class StoredRoute implements RouteLedger {
     return EventKeys.of(number, position);
   }
 
-  /** Finds the last position, and takes up the block summary that the last run left open. */
-  StoredRoute resume(Sql sql) throws SQLException {
+  /** The last position that has been given out. Only the ledger's thread may ask. */
+  long assigned() {
+    return assigned;
+  }
+
+  /** Finds the last position. */
+  void findEnd(Sql sql) throws SQLException {
     // Positions have no gaps, so a bisection finds the last. Derby's MAX would scan the route.
     assigned = checkpoint.untouched() - 1;
     for (long absent = EventKeys.LAST_POSITION; absent - assigned > 1; ) {
@@ -91,20 +89,22 @@ final class StoredRoute implements RouteLedger {
       }
     }
     recorded = assigned;
+  }
+
+  /** Takes up the block summary that the last run left open. */
+  void resume(Sql sql) throws SQLException {
     long last = key(assigned);
     for (long from = EventKeys.block(last + 1); from <= last; ) {
       EncodedPage page = routes.page().events(sql, from, last);
       page.decode().forEach(delivery -> summary.add(SearchTerms.of(delivery.event().fields())));
       from = page.through() + 1;
     }
-    return this;
   }
 
   /** Inserts the event at the next position, unless its action id is taken. */
   boolean append(Sql sql, Event event, byte[] contentHash, SearchTerms terms) throws SQLException {
-    String insert = "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)";
     long key = key(assigned + 1);
-    boolean fresh = sql.insert(insert, event.actionId().toBytes(), contentHash, key);
+    boolean fresh = sql.insert(ADD_ID, event.actionId().toBytes(), contentHash, key);
     if (fresh) {
       appended.add(new EventRows.Stored(key, event, terms.time()));
       assigned++;
@@ -129,8 +129,12 @@ final class StoredRoute implements RouteLedger {
     HistoryEntry entry =
         new HistoryEntry(new RouteTime(0, 0, event.recordedAt().toEpochMilli()), held);
     sql.update(
-        ADD_NOTES, key, key, 0L, StoredForm.pack(List.of(new StoredForm.Line(key, entry)), packer));
-    relist(sql, new DeliveryChange(assigned, List.of(), null, OpenDeliveryRow.HELD));
+        HistoryRows.INSERT,
+        key,
+        key,
+        0L,
+        StoredForm.pack(List.of(new StoredForm.Line(key, entry)), packer));
+    ListingRows.change(sql, key, null, OpenDeliveryRow.HELD);
     heldAssigned++;
   }
 
@@ -165,30 +169,36 @@ final class StoredRoute implements RouteLedger {
   @Override
   public List<Delivery> range(long from, int limit) {
     long last = Math.min(recorded, from + limit - 1);
-    return read(sql -> routes.page().range(sql, key(from), key(last)));
+    return read(sql -> routes.loopPage().range(sql, key(from), key(last)));
   }
 
   @Override
   public List<Delivery> at(List<Long> positions) {
-    return read(sql -> routes.page().each(sql, Lists.transform(positions, this::key)));
+    return read(sql -> routes.loopPage().each(sql, Lists.transform(positions, this::key)));
   }
 
   @Override
   public List<Delivery> listedAs(long mark, long after, int limit) {
     String query = BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key";
-    return read(sql -> routes.page().selected(sql, query, limit, number, mark, key(after)));
+    return read(sql -> routes.loopPage().selected(sql, query, limit, number, mark, key(after)));
   }
 
   @Override
   public List<Delivery> unsettled(long after, long before, int limit) {
-    String query = LISTED + "NOT settled ORDER BY event_key";
-    return read(sql -> routes.page().selected(sql, query, limit, key(after) + 1, key(before) - 1));
+    return read(
+        sql ->
+            routes
+                .loopPage()
+                .each(
+                    sql,
+                    ListingRows.keys(
+                        sql, key(after) + 1, key(before) - 1, limit, row -> !row.settled())));
   }
 
   @Override
   public List<Delivery> due(long now, int limit) {
     String query = BY_DUE + "due BETWEEN 1 AND ? ORDER BY route, due, event_key";
-    return read(sql -> routes.page().selected(sql, query, limit, number, now));
+    return read(sql -> routes.loopPage().selected(sql, query, limit, number, now));
   }
 
   private List<Delivery> read(LedgerThread.Work<EncodedPage> query) {
@@ -212,13 +222,14 @@ final class StoredRoute implements RouteLedger {
     routes.thread.runFirst(
         sql -> {
           for (Object[] row : historyRows) {
-            sql.update(ADD_NOTES, row);
+            sql.update(HistoryRows.INSERT, row);
           }
           for (DeliveryChange change : changes) {
-            relist(sql, change);
+            ListingRows.change(sql, key(change.position()), change.before(), change.after());
           }
-          return sql.update(
+          sql.updateOne(
               "UPDATE route SET progress = ?, commits = ? WHERE route = ?", json, commit, number);
+          return true;
         });
     checkpoint = next;
   }
@@ -241,26 +252,5 @@ final class StoredRoute implements RouteLedger {
       rows.add(new Object[] {first, last, commit, StoredForm.pack(lines, deflater)});
     }
     return rows;
-  }
-
-  private void relist(Sql sql, DeliveryChange change) throws SQLException {
-    OpenDeliveryRow after = change.after();
-    if (Objects.equals(change.before(), after)) {
-      return;
-    }
-    long key = key(change.position());
-    if (after == null) {
-      sql.update("DELETE FROM listing WHERE event_key = ?", key);
-      return;
-    }
-    String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
-    String incident = Strings.nullToEmpty(after.incident());
-    String statement =
-        change.before() == null
-            ? "INSERT INTO listing (route, settled, reason, incident, due, event_key) VALUES (?, ?,"
-                + " ?, ?, ?, ?)"
-            : "UPDATE listing SET route = ?, settled = ?, reason = ?, incident = ?, due = ? WHERE"
-                + " event_key = ?";
-    sql.update(statement, number, after.settled(), reason, incident, after.due(), key);
   }
 }

@@ -1,30 +1,92 @@
 package linetally.agent.ledger.derby;
 
-import java.sql.Connection;
+import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.RouteCheckpoint;
 
 /** The ledger's routes, by name and by number. */
 final class StoredRoutes {
+  private static final int PAGE_BYTES = 1024 * 1024;
+
   final LedgerThread thread;
-  private final String site;
+  final String site;
+  private final HighWaterMark mark;
   private final List<StoredRoute> all = new CopyOnWriteArrayList<>();
 
-  StoredRoutes(Connection connection, String site) {
+  /** The ledger's thread owns it. */
+  private long commits;
+
+  StoredRoutes(Sql sql, String site, HighWaterMark mark, Function<Throwable, LedgerFault> explain) {
     this.site = site;
-    this.thread = new LedgerThread(connection, () -> all.forEach(StoredRoute::committed));
+    this.mark = mark;
+    this.thread = new LedgerThread(sql, this::commit, explain);
   }
 
-  void load() {
-    String query = "SELECT route, name, progress, commits FROM route ORDER BY route";
+  /** Reads the routes, and refuses a ledger that has less than its mark says. */
+  void load(HighWaterMark.Level expected) {
+    String query =
+        "SELECT route, name, progress, commits FROM route --DERBY-PROPERTIES index=null\n"
+            + " ORDER BY route";
     all.addAll(thread.list(1, query, Integer.MAX_VALUE, this::read));
+    thread.run(
+        1,
+        sql -> {
+          commits = sql.first("SELECT commits FROM ledger", row -> row.getLong(1)).orElse(-1L);
+          for (StoredRoute route : all) {
+            route.findEnd(sql);
+          }
+          if (events() < expected.events()) {
+            throw new Damage(
+                "%d events that it has acknowledged are missing"
+                    .formatted(expected.events() - events()));
+          }
+          if (commits < expected.commits()) {
+            throw new Damage(
+                "its last %d commits are missing".formatted(expected.commits() - commits));
+          }
+          for (StoredRoute route : all) {
+            route.resume(sql);
+          }
+          // Derby falls back to read-only without a word if it cannot write its lock file.
+          return sql.update("UPDATE ledger SET starts = starts + 1");
+        });
+  }
+
+  /** How many events have ever been recorded. Only the ledger's thread may ask. */
+  long events() {
+    long sum = 0;
     for (StoredRoute route : all) {
-      thread.run(1, route::resume);
+      sum += route.assigned();
     }
+    return sum;
+  }
+
+  /** How many commits have written something. Only the ledger's thread may ask. */
+  long commits() {
+    return commits;
+  }
+
+  private boolean commit(Sql sql) throws SQLException {
+    boolean wrote = sql.wrote();
+    if (wrote) {
+      sql.updateOne("UPDATE ledger SET commits = ?", ++commits);
+    }
+    sql.commit();
+    if (wrote) {
+      try {
+        mark.write(new HighWaterMark.Level(commits, events()));
+      } catch (IOException e) {
+        throw new SQLException(e);
+      }
+      all.forEach(StoredRoute::committed);
+    }
+    return wrote;
   }
 
   private StoredRoute read(ResultSet row) throws SQLException {
@@ -48,8 +110,12 @@ final class StoredRoutes {
     return found.orElseThrow(() -> new IllegalArgumentException("The ledger has no route " + name));
   }
 
+  StoredRoute of(long key) {
+    return all.get(EventKeys.route(key) - 1);
+  }
+
   String nameOf(long key) {
-    return all.get(EventKeys.route(key) - 1).name();
+    return of(key).name();
   }
 
   List<StoredRoute> all() {
@@ -61,6 +127,11 @@ final class StoredRoutes {
   }
 
   EncodedPage page() {
-    return new EncodedPage(site, this::nameOf);
+    return new EncodedPage(this, PAGE_BYTES);
+  }
+
+  /** All routes' loops may read one at the same time. */
+  EncodedPage loopPage() {
+    return new EncodedPage(this, Math.min(PAGE_BYTES, 2 * PAGE_BYTES / all.size()));
   }
 }

@@ -42,7 +42,10 @@ public final class StoredSource implements SourceLedger {
   @Override
   public SourceState state() {
     return thread
-        .first("SELECT state FROM source WHERE name = ?", row -> row.getString(1), name)
+        .first(
+            "SELECT state FROM source --DERBY-PROPERTIES index=null\n WHERE name = ?",
+            row -> row.getString(1),
+            name)
         .map(json -> StoredForm.read(json, SourceState.class))
         .orElse(SourceState.NONE);
   }
@@ -86,7 +89,11 @@ public final class StoredSource implements SourceLedger {
           return true;
         };
     thread.list(
-        BLOCK, "SELECT name, mark FROM mark WHERE source = ?", Integer.MAX_VALUE, visit, name);
+        BLOCK,
+        "SELECT name, mark FROM mark --DERBY-PROPERTIES constraint=mark_by_name\n WHERE source = ?",
+        Integer.MAX_VALUE,
+        visit,
+        name);
   }
 
   @Override

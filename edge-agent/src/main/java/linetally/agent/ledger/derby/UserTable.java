@@ -74,7 +74,9 @@ public final class UserTable {
 
   public List<User> all() {
     String query =
-        "SELECT name, user_role, token_hash, password, added_at FROM api_user ORDER BY name";
+        "SELECT name, user_role, token_hash, password, added_at FROM api_user --DERBY-PROPERTIES"
+            + " index=null\n"
+            + " ORDER BY name";
     return thread.list(1, query, Integer.MAX_VALUE, UserTable::read);
   }
 

@@ -3,12 +3,14 @@ package linetally.agent.web.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.CharMatcher;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -16,21 +18,24 @@ import java.util.stream.Collectors;
 import linetally.agent.auth.Throttle;
 import linetally.agent.auth.Users;
 import linetally.agent.event.Json;
+import linetally.agent.intake.RequestBatch;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.UserTable;
 import linetally.agent.ledger.derby.UserTable.Role;
 import linetally.agent.review.EventJson;
 import linetally.agent.settings.Secret;
 import linetally.agent.support.Clocks;
+import linetally.agent.support.Memory;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
-import linetally.agent.web.server.Listener;
+import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Which call goes where, and who may make it. */
-public final class Api implements Listener.Calls {
+public final class Api implements Calls {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
 
   private static final Role[] READERS = {Role.VIEWER, Role.REVIEWER};
@@ -59,10 +64,10 @@ public final class Api implements Listener.Calls {
     routes.get(
         "/healthz", context -> ApiRequest.answer(context, 200, Json.object().put("status", "ok")));
     routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
-    routes.get("/v1/events", allow(reading::find, ALL));
-    routes.get("/v1/events/{action_id}", allow(reading::event, ALL));
+    routes.get("/v1/events", allow(paged(reading::find), ALL));
+    routes.get("/v1/events/{action_id}", allow(paged(reading::event), ALL));
     routes.get("/v1/status", allow(routing::status, READERS));
-    routes.get("/v1/cases", allow(reading::cases, READERS));
+    routes.get("/v1/cases", allow(paged(reading::cases), READERS));
     routes.post("/v1/cases/{action_id}/decision", allow(deciding::one, Role.REVIEWER));
     routes.get("/v1/incidents/{id}", allow(deciding::incident, READERS));
     routes.post("/v1/incidents/{id}/decision", allow(deciding::wholeIncident, Role.REVIEWER));
@@ -79,6 +84,7 @@ public final class Api implements Listener.Calls {
         "/metrics", allow(request -> ApiRequest.metrics(request.http(), metrics.get()), READERS));
     routes.get("/openapi.json", allow(Api::describe, ALL));
     routes.post("/v1/backup", allow(new BackupCalls(services)::backUp));
+    routes.post("/v1/verify", allow(new BackupCalls(services)::verify));
     routes.post("/v1/dump", allow(new BackupCalls(services)::dump));
     BalanceCalls balancing = new BalanceCalls(services.balances(), services.agent());
     routes.get("/v1/balance", allow(balancing::draw, READERS));
@@ -88,6 +94,32 @@ public final class Api implements Listener.Calls {
     routes.get("/v1/users", allow(new UserCalls(users)::list));
     routes.post("/v1/users", allow(new UserCalls(users)::add));
     routes.delete("/v1/users/{name}", allow(new UserCalls(users)::remove));
+  }
+
+  /** For a call that holds a page of the ledger, and an answer made of it. */
+  private static Consumer<ApiRequest> paged(Consumer<ApiRequest> call) {
+    return request -> Memory.PROCESS.run(4 * 1024 * 1024, () -> call.accept(request));
+  }
+
+  /** Nothing is read for a caller who will be refused. */
+  @Override
+  public OptionalInt bodyLimit(String path, @Nullable String authorization) {
+    if (!path.startsWith("/v1/")) {
+      return OptionalInt.empty();
+    }
+    UserTable.User user = users.byToken(authorization);
+    if (user == null) {
+      return OptionalInt.of(Calls.UNREAD);
+    }
+    boolean owner = user.role() == Role.OWNER;
+    return switch (CharMatcher.is('/').trimTrailingFrom(path)) {
+      case "/v1/events" ->
+          OptionalInt.of(
+              owner || user.role() == Role.PRODUCER ? RequestBatch.MAX_BYTES : Calls.UNREAD);
+      case "/v1/decisions" -> OptionalInt.of(owner ? 2 * 1024 * 1024 : Calls.UNREAD);
+      case "/v1/sources/file" -> OptionalInt.of(Calls.UNREAD);
+      default -> OptionalInt.empty();
+    };
   }
 
   private static void describe(ApiRequest request) {
@@ -138,6 +170,9 @@ public final class Api implements Listener.Calls {
     }
     if (failure instanceof HttpResponseException http) {
       return new Problem(http.getStatus(), "The API has no such call. Check its method and path.");
+    }
+    if (failure instanceof LedgerFault.Damaged) {
+      return new Problem(503, String.valueOf(failure.getMessage()));
     }
     if (failure instanceof LedgerFault) {
       return new Problem(503, failure.getMessage() + " Repeat the request with the same ids.");

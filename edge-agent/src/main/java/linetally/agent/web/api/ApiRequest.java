@@ -9,11 +9,13 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
 
 /** One request of a known user, and its answer. */
@@ -21,7 +23,7 @@ public record ApiRequest(Context http, UserTable.User user) {
 
   static void answer(Context context, int status, JsonNode body) {
     if (status == 503) {
-      context.header("Retry-After", "2");
+      context.header("Retry-After", Problem.RETRY_AFTER);
     }
     if (status == 401) {
       context.header("WWW-Authenticate", "Bearer");
@@ -67,18 +69,14 @@ public record ApiRequest(Context http, UserTable.User user) {
     }
   }
 
-  /** The body of a call that takes one small JSON object. */
-  public JsonNode json() {
-    return json(64);
+  ByteBuffer body() {
+    return requireNonNullElse(http.attribute(Calls.BODY), ByteBuffer.allocate(0));
   }
 
-  JsonNode json(int maxKib) {
+  /** The body of a call that takes one small JSON object. */
+  public JsonNode json() {
     try {
-      byte[] body = http.bodyInputStream().readNBytes(maxKib * 1024 + 1);
-      if (body.length > maxKib * 1024) {
-        throw new Problem(413, "The body is larger than the limit of " + maxKib + " KiB.");
-      }
-      return Json.MAPPER.readTree(body);
+      return Json.MAPPER.readTree(body().array(), 0, body().limit());
     } catch (IOException e) {
       throw new Problem(400, "The body is not valid JSON.");
     }

@@ -118,7 +118,7 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
   /** Only the data folder's owner may say who decided, and by which way. */
   void fromCommandLine(ApiRequest request) {
     List<DecisionRequest> requests =
-        request.json(2_048).path("decisions").valueStream().map(DecisionRequest::of).toList();
+        request.json().path("decisions").valueStream().map(DecisionRequest::of).toList();
     if (requests.size() > Decisions.BATCH) {
       throw new Problem(413, "Give at most " + Decisions.BATCH + " decisions at a time.");
     }

@@ -1,10 +1,7 @@
 package linetally.agent.web.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.util.RawValue;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -47,17 +44,12 @@ record ReadCalls(Ledger ledger, EventJson view) {
       DeliveryPage page = ledger.cases().page(cursor.getAsLong(), most);
       for (Delivery one : page.deliveries()) {
         if (incident == null || incident.equals(one.history().incident())) {
-          cases.add(whole ? withStoredEvent(one) : view.summary(one));
+          cases.add(whole ? view.whole(one) : view.summary(one));
         }
       }
       cursor = page.next();
     }
     request.answer(200, withNext(json, cursor));
-  }
-
-  private ObjectNode withStoredEvent(Delivery delivery) {
-    RawValue stored = new RawValue(new String(delivery.event().json(), UTF_8));
-    return view.whole(delivery).putRawValue("event", stored);
   }
 
   void find(ApiRequest request) {

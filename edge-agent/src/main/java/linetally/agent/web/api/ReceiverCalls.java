@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import linetally.agent.auth.Users;
 import linetally.agent.event.Json;
 import linetally.agent.settings.Secret;
-import linetally.agent.web.server.Listener;
+import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReceiverCalls(
     Map<String, Supplier<String>> faults, Supplier<String> metrics, @Nullable Secret token)
-    implements Listener.Calls {
+    implements Calls {
   @Override
   public void route(RoutesConfig routes) {
     routes.get("/healthz", this::health);

@@ -23,7 +23,7 @@ import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.SourceState;
 import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.State;
 import linetally.agent.support.Words;
@@ -62,7 +62,7 @@ record RouteCalls(AgentServices services) {
             .put("waiting", tally.get(State.READY));
       }
     }
-    for (SourceThread source : services.sources()) {
+    for (SourceRunner source : services.sources()) {
       SourceContext context = source.context();
       SourceState state = context.state();
       long read = context.readUntil();

@@ -11,16 +11,16 @@ import java.util.Map;
 import linetally.agent.event.Json;
 import linetally.agent.files.TempFile;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.spi.WholeFiles;
 import linetally.agent.support.Failures;
 import linetally.agent.web.server.Problem;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
-record SourceCalls(List<SourceThread> sources) {
-  private SourceThread named(ApiRequest request) {
+record SourceCalls(List<SourceRunner> sources) {
+  private SourceRunner named(ApiRequest request) {
     String name = request.http().queryParam("source");
-    Map<String, SourceThread> byName = Maps.uniqueIndex(sources, one -> one.context().name());
+    Map<String, SourceRunner> byName = Maps.uniqueIndex(sources, one -> one.context().name());
     if (!byName.containsKey(name)) {
       String all = String.join(", ", byName.keySet());
       throw new Problem(404, "There is no source %s. The sources are: %s.".formatted(name, all));
@@ -36,7 +36,7 @@ record SourceCalls(List<SourceThread> sources) {
 
   /** Takes a whole file. */
   void file(ApiRequest request) {
-    SourceThread thread = named(request);
+    SourceRunner thread = named(request);
     String none = "Source " + thread.context().name() + " is not a folder.";
     WholeFiles files = thread.source().wholeFiles().orElseThrow(() -> new Problem(422, none));
     request.work(

@@ -17,10 +17,10 @@ import linetally.agent.review.ReviewSettings;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
-import linetally.agent.web.server.Listener;
+import linetally.agent.web.server.Calls;
 
 /** Which page is where, and who may see it. */
-public final class Console implements Listener.Calls {
+public final class Console implements Calls {
   private static final String POLICY =
       "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self';"
           + " form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

@@ -14,7 +14,7 @@ import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.web.console.Overview.IncidentView;
 import linetally.agent.web.console.Overview.RouteView;
 import linetally.agent.web.server.AgentServices;
@@ -43,7 +43,7 @@ record OverviewPage(AgentServices services) {
         incidents.add(new IncidentView(one, one.kind().needsResume() ? "route" : "", name));
       }
     }
-    List<SourceContext> sources = services.sources().stream().map(SourceThread::context).toList();
+    List<SourceContext> sources = services.sources().stream().map(SourceRunner::context).toList();
     for (SourceContext source : sources) {
       for (Incident one : source.incidents()) {
         boolean endsByItself = one.kind() == Incident.Kind.SOURCE_FAILS;
@@ -63,7 +63,7 @@ record OverviewPage(AgentServices services) {
     if (loop == null) {
       SourceContext source =
           services.sources().stream()
-              .map(SourceThread::context)
+              .map(SourceRunner::context)
               .filter(context -> context.name().equals(page.field("source")))
               .findFirst()
               .orElseThrow(() -> new PageError(404, "There is no such route or source."));

@@ -11,6 +11,7 @@ import linetally.agent.intake.SourceContext;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
+import linetally.agent.support.Memory;
 import linetally.agent.support.Words;
 
 /** States, reasons and decisions in a shift lead's words. */
@@ -89,6 +90,7 @@ public final class Wording {
       case AMBIGUOUS -> "May or may not be a new part";
       case SAME_KEY -> "Its key is another's too";
       case UNREADABLE -> "Could not be read";
+      case HISTORY_LOST -> "Its history was lost";
       case OVERLAP -> "Its id is in the store already";
     };
   }
@@ -135,7 +137,16 @@ public final class Wording {
 
   /** The first few values of an event's data, by which a person knows the part. */
   public static String gist(Fields event) {
-    JsonNode data = event.content().path("data");
+    return Memory.PROCESS.during(event.event().treeSize(), () -> gist(event.value("data")));
+  }
+
+  /** All of it, laid out for reading. It is empty if the event has none. */
+  public static String data(Fields event) {
+    return Memory.PROCESS.during(
+        event.event().treeSize(), () -> event.value("data").toPrettyString());
+  }
+
+  private static String gist(JsonNode data) {
     return Ascii.truncate(
         data.isObject()
             ? data.propertyStream()

@@ -14,7 +14,7 @@ import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.intake.Intake;
 import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.polling.SourceThread;
+import linetally.agent.polling.SourceRunner;
 import linetally.agent.review.Decisions;
 
 /** The parts of an agent that the API and the console serve. */
@@ -25,7 +25,7 @@ public record AgentServices(
     Ledger ledger,
     Intake intake,
     Map<String, RouteLoop> loops,
-    List<SourceThread> sources,
+    List<SourceRunner> sources,
     Decisions decisions,
     Balances balances,
     Users users,

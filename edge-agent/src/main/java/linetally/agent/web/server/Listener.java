@@ -4,7 +4,6 @@ import com.google.common.net.InetAddresses;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
-import io.javalin.config.RoutesConfig;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,13 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The HTTP server: its sockets, its TLS and its bounds. */
 public final class Listener implements AutoCloseable {
-  private static final int MAX_THREADS = 64;
-  private static final int MAX_CONNECTIONS = 512;
+  private static final int MAX_THREADS = Admission.MAX_SERVED + 16;
+  private static final int MAX_CONNECTIONS = 2 * Admission.MAX_OPEN;
 
-  /** Something that answers requests. */
-  public interface Calls {
-    void route(RoutesConfig routes);
-  }
+  /** With so many connections, those that rest for this long make room for new ones. */
+  private static final long CROWDED_IDLE = 2_000;
 
   private final List<ServerConnector> connectors = new ArrayList<>();
   private final InetSocketAddress address;
@@ -59,7 +56,7 @@ public final class Listener implements AutoCloseable {
     this.server =
         Javalin.create(
             config -> {
-              tune(config);
+              tune(config, calls);
               config.jetty.addConnector((jetty, http) -> connector(jetty, http, address, tls));
               if (tls != null) {
                 config.jetty.addConnector(
@@ -82,7 +79,7 @@ public final class Listener implements AutoCloseable {
     }
   }
 
-  private static void tune(JavalinConfig config) {
+  private static void tune(JavalinConfig config, List<Calls> calls) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
@@ -91,7 +88,12 @@ public final class Listener implements AutoCloseable {
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, 4);
     config.jetty.modifyServer(
-        jetty -> jetty.addBean(new NetworkConnectionLimit(MAX_CONNECTIONS, jetty)));
+        jetty -> {
+          NetworkConnectionLimit limit = new NetworkConnectionLimit(MAX_CONNECTIONS, jetty);
+          limit.setEndPointIdleTimeout(CROWDED_IDLE);
+          jetty.addBean(limit);
+          jetty.setHandler(new Admission(calls));
+        });
   }
 
   private ServerConnector connector(
@@ -108,6 +110,7 @@ public final class Listener implements AutoCloseable {
         new ServerConnector(jetty, factory, new HttpConnectionFactory(http));
     connector.setHost(at.getAddress().getHostAddress());
     connector.setPort(at.getPort());
+    connector.setAcceptQueueSize(MAX_CONNECTIONS);
     connectors.add(connector);
     return connector;
   }

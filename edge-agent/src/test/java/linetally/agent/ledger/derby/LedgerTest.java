@@ -2,6 +2,7 @@ package linetally.agent.ledger.derby;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
 import com.google.common.hash.HashCode;
@@ -36,6 +37,8 @@ import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.ledger.SourceChange;
+import linetally.agent.ledger.SourceState;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
@@ -163,6 +166,50 @@ class LedgerTest {
               listings.keySet().stream()
                   .filter(position -> listings.get(position).isCase())
                   .toList());
+    }
+  }
+
+  @Test
+  void aSourceWaitsBehindAnyAmountOfWork() throws Exception {
+    try (Ledger ledger = fresh()) {
+      ledger.route("parts");
+      StoredSource source = ledger.source("s");
+      // Its visitor runs on the ledger's thread, and so holds that up.
+      source.commit(
+          new SourceChange(
+              SourceState.NONE, List.of(), List.of(), Map.of("a", "b"), Map.of(), null));
+      CompletableFuture<Boolean> held = new CompletableFuture<>();
+      CompletableFuture<Boolean> free = new CompletableFuture<>();
+      List<NewEvent> many = parts("parts", 2, 50_000);
+      Thread flood = new Thread(() -> ledger.record(many));
+      Thread commit =
+          new Thread(
+              () ->
+                  source.commit(
+                      new SourceChange(
+                          SourceState.NONE,
+                          parts("parts", 1, 1),
+                          List.of(),
+                          Map.of(),
+                          Map.of(),
+                          null)));
+      new Thread(
+              () ->
+                  source.eachMark(
+                      (name, mark) -> {
+                        held.complete(true);
+                        free.join();
+                      }))
+          .start();
+      held.join();
+      for (Thread next : List.of(flood, commit)) {
+        next.start();
+        await().until(() -> next.getState() == Thread.State.WAITING || !next.isAlive());
+      }
+      free.complete(true);
+      commit.join();
+      assertThat(ledger.route("parts").recorded()).isEqualTo(50_001);
+      assertThat(ledger.failure()).isNotDone();
     }
   }
 

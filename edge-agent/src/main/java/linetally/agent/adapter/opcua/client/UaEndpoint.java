@@ -10,7 +10,7 @@ public final class UaEndpoint implements SharedConnections.Shared {
   private final TagWatch watch;
 
   UaEndpoint(UaServer server) {
-    reconnector = new Reconnector<>(server.name(), () -> UaConnection.open(server));
+    reconnector = new Reconnector<>(() -> UaConnection.open(server));
     watch = new TagWatch(server.name(), reconnector, server.poll());
   }
 

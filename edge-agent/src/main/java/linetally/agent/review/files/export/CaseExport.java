@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.files.Spool;
+import linetally.agent.files.Unfinished;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;
@@ -28,6 +29,7 @@ import linetally.agent.review.files.Column;
 import linetally.agent.review.files.Csv;
 import linetally.agent.review.files.Sharing;
 import linetally.agent.support.Failures;
+import linetally.agent.support.Memory;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.io.FileUtils;
 
@@ -69,6 +71,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
             }
             progress.accept("Read " + spool.size() + " cases");
           });
+      Unfinished.removeAbandoned(parent, agent);
       Path folder = Manifest.newFolder(parent, agent, now);
       List<Integer> order = byIncident.values().stream().flatMap(List::stream).toList();
       ObjectNode facts = Json.object().put("site", site).put("agent", agent);
@@ -76,6 +79,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
       facts.put("cases", spool.size()).put("omitted", omitted.get());
       fill(
           folder,
+          agent,
           () -> {
             writeFiles(folder, spool, order, now, progress);
             Manifest.write(folder, Manifest.OF_EXPORT, facts, progress);
@@ -90,8 +94,9 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
   }
 
   /** Fills a folder and opens its files to the share's readers or, if that fails, removes it. */
-  static void fill(Path folder, Filling filling) throws IOException {
+  static void fill(Path folder, String agent, Filling filling) throws IOException {
     try {
+      Unfinished.begin(folder, agent);
       filling.run();
       Sharing.likeItsFolder(folder);
       try (Stream<Path> files = Files.list(folder)) {
@@ -123,13 +128,19 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
       csv.printRecord(Column.IN_CSV.stream().map(Column::title));
       int written = 0;
       for (int index : order) {
-        ObjectNode held = (ObjectNode) Json.tree(spool.get(index));
-        workbook.add(held);
-        csv.printRecord(
-            Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
-        Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
-        lines.write(Json.bytes(held));
-        lines.write('\n');
+        byte[] text = spool.get(index);
+        Memory.Turn turn = Memory.PROCESS.beginMayHang(Json.treeSize(text.length));
+        try {
+          ObjectNode held = (ObjectNode) Json.tree(text);
+          workbook.add(held);
+          csv.printRecord(
+              Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
+          Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
+          lines.write(Json.bytes(held));
+          lines.write('\n');
+        } finally {
+          turn.end();
+        }
         progress.accept("Wrote " + ++written + " of " + order.size() + " cases");
       }
       workbook.finish("Cases of agent %s, site %s, as of %s".formatted(agent, site, now));

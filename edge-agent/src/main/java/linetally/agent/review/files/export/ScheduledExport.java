@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import linetally.agent.files.Unfinished;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
@@ -37,6 +38,7 @@ public final class ScheduledExport {
   public void run(Consumer<String> progress) throws IOException {
     share.checkMounted();
     Path folder = share.folder();
+    Unfinished.removeAbandoned(folder, export.agent());
     Hasher all = Hashing.sha256().newHasher();
     ledger
         .cases()

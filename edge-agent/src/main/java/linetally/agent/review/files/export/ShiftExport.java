@@ -69,6 +69,7 @@ public record ShiftExport(
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
     CaseExport.fill(
         folder,
+        agent,
         () -> {
           try (OutputStream book = CaseExport.create(folder, Manifest.OF_BALANCE.get(0));
               OutputStream json = CaseExport.create(folder, Manifest.OF_BALANCE.get(1))) {

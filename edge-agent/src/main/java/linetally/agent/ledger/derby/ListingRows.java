@@ -1,0 +1,81 @@
+package linetally.agent.ledger.derby;
+
+import com.google.common.base.Strings;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.rules.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** The table of open deliveries, by key. */
+final class ListingRows {
+  private static final String BETWEEN =
+      "SELECT event_key, settled, reason, incident, due FROM listing --DERBY-PROPERTIES"
+          + " constraint=listing_by_key\n"
+          + " WHERE event_key BETWEEN ? AND ? ORDER BY event_key";
+
+  private ListingRows() {}
+
+  /** The wanted rows between two keys, by key. */
+  static NavigableMap<Long, OpenDeliveryRow> read(
+      Sql sql, long first, long last, int limit, Predicate<OpenDeliveryRow> wanted)
+      throws SQLException {
+    NavigableMap<Long, OpenDeliveryRow> rows = new TreeMap<>();
+    sql.scan(
+        BETWEEN,
+        result -> {
+          String name = result.getString(3);
+          Reason reason = name.isEmpty() ? null : StoredForm.constant(Reason.class, name);
+          var row =
+              new OpenDeliveryRow(
+                  result.getBoolean(2),
+                  reason,
+                  Strings.emptyToNull(result.getString(4)),
+                  result.getLong(5));
+          if (wanted.test(row)) {
+            rows.put(result.getLong(1), row);
+          }
+          return rows.size() < limit;
+        },
+        first,
+        last);
+    return rows;
+  }
+
+  static List<Long> keys(
+      Sql sql, long first, long last, int limit, Predicate<OpenDeliveryRow> wanted)
+      throws SQLException {
+    return List.copyOf(read(sql, first, last, limit, wanted).keySet());
+  }
+
+  static void change(
+      Sql sql, long key, @Nullable OpenDeliveryRow before, @Nullable OpenDeliveryRow after)
+      throws SQLException {
+    if (Objects.equals(before, after)) {
+      return;
+    }
+    if (after == null) {
+      sql.updateOne("DELETE FROM listing WHERE event_key = ?", key);
+      return;
+    }
+    String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
+    String statement =
+        before == null
+            ? "INSERT INTO listing (route, settled, reason, incident, due, event_key) VALUES (?, ?,"
+                + " ?, ?, ?, ?)"
+            : "UPDATE listing SET route = ?, settled = ?, reason = ?, incident = ?, due = ? WHERE"
+                + " event_key = ?";
+    sql.updateOne(
+        statement,
+        EventKeys.route(key),
+        after.settled(),
+        reason,
+        Strings.nullToEmpty(after.incident()),
+        after.due(),
+        key);
+  }
+}

@@ -1,0 +1,188 @@
+package linetally.agent.ledger.derby;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.rules.History;
+import linetally.agent.rules.RecoveryRules;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries the events of some {@link Remains} into the drafts of their routes, and notes where some
+ * are missing.
+ */
+final class RemainsReader {
+  /** Gives the draft of a route, and makes it at its first use. */
+  interface Drafts {
+    RouteDraft of(String name, RouteCheckpoint checkpoint);
+  }
+
+  private final Remains from;
+  private final Drafts drafts;
+  private final Function<Optional<Event>, String> routeFor;
+  private final Consumer<String> progress;
+  private final Map<Integer, RouteDraft> routes = new HashMap<>();
+  private final Map<Integer, RouteCheckpoint> checkpoints = new HashMap<>();
+
+  /** By route, the last position of which there is any sign. */
+  private final Map<Integer, Long> ends = new TreeMap<>();
+
+  private long firstHole = Long.MAX_VALUE;
+  private long lastRecorded;
+  private long added;
+  private long withoutHistory;
+
+  /**
+   * Prepares it.
+   *
+   * @param routeFor names a route whose row is lost, by one of its events if it has any
+   */
+  RemainsReader(
+      Remains from,
+      Drafts drafts,
+      Function<Optional<Event>, String> routeFor,
+      Consumer<String> progress)
+      throws SQLException {
+    this.from = from;
+    this.drafts = drafts;
+    this.routeFor = routeFor;
+    this.progress = progress;
+    from.sql.scan(
+        "SELECT route, name, progress FROM route ORDER BY route",
+        row -> {
+          RouteCheckpoint checkpoint = StoredForm.checkpoint(row.getString(3));
+          checkpoints.put(row.getInt(1), checkpoint);
+          routes.put(row.getInt(1), drafts.of(row.getString(2), checkpoint));
+          ends.put(row.getInt(1), checkpoint.untouched() - 1);
+          return true;
+        });
+  }
+
+  RouteDraft route(int number) throws SQLException {
+    if (!routes.containsKey(number)) {
+      Optional<Event> event =
+          EventRows.first(
+                  from.sql, EventKeys.of(number, 0), EventKeys.of(number, EventKeys.LAST_POSITION))
+              .map(row -> row.events().get(0).event());
+      routes.put(number, drafts.of(routeFor.apply(event), RouteCheckpoint.NONE));
+    }
+    return requireNonNull(routes.get(number));
+  }
+
+  void addPurged() throws SQLException {
+    long block = -1;
+    Map<Long, History> histories = Map.of();
+    try (ResultSet ids = from.sql.open(Tables.all("event_id"))) {
+      while (ids.next()) {
+        long key = ids.getLong("event_key");
+        ends.merge(EventKeys.route(key), EventKeys.position(key), Math::max);
+        if (!isPurged(key)) {
+          continue;
+        }
+        if (block != EventKeys.block(key)) {
+          block = EventKeys.block(key);
+          histories = from.histories(block);
+          progress.accept("Taking over the ids of purged events");
+        }
+        PurgedBlock record = PurgedBlock.read(from.sql, key);
+        History history =
+            record.has(key) && !record.isDecided(key) ? History.EMPTY : histories.get(key);
+        // Without its decision it would pass for confirmed.
+        if (history != null
+            && (history.entries().isEmpty()
+                ? !record.isDecided(key)
+                : history.status().settled())) {
+          route(EventKeys.route(key))
+              .addPurged(
+                  ActionId.fromBytes(ids.getBytes("action_id")),
+                  ids.getBytes("content_hash"),
+                  history);
+        }
+      }
+    }
+  }
+
+  /** If the record of purges is lost and no event is, only a purge can have removed one. */
+  private boolean isPurged(long key) throws SQLException {
+    RouteCheckpoint checkpoint =
+        checkpoints.getOrDefault(EventKeys.route(key), RouteCheckpoint.NONE);
+    return PurgedBlock.read(from.sql, key).has(key)
+        || (from.incomplete().contains("purge")
+            && !from.incomplete().contains("event")
+            && EventKeys.position(key) < checkpoint.unrechecked()
+            && !EventRows.has(from.sql, key));
+  }
+
+  void addEvents() throws SQLException {
+    Map<Integer, EventRows.Stored> lastOf = new HashMap<>();
+    long block = -1;
+    Map<Long, History> histories = Map.of();
+    for (Optional<EventRows.Row> row = EventRows.first(from.sql, 0, Long.MAX_VALUE);
+        row.isPresent();
+        row = EventRows.first(from.sql, row.get().lastKey() + 1, Long.MAX_VALUE)) {
+      for (EventRows.Stored stored : row.get().events()) {
+        int route = EventKeys.route(stored.key());
+        if (block != EventKeys.block(stored.key())) {
+          block = EventKeys.block(stored.key());
+          histories = from.histories(block);
+          progress.accept("Took over " + added + " events");
+        }
+        noteHole(route, lastOf.put(route, stored), stored.key());
+        ends.merge(route, EventKeys.position(stored.key()), Math::max);
+        lastRecorded = Math.max(lastRecorded, stored.event().recordedAt().toEpochMilli());
+        History history = histories.get(stored.key());
+        if (route(route)
+            .add(
+                stored.event(),
+                history != null ? history : RecoveryRules.historyLost(stored.event()),
+                row.get().clock())) {
+          added++;
+          withoutHistory += history == null ? 1 : 0;
+        }
+      }
+    }
+    for (Map.Entry<Integer, Long> end : ends.entrySet()) {
+      noteHole(
+          end.getKey(), lastOf.get(end.getKey()), EventKeys.of(end.getKey(), end.getValue() + 1));
+    }
+  }
+
+  /** What is missing between two events was recorded after the first. */
+  private void noteHole(int route, EventRows.@Nullable Stored before, long next)
+      throws SQLException {
+    long since = before == null ? 0 : before.event().recordedAt().toEpochMilli();
+    for (long key = before == null ? EventKeys.of(route, 1) : before.key() + 1;
+        key < next && since < firstHole;
+        key++) {
+      firstHole = isPurged(key) ? firstHole : since;
+    }
+  }
+
+  /** How many events there is any sign of. */
+  long positions() {
+    return ends.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** No missing event was recorded before this time. It is 0 if that is not known. */
+  long missingSince() {
+    return Math.min(firstHole, lastRecorded);
+  }
+
+  long added() {
+    return added;
+  }
+
+  long withoutHistory() {
+    return withoutHistory;
+  }
+}

@@ -1,0 +1,160 @@
+package linetally.agent.ledger.derby;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import linetally.agent.event.ActionId;
+import linetally.agent.event.Content;
+import linetally.agent.event.Event;
+import linetally.agent.event.Fields;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteCheckpoint;
+import linetally.agent.ledger.SearchTerms;
+import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.LookupRules;
+import linetally.agent.rules.State;
+
+/**
+ * One route of a ledger that is being rebuilt. Its purged events come first, and then the others.
+ */
+final class RouteDraft {
+  private static final int MAX_WAITING_BYTES = 1024 * 1024;
+
+  private final Sql sql;
+  private final int number;
+  private final RouteCheckpoint old;
+  private final Map<State, Long> counts = new EnumMap<>(State.class);
+  private final List<EventRows.Stored> waiting = new ArrayList<>();
+  private final NavigableMap<Long, List<HistoryEntry>> histories = new TreeMap<>();
+  private BlockSummary summary = new BlockSummary();
+  private PurgedBlock purged;
+  private long waitingBytes;
+  private long last;
+  private long lastPurged;
+  private long rowClock;
+  private long clock;
+  private long sends;
+
+  RouteDraft(Sql sql, int number, RouteCheckpoint old) {
+    this.sql = sql;
+    this.number = number;
+    this.old = old;
+    purged = PurgedBlock.empty(EventKeys.of(number, 1));
+    clock = old.clock();
+    sends = old.sends();
+  }
+
+  int number() {
+    return number;
+  }
+
+  long events() {
+    return last;
+  }
+
+  /** Does nothing if the ledger has the id. */
+  void addPurged(ActionId actionId, byte[] contentHash, History history) throws SQLException {
+    long key = EventKeys.of(number, last + 1);
+    if (sql.insert(StoredRoute.ADD_ID, actionId.toBytes(), contentHash, key)) {
+      purged.add(key, !history.entries().isEmpty());
+      lastPurged = last + 1;
+      added(key, history, history.entries().isEmpty() ? State.CONFIRMED : history.status().state());
+    }
+  }
+
+  /**
+   * Returns false, and does nothing, if the ledger has the id.
+   *
+   * @param writtenAt the route's running time when it was recorded
+   */
+  boolean add(Event event, History history, long writtenAt) throws SQLException {
+    long key = EventKeys.of(number, last + 1);
+    Fields fields = event.fields();
+    if (!sql.insert(
+        StoredRoute.ADD_ID, event.actionId().toBytes(), Content.hash(fields.content()), key)) {
+      return false;
+    }
+    if (writtenAt > rowClock || waitingBytes > MAX_WAITING_BYTES) {
+      writeEvents();
+    }
+    rowClock = Math.max(rowClock, writtenAt);
+    SearchTerms terms = SearchTerms.of(fields);
+    summary.add(terms);
+    waiting.add(new EventRows.Stored(key, event, terms.time()));
+    waitingBytes += event.json().length;
+    if (fields.corrects().isPresent()) {
+      sql.insert(
+          Recorder.ADD_CORRECTION, fields.corrects().get().toBytes(), event.actionId().toBytes());
+    }
+    if (!history.status().settled() || LookupRules.watched(history)) {
+      ListingRows.change(sql, key, null, OpenDeliveryRow.of(history, 1));
+    }
+    added(key, history, history.status().state());
+    return true;
+  }
+
+  private void added(long key, History history, State state) throws SQLException {
+    last++;
+    counts.merge(state, 1L, Long::sum);
+    history.entries().forEach(entry -> clock = Math.max(clock, entry.at().millis()));
+    history.attempts().forEach(attempt -> sends = Math.max(sends, attempt.start().send()));
+    if (!history.entries().isEmpty()) {
+      histories.put(key, history.entries());
+    }
+    if (key == EventKeys.blockEnd(key)) {
+      if (last > lastPurged) {
+        summary.write(sql, EventKeys.block(key));
+      }
+      writeBlock();
+      summary = new BlockSummary();
+      purged = PurgedBlock.empty(key + 1);
+    }
+  }
+
+  private void writeEvents() throws SQLException {
+    EventRows.insert(sql, waiting, rowClock);
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  private void writeBlock() throws SQLException {
+    writeEvents();
+    purged.write(sql);
+    HistoryRows.replace(sql, purged.firstKey(), histories, 1);
+    histories.clear();
+    sql.commit();
+  }
+
+  /** What named a position is left behind. The restore that follows puts all open work in doubt. */
+  void finish(String name) throws SQLException {
+    writeBlock();
+    counts.remove(State.READY);
+    var checkpoint =
+        new RouteCheckpoint(
+            Math.max(clock, rowClock),
+            last + 1,
+            last + 1,
+            lastPurged + 1,
+            sends,
+            old.lastSeenSend(),
+            old.anchor(),
+            old.paused(),
+            old.suspended(),
+            null,
+            old.probe(),
+            old.store(),
+            counts,
+            old.incidents(),
+            old.incidentCount());
+    sql.update(
+        "INSERT INTO route (route, name, progress, commits) VALUES (?, ?, ?, 1)",
+        number,
+        name,
+        StoredForm.write(checkpoint));
+  }
+}
