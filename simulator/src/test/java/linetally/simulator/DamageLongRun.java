@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import linetally.agent.ledger.LedgerFault;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
@@ -126,8 +127,13 @@ class DamageLongRun extends PlantScenario {
   private String judge(Template template, boolean withBackup) throws IOException {
     if (startsAndIsSound()) {
       assertThat(inLedger()).containsAll(template.acknowledged());
-      assertAllIsDeliveredOnce(template);
-      return "harmless";
+      try {
+        assertAllIsDeliveredOnce(template);
+        return "harmless";
+      } catch (IOException e) {
+        // A free page is read only when it is used again.
+        assertStoppedForDamage();
+      }
     }
     site.close();
     JsonNode salvaged =
@@ -160,10 +166,14 @@ class DamageLongRun extends PlantScenario {
     if (site.tryCommand("ledger", "verify") == 0) {
       return true;
     }
+    assertStoppedForDamage();
+    return false;
+  }
+
+  private void assertStoppedForDamage() {
     assertThat(site.agent.failure())
         .succeedsWithin(Duration.ofSeconds(10))
         .isInstanceOf(LedgerFault.Damaged.class);
-    return false;
   }
 
   /** It also holds that nothing is called confirmed which the store lacks. */
@@ -184,7 +194,13 @@ class DamageLongRun extends PlantScenario {
 
   /** The producer repeats all, and a person resumes the route and retries what the store lacks. */
   private void assertAllIsDeliveredOnce(Template template) throws IOException {
-    new Producer(site.api(), "line3").make(0, PARTS);
+    site.api()
+        .post(
+            "/v1/events",
+            Jsons.MAPPER.valueToTree(
+                IntStream.range(0, PARTS)
+                    .mapToObj(number -> Producer.part("line3", number))
+                    .toList()));
     site.steer("resume");
     site.steer("resume");
     eventually(

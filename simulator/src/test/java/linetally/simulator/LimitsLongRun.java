@@ -5,22 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
+import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Writer;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
+import linetally.simulator.plant.Plant;
 import linetally.simulator.plant.Write;
 import linetally.simulator.rig.Http;
 import linetally.simulator.rig.Producer;
@@ -170,13 +174,87 @@ class LimitsLongRun extends HeapScenario {
 
   @Test
   @EnabledIfSystemProperty(named = "full", matches = ".*")
-  void fiftyThousandFiles() throws Exception {
-    configure(1, "", folderSources(1));
-    for (int file = 0; file < 50_000; file++) {
-      Files.writeString(folder.resolve("in0/" + file + ".csv"), "serial\n" + file + "\n");
+  void theSettingsAndTheSmallRequests() throws Exception {
+    IntFunction<String> shifts =
+        count ->
+            IntStream.range(0, count)
+                .mapToObj(hour -> "s%d: %02d:00-%02d:30".formatted(hour, hour % 24, hour % 24))
+                .collect(Collectors.joining(", ", "balance: {shifts: {", "}}\n"));
+    String fields =
+        IntStream.range(1, 200)
+            .mapToObj(field -> "f" + field + ": \"@Quantity\"")
+            .collect(Collectors.joining(", "));
+    configure(
+        1,
+        "    max-unconfirmed: 10000\n",
+        Stream.of(
+            ("{name: r0/st, type: opcua-handshake, connection: line, event-type: part, sequence:"
+                    + " \"@Seq\", ack: \"@Ack\", fields: {serial: \"@Serial\", "
+                    + fields
+                    + "}}")
+                .replace("@", "nsu=urn:plant;s=Out.")));
+    try (Plant line = RouteSetup.OPCUA.plant(false)) {
+      Path config = folder.resolve("agent.yaml");
+      String good =
+          Files.readString(config)
+              .replace(
+                  "connections:\n",
+                  "connections:\n  line: {type: opcua, security: none, url: \""
+                      + line.opcuaUrl()
+                      + "\"}\n");
+      Files.writeString(
+          config,
+          good.replace("f1:", "f0: \"ns=0;i=1\", f1:").replace("10000\n", "10001\n")
+              + shifts.apply(24));
+      assertThat(agent.command("run").err()).contains("at most 200", "max-unconfirmed");
+      Files.writeString(config, good + shifts.apply(25));
+      assertThat(agent.command("run").err()).contains("24");
+      Files.writeString(config, good + shifts.apply(24));
+      agent.start();
+      await(
+          "the station",
+          () ->
+              agent
+                  .reviewer()
+                  .get("/v1/status")
+                  .at("/sources/0/condition")
+                  .asText()
+                  .equals("running"));
+      line.plc().order(3, 0);
+      assertStoredOnce(3);
+    }
+    String decide = "/v1/cases/" + plant.store().all().get(0).actionId() + "/decision";
+    IntFunction<String> noted =
+        length ->
+            "{\"decision\":\"cancel\",\"evidence\":\"line3-pc1.AAAAAAAAAAAAAAAA\",\"note\":\""
+                + "n".repeat(length)
+                + "\"}";
+    assertThat(
+            agent
+                .reviewer()
+                .send("POST", decide, Strings.padEnd(noted.apply(1_000), 64 * KIB, ' '))
+                .status())
+        .as("stale, so it was read")
+        .isEqualTo(409);
+    assertThat(agent.reviewer().send("POST", decide, noted.apply(1_001)).body().toString())
+        .contains("1,000");
+    assertThat(agent.reviewer().send("POST", decide, " ".repeat(64 * KIB + 1)).status())
+        .isEqualTo(413);
+    assertThat(answerToHead(300)).contains("408", "did not arrive in time");
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "full", matches = ".*")
+  void twoFoldersOfFiftyThousandFiles() throws Exception {
+    configure(1, "", folderSources(2));
+    for (int file = 0; file < 100_000; file++) {
+      Files.writeString(
+          folder.resolve("in" + file % 2 + "/" + file + ".csv"), "serial\n" + file + "\n");
     }
     agent.start();
-    assertStoredOnce(50_000);
+    assertThat(post(batch(63, part -> event("r0/st", "large" + part, "1", 256 * KIB))).status())
+        .isEqualTo(200);
+    assertStoredOnce(100_063);
     Files.createFile(folder.resolve("in0/past.csv"));
     awaitIncident("50,000");
   }
@@ -246,6 +324,43 @@ class LimitsLongRun extends HeapScenario {
     assertThat(agent.command("review", "import", back.toString()).err()).contains("100,000 rows");
     grow(back, 512L * MIB + 1);
     assertThat(agent.command("review", "import", back.toString()).err()).contains("512 MiB");
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "full", matches = ".*")
+  void twoHundredPages() throws Exception {
+    AtomicInteger pages = new AtomicInteger(200);
+    HttpServer store =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    store.createContext(
+        "/",
+        call -> {
+          String query = call.getRequestURI().getQuery();
+          int page = query.startsWith("page=") ? Integer.parseInt(query.substring(5)) : 1;
+          if (page < pages.get()) {
+            call.getResponseHeaders().add("Link", "<?page=" + (page + 1) + ">; rel=next");
+          }
+          byte[] none = "{\"entries\":[]}".getBytes(UTF_8);
+          call.sendResponseHeaders(200, none.length);
+          call.getResponseBody().write(none);
+          call.close();
+        });
+    store.start();
+    try {
+      configure(1, "", Stream.of());
+      Path config = folder.resolve("agent.yaml");
+      Files.writeString(
+          config,
+          Files.readString(config)
+              .replace(plant.httpUrl(), "http://127.0.0.1:" + store.getAddress().getPort()));
+      agent.start();
+      new Producer(agent.producer(), "r0/st").make(0, 1);
+      await("a send after its lookup", () -> plant.store().writes() == 1);
+      pages.set(201);
+      awaitIncident("200 pages");
+    } finally {
+      store.stop(0);
+    }
   }
 
   @ParameterizedTest

@@ -128,6 +128,15 @@ class UpgradeIT extends PlantScenario {
   }
 
   @Test
+  void aLogThatLosesTheMigrationItselfIsDamage() throws Exception {
+    assertWhole();
+    byte[] mark = Files.readAllBytes(folder.resolve("data/ledger/high-water"));
+    site.restore(released.resolve("data"));
+    Files.write(folder.resolve("data/ledger/high-water"), mark);
+    assertThat(site.command(1, "ledger", "verify")).contains("is damaged", "commits are missing");
+  }
+
+  @Test
   void everyEventIsAsItWasAndEverySourceGoesOnWithoutRecordingAnythingAgain() throws Exception {
     assertThat(
             lines(before(), "event").stream().map(event -> event.path("state").asText()).distinct())
@@ -258,11 +267,11 @@ class UpgradeIT extends PlantScenario {
   }
 
   /**
-   * The migration adds two tables, and each table and index is a file. So a new file shows that it
-   * is under way.
+   * The migrations add three tables, and each table and index is a file. So a new file shows that
+   * one is under way.
    */
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2, 3, 4})
+  @ValueSource(ints = {0, 1, 3, 5, 6})
   void aKillInTheMiddleOfTheMigrationLosesNothing(int newFiles) throws Exception {
     File tables = folder.resolve("data/ledger/seg0").toFile();
     int before = tables.list().length;
@@ -283,7 +292,7 @@ class UpgradeIT extends PlantScenario {
           .pollInSameThread()
           .until(
               () ->
-                  Files.readString(format).equals("2\n")
+                  Files.readString(format).equals("3\n")
                       && tables.list().length >= before + newFiles);
     } finally {
       agent.destroyForcibly().waitFor();

@@ -56,7 +56,6 @@ import linetally.agent.spi.Source;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
-import linetally.agent.support.Memory;
 import linetally.agent.web.api.Api;
 import linetally.agent.web.console.Console;
 import linetally.agent.web.server.AgentServices;
@@ -126,12 +125,12 @@ public final class Agent implements Service {
     List<Intake.Destination> destinations = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
-    long memory = Memory.PROCESS.cap(Memory.Use.ROUTES) / configuration.routes().size();
+    int routes = configuration.routes().size();
     for (ConfiguredRoute configured : configuration.routes()) {
       Route route = adapters.route(configured, ledger.keys());
       RouteLedger own = ledger.route(route.name());
       movedFrom.ifPresent(from -> new RouteRecovery(route, own, Clocks.SYSTEM.wall()).moved(from));
-      RouteThread thread = new RouteThread(route, own, memory, failure::complete);
+      RouteThread thread = new RouteThread(route, own, routes, failure::complete);
       closers.push(thread::close);
       threads.add(thread);
       loops.put(route.name(), thread.loop());

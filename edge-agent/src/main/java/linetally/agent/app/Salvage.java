@@ -138,11 +138,11 @@ public final class Salvage {
         .name();
   }
 
-  private Gap gap(Salvager.Result built) throws IOException {
+  private static Gap gap(Salvager.Result built) {
     long now = Clocks.SYSTEM.wall();
-    // A backup has all that was recorded before it.
+
     long since = built.lostSince();
-    since = used == null ? since : Math.max(since, used.made().toEpochMilli());
+
     String events =
         !built.lostAtMost()
             ? "It lacks at least %d acknowledged events, and cannot tell whether it lacks more. Have the producers repeat their latest."

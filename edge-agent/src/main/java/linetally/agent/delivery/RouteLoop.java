@@ -138,6 +138,11 @@ public final class RouteLoop {
     return workingSet.bytes();
   }
 
+  /** Sets how much they may take. Call it between steps. */
+  public void limitMemory(long bytes) {
+    workingSet.limitMemory(bytes);
+  }
+
   public RouteMetrics metrics() {
     return metrics;
   }

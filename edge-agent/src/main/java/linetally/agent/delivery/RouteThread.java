@@ -14,6 +14,7 @@ import linetally.agent.support.Memory;
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {
   private final Route route;
+  private final int routes;
   private final RouteLoop loop;
   private final Thread thread;
   private final Semaphore woken = new Semaphore(0);
@@ -21,12 +22,15 @@ public final class RouteThread implements AutoCloseable {
   /**
    * Takes up the route. Nothing is sent before {@link #start}.
    *
+   * @param routes how many share the memory
    * @param onFailure told if a step throws. The process must then stop.
    */
-  public RouteThread(Route route, RouteLedger ledger, long memory, Consumer<Throwable> onFailure) {
+  public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
     this.route = route;
+    this.routes = routes;
     this.loop =
-        new RouteLoop(route, ledger, memory, Clocks.SYSTEM, new SplittableRandom(), woken::release);
+        new RouteLoop(
+            route, ledger, memory(), Clocks.SYSTEM, new SplittableRandom(), woken::release);
     this.thread = new Thread(this::drive, "route-" + route.name());
     thread.setUncaughtExceptionHandler((dead, failure) -> onFailure.accept(failure));
   }
@@ -35,10 +39,15 @@ public final class RouteThread implements AutoCloseable {
     thread.start();
   }
 
+  private long memory() {
+    return Memory.PROCESS.roomForRoutes() / routes;
+  }
+
   private void drive() {
     try (Memory.Account account = Memory.PROCESS.account(Memory.Use.ROUTES)) {
       while (!loop.stopped()) {
         woken.drainPermits();
+        loop.limitMemory(memory());
         long pause = loop.step();
         account.set(loop.memoryInUse());
         Async.await(woken, pause);

@@ -26,18 +26,22 @@ public final class RecoveryRules {
   }
 
   /**
-   * For an event whose history a damaged ledger has lost. The store can confirm it, and only a
-   * person can have it sent.
+   * For an event whose history a damaged ledger has lost. Only a person can have it sent. The store
+   * can confirm it, unless it was held because its id may be another part's.
+   *
+   * @param held the kind of case that it was, as far as that is known
    */
-  public static History historyLost(Event event) {
+  public static History historyLost(Event event, @Nullable Reason held) {
+    Reason reason =
+        held == Reason.OVERLAP || held == Reason.AMBIGUOUS
+            ? Reason.AMBIGUOUS
+            : held == Reason.UNREADABLE ? held : Reason.HISTORY_LOST;
     RouteTime recorded = new RouteTime(0, 0, event.recordedAt().toEpochMilli());
     return History.EMPTY.with(
         new HistoryEntry(
             recorded,
             HistoryEvent.Held.bySource(
-                Reason.HISTORY_LOST,
-                "The ledger was damaged, and has lost this event's history.",
-                null)));
+                reason, "The ledger was damaged, and has lost this event's history.", null)));
   }
 
   /** When the check may begin: what a lost past has sent shows by then. */
@@ -60,8 +64,9 @@ public final class RecoveryRules {
 
   /** An entry from before the first send may be another part's, unless something was compared. */
   public static boolean mayBeAnothers(History history, EntryMatcher.Match match) {
+    HistoryEvent.Held hold = history.hold();
     return isUnsent(history)
-        && history.hold() == null
+        && (hold == null || hold.reason() == Reason.HISTORY_LOST)
         && match.result().kind() == LookupResult.Kind.ONCE
         && !match.compared();
   }

@@ -33,10 +33,7 @@ public final class Memory {
 
   private static final long ROOM_FOR_SMALL = 2 * MB;
 
-  /**
-   * Work on a share or a connection that takes longer than this hangs, and must not stop all other
-   * work.
-   */
+  /** Work on a share that takes longer than this hangs, and must not stop all other work. */
   private static final long HANGS_AFTER = 10_000;
 
   private static final int FLOOR_PERCENT = 3;
@@ -46,6 +43,7 @@ public final class Memory {
   public enum Use {
     REQUESTS(40),
     MESSAGES(14),
+    ANSWERS(14),
     FILE_LISTS(50),
     ROUTES(40),
     BACKUP(20);
@@ -99,8 +97,13 @@ public final class Memory {
   }
 
   /** The most that a use may keep. */
-  public long cap(Use use) {
+  private long cap(Use use) {
     return total * use.percent / 100;
+  }
+
+  /** What all routes may keep. They give way to the lists of files, which cannot wait. */
+  public synchronized long roomForRoutes() {
+    return cap(Use.ROUTES) - kept(Use.FILE_LISTS) * 2 / 3;
   }
 
   synchronized long kept(Use use) {
@@ -126,8 +129,8 @@ public final class Memory {
         });
   }
 
-  /** The same for work on a share or a connection, which can hang. */
-  public Turn beginMayHang(long bytes) {
+  /** The same for work on a share, which can hang. */
+  public Turn beginOnShare(long bytes) {
     return begin(bytes, true);
   }
 
@@ -216,10 +219,13 @@ public final class Memory {
     public boolean tryAdd(long bytes) {
       synchronized (Memory.this) {
         long after = kept(use) + bytes;
+        // What others keep for good must not refuse it for good.
+        boolean alone = kept(use) == held || use == Use.FILE_LISTS;
         boolean room =
             bytes <= 0
                 || after <= total * FLOOR_PERCENT / 100
-                || (after <= cap(use) && allKept() + bytes <= total * (100 - WORK_PERCENT) / 100);
+                || (after <= cap(use)
+                    && (alone || allKept() + bytes <= total * (100 - WORK_PERCENT) / 100));
         if (room) {
           set(held + bytes);
         }

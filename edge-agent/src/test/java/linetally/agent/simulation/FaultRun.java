@@ -112,7 +112,9 @@ final class FaultRun {
                 Reason.CONFLICT,
                 Reason.AMBIGUOUS,
                 Reason.UNREADABLE,
-                Reason.SAME_KEY, Reason.OVERLAP, Reason.HISTORY_LOST);
+                Reason.SAME_KEY,
+                Reason.OVERLAP,
+                Reason.HISTORY_LOST);
     int shift = random.nextInt(30);
     route.holds =
         event ->

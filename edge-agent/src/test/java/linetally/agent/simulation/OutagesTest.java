@@ -182,7 +182,7 @@ class OutagesTest {
                         .event()));
     route.run(Duration.ofSeconds(19));
     // Three quarters of the route's memory, with each event held twice.
-assertThat(route.count(State.ACCEPTED)).isEqualTo(route.memory * 3 / 4 / 500_000);
+    assertThat(route.count(State.ACCEPTED)).isEqualTo(route.memory * 3 / 4 / 500_000);
     route.run(ofMinutes(1));
     assertThat(route.count(State.CONFIRMED)).isEqualTo(101);
   }

@@ -32,7 +32,8 @@ class MemoryTest {
     assertThat(requests.tryAdd(40 * MB)).isTrue();
     memory.account(Memory.Use.ROUTES).set(40 * MB);
     Memory.Account messages = memory.account(Memory.Use.MESSAGES);
-    assertThat(messages.tryAdd(3 * MB)).isTrue();
+    assertThat(memory.account(Memory.Use.MESSAGES).tryAdd(MB)).isTrue();
+    assertThat(messages.tryAdd(2 * MB)).isTrue();
     Thread more = offered(() -> messages.add(MB));
     assertThat(more.isAlive()).isTrue();
     requests.close();
@@ -68,11 +69,21 @@ class MemoryTest {
 
   @Test
   void aShareThatHangsHoldsUpOtherWorkOnlyForAWhile() {
-    Memory.Turn hanging = memory.beginMayHang(60 * MB);
+    Memory.Turn hanging = memory.beginOnShare(60 * MB);
     Thread other = work(20);
     assertThat(other.isAlive()).isTrue();
     now.set(11_000);
     await().until(() -> !other.isAlive());
     hanging.end();
+  }
+
+  @Test
+  void whatIsKeptForGoodRefusesNothingForGood() {
+    memory.account(Memory.Use.ROUTES).set(40 * MB);
+    assertThat(memory.account(Memory.Use.FILE_LISTS).tryAdd(24 * MB)).isTrue();
+    assertThat(memory.account(Memory.Use.FILE_LISTS).tryAdd(24 * MB)).isTrue();
+    assertThat(memory.roomForRoutes()).isEqualTo(8 * MB);
+    assertThat(memory.account(Memory.Use.REQUESTS).tryAdd(30 * MB)).isTrue();
+    assertThat(memory.account(Memory.Use.REQUESTS).tryAdd(MB)).isFalse();
   }
 }

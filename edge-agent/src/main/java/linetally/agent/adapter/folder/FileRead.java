@@ -82,7 +82,7 @@ final class FileRead {
       boolean settled = now() - watched.steadySince >= settle && isStill();
       try {
         for (boolean more = true; more; ) {
-          Memory.Turn turn = Memory.PROCESS.beginMayHang(Chunk.heapFrom(mark.position, file));
+          Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(mark.position, file));
           try {
             Chunk chunk = files.read(file, name, mark.json, mark.position, settled);
             if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {

@@ -181,7 +181,7 @@ public final class FolderSource implements Source {
     long askedAt = context.clocks().wall();
     long now = context.clocks().monotonic();
     Memory.Turn turn =
-        Memory.PROCESS.beginMayHang(FOR_A_FILE * (loaded ? watched.size() : Folder.MAX_FILES));
+        Memory.PROCESS.beginOnShare(FOR_A_FILE * (loaded ? watched.size() : Folder.MAX_FILES));
     try {
       look(context, now);
     } finally {

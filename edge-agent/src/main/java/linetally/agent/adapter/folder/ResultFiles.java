@@ -182,7 +182,7 @@ public final class ResultFiles implements WholeFiles {
     try (OpenFile file = open(DiskFolder.bytesOf(path), Files.size(path))) {
       try {
         for (Position from = Position.START; ; ) {
-          Memory.Turn turn = Memory.PROCESS.beginMayHang(Chunk.heapFrom(from, file));
+          Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(from, file));
           try {
             Chunk chunk = read(file, name, isJson(name), from, true);
             if (from.equals(Position.START)) {

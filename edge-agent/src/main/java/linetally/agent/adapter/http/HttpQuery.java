@@ -56,7 +56,7 @@ public final class HttpQuery implements StoreQuery {
   private static final int FIRST_BYTES = 64 * 1024;
 
   /** The heap for an answer at both its limits. */
-  private static final long LARGEST_PAGE = 24L * 1024 * 1024;
+  private static final long LARGEST_TREE = 24L * 1024 * 1024;
 
   /** IIS refuses a query of more than 2,048 bytes. */
   private static final int MAX_URL = 2_000;
@@ -172,29 +172,31 @@ public final class HttpQuery implements StoreQuery {
   private record Page(List<StoreEntry> entries, Optional<String> next, IntConsumer checkTotal) {}
 
   private Page page(HttpURLConnection response, boolean range, boolean first) throws IOException {
-    try (InputStream in = body(response)) {
+    try (InputStream in = body(response);
+        Memory.Account held = Memory.PROCESS.account(Memory.Use.ANSWERS)) {
       byte[] start = in.readNBytes(FIRST_BYTES);
       if (response.getResponseCode() == settings.notFound() && first && !range) {
         return new Page(List.of(), Optional.empty(), total -> {});
       }
-      Memory.Turn turn =
-          Memory.PROCESS.beginMayHang(
-              start.length < FIRST_BYTES ? Json.treeSize(start.length) : LARGEST_PAGE);
-      try {
-        byte[] body = Bytes.concat(start, in.readNBytes(MAX_ANSWER_BYTES + 1 - start.length));
-        if (body.length > MAX_ANSWER_BYTES) {
-          throw StoreFault.tooLarge("4 MiB");
-        }
-        JsonNode json = json(response, body);
-        List<StoreEntry> entries = settings.pages().entries(json, range);
-        var link = NEXT_LINK.matcher(links(response));
-        return new Page(
-            entries,
-            link.find() ? Optional.of(link.group(1)) : settings.pages().next(json),
-            settings.pages().totalCheck(json));
-      } finally {
-        turn.end();
+      if (start.length == FIRST_BYTES) {
+        long declared = response.getContentLengthLong();
+        held.add(declared < 0 ? MAX_ANSWER_BYTES : Math.min(declared, MAX_ANSWER_BYTES));
       }
+      byte[] body = Bytes.concat(start, in.readNBytes(MAX_ANSWER_BYTES + 1 - start.length));
+      if (body.length > MAX_ANSWER_BYTES) {
+        throw StoreFault.tooLarge("4 MiB");
+      }
+      return Memory.PROCESS.during(
+          Math.min(LARGEST_TREE, Json.treeSize(body.length)),
+          () -> {
+            JsonNode json = json(response, body);
+            List<StoreEntry> entries = settings.pages().entries(json, range);
+            var link = NEXT_LINK.matcher(links(response));
+            return new Page(
+                entries,
+                link.find() ? Optional.of(link.group(1)) : settings.pages().next(json),
+                settings.pages().totalCheck(json));
+          });
     }
   }
 

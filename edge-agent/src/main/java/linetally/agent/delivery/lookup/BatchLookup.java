@@ -118,14 +118,14 @@ record BatchLookup(
   private void foundUnsent(ActiveDelivery delivery, EntryMatcher.Match match, RouteTime now) {
     History history = delivery.history();
     state.update(route -> route.foundUnsent(delivery.lookups().wasAnswered(), now));
-    if (!match.result().showsEntry() || history.heldBack()) {
-      return;
+    boolean unexpected = match.result().showsEntry() && !history.heldBack();
+    if (unexpected) {
+      onUnsentEntry.accept(delivery, now);
     }
-    onUnsentEntry.accept(delivery, now);
     if (RecoveryRules.mayBeAnothers(history, match)) {
       String incident = state.incidents().idsInUse(delivery.event().actionId(), now);
       workingSet.add(delivery, RecoveryRules.notCompared(incident), now);
-    } else if (match.result().kind() == LookupResult.Kind.DIFFERENT) {
+    } else if (unexpected && match.result().kind() == LookupResult.Kind.DIFFERENT) {
       state.incidents().idsInUse(delivery.event().actionId(), now);
     }
   }

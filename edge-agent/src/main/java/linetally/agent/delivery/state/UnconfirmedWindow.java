@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.LookupRules;
@@ -22,7 +23,7 @@ import linetally.agent.support.Backoff;
 public final class UnconfirmedWindow {
   private final Policy policy;
   private final Backoff probePauses;
-  private final long maxBytes;
+  private final LongSupplier maxBytes;
   private final NavigableMap<Long, ActiveDelivery> unseen = new TreeMap<>();
   private final Map<ActiveDelivery, Long> places = new HashMap<>();
 
@@ -37,7 +38,7 @@ public final class UnconfirmedWindow {
   private long pause;
   private long lastProbe;
 
-  UnconfirmedWindow(Policy policy, long seenThrough, long maxBytes) {
+  UnconfirmedWindow(Policy policy, long seenThrough, LongSupplier maxBytes) {
     this.policy = policy;
     // A probe costs nothing where the receiver drops repeats.
     long longest = policy.deduplicatesForever() ? 0 : Duration.ofMinutes(10).toMillis();
@@ -159,7 +160,7 @@ public final class UnconfirmedWindow {
 
   /** Whether one more event may be sent and unseen. They stay in memory, so size counts too. */
   public boolean hasRoom() {
-    return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes;
+    return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes.getAsLong();
   }
 
   /** Whether this is a probe that went unseen, and the route stays silent without it. */

@@ -22,10 +22,11 @@ public final class WorkingSet {
   private static final int SPARE_DELIVERIES = 4_000;
 
   private final RouteState state;
-  private final long memory;
+
   private final UnconfirmedWindow window;
   private final RouteMetrics metrics;
   private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
+  private long memory;
   private long bytes;
   private long movedAt;
 
@@ -33,7 +34,8 @@ public final class WorkingSet {
     this.state = state;
     this.memory = memory;
     this.metrics = metrics;
-    this.window = new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), memory * 3 / 4);
+    this.window =
+        new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), () -> this.memory * 3 / 4);
   }
 
   /** In recorded order. */
@@ -56,6 +58,10 @@ public final class WorkingSet {
   /** About how much heap its deliveries take. */
   public long bytes() {
     return bytes;
+  }
+
+  public void limitMemory(long most) {
+    memory = most;
   }
 
   long memory() {

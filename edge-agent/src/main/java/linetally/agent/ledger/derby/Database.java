@@ -131,7 +131,8 @@ final class Database {
                 row -> row.getInt(1))
             .orElse(0);
     refuseIfNewer(format);
-    if (format < FIRST_WITH_MARK) {
+    // With a mark already, it may be a damaged log that has taken the ledger back to that format.
+    if (format < FIRST_WITH_MARK && HighWaterMark.read(folder).isEmpty()) {
       HighWaterMark.create(folder, HighWaterMark.Level.NONE);
     }
     if (format < FORMAT) {

@@ -43,6 +43,14 @@ record LedgerFaults(Path data, Path folder) {
               + DO_NOT_DELETE,
           failure);
     }
+    if (Throwables.getRootCause(failure) instanceof Error
+        || Throwables.getStackTraceAsString(failure)
+            .matches("(?s).*(Too many open files|quota exceeded).*")) {
+      return new LedgerFault(
+          "The ledger in %s cannot be opened (%s). Check this user's limits, then start the agent again."
+              .formatted(data, cause(failure)),
+          failure);
+    }
     return isReadOnly(states) ? readOnly(folder) : damaged(cause(failure), failure);
   }
 

@@ -5,17 +5,20 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
+import linetally.agent.rules.Reason;
 import linetally.agent.support.Failures;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The rows of a damaged ledger that could be read, in sound tables. Or those of a backup. */
@@ -24,6 +27,9 @@ final class Remains implements AutoCloseable {
   private final Set<String> incomplete = new TreeSet<>();
   private final RangeSet<Long> historyLost = TreeRangeSet.create();
   private long commits = -1;
+  private boolean replayed = true;
+  private long cachedBlock = -1;
+  private Map<Long, List<HistoryEntry>> cached = Map.of();
   final Sql sql;
 
   /** Opens a sound ledger. */
@@ -36,7 +42,8 @@ final class Remains implements AutoCloseable {
   void takeFrom(DamagedCopy copy, Consumer<String> progress) throws SQLException {
     boolean counted =
         copy.read("SELECT commits FROM ledger", row -> commits = row.getLong(1), progress);
-    commits = counted && copy.replayed() ? commits : -1;
+    replayed = copy.replayed();
+    commits = counted && replayed ? commits : -1;
     for (String table : Tables.ALL) {
       if (!table.equals("ledger")
           && !take(copy, table, text -> progress.accept(text + " of table " + table))) {
@@ -110,22 +117,31 @@ final class Remains implements AutoCloseable {
     return commits >= mark.commits();
   }
 
-  /** The histories of one block's events. One of which a part may be lost is left out. */
-  Map<Long, History> histories(long block) throws SQLException {
-    Map<Long, History> whole = new HashMap<>();
-    Map<Long, List<HistoryEntry>> stored =
-        new HistoryRows().read(sql, block, EventKeys.blockEnd(block)).entries(key -> true);
-    for (long key = block; key <= EventKeys.blockEnd(block); key++) {
-      try {
-        if (!historyLost.contains(key)) {
-          whole.put(key, new History(stored.getOrDefault(key, List.of())));
-        }
-      } catch (IndexOutOfBoundsException e) {
-        LoggerFactory.getLogger(Remains.class)
-            .debug("A history has the end of an attempt, and not its start", e);
-      }
+  /**
+   * An event's history, unless a part of it may be lost. Without the log, so may a source's hold.
+   */
+  Optional<History> history(long key) throws SQLException {
+    if (cachedBlock != EventKeys.block(key)) {
+      cachedBlock = EventKeys.block(key);
+      cached =
+          new HistoryRows().read(sql, cachedBlock, EventKeys.blockEnd(key)).entries(any -> true);
     }
-    return whole;
+    List<HistoryEntry> entries = cached.getOrDefault(key, List.of());
+    try {
+      return historyLost.contains(key) || (!replayed && entries.isEmpty())
+          ? Optional.empty()
+          : Optional.of(new History(entries));
+    } catch (IndexOutOfBoundsException e) {
+      LoggerFactory.getLogger(Remains.class)
+          .debug("A history has the end of an attempt, and not its start", e);
+      return Optional.empty();
+    }
+  }
+
+  /** The kind of case that an event was, if it was one and that row is there. */
+  @Nullable Reason reason(long key) throws SQLException {
+    OpenDeliveryRow row = ListingRows.read(sql, key, key, 1, any -> true).get(key);
+    return row == null ? null : row.reason();
   }
 
   @Override

@@ -28,6 +28,7 @@ final class RemainsReader {
   }
 
   private final Remains from;
+  private final @Nullable Remains newer;
   private final Drafts drafts;
   private final Function<Optional<Event>, String> routeFor;
   private final Consumer<String> progress;
@@ -41,19 +42,23 @@ final class RemainsReader {
   private long lastRecorded;
   private long added;
   private long withoutHistory;
+  private long unknown;
 
   /**
    * Prepares it.
    *
+   * @param newer the damaged ledger's, if these are a backup's
    * @param routeFor names a route whose row is lost, by one of its events if it has any
    */
   RemainsReader(
       Remains from,
+      @Nullable Remains newer,
       Drafts drafts,
       Function<Optional<Event>, String> routeFor,
       Consumer<String> progress)
       throws SQLException {
     this.from = from;
+    this.newer = newer;
     this.drafts = drafts;
     this.routeFor = routeFor;
     this.progress = progress;
@@ -80,8 +85,6 @@ final class RemainsReader {
   }
 
   void addPurged() throws SQLException {
-    long block = -1;
-    Map<Long, History> histories = Map.of();
     try (ResultSet ids = from.sql.open(Tables.all("event_id"))) {
       while (ids.next()) {
         long key = ids.getLong("event_key");
@@ -89,24 +92,22 @@ final class RemainsReader {
         if (!isPurged(key)) {
           continue;
         }
-        if (block != EventKeys.block(key)) {
-          block = EventKeys.block(key);
-          histories = from.histories(block);
-          progress.accept("Taking over the ids of purged events");
-        }
+        progress.accept("Taking over the ids of purged events");
         PurgedBlock record = PurgedBlock.read(from.sql, key);
         History history =
-            record.has(key) && !record.isDecided(key) ? History.EMPTY : histories.get(key);
+            record.has(key) && !record.isDecided(key)
+                ? History.EMPTY
+                : from.history(key).orElse(null);
         // Without its decision it would pass for confirmed.
         if (history != null
             && (history.entries().isEmpty()
                 ? !record.isDecided(key)
                 : history.status().settled())) {
-          route(EventKeys.route(key))
-              .addPurged(
-                  ActionId.fromBytes(ids.getBytes("action_id")),
-                  ids.getBytes("content_hash"),
-                  history);
+          ActionId actionId = ActionId.fromBytes(ids.getBytes("action_id"));
+          if (route(EventKeys.route(key))
+              .addPurged(actionId, ids.getBytes("content_hash"), history)) {
+            unknown += newer != null && Recorder.key(newer.sql, actionId).isEmpty() ? 1 : 0;
+          }
         }
       }
     }
@@ -125,35 +126,42 @@ final class RemainsReader {
 
   void addEvents() throws SQLException {
     Map<Integer, EventRows.Stored> lastOf = new HashMap<>();
-    long block = -1;
-    Map<Long, History> histories = Map.of();
     for (Optional<EventRows.Row> row = EventRows.first(from.sql, 0, Long.MAX_VALUE);
         row.isPresent();
         row = EventRows.first(from.sql, row.get().lastKey() + 1, Long.MAX_VALUE)) {
       for (EventRows.Stored stored : row.get().events()) {
         int route = EventKeys.route(stored.key());
-        if (block != EventKeys.block(stored.key())) {
-          block = EventKeys.block(stored.key());
-          histories = from.histories(block);
-          progress.accept("Took over " + added + " events");
-        }
+        progress.accept("Took over " + added + " events");
         noteHole(route, lastOf.put(route, stored), stored.key());
         ends.merge(route, EventKeys.position(stored.key()), Math::max);
         lastRecorded = Math.max(lastRecorded, stored.event().recordedAt().toEpochMilli());
-        History history = histories.get(stored.key());
-        if (route(route)
-            .add(
-                stored.event(),
-                history != null ? history : RecoveryRules.historyLost(stored.event()),
-                row.get().clock())) {
-          added++;
-          withoutHistory += history == null ? 1 : 0;
+        if (newer == null || !route(route).knows(stored.event().actionId())) {
+          add(stored, row.get().clock());
         }
       }
     }
     for (Map.Entry<Integer, Long> end : ends.entrySet()) {
       noteHole(
           end.getKey(), lastOf.get(end.getKey()), EventKeys.of(end.getKey(), end.getValue() + 1));
+    }
+  }
+
+  /**
+   * A backup's event gets the history that the damaged ledger has for it, which is the later one.
+   */
+  private void add(EventRows.Stored stored, long writtenAt) throws SQLException {
+    Event event = stored.event();
+    Optional<Long> newerKey =
+        newer == null ? Optional.empty() : Recorder.key(newer.sql, event.actionId());
+    Remains source = newerKey.isPresent() ? requireNonNull(newer) : from;
+    long key = newerKey.orElse(stored.key());
+    Optional<History> own = source.history(key);
+    History history =
+        own.isPresent() ? own.get() : RecoveryRules.historyLost(event, source.reason(key));
+    if (route(EventKeys.route(stored.key())).add(event, history, writtenAt)) {
+      added++;
+      withoutHistory += own.isEmpty() ? 1 : 0;
+      unknown += newer != null && newerKey.isEmpty() ? 1 : 0;
     }
   }
 
@@ -184,5 +192,10 @@ final class RemainsReader {
 
   long withoutHistory() {
     return withoutHistory;
+  }
+
+  /** How many of a backup's events were added whose ids the damaged ledger does not have. */
+  long unknown() {
+    return unknown;
   }
 }

@@ -57,14 +57,20 @@ final class RouteDraft {
     return last;
   }
 
-  /** Does nothing if the ledger has the id. */
-  void addPurged(ActionId actionId, byte[] contentHash, History history) throws SQLException {
+  boolean knows(ActionId actionId) throws SQLException {
+    return Recorder.key(sql, actionId).isPresent();
+  }
+
+  /** Returns false, and does nothing, if the ledger has the id. */
+  boolean addPurged(ActionId actionId, byte[] contentHash, History history) throws SQLException {
     long key = EventKeys.of(number, last + 1);
-    if (sql.insert(StoredRoute.ADD_ID, actionId.toBytes(), contentHash, key)) {
+    boolean fresh = sql.insert(StoredRoute.ADD_ID, actionId.toBytes(), contentHash, key);
+    if (fresh) {
       purged.add(key, !history.entries().isEmpty());
       lastPurged = last + 1;
       added(key, history, history.entries().isEmpty() ? State.CONFIRMED : history.status().state());
     }
+    return fresh;
   }
 
   /**

@@ -42,7 +42,7 @@ public final class Salvager {
    * What the new ledger has.
    *
    * @param lost how many acknowledged events it lacks
-   * @param lostAtMost whether that is all of them, which only the high-water mark can show
+   * @param lostAtMost whether that is sure to be all of them
    * @param lostSince no lost event was recorded before this time, or 0 if that is not known
    * @param whole whether nothing at all is lost that the ledger had committed
    * @param incomplete the tables that had lost rows
@@ -129,11 +129,11 @@ public final class Salvager {
         (name, checkpoint) ->
             routes.computeIfAbsent(
                 name, first -> new RouteDraft(to, routes.size() + 1, checkpoint));
-    RemainsReader own = new RemainsReader(remains, drafts, routeFor, progress);
+    RemainsReader own = new RemainsReader(remains, null, drafts, routeFor, progress);
     List<RemainsReader> readers =
         backup == null
             ? List.of(own)
-            : List.of(own, new RemainsReader(backup, drafts, routeFor, progress));
+            : List.of(own, new RemainsReader(backup, remains, drafts, routeFor, progress));
     for (RemainsReader reader : readers) {
       reader.addPurged();
     }
@@ -152,13 +152,18 @@ public final class Salvager {
     }
     to.commit();
     long expected = Math.max(own.positions(), mark.map(HighWaterMark.Level::events).orElse(0L));
-    long lost = Math.max(expected - events, nameLost(to, remains, lostIds));
+    // A backup from before a restore or a new ledger has events that were never this ledger's. If
+    // ids are lost too, there is no telling which those are.
+    long unknown = backup == null ? 0 : readers.get(1).unknown();
+    boolean hasAllIds = !remains.incomplete().contains("event_id");
+    long lost =
+        Math.max(expected - events + (hasAllIds ? unknown : 0), nameLost(to, remains, lostIds));
     return new Result(
         events,
         backup == null ? 0 : readers.get(1).added(),
-        own.withoutHistory(),
+        readers.stream().mapToLong(RemainsReader::withoutHistory).sum(),
         lost,
-        mark.isPresent(),
+        mark.isPresent() && (hasAllIds || unknown == 0),
         own.missingSince(),
         whole && lost == 0,
         remains.incomplete());

@@ -17,13 +17,20 @@ public final class PacketFuzz {
     for (boolean version5 : List.of(false, true)) {
       PacketGuard guard = new PacketGuard(new ByteArrayInputStream(bytes), version5, length -> {});
       for (byte[] packet = next(guard); packet != null; packet = next(guard)) {
-        assertThat(
-                version5
-                    ? org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.createWireMessage(
-                        packet)
-                    : org.eclipse.paho.client.mqttv3.internal.wire.MqttWireMessage
-                        .createWireMessage(packet))
-            .isNotNull();
+        try {
+          assertThat(
+                  version5
+                      ? org.eclipse.paho.mqttv5.common.packet.MqttWireMessage.createWireMessage(
+                          packet)
+                      : org.eclipse.paho.client.mqttv3.internal.wire.MqttWireMessage
+                          .createWireMessage(packet))
+              .isNotNull();
+        } catch (org.eclipse.paho.mqttv5.common.MqttException refused) {
+          // Paho ends the connection for a code that no version has, or a property that stands
+          // twice.
+          assertThat(refused.getReasonCode()).isIn(50_001, 50_005);
+          break;
+        }
       }
     }
   }

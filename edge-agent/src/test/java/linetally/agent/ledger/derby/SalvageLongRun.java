@@ -79,7 +79,7 @@ class SalvageLongRun {
       for (int first = 0; first < EVENTS; first += 100) {
         ledger.record(parts(first, 100));
         if (first == 0) {
-          cancelAll(ledger.route("parts"));
+          cancel(ledger.route("parts"), 1, 100);
         }
       }
       if (killed) {
@@ -92,7 +92,7 @@ class SalvageLongRun {
     }
   }
 
-  private static void cancelAll(RouteLedger route) {
+  private static void cancel(RouteLedger route, long first, long last) {
     var decided =
         new HistoryEvent.Decided(
             Decision.CANCEL,
@@ -102,7 +102,7 @@ class SalvageLongRun {
             "a test run",
             null,
             "e");
-    for (long position = 1; position <= 100; position++) {
+    for (long position = first; position <= last; position++) {
       var checkpoint =
           new RouteCheckpoint(
               position,
@@ -149,6 +149,12 @@ class SalvageLongRun {
     } finally {
       database.shutDown();
     }
+  }
+
+  private Path newestLog() {
+    return Collections.max(
+            FileUtils.listFiles(data().resolve("ledger/log").toFile(), new String[] {"dat"}, false))
+        .toPath();
   }
 
   private static void harm(Path file, String how, long at, int length) throws IOException {
@@ -212,12 +218,7 @@ class SalvageLongRun {
   @ValueSource(strings = {"flip", "zero", "cut", "delete"})
   void aDamagedLogStopsEachStartAndSaysHowManyEventsAreGone(String how) throws IOException {
     fill(true);
-    Path log =
-        Collections.max(
-                FileUtils.listFiles(
-                    data().resolve("ledger/log").toFile(), new String[] {"dat"}, false))
-            .toPath();
-    harm(log, how, 400_000, 4096);
+    harm(newestLog(), how, 400_000, 4096);
     for (int start = 0; start < 2; start++) {
       assertThatThrownBy(site::start)
           .isInstanceOf(LedgerFault.Damaged.class)
@@ -328,8 +329,8 @@ class SalvageLongRun {
   @Test
   void aBackupGivesWhatIsLostAndAnEventWithoutItsHistoryIsACase() throws IOException {
     fill(false);
-    assertThat(site.command("backup", "--to", folder.resolve("backups").toString()).err())
-        .isEmpty();
+    assertThat(site.command("backup", "--to", folder.resolve("backups").toString()).status())
+        .isZero();
     Path history = fileOf("history", false);
     harm(fileOf("event", false), "zero", 5 * 16_384, 16_384);
     harm(history, "zero", 2 * 4096, 4096);
@@ -376,6 +377,41 @@ class SalvageLongRun {
     harm(data().resolve("ledger/high-water"), how, at, 4096);
     assertThat(salvage().path("salvaged").asBoolean()).isFalse();
     assertThat(dump("event")).hasSize(EVENTS);
+  }
+
+  @Test
+  void anEventFromTheBackupKeepsItsLaterDecision() throws IOException {
+    fill(false);
+    site.command("backup", "--to", folder.resolve("backups").toString());
+    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+      cancel(ledger.route("parts"), 101, 200);
+    }
+    harm(fileOf("event", false), "zero", 2 * 16_384, 16_384);
+
+    assertThat(
+            salvage("--backup", folder.resolve("backups").toString()).path("from_backup").asInt())
+        .isPositive();
+    assertThat(dump("event"))
+        .filteredOn(event -> event.path("state").asText().equals("cancelled"))
+        .hasSize(200);
+  }
+
+  @Test
+  void theBackupOfAnEarlierLedgerHidesNoLoss() throws IOException {
+    site = new OfflineAgent(folder);
+    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+      ledger.route("parts");
+      ledger.record(parts(EVENTS, EVENTS));
+    }
+    site.command("backup", "--to", folder.resolve("backups").toString());
+    FileUtils.deleteDirectory(data().toFile());
+    fill(true);
+    harm(newestLog(), "zero", 400_000, 4096);
+
+    JsonNode salvaged = salvage("--backup", folder.resolve("backups").toString());
+    assertThat(salvaged.path("lost").asInt())
+        .isPositive()
+        .isEqualTo(2 * EVENTS - dump("event").size());
   }
 
   @Test

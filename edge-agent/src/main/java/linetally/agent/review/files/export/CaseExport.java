@@ -129,7 +129,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
       int written = 0;
       for (int index : order) {
         byte[] text = spool.get(index);
-        Memory.Turn turn = Memory.PROCESS.beginMayHang(Json.treeSize(text.length));
+        Memory.Turn turn = Memory.PROCESS.beginOnShare(Json.treeSize(text.length));
         try {
           ObjectNode held = (ObjectNode) Json.tree(text);
           workbook.add(held);
