@@ -204,7 +204,8 @@ class LimitsLongRun extends HeapScenario {
                       + "\"}\n");
       Files.writeString(
           config,
-          good.replace("f1:", "f0: \"ns=0;i=1\", f1:").replace("10000\n", "10001\n")
+          good.replace("f1:", "f0: \"nsu=urn:plant;s=Out.Serial\", f1:")
+                  .replace("10000\n", "10001\n")
               + shifts.apply(24));
       assertThat(agent.command("run").err()).contains("at most 200", "max-unconfirmed");
       Files.writeString(config, good + shifts.apply(25));
