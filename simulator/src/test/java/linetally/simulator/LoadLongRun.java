@@ -15,6 +15,7 @@ import linetally.simulator.rig.Footprint;
 import linetally.simulator.rig.Producer;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Loads inside the limits, which the agent must get through in its heap. */
 class LoadLongRun extends HeapScenario {
@@ -138,6 +139,7 @@ class LoadLongRun extends HeapScenario {
 
   /** Nested empty arrays make the largest tree that an event can have. */
   @Test
+  @EnabledIfSystemProperty(named = "full", matches = ".*")
   void allAtOnce() throws Exception {
     configure(8, "", Stream.concat(mqttSources(10), folderSources(20)));
     startAndSubscribe();

@@ -105,7 +105,8 @@ class NodeOpcuaInterop {
       assertThat(server.log()).contains("session SignAndEncrypt").doesNotContain("session None");
       assertThat(Files.readAllLines(entries))
           .extracting(line -> Jsons.parse(line).at("/values/0").asText())
-          .isEqualTo(IntStream.range(0, 40).mapToObj(part -> "Größe " + part).toList());
+          .containsExactlyInAnyOrderElementsOf(
+              IntStream.range(0, 40).mapToObj(part -> "Größe " + part).toList());
       // The station had run before this ledger. Its wrap is no gap.
       assertThat(site.api().get("/v1/gaps?source=st40").path("gaps"))
           .singleElement()

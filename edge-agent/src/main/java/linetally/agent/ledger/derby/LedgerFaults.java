@@ -56,8 +56,9 @@ record LedgerFaults(Path data, Path folder) {
 
   /** For a failure of the open ledger. Damage is noted for the next start. */
   LedgerFault atWork(Throwable failure) {
+    // Derby has started read-only, which a full disk also makes it do.
     if (isReadOnly(states(failure))) {
-      return readOnly(folder);
+      return atStart(failure);
     }
     if (isDiskFull(failure) || !showsDamage(failure)) {
       return new LedgerFault(
