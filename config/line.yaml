@@ -1,4 +1,4 @@
-# Every kind of source, and a PLC that has tags rather than methods. docs/sources.md explains them.
+# A line with four stations, and a PLC that has tags rather than methods. docs/sources.md explains them.
 
 site: ulm
 agent: line3-pc1

@@ -51,7 +51,7 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.4</version>
+      <version>2.5</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -79,6 +79,11 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.dashjoin</groupId>
+      <artifactId>jsonata</artifactId>
+      <version>0.9.10</version>
     </dependency>
     <!-- Writes workbooks as a stream, with no temporary files and no fonts. -->
     <dependency>

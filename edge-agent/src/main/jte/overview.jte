@@ -82,7 +82,7 @@
           <tr>
             <th scope="row">${source.name()}</th>
             <td>@template.parts.label(label = Wording.of(source))</td>
-            <td class="number">${Formats.number(state.recorded())}</td>
+            <td class="number">${Formats.number(state.recorded())}@if(state.skipped() > 0)<small>and ${Formats.number(state.skipped())} skipped</small>@endif</td>
             <td>@template.parts.gaps(context = context, gaps = page.gaps().get(source.name()))</td>
           </tr>
         @endfor

@@ -69,8 +69,9 @@ class ArchitectureTest {
           receiver      | receiver
           ledger        | ledger incident
           ledger.derby  | ledger.. incident
-          intake.record | intake.record settings
-          intake..      | intake.. ledger.. incident settings
+          intake.expression | intake.expression
+          intake.record | intake.record intake.expression files settings
+          intake..      | intake.. ledger.. incident files settings
           spi           | spi intake intake.record settings
           polling       | polling spi intake ledger
           delivery..    | delivery.. spi ledger incident
@@ -135,11 +136,18 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "org.apache.derby.., ledger.derby", "org.flywaydb.., ledger.derby",
-        "java.sql.., ledger.derby adapter.sql", "org.eclipse.paho.., adapter.mqtt",
-    "org.eclipse.milo.., adapter.opcua..", "io.netty.., adapter.opcua.client",
-        "io.javalin.., web..", "org.yaml.., settings",
-    "org.dhatim.., review.files.export", "io.micrometer.., maintenance", "picocli.., cli"
+    "org.apache.derby.., ledger.derby",
+    "org.flywaydb.., ledger.derby",
+    "java.sql.., ledger.derby adapter.sql",
+    "org.eclipse.paho.., adapter.mqtt",
+    "org.eclipse.milo.., adapter.opcua..",
+    "io.netty.., adapter.opcua.client",
+    "io.javalin.., web..",
+    "org.yaml.., settings",
+    "com.dashjoin.., intake.expression",
+    "org.dhatim.., review.files.export",
+    "io.micrometer.., maintenance",
+    "picocli.., cli"
   })
   void aLibraryStaysInItsPackage(String library, String owners) {
     noClasses()

@@ -8,11 +8,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.intake.record.TagMapping;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 
@@ -46,6 +48,9 @@ public final class Events {
         "{'source':'line3/st40','id':'B17-%d','type':'part.completed','data':{'serial':'06%08d','quantity':1}}"
             .formatted(number, serial));
   }
+
+  /** For a source of tags that keeps each record as it is. */
+  public static final TagMapping AS_READ = new TagMapping(section("{}"), List.of());
 
   /** Reads YAML as a block of settings. */
   public static Section section(Path folder, String yaml) throws IOException {

@@ -1,6 +1,7 @@
 package linetally.simulator;
 
 import com.google.common.net.InetAddresses;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -8,6 +9,8 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
@@ -15,11 +18,14 @@ import java.util.Map;
 import javax.net.ssl.SSLContext;
 import linetally.agent.settings.SettingsFile;
 import linetally.agent.settings.Tls;
+import linetally.simulator.plant.ServerIdentity;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.cert.X509v2CRLBuilder;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
@@ -39,7 +45,9 @@ final class CertificateAuthority {
         name,
         keys,
         builder(name, keys, 365)
-            .addExtension(Extension.basicConstraints, true, new BasicConstraints(true)));
+            .addExtension(Extension.basicConstraints, true, new BasicConstraints(true))
+            .addExtension(
+                Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign | KeyUsage.cRLSign)));
   }
 
   private static KeyPair keys() throws GeneralSecurityException {
@@ -64,6 +72,36 @@ final class CertificateAuthority {
                             : GeneralName.dNSName,
                         address))));
     return this;
+  }
+
+  /** For the simulator's OPC UA server. */
+  ServerIdentity issue(KeyPair server, String address, int days) throws Exception {
+    GeneralName[] names = {
+      new GeneralName(GeneralName.uniformResourceIdentifier, "urn:linetally:plc-simulator"),
+      new GeneralName(GeneralName.iPAddress, address)
+    };
+    write(
+        "plc",
+        server,
+        builder("plc", server, days)
+            .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names)));
+    return new ServerIdentity(
+        server,
+        (X509Certificate)
+            CertificateFactory.getInstance("X.509")
+                .generateCertificate(
+                    new ByteArrayInputStream(Files.readAllBytes(folder.resolve("plc.crt")))));
+  }
+
+  /** Writes revoked.crl. */
+  void revoke(X509Certificate certificate) throws Exception {
+    Date now = Date.from(Instant.now());
+    Files.write(
+        folder.resolve("revoked.crl"),
+        new X509v2CRLBuilder(name, now)
+            .addCRLEntry(certificate.getSerialNumber(), now, 0)
+            .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
+            .getEncoded());
   }
 
   private X509v3CertificateBuilder builder(String subject, KeyPair own, int days) {

@@ -102,7 +102,7 @@ class PowerCutInterop {
           () -> {
             // A cut can take the one probe with it. Each new part tries the path again.
             acknowledged.addAll(
-                new Producer(agent.producer(), "line3").make(acknowledged.size(), 1));
+                new Producer(agent.producer(), "line4").make(acknowledged.size(), 1));
             assertThat(
                     Wait.atMost(
                         Duration.ofSeconds(2),

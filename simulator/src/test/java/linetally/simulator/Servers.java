@@ -123,15 +123,24 @@ final class Servers {
 
   /** It appends each call that it stores to the file, as a line of JSON. */
   static Service nodeOpcua(Path folder, int port, Path entries, int padding) throws IOException {
-    Path log = folder.resolve("node-" + padding + ".log");
+    return node(
+        folder,
+        folder.resolve("node-" + padding + ".log"),
+        "server.js",
+        "" + port,
+        entries.toString(),
+        "" + padding);
+  }
+
+  /** Starts one of the scripts in src/test/node. */
+  static Service node(Path folder, Path log, String script, String... arguments)
+      throws IOException {
     Service service =
         new Service(
-            List.of(
-                "node",
-                Path.of("src/test/node/server.js").toAbsolutePath().toString(),
-                "" + port,
-                entries.toString(),
-                "" + padding),
+            Stream.concat(
+                    Stream.of("node", Path.of("src/test/node", script).toAbsolutePath().toString()),
+                    Stream.of(arguments))
+                .toList(),
             log,
             () -> Files.readString(log).contains("listening"));
     service.environment().put("XDG_CONFIG_HOME", folder.toString());

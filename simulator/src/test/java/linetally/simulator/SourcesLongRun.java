@@ -125,7 +125,7 @@ class SourcesLongRun extends PlantScenario {
     plc.order(12, 0);
     site.awaitCounts("confirmed 1");
     EmbeddedAgent.eventually(
-        () -> assertThat(plc.tallies().get(0)).isEqualTo(new Station.Tally(12, 8, 0, true)));
+        () -> assertThat(plc.tallies().get(0)).isEqualTo(new Station.Tally("1", 12, 8, 0, true)));
     site.close();
     plant.faults().off(Fault.DENY);
     site.start();

@@ -57,9 +57,24 @@ public final class Adapters implements AutoCloseable {
     return source.settings().open(shared);
   }
 
+  public Target target(ConfiguredRoute route) {
+    return route.target().settings().open(route.name(), route.target().timeout(), shared);
+  }
+
+  /** See {@link ConnectionSettings#browse}. */
+  public ConnectionSettings.Listing browse(ConnectionSettings connection, String node, int depth)
+      throws IOException {
+    return connection.browse(shared, node, depth);
+  }
+
+  /** See {@link ConnectionSettings#lastingId}. */
+  public Optional<String> lastingId(ConnectionSettings connection, String node) throws IOException {
+    return connection.lastingId(shared, node);
+  }
+
   /** Makes a route's target and store. A check has no ledger. */
   public Route route(ConfiguredRoute route, @Nullable KeyLedger ledger) {
-    Target target = route.target().settings().open(route.name(), route.target().timeout(), shared);
+    Target target = target(route);
     Store store = route.store() == null ? null : store(route, ledger, true);
     return new Route(
         route.name(), target, store, route.fields(), route.storeSettings(), route.policy());

@@ -38,7 +38,6 @@ import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.LedgerFault;
@@ -149,12 +148,13 @@ public final class Agent implements Service {
     List<SourceRunner> sources = new ArrayList<>();
     for (ConfiguredSource configured : configuration.sources()) {
       Source source = adapters.source(configured);
-      String name = configured.name();
-      SourceEvents events =
-          new SourceEvents(
-              agent.site(), name, configured.eventType(), configuration.routeOf(configured));
+
       SourceContext context =
-          new SourceContext(events, source.mapping(), ledger.source(name), Clocks.SYSTEM);
+          new SourceContext(
+              configuration.eventsOf(configured),
+              source.mapping(),
+              ledger.source(configured.name()),
+              Clocks.SYSTEM);
       sources.add(new SourceRunner(configured.type(), source, context, failure::complete));
     }
     sources.forEach(source -> closers.push(source::close));

@@ -46,6 +46,7 @@ public final class Balance implements AutoCloseable {
       new TreeMap<>(Comparator.comparing(Line::route).thenComparing(Line::source));
   private final Verdict verdict;
   private final Spool discrepancies = new Spool();
+  private final Map<String, Long> skipped = new TreeMap<>();
   private long withoutQuantity;
 
   Balance(Period period, ZoneId zone, String quantityField) throws IOException {
@@ -75,6 +76,14 @@ public final class Balance implements AutoCloseable {
     }
   }
 
+  void skipped(Line line, long records) {
+    if (records > 0) {
+      skipped.put(line.source(), records);
+      total.skip(records);
+      lines.computeIfAbsent(line, key -> new Sums()).skip(records);
+    }
+  }
+
   void add(Discrepancy discrepancy) {
     verdict.add(discrepancy.kind(), 1);
     try {
@@ -96,6 +105,10 @@ public final class Balance implements AutoCloseable {
     if (period.to().isAfter(made)) {
       notes.add("The period is not over yet.");
     }
+    skipped.forEach(
+        (source, records) ->
+            notes.add(
+                "Records of source %s that its where has skipped: %d.".formatted(source, records)));
     if (withoutQuantity > 0) {
       String events = "Events with no number in their field " + quantityField;
       notes.add(events + ", which add nothing to it: " + withoutQuantity + ".");

@@ -16,6 +16,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -66,6 +67,14 @@ public record BalanceSettings(
     return new Shift(
         LocalTime.of(part.applyAsInt(1), part.applyAsInt(2)),
         LocalTime.of(part.applyAsInt(3), part.applyAsInt(4)));
+  }
+
+  /** The times of day at which a shift starts or ends. */
+  public List<LocalTime> shiftChanges() {
+    return shifts.values().stream()
+        .flatMap(shift -> Stream.of(shift.start(), shift.end()))
+        .distinct()
+        .toList();
   }
 
   /** The period that a request's fields ask for. */

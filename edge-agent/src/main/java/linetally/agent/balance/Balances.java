@@ -25,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import linetally.agent.intake.SkippedCounts;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.LedgerFault;
@@ -190,6 +191,7 @@ public final class Balances implements AutoCloseable {
         new RouteBalance(ledger, name, references.get(name), balance, scope, progress).run();
       }
       for (String source : ledger.sourceNames()) {
+        countSkipped(source, balance, from, to);
         Gaps gaps = ledger.source(source).gaps();
         gaps.each(
             entry -> {
@@ -203,6 +205,20 @@ public final class Balances implements AutoCloseable {
     } catch (RuntimeException e) {
       balance.close();
       throw e;
+    }
+  }
+
+  private void countSkipped(String name, Balance balance, long from, long to) {
+    if (ledger.source(name).state().skipped() > 0) {
+      String route =
+          sources.stream()
+              .map(SourceRunner::context)
+              .filter(source -> source.name().equals(name))
+              .map(SourceContext::route)
+              .findFirst()
+              .orElse("");
+      balance.skipped(
+          new Balance.Line(route, name), new SkippedCounts(ledger.source(name)).between(from, to));
     }
   }
 

@@ -19,6 +19,12 @@ public final class Sums {
 
   private final Map<Category, Amount> amounts = new EnumMap<>(Category.class);
   private Amount recorded = Amount.NONE;
+  private long skipped;
+
+  /** Adds records that became no events. */
+  void skip(long records) {
+    skipped += records;
+  }
 
   void add(Category category, BigDecimal quantity) {
     Amount one = new Amount(1, quantity);
@@ -42,6 +48,6 @@ public final class Sums {
       events.put(category.key(), under(category).events());
       quantity.put(category.key(), under(category).quantity());
     }
-    return json;
+    return json.put("skipped", skipped);
   }
 }

@@ -2,6 +2,9 @@ package linetally.agent.check;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
@@ -29,6 +32,8 @@ import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.StoreFault;
 import linetally.agent.settings.Expiry;
+import linetally.agent.settings.Faults;
+import linetally.agent.settings.Setting;
 import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.spi.Route;
 import linetally.agent.spi.Source;
@@ -60,7 +65,10 @@ public final class PlantCheck {
     try (Adapters adapters = new Adapters()) {
       check.connections(configuration.connections(), adapters);
       check.certificates(configuration);
-      configuration.sources().forEach(source -> check.source(source, adapters.source(source)));
+      check.indexedIds(configuration, adapters);
+      configuration
+          .sources()
+          .forEach(source -> check.source(source, adapters.source(source), configuration));
       for (ConfiguredRoute route : configuration.routes()) {
         check.route(route, adapters.route(route, null), lastConfirmed.get(route.name()));
       }
@@ -91,12 +99,57 @@ public final class PlantCheck {
     return theirClock.map(theirs -> Duration.between(theirs, Instant.now()));
   }
 
-  private void source(ConfiguredSource configured, Source source) {
+  private void source(ConfiguredSource configured, Source source, Configuration configuration) {
     String subject = "source " + configured.name();
+    boolean canBeRead = false;
     if (usable(subject, configured.connection())) {
-      report.judge(subject, source.check(), "It can be read.");
+      canBeRead = report.judge(subject, source.check(), "It can be read.");
       source.warnings().forEach(warning -> report.warn(subject, warning));
     }
+    Optional<ConfiguredRoute> route = configuration.routeOf(configured);
+    if (route.isPresent()) {
+      new FieldCheck(subject, route.get(), report).run(source, canBeRead);
+    }
+  }
+
+  /** The settings refuse an id such as ns=3;s=Tag. Only its server knows what to write instead. */
+  private void indexedIds(Configuration configuration, Adapters adapters) {
+    for (Setting item :
+        Iterables.concat(
+            configuration.root().list("sources"), configuration.root().list("routes"))) {
+      for (JsonNode block :
+          new Faults()
+              .read(item::json)
+              .map(json -> json.findParents("connection"))
+              .orElse(List.of())) {
+        String name = block.path("connection").asText();
+        for (String id :
+            reached.contains(name)
+                ? texts(block).filter(text -> text.matches("ns=\\d+;.*")).distinct().toList()
+                : List.<String>of()) {
+          try {
+            report.fault(
+                "connection " + name,
+                adapters
+                    .lastingId(requireNonNull(configuration.connections().get(name)), id)
+                    .map(
+                        lasting ->
+                            "In place of %s, write '%s'".formatted(id, lasting.replace("'", "''")))
+                    .orElse("The server has no namespace for " + id + "."));
+          } catch (IOException e) {
+            report.fault("connection " + name, String.valueOf(e.getMessage()));
+          }
+        }
+      }
+    }
+  }
+
+  /** Every key and value. */
+  private static Stream<String> texts(JsonNode json) {
+    return Streams.concat(
+        Stream.of(json.asText()),
+        json.propertyStream().map(Map.Entry::getKey),
+        json.valueStream().flatMap(PlantCheck::texts));
   }
 
   private void connection(String name, Future<Optional<Duration>> attempt) {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.google.common.collect.Maps;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,6 @@ import linetally.agent.config.Configuration;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
@@ -61,9 +59,7 @@ final class CheckCommand extends Reporting {
     }
     if (configuration != null) {
       AgentSettings settings = configuration.settings();
-      if (Files.exists(settings.data())) {
-        Ledger.checkOwner(settings.data());
-      }
+      checkOwner(settings);
       boolean runs = ledger(configuration, wrong.isEmpty());
       new HostCheck(settings, report).run(runs, hasRoom);
       PlantCheck.agent(configuration, lastConfirmed, report);

@@ -27,6 +27,8 @@ import picocli.CommandLine.Command;
     subcommands = {
       InitCommand.class,
       CheckCommand.class,
+      BrowseCommand.class,
+      PreviewCommand.class,
       RunCommand.class,
       ReceiveCommand.class,
       RecordCommand.class,

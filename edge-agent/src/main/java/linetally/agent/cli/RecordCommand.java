@@ -66,11 +66,14 @@ final class RecordCommand extends Reporting {
           result,
           () ->
               printf(
-                  "Recorded %s, already recorded %s, held as conflicts %s, unreadable %s.%n",
+                  "Recorded %s, already recorded %s, held as conflicts %s, unreadable %s%s.%n",
                   result.path("recorded"),
                   result.path("repeats"),
                   result.path("conflicts"),
-                  result.path("unreadable")));
+                  result.path("unreadable"),
+                  result.path("skipped").asLong() > 0
+                      ? ", skipped " + result.path("skipped")
+                      : ""));
       return result.path("conflicts").asLong() + result.path("unreadable").asLong() == 0 ? 0 : 1;
     }
   }

@@ -39,7 +39,7 @@ final class StatusCommand extends Reporting {
     table.print(out());
     out().println();
     if (!status.path("sources").isEmpty()) {
-      new Table("source", "type", "condition", "recorded", "held", "gaps", "open")
+      new Table("source", "type", "condition", "recorded", "held", "gaps", "open", "skipped")
           .rows(
               status.path("sources"),
               "name",
@@ -48,7 +48,8 @@ final class StatusCommand extends Reporting {
               "recorded",
               "held",
               "gap_count",
-              "open_gaps")
+              "open_gaps",
+              "skipped")
           .print(out());
       out().println();
     }

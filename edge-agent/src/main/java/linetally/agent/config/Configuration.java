@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.DeliveryStatus;
@@ -45,12 +47,17 @@ public record Configuration(
     return new ConfigurationReader(types, faults).read(file.read());
   }
 
-  public String routeOf(ConfiguredSource source) {
+  /** Absent only in a configuration that has faults. */
+  public Optional<ConfiguredRoute> routeOf(ConfiguredSource source) {
     return routes.stream()
         .filter(route -> route.match().takes(source.eventType(), source.name()))
-        .findFirst()
-        .orElseThrow()
-        .name();
+        .findFirst();
+  }
+
+  /** What the events of a source have in common. */
+  public SourceEvents eventsOf(ConfiguredSource source) {
+    return new SourceEvents(
+        settings.site(), source.name(), source.eventType(), routeOf(source).orElseThrow().name());
   }
 
   /** Every certificate in use. */

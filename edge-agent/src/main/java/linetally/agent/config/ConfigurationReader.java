@@ -32,7 +32,7 @@ final class ConfigurationReader {
         faults.read(() -> AgentSettings.listenerTls(root)).flatMap(tls -> tls).orElse(null);
     NamedConnections connections =
         new NamedConnections(root, agent.data(), agent.review().zone(), types, faults);
-    Connector.Context context = connections.context();
+    Connector.Context context = connections.context(agent.balance().shiftChanges());
     List<Setting> items = faults.read(() -> root.get("routes").list()).orElse(List.of());
     if (root.has("routes") && (items.isEmpty() || items.size() > MAX_ROUTES)) {
       faults.add(root.get("routes").wrong("must have 1 to " + MAX_ROUTES + " routes"));

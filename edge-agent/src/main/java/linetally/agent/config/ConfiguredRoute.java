@@ -1,8 +1,10 @@
 package linetally.agent.config;
 
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.intake.RouteMatch;
+import linetally.agent.rules.BusinessKey;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param store absent only if the target's reply names the entry
  * @param storeSettings everything in the settings that fixes which entries the store shows
+ * @param dataFields the paths in {@code data} that its placeholders cannot do without
  */
 public record ConfiguredRoute(
     String name,
@@ -26,8 +29,11 @@ public record ConfiguredRoute(
     Policy policy,
     End<TargetSettings> target,
     @Nullable End<StoreSettings> store,
-    String storeSettings) {
+    String storeSettings,
+    List<String> dataFields) {
   private static final long MAX_TIMEOUT = 60_000;
+
+  private static final Pattern DATA_FIELD = Pattern.compile("\\{data\\.([^{}]*[^{}?])}");
 
   /** A change of these makes no other store. */
   private static final Pattern SAME_STORE =
@@ -64,7 +70,24 @@ public record ConfiguredRoute(
             .orElse(RouteMatch.ALL);
     Policy policy = PolicyReader.read(route, target, store == null ? null : store.settings());
     String shows = store == null ? "" : storeSettings(route.get("store").section(), context);
-    return new ConfiguredRoute(name, match, policy, target, store, shows);
+    return new ConfiguredRoute(
+        name,
+        match,
+        policy,
+        target,
+        store,
+        shows,
+        dataFields(block, store == null ? null : store.settings().fields().key()));
+  }
+
+  private static List<String> dataFields(Section target, @Nullable BusinessKey key) {
+    String texts =
+        target.keys().stream()
+                .filter(target::has)
+                .map(name -> target.get(name).canonical())
+                .collect(Collectors.joining())
+            + (key == null ? "" : key.fields().values());
+    return DATA_FIELD.matcher(texts).results().map(match -> match.group(1)).distinct().toList();
   }
 
   private static String storeSettings(Section store, Connector.Context context) {

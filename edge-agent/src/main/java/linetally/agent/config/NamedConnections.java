@@ -3,9 +3,11 @@ package linetally.agent.config;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import java.nio.file.Path;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
@@ -26,7 +28,7 @@ public final class NamedConnections implements Connector.Connections {
     block = faults.needed(() -> root.get("connections").section());
     context =
         new Connector.Context(
-            "", root.get("site").name(), root.get("agent").name(), data, zone, this);
+            "", root.get("site").name(), root.get("agent").name(), data, zone, List.of(), this);
     for (String name : block.keys()) {
       try {
         if (!name.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}._-]{0,63}")) {
@@ -46,8 +48,9 @@ public final class NamedConnections implements Connector.Connections {
   }
 
   /** What the other blocks can refer to. */
-  Connector.Context context() {
-    return context;
+  Connector.Context context(List<LocalTime> shiftChanges) {
+    return new Connector.Context(
+        "", context.site(), context.agent(), context.data(), context.zone(), shiftChanges, this);
   }
 
   @Override
@@ -58,9 +61,8 @@ public final class NamedConnections implements Connector.Connections {
       throw broken.get(name);
     }
     if (named == null) {
-      String advice =
-          byName.isEmpty() ? "" : ". Did you mean " + Section.nearest(name, byName.keySet()) + "?";
-      throw setting.wrong(name + " is not among the connections" + advice);
+      throw setting.wrong(
+          name + " is not among the connections" + Section.didYouMean(name, byName.keySet()));
     }
     if (!kind.isInstance(named)) {
       throw setting.wrong(

@@ -71,6 +71,15 @@ public final class Json {
     }
   }
 
+  /** The same for an object that has its defaults already. */
+  public static <T> T update(T value, String json) {
+    try {
+      return MAPPER.readerForUpdating(value).readValue(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   public static String write(Object value) {
     try {
       return MAPPER.writeValueAsString(value);

@@ -6,10 +6,18 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A text with placeholders such as {@code {data.serial}}. */
+/**
+ * A text with placeholders such as {@code {data.serial}}, or {@code {data.order?}} for a field that
+ * may be absent.
+ */
 public final class Template {
   private static final Pattern NAME =
       Pattern.compile("action_id|site|source|id|type|time|event|corrects|data(\\.[^.]+)*");
+
+  /** The null of an optional field that the event does not have. */
+  public static final class Absent extends NullNode {
+    private static final long serialVersionUID = 1;
+  }
 
   private final Placeholders text;
 
@@ -26,7 +34,7 @@ public final class Template {
   public Template(String given) {
     text = Placeholders.of(given);
     for (String name : text.names()) {
-      if (!NAME.matcher(name).matches()) {
+      if (!NAME.matcher(field(name)).matches()) {
         throw new IllegalArgumentException(
             "{"
                 + name
@@ -48,6 +56,9 @@ public final class Template {
     return text.fill(
         name -> {
           JsonNode value = required(event, name);
+          if (value.isNull() && name.endsWith("?")) {
+            return escape.apply(field(name), "");
+          }
           if (value.isNull()) {
             throw BadEvent.unfit(
                 "The field %s is null, and \"%s\" needs a value for it.".formatted(name, text));
@@ -64,8 +75,15 @@ public final class Template {
     return TextNode.valueOf(text(event, (name, value) -> value));
   }
 
+  private static String field(String name) {
+    return name.endsWith("?") ? name.substring(0, name.length() - 1) : name;
+  }
+
   private static JsonNode required(Fields event, String name) throws BadEvent {
-    JsonNode value = event.value(name);
+    JsonNode value = event.value(field(name));
+    if ((value.isMissingNode() || value.isNull()) && name.endsWith("?")) {
+      return new Absent();
+    }
     if (value.isMissingNode() && name.equals("corrects")) {
       return NullNode.getInstance();
     }

@@ -39,6 +39,32 @@ public record CsvDialect(char separator) {
     return Optional.ofNullable(best);
   }
 
+  /**
+   * The dialect in which most of the first rows have so many cells or, for 0, several. A comma
+   * comes last among equals, because it may be a decimal mark.
+   */
+  public static CsvDialect ofRows(List<String> rows, int width) throws IOException {
+    CsvDialect best = KNOWN.get(0);
+    int most = 0;
+    for (CsvDialect dialect : KNOWN) {
+      int fitting = 0;
+      for (String row : rows.subList(0, Math.min(rows.size(), 50))) {
+        List<String> cells = row.length() > 128 * 1024 ? null : dialect.cells(row, false);
+        fitting +=
+            cells != null
+                    && cells.size() >= Math.max(2, width)
+                    && (width == 0 || cells.stream().skip(width).allMatch(String::isEmpty))
+                ? 1
+                : 0;
+      }
+      if (fitting > most || (fitting > 0 && fitting == most && best.separator == ',')) {
+        best = dialect;
+        most = fitting;
+      }
+    }
+    return best;
+  }
+
   /** If it is {@code strict}, text behind a closing quote is a fault. */
   public CSVFormat format(boolean strict) {
     return CSVFormat.RFC4180

@@ -36,7 +36,9 @@ final class BatchFingerprints {
    * @param known whether so many of it were read before, anywhere
    * @param held whether it was held as a conflict then
    */
-  record Sighting(int occurrence, boolean known, boolean held) {}
+  record Sighting(int occurrence, boolean known, boolean held) {
+    static final Sighting FIRST = new Sighting(1, false, false);
+  }
 
   private final String source;
   private final Map<HashCode, String> notes;

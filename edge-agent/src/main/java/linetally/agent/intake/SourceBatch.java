@@ -42,6 +42,11 @@ public final class SourceBatch {
     return add(record, 0);
   }
 
+  public SourceBatch addAll(List<SourceRecord> records) {
+    records.forEach(this::add);
+    return this;
+  }
+
   public SourceBatch add(SourceRecord record, long origin) {
     return add(new Entry(record, origin, null, Before.NO));
   }
@@ -88,7 +93,7 @@ public final class SourceBatch {
     return this;
   }
 
-  /** Sets a mark or, with an empty text, removes it. Names that start with / are the context's. */
+  /** Sets a mark or, with an empty text, removes it. No file's name starts with a slash. */
   public SourceBatch mark(String name, String mark) {
     marks.put(name, mark);
     return this;
@@ -108,6 +113,10 @@ public final class SourceBatch {
 
   public List<SourceRecord> items() {
     return entries.stream().map(Entry::record).toList();
+  }
+
+  public boolean hasMarks() {
+    return !marks.isEmpty();
   }
 
   public boolean hasGap() {

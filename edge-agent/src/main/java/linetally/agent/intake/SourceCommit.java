@@ -1,15 +1,19 @@
 package linetally.agent.intake;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.hash.HashCode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
@@ -17,6 +21,7 @@ import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
 import linetally.agent.intake.SourceContext.Counts;
+import linetally.agent.intake.record.Fingerprint;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
@@ -35,10 +40,12 @@ import org.jspecify.annotations.Nullable;
  * Works out what one batch of a source adds. The first line that applies to a record wins.
  *
  * <pre>
+ * the source's where leaves it out                           skipped, and counted once
  * its fingerprint is known, as often as it now stands here   a repeat, whatever its id is now
  * it stands in this file or message a second time            a case
- * its id is known, with the same content                     a repeat
+ * its id is known, with the same content                     a repeat; from a PLC, a case
  * its id is known, with other content                        a case: conflict
+ * a later record of its file has its id, with other content  a case
  * its id is a known one as a spreadsheet would spell it      a case
  * its start was sent, or entered by hand, before             a case
  * else                                                       an event
@@ -63,6 +70,10 @@ final class SourceCommit {
   /** Whether the first running number of each series goes on from its last. */
   private final Map<String, Boolean> numbered = new HashMap<>();
 
+  /** The ids that stand in one file or message of this batch with different content. */
+  private final Set<ActionId> disputed = new HashSet<>();
+
+  private final SkippedCounts skipped;
   private long held;
   Counts counts = Counts.NONE;
 
@@ -87,6 +98,7 @@ final class SourceCommit {
     this.batch = batch;
     this.now = now;
     this.fingerprints = new BatchFingerprints(ledger, events.source(), batch.items());
+    this.skipped = new SkippedCounts(ledger);
     this.incidents = new SourceIncidents(events.source(), state, now.toEpochMilli());
   }
 
@@ -103,6 +115,7 @@ final class SourceCommit {
       gaps.addAll(batch.doubtsBefore);
     }
     Map<String, String> marks = new HashMap<>(batch.marks);
+    marks.putAll(skipped.marks());
     if (numbers == null) {
       gaps.addAll(batch.doubts);
     } else {
@@ -114,6 +127,7 @@ final class SourceCommit {
             batch.cursor == null ? state.cursor() : Json.write(batch.cursor),
             state.recorded() + newEvents.size(),
             state.held() + held,
+            state.skipped() + skipped.added(),
             incidents.registry().open(),
             incidents.registry().count(),
             newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog());
@@ -124,7 +138,9 @@ final class SourceCommit {
     // A file that is read again has few records that need to be made into events.
     IdentityHashMap<SourceRecord, SourceEvents.Made> made = new IdentityHashMap<>();
     List<SourceRecord> unknown =
-        batch.items().stream().filter(record -> !fingerprints.isKnown(record)).toList();
+        batch.items().stream()
+            .filter(record -> !record.isSkipped() && !fingerprints.isKnown(record))
+            .toList();
     unknown.forEach(record -> made.put(record, events.make(record, now)));
     List<RecordResult> results =
         unknown.isEmpty()
@@ -137,14 +153,20 @@ final class SourceCommit {
     for (int i = 0; i < unknown.size(); i++) {
       foreseen.put(unknown.get(i), results.get(i));
     }
+    findDisputed(made);
+    BatchFingerprints.Sighting seen = BatchFingerprints.Sighting.FIRST;
     for (SourceBatch.Entry entry : batch.entries) {
       SourceRecord record = entry.record();
-      BatchFingerprints.Sighting seen =
-          record.fingerprint() == null
-              ? new BatchFingerprints.Sighting(1, false, false)
-              : fingerprints.see(record.fingerprint(), entry.origin());
+      Fingerprint print = record.fingerprint();
+      // The events of one record share its sighting.
+      seen =
+          print == null
+              ? BatchFingerprints.Sighting.FIRST
+              : print.place() > 1 ? seen : fingerprints.see(print, entry.origin());
       Counts one;
-      if (seen.known()) {
+      if (record.isSkipped()) {
+        one = seen.known() ? Counts.SKIPPED : skip(record);
+      } else if (seen.known()) {
         one =
             record.isUnreadable()
                 ? Counts.UNREADABLE
@@ -156,6 +178,28 @@ final class SourceCommit {
       }
       counts = counts.plus(one);
     }
+  }
+
+  private void findDisputed(IdentityHashMap<SourceRecord, SourceEvents.Made> made) {
+    Map<Map.Entry<Long, ActionId>, HashCode> first = new HashMap<>();
+    for (SourceBatch.Entry entry : batch.entries) {
+      SourceEvents.Made one = made.get(entry.record());
+      if (one != null && entry.origin() != 0) {
+        NewEvent event = one.newEvent();
+        HashCode earlier =
+            first.putIfAbsent(
+                Map.entry(entry.origin(), event.event().actionId()), event.contentHash());
+        if (earlier != null && !earlier.equals(event.contentHash())) {
+          disputed.add(event.event().actionId());
+        }
+      }
+    }
+  }
+
+  private Counts skip(SourceRecord record) {
+    skipped.add(requireNonNullElse(record.time(), now));
+    follow(record);
+    return Counts.SKIPPED;
   }
 
   private Counts twin(SourceBatch.Entry entry, SourceEvents.Made made, int occurrence) {
@@ -191,7 +235,11 @@ final class SourceCommit {
     }
     if (justBefore == null && foreseen == RecordResult.RECORDED) {
       inBatch.put(actionId, Map.entry(fields, entry.origin()));
-      String doubt = doubt(entry, before, respelled, hasEarlier);
+      String doubt =
+          disputed.contains(actionId)
+              ? "Later records of the same file or message have this id too, with other values. If"
+                  + " they are the steps of one part, set the source's group."
+              : doubt(entry, before, respelled, hasEarlier);
       add(doubt == null ? record : record.ambiguous(doubt), made);
       return record.isUnreadable()
           ? Counts.UNREADABLE
@@ -210,6 +258,15 @@ final class SourceCommit {
         earlier.isEmpty()
             ? Optional.of(PurgedEvent.DIFFERENCE)
             : Content.difference(earlier.get().content(), fields.content());
+    if (difference.isEmpty() && record.role() == SourceRecord.Role.NEW_PART) {
+      keepBeside(
+          made,
+          "\n" + (state.recorded() + newEvents.size()),
+          Reason.AMBIGUOUS,
+          "The station has presented this id before, with the same values. It is the same part"
+              + " again, or another with the same id.");
+      return Counts.CONFLICT;
+    }
     if (difference.isEmpty()) {
       return justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin()
           ? twin(entry, made, 2)
@@ -228,7 +285,13 @@ final class SourceCommit {
     if (record.fingerprint() != null) {
       fingerprints.heldAsConflict(record.fingerprint());
     }
-    keepBeside(made, "", Reason.CONFLICT, difference.get());
+    keepBeside(
+        made,
+        record.role() == SourceRecord.Role.NEW_PART
+            ? "\n" + (state.recorded() + newEvents.size())
+            : "",
+        Reason.CONFLICT,
+        difference.get());
     return Counts.CONFLICT;
   }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
@@ -47,19 +48,21 @@ public final class SourceContext {
    * What became of some records. Those that were held before count as conflicts or unreadable
    * again.
    */
-  public record Counts(long recorded, long repeats, long conflicts, long unreadable) {
-    public static final Counts NONE = new Counts(0, 0, 0, 0);
-    static final Counts RECORDED = new Counts(1, 0, 0, 0);
-    static final Counts REPEAT = new Counts(0, 1, 0, 0);
-    static final Counts CONFLICT = new Counts(0, 0, 1, 0);
-    static final Counts UNREADABLE = new Counts(0, 0, 0, 1);
+  public record Counts(long recorded, long repeats, long conflicts, long unreadable, long skipped) {
+    public static final Counts NONE = new Counts(0, 0, 0, 0, 0);
+    static final Counts RECORDED = new Counts(1, 0, 0, 0, 0);
+    static final Counts REPEAT = new Counts(0, 1, 0, 0, 0);
+    static final Counts CONFLICT = new Counts(0, 0, 1, 0, 0);
+    static final Counts UNREADABLE = new Counts(0, 0, 0, 1, 0);
+    static final Counts SKIPPED = new Counts(0, 0, 0, 0, 1);
 
     public Counts plus(Counts other) {
       return new Counts(
           recorded + other.recorded,
           repeats + other.repeats,
           conflicts + other.conflicts,
-          unreadable + other.unreadable);
+          unreadable + other.unreadable,
+          skipped + other.skipped);
     }
   }
 
@@ -114,6 +117,10 @@ public final class SourceContext {
 
   public String name() {
     return events.source();
+  }
+
+  public String route() {
+    return events.route();
   }
 
   public SourceState state() {
@@ -220,9 +227,9 @@ public final class SourceContext {
     if (before.hadOtherIds(idSettings)) {
       incidents.raise(
           Incident.Kind.IDS_CHANGED,
-          "its id, time or time zone has changed. This ledger records nothing twice, but a new"
-              + " ledger would give the earlier records other ids. Remove the files and retained"
-              + " messages that were read before the change.");
+          "its id, time, time zone, group or transform has changed. This ledger records nothing"
+              + " twice, but a new ledger would give the earlier records other ids. Remove the"
+              + " files and retained messages that were read before the change.");
     }
     boolean late = before.backlog() && Math.abs(clocks.wall() - before.readUntil()) > PROMPT;
 
@@ -297,13 +304,9 @@ public final class SourceContext {
     return ledger.mark(name);
   }
 
-  /** Gives the visitor each mark that the source has set. */
-  public void eachMark(BiConsumer<String, String> visitor) {
-    ledger.eachMark(
-        (name, mark) -> {
-          if (!name.startsWith("/")) {
-            visitor.accept(name, mark);
-          }
-        });
+  /** See {@link SourceLedger#eachMark(String, UnaryOperator, BiConsumer)}. */
+  public void eachMark(
+      String prefix, UnaryOperator<String> leftOut, BiConsumer<String, String> visitor) {
+    ledger.eachMark(prefix, leftOut, visitor);
   }
 }

@@ -1,11 +1,13 @@
 package linetally.agent.ledger;
 
+import com.google.common.collect.Comparators;
 import com.google.common.hash.HashCode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import linetally.agent.event.ActionId;
 
 /** What one source needs of the ledger. Every method returns only once what it wrote is on disk. */
@@ -27,8 +29,40 @@ public interface SourceLedger {
   /** A mark says how far the source has come with one of many things, such as files. */
   Optional<String> mark(String name);
 
-  /** Gives each mark to the visitor, which may not use the ledger. */
-  void eachMark(BiConsumer<String, String> visitor);
+  /** The next few marks whose names come after this one, in order. There are none at the end. */
+  List<Map.Entry<String, String>> marksAfter(String name);
+
+  /** Gives the visitor each mark whose name starts with a text, in the order of the names. */
+  default void eachMark(String prefix, BiConsumer<String, String> visitor) {
+    eachMark(prefix, name -> "", visitor);
+  }
+
+  /**
+   * The same, with some left out.
+   *
+   * @param leftOut for a name, a start of it that all names to leave out have, or nothing
+   */
+  default void eachMark(
+      String prefix, UnaryOperator<String> leftOut, BiConsumer<String, String> visitor) {
+    String after = prefix;
+    for (List<Map.Entry<String, String>> page = marksAfter(after);
+        !page.isEmpty();
+        page = marksAfter(after)) {
+      for (Map.Entry<String, String> mark : page) {
+        if (!mark.getKey().startsWith(prefix)) {
+          return;
+        }
+        String start = leftOut.apply(mark.getKey());
+        after =
+            start.isEmpty()
+                ? mark.getKey()
+                : Comparators.max(mark.getKey(), start + Character.MAX_VALUE);
+        if (start.isEmpty()) {
+          visitor.accept(mark.getKey(), mark.getValue());
+        }
+      }
+    }
+  }
 
   /**
    * Commits all of a change, or none of it.

@@ -20,20 +20,22 @@ public record SourceState(
     @JsonProperty("cursor") @Nullable String cursor,
     @JsonProperty("recorded") long recorded,
     @JsonProperty("held") long held,
+    @JsonProperty("skipped") long skipped,
     @JsonProperty("incidents") List<Incident> incidents,
     @JsonProperty("incidentCount") long incidentCount,
     @JsonProperty("continuity") Continuity continuity) {
-  public static final SourceState NONE = new SourceState(null, 0, 0, List.of(), 0, Continuity.NONE);
+  public static final SourceState NONE =
+      new SourceState(null, 0, 0, 0, List.of(), 0, Continuity.NONE);
 
   public SourceState {
     continuity = requireNonNullElse(continuity, Continuity.NONE);
   }
 
   public SourceState with(Continuity next) {
-    return new SourceState(cursor, recorded, held, incidents, incidentCount, next);
+    return new SourceState(cursor, recorded, held, skipped, incidents, incidentCount, next);
   }
 
   public SourceState withIncidents(List<Incident> open, long count) {
-    return new SourceState(cursor, recorded, held, open, count, continuity);
+    return new SourceState(cursor, recorded, held, skipped, open, count, continuity);
   }
 }

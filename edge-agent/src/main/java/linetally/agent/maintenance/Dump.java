@@ -64,7 +64,7 @@ public record Dump(String site, String agent, Ledger ledger) {
     StoredSource source = ledger.source(name);
     ObjectNode line =
         of("source").put("name", name).set("state", Ledger.storedForm(source.state()));
-    source.eachMark(line.putObject("marks")::put);
+    source.eachMark("", line.putObject("marks")::put);
     out.accept(line);
     source.gaps().each(gap -> out.accept(of("gap").setAll(EventJson.of(gap).put("source", name))));
   }

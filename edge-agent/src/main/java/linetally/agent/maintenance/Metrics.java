@@ -129,6 +129,11 @@ public final class Metrics {
     with("source", source.name())
         .counter(
             "source.events", "Events that a source has recorded", () -> source.state().recorded());
+    with("source", source.name())
+        .counter(
+            "source.skipped",
+            "Records that a source's where has skipped",
+            () -> source.state().skipped());
   }
 
   public void gaps(String source, Gaps gaps) {

@@ -3,6 +3,7 @@ package linetally.agent.settings;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,12 +36,12 @@ public final class Section {
     }
   }
 
-  /** Refuses any other key, and names the nearest known one. */
+  /** Refuses any other key, and names the one that was probably meant. */
   public Section allow(String... known) {
     List<String> names = List.of(known);
     for (String name : keys()) {
       if (!names.contains(name)) {
-        throw unknown(name, nearest(name, names));
+        throw unknown(name, names);
       }
       if (!has(name)) {
         throw key(name).fault(name + " has no value. Give it one, or remove the key");
@@ -49,13 +50,32 @@ public final class Section {
     return this;
   }
 
-  /** The known word that takes the fewest edits to reach. */
-  public static String nearest(String given, Collection<String> known) {
-    return Collections.min(known, Comparator.comparing(word -> edits(given, word)));
+  /** A question that names a known word of nearly this spelling, after a full stop; or nothing. */
+  public static String didYouMean(String given, Collection<String> known) {
+    return known.stream()
+        .filter(word -> isNear(given, word))
+        .min(Comparator.comparing(word -> edits(given, word)))
+        .map(word -> ". Did you mean " + word + "?")
+        .orElse("");
+  }
+
+  /**
+   * One wrong letter in three or two swapped ones, or a word with its start or its end left out.
+   */
+  private static boolean isNear(String given, String word) {
+    String one = Ascii.toLowerCase(given);
+    String other = Ascii.toLowerCase(word);
+    int shorter = Math.min(one.length(), other.length());
+    return edits(given, word) <= Math.min(3, Math.max(1, (shorter + 1) / 3))
+        || (edits(given, word) == 2
+            && Arrays.equals(one.chars().sorted().toArray(), other.chars().sorted().toArray()))
+        || (shorter >= 4
+            && (other.startsWith(one) || other.endsWith(one) || one.startsWith(other)));
   }
 
   private static int edits(String given, String word) {
-    return LevenshteinDistance.getDefaultInstance().apply(Ascii.toLowerCase(given), word);
+    return LevenshteinDistance.getDefaultInstance()
+        .apply(Ascii.toLowerCase(given), Ascii.toLowerCase(word));
   }
 
   public Setting get(String key) {
@@ -65,15 +85,22 @@ public final class Section {
   private BadSetting missing(String key) {
     // A key that selects the others, such as type, is read before they can be checked.
     for (String name : keys()) {
-      if (!name.equals(key) && edits(name, key) <= 2) {
-        return unknown(name, key);
+      if (!name.equals(key) && edits(name, key) <= 2 && isNear(name, key)) {
+        return unknown(name, List.of(key));
       }
     }
     return wrong("needs the key " + key);
   }
 
-  private BadSetting unknown(String name, String meant) {
-    return key(name).fault("unknown key %s. Did you mean %s?".formatted(name, meant));
+  private BadSetting unknown(String name, List<String> known) {
+    String question = didYouMean(name, known);
+    return key(name)
+        .fault(
+            "unknown key "
+                + name
+                + (question.isEmpty()
+                    ? ". The keys here are " + String.join(", ", known)
+                    : question));
   }
 
   public Optional<Setting> find(String key) {

@@ -113,10 +113,10 @@ public final class Setting {
   public String oneOf(String... words) {
     String word = Ascii.toLowerCase(text());
     if (!List.of(words).contains(word)) {
-      String advice = "Did you mean " + Section.nearest(word, List.of(words)) + "?";
       throw wrong(
-          "must be one of %s, not \"%s\". %s"
-              .formatted(String.join(", ", words), written(), advice));
+          "must be one of %s, not \"%s\"%s"
+              .formatted(
+                  String.join(", ", words), written(), Section.didYouMean(word, List.of(words))));
     }
     return word;
   }
@@ -180,8 +180,9 @@ public final class Setting {
     try {
       return ZoneId.of(text());
     } catch (DateTimeException e) {
-      String nearest = Section.nearest(text(), ZoneId.getAvailableZoneIds());
-      throw wrong("must be a zone such as Europe/Berlin. Did you mean " + nearest + "?");
+      throw wrong(
+          "must be a zone such as Europe/Berlin"
+              + Section.didYouMean(text(), ZoneId.getAvailableZoneIds()));
     }
   }
 
@@ -248,6 +249,11 @@ public final class Setting {
   /** Reads a structure of any shape as a template for JSON. */
   public JsonTemplate template() {
     return checked(() -> new JsonTemplate(json(0)));
+  }
+
+  /** The value, whatever its shape. */
+  public JsonNode json() {
+    return json(0);
   }
 
   /** The value in one spelling, whatever its shape. */

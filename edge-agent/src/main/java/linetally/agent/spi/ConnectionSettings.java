@@ -1,5 +1,6 @@
 package linetally.agent.spi;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -18,6 +19,37 @@ public interface ConnectionSettings {
    * @throws IOException with a sentence that says what to check
    */
   Optional<Instant> reach(SharedConnections shared) throws IOException;
+
+  /**
+   * One of a server's nodes.
+   *
+   * @param level 0 for the first that are listed
+   * @param id as the settings write it
+   * @param value missing if it has none
+   */
+  record Node(int level, String name, String id, String type, String rights, JsonNode value) {}
+
+  /**
+   * Some nodes, each before those below it.
+   *
+   * @param whole false if a limit has left some out
+   */
+  record Listing(List<Node> nodes, boolean whole) {}
+
+  /**
+   * Lists the nodes below one, once the connection has been reached. It writes nothing.
+   *
+   * @param node empty for the top
+   */
+  default Listing browse(SharedConnections shared, String node, int depth) throws IOException {
+    throw new IOException(
+        "Only an OPC UA connection has nodes to browse. For messages and files, use preview.");
+  }
+
+  /** The id for the settings, if a text is one that holds only until the server restarts. */
+  default Optional<String> lastingId(SharedConnections shared, String node) throws IOException {
+    return Optional.empty();
+  }
 
   /** The certificates that the connection depends on, as far as this PC holds them. */
   default List<Expiry> expiries() throws IOException {

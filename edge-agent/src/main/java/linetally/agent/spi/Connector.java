@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,16 +60,23 @@ public interface Connector {
    * @param name of the connection or the source
    * @param data the agent's data folder
    * @param zone the plant's
+   * @param shiftChanges when its shifts start and end
    */
   record Context(
-      String name, String site, String agent, Path data, ZoneId zone, Connections connections) {
+      String name,
+      String site,
+      String agent,
+      Path data,
+      ZoneId zone,
+      List<LocalTime> shiftChanges,
+      Connections connections) {
     /** The connection that the block names. */
     public <T> T connection(Section block, Class<T> kind) {
       return connections.named(block.get("connection"), kind, "type " + block.get("type").text());
     }
 
     public Context named(String other) {
-      return new Context(other, site, agent, data, zone, connections);
+      return new Context(other, site, agent, data, zone, shiftChanges, connections);
     }
   }
 

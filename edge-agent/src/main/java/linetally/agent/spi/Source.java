@@ -1,8 +1,10 @@
 package linetally.agent.spi;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,23 @@ public interface Source {
   default List<String> warnings() {
     return List.of();
   }
+
+  /**
+   * What to take a sample from.
+   *
+   * @param file a file or a message that a person gives, in place of the station's own
+   * @param patience how many milliseconds to wait for a station that has to speak first
+   */
+  record Sampling(@Nullable Path file, long patience) {}
+
+  /**
+   * Some of the records that it would make now, a batch for each file, message or reading. It
+   * writes and acknowledges nothing.
+   */
+  List<SourceBatch> sample(Sampling sampling) throws IOException;
+
+  /** Whether the settings alone show that its events' data never has a field of this name. */
+  boolean neverHas(String field);
 
   /** How it makes ids of its records, if settings decide that. */
   default @Nullable RecordMapping mapping() {

@@ -1,9 +1,11 @@
 package linetally.agent.spi;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 
 /** What a route writes to. Only its check blocks, and nothing in a target repeats a send. */
 public interface Target extends AutoCloseable {
@@ -21,6 +23,11 @@ public interface Target extends AutoCloseable {
    * @throws BadEvent if the event lacks a field, or cannot fit
    */
   String address(Fields event) throws BadEvent;
+
+  /** What it would send for the event, for a person to read. It needs no connection. */
+  default JsonNode preview(Fields event) throws BadEvent {
+    return Json.object().put("address", address(event));
+  }
 
   /** The JSON that a receiver gets for the event, if this target sends any. Any thread may ask. */
   default Optional<byte[]> message(Fields event) {

@@ -59,7 +59,10 @@ class ConfigurationTest {
 
   static Stream<Path> examples() throws IOException {
     try (Stream<Path> files = Files.list(Path.of("../config"))) {
-      return files.filter(file -> file.toString().endsWith(".yaml")).toList().stream();
+      return files
+          .filter(file -> file.toString().endsWith(".yaml") && !file.endsWith("stations.yaml"))
+          .toList()
+          .stream();
     }
   }
 
@@ -216,5 +219,37 @@ class ConfigurationTest {
   void aNoBreakSpaceIsNamedWithItsOwnLine() {
     assertThatThrownBy(() -> load("# Line\u00A03\nsite:\u00A0ulm\nagent: pc1\n".getBytes(UTF_8)))
         .hasMessageContaining("agent.yaml:2: not valid YAML: the line has a no-break space");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"modbus, ''", "s7, ''", "opc-ua, opcua", "opcau, opcua", "mqqt, mqtt", "https, http"})
+  void onlyANearSpellingIsSuggested(String given, String meant) {
+    assertThatThrownBy(() -> load(GOOD.replace("type: opcua", "type: " + given).getBytes(UTF_8)))
+        .hasMessageEndingWith(
+            meant.isEmpty() ? "not \"" + given + "\"." : "Did you mean " + meant + "?");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          opcua-handshake, request: N, sequence: N                      | needs either sequence
+          opcua-handshake, request: N, ack: N                           | reset: true
+          opcua-handshake, request: N, ack: M, reset: true              | in place of ack
+          opcua-handshake, request: N, fields: {serial: M}, id: '{serail}' | Did you mean serial?
+          opcua-handshake, request: N, transform: '{"a": b'             | transform is wrong: it is not valid JSONata
+          opcua-change, node: N, fields: {to: M}                        | to is a field that this source has by itself
+          opcua-counter, node: N, max-rate: 1/s, resets: shift          | Add balance.shifts
+          opcua-counter, node: N, max-rate: 1/s, resets: [6h]           | times of day
+          opcua-counter, node: 'ns=3;s=A', max-rate: 1/s                | print the id to paste
+          """)
+  void aWrongSourceIsRefusedAtTheStart(String settings, String cause) {
+    String source =
+        "sources: [{name: s, event-type: t, connection: plc, type: "
+            + settings.replaceAll("\\b[NM]\\b", "'nsu=u;s=$0'")
+            + "}]";
+    assertThatThrownBy(() -> load((GOOD + source).getBytes(UTF_8))).hasMessageContaining(cause);
   }
 }

@@ -48,6 +48,7 @@ class ReferenceTest {
   private static String manual() throws IOException {
     return Files.readString(Path.of("../docs/configuration.md"))
         + Files.readString(Path.of("../docs/sources.md"))
+        + Files.readString(Path.of("../docs/plc.md"))
         + Files.readString(Path.of("../docs/receiver.md"));
   }
 

@@ -45,4 +45,14 @@ class TemplateTest {
   void aWrongTemplateIsRefusedWhenItIsRead(String text) {
     assertThatThrownBy(() -> new Template(text)).isInstanceOf(IllegalArgumentException.class);
   }
+
+  @Test
+  void anOptionalFieldThatIsAbsentIsNullOrAnEmptyText() throws BadEvent {
+    Fields event = Events.withData("{'order':7,'lot':null}");
+    JsonTemplate template =
+        new JsonTemplate(
+            Events.json(
+                "['{data.order?}','{data.lot?}','{data.a.b?}','x{data.none?}{data.lot?}{data.order?}']"));
+    assertThat(template.fill(event).toString()).isEqualTo("[7,null,null,\"x7\"]");
+  }
 }

@@ -218,7 +218,7 @@ class RetentionTest {
                 new SourceBatch()
                     .add(SourceRecord.of("1", null, event(1).content().path("data")))
                     .add(SourceRecord.of("2", null, Events.json("{'note':'other'}")))))
-        .isEqualTo(new SourceContext.Counts(0, 1, 1, 0));
+        .isEqualTo(new SourceContext.Counts(0, 1, 1, 0, 0));
     assertThat(route.recorded()).isEqualTo(101);
   }
 

@@ -1,15 +1,24 @@
 package linetally.agent.stations;
 
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import linetally.agent.Events;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.plc.Counter;
+import linetally.agent.intake.plc.FieldValues;
+import linetally.agent.intake.plc.PlannedResets;
 
 /** A machine with a counter tag. */
 final class CounterStation extends Station {
   private final long modulus = random.nextBoolean() ? 32_768 : 70;
+  private final boolean planned = random.nextBoolean();
+  private final PlannedResets resets =
+      new PlannedResets(planned ? List.of(LocalTime.of(4, 0)) : List.of(), ZoneOffset.UTC);
   private long value;
   private long lastRead;
   private long showsZeroUntil;
@@ -36,7 +45,8 @@ final class CounterStation extends Station {
   @Override
   Run start(MemorySourceLedger ledger) {
     SourceContext context = ledger.context(null, clock);
-    Counter counter = new Counter(context, modulus, new Counter.Rate(1, 1_000), 1_000);
+    Counter counter =
+        new Counter(context, modulus, new Counter.Rate(1, 1_000), 1_000, resets, Events.AS_READ);
     return new Run(
         context,
         () -> {
@@ -45,7 +55,7 @@ final class CounterStation extends Station {
             // A first reading is taken at its word.
             showsZeroUntil = 0;
           }
-          counter.take(reading(), clock.wall());
+          counter.take(reading(), new FieldValues(Json.object(), ""), clock.wall());
           lastRead = reading();
           return 1_000;
         });
@@ -70,6 +80,8 @@ final class CounterStation extends Station {
     if (lastRead < 2
         || value < 2
         || value > modulus - 35
+        // A planned reset hides the parts since the last reading.
+        || (planned && value != lastRead)
         || clock.monotonic() < restsUntil
         || (fault != StationFault.RESET && fault != StationFault.FALSE_ZERO)) {
       return false;

@@ -65,7 +65,7 @@ final class HandshakeStation extends Station implements StationTags {
   Run start(MemorySourceLedger own) {
     ledger = own;
     SourceContext context = own.context(null, clock);
-    HandshakePoller poller = new HandshakePoller(context);
+    HandshakePoller poller = new HandshakePoller(context, Events.AS_READ);
     return new Run(
         context,
         () -> {

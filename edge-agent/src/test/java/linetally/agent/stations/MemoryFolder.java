@@ -7,8 +7,10 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -19,10 +21,14 @@ public final class MemoryFolder implements Folder {
   private record Content(ByteBuffer bytes, long modified, long changed, long inode) {}
 
   private final SimulatedClock clock;
-  private final Map<String, Content> files = new TreeMap<>();
+  private final NavigableMap<String, Content> files = new TreeMap<>();
+  private final Map<String, Long> folderTimes = new HashMap<>();
   private long lastTime;
   private long lastRemoval;
   public boolean mounted = true;
+
+  /** How many files all listings have had. */
+  public long listed;
 
   public MemoryFolder(SimulatedClock clock) {
     this.clock = clock;
@@ -48,6 +54,7 @@ public final class MemoryFolder implements Folder {
                 files.containsKey(name) ? files.get(name).inode() : now))
         == null) {
       lastRemoval = 0;
+      touch(name);
     }
   }
 
@@ -69,11 +76,14 @@ public final class MemoryFolder implements Folder {
   public void rename(String name, String other) {
     Content content = files.remove(name);
     files.put(other, new Content(content.bytes(), content.modified(), time(), content.inode()));
+    touch(name);
+    touch(other);
   }
 
   public void remove(String name) {
     files.remove(name);
     lastRemoval = clock.wall();
+    touch(name);
   }
 
   public String text(String name) {
@@ -91,11 +101,39 @@ public final class MemoryFolder implements Folder {
   }
 
   @Override
-  public Listing list(Predicate<String> wanted) {
+  public Listing list(String subfolder, Predicate<String> wanted, Predicate<String> followed) {
+    String prefix = subfolder.isEmpty() ? "" : subfolder + "/";
+    List<String> names =
+        mounted ? List.copyOf(files.subMap(prefix, prefix + '\uFFFF').keySet()) : List.of();
+    listed += names.stream().filter(name -> name.indexOf('/', prefix.length()) < 0).count();
     return new Listing(
-        mounted ? "share" : "mount point",
-        !mounted || files.isEmpty(),
-        files(name -> !name.contains("/") && wanted.test(name)));
+        !mounted ? "mount point" : names.isEmpty() && !subfolder.isEmpty() ? "" : "share",
+        names.isEmpty(),
+        names.stream()
+            .filter(name -> name.indexOf('/', prefix.length()) < 0 && wanted.test(name))
+            .flatMap(name -> stat(name).stream())
+            .toList(),
+        names.stream()
+            .filter(name -> name.indexOf('/', prefix.length()) > 0)
+            .map(name -> name.substring(0, name.indexOf('/', prefix.length())))
+            .distinct()
+            .filter(followed)
+            .toList());
+  }
+
+  @Override
+  public long changedAt(String subfolder) {
+    return mounted ? folderTimes.getOrDefault(subfolder, 0L) : 0;
+  }
+
+  /** Notes a new or a lost entry. A folder exists for as long as it has a file. */
+  private void touch(String name) {
+    String parent = name.substring(0, Math.max(0, name.lastIndexOf('/')));
+    boolean empty = !parent.isEmpty() && files.subMap(parent + "/", parent + "/\uFFFF").isEmpty();
+    if ((empty ? folderTimes.remove(parent) != null : folderTimes.put(parent, time()) == null)
+        && !parent.isEmpty()) {
+      touch(parent);
+    }
   }
 
   @Override
@@ -105,7 +143,7 @@ public final class MemoryFolder implements Folder {
   }
 
   @Override
-  public boolean lostAnEntrySince(long time) {
+  public boolean lostAnEntrySince(String subfolder, long time) {
     return lastRemoval > time;
   }
 

@@ -7,10 +7,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,10 +41,10 @@ public final class MemorySourceLedger implements SourceLedger {
   public final List<Gap> gaps = new ArrayList<>();
   final List<Backlog> backlogs = new ArrayList<>();
   private final Map<HashCode, String> fingerprints = new HashMap<>();
-  private final Map<String, String> marks = new TreeMap<>();
+  public final NavigableMap<String, String> marks = new TreeMap<>();
   private SourceState state = SourceState.NONE;
   Runnable beforeCommit = () -> {};
-  Consumer<SourceChange> afterCommit = change -> {};
+  public Consumer<SourceChange> afterCommit = change -> {};
 
   public MemorySourceLedger copy() {
     MemorySourceLedger copy = new MemorySourceLedger();
@@ -142,8 +142,8 @@ public final class MemorySourceLedger implements SourceLedger {
   }
 
   @Override
-  public void eachMark(BiConsumer<String, String> visitor) {
-    marks.forEach(visitor);
+  public List<Map.Entry<String, String>> marksAfter(String name) {
+    return marks.tailMap(name, false).entrySet().stream().limit(3).map(Map.Entry::copyOf).toList();
   }
 
   @Override

@@ -23,6 +23,8 @@ enum StationFault {
   SETTINGS_CHANGE,
   /** More parts at once than a poll or a queue takes. */
   BURST,
+  /** A write to the PLC acts, and its answer does not come. */
+  REPLY_LOST,
   /** A device repeats a message, or a person copies a file. */
   REPEAT,
   SPREADSHEET_COPY,

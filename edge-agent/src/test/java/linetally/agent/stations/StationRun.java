@@ -71,10 +71,13 @@ final class StationRun {
     random = new SplittableRandom(seed);
     weather = Weather.values()[Math.min(2, random.nextInt(8))];
     station =
-        switch (random.nextInt(7)) {
+        switch (random.nextInt(12)) {
           case 0, 1 -> new HandshakeStation(random.split(), clock);
           case 2 -> new CounterStation(random.split(), clock);
           case 3 -> new DeviceStation(random.split(), clock);
+          case 4, 5, 6 -> new RequestStation(random.split(), clock);
+          case 7 -> new StateStation(random.split(), clock);
+          case 8 -> new ReportStation(random.split(), clock);
           default -> new FileStation(random.split(), clock);
         };
     // Each seed has only some of the troubles, so that no one of them hides the others.

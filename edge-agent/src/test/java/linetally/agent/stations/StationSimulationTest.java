@@ -63,6 +63,9 @@ class StationSimulationTest {
         .contains(
             "a restore",
             "a case of counter",
+            "a case of Boolean handshake with reset",
+            "a gap of a pulse",
+            "a gap of a state tag",
             "a gap of handshake with ack",
             "a gap of MQTT at QoS 1",
             "a gap of a circular log",

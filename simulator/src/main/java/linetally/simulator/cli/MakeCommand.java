@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import linetally.simulator.plant.Jsons;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,22 +34,30 @@ final class MakeCommand implements Callable<Integer> {
       description = "How long a part takes. Default: one cycle.")
   private long partTime;
 
+  @Option(names = "--station", paramLabel = "NAME", description = "Only this one makes them.")
+  private @Nullable String only;
+
   @Override
   public Integer call() throws IOException {
     if (parts < 0) {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "The number of parts cannot be negative.");
     }
-    int number = 0;
+
     for (JsonNode station :
         plant.call(
             "/line",
-            parts == 0 ? null : Jsons.object().put("parts", parts).put("part_time", partTime))) {
+            parts == 0
+                ? null
+                : Jsons.object()
+                    .put("parts", parts)
+                    .put("part_time", partTime)
+                    .put("station", only))) {
       spec.commandLine()
           .getOut()
           .printf(
-              "Station %d: %s ordered, %s made, %s acknowledged%s%n",
-              ++number,
+              "Station %s: %s ordered, %s made, %s acknowledged%s%n",
+              station.path("name").asText(),
               station.path("ordered"),
               station.path("made"),
               station.path("acknowledged"),

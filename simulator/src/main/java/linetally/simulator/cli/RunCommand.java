@@ -3,10 +3,13 @@ package linetally.simulator.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import linetally.simulator.plant.Plant;
+import linetally.simulator.plant.StationsFile;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -72,6 +75,14 @@ final class RunCommand implements Callable<Integer> {
   private int stations = 1;
 
   @Option(
+      names = "--stations-file",
+      paramLabel = "FILE",
+      description =
+          "Your own stations, with their node ids, types and kinds of handshake, in place of"
+              + " those.")
+  private @Nullable Path stationsFile;
+
+  @Option(
       names = "--cycle-time",
       paramLabel = "TIME",
       converter = Millis.class,
@@ -101,7 +112,8 @@ final class RunCommand implements Callable<Integer> {
                 visibilityDelay,
                 seed,
                 stations,
-                cycleTime))) {
+                cycleTime),
+            stationsFile == null ? null : StationsFile.read(stationsFile))) {
       PrintWriter out = spec.commandLine().getOut();
       out.println("MQTT broker    " + plant.mqttUrl());
       out.println("OPC UA server  " + plant.opcuaUrl());

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.activemq.artemis.api.core.ActiveMQException;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -18,6 +20,10 @@ import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.eclipse.paho.mqttv5.client.MqttClient;
+import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
+import org.eclipse.paho.mqttv5.common.MqttException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -36,6 +42,9 @@ final class Broker implements AutoCloseable {
   private final ReferenceStore store;
   private final TcpRelay wire;
   private final ServerLocator locator;
+  private final int innerPort;
+  private final Set<String> deviceTopics = ConcurrentHashMap.newKeySet();
+  private @Nullable MqttClient device;
   private volatile boolean closed;
 
   Broker(InetSocketAddress address, Faults faults, ReferenceStore store) throws IOException {
@@ -68,8 +77,9 @@ final class Broker implements AutoCloseable {
                       .setRoutingType(RoutingType.MULTICAST)
                       .setDurable(false));
       artemis.setConfiguration(settings).start();
-      wire.leadTo(
-          artemis.getActiveMQServer().getRemotingService().getAcceptor("mqtt").getActualPort());
+      innerPort =
+          artemis.getActiveMQServer().getRemotingService().getAcceptor("mqtt").getActualPort();
+      wire.leadTo(innerPort);
       locator = ActiveMQClient.createServerLocator(inner).setPreAcknowledge(true);
       ClientSession session = locator.createSessionFactory().createSession();
       ClientConsumer consumer = session.createConsumer(QUEUE);
@@ -90,11 +100,10 @@ final class Broker implements AutoCloseable {
             && !message.getAddress().startsWith("devices.")) {
           byte[] payload = new byte[message.getBodySize()];
           message.getBodyBuffer().readBytes(payload);
-          deliver(
-              Write.ofMessage(
-                  message.getAddress().replace('.', '/').replace("\\/", "."),
-                  new String(payload, UTF_8)),
-              message.getTimestamp());
+          String topic = message.getAddress().replace('.', '/').replace("\\/", ".");
+          if (!deviceTopics.contains(topic)) {
+            deliver(Write.ofMessage(topic, new String(payload, UTF_8)), message.getTimestamp());
+          }
         }
       }
     } catch (ActiveMQException e) {
@@ -118,16 +127,48 @@ final class Broker implements AutoCloseable {
     }
   }
 
+  /**
+   * Publishes a device's message at QoS 1, past the wire and its faults. The consumer leaves it.
+   */
+  synchronized boolean publish(String topic, String payload) {
+    if (closed || (deviceTopics.size() >= 100_000 && !deviceTopics.contains(topic))) {
+      return false;
+    }
+    try {
+      if (device == null) {
+        device =
+            new MqttClient(
+                "tcp://127.0.0.1:" + innerPort, "simulated-devices", new MemoryPersistence());
+        device.setTimeToWait(5_000);
+      }
+      if (!device.isConnected()) {
+        device.connect();
+      }
+      deviceTopics.add(topic);
+      device.publish(topic, payload.getBytes(UTF_8), 1, false);
+      return true;
+    } catch (MqttException | IllegalArgumentException e) {
+      LoggerFactory.getLogger(Broker.class)
+          .warn("A device cannot publish on {} ({})", topic, e.toString());
+      Background.pause(1_000);
+      return false;
+    }
+  }
+
   int port() {
     return wire.port();
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     closed = true;
     wire.close();
     locator.close();
     try {
+      if (device != null) {
+        device.disconnectForcibly(0, 100, false);
+        device.close(true);
+      }
       artemis.stop();
     } catch (Exception e) {
       LoggerFactory.getLogger(Broker.class).warn("The broker did not stop cleanly", e);

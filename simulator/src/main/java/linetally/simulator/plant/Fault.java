@@ -21,6 +21,8 @@ public enum Fault {
   CUT_LINK(false, "The broker and the OPC UA server cannot be reached."),
   STALL_PLC(false, "The PLC's program stands still, and its server goes on."),
   TORN_READS(false, "A station shows a new sequence before all of the part's fields."),
+  BAD_QUALITY(false, "Every tag reads as bad, as when a gateway has lost its PLC."),
+  HALF_WRITTEN(false, "A station that writes files stops in the middle of its next part."),
   CLAMP_TAGS(
       false,
       "A number above 255 that is written to In.Quantity becomes 255, and the answer is Good."),

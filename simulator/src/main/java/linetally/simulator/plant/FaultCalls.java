@@ -36,15 +36,21 @@ record FaultCalls(Plant plant) {
     Web.answer(exchange, 200, json);
   }
 
-  /** {@code GET /line} tells of each station. A POST first orders {@code parts} more of each. */
+  /**
+   * {@code GET /line} tells of each station. A POST first orders {@code parts} more of each, or of
+   * one {@code station}.
+   */
   void line(HttpExchange exchange) throws IOException {
     if (exchange.getRequestMethod().equals("POST")) {
       JsonNode order = Web.body(exchange);
-      plant
-          .plc()
-          .order(
-              Math.max(0, order.path("parts").asInt()),
-              Math.max(0, order.path("part_time").asLong()));
+      int parts = Math.max(0, order.path("parts").asInt());
+      long partTime = Math.max(0, order.path("part_time").asLong());
+      if (!order.hasNonNull("station")) {
+        plant.plc().order(parts, partTime);
+      } else if (!plant.plc().order(order.path("station").asText(), parts, partTime)) {
+        Web.answer(exchange, 400, Jsons.object().put("detail", "There is no such station."));
+        return;
+      }
     }
     Web.answer(exchange, 200, Jsons.MAPPER.valueToTree(plant.plc().tallies()));
   }

@@ -2,9 +2,9 @@ package linetally.simulator.plant;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import org.eclipse.milo.opcua.sdk.core.Reference;
 import org.eclipse.milo.opcua.sdk.core.ValueRanks;
 import org.eclipse.milo.opcua.sdk.server.ManagedNamespaceWithLifecycle;
@@ -12,11 +12,9 @@ import org.eclipse.milo.opcua.sdk.server.OpcUaServer;
 import org.eclipse.milo.opcua.sdk.server.items.DataItem;
 import org.eclipse.milo.opcua.sdk.server.items.MonitoredItem;
 import org.eclipse.milo.opcua.sdk.server.methods.AbstractMethodInvocationHandler;
-import org.eclipse.milo.opcua.sdk.server.methods.InvalidArgumentException;
 import org.eclipse.milo.opcua.sdk.server.nodes.UaFolderNode;
 import org.eclipse.milo.opcua.sdk.server.nodes.UaMethodNode;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
-import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
@@ -38,17 +36,15 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
     Variant run(Variant[] values) throws UaException;
   }
 
-  private final Faults faults;
-  private final ReferenceStore store;
-  private final TcpRelay wire;
+  private final MethodCalls calls;
   private final TagAccess tags;
+  private final Monitors monitors;
 
-  LineNamespace(OpcUaServer server, Faults faults, ReferenceStore store, TcpRelay wire, Plc plc) {
+  LineNamespace(OpcUaServer server, MethodCalls calls, TagAccess tags, Monitors monitors) {
     super(server, "urn:plant");
-    this.faults = faults;
-    this.store = store;
-    this.wire = wire;
-    this.tags = new TagAccess(plc, faults, wire, server.getStaticEncodingContext());
+    this.calls = calls;
+    this.tags = tags;
+    this.monitors = monitors;
     getLifecycleManager().addStartupTask(this::addNodes);
   }
 
@@ -87,15 +83,7 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
         new Argument[] {actionId},
         new Argument(
             "EntryIds", NodeIds.String, ValueRanks.OneDimension, null, LocalizedText.NULL_VALUE),
-        values -> {
-          if (faults.isOn(Fault.STORE_DOWN)) {
-            throw new UaException(StatusCodes.Bad_ResourceUnavailable);
-          }
-          return new Variant(
-              store.visible(String.valueOf(values[0].getValue())).stream()
-                  .map(row -> Long.toString(row.entryId()))
-                  .toArray(String[]::new));
-        });
+        values -> calls.lookUp(values[0]));
   }
 
   private static Argument argument(String name, NodeId type) {
@@ -121,46 +109,10 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
           }
           String actionId = String.valueOf(values[0].getValue());
           return new Variant(
-              record(
+              calls.record(
                   new Write(actionId, fields, name + " " + actionId + " " + fields),
                   inputs.length));
         });
-  }
-
-  /** Returns the entry's id, which is empty if nothing was stored. */
-  private String record(Write write, int arguments) throws UaException {
-    if (faults.hit(Fault.BREAK_CONNECTION, write)) {
-      wire.breakConnections();
-      return "";
-    }
-    if (faults.hit(Fault.LOSE_REQUEST, write)) {
-      wire.muteReplies();
-      return "";
-    }
-    if (faults.hit(Fault.DENY, write)) {
-      throw new UaException(StatusCodes.Bad_UserAccessDenied);
-    }
-    if (faults.hit(Fault.REJECT, write)) {
-      StatusCode[] results = new StatusCode[arguments];
-      Arrays.fill(results, StatusCode.GOOD);
-      results[arguments - 1] = new StatusCode(StatusCodes.Bad_OutOfRange);
-      throw new InvalidArgumentException(results);
-    }
-    if (faults.hit(Fault.DROP, write)) {
-      return "";
-    }
-    faults.strike(Fault.ACT_LATE, write).ifPresent(rule -> Background.pause(rule.delay()));
-    long entryId = store.add(write);
-    if (faults.hit(Fault.DELIVER_TWICE, write)) {
-      store.add(write);
-    }
-    if (faults.hit(Fault.LOSE_REPLY, write)) {
-      wire.muteReplies();
-    }
-    if (faults.hit(Fault.ACT_THEN_FAIL, write)) {
-      throw new UaException(StatusCodes.Bad_InternalError);
-    }
-    return Long.toString(entryId);
   }
 
   private void method(
@@ -198,7 +150,14 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
 
   @Override
   public List<StatusCode> write(WriteContext context, List<WriteValue> values) {
-    return values.stream().map(tags::write).toList();
+    return values.stream()
+        .map(
+            one ->
+                tags.write(
+                    one,
+                    one.getNodeId().getIdentifier().toString(),
+                    one.getValue().getValue().getValue()))
+        .toList();
   }
 
   @Override
@@ -211,13 +170,22 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
   }
 
   @Override
-  public void onDataItemsCreated(List<DataItem> items) {}
+  public void onDataItemsCreated(List<DataItem> items) {
+    for (DataItem item : items) {
+      String tag = item.getReadValueId().getNodeId().getIdentifier().toString();
+      if (tags.plc().names().contains(tag)) {
+        monitors.add(item, tag, UnaryOperator.identity());
+      }
+    }
+  }
 
   @Override
   public void onDataItemsModified(List<DataItem> items) {}
 
   @Override
-  public void onDataItemsDeleted(List<DataItem> items) {}
+  public void onDataItemsDeleted(List<DataItem> items) {
+    monitors.remove(items);
+  }
 
   @Override
   public void onMonitoringModeChanged(List<MonitoredItem> items) {}

@@ -54,7 +54,7 @@ public final class Plant implements AutoCloseable {
   private final Plc plc;
   private @Nullable PlcServer server;
 
-  private Plant(Settings settings) throws IOException {
+  private Plant(Settings settings, @Nullable StationsFile site) throws IOException {
     host =
         settings.host().isAnyLocalAddress()
             ? "127.0.0.1"
@@ -63,12 +63,17 @@ public final class Plant implements AutoCloseable {
                 : settings.host().getHostAddress();
     faults = new Faults(settings.seed());
     store = new ReferenceStore(faults, settings.uniqueKey(), settings.visibilityDelay());
-    plc = new Plc(faults, store, settings.stations(), settings.cycleTime());
+    plc = new Plc(faults, store, settings.stations(), settings.cycleTime(), site);
     web = new Web(new InetSocketAddress(settings.host(), settings.httpPort()));
   }
 
   public static Plant start(Settings settings) throws IOException {
-    Plant plant = new Plant(settings);
+    return start(settings, null);
+  }
+
+  /** The same with a site's own stations. */
+  public static Plant start(Settings settings, @Nullable StationsFile site) throws IOException {
+    Plant plant = new Plant(settings, site);
     try {
       if (settings.mqttPort() != NONE) {
         plant.broker =
@@ -76,9 +81,12 @@ public final class Plant implements AutoCloseable {
                 new InetSocketAddress(settings.host(), settings.mqttPort()),
                 plant.faults,
                 plant.store);
+        plant.plc.publishBy(plant.broker::publish);
+      }
+      if (settings.opcuaPort() != NONE || site != null) {
+        plant.plc.start();
       }
       if (settings.opcuaPort() != NONE) {
-        plant.plc.start();
         plant.server =
             new PlcServer(
                 new InetSocketAddress(settings.host(), settings.opcuaPort()),
@@ -135,6 +143,11 @@ public final class Plant implements AutoCloseable {
   /** Restarts the OPC UA server with a new certificate, which is valid for so many more days. */
   public void replaceCertificate(int days) throws IOException {
     requireNonNull(server).restart(ServerIdentity.create(days));
+  }
+
+  /** Restarts the OPC UA server with this key and certificate. */
+  public void replaceCertificate(ServerIdentity identity) throws IOException {
+    requireNonNull(server).restart(identity);
   }
 
   public Plc plc() {

@@ -92,7 +92,13 @@ final class PlcServer implements AutoCloseable {
     for (int i = 0; i < restarts; i++) {
       fresh.getNamespaceTable().add("urn:linetally:padding:" + i);
     }
-    new LineNamespace(fresh, faults, store, wire, plc).startup();
+    MethodCalls calls = new MethodCalls(faults, store, wire);
+    TagAccess tags = new TagAccess(plc, faults, wire, fresh.getStaticEncodingContext());
+    Monitors monitors = new Monitors(plc);
+    LineNamespace line = new LineNamespace(fresh, calls, tags, monitors);
+    // The site's nodes come first, since they may be in the same namespace.
+    new SiteNodes(fresh, calls, tags, monitors).startup();
+    line.startup();
     fresh.startup().join();
     wire.leadTo(inner.getPort());
     return fresh;

@@ -31,6 +31,7 @@ import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadResult;
 import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadValueId;
 import org.eclipse.milo.opcua.stack.core.types.structured.ReadRawModifiedDetails;
 import org.eclipse.milo.opcua.stack.core.types.structured.WriteValue;
+import org.jspecify.annotations.Nullable;
 
 /** How the server shows the PLC's tags. It is as awkward as real ones. */
 record TagAccess(Plc plc, Faults faults, TcpRelay wire, EncodingContext encoding) {
@@ -61,14 +62,14 @@ record TagAccess(Plc plc, Faults faults, TcpRelay wire, EncodingContext encoding
     }
   }
 
-  StatusCode write(WriteValue request) {
+  StatusCode write(WriteValue request, String tag, @Nullable Object given) {
     DataValue value = request.getValue();
     if (Stream.of(value.getSourceTime(), value.getServerTime())
             .anyMatch(time -> time != null && time.isNotNull())
         || !request.getAttributeId().equals(AttributeId.Value.uid())) {
       return new StatusCode(StatusCodes.Bad_WriteNotSupported);
     }
-    String tag = request.getNodeId().getIdentifier().toString();
+
     Write write =
         new Write(
             "",
@@ -82,7 +83,7 @@ record TagAccess(Plc plc, Faults faults, TcpRelay wire, EncodingContext encoding
       return StatusCode.GOOD;
     }
     faults.strike(Fault.ACT_LATE, write).ifPresent(rule -> Background.pause(rule.delay()));
-    Object given = value.getValue().getValue();
+
     boolean clamps = faults.isOn(Fault.CLAMP_TAGS) && tag.equals("In.Quantity");
     StatusCode status =
         plc.write(

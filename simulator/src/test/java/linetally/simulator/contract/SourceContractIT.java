@@ -61,6 +61,9 @@ class SourceContractIT extends AdapterContract {
           case "opcua-counter" ->
               "type: opcua-counter, connection: plc, node: '@Counter', modulus: 32768, max-rate:"
                   + " 1000/s";
+          case "opcua-change" ->
+              "type: opcua-change, connection: plc, node: '@Counter', transform: '{\"quantity\": to"
+                  + " - from}'";
           case "mqtt", "mqtt311" ->
               "type: mqtt, connection: " + type + ", topic: 'devices/#', id: '{serial}'";
           case "folder" ->

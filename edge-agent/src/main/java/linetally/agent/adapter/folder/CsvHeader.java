@@ -37,6 +37,8 @@ final class CsvHeader {
   final CsvLines.Line line;
   final CsvDialect dialect;
   final List<Row> rowsAbove = new ArrayList<>();
+
+  /** The columns by which it is known. Unless rows are reshaped, they are the id's. */
   private final List<String> idColumns;
 
   /** As they are written, in plain form. Some may be empty or alike. */
@@ -47,9 +49,23 @@ final class CsvHeader {
   CsvHeader(RecordMapping mapping, CsvLines.Line line, CsvDialect dialect, List<String> cells) {
     this.line = line;
     this.dialect = dialect;
-    this.idColumns = mapping.idColumns();
     this.headings = cells.stream().map(RecordMapping::columnName).toList();
     this.names = names(headings);
+    List<String> known = known(mapping, names);
+    this.idColumns = !mapping.reshapes() ? mapping.idColumns() : known.isEmpty() ? names : known;
+  }
+
+  /** For a file that has none. */
+  static CsvHeader ofSettings(RecordMapping mapping, CsvDialect dialect) {
+    return new CsvHeader(
+        mapping, new CsvLines.Line(0, "", 0, 0, true), dialect, mapping.layout().columns());
+  }
+
+  /** Those of some columns that the settings or their expressions name, the id's first. */
+  private static List<String> known(RecordMapping mapping, List<String> columns) {
+    return mapping.reshapes()
+        ? mapping.words().stream().filter(columns::contains).toList()
+        : List.of();
   }
 
   private static List<String> names(List<String> headings) {
@@ -69,7 +85,8 @@ final class CsvHeader {
   }
 
   /**
-   * Finds the first line that has the id's columns and heads a table, and reads up to its end.
+   * Finds the first line that has the id's columns and heads a table, and reads up to its end. If
+   * rows are reshaped, it is the first that has most of the columns that the settings name.
    *
    * @return null if the file has nothing in it, or nothing below its header
    */
@@ -77,13 +94,14 @@ final class CsvHeader {
       throws IOException, BadEvent {
     String fault = null;
     boolean empty = true;
+    int needed = mapping.reshapes() ? mostKnown(mapping, lines) : 0;
     List<CsvLines.Line> above = new ArrayList<>();
     for (CsvLines.Line line;
         above.size() < MAX_TITLE_LINES && (line = lines.next()) != null;
         above.add(shortened(line))) {
       empty &= line.text().isBlank();
       CsvHeader header = candidate(mapping, line);
-      if (header == null) {
+      if (header == null || header.idColumns.size() < needed) {
         if (fault == null
             && line.number() == 1
             && JsonRecords.PADDING.countIn(line.text()) * 3 > line.text().length()) {
@@ -91,11 +109,7 @@ final class CsvHeader {
         }
         continue;
       }
-      List<CsvLines.Line> below = new ArrayList<>();
-      for (CsvLines.Line next; below.size() < SAMPLE_LINES && (next = lines.next()) != null; ) {
-        below.add(next);
-      }
-      lines.putBack(below);
+      List<CsvLines.Line> below = lines.peek(SAMPLE_LINES);
       String wrong = header.fault(mapping, above, below);
       if (wrong == null) {
         header.findRowsAbove(above, below);
@@ -106,12 +120,28 @@ final class CsvHeader {
     if (empty) {
       return null;
     }
+    String wanted =
+        mapping.reshapes()
+            ? "a column that the source's group or transform names. Check those, and its encoding."
+            : "the columns "
+                + String.join(", ", mapping.idColumns())
+                + ". Check the source's id and encoding.";
     throw BadEvent.malformed(
         requireNonNullElse(
             fault,
-            "It has no header row with the columns "
-                + String.join(", ", mapping.idColumns())
-                + ". Check the source's id and encoding."));
+            "It has no header row with "
+                + wanted
+                + " For a file with no header, set columns or format."));
+  }
+
+  /** A title may have one of the names too. */
+  private static int mostKnown(RecordMapping mapping, CsvLines lines) throws IOException {
+    int most = 0;
+    for (CsvLines.Line line : lines.peek(2 * SAMPLE_LINES)) {
+      CsvHeader header = candidate(mapping, line);
+      most = Math.max(most, header == null ? 0 : header.idColumns.size());
+    }
+    return most;
   }
 
   private static CsvLines.Line shortened(CsvLines.Line line) {
@@ -128,8 +158,9 @@ final class CsvHeader {
                 line.text(),
                 cells -> {
                   List<String> headings = cells.stream().map(RecordMapping::columnName).toList();
-                  return names(headings).containsAll(id)
-                      && id.stream().anyMatch(headings::contains);
+                  return mapping.reshapes()
+                      ? !known(mapping, headings).isEmpty()
+                      : names(headings).containsAll(id) && id.stream().anyMatch(headings::contains);
                 })
             .orElse(null);
     return dialect == null
@@ -167,7 +198,9 @@ final class CsvHeader {
     List<List<String>> rows = cells(below).stream().filter(row -> !isUnits(row)).toList();
     List<String> ids = rows.stream().map(row -> cell(row, id)).toList();
     String beside =
-        id + 1 < width() && !mapping.columns().contains(names.get(id + 1))
+        id + 1 < width()
+                && !mapping.columns().contains(names.get(id + 1))
+                && !idColumns.contains(names.get(id + 1))
             ? headings.get(id + 1)
             : "";
     // In a log, the line SN;A1001 gives a name and its value, which looks more like a serial than
@@ -193,11 +226,11 @@ final class CsvHeader {
         || (!beside.isEmpty()
             && (ragged || labelsBelow)
             && cells(above).stream().anyMatch(row -> filled(row) > width()))) {
-      return "It looks like no table: line %d has %s beside a value, and not as the heading of a column. Check the source's files and id. If that is a heading, list it in numbers."
+      return "It looks like no table: line %d has %s beside a value, and not as the heading of a column. If the file is one part's log, set format: lines. If that is a heading, list it in numbers."
           .formatted(line.number(), idColumns.get(0));
     }
     return mapping.columns().stream()
-        .filter(column -> !names.contains(column))
+        .filter(column -> !mapping.reshapes() && !names.contains(column))
         .findFirst()
         .map(column -> "Its header has no column " + column + ", which the source's settings name.")
         .orElse(null);
@@ -268,27 +301,31 @@ final class CsvHeader {
   /** Names a row's cells. An empty one with no heading is only a separator too many. */
   ObjectNode values(List<String> cells) throws BadEvent {
     ObjectNode values = Json.object();
-    for (int i = 0; i < Math.max(width(), cells.size()); i++) {
-      if (i >= cells.size()
-          ? !headings.get(i).isEmpty()
-          : i >= width() && !cells.get(i).isEmpty()) {
-        throw BadEvent.malformed(
-            "It has %d cells, and the header has %d.".formatted(cells.size(), width()));
+    for (int i = 0; i < width(); i++) {
+      if (!(headings.get(i).isEmpty() && cell(cells, i).isEmpty())) {
+        ResultFiles.checkText(cell(cells, i));
+        values.put(names.get(i), cell(cells, i));
       }
-      if (i < Math.min(width(), cells.size())
-          && !(headings.get(i).isEmpty() && cells.get(i).isEmpty())) {
-        ResultFiles.checkText(cells.get(i));
-        values.put(names.get(i), cells.get(i));
-      }
-    }
-    String id = values.path(idColumns.get(0)).asText();
-    if (!id.isEmpty()
-        && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
-        && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches())) {
-      throw BadEvent.malformed(
-          "It looks like a row of %s, and not like a part."
-              .formatted(isUnits(cells) ? "units" : "totals"));
     }
     return values;
+  }
+
+  /** Why a row is no part, or nothing. The source's where may still skip it. */
+  String faultOf(List<String> cells) {
+    for (int i = Math.min(width(), cells.size()); i < Math.max(width(), cells.size()); i++) {
+      if (!(i < width() ? headings : cells).get(i).isEmpty()) {
+        return "It has %d cells, and the header has %d.".formatted(cells.size(), width());
+      }
+    }
+    int place = names.indexOf(idColumns.get(0));
+    String id = place < 0 ? "" : cell(cells, place);
+    boolean isNoPart =
+        !id.isEmpty()
+            && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
+            && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
+    return isNoPart
+        ? "It looks like a row of %s, and not like a part. The source's where can skip such rows."
+            .formatted(isUnits(cells) ? "units" : "totals")
+        : "";
   }
 }

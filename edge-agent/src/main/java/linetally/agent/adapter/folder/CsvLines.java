@@ -3,6 +3,7 @@ package linetally.agent.adapter.folder;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,16 @@ final class CsvLines {
     first = first == '\n' ? -1 : first;
     long end = first >= 0 ? text.lastStart() : text.position();
     return c < 0 && line.isEmpty() ? null : new Line(number++, line.toString(), start, end, c >= 0);
+  }
+
+  /** The next lines, which stay to be read. */
+  List<Line> peek(int most) throws IOException {
+    List<Line> lines = new ArrayList<>();
+    for (Line line; lines.size() < most && (line = next()) != null; ) {
+      lines.add(line);
+    }
+    putBack(lines);
+    return lines;
   }
 
   void putBack(List<Line> lines) {

@@ -27,25 +27,35 @@ final class CsvRecords {
    * @param settled whether the writer is done, so that an open quote will not be closed
    * @throws BadEvent if the file has no header
    */
-  static Chunk read(RecordMapping mapping, OpenFile file, Position from, boolean settled)
+  static Chunk read(
+      RecordMapping mapping, OpenFile file, String name, Position from, boolean settled)
       throws IOException, BadEvent {
     CsvLines lines = new CsvLines(file, from.offset(), from.line());
+    boolean named = !mapping.layout().columns().isEmpty();
     CsvHeader header =
-        from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
-    List<Row> rows = new ArrayList<>();
+        named
+            ? CsvHeader.ofSettings(
+                mapping,
+                from.offset() == 0
+                    ? dialectOf(lines, mapping)
+                    : new CsvDialect(from.marks().separator()))
+            : from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
     if (header == null) {
-      return new Chunk(rows, from, null, false);
+      return Chunk.empty(from);
     }
-    rows.addAll(header.rowsAbove);
     CsvDialect dialect = header.dialect;
-    Position next =
-        from.offset() > 0
-            ? from
-            : from.at(header.line.end(), header.line.number() + 1, header.line.start())
-                .knowing(DecimalMarks.NONE.separatedBy(dialect.separator()), 0);
-    for (CsvLines.Line first; !Chunk.isFull(rows, from, next); ) {
+    ChunkBuilder chunk =
+        new ChunkBuilder(
+            mapping,
+            name,
+            from.offset() > 0
+                ? from
+                : from.at(header.line.end(), header.line.number() + 1, header.line.start())
+                    .knowing(DecimalMarks.NONE.separatedBy(dialect.separator()), 0));
+    header.rowsAbove.forEach(chunk::addAlone);
+    for (CsvLines.Line first; !chunk.isFull(); ) {
       if ((first = lines.next()) == null) {
-        return new Chunk(rows, next, null, false);
+        return chunk.atEnd(null);
       }
       List<CsvLines.Line> row = new ArrayList<>(List.of(first));
       List<String> cells = dialect.cells(first.text(), false);
@@ -56,7 +66,7 @@ final class CsvRecords {
         cells = dialect.cells(text(row), true);
       }
       if (cells == null && row.size() < MAX_LINES_IN_A_ROW && !settled) {
-        return new Chunk(rows, next, Row.unreadable(first.number(), text(row), OPEN_QUOTE), false);
+        return chunk.atEnd(Row.unreadable(first.number(), text(row), OPEN_QUOTE));
       }
       if (row.size() > 1
           && (cells == null || cells.size() != header.width())
@@ -72,16 +82,29 @@ final class CsvRecords {
               : row(header, row, cells);
       CsvLines.Line last = row.get(row.size() - 1);
       if (!last.ended()) {
-        return new Chunk(rows, next, read, false);
+        return chunk.atEnd(read);
       }
-      if (isHeader) {
+      if (isHeader && !named) {
         header = new CsvHeader(mapping, first, dialect, requireNonNull(cells));
-      } else if (read != null) {
-        rows.add(read);
       }
-      next = next.at(last.end(), last.number() + 1, isHeader ? first.start() : next.context());
+      Position behind =
+          chunk
+              .end()
+              .at(last.end(), last.number() + 1, isHeader ? first.start() : chunk.end().context());
+      if (read == null) {
+        chunk.pass(behind);
+      } else {
+        chunk.add(read, behind);
+      }
     }
-    return new Chunk(rows, next, null, true);
+    return chunk.full();
+  }
+
+  /** For a file with no header. */
+  private static CsvDialect dialectOf(CsvLines lines, RecordMapping mapping) throws IOException {
+    List<CsvLines.Line> first = lines.peek(20);
+    return CsvDialect.ofRows(
+        first.stream().map(CsvLines.Line::text).toList(), mapping.layout().columns().size());
   }
 
   private static CsvHeader headerOf(RecordMapping mapping, OpenFile file, Position from)
@@ -108,9 +131,10 @@ final class CsvRecords {
         throw BadEvent.malformed(
             cells == null ? OPEN_QUOTE : "It is longer than the limit of 128 KiB.");
       }
-      return new Row(first.number(), text(lines), first.text(), header.values(cells), "");
+      return Row.of(
+          first.number(), text(lines), first.text(), header.values(cells), header.faultOf(cells));
     } catch (BadEvent e) {
-      return new Row(first.number(), text(lines), first.text(), null, e.getMessage());
+      return Row.of(first.number(), text(lines), first.text(), null, e.getMessage());
     }
   }
 }

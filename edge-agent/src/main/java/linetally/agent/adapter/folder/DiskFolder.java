@@ -2,17 +2,20 @@ package linetally.agent.adapter.folder;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Bytes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -35,13 +38,10 @@ final class DiskFolder implements Folder {
   private static final int MAX_BELOW = 10_000;
   private static final int MAX_DEPTH = 5;
 
-  /** What the ledger can keep. */
-  private static final int MAX_NAME = 1_000;
-
   private final Path folder;
   private final String attributes;
 
-  /** The files whose names are in another encoding, by the names that they get here. */
+  /** The entries whose names are in another encoding, by the names that they get here. */
   private final Map<String, Path> escaped = new HashMap<>();
 
   DiskFolder(Path folder) {
@@ -68,33 +68,64 @@ final class DiskFolder implements Folder {
   }
 
   @Override
-  public Listing list(Predicate<String> wanted) throws IOException {
+  public Listing list(String subfolder, Predicate<String> wanted, Predicate<String> followed)
+      throws IOException {
     List<File> files = new ArrayList<>();
+    List<String> subfolders = new ArrayList<>();
     boolean bare = true;
-    escaped.clear();
-    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder)) {
-      for (Iterator<Path> next = all.iterator(); next.hasNext() && files.size() <= MAX_FILES; ) {
+    Path place = path(subfolder);
+    String prefix = subfolder.isEmpty() ? "" : subfolder + "/";
+    escaped.keySet().removeIf(name -> Globs.folderOf(name).equals(subfolder));
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(place)) {
+      for (Iterator<Path> next = all.iterator();
+          next.hasNext() && files.size() <= MAX_FILES && subfolders.size() <= MAX_FILES; ) {
         Path file = next.next();
-        String name = String.valueOf(file.getFileName());
+        String name = prefix + file.getFileName();
         if (name.indexOf('\uFFFD') >= 0) {
-          name = FilenameUtils.getName(file.toUri().getRawPath());
+          name =
+              prefix
+                  + FilenameUtils.getName(
+                      CharMatcher.is('/').trimTrailingFrom(file.toUri().getRawPath()));
           escaped.put(name, file);
         }
         bare = false;
-        if (wanted.test(name)) {
-          stat(name, file).ifPresent(files::add);
+        Optional<File> found = wanted.test(name) ? stat(name, file) : Optional.empty();
+        if (found.isPresent()) {
+          files.add(found.get());
+        } else if (followed.test(name) && Files.isDirectory(file)) {
+          subfolders.add(name);
         }
       }
       return new Listing(
-          String.valueOf(Files.readAttributes(folder, BasicFileAttributes.class).fileKey()),
+          String.valueOf(Files.readAttributes(place, BasicFileAttributes.class).fileKey()),
           bare,
-          files);
+          files,
+          subfolders);
     } catch (IOException | DirectoryIteratorException e) {
+      if (!subfolder.isEmpty()
+          && (e instanceof NoSuchFileException || e instanceof NotDirectoryException)) {
+        return new Listing("", true, List.of(), List.of());
+      }
       throw new IOException(
           "the folder %s cannot be read (%s). Check that its share is mounted, and its rights."
               .formatted(
-                  folder, e instanceof NoSuchFileException ? "it does not exist" : e.getMessage()),
+                  place,
+                  e instanceof NoSuchFileException
+                      ? "it does not exist"
+                      : e instanceof AccessDeniedException
+                          ? "this user may not read it"
+                          : e.getMessage()),
           e);
+    }
+  }
+
+  @Override
+  public long changedAt(String subfolder) {
+    try {
+      return Files.getLastModifiedTime(path(subfolder)).toMillis();
+    } catch (IOException e) {
+      // Its listing will say why.
+      return 0;
     }
   }
 
@@ -132,12 +163,12 @@ final class DiskFolder implements Folder {
   }
 
   @Override
-  public boolean lostAnEntrySince(long time) throws IOException {
-    long last = Files.getLastModifiedTime(folder).toMillis();
+  public boolean lostAnEntrySince(String subfolder, long time) throws IOException {
+    long last = changedAt(subfolder);
     if (last <= time) {
       return false;
     }
-    try (DirectoryStream<Path> all = Files.newDirectoryStream(folder)) {
+    try (DirectoryStream<Path> all = Files.newDirectoryStream(path(subfolder))) {
       for (Path entry : all) {
         // Some file systems keep times to two seconds.
         if (Files.exists(entry)
@@ -153,7 +184,12 @@ final class DiskFolder implements Folder {
 
   private Path path(String name) {
     Path odd = escaped.get(name);
-    return odd != null ? odd : folder.resolve(name);
+    int slash = name.lastIndexOf('/');
+    return odd != null
+        ? odd
+        : escaped.isEmpty() || slash < 0
+            ? folder.resolve(name)
+            : path(name.substring(0, slash)).resolve(name.substring(slash + 1));
   }
 
   @Override

@@ -3,6 +3,7 @@ package linetally.agent.adapter.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
@@ -13,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
+import linetally.agent.intake.record.Format;
 import linetally.agent.intake.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * stored form.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@JsonIgnoreProperties({"json", "rotated"})
 final class FileMark {
   /** Leaves room for the rest in the ledger's column. */
   private static final int MAX_ROW = 16_000;
@@ -28,11 +31,12 @@ final class FileMark {
   private static final Pattern FORMAT_1 = Pattern.compile("(?:-|\\w+:(\\d+):(-?\\d+)) (\\d+) \\w*");
 
   /**
-   * A last row with no line end.
+   * A last record to which the writer may still add.
    *
    * @param row absent once it is recorded, or if it is too long to keep
    * @param digest of its text
-   * @param atBuffer whether it ends where a writer's buffer would
+   * @param atBuffer whether it is plainly cut, or ends where a writer's buffer would
+   * @param ended whether it ends with a whole line
    * @param shorter whether its last cell is shorter than that of the row above
    * @param endsInId whether that cell is part of its id
    * @param recordedAs its id, once it is counted or held
@@ -41,16 +45,17 @@ final class FileMark {
       @JsonProperty("row") @Nullable Row row,
       @JsonProperty("digest") long digest,
       @JsonProperty("atBuffer") boolean atBuffer,
+      @JsonProperty("ended") boolean ended,
       @JsonProperty("shorter") boolean shorter,
       @JsonProperty("endsInId") boolean endsInId,
       @JsonProperty("recordedAs") @Nullable String recordedAs) {
-    static LastRow of(Row row, boolean atBuffer, boolean shorter, boolean endsInId) {
-      var kept = Json.write(row).length() > MAX_ROW ? null : row;
-      return new LastRow(kept, digestOf(row), atBuffer, shorter, endsInId, null);
+    static LastRow of(Row row, boolean atBuffer, boolean ended, boolean shorter, boolean endsInId) {
+      var kept = row.text().length() > MAX_ROW || Json.write(row).length() > MAX_ROW ? null : row;
+      return new LastRow(kept, digestOf(row), atBuffer, ended, shorter, endsInId, null);
     }
 
     LastRow recorded(SourceRecord record) {
-      return new LastRow(null, digest, atBuffer, shorter, endsInId, idOf(record));
+      return new LastRow(null, digest, atBuffer, ended, shorter, endsInId, idOf(record));
     }
 
     static long digestOf(Row row) {
@@ -94,12 +99,12 @@ final class FileMark {
   @JsonProperty("origin")
   long origin = ThreadLocalRandom.current().nextLong();
 
-  @JsonProperty("json")
-  boolean json;
+  @JsonProperty("format")
+  Format format;
 
-  /** Whether it is followed under a name that the source's globs do not take. */
-  @JsonProperty("rotated")
-  boolean rotated;
+  /** The name by which the source's globs took it, if it is followed under one that they do not. */
+  @JsonProperty("takenAs")
+  @Nullable String takenAs;
 
   // As it was listed when it was read, and when it was first seen like that.
   @JsonProperty("size")
@@ -182,19 +187,22 @@ final class FileMark {
   @JsonProperty("inherited")
   @Nullable Inherited inherited;
 
-  static FileMark fresh(boolean json, boolean rotated) {
-    FileMark mark = new FileMark();
-    mark.json = json;
-    mark.rotated = rotated;
+  private FileMark(Format format) {
+    this.format = format;
+  }
+
+  static FileMark fresh(Format format, @Nullable String takenAs) {
+    FileMark mark = new FileMark(format);
+    mark.takenAs = takenAs;
     return mark;
   }
 
   static FileMark read(String name, String stored) {
+    FileMark mark = new FileMark(Format.ofFile(name));
     Matcher old = FORMAT_1.matcher(stored);
     if (!old.matches()) {
-      return Json.read(stored, FileMark.class);
+      return Json.update(mark, stored);
     }
-    FileMark mark = fresh(ResultFiles.isJson(name), false);
     mark.again = true;
     mark.inherited =
         new Inherited(
@@ -207,6 +215,20 @@ final class FileMark {
   /** As far as the ledger can keep it. A longer id makes its record unreadable anyway. */
   static String idOf(SourceRecord record) {
     return Ascii.truncate(record.id(), EventForm.MAX_NAME + 1, "");
+  }
+
+  boolean isRotated() {
+    return takenAs != null;
+  }
+
+  /** The name that its records know it by. */
+  String nameFor(String present) {
+    return requireNonNullElse(takenAs, present);
+  }
+
+  /** Whether a line of it can be cut, and not show that. */
+  boolean hasPlainLines() {
+    return format == Format.CSV || format == Format.TEXT;
   }
 
   String write() {
@@ -236,8 +258,8 @@ final class FileMark {
   }
 
   /** A mark from which the same file is read anew. */
-  FileMark rewound() {
-    FileMark mark = fresh(json, rotated);
+  FileMark rewound(Format newFormat) {
+    FileMark mark = fresh(newFormat, takenAs);
     mark.again = true;
     mark.grown = grown;
     mark.replaced = replaced;

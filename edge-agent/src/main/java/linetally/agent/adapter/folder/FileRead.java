@@ -3,13 +3,13 @@ package linetally.agent.adapter.folder;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.event.BadEvent;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.Format;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.support.Memory;
 
@@ -23,6 +23,7 @@ final class FileRead {
   private final SourceContext context;
   private final WatchedFile watched;
   private final String name;
+  private final String recordName;
   private final long settle;
   private FileMark mark;
   private FolderCursor cursor;
@@ -35,11 +36,8 @@ final class FileRead {
     this.watched = watched;
     this.name = watched.file.name();
     this.settle = settle;
-    this.mark =
-        context
-            .mark(name)
-            .map(stored -> FileMark.read(name, stored))
-            .orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
+    this.mark = files.markOf(name, context);
+    this.recordName = mark.nameFor(name);
     this.cursor = FolderCursor.of(context);
   }
 
@@ -67,7 +65,7 @@ final class FileRead {
       }
       String stored = mark.write();
       if (mark.unreadableWith != null && !mark.unreadableWith.equals(files.settings())) {
-        mark = mark.rewound();
+        mark = mark.rewound(files.fresh(recordName).format);
       }
       if (mark.replaced != null
           && mark.size < 0
@@ -78,21 +76,27 @@ final class FileRead {
         // A file that is being overwritten can show half of a new row on half of an old one.
         throw new IOException("it is overwritten whenever it is read");
       }
-      boolean grew = mark.hasRecords && mark.complete && file.size() > mark.length;
+      // A file that is one record grows while it is written, which says nothing of the station.
+      boolean grew =
+          mark.hasRecords
+              && mark.complete
+              && file.size() > mark.length
+              && !mark.format.isOneRecord();
       boolean settled = now() - watched.steadySince >= settle && isStill();
       try {
         for (boolean more = true; more; ) {
           Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(mark.position, file));
           try {
-            Chunk chunk = files.read(file, name, mark.json, mark.position, settled);
+            Chunk chunk = files.read(file, recordName, mark.format, mark.position, settled);
             if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {
-              files.checkReadable(file, name, mark.json, chunk, settled);
+              files.checkReadable(file, recordName, mark.format, chunk, settled);
             }
             long end = endOf(chunk, file);
             long check = file.check(end);
             if (!isStill()
                 && !(mark.goesOnIn(file)
-                    && chunk.equals(files.read(file, name, mark.json, mark.position, settled))
+                    && chunk.equals(
+                        files.read(file, recordName, mark.format, mark.position, settled))
                     && check == file.check(end))) {
               return true;
             }
@@ -124,7 +128,7 @@ final class FileRead {
   private long endOf(Chunk chunk, OpenFile file) {
     Row last = chunk.unfinished();
     return (last != null && !last.text().isEmpty())
-            || (!mark.json && !chunk.more() && chunk.next().offset() == 0)
+            || (mark.format != Format.JSON && !chunk.more() && chunk.next().offset() == 0)
         ? file.size()
         : chunk.next().offset();
   }
@@ -195,25 +199,21 @@ final class FileRead {
     last = last != null && last.text().isEmpty() && mark.grown ? null : last;
     mark.hasRecords |= !chunk.rows().isEmpty();
     long writtenAt = chunk.more() || last != null ? 0 : watched.file.modified() / 1_000;
-    ResultFiles.Records records = files.records(name, rows, chunk.next(), writtenAt);
+    ResultFiles.Records records = files.records(recordName, rows, chunk.next(), writtenAt);
     mark.position = records.next();
-    List<Row> taken = new ArrayList<>(rows);
-    List<SourceRecord> items = new ArrayList<>(records.items());
+    for (int i = 0; i < rows.size(); i++) {
+      add(records.byRow().get(i), rows.get(i), batch);
+    }
     if (last == null) {
       mark.lastRow = null;
     } else {
-      Optional<SourceRecord> item =
-          lastRow(last, mark.nextId != null || !rows.isEmpty(), file, settled);
-      if (item.isPresent()) {
-        taken.add(last);
-        items.add(item.get());
-      }
-    }
-    for (int i = 0; i < items.size(); i++) {
-      batch.add(entry(items.get(i), taken.get(i)));
+      add(
+          lastRow(last, chunk.ending(), mark.nextId != null || !rows.isEmpty(), file, settled),
+          last,
+          batch);
     }
     mark.hasRecords |= last != null;
-    new Overwrite(context, name, mark).judge(items, !chunk.more(), settled, batch);
+    new Overwrite(context, name, mark).judge(batch.items(), !chunk.more(), settled, batch);
     return batch;
   }
 
@@ -233,9 +233,13 @@ final class FileRead {
       return false;
     }
     // A cut row that was only caught while it was being written says nothing about the writer.
-    if (!mark.json
-        && grew
-        && (same || before.recordedAs() != null || (watched.restedBefore && mark.nextId != null))) {
+    boolean cutWhileResting =
+        watched.restedBefore && mark.nextId != null && files.mapping().layout().group().isEmpty();
+    if (before.ended()
+        ? !same && before.recordedAs() != null
+        : mark.hasPlainLines()
+            && grew
+            && (same || before.recordedAs() != null || cutWhileResting)) {
       learn(
           !same
               ? Habit.CUTS_ROWS
@@ -252,31 +256,38 @@ final class FileRead {
     cursor = cursor.with(habit, context.clocks().wall());
   }
 
-  /** Keeps a last row with no line end in the mark, and returns its record once that is due. */
-  private Optional<SourceRecord> lastRow(
-      Row row, boolean hasRowAbove, OpenFile file, boolean settled) throws IOException {
+  /** Keeps an unfinished last row in the mark, and returns its records once they are due. */
+  private List<SourceRecord> lastRow(
+      Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file, boolean settled)
+      throws IOException {
     LastRowRules rules =
         new LastRowRules(files.mapping(), name, mark, cursor, context.clocks().wall());
     FileMark.LastRow kept =
-        mark.lastRow == null ? rules.describe(row, hasRowAbove, file) : mark.lastRow;
+        mark.lastRow == null || (ending == Chunk.Ending.WITH_A_LINE && mark.hasRowToTake())
+            ? rules.describe(row, ending, hasRowAbove, file)
+            : mark.lastRow;
     mark.lastRow = kept;
     if (!settled || kept.recordedAs() != null) {
-      return Optional.empty();
+      return List.of();
     }
-    SourceRecord record =
+    List<SourceRecord> records =
         files
-            .records(name, List.of(row), mark.position, watched.file.modified() / 1_000)
-            .items()
-            .get(0);
-    if (rules.isSurelyCut(kept, record)
+            .records(recordName, List.of(row), mark.position, watched.file.modified() / 1_000)
+            .items();
+    SourceRecord first = records.get(0);
+    if (rules.isSurelyCut(kept, first)
         && now() - watched.steadySince < LastRowRules.PATIENCE * settle) {
-      return Optional.empty();
+      return List.of();
     }
-    mark.lastRow = kept.recorded(record);
-    return Optional.of(rules.isWhole(kept, record) ? record : rules.held(record));
+    mark.lastRow = kept.recorded(first);
+    return rules.isWhole(kept, first) ? records : rules.held(kept, records);
   }
 
-  private SourceBatch.Entry entry(SourceRecord record, Row row) {
+  /** Adds the records of one row. */
+  private void add(List<SourceRecord> records, Row row, SourceBatch batch) {
+    if (records.isEmpty()) {
+      return;
+    }
     FileMark.CountedRow counted = mark.countedRow;
     if (counted != null
         && row.text().startsWith(counted.text())
@@ -289,9 +300,9 @@ final class FileRead {
             ? mark.cutId
             : mark.fault != null
                 ? mark.fault.id()
-                : mark.again ? SourceRecord.unreadableId(row.identity()) : null;
+                : mark.again ? SourceRecord.unreadableId(files.identity(recordName, row)) : null;
     mark.cutId = null;
-    if (record.isUnreadable()) {
+    if (records.get(0).isUnreadable()) {
       mark.unreadableWith = files.settings();
     }
     FileMark.Inherited old = mark.inherited;
@@ -307,7 +318,9 @@ final class FileRead {
           new FileMark.Inherited(
               old.size(), old.modified(), old.records() == 1 ? -1 : old.records() - 1);
     }
-    return new SourceBatch.Entry(record, mark.origin, completes, before);
+    for (SourceRecord record : records) {
+      batch.add(new SourceBatch.Entry(record, mark.origin, completes, before));
+    }
   }
 
   /**

@@ -11,6 +11,9 @@ import java.util.function.Predicate;
 public interface Folder {
   int MAX_FILES = 50_000;
 
+  /** The longest path that the ledger can keep. */
+  int MAX_NAME = 1_000;
+
   /**
    * A file as the folder lists it. The times are epoch microseconds, by the clock of the folder's
    * host.
@@ -27,7 +30,7 @@ public interface Folder {
    * @param identity differs for another folder at the same path, such as an empty mount point
    * @param bare whether it has no entry of any kind
    */
-  record Listing(String identity, boolean bare, List<File> files) {}
+  record Listing(String identity, boolean bare, List<File> files, List<String> subfolders) {}
 
   /** An open file. */
   interface Bytes extends Closeable {
@@ -35,7 +38,17 @@ public interface Folder {
     int read(ByteBuffer into, long position) throws IOException;
   }
 
-  Listing list(Predicate<String> wanted) throws IOException;
+  /**
+   * Lists one folder. Every name is the whole path from the top, with slashes.
+   *
+   * @param subfolder empty for the top
+   * @param followed which of its subfolders to name
+   */
+  Listing list(String subfolder, Predicate<String> wanted, Predicate<String> followed)
+      throws IOException;
+
+  /** When a subfolder last gained or lost an entry, or 0 if that cannot be read. */
+  long changedAt(String subfolder);
 
   /**
    * The first few thousand entries of its subfolders that are wanted files, with slashes in their
@@ -47,7 +60,7 @@ public interface Folder {
    * Whether the last change to the folder came after a time, in milliseconds, and left no entry
    * behind.
    */
-  boolean lostAnEntrySince(long time) throws IOException;
+  boolean lostAnEntrySince(String subfolder, long time) throws IOException;
 
   Optional<File> stat(String name) throws IOException;
 

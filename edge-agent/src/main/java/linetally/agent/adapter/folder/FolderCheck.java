@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.intake.SourceBatch;
@@ -25,18 +24,17 @@ final class FolderCheck {
   private static final long FIRST_FILE = Duration.ofMinutes(10).toMillis();
 
   private final Folder folder;
-  private final Predicate<String> wanted;
-  private final String globs;
+
+  private final Globs globs;
   private @Nullable Long emptySince;
   private boolean wasBare;
   private long newest = Long.MIN_VALUE;
   private long searchAt = Long.MIN_VALUE;
   private Optional<String> below = Optional.empty();
 
-  FolderCheck(Folder folder, Predicate<String> wanted, List<String> globs) {
+  FolderCheck(Folder folder, Globs globs) {
     this.folder = folder;
-    this.wanted = wanted;
-    this.globs = String.join(", ", globs);
+    this.globs = globs;
   }
 
   /**
@@ -48,11 +46,7 @@ final class FolderCheck {
     FolderCursor before = FolderCursor.of(context);
     long wall = context.clocks().wall();
     boolean other = before.has(Habit.HAS_FILES) && !before.identity().equals(listing.identity());
-    if (listing.files().size() > Folder.MAX_FILES) {
-      throw new IOException(
-          "the folder %s has more than the limit of 50,000 files. Move old ones away."
-              .formatted(folder));
-    }
+
     if (listing.files().isEmpty()) {
       wasBare = !other && listing.bare() && !known.isEmpty() && !before.has(Habit.GETS_EMPTY);
       if (other || wasBare) {
@@ -121,8 +115,11 @@ final class FolderCheck {
 
   /** A file with the size and name of one at the top is taken for its copy. */
   private Optional<String> inSubfolders(long newerThan, List<Folder.File> top) throws IOException {
+    if (globs.hasSubfolders()) {
+      return Optional.empty();
+    }
     Set<Long> sizes = top.stream().map(Folder.File::size).collect(Collectors.toSet());
-    return folder.below(wanted).stream()
+    return folder.below(globs::takes).stream()
         .filter(
             file ->
                 file.modified() > newerThan
@@ -132,15 +129,14 @@ final class FolderCheck {
         .findFirst()
         .map(
             file ->
-                "the %sresult files are in subfolders of %s, such as %s, and the source does not look into those. Set its path to the subfolder."
+                "the %sresult files are in subfolders of %s, such as %s, and the source does not look into those. Put **/ in front of its files, as in **/*.csv."
                     .formatted(newerThan == Long.MIN_VALUE ? "" : "newest ", folder, file.name()));
   }
 
   /** What a person should know of a listing. */
-  Optional<String> warning(Folder.Listing listing) throws IOException {
+  Optional<String> warning(List<Folder.File> files) throws IOException {
     return inSubfolders(
-            listing.files().stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE),
-            listing.files())
-        .or(() -> listing.files().isEmpty() ? Optional.of(noFile()) : Optional.empty());
+            files.stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE), files)
+        .or(() -> files.isEmpty() ? Optional.of(noFile()) : Optional.empty());
   }
 }

@@ -2,10 +2,11 @@ package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Ordering;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -18,13 +19,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.event.BadEvent;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -34,7 +37,6 @@ import linetally.agent.spi.SourceSettings;
 import linetally.agent.spi.WholeFiles;
 import linetally.agent.support.Memory;
 import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +61,9 @@ public final class FolderSource implements Source {
   private final Folder folder;
   private final Settings settings;
   private final ResultFiles files;
+  private final Globs globs;
   private final FolderCheck check;
+  private final FolderTree tree;
   private final Map<String, WatchedFile> watched = new HashMap<>();
 
   /** The files that turned out, when they were read, to be others than before. */
@@ -76,20 +80,16 @@ public final class FolderSource implements Source {
 
   /** Its settings. Times are in milliseconds. */
   public record Settings(
-      Path path,
-      List<String> globs,
-      long poll,
-      long settle,
-      RecordMapping mapping,
-      Charset encoding)
+      Path path, Globs globs, long poll, long settle, RecordMapping mapping, Charset encoding)
       implements SourceSettings {
     public static Settings read(Section section, ZoneId plantZone) {
+      RecordMapping mapping = new RecordMapping(section, plantZone);
       return new Settings(
           section.get("path").path(),
-          section.find("files").map(Setting::texts).orElse(List.of("*.csv", "*.json", "*.jsonl")),
+          Globs.read(section, mapping.layout().format()),
           section.millis("poll", 2_000L),
           section.millis("settle", 30_000L),
-          new RecordMapping(section, plantZone),
+          mapping,
           section.find("encoding").map(Setting::charset).orElse(UTF_8));
     }
 
@@ -103,7 +103,14 @@ public final class FolderSource implements Source {
     this.folder = folder;
     this.settings = settings;
     files = new ResultFiles(settings.mapping(), settings.encoding());
-    check = new FolderCheck(folder, this::wanted, settings.globs());
+    globs = settings.globs();
+    check = new FolderCheck(folder, globs);
+    tree =
+        new FolderTree(
+            folder,
+            globs,
+            name -> globs.takes(name) || unrotated(name).isPresent(),
+            files.settings());
   }
 
   @Override
@@ -116,18 +123,10 @@ public final class FolderSource implements Source {
     return files.mapping();
   }
 
-  private boolean wanted(String name) {
-    return !name.startsWith(".")
-        && !name.startsWith("~")
-        && !name.contains("/")
-        && settings.globs().stream()
-            .anyMatch(glob -> FilenameUtils.wildcardMatch(name, glob, IOCase.INSENSITIVE));
-  }
-
   /** The name of a wanted file, if this one is that with a number behind it. */
   private Optional<String> unrotated(String name) {
     Matcher parts = ROTATED.matcher(name);
-    return parts.matches() && wanted(parts.group(1))
+    return parts.matches() && globs.takes(parts.group(1))
         ? Optional.of(parts.group(1))
         : Optional.empty();
   }
@@ -137,15 +136,17 @@ public final class FolderSource implements Source {
   public List<String> check() {
     try {
       List<String> faults = new ArrayList<>();
-      for (Folder.File file :
-          Ordering.from(Comparator.comparingLong(Folder.File::modified))
-              .greatestOf(folder.list(this::wanted).files(), 5)) {
-        try (OpenFile open = files.open(folder.open(file.name()), file.size())) {
-          boolean json = ResultFiles.isJson(file.name());
-          var first = files.read(open, file.name(), json, Position.START, true);
-          files.checkReadable(open, file.name(), json, first, true);
-        } catch (BadEvent e) {
-          faults.add(file.name() + ": " + e.getMessage());
+      for (Folder.File file : NewestFiles.of(folder, globs)) {
+        try {
+          List<SourceRecord> records =
+              files.sample(folder.open(file.name()), file.size(), file.name()).items();
+          // The writer may be in the middle of a new file.
+          boolean isNew = System.currentTimeMillis() - file.changed() / 1_000 < settings.settle();
+          if (records.size() == 1
+              && records.get(0).isUnreadable()
+              && !(isNew && records.get(0).detail().contains("cut off"))) {
+            faults.add(records.get(0).detail());
+          }
         } catch (IOException e) {
           faults.add(cannotBeRead(file.name(), e));
         }
@@ -159,15 +160,42 @@ public final class FolderSource implements Source {
   @Override
   public List<String> warnings() {
     try {
-      return check
-          .warning(folder.list(this::wanted))
-          .map(warning -> "T" + warning.substring(1))
-          .stream()
-          .toList();
+      List<Folder.File> found =
+          globs.hasSubfolders()
+              ? NewestFiles.of(folder, globs)
+              : folder.list("", globs::takes, any -> false).files();
+      return check.warning(found).map(warning -> "T" + warning.substring(1)).stream().toList();
     } catch (IOException e) {
       // The check has said so.
       return List.of();
     }
+  }
+
+  @Override
+  public List<SourceBatch> sample(Sampling sampling) throws IOException {
+    Path given = sampling.file();
+    if (given != null) {
+      Path whole = given.toAbsolutePath().normalize();
+      Path name =
+          whole.startsWith(settings.path())
+              ? settings.path().relativize(whole)
+              : whole.getFileName();
+      return List.of(
+          files.sample(
+              DiskFolder.bytesOf(given),
+              Files.size(given),
+              FilenameUtils.separatorsToUnix(String.valueOf(name))));
+    }
+    List<SourceBatch> batches = new ArrayList<>();
+    for (Folder.File file : Lists.reverse(NewestFiles.of(folder, globs))) {
+      batches.add(files.sample(folder.open(file.name()), file.size(), file.name()));
+    }
+    return batches;
+  }
+
+  @Override
+  public boolean neverHas(String field) {
+    return settings.mapping().steps().neverGives(field);
   }
 
   private String cannotBeRead(String name, IOException cause) {
@@ -188,7 +216,9 @@ public final class FolderSource implements Source {
       turn.end();
     }
     long lookBefore = lastLook;
-    lastLook = askedAt;
+    long due = tree.due();
+    // What the folders that still wait may hold is older than this poll.
+    lastLook = due > 0 || tree.failure().isPresent() ? lastLook : askedAt;
     lookedAt = context.elapsed();
     boolean more = read(context, lookBefore);
     // A time that is still to come is from before the clock was set back.
@@ -201,6 +231,8 @@ public final class FolderSource implements Source {
             .min(Comparator.comparingLong(file -> file.unreadSince));
     if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
       context.caughtUp(0, "its first file, which will show that the folder is the right one");
+    } else if (due > 0 || tree.failure().isPresent()) {
+      context.caughtUp(context.readUntil(), "the files of its other subfolders");
     } else if (behind.isEmpty()) {
       context.caughtUp(askedAt);
     } else {
@@ -211,23 +243,45 @@ public final class FolderSource implements Source {
                   : "the rest of ")
               + behind.get().file.name());
     }
+    letFoldersRest(context);
     Optional<String> failure =
-        watched.values().stream().map(file -> file.failure).filter(Objects::nonNull).findFirst();
+        watched.values().stream()
+            .map(file -> file.failure)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .or(tree::failure);
     if (failure.isPresent() && !more) {
       throw new IOException(failure.get());
     }
     return more ? 0 : replaced.isEmpty() ? settings.poll() : Math.min(settings.poll(), 100);
   }
 
+  private void letFoldersRest(SourceContext context) {
+    if (globs.hasSubfolders()) {
+      Set<String> resting =
+          tree.rest(
+              context,
+              watched.values().stream()
+                  .filter(file -> file.state != WatchedFile.State.DONE)
+                  .map(file -> Globs.folderOf(file.file.name()))
+                  .collect(Collectors.toSet()));
+      if (!resting.isEmpty()) {
+        watched.keySet().removeIf(name -> resting.contains(Globs.folderOf(name)));
+      }
+    }
+  }
+
   private void look(SourceContext context, long now) throws IOException {
     if (!loaded) {
-      load(context, now);
+      watched.clear();
+      lastLook = context.readUntil();
+      tree.load(context);
+      loaded = true;
     }
     Folder.Listing listing =
-        folder.list(
-            name -> watched.containsKey(name) || wanted(name) || unrotated(name).isPresent());
+        tree.list(context, watched::containsKey, subfolder -> load(subfolder, context, now));
     check.accept(listing, watched.keySet(), context);
-    int count = listing.files().size();
+    int count = listing.files().size() + tree.size();
     if (!memory.tryAdd(FOR_A_FILE * (count - counted))) {
       watched.clear();
       loaded = false;
@@ -247,15 +301,27 @@ public final class FolderSource implements Source {
     memory.close();
   }
 
-  private void load(SourceContext context, long now) {
-    watched.clear();
-    lastLook = context.readUntil();
-    SourceBatch unwanted = new SourceBatch();
+  /** Takes from the ledger what it knows of one folder's files, and of those archived below it. */
+  private void load(String subfolder, SourceContext context, long now) {
+    String prefix = subfolder.isEmpty() ? "" : subfolder + "/";
+    UnaryOperator<String> ofAnotherFolder =
+        name -> {
+          int slash = name.indexOf('/', prefix.length());
+          return slash == 0 || (slash > 0 && globs.reaches(name.substring(0, slash)))
+              ? name.substring(0, slash + 1)
+              : "";
+        };
+    List<String> unwanted = new ArrayList<>();
     context.eachMark(
+        prefix,
+        ofAnotherFolder,
         (name, stored) -> {
           FileMark mark = FileMark.read(name, stored);
-          if (!mark.rotated && !wanted(name)) {
-            unwanted.mark(name, "");
+          if (!mark.isRotated() && !globs.takes(name)) {
+            unwanted.add(name);
+            if (unwanted.size() == 1_000) {
+              forget(unwanted, context);
+            }
             return;
           }
           WatchedFile file = new WatchedFile(mark.listedAs(name), mark.seenAt, now, lastLook);
@@ -272,8 +338,16 @@ public final class FolderSource implements Source {
           }
           watched.put(name, file);
         });
-    context.commit(unwanted);
-    loaded = true;
+    forget(unwanted, context);
+  }
+
+  private static void forget(List<String> names, SourceContext context) {
+    SourceBatch batch = new SourceBatch();
+    names.forEach(name -> batch.mark(name, ""));
+    names.clear();
+    if (batch.hasMarks()) {
+      context.commit(batch);
+    }
   }
 
   /** The files by name, with those that were followed into a subfolder, until they are read. */
@@ -281,7 +355,7 @@ public final class FolderSource implements Source {
     Map<String, Folder.File> listed = new HashMap<>();
     listing.files().forEach(file -> listed.put(file.name(), file));
     for (WatchedFile file : watched.values()) {
-      if (file.file.name().contains("/") && file.state != WatchedFile.State.DONE) {
+      if (globs.isOutside(file.file.name()) && file.state != WatchedFile.State.DONE) {
         folder.stat(file.file.name()).ifPresent(found -> listed.put(found.name(), found));
       }
     }
@@ -304,7 +378,7 @@ public final class FolderSource implements Source {
     if (!suspects.isEmpty()) {
       loaded = false;
       lost =
-          new LostFiles(folder, files, context, watched, listed, this::wanted, lastLook)
+          new LostFiles(folder, files, context, watched, listed, globs, tree.watched(), lastLook)
               .settle(suspects);
       loaded = true;
     }
@@ -314,7 +388,7 @@ public final class FolderSource implements Source {
                 || context.elapsed() - lookedAt > settings.poll() + SourceContext.PROMPT);
     if (unwatched
         && (FolderCursor.of(context).mayLoseAFile(lastLook, context.clocks().wall())
-            || (!lost && folder.lostAnEntrySince(lastLook)))) {
+            || (!lost && lostAnEntry()))) {
       String what = "Files may have come and gone in " + folder + " while it was not watched.";
       Gap gap = Gap.of(lastLook, context.clocks().wall(), what).causedBy("removed");
       context.commit(new SourceBatch().gapUnlessNumbersGoOn(gap));
@@ -326,17 +400,28 @@ public final class FolderSource implements Source {
       if (watched.containsKey(name)) {
         continue;
       }
-      if (wanted(name)) {
+      if (globs.takes(name)) {
         watched.put(name, new WatchedFile(file, wall, now, lastLook));
       } else if (since != 0 && file.modified() / 1_000 > since && unrotated(name).isPresent()) {
         // It was begun and rotated between two polls.
         context.commit(
             new SourceBatch()
                 .mark(
-                    name, FileMark.fresh(ResultFiles.isJson(unrotated(name).get()), true).write()));
+                    name,
+                    FileMark.fresh(files.fresh(unrotated(name).get()).format, unrotated(name).get())
+                        .write()));
         watched.put(name, new WatchedFile(file, wall, now, lastLook));
       }
     }
+  }
+
+  private boolean lostAnEntry() throws IOException {
+    for (String subfolder : tree.watched()) {
+      if (folder.lostAnEntrySince(subfolder, lastLook)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Reads the files that are due, oldest first, and returns whether time ran out. */

@@ -1,36 +1,35 @@
 package linetally.agent.adapter.folder;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.JsonObjects;
 import linetally.agent.intake.record.JsonRecords;
+import linetally.agent.intake.record.RecordMapping;
 
 /** Reads the records of a JSON or JSON Lines file. */
 final class JsonFile {
   private JsonFile() {}
 
-  static Chunk read(OpenFile file, String name, Position from) throws IOException {
+  static Chunk read(RecordMapping mapping, OpenFile file, String name, Position from)
+      throws IOException {
     OpenFile.Text text = file.textFrom(from.offset());
     JsonObjects objects =
         new JsonObjects(text, EventForm.MAX_BYTES).resumedAt(from.line(), (int) from.context());
-    List<Row> rows = new ArrayList<>();
-    Position next = from;
-    while (!Chunk.isFull(rows, from, next)) {
+    ChunkBuilder chunk = new ChunkBuilder(mapping, name, from);
+    while (!chunk.isFull()) {
       JsonObjects.Item item = objects.next();
       if (item == null || text.ended()) {
-        return new Chunk(rows, next, item == null ? null : row(item, name), false);
+        return chunk.atEnd(item == null ? null : row(item, name));
       }
-      rows.add(row(item, name));
-      next =
+      chunk.add(
+          row(item, name),
           from.at(
               objects.readAhead() ? text.lastStart() : text.position(),
               objects.line(),
-              objects.openArrays());
+              objects.openArrays()));
     }
-    return new Chunk(rows, next, null, true);
+    return chunk.full();
   }
 
   private static Row row(JsonObjects.Item item, String name) {
@@ -38,7 +37,7 @@ final class JsonFile {
       try {
         ResultFiles.checkText(broken.text());
         String identity = broken.text().isEmpty() ? name : broken.text();
-        return new Row(item.line(), broken.text(), identity, null, broken.cause());
+        return Row.of(item.line(), broken.text(), identity, null, broken.cause());
       } catch (BadEvent e) {
         return Row.unreadable(item.line(), broken.text(), e.getMessage());
       }
@@ -48,9 +47,9 @@ final class JsonFile {
     String identity = "{}" + json;
     try {
       ResultFiles.checkEncoding(json);
-      return new Row(item.line(), json, identity, JsonRecords.object(JsonRecords.parse(json)), "");
+      return Row.of(item.line(), json, identity, JsonRecords.object(JsonRecords.parse(json)), "");
     } catch (BadEvent e) {
-      return new Row(item.line(), json, identity, null, e.getMessage());
+      return Row.of(item.line(), json, identity, null, e.getMessage());
     }
   }
 }

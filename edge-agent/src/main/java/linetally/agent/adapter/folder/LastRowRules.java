@@ -5,13 +5,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Streams;
 import java.io.IOException;
+import java.util.List;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.intake.record.Format;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.intake.record.SourceRecord;
 
 /**
- * Decides about a last row with no line end. Its writer may be in the middle of it, or may never
- * write a line end at all.
+ * Decides about a last record that does not show its end: a row with no line end, the last group,
+ * or a whole file. Its writer may be in the middle of it, or may be done.
  */
 record LastRowRules(
     RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
@@ -25,15 +27,19 @@ record LastRowRules(
    *
    * @param hasRowAbove whether the file has a record before it
    */
-  FileMark.LastRow describe(Row row, boolean hasRowAbove, OpenFile file) throws IOException {
-    boolean shorter = hasRowAbove && !mark.json && lastCellIsShorterThanAbove(row, file);
+  FileMark.LastRow describe(Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file)
+      throws IOException {
+    if (ending != Chunk.Ending.IN_A_LINE) {
+      return FileMark.LastRow.of(row, ending == Chunk.Ending.CUT, true, false, false);
+    }
+    boolean shorter = hasRowAbove && mark.hasPlainLines() && lastCellIsShorterThanAbove(row, file);
     boolean endsInId =
         row.values() != null
             && Streams.findLast(row.values().propertyStream())
                 .filter(cell -> mapping.idColumns().contains(cell.getKey()))
                 .isPresent();
     return FileMark.LastRow.of(
-        row, !mark.json && file.size() % WRITERS_BUFFER == 0, shorter, endsInId);
+        row, mark.hasPlainLines() && file.size() % WRITERS_BUFFER == 0, false, shorter, endsInId);
   }
 
   private boolean lastCellIsShorterThanAbove(Row row, OpenFile file) throws IOException {
@@ -50,7 +56,7 @@ record LastRowRules(
   /** Whether the rest of the row is still to come, so that it is too early even for a case. */
   boolean isSurelyCut(FileMark.LastRow row, SourceRecord record) {
     return row.atBuffer()
-        || (!mark.json && cursor.hadLately(Habit.CUTS_ROWS, wall))
+        || (mark.format != Format.JSON && cursor.hadLately(Habit.CUTS_ROWS, wall))
         || (mark.grown && record.isUnreadable());
   }
 
@@ -61,13 +67,18 @@ record LastRowRules(
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
     return !isSurelyCut(row, record)
         && !(row.shorter() && row.endsInId())
-        && (!mark.grown || endsLate);
+        && (!mark.grown || endsLate || row.ended());
   }
 
-  SourceRecord held(SourceRecord record) {
-    return record.ambiguous(
-        "It is the last line of "
-            + name
-            + ", and has no line end, so its last cell may be cut off.");
+  List<SourceRecord> held(FileMark.LastRow row, List<SourceRecord> records) {
+    String why =
+        row.ended()
+            ? "It is the last record of "
+                + name
+                + ", and nothing shows that its writer was done, so lines may be missing."
+            : "It is the last line of "
+                + name
+                + ", and has no line end, so its last cell may be cut off.";
+    return records.stream().map(record -> record.ambiguous(why)).toList();
   }
 }

@@ -11,11 +11,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
-import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -39,7 +39,7 @@ final class LostFiles {
   private final SourceContext context;
   private final Map<String, WatchedFile> watched;
   private final Map<String, Folder.File> listed;
-  private final Predicate<String> wanted;
+  private final Globs globs;
   private final long lastLook;
   private final long wall;
   private final long now;
@@ -51,7 +51,7 @@ final class LostFiles {
   /**
    * Prepares it for one poll.
    *
-   * @param wanted whether the source's globs take a name
+   * @param subfolders those that are watched, with the top
    * @param lastLook the time of the poll before
    */
   LostFiles(
@@ -60,23 +60,23 @@ final class LostFiles {
       SourceContext context,
       Map<String, WatchedFile> watched,
       Map<String, Folder.File> listed,
-      Predicate<String> wanted,
+      Globs globs,
+      List<String> subfolders,
       long lastLook) {
     this.folder = folder;
     this.files = files;
     this.context = context;
     this.watched = watched;
     this.listed = listed;
-    this.wanted = wanted;
+    this.globs = globs;
     this.lastLook = lastLook;
     this.wall = context.clocks().wall();
     this.now = context.clocks().monotonic();
-    this.rotation = new Rotation(folder, files, name -> !watched.containsKey(name));
+    // Where a name is part of the record, an equal file under another name is another record.
+    Predicate<String> free =
+        name -> !watched.containsKey(name) && !(files.mapping().usesFile() && globs.takes(name));
+    this.rotation = new Rotation(folder, files, free, globs, subfolders);
     this.cursor = FolderCursor.of(context);
-  }
-
-  private Optional<FileMark> mark(String name) {
-    return context.mark(name).map(stored -> FileMark.read(name, stored));
   }
 
   /**
@@ -109,7 +109,7 @@ final class LostFiles {
       if (moved.isPresent()) {
         if (moved.get().inode() != one.mark().inode) {
           copied.add(one);
-        } else if (moved.get().name().contains("/") && !listed.containsKey(one.name())) {
+        } else if (globs.isOutside(moved.get().name()) && !listed.containsKey(one.name())) {
           cursor = cursor.withLife(0, wall);
         }
         follow(one, moved.get());
@@ -128,7 +128,7 @@ final class LostFiles {
     }
     for (Map.Entry<Folder.File, Lost> one : found) {
       for (Folder.File later : rotation.after(one.getValue().name(), one.getKey())) {
-        watch(later, FileMark.fresh(one.getValue().mark().json, !wanted.test(later.name())));
+        watch(later, FileMark.fresh(one.getValue().mark().format, takenAs(one.getValue(), later)));
       }
     }
     missing.forEach(one -> end(one, newest));
@@ -143,7 +143,7 @@ final class LostFiles {
   private void examine(WatchedFile suspect) {
     String name = suspect.file.name();
     Folder.File file = listed.get(name);
-    FileMark mark = mark(name).orElseGet(() -> FileMark.fresh(ResultFiles.isJson(name), false));
+    FileMark mark = files.markOf(name, context);
     if (file == null) {
       lost.add(new Lost(name, suspect, mark, false));
       return;
@@ -175,7 +175,7 @@ final class LostFiles {
   /** What the file has become or, failing that, a copy of it. */
   private Optional<Folder.File> find(Lost one, long newest) throws IOException {
     FileMark mark = one.mark();
-    if (one.rewritten() || mark.size < 0 || one.name().contains("/")) {
+    if (one.rewritten() || mark.size < 0 || globs.isOutside(one.name())) {
       return Optional.empty();
     }
     Optional<Folder.File> beside = rotation.beside(one.name(), mark);
@@ -195,9 +195,13 @@ final class LostFiles {
         .or(() -> beside);
   }
 
+  private @Nullable String takenAs(Lost one, Folder.File file) {
+    return globs.takes(file.name()) ? null : one.mark().nameFor(one.name());
+  }
+
   private void follow(Lost one, Folder.File file) {
-    FileMark mark = Json.read(one.mark().write(), FileMark.class);
-    mark.rotated = !wanted.test(file.name());
+    FileMark mark = FileMark.read(one.name(), one.mark().write());
+    mark.takenAs = takenAs(one, file);
     mark.complete &= file.size() == mark.size;
     // The rename is no change to its middle.
     mark.changed = file.changed();
@@ -224,9 +228,9 @@ final class LostFiles {
       watchSuccessor(one, unread);
     } else if (unread
         || mark.replaced != null
-        || (!name.contains("/") && mayHaveGainedRecords(one, newest))) {
+        || (!globs.isOutside(name) && mayHaveGainedRecords(one, newest))) {
       removed(one, unread);
-    } else if (!name.contains("/") && !mark.rotated && mark.size >= 0) {
+    } else if (!globs.isOutside(name) && !mark.isRotated() && mark.size >= 0) {
       cursor = cursor.withLife(Math.max(0, lastLook - one.watched().seenAt), wall);
     }
   }
@@ -244,7 +248,7 @@ final class LostFiles {
 
   private boolean hasSuccessor(Lost one) {
     return listed.containsKey(one.name())
-        && wanted.test(one.name())
+        && globs.takes(one.name())
         && !watched.containsKey(one.name());
   }
 
@@ -253,7 +257,7 @@ final class LostFiles {
     FileMark mark = one.mark();
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
-    FileMark next = FileMark.fresh(mark.json, false);
+    FileMark next = files.fresh(one.name());
     boolean isWatched = Math.abs(wall - lastSeen) <= SourceContext.PROMPT;
     if (earlier != null) {
       next.replaced = earlier;
@@ -288,10 +292,10 @@ final class LostFiles {
       return false;
     }
     long rested = lastLook - one.watched().seenAt;
-    boolean last = mark.modified >= newest && !mark.rotated;
+    boolean last = mark.modified >= newest && !mark.isRotated();
     // What has removed this file may have removed others that it found as young.
     return rested < Math.abs(wall - lastLook)
-        || ((last || (cursor.has(Habit.APPENDS) && !mark.rotated)) && rested < FINISHED)
+        || ((last || (cursor.has(Habit.APPENDS) && !mark.isRotated())) && rested < FINISHED)
         || (last && cursor.has(Habit.APPENDS));
   }
 
@@ -302,23 +306,23 @@ final class LostFiles {
     if (row == null || row.text().isEmpty()) {
       return row != null || !mark.hasRowToTake();
     }
-    SourceRecord record =
+    List<SourceRecord> records =
         files
-            .records(one.name(), List.of(row), mark.position, mark.modified / 1_000)
-            .items()
-            .get(0);
+            .records(mark.nameFor(one.name()), List.of(row), mark.position, mark.modified / 1_000)
+            .items();
+    SourceRecord record = records.get(0);
     LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
     boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), record);
-    new Overwrite(context, one.name(), mark).judge(List.of(record), true, true, batch);
+    new Overwrite(context, one.name(), mark).judge(records, true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
     mark.countedRow =
         whole && row.text().length() < 1_000
             ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
             : null;
-    batch.add(
-        new SourceBatch.Entry(
-            whole ? record : rules.held(record), mark.origin, mark.cutId, SourceBatch.Before.NO));
+    for (SourceRecord taken : whole ? records : rules.held(requireNonNull(mark.lastRow), records)) {
+      batch.add(new SourceBatch.Entry(taken, mark.origin, mark.cutId, SourceBatch.Before.NO));
+    }
     return true;
   }
 }

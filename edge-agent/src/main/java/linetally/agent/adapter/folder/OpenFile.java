@@ -108,6 +108,19 @@ final class OpenFile implements Closeable {
         .asLong();
   }
 
+  Charset charset() {
+    return charset;
+  }
+
+  boolean hasByteOrderMark() {
+    return start > 0;
+  }
+
+  /** All of a small file. */
+  String text(Charset encoding) throws IOException {
+    return new String(range(start, size), encoding);
+  }
+
   Text textFrom(long offset) {
     return new Text(Math.max(start, offset));
   }

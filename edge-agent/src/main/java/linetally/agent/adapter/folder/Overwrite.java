@@ -25,7 +25,9 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
    * @param atEnd whether the file has no more
    * @param settled whether its writer has rested
    */
-  void judge(List<SourceRecord> items, boolean atEnd, boolean settled, SourceBatch batch) {
+  void judge(List<SourceRecord> read, boolean atEnd, boolean settled, SourceBatch batch) {
+    List<SourceRecord> items =
+        read.stream().filter(record -> record.hasOwnId() || !record.isSkipped()).toList();
     FileMark.Replaced before = mark.replaced;
     Predicate<SourceRecord> isKept =
         before == null || items.isEmpty()
@@ -34,7 +36,7 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
     boolean keptNewest = false;
     for (SourceRecord record : items) {
       if (!record.isUnreadable()) {
-        boolean kept = isKept.test(record);
+        boolean kept = isKept.test(record) || (before != null && isKeptInAList(record));
         mark.records++;
         mark.kept += kept ? 1 : 0;
         mark.newest = kept ? mark.newest : digest(record.id(), 0);
@@ -59,7 +61,7 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
                     "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
                         .formatted(name))
                 .causedBy("overwritten");
-        if (items.stream().anyMatch(record -> record.number() != null)) {
+        if (read.stream().anyMatch(record -> record.number() != null)) {
           batch.gapUnlessNumbered(gap);
         } else {
           batch.gapUnlessNumbersGoOn(gap);
@@ -70,6 +72,13 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
     if (!items.isEmpty()) {
       mark.nextId = digest(items.get(items.size() - 1).id(), 1);
     }
+  }
+
+  /** A list that has grown is another record, and only its events show what it has kept. */
+  private boolean isKeptInAList(SourceRecord record) {
+    return record.fingerprint() != null
+        && record.fingerprint().place() > 0
+        && context.known(record) == SourceContext.Known.THE_SAME;
   }
 
   /** Of the id that comes some steps after this one. An id that ends in no number has none. */

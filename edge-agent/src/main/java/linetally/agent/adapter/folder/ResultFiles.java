@@ -1,6 +1,7 @@
 package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.math.LongMath;
@@ -8,17 +9,20 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.DecimalMarks;
 import linetally.agent.intake.record.Fingerprint;
+import linetally.agent.intake.record.Format;
 import linetally.agent.intake.record.JsonRecords;
 import linetally.agent.intake.record.ReadHints;
 import linetally.agent.intake.record.RecordMapping;
@@ -36,8 +40,12 @@ public final class ResultFiles implements WholeFiles {
   /** How many chunks may hold no readable record before the whole file is taken for unreadable. */
   private static final int MAX_UNREADABLE_CHUNKS = 20;
 
-  /** Some rows as records, and the place behind them. */
-  record Records(List<SourceRecord> items, Position next) {}
+  /** The records of each of some rows, and the place behind them. */
+  record Records(List<List<SourceRecord>> byRow, Position next) {
+    List<SourceRecord> items() {
+      return byRow.stream().flatMap(List::stream).toList();
+    }
+  }
 
   private final RecordMapping mapping;
   private final Charset encoding;
@@ -59,8 +67,17 @@ public final class ResultFiles implements WholeFiles {
     JsonRecords.checkNoNul(text);
   }
 
-  static boolean isJson(String name) {
-    return Stream.of(".json", ".jsonl", ".ndjson").anyMatch(Ascii.toLowerCase(name)::endsWith);
+  /** The mark of a file that has not been read yet. */
+  FileMark fresh(String name) {
+    return FileMark.fresh(requireNonNullElse(mapping.layout().format(), Format.ofFile(name)), null);
+  }
+
+  /** The file's mark, or a fresh one. */
+  FileMark markOf(String name, SourceContext context) {
+    return context
+        .mark(name)
+        .map(stored -> FileMark.read(name, stored))
+        .orElseGet(() -> fresh(name));
   }
 
   RecordMapping mapping() {
@@ -76,34 +93,39 @@ public final class ResultFiles implements WholeFiles {
     return new OpenFile(bytes, size, encoding);
   }
 
-  Chunk read(OpenFile file, String name, boolean json, Position from, boolean settled)
+  Chunk read(OpenFile file, String name, Format format, Position from, boolean settled)
       throws IOException, BadEvent {
-    return json ? JsonFile.read(file, name, from) : CsvRecords.read(mapping, file, from, settled);
+    return switch (format) {
+      case CSV -> CsvRecords.read(mapping, file, name, from, settled);
+      case JSON -> JsonFile.read(mapping, file, name, from);
+      case TEXT -> TextFile.lines(mapping, file, name, from);
+      case XML, KEY_VALUE, LINES -> TextFile.whole(mapping, file, name, format, from);
+    };
   }
 
   /**
    * Refuses a file of which no record can be read. A wrong setting would otherwise make a case of
    * every row.
    */
-  void checkReadable(OpenFile file, String name, boolean json, Chunk first, boolean settled)
+  void checkReadable(OpenFile file, String name, Format format, Chunk first, boolean settled)
       throws IOException, BadEvent {
     long count = 0;
     String cause = "";
     Chunk chunk = first;
     for (int chunks = 1; ; chunks++) {
       List<Row> rows = withUnfinished(chunk, settled);
-      DecimalMarks marks = learn(chunk.next().marks(), rows);
+      DecimalMarks marks = learn(name, chunk.next().marks(), rows);
       for (Row row : rows) {
-        SourceRecord record = item(name, row, new ReadHints(Map.of(), true, marks, 0, 0));
-        if (!record.isUnreadable()) {
+        List<SourceRecord> records = items(row, new ReadHints(Map.of(), name, marks, 0, 0));
+        if (!records.stream().allMatch(SourceRecord::isUnreadable)) {
           return;
         }
-        cause = count++ == 0 ? record.detail() : cause;
+        cause = count++ == 0 ? records.get(0).detail() : cause;
       }
       if (!chunk.more() || chunks == MAX_UNREADABLE_CHUNKS) {
         break;
       }
-      chunk = read(file, name, json, chunk.next(), settled);
+      chunk = read(file, name, format, chunk.next(), settled);
     }
     if (count > 1) {
       throw BadEvent.malformed(
@@ -118,10 +140,10 @@ public final class ResultFiles implements WholeFiles {
         .toList();
   }
 
-  private DecimalMarks learn(DecimalMarks known, List<Row> rows) {
+  private DecimalMarks learn(String name, DecimalMarks known, List<Row> rows) {
     DecimalMarks marks = known;
     for (Row row : rows) {
-      marks = row.values() == null ? marks : mapping.learn(marks, row.values());
+      marks = mapping.learn(marks, row.shape(mapping, name));
     }
     return marks;
   }
@@ -132,38 +154,59 @@ public final class ResultFiles implements WholeFiles {
    * @param writtenAt when the last of them was written, or 0
    */
   Records records(String name, List<Row> rows, Position place, long writtenAt) {
-    DecimalMarks marks = learn(place.marks(), rows);
+    DecimalMarks marks = learn(name, place.marks(), rows);
     long time = place.time();
-    List<SourceRecord> items = new ArrayList<>();
+    List<List<SourceRecord>> byRow = new ArrayList<>();
     for (Row row : rows) {
-      SourceRecord record =
-          item(
-              name,
+      List<SourceRecord> records =
+          items(
               row,
               new ReadHints(
-                  Map.of(), true, marks, time, items.size() == rows.size() - 1 ? writtenAt : 0));
-      items.add(record);
-      time =
-          record.time() == null
-              ? time
-              : LongMath.saturatedMultiply(record.time().getEpochSecond(), 1_000);
+                  Map.of(), name, marks, time, byRow.size() == rows.size() - 1 ? writtenAt : 0));
+      byRow.add(records);
+      Instant last = records.get(records.size() - 1).time();
+      time = last == null ? time : LongMath.saturatedMultiply(last.getEpochSecond(), 1_000);
     }
-    return new Records(items, place.knowing(marks, time));
+    return new Records(byRow, place.knowing(marks, time));
   }
 
-  private SourceRecord item(String name, Row row, ReadHints hints) {
-    String fault = row.fault();
-    if (row.values() != null) {
+  /** Equal rows of two files are two records if the name is part of what they say. */
+  String identity(String name, Row row) {
+    return (mapping.usesFile() ? name + "\n" : "") + row.identity();
+  }
+
+  private List<SourceRecord> items(Row row, ReadHints hints) {
+    Function<String, SourceRecord> unreadable =
+        fault -> {
+          SourceRecord record =
+              SourceRecord.unreadable(
+                  identity(hints.file(), row),
+                  row.text(),
+                  hints.file() + ", line " + row.line() + ": " + fault);
+          return record.with(new Fingerprint(record.id(), null, null, 0));
+        };
+    return row.values() == null
+        ? List.of(unreadable.apply(row.fault()))
+        : mapping.read(row.values(), row.shape(mapping, hints.file()), hints, unreadable);
+  }
+
+  /** The first records of a file, as a source that has read nothing would take them. */
+  SourceBatch sample(Folder.Bytes bytes, long size, String name) throws IOException {
+    SourceBatch batch = new SourceBatch().mayBeOld();
+    Format format = fresh(name).format;
+    long origin = ThreadLocalRandom.current().nextLong();
+    try (OpenFile file = open(bytes, size)) {
       try {
-        return mapping.read(row.values(), hints);
+        Chunk chunk = read(file, name, format, Position.START, true);
+        checkReadable(file, name, format, chunk, true);
+        records(name, withUnfinished(chunk, true), chunk.next(), 0)
+            .items()
+            .forEach(record -> batch.add(record, origin));
       } catch (BadEvent e) {
-        fault = e.getMessage();
+        batch.add(unreadable(file, name, e.getMessage()));
       }
     }
-    SourceRecord record =
-        SourceRecord.unreadable(
-            row.identity(), row.text(), name + ", line " + row.line() + ": " + fault);
-    return record.with(new Fingerprint(record.id(), null, null));
+    return batch;
   }
 
   /** The one case of a file that cannot be read. */
@@ -179,14 +222,15 @@ public final class ResultFiles implements WholeFiles {
     long origin = ThreadLocalRandom.current().nextLong();
     SourceContext.Counts counts = SourceContext.Counts.NONE;
     List<String> causes = new ArrayList<>();
+    Format format = fresh(name).format;
     try (OpenFile file = open(DiskFolder.bytesOf(path), Files.size(path))) {
       try {
         for (Position from = Position.START; ; ) {
           Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(from, file));
           try {
-            Chunk chunk = read(file, name, isJson(name), from, true);
+            Chunk chunk = read(file, name, format, from, true);
             if (from.equals(Position.START)) {
-              checkReadable(file, name, isJson(name), chunk, true);
+              checkReadable(file, name, format, chunk, true);
             }
             Records records = records(name, withUnfinished(chunk, true), chunk.next(), 0);
             SourceBatch batch = new SourceBatch().mayBeOld();

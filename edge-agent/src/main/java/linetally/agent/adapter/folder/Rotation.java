@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for the file that a followed one has become, by its start. It serves one poll. */
@@ -30,6 +32,8 @@ final class Rotation {
   private final Folder folder;
   private final ResultFiles files;
   private final Predicate<String> free;
+  private final Globs globs;
+  private final List<String> subfolders;
   private @Nullable NavigableMap<Long, List<Folder.File>> byTime;
   private @Nullable List<Folder.File> below;
 
@@ -39,9 +43,17 @@ final class Rotation {
   /**
    * Prepares it.
    *
-   * @param free whether no followed file has the name
+   * @param free whether a followed file may have got the name
+   * @param subfolders those that are watched, with the top
    */
-  Rotation(Folder folder, ResultFiles files, Predicate<String> free) {
+  Rotation(
+      Folder folder,
+      ResultFiles files,
+      Predicate<String> free,
+      Globs globs,
+      List<String> subfolders) {
+    this.globs = globs;
+    this.subfolders = subfolders;
     this.folder = folder;
     this.files = files;
     this.free = name -> free.test(name) && !UNFINISHED.matcher(name).matches();
@@ -49,8 +61,12 @@ final class Rotation {
 
   private NavigableMap<Long, List<Folder.File>> byTime() throws IOException {
     if (byTime == null) {
+      List<Folder.File> all = new ArrayList<>();
+      for (String subfolder : subfolders) {
+        all.addAll(folder.list(subfolder, free, any -> false).files());
+      }
       byTime =
-          folder.list(free).files().stream()
+          all.stream()
               .collect(
                   Collectors.groupingBy(Folder.File::modified, TreeMap::new, Collectors.toList()));
     }
@@ -60,7 +76,7 @@ final class Rotation {
   private static boolean related(String name, Folder.File file) {
     return file.name()
         .substring(file.name().lastIndexOf('/') + 1)
-        .contains(Iterables.get(Splitter.on('.').split(name), 0));
+        .contains(Iterables.get(Splitter.on('.').split(FilenameUtils.getName(name)), 0));
   }
 
   /** The file beside it. A rename keeps a file's time, and growth only raises it. */
@@ -87,7 +103,8 @@ final class Rotation {
       return Optional.empty();
     }
     if (below == null) {
-      below = folder.below(any -> true);
+      below =
+          folder.below(any -> true).stream().filter(file -> globs.isOutside(file.name())).toList();
     }
     return first(
         name,

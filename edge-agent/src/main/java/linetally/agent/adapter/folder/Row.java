@@ -1,7 +1,11 @@
 package linetally.agent.adapter.folder;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.Shaped;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,15 +13,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity what makes it the same record if it cannot be read
  * @param values absent if they cannot be told apart
- * @param fault why that is, or nothing
+ * @param fault why it can be no event, or nothing
+ * @param shaped what the source's steps make of it, once that is known
  */
 record Row(
     @JsonProperty("line") long line,
     @JsonProperty("text") String text,
     @JsonProperty("identity") String identity,
     @JsonProperty("values") @Nullable ObjectNode values,
-    @JsonProperty("fault") String fault) {
+    @JsonProperty("fault") String fault,
+    @JsonIgnore @Nullable Shaped shaped) {
+
+  static Row of(
+      long line, String text, String identity, @Nullable ObjectNode values, String fault) {
+    return new Row(line, text, identity, values, fault, null);
+  }
+
   static Row unreadable(long line, String text, String fault) {
-    return new Row(line, text, text, null, fault);
+    return of(line, text, text, null, fault);
+  }
+
+  /** The row after the source's steps. */
+  Row shapedBy(RecordMapping mapping, String file) {
+    return shaped != null
+        ? this
+        : new Row(line, text, identity, values, fault, shape(mapping, file));
+  }
+
+  Shaped shape(RecordMapping mapping, String file) {
+    return shaped != null
+        ? shaped
+        : values == null
+            ? Shaped.faulty(fault)
+            : mapping.steps().apply(values, fault, Map.of("file", file));
   }
 }

@@ -43,6 +43,9 @@ public final class MessagePoller {
   private static final long RETRY = 15_000;
   private static final int MAX_TOPICS = 20;
 
+  /** What the transform may add to one commit. */
+  private static final long MAX_HEAP = 1024 * 1024;
+
   private static final long WEEK = Duration.ofDays(7).toMillis();
 
   /**
@@ -76,13 +79,12 @@ public final class MessagePoller {
    *
    * @param brokerQueue how many messages the broker keeps for an absent client
    */
-  public record Settings(String filter, int brokerQueue, RecordMapping mapping, boolean plainText) {
+  public record Settings(String filter, int brokerQueue, RecordMapping mapping) {
     public static Settings read(Section section, ZoneId plantZone) {
       return new Settings(
           section.get("topic").as(Subscriber::checkedFilter),
           section.number("broker-queue", 1, 999_999_999, 1_000),
-          new RecordMapping(section, plantZone),
-          section.oneOf("format", "json", "text").equals("text"));
+          new RecordMapping(section, plantZone));
     }
   }
 
@@ -117,7 +119,7 @@ public final class MessagePoller {
     filter = settings.filter();
     brokerQueue = settings.brokerQueue();
     mapping = settings.mapping();
-    records = new MessageRecords(mapping, settings.plainText());
+    records = new MessageRecords(mapping);
   }
 
   String filter() {
@@ -282,6 +284,7 @@ public final class MessagePoller {
     Set<String> unreadable = new HashSet<>();
     String lastAtQos0 = null;
     long before = queued;
+    long heap = 0;
     for (ReceivedMessage message : messages) {
       queued += message.retained() ? 0 : 1;
       // An empty message only removes a retained one.
@@ -298,8 +301,13 @@ public final class MessagePoller {
         lastAtQos0 = topic;
       }
       long origin = ThreadLocalRandom.current().nextLong();
-      for (SourceRecord record : records.read(message, now)) {
-        batch.add(record, origin);
+      MessageRecords.Read read = records.read(message, now);
+      heap += read.heap();
+      for (SourceRecord record : read.records()) {
+        // The broker gives a retained message at each start, and it would be counted each time.
+        if (!(message.retained() && record.isSkipped())) {
+          batch.add(record, origin);
+        }
         // Nothing tells one NOREAD from the next, and a case for each would have no end.
         if (record.isUnreadable()
             && !message.retained()
@@ -310,6 +318,11 @@ public final class MessagePoller {
                   + " for a part. ";
           batch.gap(context.gap(more + record.detail()).causedBy("unreadable"));
         }
+      }
+      if (heap > MAX_HEAP) {
+        context.commit(batch);
+        batch = new SourceBatch();
+        heap = 0;
       }
     }
     if (lastAtQos0 != null) {

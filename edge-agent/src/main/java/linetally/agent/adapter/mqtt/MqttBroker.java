@@ -1,4 +1,5 @@
 package linetally.agent.adapter.mqtt;
+import linetally.agent.review.files.inbox.Inbox;
 
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
@@ -6,6 +7,9 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Semaphore;
 import linetally.agent.settings.Expiry;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
@@ -14,6 +18,8 @@ import linetally.agent.settings.Tls;
 import linetally.agent.spi.ConnectionSettings;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.spi.SharedConnections;
+import linetally.agent.support.Async;
+import linetally.agent.support.Clocks;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -77,8 +83,12 @@ public record MqttBroker(
 
   /** Connects with a clean session and an id of its own, which disturbs no running agent. */
   <T> T check(Check<T> check) throws IOException {
+    return check(null, check);
+  }
+
+  private <T> T check(Session.@Nullable Inbox inbox, Check<T> check) throws IOException {
     Sockets sockets = new Sockets(this);
-    Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, null);
+    Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, inbox);
     boolean connected = false;
     try {
       Session.Terms terms = session.connect(10_000);
@@ -94,6 +104,33 @@ public record MqttBroker(
       session.closeSoon(connected);
       sockets.cut();
     }
+  }
+
+  /** The first few messages on a topic. It waits for one for so many milliseconds. */
+  List<ReceivedMessage> listen(String filter, long patience) throws IOException {
+    BlockingQueue<ReceivedMessage> messages = new ArrayBlockingQueue<>(20);
+    Semaphore arrived = new Semaphore(0);
+    Session.Inbox inbox =
+        new Session.Inbox(
+            20,
+            false,
+            message -> {
+              if (message.payload().hasRemaining() && messages.offer(message)) {
+                arrived.release();
+              }
+            });
+    return check(
+        inbox,
+        (session, terms) -> {
+          Optional<String> refusal =
+              Subscriber.refusal(session.subscribe(filter, Subscriber.TIMEOUT), filter);
+          if (refusal.isPresent()) {
+            throw new IOException(refusal.get());
+          }
+          Async.await(arrived, patience);
+          Clocks.SYSTEM.pause(200);
+          return List.copyOf(messages);
+        });
   }
 
   Session.Terms terms() throws IOException {

@@ -1,8 +1,15 @@
 package linetally.agent.adapter.mqtt;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import linetally.agent.event.EventForm;
+import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.spi.Reconnector;
@@ -13,9 +20,7 @@ import linetally.agent.spi.SourceSettings;
 /** A persistent subscription to the messages of devices. */
 public final class MqttSource implements Source {
   public static final List<String> KEYS =
-      Stream.concat(
-              RecordMapping.KEYS.stream(),
-              Stream.of("connection", "topic", "format", "broker-queue"))
+      Stream.concat(RecordMapping.KEYS.stream(), Stream.of("connection", "topic", "broker-queue"))
           .toList();
 
   private final MqttBroker broker;
@@ -66,6 +71,46 @@ public final class MqttSource implements Source {
     } catch (IOException e) {
       return List.of(String.valueOf(e.getMessage()));
     }
+  }
+
+  /**
+   * Reads a file as one message, or listens with a session of its own, which takes nothing away.
+   */
+  @Override
+  public List<SourceBatch> sample(Sampling sampling) throws IOException {
+    Path file = sampling.file();
+    String filter = poller.filter().replaceFirst("^\\$share/[^/]+/", "");
+    List<ReceivedMessage> messages =
+        file == null
+            ? broker.listen(filter, sampling.patience())
+            : List.of(
+                new ReceivedMessage(
+                    1,
+                    filter.replaceAll("[+#]", "device"),
+                    ByteBuffer.wrap(firstBytes(file)),
+                    false));
+    List<SourceBatch> batches = new ArrayList<>();
+    for (ReceivedMessage message : messages) {
+      SourceBatch batch = new SourceBatch().mayBeOld();
+      new MessageRecords(mapping())
+          .read(message, 0)
+          .records()
+          .forEach(record -> batch.add(record, batches.size() + 1L));
+      batches.add(batch);
+    }
+    return batches;
+  }
+
+  /** As much as shows that it is too large. */
+  private static byte[] firstBytes(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return in.readNBytes(2 * EventForm.MAX_BYTES);
+    }
+  }
+
+  @Override
+  public boolean neverHas(String field) {
+    return mapping().steps().neverGives(field);
   }
 
   @Override

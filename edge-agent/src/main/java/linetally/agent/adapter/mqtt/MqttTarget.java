@@ -2,6 +2,7 @@ package linetally.agent.adapter.mqtt;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -111,6 +112,13 @@ public final class MqttTarget implements Target {
       settings.payload().fill(event);
     }
     return settings.topic().of(event);
+  }
+
+  @Override
+  public JsonNode preview(Fields event) throws BadEvent {
+    return Json.object()
+        .put("topic", settings.topic().of(event))
+        .set("payload", Json.tree(payload(event)));
   }
 
   private Message render(Fields event) throws BadEvent {

@@ -25,8 +25,10 @@ abstract class Session {
   /**
    * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to
    * the broker.
+   *
+   * @param persistent whether the session outlasts its connections
    */
-  record Inbox(int window, Consumer<ReceivedMessage> messages) {}
+  record Inbox(int window, boolean persistent, Consumer<ReceivedMessage> messages) {}
 
   /**
    * Told on Paho's threads, where it must not block.
@@ -48,7 +50,7 @@ abstract class Session {
   /**
    * Makes a client of the broker's version.
    *
-   * @param inbox given for a subscriber, whose session outlasts its connections
+   * @param inbox given for a subscriber
    */
   static Session create(
       MqttBroker broker,
@@ -63,6 +65,10 @@ abstract class Session {
             broker.version5()
                 ? new Session5(broker, clientId, sockets, onLost, inbox)
                 : new Session3(broker, clientId, sockets, onLost, inbox));
+  }
+
+  final boolean isPersistent() {
+    return inbox != null && inbox.persistent();
   }
 
   final Terms connect(long timeout) throws IOException {

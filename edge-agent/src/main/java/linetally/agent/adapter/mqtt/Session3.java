@@ -33,7 +33,7 @@ final class Session3 extends Session implements MqttCallback {
     client = new MqttAsyncClient(sockets.url(), clientId, new MemoryPersistence(), new PingTimer());
     options.setMqttVersion(MqttConnectOptions.MQTT_VERSION_3_1_1);
     client.setManualAcks(true);
-    options.setCleanSession(inbox == null);
+    options.setCleanSession(!isPersistent());
     options.setAutomaticReconnect(false);
     options.setMaxInflight(2 * WINDOW);
     options.setKeepAliveInterval(KEEP_ALIVE_SECONDS);

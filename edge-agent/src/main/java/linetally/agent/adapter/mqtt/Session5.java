@@ -40,8 +40,8 @@ final class Session5 extends Session implements MqttCallback {
         new MqttAsyncClient(
             sockets.url(), clientId, new MemoryPersistence(), new PingTimer(), null);
     client.setManualAcks(true);
-    options.setCleanStart(inbox == null);
-    options.setSessionExpiryInterval(inbox == null ? 0 : SESSION_FOR_GOOD);
+    options.setCleanStart(!isPersistent());
+    options.setSessionExpiryInterval(isPersistent() ? SESSION_FOR_GOOD : 0);
     if (inbox != null) {
       options.setReceiveMaximum(inbox.window());
     }

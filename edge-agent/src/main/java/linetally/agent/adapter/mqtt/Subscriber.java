@@ -38,7 +38,11 @@ final class Subscriber implements Reconnector.Connection, Subscription {
     this.sockets = new Sockets(broker, memory::admit);
     this.session =
         Session.create(
-            broker, clientId, sockets, cause -> end(), new Session.Inbox(window, this::arrive));
+            broker,
+            clientId,
+            sockets,
+            cause -> end(),
+            new Session.Inbox(window, true, this::arrive));
   }
 
   /**

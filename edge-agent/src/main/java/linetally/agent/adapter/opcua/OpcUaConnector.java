@@ -6,8 +6,9 @@ import linetally.agent.adapter.opcua.client.Certificates;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.ServerMethod;
 import linetally.agent.adapter.opcua.client.UaServer;
+import linetally.agent.adapter.opcua.sources.ChangeSource;
 import linetally.agent.adapter.opcua.sources.CounterSource;
-import linetally.agent.adapter.opcua.sources.HandshakeSource;
+import linetally.agent.adapter.opcua.sources.HandshakeSettings;
 import linetally.agent.adapter.opcua.stores.HistoryQuery;
 import linetally.agent.adapter.opcua.stores.MethodQuery;
 import linetally.agent.adapter.opcua.stores.RingQuery;
@@ -29,16 +30,20 @@ public final class OpcUaConnector implements Connector {
             UaServer.read(
                 context.name(),
                 block,
-                Certificates.in(context.data(), context.site(), context.agent())));
+                Certificates.in(context.data(), context.site(), context.agent()),
+                context.zone()));
     types.sources.add(
         "opcua-handshake",
-        HandshakeSource.KEYS,
-        (block, context) ->
-            HandshakeSource.Settings.read(server(block, context), block, context.zone()));
+        HandshakeSettings.KEYS,
+        (block, context) -> HandshakeSettings.read(server(block, context), block, context.zone()));
     types.sources.add(
         "opcua-counter",
         CounterSource.KEYS,
-        (block, context) -> CounterSource.Settings.read(server(block, context), block));
+        (block, context) -> CounterSource.Settings.read(server(block, context), block, context));
+    types.sources.add(
+        "opcua-change",
+        ChangeSource.KEYS,
+        (block, context) -> ChangeSource.Settings.read(server(block, context), block));
     types.targets.add(
         "opcua-method",
         MethodTarget.KEYS,

@@ -2,10 +2,12 @@ package linetally.agent.intake.plc;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
+import java.util.List;
 import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.intake.record.TagMapping;
 import linetally.agent.ledger.Gap;
 
 /**
@@ -13,6 +15,9 @@ import linetally.agent.ledger.Gap;
  * if the new reading cannot be reached from zero, or by a wrap, in the time that it did not.
  */
 public final class Counter {
+  /** The fields of each event, beside those of the settings. */
+  public static final List<String> OWN_FIELDS = List.of("quantity", "from", "to");
+
   /** A PLC that is starting reads 0 for a moment. A zero that lasts this long is a reset. */
   private static final long ZERO_LASTS = 10_000;
 
@@ -50,6 +55,8 @@ public final class Counter {
   private final SourceContext context;
   private final long modulus;
   private final Rate rate;
+  private final PlannedResets resets;
+  private final TagMapping mapping;
 
   /** Readings that are further apart than this may hide a reset. */
   private final long watched;
@@ -60,6 +67,7 @@ public final class Counter {
   private long zeroSince;
 
   private boolean started;
+  private FieldValues fields = new FieldValues(Json.object(), "");
 
   /** Whether this run made the generation, so that no other copy of the ledger has used it. */
   private boolean ownGeneration;
@@ -67,7 +75,15 @@ public final class Counter {
   /** Whether it has been unwatched since the last certain reading. */
   private boolean interrupted = true;
 
-  public Counter(SourceContext context, long modulus, Rate rate, long poll) {
+  public Counter(
+      SourceContext context,
+      long modulus,
+      Rate rate,
+      long poll,
+      PlannedResets resets,
+      TagMapping mapping) {
+    this.resets = resets;
+    this.mapping = mapping;
     this.context = context;
     this.modulus = modulus;
     this.rate = rate;
@@ -79,7 +95,8 @@ public final class Counter {
    *
    * @param askedAt the wall clock just before the read
    */
-  public void take(long value, long askedAt) {
+  public void take(long value, FieldValues beside, long askedAt) {
+    fields = beside;
     long now = context.elapsed();
     Cursor cursor = context.cursor(Cursor.class).orElse(null);
     if (!started) {
@@ -142,9 +159,13 @@ public final class Counter {
     if (!interrupted && modulus - from <= rate.allows(zeroSince - lastCertain)) {
       return add(new SourceBatch(), cursor, from, 0, "");
     }
+    SourceBatch batch = new SourceBatch().cursor(cursor.standingAt(0, cursor.zeroAt(), from));
+    if (!interrupted && resets.isNear(cursor.zeroAt())) {
+      return batch;
+    }
     long elapsed = (interrupted ? lastReading : zeroSince) - lastCertain;
     Gap gap = reset(from, interrupted ? wall() : cursor.zeroAt(), elapsed);
-    return new SourceBatch().gap(gap).cursor(cursor.standingAt(0, cursor.zeroAt(), from));
+    return batch.gap(gap);
   }
 
   private Gap reset(long from, long end, long elapsed) {
@@ -220,7 +241,13 @@ public final class Counter {
       return add(new SourceBatch(), cursor, from, value, "");
     }
     if (value <= rate.allows(sinceReading)) {
-      return add(new SourceBatch().gap(reset(from, wall(), sinceReading)), cursor, 0, value, "");
+      SourceBatch batch = new SourceBatch();
+      return add(
+          resets.isNear(wall()) ? batch : batch.gap(reset(from, wall(), sinceReading)),
+          cursor,
+          0,
+          value,
+          "");
     }
     String setBack = " counter was set back from %d to %d.".formatted(from, value);
     return new SourceBatch()
@@ -236,7 +263,7 @@ public final class Counter {
   private SourceBatch add(SourceBatch batch, Cursor cursor, long from, long to, String doubt) {
     long quantity = Math.floorMod(to - from, modulus);
     SourceRecord record =
-        SourceRecord.of(
+        fields.record(
             cursor.generation() + "-" + cursor.position(),
             null,
             Json.object().put("quantity", quantity).put("from", from).put("to", to));
@@ -252,7 +279,7 @@ public final class Counter {
     String generation = ownGeneration ? cursor.generation() : Generation.fresh();
     ownGeneration = true;
     return batch
-        .add(record)
+        .addAll(mapping.apply(record))
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));
   }
 }

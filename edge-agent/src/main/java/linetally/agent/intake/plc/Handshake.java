@@ -2,13 +2,11 @@ package linetally.agent.intake.plc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.time.Duration;
 import java.util.Optional;
-import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.intake.record.TagMapping;
 import linetally.agent.ledger.Gap;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +35,7 @@ final class Handshake {
 
   private final Range range;
   private final SourceContext context;
+  private final TagMapping mapping;
   private final StationTags.Reading now;
   private final long sequence;
   private final boolean pending;
@@ -44,14 +43,15 @@ final class Handshake {
   private final long time;
   private final SourceBatch batch = new SourceBatch();
 
-  Handshake(Range range, SourceContext context, StationTags.Reading now) {
+  Handshake(Range range, SourceContext context, TagMapping mapping, StationTags.Reading now) {
+    this.mapping = mapping;
     this.range = range;
     this.context = context;
     this.now = now;
     this.sequence = now.sequence();
     this.pending = now.numbers().pending();
     this.listens = now.numbers().ack() == null;
-    this.time = now.instant() == null ? 0 : now.instant().toEpochMilli();
+    this.time = now.millis();
   }
 
   /** What to commit before the reading is acknowledged. */
@@ -95,7 +95,7 @@ final class Handshake {
   }
 
   private boolean isRecent() {
-    return Math.abs(context.clocks().wall() - time) < Duration.ofDays(1).toMillis();
+    return now.isRecent(context.clocks().wall());
   }
 
   private boolean newEpoch(HandshakeCursor cursor) {
@@ -277,7 +277,9 @@ final class Handshake {
   private void record(HandshakeCursor before, HandshakeCursor at) {
     SourceRecord record = item(at, now.stamp().isEmpty());
     SourceContext.Known known =
-        now.stamp().isEmpty() ? SourceContext.Known.NOTHING : context.known(record);
+        now.stamp().isEmpty()
+            ? SourceContext.Known.NOTHING
+            : context.known(mapping.apply(record).get(0));
     if (at.oldQueue()) {
       hold(at, "The PLC has gone back to old data, and may be handing over a part a second time.");
     } else if (known == SourceContext.Known.NOTHING) {
@@ -301,7 +303,7 @@ final class Handshake {
     }
   }
 
-  private static SourceRecord unlessUsed(SourceRecord record) {
+  static SourceRecord unlessUsed(SourceRecord record) {
     return record.unlessOverlapping(
         "The station's time or epoch has not moved on, so another part may have had this id. If the"
             + " entry is of another part, enter this one by hand.");
@@ -312,12 +314,8 @@ final class Handshake {
   }
 
   private void add(SourceRecord record) {
-    if (!now.time().isEmpty() && time == 0) {
-      batch.clockWrong(
-          "its time tag reads %s, which is no usable time. Parts get the time at which they are recorded. Set the PLC's clock or, for a text, the source's date-pattern."
-              .formatted(Json.quoted(TextNode.valueOf(now.time()))));
-    }
-    batch.add(record);
+    now.clockFault().ifPresent(batch::clockWrong);
+    batch.addAll(mapping.apply(record));
   }
 
   private HandshakeCursor fresh(

@@ -4,44 +4,31 @@ import java.io.IOException;
 import java.util.Optional;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.TagMapping;
 
-/** Takes a station's parts: it reads, commits, and only then acknowledges. */
-public final class HandshakePoller {
+/** Takes the parts of a station that raises a sequence number for each. */
+public final class HandshakePoller implements Poller {
   public static final long POLL = 1_000;
 
-  /** A PLC with more parts in its queue presents the next this soon after an ack. */
-  private static final long NEXT_PART = 200;
-
-  /** A queue is empty after this long of handing over. A line that goes on is then simply fast. */
-  private static final long LONGEST_QUEUE = 60_000;
-
   private final SourceContext context;
-  private boolean started;
+  private final TagMapping mapping;
+  private final HandoverPace pace;
 
   /** Whether this run has seen the PLC with the cursor's part acknowledged. */
   private boolean acknowledged;
 
-  // By the monotonic clock.
-  private long lastPoll;
-  private long lastPart;
-  private long busySince;
-
-  public HandshakePoller(SourceContext context) {
+  public HandshakePoller(SourceContext context, TagMapping mapping) {
     this.context = context;
+    this.mapping = mapping;
+    this.pace = new HandoverPace(context);
   }
 
-  /** Returns how many milliseconds the next poll can wait. */
+  @Override
   public long poll(StationTags tags) throws IOException {
-    long askedAt = context.clocks().wall();
-    long now = context.elapsed();
-    boolean interrupted = !started || now - lastPoll > 3 * POLL;
+    boolean interrupted = pace.begin();
     StationTags.Numbers numbers = tags.numbers();
     HandshakeCursor cursor = context.cursor(HandshakeCursor.class).orElse(null);
-    boolean restored = !started && context.state().continuity().restored();
-    if (interrupted) {
-      lastPart = now;
-      busySince = now;
-    }
+    boolean restored = pace.isRestored();
     if (cursor == null
         || restored
         || numbers.pending()
@@ -51,26 +38,22 @@ public final class HandshakePoller {
       StationTags.Reading reading = tags.part(numbers);
       numbers = reading.numbers();
       Optional<SourceBatch> batch =
-          new Handshake(tags.range(), context, reading)
+          new Handshake(tags.range(), context, mapping, reading)
               .next(cursor, new Handshake.Seen(acknowledged, interrupted, restored));
       if (batch.isPresent()) {
         context.commit(batch.get());
         acknowledged = false;
       }
     }
-    started = true;
-    lastPoll = now;
+    pace.read();
     if (numbers.pending()) {
       tags.acknowledge(numbers.sequence());
-      lastPart = context.elapsed();
+      pace.answered();
     } else {
       acknowledged = true;
     }
-    if (numbers.ack() != null && now - lastPart < NEXT_PART) {
-      if (now - busySince > LONGEST_QUEUE) {
-        context.caughtUp(askedAt);
-      }
-      return NEXT_PART;
+    if (numbers.ack() != null && pace.isBusy()) {
+      return pace.whileBusy();
     }
     if (numbers.ack() != null) {
       context
@@ -78,8 +61,6 @@ public final class HandshakePoller {
           .filter(at -> !at.equals(at.atRest()))
           .ifPresent(at -> context.commit(new SourceBatch().cursor(at.atRest())));
     }
-    busySince = now;
-    context.caughtUp(askedAt);
-    return POLL;
+    return pace.whileIdle();
   }
 }

@@ -1,2 +1,4 @@
-/** What a PLC's handshake and counter mean, whatever the protocol that reads their tags. */
+/**
+ * What a PLC's handshakes, counters and changing tags mean, whatever the protocol that reads them.
+ */
 package linetally.agent.intake.plc;

@@ -9,5 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param values a digest of the record's values as its station wrote them
  * @param id its id, if a spreadsheet could turn that into another
  * @param record all its values, if a spreadsheet could have saved them
+ * @param place 1, 2 and so on for the events of a record that gives several, and else 0
  */
-public record Fingerprint(String values, @Nullable Spelling id, @Nullable Spelling record) {}
+public record Fingerprint(
+    String values, @Nullable Spelling id, @Nullable Spelling record, int place) {
+  Fingerprint at(int other) {
+    return new Fingerprint(values, id, record, other);
+  }
+}

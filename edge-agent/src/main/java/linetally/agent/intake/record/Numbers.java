@@ -3,13 +3,17 @@ package linetally.agent.intake.record;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.text.Normalizer;
+import java.util.List;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.settings.Section;
+import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /** Reads numbers that are written as text. */
@@ -37,11 +41,38 @@ final class Numbers {
     }
   }
 
-  /** The source's setting, or nothing. */
-  private final String decimalMark;
+  static final List<String> KEYS = List.of("numbers", "decimal-mark");
 
-  Numbers(String decimalMark) {
-    this.decimalMark = decimalMark;
+  final List<String> fields;
+
+  /** The source's setting, or nothing. */
+  final String decimalMark;
+
+  Numbers(Section section) {
+    fields = section.find("numbers").map(Setting::texts).orElse(List.of());
+    decimalMark = section.find("decimal-mark").map(mark -> mark.oneOf(".", ",")).orElse("");
+  }
+
+  /** Adds what a record's numbers show of the decimal mark. */
+  DecimalMarks learn(DecimalMarks known, ObjectNode record) {
+    DecimalMarks marks = known;
+    for (String field : fields) {
+      JsonNode value = RecordFields.slot(record, field).value();
+      marks = value.isTextual() ? learn(marks, value.textValue()) : marks;
+    }
+    return marks;
+  }
+
+  /** A copy of the record in which the fields are numbers. */
+  ObjectNode convert(ObjectNode given, DecimalMarks marks) throws BadEvent {
+    ObjectNode record = given.deepCopy();
+    for (String field : fields) {
+      RecordFields.Slot slot = RecordFields.slot(record, field);
+      if (slot.value().isTextual()) {
+        slot.parent().set(slot.key(), read(field, slot.value().textValue(), marks));
+      }
+    }
+    return record;
   }
 
   private static String tidy(String given) {
@@ -51,7 +82,7 @@ final class Numbers {
   }
 
   /** Adds what a number shows, if it can be read in only one way. */
-  static DecimalMarks learn(DecimalMarks marks, String given) {
+  private static DecimalMarks learn(DecimalMarks marks, String given) {
     Readings readings = Readings.of(tidy(given));
     return new DecimalMarks(
         marks.point() || (readings.withPoint() != null && readings.withComma() == null),
@@ -59,7 +90,7 @@ final class Numbers {
         marks.separator());
   }
 
-  JsonNode read(String field, String given, DecimalMarks marks) throws BadEvent {
+  private JsonNode read(String field, String given, DecimalMarks marks) throws BadEvent {
     String text = tidy(given);
     if (text.isEmpty()) {
       return NullNode.getInstance();

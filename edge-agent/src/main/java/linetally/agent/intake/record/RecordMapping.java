@@ -1,78 +1,79 @@
 package linetally.agent.intake.record;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
-import com.google.common.escape.Escaper;
-import com.google.common.escape.Escapers;
 import java.text.Normalizer;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Content;
-import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.Placeholders;
 import linetally.agent.settings.Section;
-import linetally.agent.settings.Setting;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * How a source's records become events: which fields make the id and the time, and which are
- * numbers.
+ * How a source's records become events: which are joined, kept and reshaped, which fields make the
+ * id and the time, and which are numbers.
  */
 public final class RecordMapping {
   public static final List<String> KEYS =
-      List.of("id", "time", "date-pattern", "time-zone", "numbers", "decimal-mark", "sequence");
-  private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?[Ee]\\+\\d{2,3}");
-  private static final Pattern WHOLE = Pattern.compile("^0*(\\d{1,300}?)([.,]0)?$");
+      Stream.of(
+              List.of("id", "time", "sequence", "group", "format", "columns"),
+              Times.KEYS,
+              Numbers.KEYS,
+              RecordSteps.KEYS)
+          .flatMap(List::stream)
+          .toList();
+
   private static final Pattern NO_LETTER = Pattern.compile("[^\\p{L}\\p{N}]+");
   private static final Pattern LAST_NUMBER = Pattern.compile("(?s)(.*?)(\\d{1,18})");
 
-  /** An id may hold no control character, and these separate the parts of a scanned code. */
-  private static final Escaper SEPARATORS =
-      Escapers.builder()
-          .addEscape('\u0004', "<EOT>")
-          .addEscape('\u001C', "<FS>")
-          .addEscape('\u001D', "<GS>")
-          .addEscape('\u001E', "<RS>")
-          .addEscape('\u001F', "<US>")
-          .build();
-
+  private final Layout layout;
+  private final RecordSteps steps;
   private final Placeholders id;
   private final @Nullable Placeholders time;
   private final @Nullable Placeholders sequence;
   private final List<String> timeFields;
-  private final List<String> numberFields;
+  private final List<String> idColumns;
   private final Numbers numbers;
   private final Times times;
-  private final String settings;
+  private final List<String> words;
+  private final boolean usesFile;
 
   public RecordMapping(Section section, ZoneId plantZone) {
-    id = template(section.get("id"));
-    if (id.text().contains("}{")) {
-      throw section
-          .get("id")
-          .wrong("needs a separator between its fields, or 1 and 23 would be the same as 12 and 3");
-    }
-    time = section.find("time").map(RecordMapping::template).orElse(null);
-    sequence = section.find("sequence").map(RecordMapping::template).orElse(null);
+    layout = Layout.read(section);
+    steps = RecordSteps.read(section);
+    id = RecordFields.idTemplate(section.get("id"));
+    time = section.find("time").map(RecordFields::template).orElse(null);
+    sequence = section.find("sequence").map(RecordFields::template).orElse(null);
     timeFields = fields(time);
-    numberFields = section.find("numbers").map(Setting::texts).orElse(List.of());
-    String decimalMark = section.find("decimal-mark").map(mark -> mark.oneOf(".", ",")).orElse("");
-    numbers = new Numbers(decimalMark);
+    idColumns = id.names().stream().map(RecordMapping::columnName).toList();
+    numbers = new Numbers(section);
     times = new Times(section, plantZone);
-    String pattern = section.find("date-pattern").map(Setting::text).orElse("");
+    usesFile = steps.uses("file");
+    words =
+        Stream.of(layout.group(), columns(), steps.words())
+            .flatMap(List::stream)
+            .map(RecordMapping::columnName)
+            .filter(word -> !word.matches("\\d*"))
+            .distinct()
+            .toList();
+    String pattern = times.pattern();
     if (!pattern.isEmpty()
         && !Times.hasClock(pattern)
         && timeFields.size() > 1
@@ -82,24 +83,6 @@ public final class RecordMapping {
           .wrong(
               "has no time of day. It must fit all of " + time + ", such as dd/MM/yyyy HH:mm:ss");
     }
-    settings =
-        String.join(
-            "\n",
-            id.text(),
-            String.valueOf(time),
-            numberFields.toString(),
-            decimalMark,
-            pattern,
-            String.valueOf(sequence));
-  }
-
-  private static Placeholders template(Setting setting) {
-    Placeholders template = Placeholders.of(setting.text());
-    if (template.names().isEmpty()) {
-      throw setting.wrong(
-          "must name fields of the record in braces, such as \"{" + setting.text() + "}\"");
-    }
-    return template;
   }
 
   private static List<String> fields(@Nullable Placeholders template) {
@@ -112,14 +95,37 @@ public final class RecordMapping {
     return CharMatcher.is('_').trimFrom(NO_LETTER.matcher(plain).replaceAll("_"));
   }
 
-  /** The columns that make the id. A header is the row that has them. */
+  public Layout layout() {
+    return layout;
+  }
+
+  public RecordSteps steps() {
+    return steps;
+  }
+
+  /** Whether a row is joined or reshaped, so that the id's fields need not be its columns. */
+  public boolean reshapes() {
+    return steps.transform() != null || !layout.group().isEmpty();
+  }
+
+  /** Whether a file's name is part of what its records say. */
+  public boolean usesFile() {
+    return usesFile;
+  }
+
+  /** The id's fields, as columns. */
   public List<String> idColumns() {
-    return id.names().stream().map(RecordMapping::columnName).toList();
+    return idColumns;
+  }
+
+  /** Every word of the settings that may be a column, with the group's and the id's first. */
+  public List<String> words() {
+    return words;
   }
 
   /** Every column that the settings name. */
   public List<String> columns() {
-    return Stream.of(id.names(), timeFields, numberFields, fields(sequence))
+    return Stream.of(id.names(), timeFields, numbers.fields, fields(sequence))
         .flatMap(List::stream)
         .map(RecordMapping::columnName)
         .toList();
@@ -127,15 +133,26 @@ public final class RecordMapping {
 
   /** The settings that decide whether a record can be read. */
   public String settings() {
-    return settings;
+    return String.join(
+            "\n",
+            id.text(),
+            String.valueOf(time),
+            numbers.fields.toString(),
+            numbers.decimalMark,
+            times.pattern(),
+            String.valueOf(sequence))
+        + steps.settings()
+        + layout.settings();
   }
 
   /** The settings that decide which id a record gets. */
   public String idSettings() {
     String zone = times.zone().normalized().getId();
-    return id.names().stream().anyMatch(timeFields::contains)
-        ? String.join("\n", id.text(), String.valueOf(time), zone, times.pattern())
-        : id.text();
+    String own =
+        id.names().stream().anyMatch(timeFields::contains)
+            ? String.join("\n", id.text(), String.valueOf(time), zone, times.pattern())
+            : id.text();
+    return reshapes() ? own + "\n" + steps.transform() + layout.group() : own;
   }
 
   public boolean hasSequence() {
@@ -143,26 +160,91 @@ public final class RecordMapping {
   }
 
   /** Adds what a record's numbers show of the decimal mark. */
-  public DecimalMarks learn(DecimalMarks known, ObjectNode record) {
+  public DecimalMarks learn(DecimalMarks known, Shaped record) {
     DecimalMarks marks = known;
-    for (String field : numberFields) {
-      JsonNode value = slot(record, field).value();
-      marks = value.isTextual() ? Numbers.learn(marks, value.textValue()) : marks;
+    for (ObjectNode result : record.skipped() ? List.<ObjectNode>of() : record.results()) {
+      marks = numbers.learn(marks, result);
     }
     return marks;
   }
 
-  /** Makes a source record. The time's fields leave the data, so their spelling has no effect. */
-  public SourceRecord read(ObjectNode given, ReadHints hints) throws BadEvent {
-    ObjectNode record = given.deepCopy();
-    Map<String, String> extra = hints.extra();
-    for (String field : numberFields) {
-      Slot slot = slot(record, field);
-      if (slot.value().isTextual()) {
-        slot.parent().set(slot.key(), numbers.read(field, slot.value().textValue(), hints.marks()));
+  /**
+   * Makes the source records of one record: at least one.
+   *
+   * @param given the record as its station wrote it
+   * @param unreadable makes the case of a record that gives no event, from the cause
+   */
+  public List<SourceRecord> read(
+      ObjectNode given, Shaped shaped, ReadHints hints, Function<String, SourceRecord> unreadable) {
+    // However many events a record gives, it is known again as a whole, under any transform.
+    Fingerprint whole =
+        new Fingerprint(
+            HexFormat.of().formatHex(Content.hash(given))
+                + String.join("", hints.extra().values())
+                + (usesFile ? "\n" + hints.file() : ""),
+            null,
+            hints.file().isEmpty() ? null : Spelling.of(given),
+            0);
+    List<SourceRecord> records = new ArrayList<>();
+    int count = shaped.results().size();
+    String fault = shaped.fault();
+    for (ObjectNode result : shaped.results()) {
+      Fingerprint print = count == 1 ? whole : whole.at(records.size() + 1);
+      try {
+        records.add(readOne(given, result, hints, print));
+      } catch (BadEvent e) {
+        fault = fault.isEmpty() ? e.getMessage() : fault;
+        String detail =
+            unreadable
+                .apply(
+                    "Object %d of the transform's %d: %s"
+                        .formatted(print.place(), count, e.getMessage()))
+                .detail();
+        records.add(
+            SourceRecord.unreadable(
+                    whole.values() + "\n" + print.place(), result.toString(), detail)
+                .with(print));
       }
     }
-    String written = time == null ? "" : time.fill(field -> text(record, field, extra));
+    if (records.stream().allMatch(SourceRecord::isUnreadable)) {
+      // This case lacks the record's fingerprint, so that other settings can still read the record.
+      records = List.of(unreadable.apply(fault));
+    }
+    return shaped.skipped() ? List.of(skipped(records.get(0), given, hints, whole)) : records;
+  }
+
+  /** A skipped record keeps its id, time and running number, as far as it has any. */
+  private SourceRecord skipped(
+      SourceRecord first, ObjectNode given, ReadHints hints, Fingerprint whole) {
+    SourceRecord.RunningNumber number = first.number();
+    try {
+      number =
+          number != null
+              ? number
+              : runningNumber(new RecordFields(given, null, hints.extra()), hints);
+    } catch (BadEvent e) {
+      LoggerFactory.getLogger(RecordMapping.class).trace("A skipped record has no number", e);
+    }
+    // A device's equal messages cannot be told from one that came twice, and are each counted.
+    boolean isKept = number != null || !hints.file().isEmpty();
+    return first
+        .skipped(number)
+        .with(
+            isKept
+                ? new Fingerprint("skipped\n" + hints.file() + "\n" + whole.values(), null, null, 0)
+                : null);
+  }
+
+  /** The time's fields leave the data, so their spelling has no effect. */
+  private SourceRecord readOne(
+      ObjectNode given, ObjectNode result, ReadHints hints, Fingerprint print) throws BadEvent {
+    ObjectNode record = numbers.convert(result, hints.marks());
+    ObjectNode firstRow =
+        !layout.group().isEmpty() && given.path("rows").path(0) instanceof ObjectNode row
+            ? row
+            : null;
+    RecordFields fields = new RecordFields(record, firstRow, hints.extra());
+    String written = time == null ? "" : time.fill(fields::text);
     Times.Time read = time == null ? null : times.read(written);
     Spelling.Builder spelling = new Spelling.Builder();
     String made =
@@ -174,33 +256,36 @@ public final class RecordMapping {
                 // id.
                 return read.first().toString();
               }
-              String part = idPart(field, slot(record, field).value(), text(record, field, extra));
+              String part = fields.idPart(field);
               spelling.field(
                   part,
                   read == null ? "" : read.local().truncatedTo(ChronoUnit.MINUTES).toString());
               return part;
             });
     SourceRecord.RunningNumber number =
-        sequence == null
-            ? null
-            : runningNumber(sequence.fill(field -> plain(text(record, field, extra))), extra);
+        runningNumber(
+            new RecordFields(record, requireNonNullElse(firstRow, given), hints.extra()), hints);
     Instant instant = read == null ? null : read.instant(hints.previousTime(), hints.writtenAt());
-    String values =
-        HexFormat.of().formatHex(Content.hash(given))
-            + String.join("", extra.values())
-            + (read == null || read.first().equals(instant) ? "" : "\n2");
     timeFields.stream()
-        .map(field -> slot(record, field))
+        .map(field -> RecordFields.slot(record, field))
         .forEach(slot -> slot.parent().remove(slot.key()));
-    Spelling changeable = hints.inFile() && spelling.isChangeable() ? spelling.build() : null;
-    Fingerprint fingerprint =
-        new Fingerprint(values, changeable, hints.inFile() ? Spelling.of(given) : null);
-    return new SourceRecord(made, instant, record, null, "", fingerprint, number);
+    Fingerprint own =
+        new Fingerprint(
+            print.values()
+                + (read == null || read.first().equals(instant) || print.place() > 0 ? "" : "\n2"),
+            !hints.file().isEmpty() && spelling.isChangeable() ? spelling.build() : null,
+            print.record(),
+            print.place());
+    return new SourceRecord(made, instant, record, null, "", own, number, SourceRecord.Role.RECORD);
   }
 
   /** What stands before the number names its series. With nothing there, each topic has its own. */
-  private static SourceRecord.RunningNumber runningNumber(String text, Map<String, String> extra)
+  private SourceRecord.@Nullable RunningNumber runningNumber(RecordFields fields, ReadHints hints)
       throws BadEvent {
+    if (sequence == null) {
+      return null;
+    }
+    String text = sequence.fill(field -> RecordFields.plain(fields.text(field)));
     SourceRecord.RunningNumber number =
         lastNumber(text)
             .orElseThrow(
@@ -209,7 +294,7 @@ public final class RecordMapping {
                         "Its sequence is %s, which does not end in a whole number. Check the source's sequence."
                             .formatted(Json.quoted(TextNode.valueOf(text)))));
     return number.series().isEmpty()
-        ? new SourceRecord.RunningNumber(String.join("", extra.values()), number.value())
+        ? new SourceRecord.RunningNumber(String.join("", hints.extra().values()), number.value())
         : number;
   }
 
@@ -220,59 +305,5 @@ public final class RecordMapping {
         ? Optional.of(
             new SourceRecord.RunningNumber(parts.group(1), Long.parseLong(parts.group(2))))
         : Optional.empty();
-  }
-
-  private record Slot(ObjectNode parent, String key) {
-    JsonNode value() {
-      return parent.path(key);
-    }
-  }
-
-  /** Finds a field by its name, by its dotted path, or as a heading would be matched. */
-  private static Slot slot(ObjectNode record, String field) {
-    int dot = field.lastIndexOf('.');
-    if (record.has(field)) {
-      return new Slot(record, field);
-    }
-    if (dot > 0 && Fields.at(record, field.substring(0, dot)) instanceof ObjectNode parent) {
-      return new Slot(parent, field.substring(dot + 1));
-    }
-    String column = columnName(field);
-    Stream<String> keys = record.propertyStream().map(Map.Entry::getKey);
-    Stream<String> alike = keys.filter(key -> columnName(key).equals(column));
-    return new Slot(record, record.has(column) ? column : alike.findFirst().orElse(field));
-  }
-
-  private static String text(ObjectNode record, String field, Map<String, String> extra)
-      throws BadEvent {
-    JsonNode value = slot(record, field).value();
-    String text =
-        value.isMissingNode()
-            ? extra.getOrDefault(field, "")
-            : value.isNumber() && Math.abs((long) value.decimalValue().scale()) < 200
-                ? value.decimalValue().stripTrailingZeros().toPlainString()
-                : value.isValueNode() && !value.isNull()
-                    ? CharMatcher.whitespace().trimFrom(value.asText())
-                    : "";
-    if (text.isEmpty()) {
-      throw BadEvent.malformed("It has no value for " + field + ".");
-    }
-    return text;
-  }
-
-  private static String idPart(String field, JsonNode value, String text) throws BadEvent {
-    boolean exponent =
-        value.isBigDecimal() && value.decimalValue().scale() < 0 && text.length() > 11;
-    if (exponent || ROUNDED.matcher(text).matches()) {
-      throw BadEvent.malformed(
-          "Its %s is %s, which a spreadsheet has rounded. Use the station's own file."
-              .formatted(field, exponent ? Json.quoted(value) : text));
-    }
-    return SEPARATORS.escape(plain(text));
-  }
-
-  /** A spreadsheet saves 000123 as 123, and a script as 123.0. Neither may make a new part. */
-  private static String plain(String text) {
-    return WHOLE.matcher(text).replaceFirst("$1");
   }
 }

@@ -26,32 +26,59 @@ public record SourceRecord(
     @Nullable Reason reservation,
     String detail,
     @Nullable Fingerprint fingerprint,
-    @Nullable RunningNumber number) {
+    @Nullable RunningNumber number,
+    Role role) {
+  /** What the source knows of it. */
+  public enum Role {
+    /** It may have been read before. */
+    RECORD,
+    /** A PLC presents it as a new part, so a known id makes it a case. */
+    NEW_PART,
+    /** The source's {@code where} leaves it out. It is counted, and becomes no event. */
+    SKIPPED
+  }
+
   private static final int MAX_RAW = 32 * 1024;
 
   /** A number that rises by one with each record of its series. */
   public record RunningNumber(String series, long value) {}
 
   public static SourceRecord of(String id, @Nullable Instant time, JsonNode data) {
-    return new SourceRecord(id, time, data, null, "", null, null);
+    return new SourceRecord(id, time, data, null, "", null, null, Role.RECORD);
   }
 
-  /** The same record, held because it may or may not be new, or whole. */
+  /** The same record, held because it may or may not be new, or whole. It is not skipped then. */
   public SourceRecord ambiguous(String why) {
-    return isUnreadable()
-        ? this
-        : new SourceRecord(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number);
+    Role next = isSkipped() ? Role.RECORD : role;
+    return !hasOwnId()
+        ? new SourceRecord(
+            id, time, data, reservation, isSkipped() ? why : detail, fingerprint, number, next)
+        : new SourceRecord(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number, next);
   }
 
   /** The same record, held if the store has its id before it is sent. */
   public SourceRecord unlessOverlapping(String why) {
     return reservation != null
         ? this
-        : new SourceRecord(id, time, data, Reason.OVERLAP, why, fingerprint, number);
+        : new SourceRecord(id, time, data, Reason.OVERLAP, why, fingerprint, number, role);
   }
 
-  public SourceRecord with(Fingerprint print) {
-    return new SourceRecord(id, time, data, reservation, detail, print, number);
+  public SourceRecord with(@Nullable Fingerprint print) {
+    return new SourceRecord(id, time, data, reservation, detail, print, number, role);
+  }
+
+  public SourceRecord asNewPart() {
+    return reshaped(id, data, Role.NEW_PART);
+  }
+
+  SourceRecord skipped(@Nullable RunningNumber running) {
+    return new SourceRecord(
+        id, time, data, reservation, detail, fingerprint, running, Role.SKIPPED);
+  }
+
+  SourceRecord reshaped(String newId, JsonNode newData, Role newRole) {
+    return new SourceRecord(
+        newId, time, newData, reservation, detail, fingerprint, number, newRole);
   }
 
   /**
@@ -64,7 +91,7 @@ public record SourceRecord(
     String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
     JsonNode data = Json.object().put("raw", kept);
     return new SourceRecord(
-        unreadableId(identity), null, data, Reason.UNREADABLE, cause, null, null);
+        unreadableId(identity), null, data, Reason.UNREADABLE, cause, null, null, Role.RECORD);
   }
 
   public static String unreadableId(String identity) {
@@ -72,6 +99,15 @@ public record SourceRecord(
   }
 
   public boolean isUnreadable() {
-    return reservation == Reason.UNREADABLE;
+    return !hasOwnId() && !isSkipped();
+  }
+
+  /** Whether its id could be read. */
+  public boolean hasOwnId() {
+    return reservation != Reason.UNREADABLE;
+  }
+
+  public boolean isSkipped() {
+    return role == Role.SKIPPED;
   }
 }

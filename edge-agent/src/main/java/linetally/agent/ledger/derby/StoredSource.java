@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Delivery;
@@ -82,18 +81,12 @@ public final class StoredSource implements SourceLedger {
   }
 
   @Override
-  public void eachMark(BiConsumer<String, String> visitor) {
-    Sql.Row<Boolean> visit =
-        row -> {
-          visitor.accept(row.getString(1), row.getString(2));
-          return true;
-        };
-    thread.list(
-        BLOCK,
-        "SELECT name, mark FROM mark --DERBY-PROPERTIES constraint=mark_by_name\n WHERE source = ?",
-        Integer.MAX_VALUE,
-        visit,
-        name);
+  public List<Map.Entry<String, String>> marksAfter(String thing) {
+    String query =
+        "SELECT name, mark FROM mark --DERBY-PROPERTIES constraint=mark_by_name\n"
+            + " WHERE source = ? AND name > ? ORDER BY source, name";
+    return thread.list(
+        BLOCK, query, 100, row -> Map.entry(row.getString(1), row.getString(2)), name, thing);
   }
 
   @Override

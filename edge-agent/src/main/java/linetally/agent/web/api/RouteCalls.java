@@ -68,7 +68,9 @@ record RouteCalls(AgentServices services) {
       long read = context.readUntil();
       ObjectNode one = sourceList.addObject().put("name", context.name());
       one.put("type", source.type()).put("condition", context.health().condition());
-      one.put("recorded", state.recorded()).put("held", state.held());
+      one.put("recorded", state.recorded())
+          .put("held", state.held())
+          .put("skipped", state.skipped());
       one.put("read_until", read == 0 ? null : Instant.ofEpochMilli(read).toString());
       describe(ledger.source(context.name()).gaps(), one);
       for (Incident incident : context.incidents()) {

@@ -280,7 +280,7 @@ class FolderSourceTest {
                     .map(id -> id + ";x;06.09.2024;18:19:04;1\n")
                     .collect(Collectors.joining()))
             .getBytes(UTF_8));
-    assertThat(ids()).containsExactly("120", "CONFLICT", "CONFLICT", "0", "12");
+    assertThat(ids()).containsExactly("AMBIGUOUS", "CONFLICT", "CONFLICT", "0", "12");
   }
 
   @Test

@@ -147,6 +147,6 @@ class ReadingTest extends FolderRig {
     put("nul.jsonl", "{\"serial\":\"A2" + "\0".repeat(250_000) + "x\"}\n");
     put("id.csv", "serial\n" + "7".repeat(100_000));
     assertThat(ledger.told()).isEqualTo("unreadable unreadable unreadable");
-    ledger.eachMark((name, mark) -> assertThat(mark).hasSizeLessThan(32_000));
+    ledger.eachMark("", (name, mark) -> assertThat(mark).hasSizeLessThan(32_000));
   }
 }

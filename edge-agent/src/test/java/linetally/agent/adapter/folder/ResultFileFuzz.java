@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
-import java.util.List;
 import linetally.agent.Events;
 import linetally.agent.event.BadEvent;
+import linetally.agent.intake.record.Format;
 import linetally.agent.intake.record.RecordMapping;
 
-/** Any bytes, as a CSV and as a JSON file, are refused in words or read to their end. */
+/** Any bytes, as a file of each format, are refused in words or read to their end. */
 public final class ResultFileFuzz {
   private static final ResultFiles FILES =
       new ResultFiles(
@@ -37,19 +37,19 @@ public final class ResultFileFuzz {
   }
 
   public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
-    for (boolean json : List.of(false, true)) {
+    for (Format format : Format.values()) {
       try (OpenFile file = FILES.open(new InMemory(ByteBuffer.wrap(bytes)), bytes.length)) {
-        readAll(file, json);
+        readAll(file, format);
       } catch (BadEvent refused) {
         assertThat(refused.getMessage()).isNotBlank();
       }
     }
   }
 
-  private static void readAll(OpenFile file, boolean json) throws IOException, BadEvent {
+  private static void readAll(OpenFile file, Format format) throws IOException, BadEvent {
     for (Position from = Position.START; ; ) {
-      Chunk chunk = FILES.read(file, "results", json, from, true);
-      FILES.checkReadable(file, "results", json, chunk, true);
+      Chunk chunk = FILES.read(file, "results", format, from, true);
+      FILES.checkReadable(file, "results", format, chunk, true);
       ResultFiles.Records records = FILES.records("results", chunk.rows(), chunk.next(), 0);
       assertThat(records.items())
           .hasSameSizeAs(chunk.rows())

@@ -225,4 +225,38 @@ class MessagePollerTest {
     run(1);
     assertThat(ledger.told()).isEqualTo("unreadable");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          id: '{v}', transform: 'values[q]'                      | {"values":[{"v":"A1","q":true},{"v":"A2","q":true}]} | A1 A2
+          id: '{v}', where: 'v != "A1"'                          | [{"v":"A1"},{"v":"A2"}]                              | A2
+          id: '{v}', transform: '{"v": $topic & n}'              | {"n":7}                                              | d7
+          id: '{v}', format: xml                                 | <r v="A1"/>                                          | A1
+          id: '{v}', format: key-value                           | V: A1                                                | A1
+          id: '{v}', columns: [v, result]                        | A1;OK                                                | A1
+          id: '{v}', group: '{v}'                                | [{"v":"A1","s":1},{"v":"A1","s":2},{"v":"A2"}]       | A1 A2
+          id: '{v}', transform: '[1..600].{"v": $ & "-" & $$.n}' | [{"n":1},{"n":2}]                                    | unreadable
+          id: '{v}', transform: 'values'                         | {"values":[]}                                        | unreadable
+          """)
+  void aMessageTakesTheSameStepsAsAFile(String settings, String message, String expected)
+      throws IOException {
+    start(settings);
+    broker.publish("d", message, 1);
+    run(5);
+    assertThat(ledger.told()).isEqualTo(expected);
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void eachSkippedMessageIsCountedAndNoneIsKept() throws IOException {
+    start("id: '{n}', where: '$exists(n)'");
+    IntStream.range(0, 5).forEach(i -> broker.publish("d", "{\"alive\":true}", 1));
+    run(5);
+    assertThat(ledger.state().skipped()).isEqualTo(5);
+    assertThat(ledger.events).isEmpty();
+  }
 }

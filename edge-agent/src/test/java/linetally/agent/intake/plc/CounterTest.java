@@ -3,8 +3,13 @@ package linetally.agent.intake.plc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import linetally.agent.Events;
+import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.rules.Reason;
 import linetally.agent.stations.MemorySourceLedger;
@@ -16,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CounterTest {
   private final SimulatedClock clock = new SimulatedClock();
   private MemorySourceLedger ledger = new MemorySourceLedger();
+  private PlannedResets resets = new PlannedResets(List.of(), ZoneOffset.UTC);
   private final List<String> told = new ArrayList<>();
 
   /**
@@ -64,6 +70,25 @@ class CounterTest {
     tell(story);
     assertThat(String.join(" ", told.subList(story.startsWith("new") ? 0 : 1, told.size())))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest(name = "{0} {1} -> {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          06:10 | 500 0 1 2      | 1 1
+          06:10 | 500 2          | 2
+          06:10 | 500 0x20 3     | 3
+          05:50 | 500 0x20 3     | 3
+          06:20 | 500 0x20 3     | gap 3
+          06:10 | 500 0 501      | 1
+          06:10 | 500 480        | gap
+          06:10 | 500 restart 20 | 20? gap
+          """)
+  void aResetThatIsSeenNearItsPlannedTimeIsNoGap(LocalTime planned, String story, String expected) {
+    resets = new PlannedResets(List.of(planned), ZoneId.of("Europe/Berlin"));
+    readingsBecomeIncrements(story, expected);
   }
 
   @Test
@@ -118,7 +143,12 @@ class CounterTest {
               counter != null
                   ? counter
                   : new Counter(
-                      ledger.context(null, clock), 32_768, new Counter.Rate(5, 1_000), 1_000);
+                      ledger.context(null, clock),
+                      32_768,
+                      new Counter.Rate(5, 1_000),
+                      1_000,
+                      resets,
+                      Events.AS_READ);
           List<String> times = Splitter.on('x').splitToList(word + "x1");
           for (int i = 0; i < Integer.parseInt(times.get(1)); i++) {
             read(counter, Long.parseLong(times.get(0)));
@@ -132,7 +162,7 @@ class CounterTest {
     int events = ledger.events.size();
     int gaps = ledger.gaps.size();
     clock.pass(1_000);
-    counter.take(value, clock.wall());
+    counter.take(value, new FieldValues(Json.object(), ""), clock.wall());
     ledger.events.values().stream()
         .skip(events)
         .forEach(

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import linetally.agent.Events;
 import linetally.agent.event.Json;
 import linetally.agent.rules.Reason;
 import linetally.agent.stations.MemorySourceLedger;
@@ -101,11 +102,11 @@ class HandshakeTest {
   void readingsBecomeParts(String story, String expected) throws IOException {
     SimulatedClock clock = new SimulatedClock();
     MemorySourceLedger ledger = new MemorySourceLedger();
-    HandshakePoller poller = new HandshakePoller(ledger.context(null, clock));
+    HandshakePoller poller = new HandshakePoller(ledger.context(null, clock), Events.AS_READ);
     List<String> told = new ArrayList<>();
     for (String word : Splitter.on(' ').split(story)) {
       if (word.equals("restart")) {
-        poller = new HandshakePoller(ledger.context(null, clock));
+        poller = new HandshakePoller(ledger.context(null, clock), Events.AS_READ);
         continue;
       }
       Matcher parts = READING.matcher(word);

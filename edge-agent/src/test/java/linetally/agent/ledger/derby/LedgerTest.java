@@ -196,6 +196,7 @@ class LedgerTest {
       new Thread(
               () ->
                   source.eachMark(
+                      "",
                       (name, mark) -> {
                         held.complete(true);
                         free.join();

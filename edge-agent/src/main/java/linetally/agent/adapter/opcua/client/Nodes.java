@@ -1,8 +1,11 @@
 package linetally.agent.adapter.opcua.client;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
@@ -24,6 +27,7 @@ import org.eclipse.milo.opcua.stack.core.types.structured.ReferenceDescription;
 /** Node ids as the settings write them, and what a server says of its nodes. */
 public final class Nodes {
   private static final int MAX_TYPE_DEPTH = 16;
+  private static final int MAX_REFERENCES = 2_000;
 
   /** The server does not have a node as the settings describe it. */
   public static final class Unusable extends RuntimeException {
@@ -47,7 +51,7 @@ public final class Nodes {
     }
     throw new IllegalArgumentException(
         "write a node id with its namespace's URI, such as nsu=urn:plant;s=Line, because namespace"
-            + " indexes change");
+            + " indexes change. edge-agent check and edge-agent browse print the id to paste");
   }
 
   static NodeId existing(UaConnection connection, ExpandedNodeId node) {
@@ -94,6 +98,21 @@ public final class Nodes {
     var all = uint(BrowseResultMask.All.getValue());
     var request = new BrowseDescription(node, direction, reference, true, uint(0), all);
     BrowseResult result = UaConnection.bounded(connection.client().browseAsync(request));
-    return result.getReferences() == null ? List.of() : List.of(result.getReferences());
+    List<ReferenceDescription> found = new ArrayList<>();
+    for (int page = 1; ; page++) {
+      Collections.addAll(
+          found, requireNonNullElse(result.getReferences(), new ReferenceDescription[0]));
+      if (result.getContinuationPoint().isNullOrEmpty()) {
+        return found;
+      }
+      boolean enough = found.size() > MAX_REFERENCES || page > MAX_REFERENCES;
+      var next =
+          UaConnection.bounded(
+              connection.client().browseNextAsync(enough, List.of(result.getContinuationPoint())));
+      if (enough) {
+        return found;
+      }
+      result = requireNonNull(next.getResults())[0];
+    }
   }
 }

@@ -37,6 +37,13 @@ public final class ServerMethod {
         parameters(connection, properties, "OutputArguments"));
   }
 
+  static List<Signature.Parameter> inputs(UaConnection connection, NodeId method) {
+    return parameters(
+        connection,
+        Nodes.browse(connection, method, BrowseDirection.Forward, NodeIds.HasProperty),
+        "InputArguments");
+  }
+
   private static List<Signature.Parameter> parameters(
       UaConnection connection, List<ReferenceDescription> properties, String name) {
     List<Signature.Parameter> all = new ArrayList<>();
@@ -60,9 +67,7 @@ public final class ServerMethod {
           all.add(
               new Signature.Parameter(
                   String.valueOf(argument.getName()),
-                  new UaType(
-                      Nodes.builtIn(connection, argument.getDataType()),
-                      argument.getValueRank() >= 0)));
+                  UaType.of(connection, argument.getDataType(), argument.getValueRank() >= 0, 0)));
         }
       }
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 import linetally.agent.event.Json;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 
 /** Holds tags against what the settings need of them, and collects every fault. It only reads. */
@@ -43,6 +44,17 @@ public final class TagCheck {
     return this;
   }
 
+  public void bit(ExpandedNodeId node, boolean written) {
+    inspect(
+        node,
+        (tags, tag) -> {
+          Tags.bit(tag, tags.read(List.of(tag)).get(0));
+          if (written) {
+            checkWritable(tags, tag);
+          }
+        });
+  }
+
   public void readable(ExpandedNodeId node) {
     inspect(
         node,
@@ -53,11 +65,11 @@ public final class TagCheck {
                 "%s reads %s. Check the PLC's state and the tag's rights."
                     .formatted(tag.name(), Statuses.name(value.getStatusCode())));
           }
-          if (Tags.json(value.getValue().getValue()).isMissingNode()) {
+          if (UaValues.json(value.getValue().getValue()).isMissingNode()) {
             throw new IOException(
                 tag.name()
-                    + " has a type that the agent cannot read. Name the members of a structure one"
-                    + " by one.");
+                    + " has a type that the agent cannot read, or a structure that the server does"
+                    + " not define. Name its members one by one.");
           }
         });
   }
@@ -69,18 +81,33 @@ public final class TagCheck {
         (tags, tag) -> {
           Object value = tags.read(List.of(tag)).get(0).getValue().getValue();
           Optional<String> text = TimeTag.text(value);
-          if (value != null && text.isEmpty()) {
-            throw new IOException(
-                tag.name()
-                    + " is no time. Use a DateTime, an epoch number, a text, or the eight bytes of"
-                    + " a DATE_AND_TIME.");
+          String reads =
+              "%s reads %s, which is no usable time. "
+                  .formatted(tag.name(), Json.quoted(UaValues.json(value)));
+          if (reader.instant(value, 0) != null) {
+            return;
           }
-          if (value instanceof String
-              && text.filter(shown -> !shown.isEmpty()).isPresent()
-              && reader.instant(value, 0) == null) {
-            warnings.add(
-                "%s reads %s, which is no usable time. Set the source's date-pattern."
-                    .formatted(tag.name(), Json.quoted(Tags.json(value))));
+          if (!(value instanceof Boolean)
+              && (value == null
+                  || value instanceof DateTime
+                  || text.filter(TimeTag::isUnset).isPresent())) {
+            warnings.add(reads + "That is right only if the station has made no part yet.");
+          } else {
+            throw new IOException(
+                reads
+                    + (value instanceof String
+                        ? "Set the source's date-pattern."
+                        : "Use a DateTime, a DTL, a DATE_AND_TIME, an epoch number or a text."));
+          }
+        });
+  }
+
+  public void subscribable(ExpandedNodeId node, long sampling) {
+    inspect(
+        node,
+        (tags, tag) -> {
+          try (TagSubscription subscription = new TagSubscription(tags, tag, sampling, () -> {})) {
+            warnings.addAll(subscription.warnings(sampling));
           }
         });
   }
@@ -93,7 +120,7 @@ public final class TagCheck {
     inspect(
         node,
         (tags, tag) -> {
-          if (!UaType.SUPPORTED.contains(tag.type().builtIn())) {
+          if (!tag.type().canBeFilled()) {
             throw new IOException(
                 tag.name() + " has the type " + tag.type() + ", which the agent cannot fill.");
           }

@@ -2,39 +2,22 @@ package linetally.agent.adapter.opcua.client;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import linetally.agent.event.BadEvent;
-import linetally.agent.event.Json;
 import linetally.agent.intake.plc.Range;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
 import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
 import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
-import org.eclipse.milo.opcua.stack.core.types.builtin.ByteString;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
-import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
-import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.QualifiedName;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
@@ -85,9 +68,11 @@ public record Tags(UaConnection connection, long timeout) {
       return new Tag(
           node.toParseableString(),
           id,
-          new UaType(
-              Nodes.builtIn(connection, type),
-              facts.get(1).getValue().getValue() instanceof Integer rank && rank >= 0));
+          UaType.of(
+              connection,
+              type,
+              facts.get(1).getValue().getValue() instanceof Integer rank && rank >= 0,
+              0));
     } catch (Nodes.Unusable | CompletionException e) {
       throw new IOException(Statuses.cause(e) + ". Check the node ids against the server.", e);
     }
@@ -98,12 +83,19 @@ public record Tags(UaConnection connection, long timeout) {
     return readAll(List.of(ask(id, attribute))).get(0).getValue().getValue();
   }
 
+  List<DataValue> attributes(NodeId id, List<AttributeId> attributes) throws Unanswered {
+    return readAll(attributes.stream().map(attribute -> ask(id, attribute)).toList());
+  }
+
   private static ReadValueId ask(NodeId id, AttributeId attribute) {
     return new ReadValueId(id, attribute.uid(), null, QualifiedName.NULL_VALUE);
   }
 
+  /** The values, with each structure decoded as far as the server describes it. */
   public List<DataValue> read(List<Tag> tags) throws Unanswered {
-    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList());
+    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList()).stream()
+        .map(connection.types()::decoded)
+        .toList();
   }
 
   private List<DataValue> readAll(List<ReadValueId> attributes) throws Unanswered {
@@ -161,11 +153,28 @@ public record Tags(UaConnection connection, long timeout) {
   public static long whole(Tag tag, DataValue value) throws IOException {
     if (!value.getStatusCode().isGood()
         || !(value.getValue().getValue() instanceof Number number)) {
-      throw new IOException(
-          "%s has no good value (%s). Check the PLC's state and the tag's rights."
-              .formatted(tag.name(), Statuses.name(value.getStatusCode())));
+      throw noValue(tag, value.getStatusCode());
     }
     return number.longValue();
+  }
+
+  /** The value of a Boolean tag. */
+  public static boolean bit(Tag tag, DataValue value) throws IOException {
+    if (tag.type().builtIn() != OpcUaDataType.Boolean || tag.type().array()) {
+      throw new IOException(
+          "%s is of type %s, and must be a Boolean. For a number, use sequence."
+              .formatted(tag.name(), tag.type()));
+    }
+    if (!value.getStatusCode().isGood() || !(value.getValue().getValue() instanceof Boolean bit)) {
+      throw noValue(tag, value.getStatusCode());
+    }
+    return bit;
+  }
+
+  static IOException noValue(Tag tag, StatusCode status) {
+    return new IOException(
+        "%s has no good value (%s). Check the PLC's state and the tag's rights."
+            .formatted(tag.name(), Statuses.name(status)));
   }
 
   /** The range of an integer tag. Those of 64 bits never reach their end. */
@@ -180,7 +189,13 @@ public record Tags(UaConnection connection, long timeout) {
       case Int64, UInt64 -> new Range(0, Long.MAX_VALUE / 4);
       default ->
           throw new IOException(
-              "%s is of type %s, and must be an integer.".formatted(tag.name(), tag.type()));
+              "%s is of type %s, and must be an integer.%s"
+                  .formatted(
+                      tag.name(),
+                      tag.type(),
+                      tag.type().builtIn() == OpcUaDataType.Boolean
+                          ? " For a Boolean handshake, use request in place of sequence."
+                          : ""));
     };
   }
 
@@ -190,48 +205,5 @@ public record Tags(UaConnection connection, long timeout) {
     } catch (BadEvent e) {
       throw new IOException(e.getMessage(), e);
     }
-  }
-
-  /** A value that can be part of an id. */
-  public static Optional<String> singleValue(@Nullable Object value) {
-    return Optional.of(json(value))
-        .filter(json -> json.isValueNode() && !json.isNull())
-        .map(JsonNode::asText)
-        .filter(text -> text.length() <= 80);
-  }
-
-  /** A server's value as JSON, with every digit. It is missing for a structure. */
-  public static JsonNode json(@Nullable Object value) {
-    if (value == null) {
-      return NullNode.getInstance();
-    }
-    if (value instanceof Object[] items) {
-      List<JsonNode> all = Arrays.stream(items).map(Tags::json).toList();
-      return all.stream().anyMatch(JsonNode::isMissingNode)
-          ? MissingNode.getInstance()
-          : Json.MAPPER.createArrayNode().addAll(all);
-    }
-    if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-      return DecimalNode.valueOf(new BigDecimal(number.toString()));
-    }
-    if (value instanceof Boolean flag) {
-      return BooleanNode.valueOf(flag);
-    }
-    if (value instanceof DateTime time) {
-      return TextNode.valueOf(time.getJavaInstant().toString());
-    }
-    if (value instanceof ByteString bytes) {
-      return TextNode.valueOf(Base64.getEncoder().encodeToString(bytes.bytesOrEmpty()));
-    }
-    if (value instanceof LocalizedText text) {
-      return json(text.getText());
-    }
-    // A PLC pads its strings with spaces, or ends them with a NUL, behind which old characters
-    // stay.
-    return value instanceof String || value instanceof UUID || value instanceof Number
-        ? TextNode.valueOf(
-            CharMatcher.is(' ')
-                .trimTrailingFrom(Splitter.on('\0').split(value.toString()).iterator().next()))
-        : MissingNode.getInstance();
   }
 }

@@ -2,6 +2,7 @@ package linetally.agent.adapter.opcua.client;
 
 import com.google.common.primitives.Bytes;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -13,12 +14,16 @@ import java.util.Locale;
 import java.util.Optional;
 import linetally.agent.event.BadEvent;
 import linetally.agent.intake.record.Times;
+import org.eclipse.milo.opcua.sdk.core.types.DynamicStructType;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ByteString;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UByte;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a part's time: a DateTime, an epoch number, a text, or Siemens' DATE_AND_TIME. */
+/**
+ * Reads a part's time: a DateTime, an epoch number, a text, a DTL or its kin, or Siemens'
+ * DATE_AND_TIME.
+ */
 public record TimeTag(Times times) {
   /** Year, month, day, hour, minute, second and milliseconds in BCD, and last the weekday. */
   private static final DateTimeFormatter DATE_AND_TIME =
@@ -29,7 +34,17 @@ public record TimeTag(Times times) {
 
   /** The value as it goes into an id, unless it can be no time. */
   public static Optional<String> text(@Nullable Object value) {
-    return value instanceof UByte[] ? bytes(value) : Tags.singleValue(value);
+    if (value instanceof DynamicStructType structure
+        && TimeStructure.fits(structure.getMembers().keySet())) {
+      // One that holds no date, as before the first part.
+      return UaValues.singleValue(value).or(() -> Optional.of("0"));
+    }
+    return value instanceof UByte[] ? bytes(value) : UaValues.singleValue(value);
+  }
+
+  /** Whether it is what a PLC has before anything is written: nothing, zeros, or its first day. */
+  static boolean isUnset(String text) {
+    return text.matches("[0A=.: /-]*|1970-01-01.*");
   }
 
   private static Optional<String> bytes(@Nullable Object value) {
@@ -54,7 +69,8 @@ public record TimeTag(Times times) {
               : text(value).orElse("");
       Instant instant =
           value instanceof DateTime time ? time.getJavaInstant() : times.read(text).instant(0, now);
-      return instant.isAfter(Instant.EPOCH)
+      // An empty DTL is midnight on the first day of 1970, in whatever zone.
+      return instant.isAfter(Instant.EPOCH.plus(Duration.ofDays(1)))
               && instant.isBefore(Instant.parse("9999-01-01T00:00:00Z"))
           ? instant
           : null;

@@ -76,6 +76,7 @@ public final class UaConnection implements Reconnector.Connection {
 
   private final RequestGate gate = new RequestGate();
   private final OpcUaClient client;
+  private final UaTypes types;
   private final AtomicReference<String> cause = new AtomicReference<>("");
   private NodeId token = NodeId.NULL_VALUE;
   private volatile List<String> namespaces = List.of();
@@ -96,6 +97,7 @@ public final class UaConnection implements Reconnector.Connection {
                 .setSessionTimeout(uint(SESSION_TIMEOUT))
                 .build(),
             transport -> guard(transport, gate));
+    types = new UaTypes(client, settings.zone());
   }
 
   private static void guard(OpcTcpClientTransportConfigBuilder transport, RequestGate gate) {
@@ -199,6 +201,23 @@ public final class UaConnection implements Reconnector.Connection {
 
   public OpcUaClient client() {
     return client;
+  }
+
+  /** The structures of this session. */
+  public UaTypes types() {
+    return types;
+  }
+
+  /** A node's id as the settings write it. */
+  String written(NodeId node) {
+    int index = node.getNamespaceIndex().intValue();
+    return index == 0 || index >= namespaces.size()
+        ? node.toParseableString()
+        : new ExpandedNodeId(
+                ExpandedNodeId.ServerReference.of(0),
+                ExpandedNodeId.NamespaceReference.of(namespaces.get(index)),
+                node.getIdentifier())
+            .toParseableString();
   }
 
   /** The node's id in this session, if the server has its namespace. */

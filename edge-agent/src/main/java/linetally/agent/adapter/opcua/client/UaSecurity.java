@@ -43,7 +43,9 @@ final class UaSecurity {
           "password",
           "password-file",
           "user-certificate-file",
-          "user-key-file");
+          "user-key-file",
+          "ca-file",
+          "crl-file");
 
   /** Strongest first. The deprecated policies are not among them. */
   private static final List<String> POLICIES =
@@ -58,6 +60,7 @@ final class UaSecurity {
   private final Certificates certificates;
   private final String word;
   private final MessageSecurityMode mode;
+  private final @Nullable Authority authority;
   private final @Nullable String user;
   private final @Nullable Secret password;
   private final @Nullable X509Certificate userCertificate;
@@ -71,6 +74,7 @@ final class UaSecurity {
         word.equals("none")
             ? MessageSecurityMode.None
             : word.equals("sign") ? MessageSecurityMode.Sign : MessageSecurityMode.SignAndEncrypt;
+    authority = Authority.read(section);
     password = section.secret("password").orElse(null);
     user = password == null ? null : section.get("user").text();
     boolean byCertificate = section.has("user-certificate-file") || section.has("user-key-file");
@@ -112,7 +116,7 @@ final class UaSecurity {
       UserTokenPolicy token = user == null ? null : passwordPolicy(endpoint);
       X509Certificate server =
           trusted(
-              CertificateUtil.decodeCertificate(endpoint.getServerCertificate().bytesOrEmpty()));
+              CertificateUtil.decodeCertificates(endpoint.getServerCertificate().bytesOrEmpty()));
       CertificateValidator only =
           (chain, uri, hosts) -> {
             if (chain.isEmpty() || !chain.get(0).equals(server)) {
@@ -165,8 +169,21 @@ final class UaSecurity {
             .formatted(connection, word));
   }
 
-  private X509Certificate trusted(X509Certificate offered)
+  private X509Certificate trusted(List<X509Certificate> chain)
       throws IOException, Reconnector.Unreachable {
+    if (chain.isEmpty()) {
+      throw new IOException("the server of connection " + connection + " shows no certificate.");
+    }
+    X509Certificate offered = chain.get(0);
+    if (authority != null) {
+      Optional<String> refusal = authority.refusal(chain);
+      if (refusal.isPresent()) {
+        throw new Reconnector.Unreachable(
+            "the server of connection %s has a certificate (%s) that %s."
+                .formatted(connection, offered.getSubjectX500Principal().getName(), refusal.get()));
+      }
+      return offered;
+    }
     Optional<X509Certificate> trusted = certificates.trusted(connection);
     if (!trusted.equals(Optional.of(offered))) {
       certificates.offered(connection, offered);
@@ -219,6 +236,14 @@ final class UaSecurity {
                 "The certificate of connection " + connection + "'s server",
                 "Renew it there, and trust the new one."));
       }
+    }
+    for (X509Certificate one :
+        authority == null ? List.<X509Certificate>of() : authority.certificates()) {
+      all.add(
+          Expiry.of(
+              one,
+              "An authority's certificate of connection " + connection,
+              "Replace the ca-file, and restart."));
     }
     if (userCertificate != null) {
       all.add(

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,20 +28,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param applicationUri the server's, if the settings pin it
  * @param poll how often the stations' sequence tags are read, in milliseconds
+ * @param zone the plant's
  */
 public record UaServer(
-    String name, URI url, @Nullable String applicationUri, UaSecurity security, long poll)
+    String name,
+    URI url,
+    @Nullable String applicationUri,
+    UaSecurity security,
+    long poll,
+    ZoneId zone)
     implements ConnectionSettings {
   public static final List<String> KEYS =
       Stream.concat(Stream.of("url", "application-uri", "poll"), UaSecurity.KEYS.stream()).toList();
 
-  public static UaServer read(String name, Section section, Certificates certificates) {
+  public static UaServer read(
+      String name, Section section, Certificates certificates, ZoneId zone) {
     return new UaServer(
         name,
         section.get("url").url("opc.tcp"),
         section.find("application-uri").map(Setting::text).orElse(null),
         new UaSecurity(name, section, certificates),
-        section.millis("poll", 20L));
+        section.millis("poll", 20L),
+        zone);
   }
 
   public UaEndpoint endpoint(SharedConnections shared) {
@@ -66,6 +75,16 @@ public record UaServer(
         new Tags(reconnector.live(), Tags.TIMEOUT)
             .attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
     return time instanceof DateTime now ? Optional.of(now.getJavaInstant()) : Optional.empty();
+  }
+
+  @Override
+  public Listing browse(SharedConnections shared, String node, int depth) throws IOException {
+    return new Browser(endpoint(shared).connection()).browse(node, depth);
+  }
+
+  @Override
+  public Optional<String> lastingId(SharedConnections shared, String node) throws IOException {
+    return new Browser(endpoint(shared).connection()).lastingId(node);
   }
 
   @Override

@@ -14,23 +14,28 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.event.Template;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
+import org.eclipse.milo.opcua.stack.core.types.UaStructuredType;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ByteString;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
+import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.Variant;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UByte;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UInteger;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.ULong;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UShort;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The type of a value on the server. A JSON value is converted to it exactly, or not at all.
  *
  * @param builtIn {@code Variant} if the server takes any type
+ * @param structure if it is one that the server defines
  */
-public record UaType(OpcUaDataType builtIn, boolean array) {
-  public static final Set<OpcUaDataType> SUPPORTED =
+public record UaType(OpcUaDataType builtIn, boolean array, @Nullable UaStructure structure) {
+  private static final Set<OpcUaDataType> SUPPORTED =
       EnumSet.complementOf(
           EnumSet.of(
               OpcUaDataType.XmlElement,
@@ -48,25 +53,52 @@ public record UaType(OpcUaDataType builtIn, boolean array) {
   private static final Instant FIRST_TIME = Instant.parse("1601-01-01T00:00:00Z");
   private static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59Z");
 
+  public UaType(OpcUaDataType builtIn, boolean array) {
+    this(builtIn, array, null);
+  }
+
+  /** Asks the server what one of its types is made of. It blocks, within a deadline. */
+  static UaType of(UaConnection connection, NodeId declared, boolean array, int depth) {
+    OpcUaDataType builtIn = Nodes.builtIn(connection, declared);
+    return new UaType(
+        builtIn,
+        array,
+        builtIn == OpcUaDataType.ExtensionObject
+            ? UaStructure.of(connection, declared, depth)
+            : null);
+  }
+
+  public boolean canBeFilled() {
+    return structure == null ? SUPPORTED.contains(builtIn) : structure.canBeFilled();
+  }
+
   /**
    * Converts a value.
    *
    * @param name what to call it in a message
    */
   public Variant convert(JsonNode value, String name) throws BadEvent {
+    Object converted = value(value, name);
+    return new Variant(structure == null ? converted : structure.encoded(converted));
+  }
+
+  Object value(JsonNode value, String name) throws BadEvent {
     try {
       if (!array) {
-        return new Variant(scalar(builtIn, value));
+        return structure == null ? scalar(builtIn, value) : structure.fill(value, name);
       }
       if (!value.isArray()) {
         throw new IllegalArgumentException();
       }
-      Object items = Array.newInstance(builtIn.getBackingClass(), value.size());
+      Object items =
+          Array.newInstance(
+              structure == null ? builtIn.getBackingClass() : UaStructuredType.class, value.size());
       for (int i = 0; i < value.size(); i++) {
-        Object item = scalar(builtIn, value.get(i));
+        Object item =
+            structure == null ? scalar(builtIn, value.get(i)) : structure.fill(value.get(i), name);
         Array.set(items, i, builtIn == OpcUaDataType.Variant ? new Variant(item) : item);
       }
-      return new Variant(items);
+      return items;
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw BadEvent.unfit(
           "The value %s for %s does not fit the server's type %s exactly."
@@ -75,7 +107,10 @@ public record UaType(OpcUaDataType builtIn, boolean array) {
   }
 
   private static Object scalar(OpcUaDataType type, JsonNode value) {
-    if (value.isNull()) {
+    if (value instanceof Template.Absent && type == OpcUaDataType.String) {
+      return "";
+    }
+    if (value.isNull() || value.isMissingNode()) {
       throw new IllegalArgumentException();
     }
     return switch (type) {
@@ -151,6 +186,6 @@ public record UaType(OpcUaDataType builtIn, boolean array) {
 
   @Override
   public String toString() {
-    return builtIn + (array ? "[]" : "");
+    return (structure == null ? builtIn : structure) + (array ? "[]" : "");
   }
 }

@@ -4,39 +4,54 @@ import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.TagCheck;
 import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
 import linetally.agent.adapter.opcua.client.UaServer;
+import linetally.agent.event.Json;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.plc.Counter;
+import linetally.agent.intake.plc.PlannedResets;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.intake.record.TagMapping;
 import linetally.agent.settings.Section;
+import linetally.agent.spi.Connector;
 import linetally.agent.spi.SharedConnections;
 import linetally.agent.spi.Source;
 import linetally.agent.spi.SourceSettings;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.jspecify.annotations.Nullable;
 
 /** A counter tag, whose increments become events. */
-public final class CounterSource implements Source {
-  public static final List<String> KEYS =
-      List.of("connection", "node", "modulus", "max-rate", "poll");
+public final class CounterSource extends TagSource {
+  public static final List<String> KEYS = keys("node", "modulus", "max-rate", "poll", "resets");
 
   private static final Pattern RATE = Pattern.compile("(\\d{1,9}) ?/ ?(\\d{0,4})(s|m|min|h)");
 
-  private final UaEndpoint endpoint;
   private final Settings settings;
   private @Nullable Counter counter;
   private @Nullable UaConnection described;
-  private Tags.@Nullable Tag tag;
+
+  /** The fields, and last the counter. */
+  private List<Tags.Tag> all = List.of();
 
   /** A modulus of 0 stands for the range of the tag's type. */
   public record Settings(
-      UaServer server, ExpandedNodeId node, Counter.Rate rate, long modulus, long poll)
+      UaServer server,
+      ExpandedNodeId node,
+      Counter.Rate rate,
+      long modulus,
+      long poll,
+      FieldNodes fields,
+      PlannedResets resets,
+      TagMapping mapping)
       implements SourceSettings {
-    public static Settings read(UaServer server, Section section) {
+    public static Settings read(UaServer server, Section section, Connector.Context context) {
+      FieldNodes fields = FieldNodes.read(section, Counter.OWN_FIELDS);
       long poll = section.millis("poll", 1_000L);
       if (poll > 5_000) {
         throw section.get("poll").wrong("may be at most 5s, or a reset cannot be told from a wrap");
@@ -46,7 +61,10 @@ public final class CounterSource implements Source {
           section.get("node").as(Nodes::parse),
           section.get("max-rate").as(CounterSource::rate),
           section.find("modulus").map(number -> number.as(CounterSource::modulus)).orElse(0L),
-          poll);
+          poll,
+          fields,
+          PlannedResets.read(section, context.shiftChanges(), context.zone()),
+          fields.mapping(section, Counter.OWN_FIELDS));
     }
 
     @Override
@@ -56,8 +74,8 @@ public final class CounterSource implements Source {
   }
 
   private CounterSource(Settings settings, UaEndpoint endpoint) {
+    super(endpoint, settings.mapping());
     this.settings = settings;
-    this.endpoint = endpoint;
   }
 
   private static Counter.Rate rate(String text) {
@@ -85,28 +103,54 @@ public final class CounterSource implements Source {
 
   @Override
   public List<String> check() {
-    return new TagCheck(endpoint).integer(settings.node(), false).faults();
+    TagCheck nodes = new TagCheck(endpoint).integer(settings.node(), false);
+    settings.fields().check(nodes);
+    return nodes.faults();
+  }
+
+  private List<DataValue> read(Tags tags) throws IOException {
+    if (!tags.connection().equals(described)) {
+      all =
+          Stream.concat(
+                  settings.fields().describe(tags).stream(),
+                  Stream.of(tags.describe(settings.node())))
+              .toList();
+      described = tags.connection();
+    }
+    return tags.read(all);
+  }
+
+  @Override
+  SourceRecord example(Tags tags) throws IOException {
+    List<DataValue> values = read(tags);
+    long value = Tags.whole(all.get(all.size() - 1), values.get(values.size() - 1));
+    return settings
+        .fields()
+        .values(values)
+        .record(
+            "example",
+            null,
+            Json.object().put("quantity", 1).put("from", value).put("to", value + 1));
   }
 
   @Override
   public long poll(SourceContext context) throws IOException {
-    Tags tags = new Tags(endpoint.connection(), Tags.TIMEOUT);
-    if (tag == null || !tags.connection().equals(described)) {
-      tag = tags.describe(settings.node());
-      described = tags.connection();
-    }
-    long modulus = settings.modulus() == 0 ? Tags.range(tag).size() : settings.modulus();
     long askedAt = context.clocks().wall();
-    long value = Tags.whole(tag, tags.read(List.of(tag)).get(0));
+    List<DataValue> values = read(tags());
+    Tags.Tag tag = all.get(all.size() - 1);
+    long modulus = settings.modulus() == 0 ? Tags.range(tag).size() : settings.modulus();
+    long value = Tags.whole(tag, values.get(values.size() - 1));
     if (settings.modulus() != 0 && (value < 0 || value >= modulus)) {
       throw new IOException(
           "%s reads %d, which does not fit the modulus %d. Correct that setting."
               .formatted(tag.name(), value, modulus));
     }
     if (counter == null) {
-      counter = new Counter(context, modulus, settings.rate(), settings.poll());
+      counter =
+          new Counter(
+              context, modulus, settings.rate(), settings.poll(), settings.resets(), tagMapping);
     }
-    counter.take(Math.floorMod(value, modulus), askedAt);
+    counter.take(Math.floorMod(value, modulus), settings.fields().values(values), askedAt);
     return settings.poll();
   }
 }

@@ -1,2 +1,2 @@
-/** Reads handshakes and counters. */
+/** Reads handshakes, counters and changing tags. */
 package linetally.agent.adapter.opcua.sources;

@@ -1,4 +1,5 @@
 package linetally.agent.adapter.opcua.stores;
+import org.yaml.snakeyaml.nodes.Tag;
 
 import java.io.IOException;
 import java.time.Instant;
@@ -8,6 +9,7 @@ import java.util.Set;
 import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
+import linetally.agent.adapter.opcua.client.UaValues;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
@@ -53,7 +55,7 @@ abstract class TagQuery implements StoreQuery {
   }
 
   static Optional<ActionId> actionId(@Nullable Object value) {
-    return ActionId.parse(Tags.json(value).asText());
+    return ActionId.parse(UaValues.json(value).asText());
   }
 
   @Override

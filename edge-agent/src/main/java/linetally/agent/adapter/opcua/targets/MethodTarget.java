@@ -2,6 +2,9 @@ package linetally.agent.adapter.opcua.targets;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,10 +21,10 @@ import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
 import linetally.agent.adapter.opcua.client.UaServer;
-import linetally.agent.adapter.opcua.client.UaType;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
 import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
@@ -108,6 +111,16 @@ public final class MethodTarget implements Target {
       argument.fill(event);
     }
     return "method";
+  }
+
+  @Override
+  public JsonNode preview(Fields event) throws BadEvent {
+    ObjectNode call = Json.object().put("method", method.name());
+    ArrayNode arguments = call.putArray("arguments");
+    for (JsonTemplate argument : settings.arguments()) {
+      arguments.add(argument.fill(event));
+    }
+    return call;
   }
 
   /** The link is up only once this session's signature of the method has been read. */
@@ -201,7 +214,7 @@ public final class MethodTarget implements Target {
                     settings.arguments().size()));
       }
       for (Signature.Parameter input : signature.inputs()) {
-        if (!UaType.SUPPORTED.contains(input.type().builtIn())) {
+        if (!input.type().canBeFilled()) {
           throw new Nodes.Unusable(
               "its argument %s has the type %s, which the agent cannot fill"
                   .formatted(input.name(), input.type()));

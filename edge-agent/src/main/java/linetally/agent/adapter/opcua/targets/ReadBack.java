@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import linetally.agent.adapter.opcua.client.Statuses;
 import linetally.agent.adapter.opcua.client.Tags;
+import linetally.agent.adapter.opcua.client.UaValues;
 import linetally.agent.event.Content;
 import linetally.agent.event.Json;
 import linetally.agent.rules.SendResult;
@@ -41,12 +42,14 @@ final class ReadBack {
             "%s keeps only %d of the value's %d characters. Make the tag longer."
                 .formatted(name, start.length(), whole.length()));
       }
-      JsonNode shown = Tags.json(read.get(i).getValue().getValue());
-      if (shown.isMissingNode() || !Content.same(Tags.json(written.get(i).getValue()), shown)) {
+      JsonNode shown = UaValues.json(read.get(i).getValue().getValue());
+      if (shown.isMissingNode() || !Content.same(UaValues.json(written.get(i).getValue()), shown)) {
         return SendResult.eventRejected(
             "%s was written as %s and reads %s. Check the tag's type and limits, and that nothing else writes it."
                 .formatted(
-                    name, Json.quoted(Tags.json(written.get(i).getValue())), Json.quoted(shown)));
+                    name,
+                    Json.quoted(UaValues.json(written.get(i).getValue())),
+                    Json.quoted(shown)));
       }
     }
     return null;

@@ -2,6 +2,8 @@ package linetally.agent.adapter.opcua.targets;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -24,10 +26,10 @@ import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
 import linetally.agent.adapter.opcua.client.UaServer;
-import linetally.agent.adapter.opcua.client.UaType;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
 import linetally.agent.intake.plc.Range;
 import linetally.agent.rules.PolicyRules;
@@ -138,6 +140,15 @@ public final class TagsTarget implements Target {
     return "tags";
   }
 
+  @Override
+  public JsonNode preview(Fields event) throws BadEvent {
+    ObjectNode tags = Json.object();
+    for (Map.Entry<ExpandedNodeId, JsonTemplate> field : settings.fields().entrySet()) {
+      tags.set(field.getKey().toParseableString(), field.getValue().fill(event));
+    }
+    return Json.object().set("tags", tags);
+  }
+
   /** The link is up only while the echo equals the trigger. */
   @Override
   public ConnectionState state() {
@@ -216,7 +227,7 @@ public final class TagsTarget implements Target {
       range = Tags.range(trigger);
       for (ExpandedNodeId node : settings.fields().keySet()) {
         Tags.Tag tag = tags.describe(node);
-        if (!UaType.SUPPORTED.contains(tag.type().builtIn())) {
+        if (!tag.type().canBeFilled()) {
           throw new IOException(
               tag.name() + " has the type " + tag.type() + ", which the agent cannot fill.");
         }
@@ -290,10 +301,14 @@ public final class TagsTarget implements Target {
         Variant nextTrigger = Tags.integer(trigger, next);
         SendResult refusal = refusal(data, write(data, values, null));
         List<Tags.Tag> all = Stream.concat(data.stream(), Stream.of(trigger)).toList();
+        List<Variant> written =
+            values.stream()
+                .map(value -> tags.connection().types().decoded(new DataValue(value)).getValue())
+                .toList();
         List<DataValue> back = tags.read(all);
         // A PLC may take a write only at the end of its cycle.
         for (int tries = 0;
-            refusal == null && tries < READ_BACKS && ReadBack.fault(data, values, back) != null;
+            refusal == null && tries < READ_BACKS && ReadBack.fault(data, written, back) != null;
             tries++) {
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(READY_POLL));
           back = tags.read(all);
@@ -302,7 +317,7 @@ public final class TagsTarget implements Target {
           return SendResult.unknown(
               "the trigger changed while the fields were written, so the PLC may have taken them");
         }
-        refusal = refusal != null ? refusal : ReadBack.fault(data, values, back);
+        refusal = refusal != null ? refusal : ReadBack.fault(data, written, back);
         if (refusal != null) {
           return refusal;
         }

@@ -1,0 +1,107 @@
+package linetally.agent.adapter.folder;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import java.util.List;
+import java.util.Set;
+import linetally.agent.intake.record.Format;
+import linetally.agent.settings.Section;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which files a source takes, by their paths below its folder. In one name, {@code *} is any text
+ * and {@code ?} any character. The name {@code **} stands for any number of folders.
+ */
+public record Globs(List<String> texts) {
+  /** Folders of the operating system, which no user may read. */
+  private static final Set<String> SYSTEM =
+      Set.of("lost+found", "system volume information", "$recycle.bin");
+
+  static Globs read(Section section, @Nullable Format format) {
+    List<String> usual =
+        format == Format.XML
+            ? List.of("*.xml")
+            : format == Format.KEY_VALUE
+                ? List.of("*.txt", "*.ini")
+                : format == Format.LINES || format == Format.TEXT
+                    ? List.of("*.csv", "*.txt", "*.log")
+                    : format == Format.CSV
+                        ? List.of("*.csv")
+                        : format == Format.JSON
+                            ? List.of("*.json", "*.jsonl")
+                            : List.of("*.csv", "*.json", "*.jsonl");
+    return new Globs(
+        section.has("files")
+            ? section.list("files").stream().map(glob -> glob.as(Globs::checked)).toList()
+            : usual);
+  }
+
+  private static String checked(String given) {
+    String glob = given.replace('\\', '/').replaceFirst("^\\./", "");
+    if (glob.length() > 200 || steps(glob).stream().anyMatch(step -> step.matches("\\.{0,2}"))) {
+      throw new IllegalArgumentException(
+          "write a path below the source's folder, such as *.csv or **/*.xml");
+    }
+    return glob.replaceAll("(\\*\\*/)+", "**/");
+  }
+
+  private static List<String> steps(String path) {
+    return Splitter.on('/').splitToList(path);
+  }
+
+  boolean takes(String name) {
+    return matches(name, true);
+  }
+
+  /** Whether a folder may have files that it takes, at any depth. */
+  boolean reaches(String folder) {
+    return matches(folder, false);
+  }
+
+  private boolean matches(String path, boolean isFile) {
+    List<String> names = steps(path);
+    for (String name : names) {
+      if (name.startsWith(".")
+          || name.startsWith("~")
+          || SYSTEM.contains(Ascii.toLowerCase(name))) {
+        return false;
+      }
+    }
+    return texts.stream().anyMatch(glob -> matches(steps(glob), names, isFile));
+  }
+
+  private static boolean matches(List<String> glob, List<String> names, boolean isFile) {
+    if (glob.isEmpty() || names.isEmpty()) {
+      return names.isEmpty() && glob.isEmpty() == isFile;
+    }
+    List<String> restOfGlob = glob.subList(1, glob.size());
+    List<String> rest = names.subList(1, names.size());
+    return glob.get(0).equals("**")
+        ? (isFile && restOfGlob.isEmpty())
+            || matches(restOfGlob, names, isFile)
+            || matches(glob, rest, isFile)
+        : FilenameUtils.wildcardMatch(names.get(0), glob.get(0), IOCase.INSENSITIVE)
+            && matches(restOfGlob, rest, isFile);
+  }
+
+  boolean hasSubfolders() {
+    return texts.stream().anyMatch(glob -> glob.contains("/") || glob.equals("**"));
+  }
+
+  /** The folder of a file, which is empty at the top. */
+  static String folderOf(String name) {
+    return name.substring(0, Math.max(0, name.lastIndexOf('/')));
+  }
+
+  /** Whether a file lies in a subfolder that the source does not look into. */
+  boolean isOutside(String name) {
+    return name.contains("/") && !reaches(folderOf(name));
+  }
+
+  @Override
+  public String toString() {
+    return String.join(", ", texts);
+  }
+}

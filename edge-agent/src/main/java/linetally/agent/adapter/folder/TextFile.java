@@ -1,0 +1,117 @@
+package linetally.agent.adapter.folder;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import linetally.agent.event.BadEvent;
+import linetally.agent.intake.record.Format;
+import linetally.agent.intake.record.JsonRecords;
+import linetally.agent.intake.record.RecordMapping;
+import linetally.agent.intake.record.XmlRecord;
+import org.apache.commons.io.IOUtils;
+
+/** Reads a file whose every line is a record, and one that is a single record. */
+final class TextFile {
+  private static final int MAX_BYTES = 2 * 1024 * 1024;
+  private static final Pattern DECLARED =
+      Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([A-Za-z][\\w.-]*)[\"']");
+
+  private TextFile() {}
+
+  static Chunk lines(RecordMapping mapping, OpenFile file, String name, Position from)
+      throws IOException {
+    CsvLines lines = new CsvLines(file, from.offset(), from.line());
+    ChunkBuilder chunk = new ChunkBuilder(mapping, name, from);
+    while (!chunk.isFull()) {
+      CsvLines.Line line = lines.next();
+      Row row =
+          line == null || JsonRecords.withoutPadding(line.text()).isEmpty()
+              ? null
+              : line.text().length() > CsvLines.MAX_LINE
+                  ? Row.unreadable(
+                      line.number(), line.text(), "It is longer than the limit of 128 KiB.")
+                  : row(Format.TEXT, line.number(), line.text());
+      if (line == null || !line.ended()) {
+        return chunk.atEnd(row);
+      }
+      Position behind = from.at(line.end(), line.number() + 1, 0);
+      if (row == null) {
+        chunk.pass(behind);
+      } else {
+        chunk.add(row, behind);
+      }
+    }
+    return chunk.full();
+  }
+
+  /** Only XML shows that it is whole. The other formats wait until the writer has rested. */
+  static Chunk whole(
+      RecordMapping mapping, OpenFile file, String name, Format format, Position from)
+      throws IOException, BadEvent {
+    if (file.size() > MAX_BYTES) {
+      throw BadEvent.malformed(
+          "It is larger than the limit of 2 MiB for a file that is one record.");
+    }
+    if (from.offset() > 0) {
+      return behindTheRoot(file, from);
+    }
+    String text = format == Format.XML ? xml(file) : file.text(file.charset());
+    if (JsonRecords.withoutPadding(text).isEmpty()) {
+      return Chunk.empty(from);
+    }
+    Row read = row(format, 1, text);
+    // Equal files of two parts each need a case.
+    Row row =
+        Row.of(1, text, name + "\n" + text, read.values(), read.fault()).shapedBy(mapping, name);
+    if (format == Format.XML && row.values() != null) {
+      return new Chunk(
+          List.of(row),
+          from.at(file.size(), text.lines().count(), 0),
+          null,
+          Chunk.Ending.WITH_A_LINE,
+          false);
+    }
+    Chunk.Ending ending =
+        format == Format.XML && XmlRecord.isUnfinished(text)
+            ? Chunk.Ending.CUT
+            : Chunk.Ending.WITH_A_LINE;
+    return new Chunk(List.of(), from, row, ending, false);
+  }
+
+  private static Chunk behindTheRoot(OpenFile file, Position from) throws IOException {
+    String rest = JsonRecords.withoutPadding(IOUtils.toString(file.textFrom(from.offset())));
+    Row more =
+        rest.isEmpty() || (rest.startsWith("<!--") && rest.endsWith("-->"))
+            ? null
+            : Row.unreadable(
+                from.line(),
+                rest,
+                "The file goes on behind its root element. Have the station write a file for each"
+                    + " part.");
+    return new Chunk(List.of(), from, more, Chunk.Ending.WITH_A_LINE, false);
+  }
+
+  /** A byte order mark comes first, then the declaration if it fits, then the source's encoding. */
+  private static String xml(OpenFile file) throws IOException {
+    String text = file.text(file.charset());
+    Matcher declared = DECLARED.matcher(text);
+    if (!file.hasByteOrderMark()
+        && declared.lookingAt()
+        && Charset.isSupported(declared.group(1))) {
+      String own = file.text(Charset.forName(declared.group(1)));
+      return own.startsWith(declared.group()) && own.indexOf('\uFFFD') < 0 ? own : text;
+    }
+    return text;
+  }
+
+  private static Row row(Format format, long line, String text) {
+    try {
+      ResultFiles.checkEncoding(text);
+      return Row.of(line, text, text, format.record(text), "");
+    } catch (BadEvent e) {
+      return Row.unreadable(line, text, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package linetally.agent.adapter.opcua.sources;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import linetally.agent.adapter.opcua.client.Tags;
+import linetally.agent.adapter.opcua.client.UaEndpoint;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.intake.record.TagMapping;
+import linetally.agent.spi.Source;
+
+/** What the sources that read tags have in common. */
+abstract class TagSource implements Source {
+  final UaEndpoint endpoint;
+  final TagMapping tagMapping;
+  private volatile Runnable listener = () -> {};
+
+  /** Ends the wait for the next poll. It is always the same object. */
+  final Runnable wake = () -> listener.run();
+
+  TagSource(UaEndpoint endpoint, TagMapping tagMapping) {
+    this.endpoint = endpoint;
+    this.tagMapping = tagMapping;
+  }
+
+  static List<String> keys(String... own) {
+    return Stream.of(List.of("connection", "fields"), List.of(own), TagMapping.KEYS)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** The tags of the present session. */
+  final Tags tags() throws IOException {
+    return new Tags(endpoint.connection(), Tags.TIMEOUT);
+  }
+
+  /** A record such as it would make of the tags' present values. */
+  abstract SourceRecord example(Tags tags) throws IOException;
+
+  @Override
+  public final List<SourceBatch> sample(Sampling sampling) throws IOException {
+    if (sampling.file() != null) {
+      throw new IOException("This source reads tags, and takes no file.");
+    }
+    return List.of(new SourceBatch().addAll(tagMapping.apply(example(tags()))));
+  }
+
+  @Override
+  public final boolean neverHas(String field) {
+    return tagMapping.neverGives(field);
+  }
+
+  @Override
+  public final void onNews(Runnable given) {
+    listener = given;
+  }
+}
