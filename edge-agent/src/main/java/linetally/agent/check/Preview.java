@@ -46,7 +46,7 @@ public final class Preview {
               configuration.eventsOf(configured), source.mapping(), ledger, Clocks.SYSTEM);
       SourceContext.Counts counts = SourceContext.Counts.NONE;
       for (SourceBatch batch : source.sample(sampling)) {
-        counts = counts.plus(context.commit(batch));
+        counts = counts.plus(context.rehearse(batch));
       }
       ConfiguredRoute route = configuration.routeOf(configured).orElseThrow();
       ObjectNode json =

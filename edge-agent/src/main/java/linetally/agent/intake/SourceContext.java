@@ -171,6 +171,13 @@ public final class SourceContext {
     }
   }
 
+  /** The same for a preview, whose incidents are not real and are not logged. */
+  public synchronized Counts rehearse(SourceBatch batch) {
+    SourceCommit commit = new SourceCommit(ledger, events, state, null, idSettings, batch, now());
+    ledger.commit(commit.change());
+    return commit.counts;
+  }
+
   private boolean write(SourceChange change) {
     if (!ledger.commit(change)) {
       return false;

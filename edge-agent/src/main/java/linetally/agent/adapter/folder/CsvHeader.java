@@ -301,7 +301,7 @@ final class CsvHeader {
   /** Names a row's cells. An empty one with no heading is only a separator too many. */
   ObjectNode values(List<String> cells) throws BadEvent {
     ObjectNode values = Json.object();
-    for (int i = 0; i < width(); i++) {
+    for (int i = 0; i < Math.min(width(), cells.size()); i++) {
       if (!(headings.get(i).isEmpty() && cell(cells, i).isEmpty())) {
         ResultFiles.checkText(cell(cells, i));
         values.put(names.get(i), cell(cells, i));
@@ -314,7 +314,9 @@ final class CsvHeader {
   String faultOf(List<String> cells) {
     for (int i = Math.min(width(), cells.size()); i < Math.max(width(), cells.size()); i++) {
       if (!(i < width() ? headings : cells).get(i).isEmpty()) {
-        return "It has %d cells, and the header has %d.".formatted(cells.size(), width());
+        return (cells.size() == 1 ? "It has %d cell" : "It has %d cells")
+            .concat(", and the header has %d.")
+            .formatted(cells.size(), width());
       }
     }
     int place = names.indexOf(idColumns.get(0));

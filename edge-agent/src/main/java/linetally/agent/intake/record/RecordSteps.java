@@ -42,7 +42,7 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
   public Shaped apply(ObjectNode record, String fault, Map<String, String> variables) {
     boolean skipped;
     try {
-      skipped = !keeps(record, variables);
+      skipped = !keeps(record, !fault.isEmpty(), variables);
     } catch (BadEvent e) {
       return Shaped.faulty(
           fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);
@@ -51,12 +51,15 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
     return skipped ? new Shaped(shaped.results(), true, shaped.fault(), shaped.heap()) : shaped;
   }
 
-  private boolean keeps(ObjectNode record, Map<String, String> variables) throws BadEvent {
+  private boolean keeps(ObjectNode record, boolean faulty, Map<String, String> variables)
+      throws BadEvent {
     if (where == null) {
       return true;
     }
     Expression.Result result = where.evaluate(record, variables);
-    if (result.value().isMissingNode() && !result.absent().isEmpty()) {
+    // A row of one cell is a marker. A longer one may have lost the very cell that would keep it.
+    if (!result.absent().isEmpty()
+        && (faulty ? record.size() > 1 : result.value().isMissingNode())) {
       throw BadEvent.malformed(
           "it is neither true nor false"
               + becauseOf(result)

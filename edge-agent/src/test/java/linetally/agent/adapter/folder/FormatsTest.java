@@ -214,6 +214,11 @@ class FormatsTest extends FolderRig {
             "9/28/2026-1",
             1),
         arguments("id: '{Serial #}'", STEPS, "A1? A1? A1? A2", 0),
+        arguments(
+            "id: '{serial}', where: 'result = \"OK\"'",
+            "Serial,Torque,Result / A1,5,NOK / A2,5 / END",
+            "unreadable",
+            2),
         arguments("id: '{Serial #}', group: '{Serial #}'", STEPS, "A1 A2", 0),
         arguments(
             "id: '{serial}', columns: [Serial, Time, Result]",
