@@ -26,29 +26,18 @@ disk:
 #   keep: 3
 
 connections:
-  broker:
-    type: mqtt
-    url: tcp://127.0.0.1:1883   # ssl://HOST:8883 for TLS, with:
-    # ca-file: plant-ca.crt
-    # certificate-file: client.crt
-    # key-file: client.key
-    # user: line1
-    # password-file: broker.password
   mes:
     type: sql
     url: jdbc:postgresql://127.0.0.1/mes
-    user: reader
+    user: line1
     # password-file: mes.password
 
+# Each part is booked once, also in a table with no id and no key: see docs/mes.md.
+# If this PC may reach only a broker, start from config/with-receiver.yaml.
 routes:
   - name: parts
     target:
-      type: mqtt
-      connection: broker
-      topic: "{site}/line1/{type}"
-    store:                      # Where the agent reads each entry back.
       type: sql
       connection: mes
-      # Each further column is compared with the event's field of that name. Return what names the part.
-      query: SELECT action_id, id AS entry_id, serial, quantity FROM part_event WHERE action_id IN (:action_ids)
-      sync-delay: 30s           # How long an entry normally takes to show, with room to spare.
+      statement: INSERT INTO booking (serial, pieces) VALUES (:serial, :pieces)
+      parameters: {serial: "{data.serial}", pieces: "{data.quantity}"}

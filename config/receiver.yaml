@@ -1,4 +1,4 @@
-# The recommended pair, part one: the receiver, beside the plant's database. docs/receiver.md explains it.
+# For lines that may reach only a broker: the receiver, beside the plant's database. docs/receiver.md explains it.
 
 site: ulm
 agent: receiver1                # Each receiver needs a name of its own: the broker keeps its session under it.
@@ -16,3 +16,6 @@ receive:
   topic: "$share/linetally/ulm/#"   # Receivers with the same $share/NAME/ divide the messages.
   database: mes
   table: production_event
+  # Or, in place of table, book each part in a table of your own:
+  # statement: INSERT INTO booking (serial, pieces) VALUES (:serial, :pieces)
+  # parameters: {serial: "{data.serial}", pieces: "{data.quantity}"}

@@ -1,4 +1,4 @@
-# The recommended pair, part two: an agent whose events go to receiver.yaml's table.
+# An agent whose events go to receiver.yaml's table.
 # Its unique key drops repeats, so whatever is lost on the way is sent again, with no person needed.
 
 site: ulm

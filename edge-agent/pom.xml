@@ -143,6 +143,12 @@
       <artifactId>jna</artifactId>
       <version>5.19.1</version>
     </dependency>
+    <!-- One HTTP request on one socket. It has no code that repeats a request or follows a redirect. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+      <version>5.4.4</version>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

@@ -2,6 +2,7 @@
 @import linetally.agent.balance.Balance
 @import linetally.agent.balance.Discrepancy
 @import linetally.agent.web.console.Formats
+@import linetally.agent.web.console.Links
 @import linetally.agent.web.console.PageContext
 @import linetally.agent.web.console.Wording
 @import linetally.agent.support.Words
@@ -30,7 +31,7 @@
             <th scope="row">
               @if(discrepancy.kind() == Discrepancy.Kind.GAP || discrepancy.kind() == Discrepancy.Kind.EXPLAINED)${discrepancy.source()}, gap ${discrepancy.id()}
               @elseif(discrepancy.kind() == Discrepancy.Kind.NEVER_SENT)Entry ${discrepancy.id()}
-              @else<a href="/events/${discrepancy.actionId()}">${discrepancy.id()}</a>@endif
+              @else<a href="${Links.event(discrepancy.actionId(), discrepancy.route())}">${discrepancy.id()}</a>@endif
               <small><code>${discrepancy.actionId()}</code></small>
             </th>
             <td>${discrepancy.detail()}</td>

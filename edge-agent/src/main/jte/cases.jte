@@ -36,7 +36,7 @@
             !{var event = held.delivery().event().fields(); String actionId = event.event().actionId().text();}
             <tr>
               @if(context.mayDecide())<td class="tick"><label><input type="checkbox" name="case" value="${actionId} ${held.evidence()}" aria-label="Tick ${event.id()}"></label></td>@endif
-              <th scope="row"><a href="/events/${actionId}">${event.id()}</a><small>${event.source()}</small></th>
+              <th scope="row"><a href="${Links.of(held.delivery())}">${event.id()}</a><small>${event.source()}</small></th>
               <td>${Wording.gist(event)}<small><code>${actionId}</code></small></td>
               <td class="time">${context.formats().time(held.delivery().history().since().wall())}</td>
             </tr>

@@ -1,5 +1,6 @@
 @import java.util.List
 @import java.util.Optional
+@import linetally.agent.web.console.Links
 @import linetally.agent.web.console.PageContext
 @import linetally.agent.web.console.Wording
 @import linetally.agent.event.ActionId
@@ -10,6 +11,7 @@
 @import linetally.agent.support.Words
 @param PageContext context
 @param Delivery delivery
+@param List<Delivery> deliveries
 @param Optional<Case> held
 @param List<ActionId> corrections
 !{var event = delivery.event().fields(); var status = delivery.history().status();}
@@ -27,7 +29,7 @@
   </section>
   <div class="pair wider">
     <section class="card">
-      <h2>Timeline</h2>
+      <h2>Timeline${deliveries.size() > 1 ? " on route " + delivery.route() : ""}</h2>
       <ol class="timeline">
         @for(var line : Timeline.of(delivery))
           <li class="${line.kind()}"><time>${context.formats().time(line.time())}</time> <span>${line.text()}</span></li>
@@ -42,6 +44,9 @@
         <dt>Source</dt><dd>${event.source()}</dd>
         <dt>Type</dt><dd>${event.type()}</dd>
         <dt>Time</dt><dd>${context.formats().time(event.time())}</dd>
+        @for(var one : deliveries)
+          @if(deliveries.size() > 1)<dt>Route ${one.route()}</dt><dd><a href="${Links.of(one)}">${Wording.of(one.history().status().state()).text()}</a></dd>@endif
+        @endfor
         @if(event.corrects().isPresent())<dt>Corrects</dt><dd><a href="/events/${event.corrects().get().text()}"><code>${event.corrects().get().text()}</code></a></dd>@endif
         @for(var correction : corrections)<dt>Corrected by</dt><dd><a href="/events/${correction.text()}"><code>${correction.text()}</code></a></dd>@endfor
       </dl>

@@ -16,7 +16,7 @@
       <h2>Is everything counted?</h2>
       <p class="big">${answer.text()}</p>
       <p>
-        ${Formats.number(page.count(State.CONFIRMED))} of ${Formats.number(recorded)} confirmed.
+        ${Formats.number(page.count(State.CONFIRMED))} of ${Formats.number(recorded - page.count(State.DELIVERED))} confirmed.
         @for(var note : page.verdict().notes().stream().limit(3).toList()) ${note}@endfor
         <a href="/balance">Check a shift</a>
       </p>

@@ -81,7 +81,7 @@ class ArchitectureTest {
           balance       | balance review polling intake spi ledger.. files settings
           review.files..| review.. balance ledger.. files
           maintenance   | maintenance review delivery.. intake spi ledger.. incident files settings
-          config        | config maintenance balance review intake spi ledger.. settings
+          config        | config maintenance balance review intake intake.expression spi ledger.. settings
           web..         | web.. auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
           """)
   void importsPointInward(String from, String allowed) {
@@ -144,6 +144,7 @@ class ArchitectureTest {
     "io.netty.., adapter.opcua.client",
     "io.javalin.., web..",
     "org.yaml.., settings",
+    "org.apache.hc.., adapter.http",
     "com.dashjoin.., intake.expression",
     "org.dhatim.., review.files.export",
     "io.micrometer.., maintenance",

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import linetally.simulator.plant.Ports;
+import linetally.simulator.rig.Postgres;
 import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Service;
 import org.eclipse.paho.mqttv5.client.MqttAsyncClient;
@@ -62,7 +63,7 @@ class MosquittoPostgresInterop {
     mqttPort = Ports.free();
     sqlPort = Ports.free();
     mosquitto = Servers.mosquitto(servers, mqttPort);
-    postgres = Servers.postgres(servers, sqlPort);
+    postgres = Postgres.start(servers, sqlPort);
     sql(TABLE);
     sql("CREATE USER reader; GRANT SELECT ON part_event TO reader");
     consumer =
@@ -70,7 +71,7 @@ class MosquittoPostgresInterop {
     consumer.connect().waitForCompletion(10_000);
     MqttProperties properties = new MqttProperties();
     properties.setSubscriptionIdentifiers(List.of(0));
-    Connection writer = Servers.database(sqlPort);
+    Connection writer = Postgres.connect(sqlPort);
     consumer
         .subscribe(
             new MqttSubscription[] {new MqttSubscription("ulm/#", 1)},
@@ -270,7 +271,7 @@ class MosquittoPostgresInterop {
   @Test
   void aLockedTableAndABrokenSessionStopSendingAndLoseNothing() throws Exception {
     try (EmbeddedAgent site = site("5", "ulm/{type}", "presence");
-        Connection locker = Servers.database(sqlPort);
+        Connection locker = Postgres.connect(sqlPort);
         Statement statement = locker.createStatement()) {
       locker.setAutoCommit(false);
       statement.execute("LOCK part_event");

@@ -16,6 +16,7 @@ import linetally.simulator.plant.Ports;
 import linetally.simulator.rig.AgentProcess;
 import linetally.simulator.rig.Http;
 import linetally.simulator.rig.Mosquitto;
+import linetally.simulator.rig.Postgres;
 import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Service;
 import org.eclipse.paho.client.mqttv3.IMqttToken;
@@ -45,7 +46,7 @@ final class ReceivingSide implements AutoCloseable {
 
   ReceivingSide(Path folder) throws IOException, SQLException {
     this.folder = folder;
-    database = Servers.postgres(folder, sqlPort);
+    database = Postgres.start(folder, sqlPort);
     broker =
         Mosquitto.start(
             folder,

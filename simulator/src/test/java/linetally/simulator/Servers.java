@@ -7,17 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import linetally.simulator.rig.Mosquitto;
+import linetally.simulator.rig.Postgres;
 import linetally.simulator.rig.Service;
 
 /** Servers that this project did not write, each on a free loopback port. */
@@ -59,35 +58,26 @@ final class Servers {
             + "\nmax_packet_size 2000\nmax_queued_messages 100000\n");
   }
 
-  /** Its user {@code postgres} needs no password. PostgreSQL refuses to run as root. */
-  static Service postgres(Path folder, int port) throws IOException {
-    Path bin;
-    try (Stream<Path> versions = Files.list(Path.of("/usr/lib/postgresql"))) {
-      bin = versions.max(Comparator.naturalOrder()).orElseThrow().resolve("bin");
-    }
-    Path data = Files.createDirectory(folder.resolve("postgres"));
-    List<String> as =
-        ROOT
-            ? List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups")
-            : List.of();
-    if (ROOT) {
-      Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
-      Files.setOwner(
-          data,
-          data.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("postgres"));
-    }
+  /** Its user {@code root} needs no password, and it has the database {@code mes}. */
+  static Service mariadb(Path folder, int port) throws IOException {
+    Path first =
+        Files.writeString(
+            folder.resolve("mariadb.sql"),
+            "CREATE DATABASE IF NOT EXISTS mes CHARACTER SET utf8mb4;\n");
     String script =
-        "cd / && { [ -e \"$1/PG_VERSION\" ] || \"$0/initdb\" -A trust -U postgres -E UTF8 --no-sync"
-            + " \"$1\"; } && exec \"$0/postgres\" -D \"$1\" -h 127.0.0.1 -p $2 -k ''";
+        "own=\"--no-defaults --datadir=$0/mariadb --user=$(id -un) --innodb-log-file-size=16M\"; {"
+            + " [ -e \"$0/mariadb\" ] || mariadb-install-db $own"
+            + " --auth-root-authentication-method=normal --skip-test-db; } && exec"
+            + " /usr/sbin/mariadbd $own --bind-address=127.0.0.1 --port=$1"
+            + " --socket=\"$0/mariadb.sock\" --init-file=\"$2\" --default-time-zone=+02:00";
     Service service =
         new Service(
-            Stream.concat(
-                    as.stream(),
-                    Stream.of("sh", "-c", script, bin.toString(), data.toString(), "" + port))
-                .toList(),
-            folder.resolve("postgres.log"),
+            List.of("sh", "-c", script, folder.toString(), "" + port, first.toString()),
+            folder.resolve("mariadb.log"),
             () -> {
-              try (Connection connection = database(port)) {
+              try (Connection connection =
+                  DriverManager.getConnection(
+                      "jdbc:mariadb://127.0.0.1:" + port + "/mes", "root", "")) {
                 return connection.isValid(5);
               } catch (SQLException e) {
                 return false;
@@ -108,17 +98,12 @@ final class Servers {
 
   /** Runs statements as the administrator, and returns the first value of a query. */
   static String sql(int port, String text) throws SQLException {
-    try (Connection connection = database(port);
+    try (Connection connection = Postgres.connect(port);
         Statement statement = connection.createStatement()) {
       return statement.execute(text) && statement.getResultSet().next()
           ? statement.getResultSet().getString(1)
           : "";
     }
-  }
-
-  static Connection database(int port) throws SQLException {
-    return DriverManager.getConnection(
-        "jdbc:postgresql://127.0.0.1:" + port + "/postgres", "postgres", "");
   }
 
   /** It appends each call that it stores to the file, as a line of JSON. */

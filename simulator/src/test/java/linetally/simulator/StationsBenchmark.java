@@ -173,6 +173,20 @@ class StationsBenchmark {
           });
       System.out.printf("%d files read in %.0f s%n", FILES, (System.nanoTime() - began) / 1e9);
       for (String run : List.of("after the first read", "after a restart")) {
+        // The daily verification of the ledger begins soon after each start, and is no part of
+        // watching.
+        long starts = run.contains("restart") ? 2 : 1;
+        Wait.until(
+            "the verification",
+            Duration.ofMinutes(30),
+            () ->
+                agent
+                        .service()
+                        .log()
+                        .lines()
+                        .filter(line -> line.contains("Verified the ledger"))
+                        .count()
+                    >= starts);
         Background.pause(40_000);
         Duration before = Footprint.processorTime(agent.service());
         Background.pause(60_000);

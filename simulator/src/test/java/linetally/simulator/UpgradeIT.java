@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -140,7 +141,7 @@ class UpgradeIT extends PlantScenario {
   void everyEventIsAsItWasAndEverySourceGoesOnWithoutRecordingAnythingAgain() throws Exception {
     assertThat(
             lines(before(), "event").stream().map(event -> event.path("state").asText()).distinct())
-        .hasSameSizeAs(State.values());
+        .hasSameSizeAs(EnumSet.complementOf(EnumSet.of(State.DELIVERED)));
     assertThat(
             lines(before(), "event").stream()
                 .filter(event -> event.has("reason"))
@@ -267,11 +268,11 @@ class UpgradeIT extends PlantScenario {
   }
 
   /**
-   * The migrations add three tables, and each table and index is a file. So a new file shows that
+   * The migrations add four tables, and each table and index is a file. So a new file shows that
    * one is under way.
    */
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 3, 5, 6})
+  @ValueSource(ints = {0, 1, 3, 6, 8})
   void aKillInTheMiddleOfTheMigrationLosesNothing(int newFiles) throws Exception {
     File tables = folder.resolve("data/ledger/seg0").toFile();
     int before = tables.list().length;
@@ -292,7 +293,7 @@ class UpgradeIT extends PlantScenario {
           .pollInSameThread()
           .until(
               () ->
-                  Files.readString(format).equals("3\n")
+                  Files.readString(format).equals("4\n")
                       && tables.list().length >= before + newFiles);
     } finally {
       agent.destroyForcibly().waitFor();

@@ -37,6 +37,7 @@ import linetally.agent.event.Fields;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.HostIdentity;
@@ -121,12 +122,12 @@ public final class Agent implements Service {
         ledger.host().filter(last -> !last.equals(here)).map(last -> last.seenFrom(here));
     LedgerGaps gaps = new LedgerGaps(ledger);
     List<RouteThread> threads = new ArrayList<>();
-    List<Intake.Destination> destinations = new ArrayList<>();
+    List<Routing.Destination> destinations = new ArrayList<>();
     Map<String, Balances.Reference> references = new HashMap<>();
     Map<String, RouteLoop> loops = new LinkedHashMap<>();
     int routes = configuration.routes().size();
     for (ConfiguredRoute configured : configuration.routes()) {
-      Route route = adapters.route(configured, ledger.keys());
+      Route route = adapters.route(configured, ledger.keys(configured.name()));
       RouteLedger own = ledger.route(route.name());
       movedFrom.ifPresent(from -> new RouteRecovery(route, own, Clocks.SYSTEM.wall()).moved(from));
       RouteThread thread = new RouteThread(route, own, routes, failure::complete);
@@ -135,12 +136,13 @@ public final class Agent implements Service {
       loops.put(route.name(), thread.loop());
       steps.put(thread.loop(), 0L);
       if (route.store() != null) {
-        Supplier<Store> store = () -> adapters.store(configured, ledger.keys(), false);
+        Supplier<Store> store =
+            () -> adapters.store(configured, ledger.keys(configured.name()), false);
         long retention = route.policy().retention();
         references.put(route.name(), new Balances.Reference(store, route.matcher(), retention));
       }
       destinations.add(
-          new Intake.Destination(
+          new Routing.Destination(
               route.name(), configured.match(), event -> checkFit(event, route, configured)));
     }
     ledger.setHost(here);
@@ -223,12 +225,17 @@ public final class Agent implements Service {
   private AgentServices services(
       AgentSettings settings,
       Ledger ledger,
-      List<Intake.Destination> destinations,
+      List<Routing.Destination> destinations,
       Map<String, RouteLoop> loops,
       List<SourceRunner> sources,
       Map<String, Balances.Reference> references) {
     Balances balances =
-        new Balances(ledger, settings.balance(), references, loops.keySet(), sources);
+        new Balances(
+            ledger,
+            settings.balance(),
+            references,
+            Maps.filterValues(loops, loop -> !loop.route().policy().endsAtTarget()).keySet(),
+            sources);
     IncidentRegistry incidents = IncidentRegistry.inMemory("");
     Consumer<Optional<String>> onClock =
         fault ->
@@ -241,7 +248,8 @@ public final class Agent implements Service {
         settings.agent(),
         settings.data(),
         ledger,
-        new Intake(settings.site(), ledger, destinations, InstantSource.system(), onClock),
+        new Intake(
+            settings.site(), ledger, new Routing(destinations), InstantSource.system(), onClock),
         loops,
         sources,
         new Decisions(settings.agent(), ledger, loops, settings.review().fileDecisions()),

@@ -9,7 +9,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import linetally.agent.adapter.mqtt.MqttFeed;
-import linetally.agent.adapter.sql.SqlEventTable;
 import linetally.agent.maintenance.Metrics;
 import linetally.agent.receiver.EventTable;
 import linetally.agent.receiver.Receiver;
@@ -29,9 +28,7 @@ public final class ReceiverService implements Service {
    */
   public ReceiverService(ReceiverSettings settings, Consumer<String> administrator)
       throws IOException {
-    receiver =
-        new Receiver(
-            new MqttFeed(settings.feed()), new SqlEventTable(settings.schema(), administrator));
+    receiver = new Receiver(new MqttFeed(settings.feed()), settings.schema().open(administrator));
     Metrics metrics = new Metrics();
     for (EventTable.Result result : EventTable.Result.values()) {
       metrics

@@ -6,7 +6,7 @@ import java.time.ZoneOffset;
 import java.util.Map;
 import linetally.agent.adapter.mqtt.MqttBroker;
 import linetally.agent.adapter.mqtt.MqttFeed;
-import linetally.agent.adapter.sql.EventSchema;
+import linetally.agent.adapter.sql.ReceiverTables;
 import linetally.agent.adapter.sql.SqlDatabase;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.NamedConnections;
@@ -24,13 +24,23 @@ public record ReceiverSettings(
     @Nullable Secret token,
     Map<String, ConnectionSettings> connections,
     MqttFeed.Settings feed,
-    EventSchema schema) {
+    ReceiverTables schema) {
   public static ReceiverSettings read(Section root) {
     AgentSettings.checkKeys(root);
     Section receive =
         root.get("receive")
             .section()
-            .allow("broker", "topic", "database", "table", "token", "token-file");
+            .allow(
+                "broker",
+                "topic",
+                "database",
+                "table",
+                "statement",
+                "parameters",
+                "guard",
+                "action-id",
+                "token",
+                "token-file");
     Faults faults = new Faults();
     NamedConnections connections =
         new NamedConnections(root, Path.of(""), ZoneOffset.UTC, Adapters.TYPES, faults);
@@ -43,10 +53,10 @@ public record ReceiverSettings(
     }
     var broker =
         connections.named(receive.get("broker"), MqttBroker.class, "the receiver's broker");
-    MqttFeed.Settings feed = MqttFeed.Settings.read(broker, receive.get("topic"));
+    MqttFeed.Settings feed = MqttFeed.Settings.read(broker, receive);
     var database =
         connections.named(receive.get("database"), SqlDatabase.class, "the receiver's database");
-    EventSchema schema = new EventSchema(database, receive);
+    ReceiverTables schema = ReceiverTables.read(database, receive, root.get("site").name());
     return new ReceiverSettings(listen, tls, token, connections.all(), feed, schema);
   }
 }

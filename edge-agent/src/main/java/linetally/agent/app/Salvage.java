@@ -71,7 +71,12 @@ public final class Salvage {
       Salvager.Result built;
       try (PrintWriter lostIds = new PrintWriter(Files.newBufferedWriter(list))) {
         built =
-            new Salvager(settings.site(), draft.data, this::routeFor, progress)
+            new Salvager(
+                    settings.site(),
+                    draft.data,
+                    this::routeFor,
+                    event -> routesFor(event, true),
+                    progress)
                 .run(settings.data(), data -> copyNewest(backups, data), lostIds::println);
       }
       Gap gap = gap(built);
@@ -126,16 +131,21 @@ public final class Salvage {
   }
 
   private String routeFor(Optional<Event> event) {
-    List<ConfiguredRoute> routes = configuration.routes();
     return event
-        .map(Event::fields)
-        .flatMap(
-            fields ->
-                routes.stream()
-                    .filter(route -> route.match().takes(fields.type(), fields.source()))
-                    .findFirst())
-        .orElse(routes.get(0))
-        .name();
+        .flatMap(one -> routesFor(one, false).stream().findFirst())
+        .orElse(
+            configuration.routes().stream()
+                .filter(route -> !route.match().also())
+                .findFirst()
+                .orElseThrow()
+                .name());
+  }
+
+  private List<String> routesFor(Event event, boolean also) {
+    return configuration.routes().stream()
+        .filter(route -> route.match().also() == also && route.match().mayTake(event.fields()))
+        .map(ConfiguredRoute::name)
+        .toList();
   }
 
   private static Gap gap(Salvager.Result built) {

@@ -48,6 +48,7 @@ public final class Balance implements AutoCloseable {
   private final Spool discrepancies = new Spool();
   private final Map<String, Long> skipped = new TreeMap<>();
   private long withoutQuantity;
+  private boolean alsoDeliveries;
 
   Balance(Period period, ZoneId zone, String quantityField) throws IOException {
     this.period = period;
@@ -65,12 +66,14 @@ public final class Balance implements AutoCloseable {
             : value.asText().matches("-?\\d{1,30}(\\.\\d{1,30})?")
                 ? new BigDecimal(value.asText())
                 : null;
-    withoutQuantity += quantity == null ? 1 : 0;
+    withoutQuantity += quantity == null && !delivery.also() ? 1 : 0;
+    alsoDeliveries |= delivery.also();
     verdict.count(1, Category.of(delivery.history().status()).open() ? 1 : 0);
     Line line = new Line(delivery.route(), fields.source());
     boolean hasRoom = lines.size() < MAX_LINES || lines.containsKey(line);
     Line shown = hasRoom ? line : new Line(line.route(), "(other sources)");
-    for (Sums sums : List.of(total, lines.computeIfAbsent(shown, key -> new Sums()))) {
+    Sums own = lines.computeIfAbsent(shown, key -> new Sums());
+    for (Sums sums : delivery.also() ? List.of(own) : List.of(total, own)) {
       sums.add(
           Category.of(delivery.history().status()), requireNonNullElse(quantity, BigDecimal.ZERO));
     }
@@ -109,6 +112,11 @@ public final class Balance implements AutoCloseable {
         (source, records) ->
             notes.add(
                 "Records of source %s that its where has skipped: %d.".formatted(source, records)));
+    if (alsoDeliveries) {
+      notes.add(
+          "The total counts each event once, as it stands on its first route. The verdict covers"
+              + " the also routes too.");
+    }
     if (withoutQuantity > 0) {
       String events = "Events with no number in their field " + quantityField;
       notes.add(events + ", which add nothing to it: " + withoutQuantity + ".");

@@ -12,7 +12,8 @@ public enum Category {
   HELD("Held"),
   FAILED("Failed"),
   CANCELLED("Cancelled"),
-  REMEDIATED("Remediated");
+  REMEDIATED("Remediated"),
+  DELIVERED("Delivered, not confirmed");
 
   private final String title;
 
@@ -33,6 +34,7 @@ public enum Category {
       case FAILED -> FAILED;
       case CANCELLED -> CANCELLED;
       case REMEDIATED -> REMEDIATED;
+      case DELIVERED -> DELIVERED;
     };
   }
 

@@ -79,7 +79,7 @@ public record Discrepancy(
           result.count() > 1 ? Kind.DOUBLED : Kind.DIFFERENT,
           Timeline.lookupResult(result) + ", though the event is " + Words.of(state));
     }
-    if (result == null) {
+    if (result == null || state == State.DELIVERED) {
       return Optional.empty();
     }
     Reason reason = history.status().reason();

@@ -132,7 +132,11 @@ final class RouteBalance {
       Fields fields = requireNonNull(parsed.get(delivery.event().actionId()));
       List<StoreEntry> own = entries.get(delivery.event().actionId());
       LookupResult result = own == null ? null : result(delivery, own);
-      unchecked += result == null ? 1 : 0;
+      unchecked +=
+          result == null
+                  && (reference != null || !delivery.also() || delivery.history().named() != null)
+              ? 1
+              : 0;
       if (scope.dates(fields)) {
         balance.count(delivery, fields);
         Discrepancy.of(delivery, fields, result).ifPresent(balance::add);

@@ -12,8 +12,8 @@ import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.settings.Section;
 import linetally.agent.spi.Source;
 
-/** Holds the placeholders of a source's route against what the source gives. */
-record FieldCheck(String subject, ConfiguredRoute route, CheckReport report) {
+/** Holds the placeholders of a source's routes against what the source gives. */
+record FieldCheck(String subject, List<ConfiguredRoute> routes, CheckReport report) {
 
   /** The station is asked only if it can be read. */
   void run(Source source, boolean canBeRead) {
@@ -34,6 +34,20 @@ record FieldCheck(String subject, ConfiguredRoute route, CheckReport report) {
         .ifPresent(
             held ->
                 report.warn(subject, "A record that it has now would be held. " + held.detail()));
+    boolean sorted =
+        routes.stream().anyMatch(route -> !route.match().also() && route.match().where() != null);
+    // A route's where may leave it only records that have its fields.
+    routes.forEach(
+        route ->
+            fields(
+                route,
+                source,
+                route.match().where() != null || (sorted && !route.match().also())
+                    ? List.of()
+                    : data));
+  }
+
+  private void fields(ConfiguredRoute route, Source source, List<JsonNode> data) {
     for (String path : route.dataFields()) {
       String name = Splitter.on('.').splitToList(path).get(0);
       long lacking = data.stream().filter(one -> Fields.at(one, path).isMissingNode()).count();

@@ -106,10 +106,7 @@ public final class PlantCheck {
       canBeRead = report.judge(subject, source.check(), "It can be read.");
       source.warnings().forEach(warning -> report.warn(subject, warning));
     }
-    Optional<ConfiguredRoute> route = configuration.routeOf(configured);
-    if (route.isPresent()) {
-      new FieldCheck(subject, route.get(), report).run(source, canBeRead);
-    }
+    new FieldCheck(subject, configuration.routesOf(configured), report).run(source, canBeRead);
   }
 
   /** The settings refuse an id such as ns=3;s=Tag. Only its server knows what to write instead. */

@@ -8,6 +8,11 @@ public final class PolicySummary {
   private PolicySummary() {}
 
   public static String of(Policy policy, boolean replyNamesEntry) {
+    if (policy.endsAtTarget()) {
+      return "It confirms nothing, and ends as delivered when the target acknowledges; a person"
+          + " gets what is rejected"
+          + (policy.deduplicatesForever() ? "." : ", and every send whose reply is lost.");
+    }
     String proves =
         "It proves that an entry is there by "
             + (!policy.hasStore()
@@ -16,7 +21,7 @@ public final class PolicySummary {
             + switch (policy.confidence()) {
               case ORDERED -> ", and that it is not by the order of the path";
               case BOUNDED -> ", and that it is not after " + Words.duration(policy.syncDelay());
-              case NONE, PRESENCE -> ", and never that it is not";
+              case NONE, NOT_WANTED, PRESENCE -> ", and never that it is not";
             };
     String resends =
         policy.deduplicatesForever()

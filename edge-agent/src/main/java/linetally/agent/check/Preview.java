@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import java.io.IOException;
+import java.util.Map;
 import linetally.agent.app.Adapters;
 import linetally.agent.config.Configuration;
 import linetally.agent.config.ConfiguredRoute;
@@ -21,6 +23,7 @@ import linetally.agent.spi.Source;
 import linetally.agent.spi.Target;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows what a source would make of its station now, and what would be sent. It changes nothing.
@@ -30,7 +33,8 @@ public final class Preview {
 
   /**
    * Returns {@code events}, each with its route and either {@code sent} or the cause for which it
-   * would be {@code held}; and the numbers of {@code skipped} records and {@code repeats}.
+   * would be {@code held}, and the same for its other routes in {@code also}; and the numbers of
+   * {@code skipped} records and {@code repeats}.
    */
   public static ObjectNode of(
       Configuration configuration, ConfiguredSource configured, Source.Sampling sampling)
@@ -48,27 +52,45 @@ public final class Preview {
       for (SourceBatch batch : source.sample(sampling)) {
         counts = counts.plus(context.rehearse(batch));
       }
-      ConfiguredRoute route = configuration.routeOf(configured).orElseThrow();
+
       ObjectNode json =
           Json.object()
               .put("source", configured.name())
               .put("skipped", counts.skipped())
               .put("repeats", counts.repeats());
       ArrayNode events = json.putArray("events");
-      try (Target target = adapters.target(route)) {
-        ledger.events().forEach(event -> describe(event, route, target, events.addObject()));
+      Map<String, ConfiguredRoute> routes =
+          Maps.uniqueIndex(configuration.routes(), ConfiguredRoute::name);
+      for (NewEvent event : ledger.events()) {
+        Fields fields = event.event().fields();
+        ObjectNode first =
+            events
+                .addObject()
+                .put("action_id", event.event().actionId().text())
+                .setAll(fields.content());
+        for (NewEvent.OnRoute delivery : event.deliveries()) {
+          ConfiguredRoute route = requireNonNull(routes.get(delivery.route()));
+          try (Target target = adapters.target(route)) {
+            describe(
+                fields,
+                delivery.hold(),
+                route,
+                target,
+                first.has("route") ? first.withArray("also").addObject() : first);
+          }
+        }
       }
       return json;
     }
   }
 
   private static void describe(
-      NewEvent given, ConfiguredRoute route, Target target, ObjectNode json) {
-    Fields event = given.event().fields();
-    json.put("action_id", event.event().actionId().text())
-        .put("route", route.name())
-        .setAll(event.content());
-    HistoryEvent.Held hold = given.hold();
+      Fields event,
+      HistoryEvent.@Nullable Held hold,
+      ConfiguredRoute route,
+      Target target,
+      ObjectNode json) {
+    json.put("route", route.name());
     if (hold != null && hold.reason() != Reason.OVERLAP) {
       json.put("held", Words.of(hold.reason())).put("detail", hold.detail());
       return;

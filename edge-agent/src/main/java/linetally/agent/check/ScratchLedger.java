@@ -54,7 +54,9 @@ final class ScratchLedger implements SourceLedger {
   @Override
   public Optional<Delivery> find(ActionId actionId) {
     return Optional.ofNullable(events.get(actionId))
-        .map(one -> new Delivery(one.route(), 0, one.event(), History.EMPTY, null));
+        .map(
+            one ->
+                new Delivery(one.deliveries().get(0).route(), 0, one.event(), History.EMPTY, null));
   }
 
   @Override

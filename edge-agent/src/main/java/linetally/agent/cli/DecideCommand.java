@@ -2,6 +2,7 @@ package linetally.agent.cli;
 
 import static linetally.agent.cli.AgentClient.path;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -46,6 +47,12 @@ abstract class DecideCommand extends Reporting {
       description = "The one case's token, as you saw it. Default: the case as it stands now.")
   private @Nullable String evidence;
 
+  @Option(
+      names = "--route",
+      paramLabel = "NAME",
+      description = "Which of an event's deliveries, if it has a case on several routes.")
+  private @Nullable String route;
+
   String entryId() {
     return "";
   }
@@ -89,7 +96,7 @@ abstract class DecideCommand extends Reporting {
       agent.eachCase(
           path("&incident=%s", incident),
           held -> {
-            if (requests.size() < ReviewSettings.MAX_CASES) {
+            if (requests.size() < ReviewSettings.MAX_CASES && isMeant(held)) {
               requests.add(
                   request(held.path("action_id").asText(), held.path("evidence").asText()));
             }
@@ -100,15 +107,42 @@ abstract class DecideCommand extends Reporting {
       }
     }
     for (String actionId : actionIds) {
-      // An event that is no case has no token. Any will do to be told so.
-      String any = new EvidenceToken(name, "A".repeat(16)).toString();
-      String token =
-          evidence != null
-              ? evidence
-              : agent.get(path("/v1/events/%s", actionId)).path("evidence").asText(any);
-      requests.add(request(actionId, token));
+      requests.add(request(actionId, evidence != null ? evidence : token(agent, name, actionId)));
     }
     return requests;
+  }
+
+  private String token(AgentClient agent, String name, String actionId) throws IOException {
+    List<JsonNode> meant =
+        agent
+            .get(path("/v1/events/%s", actionId))
+            .path("deliveries")
+            .valueStream()
+            .filter(this::isMeant)
+            .toList();
+    List<JsonNode> cases = meant.stream().filter(one -> one.has("evidence")).toList();
+    if (meant.isEmpty()) {
+      throw usage("Event %s has no delivery on route %s.".formatted(actionId, route));
+    }
+    if (cases.size() > 1) {
+      throw usage(
+          "Event %s has a case on each of the routes %s. Choose one with --route."
+              .formatted(
+                  actionId,
+                  String.join(", ", Lists.transform(cases, one -> one.path("route").asText()))));
+    }
+    // What is no case has no token. Any will do to be told so.
+    return cases.isEmpty()
+        ? new EvidenceToken(
+                name,
+                meant.get(0).has("also") ? meant.get(0).path("route").asText() : "",
+                "A".repeat(16))
+            .toString()
+        : cases.get(0).path("evidence").asText();
+  }
+
+  private boolean isMeant(JsonNode delivery) {
+    return route == null || route.equals(delivery.path("route").asText());
   }
 
   static String login() {

@@ -70,7 +70,7 @@ final class PreviewCommand extends Reporting {
     }
     ObjectNode result =
         Preview.of(configuration, chosen, new Source.Sampling(sample, seconds * 1_000L));
-    long held = result.path("events").valueStream().filter(event -> event.has("held")).count();
+    long held = result.path("events").valueStream().filter(PreviewCommand::isHeld).count();
     report(result, () -> print(result, held));
     return held == 0 ? 0 : 1;
   }
@@ -80,7 +80,7 @@ final class PreviewCommand extends Reporting {
     // Those that would be held come first, so that the limit hides none of them.
     events
         .valueStream()
-        .sorted(Comparator.comparing(event -> !event.has("held")))
+        .sorted(Comparator.comparing(event -> !isHeld(event)))
         .limit(limit)
         .forEach(this::print);
     if (events.isEmpty() && result.path("skipped").asLong() == 0) {
@@ -100,6 +100,17 @@ final class PreviewCommand extends Reporting {
   private void print(JsonNode event) {
     printText("Event %s", event.path("id").asText());
     Table table = new Table();
+    addRows(event, table);
+    event.path("also").forEach(also -> addRows(also, table));
+    table.print(out());
+    out().println();
+  }
+
+  private static boolean isHeld(JsonNode event) {
+    return event.has("held") || event.path("also").valueStream().anyMatch(also -> also.has("held"));
+  }
+
+  private static void addRows(JsonNode event, Table table) {
     for (String field : List.of("type", "time", "data", "route", "held", "detail")) {
       if (event.has(field)) {
         table.row(List.of("  " + field, Json.text(event.path(field))));
@@ -109,7 +120,5 @@ final class PreviewCommand extends Reporting {
         .path("sent")
         .properties()
         .forEach(field -> table.row(List.of("  " + field.getKey(), Json.text(field.getValue()))));
-    table.print(out());
-    out().println();
   }
 }

@@ -9,7 +9,7 @@ import linetally.agent.event.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "show", description = "Shows one event and its timeline.")
+@Command(name = "show", description = "Shows one event, and its timeline on each of its routes.")
 final class ShowCommand extends Reporting {
   @Parameters(paramLabel = "ACTION_ID")
   private String actionId;
@@ -18,7 +18,20 @@ final class ShowCommand extends Reporting {
   public Integer call() throws IOException {
     try (AgentClient agent = AgentClient.anyway(settings())) {
       JsonNode event = agent.get(path("/v1/events/%s", actionId));
-      return report(event, () -> print(event));
+      return report(
+          event,
+          () -> {
+            print(event);
+            event
+                .path("deliveries")
+                .valueStream()
+                .skip(1)
+                .forEach(
+                    also -> {
+                      out().println();
+                      print(also);
+                    });
+          });
     }
   }
 

@@ -1,12 +1,13 @@
 package linetally.agent.config;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
@@ -47,17 +48,31 @@ public record Configuration(
     return new ConfigurationReader(types, faults).read(file.read());
   }
 
-  /** Absent only in a configuration that has faults. */
-  public Optional<ConfiguredRoute> routeOf(ConfiguredSource source) {
-    return routes.stream()
-        .filter(route -> route.match().takes(source.eventType(), source.name()))
-        .findFirst();
+  /** The routes that can get the source's events. */
+  public List<ConfiguredRoute> routesOf(ConfiguredSource source) {
+    List<ConfiguredRoute> reached = new ArrayList<>();
+    for (ConfiguredRoute route : routes) {
+      boolean taken =
+          reached.stream()
+              .anyMatch(earlier -> !earlier.match().also() && earlier.match().where() == null);
+      if (route.match().takes(source.eventType(), source.name())
+          && (route.match().also() || !taken)) {
+        reached.add(route);
+      }
+    }
+    return reached;
   }
 
   /** What the events of a source have in common. */
   public SourceEvents eventsOf(ConfiguredSource source) {
     return new SourceEvents(
-        settings.site(), source.name(), source.eventType(), routeOf(source).orElseThrow().name());
+        settings.site(),
+        source.name(),
+        source.eventType(),
+        new Routing(
+            routesOf(source).stream()
+                .map(route -> new Routing.Destination(route.name(), route.match(), event -> {}))
+                .toList()));
   }
 
   /** Every certificate in use. */

@@ -2,6 +2,7 @@ package linetally.agent.config;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import linetally.agent.intake.RouteMatch;
 import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
@@ -39,6 +40,13 @@ final class ConfigurationReader {
     }
     items.stream().limit(MAX_ROUTES).forEach(item -> faults.collect(() -> addRoute(item, context)));
     boolean allRoutes = !items.isEmpty() && routes.size() == items.size();
+    if (allRoutes && routes.stream().allMatch(route -> route.match().also())) {
+      faults.add(
+          root.get("routes")
+              .wrong(
+                  "needs a route without also. An also route takes only a copy of what such a route"
+                      + " takes"));
+    }
     root.list("sources").stream()
         .limit(MAX_SOURCES + 1)
         .forEach(item -> faults.collect(() -> addSource(item, context, allRoutes)));
@@ -49,13 +57,23 @@ final class ConfigurationReader {
   private void addRoute(Setting item, Connector.Context context) {
     ConfiguredRoute route = ConfiguredRoute.read(item.section(), types, context);
     for (ConfiguredRoute earlier : routes) {
-      if (earlier.name().equals(route.name())) {
+      if (earlier.name().equals(route.name())
+          || ((route.match().also() || earlier.match().also())
+              && earlier.name().equalsIgnoreCase(route.name()))) {
         throw item.wrong("has the name " + route.name() + " twice");
       }
-      if (earlier.match().equals(RouteMatch.ALL) || earlier.match().equals(route.match())) {
+      if (earlier.match().hides(route.match())) {
         throw item.wrong(
-            "has route %s, which no event can reach: an event takes the first route that matches, and that is %s. Give them different match settings"
+            "has route %s, which no event can reach: an event takes the first route that matches, and that is %s. Give them different match settings or, for a copy of each event, set also: true"
                 .formatted(route.name(), earlier.name()));
+      }
+      Optional<String> guard = route.target().settings().guard();
+      if ((route.match().also() || earlier.match().also())
+          && guard.isPresent()
+          && guard.equals(earlier.target().settings().guard())) {
+        throw item.wrong(
+            "has routes %s and %s with the same guard table, which lets each event be booked only once. Give one of them a table of its own, such as guard: linetally_booking_2"
+                .formatted(earlier.name(), route.name()));
       }
     }
     routes.add(route);
@@ -68,12 +86,23 @@ final class ConfigurationReader {
       throw item.wrong("may have at most " + MAX_SOURCES + " sources, each with a name of its own");
     }
     // The route that it is meant for may be one that has a fault.
-    if (allRoutes
-        && routes.stream()
-            .noneMatch(route -> route.match().takes(source.eventType(), source.name()))) {
+    List<RouteMatch> firsts =
+        routes.stream()
+            .map(ConfiguredRoute::match)
+            .filter(match -> !match.also() && match.takes(source.eventType(), source.name()))
+            .toList();
+    if (allRoutes && firsts.stream().allMatch(match -> match.where() != null)) {
       throw item.section()
           .get("event-type")
-          .wrong(source.eventType() + " from source " + source.name() + " matches no route");
+          .wrong(
+              source.eventType()
+                  + " from source "
+                  + source.name()
+                  + " matches no route"
+                  + (firsts.isEmpty()
+                      ? ""
+                      : " without a where, so a record could go nowhere. Leave where out of its"
+                          + " last route, or move it to the source"));
     }
     sources.add(source);
   }

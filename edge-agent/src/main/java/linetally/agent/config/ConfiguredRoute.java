@@ -1,9 +1,11 @@
 package linetally.agent.config;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.intake.RouteMatch;
+import linetally.agent.intake.expression.Expression;
 import linetally.agent.rules.BusinessKey;
 import linetally.agent.rules.Policy;
 import linetally.agent.settings.Section;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One route of the configuration.
  *
- * @param store absent only if the target's reply names the entry
+ * @param store absent if the target's reply names the entry, or the route ends at its target
  * @param storeSettings everything in the settings that fixes which entries the store shows
  * @param dataFields the paths in {@code data} that its placeholders cannot do without
  */
@@ -47,6 +49,7 @@ public record ConfiguredRoute(
     route.allow(
         "name",
         "match",
+        "also",
         "target",
         "store",
         "max-attempts",
@@ -60,16 +63,40 @@ public record ConfiguredRoute(
     var type = types.targets.of(block, "type", "connection", "deduplicates");
     End<TargetSettings> target =
         new End<>(type.read(block, context), block.get("connection").text(), sendTimeout);
-    End<StoreSettings> store =
-        route.find("store").map(own -> readStore(own.section(), types, context)).orElse(null);
+    boolean also = route.find("also").map(Setting::flag).orElse(false);
+    Section globs = route.block("match", "type", "source", "where");
     RouteMatch match =
-        route
-            .find("match")
-            .map(globs -> globs.section().allow("type", "source"))
-            .map(globs -> new RouteMatch(glob(globs, "type"), glob(globs, "source")))
-            .orElse(RouteMatch.ALL);
+        new RouteMatch(
+            glob(globs, "type"),
+            glob(globs, "source"),
+            globs.find("where").map(given -> given.as(Expression::new)).orElse(null),
+            also);
+    Optional<StoreSettings> own = target.settings().ownStore();
+    End<StoreSettings> store = null;
+    String shows = "";
+    if (own.isPresent()) {
+      if (route.has("store")) {
+        throw route
+            .key("store")
+            .wrong(
+                "is not needed: the target's guard table is the store of this route. Remove store,"
+                    + " or set the target's guard to none");
+      }
+      store = new End<>(own.get(), target.connection(), sendTimeout);
+      shows = target.settings().guard().orElseThrow();
+    } else if (PolicyReader.saysNoStore(route)) {
+      if (!also) {
+        throw route
+            .get("store")
+            .wrong(
+                "can be none only with also: true, because each event needs one route that confirms"
+                    + " it");
+      }
+    } else if (route.has("store")) {
+      store = readStore(route.get("store").section(), types, context);
+      shows = storeSettings(route.get("store").section(), context);
+    }
     Policy policy = PolicyReader.read(route, target, store == null ? null : store.settings());
-    String shows = store == null ? "" : storeSettings(route.get("store").section(), context);
     return new ConfiguredRoute(
         name,
         match,

@@ -13,20 +13,46 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a route's policy, and points to the setting that {@link PolicyRules} refuses. */
 final class PolicyReader {
+  /** A guard row shows with its commit. This is for a commit that is still on its way. */
+  private static final long GUARD_DELAY = 2_000;
+
   private PolicyReader() {}
+
+  static boolean saysNoStore(Section route) {
+    return route
+        .find("store")
+        .filter(store -> !store.isSection())
+        .map(store -> store.oneOf("none"))
+        .isPresent();
+  }
 
   static Policy read(
       Section route, ConfiguredRoute.End<TargetSettings> target, @Nullable StoreSettings store) {
+    boolean guarded = target.settings().guard().isPresent();
     long deduplicates =
-        route.get("target").section().find("deduplicates").map(Setting::millisOrForever).orElse(0L);
+        guarded
+            ? Policy.FOREVER
+            : route
+                .get("target")
+                .section()
+                .find("deduplicates")
+                .map(Setting::millisOrForever)
+                .orElse(0L);
     // Without a store, the send timeout is the only measure of how long to wait.
-    long syncDelay = store == null ? target.timeout() : store(route).get("sync-delay").millis();
+    long syncDelay =
+        store == null
+            ? target.timeout()
+            : guarded
+                ? Math.min(GUARD_DELAY, target.timeout())
+                : store(route).get("sync-delay").millis();
     PolicyRules.TargetTraits traits = target.settings().traits();
     Policy policy =
         new Policy(
             deduplicates,
             traits.takeover(),
-            store == null ? Policy.Confidence.NONE : confidence(store(route)),
+            saysNoStore(route)
+                ? Policy.Confidence.NOT_WANTED
+                : store == null ? Policy.Confidence.NONE : confidence(store(route)),
             syncDelay,
             store == null
                 ? Policy.FOREVER
@@ -52,7 +78,7 @@ final class PolicyReader {
   }
 
   private static Section store(Section route) {
-    return route.get("store").section();
+    return route.names("store");
   }
 
   private static Policy.Confidence confidence(Section store) {
@@ -69,7 +95,7 @@ final class PolicyReader {
     return switch (fault) {
       case NO_CONFIRMATION ->
           route.wrong(
-              "has route %s, which needs a store to confirm its events. Only an opcua-method target with entry-id can do without"
+              "has route %s, which needs a store to confirm its events. Only a sql target with its guard, a target with entry-id, and an also route with store: none can do without"
                   .formatted(route.get("name").name()));
       case MEMORY_BEHIND_QUEUE ->
           route

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import linetally.agent.delivery.lookup.LookupScheduler;
 import linetally.agent.delivery.lookup.StoreClient;
+import linetally.agent.delivery.recovery.RestoredStoreCheck;
 import linetally.agent.delivery.recovery.RollbackDetector;
 import linetally.agent.delivery.send.BlockedAddresses;
 import linetally.agent.delivery.send.Sender;
@@ -49,6 +50,7 @@ public final class RouteLoop {
   private final Sender sender;
   private final StoreClient store;
   private final RollbackDetector rollbacks;
+  private final RestoredStoreCheck restores;
   private final LookupScheduler lookups;
   private final DecisionQueue decisions;
   private final RouteMonitor monitor;
@@ -86,6 +88,7 @@ public final class RouteLoop {
     rollbacks = new RollbackDetector(ledger, state, workingSet, store, now);
     workingSet.all().forEach(delivery -> rollbacks.examine(delivery, now));
     lookups = new LookupScheduler(route.matcher(), state, workingSet, store, rollbacks::foundEntry);
+    restores = new RestoredStoreCheck(ledger, pager, workingSet, store);
     decisions = new DecisionQueue(workingSet, pager, store);
     monitor = new RouteMonitor(route, state, sender, store, workingSet, now);
     ledger.onRecorded(wake);
@@ -99,6 +102,7 @@ public final class RouteLoop {
     boolean worked = sender.collect(now);
     if (sender.connected(now)) {
       store.tryAgain();
+      restores.connected();
     }
     worked |= store.collect(now);
     List<Request> served = new ArrayList<>();
@@ -124,6 +128,7 @@ public final class RouteLoop {
     served.forEach(request -> request.done().complete(true));
     decisions.committed();
     worked |= rollbacks.step(now);
+    worked |= restores.step(now);
     condition = monitor.condition();
     metrics.stepped(now);
     return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));

@@ -28,13 +28,6 @@ import linetally.agent.support.Memory;
 
 /** The one way into the ledger. */
 public final class Intake {
-  /** A route, as far as recording needs to know it. */
-  public record Destination(String route, RouteMatch match, Fit fit) {}
-
-  /** Checks that an event can fit a route's target. */
-  public interface Fit {
-    void check(Fields event) throws BadEvent;
-  }
 
   /**
    * An event on offer. It is parsed only when its turn comes, so a batch holds one tree.
@@ -54,7 +47,7 @@ public final class Intake {
 
   private final String site;
   private final Ledger ledger;
-  private final List<Destination> destinations;
+  private final Routing routing;
   private final InstantSource clock;
 
   private final Consumer<Optional<String>> onClock;
@@ -70,13 +63,13 @@ public final class Intake {
   public Intake(
       String site,
       Ledger ledger,
-      List<Destination> destinations,
+      Routing routing,
       InstantSource clock,
       Consumer<Optional<String>> onClock) {
     this.onClock = onClock;
     this.site = site;
     this.ledger = ledger;
-    this.destinations = List.copyOf(destinations);
+    this.routing = routing;
     this.clock = clock;
   }
 
@@ -110,7 +103,7 @@ public final class Intake {
       try {
         Fields event = EventForm.read(site, offers.get(i).parser().run(), now);
         try {
-          newEvents.add(new NewEvent(route(event), event));
+          newEvents.add(routing.ofProducer(event));
           places.add(i);
           checkClock(event, now);
         } catch (BadEvent e) {
@@ -190,17 +183,5 @@ public final class Intake {
             actionId,
             "An event with this source and id was recorded before, with other content: %s. Give a new event its own id, and name the old one in corrects if it is a correction."
                 .formatted(difference.get()));
-  }
-
-  private String route(Fields event) throws BadEvent {
-    for (Destination destination : destinations) {
-      if (destination.match().takes(event.type(), event.source())) {
-        destination.fit().check(event);
-        return destination.route();
-      }
-    }
-    throw BadEvent.unfit(
-        "No route takes type \"%s\" from source \"%s\". Correct the field type or source, or add a route that matches."
-            .formatted(event.type(), event.source()));
   }
 }

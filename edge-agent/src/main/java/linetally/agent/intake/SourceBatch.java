@@ -22,6 +22,12 @@ public final class SourceBatch {
 
   /** Whether format 1, which kept no fingerprints, has read a record. */
   public enum Before {
+    /** It is a group in a file that is read again, so its rows may have been. */
+    IN_ROWS,
+    /**
+     * Its file has been written again or has grown, so a list in it may repeat its earlier parts.
+     */
+    IN_A_LIST,
     NO,
     /** It has read so far in a file of this name, which has changed since. */
     PERHAPS,

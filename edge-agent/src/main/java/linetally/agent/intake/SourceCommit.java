@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * the source's where leaves it out                           skipped, and counted once
  * its fingerprint is known, as often as it now stands here   a repeat, whatever its id is now
  * it stands in this file or message a second time            a case
- * its id is known, with the same content                     a repeat; from a PLC, a case
+ * its id is known, with the same content                     a repeat; from a PLC, or if reshaped, a case
  * its id is known, with other content                        a case: conflict
  * a later record of its file has its id, with other content  a case
  * its id is a known one as a spreadsheet would spell it      a case
@@ -58,6 +58,7 @@ final class SourceCommit {
   private final SourceBatch batch;
   private final Instant now;
   private final String idSettings;
+  private final boolean reshapes;
   private final BatchFingerprints fingerprints;
   private final SourceIncidents incidents;
   private final @Nullable RunningNumbers numbers;
@@ -81,6 +82,7 @@ final class SourceCommit {
    * Prepares it.
    *
    * @param idSettings a digest of the settings that shape its ids now
+   * @param reshapes whether different records can give one event, through a group or a transform
    */
   SourceCommit(
       SourceLedger ledger,
@@ -88,8 +90,10 @@ final class SourceCommit {
       SourceState state,
       @Nullable RunningNumbers numbers,
       String idSettings,
+      boolean reshapes,
       SourceBatch batch,
       Instant now) {
+    this.reshapes = reshapes;
     this.ledger = ledger;
     this.events = events;
     this.state = state;
@@ -268,9 +272,25 @@ final class SourceCommit {
       return Counts.CONFLICT;
     }
     if (difference.isEmpty()) {
-      return justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin()
-          ? twin(entry, made, 2)
-          : Counts.REPEAT;
+      boolean inOnePlace =
+          justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin();
+      Fingerprint print = record.fingerprint();
+      boolean expected =
+          before == SourceBatch.Before.PERHAPS
+              || (entry.before() == SourceBatch.Before.IN_A_LIST
+                  && print != null
+                  && print.place() > 0);
+      if (print == null || !(inOnePlace || (reshapes && !expected))) {
+        return inOnePlace ? twin(entry, made, 2) : Counts.REPEAT;
+      }
+      fingerprints.heldAsConflict(print);
+      keepBeside(
+          made,
+          "\n" + print.values() + " " + print.place(),
+          Reason.AMBIGUOUS,
+          "An earlier record gives the same event, though the station wrote the two differently. It"
+              + " is another part, or the same one again.");
+      return Counts.CONFLICT;
     }
     // Format 1 left out the cells that had no heading, and knew no second hour.
     if (before == SourceBatch.Before.PERHAPS
@@ -311,6 +331,10 @@ final class SourceCommit {
       return "The earlier release had read this far in a file of this name, and the file has"
           + " changed since. It may have recorded this row under another id.";
     }
+    if (before == SourceBatch.Before.IN_ROWS && state.continuity().hadOtherIds(idSettings)) {
+      return "Its file is read again with other settings. Its rows may have been sent before, one"
+          + " by one or in other groups.";
+    }
     return state.continuity().restored() && state.continuity().hadOtherIds(idSettings)
         ? "The ledger was restored, and the settings that make ids have changed since its backup."
             + " This record may have been sent under another id."
@@ -319,15 +343,15 @@ final class SourceCommit {
 
   /** Whether an event was never sent, and nobody has booked it or is about to. */
   private boolean isUncounted(String id) {
-    return ledger
-        .find(events.actionId(id))
-        .map(Delivery::history)
-        .filter(
-            history ->
-                history.heldBack()
-                    && history.retry() == null
-                    && history.status().state() != State.REMEDIATED)
-        .isPresent();
+    List<Delivery> deliveries = ledger.deliveries(events.actionId(id));
+    return !deliveries.isEmpty()
+        && deliveries.stream()
+            .map(Delivery::history)
+            .allMatch(
+                history ->
+                    history.heldBack()
+                        && history.retry() == null
+                        && history.status().state() != State.REMEDIATED);
   }
 
   private void add(SourceRecord record, SourceEvents.Made made) {
@@ -335,8 +359,7 @@ final class SourceCommit {
     newEvents.add(
         reason == null
             ? made.newEvent()
-            : new NewEvent(
-                events.route(), made.fields(), hold(reason, record.id(), record.detail())));
+            : events.routing().ofSource(made.fields(), hold(reason, record.id(), record.detail())));
     follow(record);
   }
 
@@ -351,10 +374,11 @@ final class SourceCommit {
     if (!ledger.knows(actionId)
         && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
       newEvents.add(
-          new NewEvent(
-              events.route(),
-              new Event(event.site(), actionId, event.recordedAt(), event.json()).fields(),
-              hold(reason, made.fields().id(), detail)));
+          events
+              .routing()
+              .ofSource(
+                  new Event(event.site(), actionId, event.recordedAt(), event.json()).fields(),
+                  hold(reason, made.fields().id(), detail)));
       if (reason == Reason.CONFLICT && !batch.old) {
         follow(made.record());
       }

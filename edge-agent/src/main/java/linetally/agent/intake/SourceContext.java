@@ -77,6 +77,7 @@ public final class SourceContext {
   private final SourceLedger ledger;
   private final Clocks clocks;
   private final String idSettings;
+  private final boolean reshapes;
   private final SourceHealth health;
 
   /** The stored form of the running numbers, or null if the source has none. */
@@ -101,6 +102,7 @@ public final class SourceContext {
     this.ledger = ledger;
     this.clocks = clocks;
     this.health = new SourceHealth(events.source(), ledger, clocks);
+    this.reshapes = mapping != null && mapping.reshapes();
     this.idSettings = mapping == null ? "" : digest(mapping.idSettings());
     this.numbers =
         mapping != null && mapping.hasSequence()
@@ -120,7 +122,7 @@ public final class SourceContext {
   }
 
   public String route() {
-    return events.route();
+    return events.routing().lastResort(events.type(), events.source());
   }
 
   public SourceState state() {
@@ -164,7 +166,7 @@ public final class SourceContext {
     while (true) {
       RunningNumbers running = numbers == null ? null : RunningNumbers.read(numbers);
       SourceCommit commit =
-          new SourceCommit(ledger, events, state, running, idSettings, batch, now());
+          new SourceCommit(ledger, events, state, running, idSettings, reshapes, batch, now());
       if (write(commit.change())) {
         return commit.counts;
       }
@@ -173,7 +175,8 @@ public final class SourceContext {
 
   /** The same for a preview, whose incidents are not real and are not logged. */
   public synchronized Counts rehearse(SourceBatch batch) {
-    SourceCommit commit = new SourceCommit(ledger, events, state, null, idSettings, batch, now());
+    SourceCommit commit =
+        new SourceCommit(ledger, events, state, null, idSettings, reshapes, batch, now());
     ledger.commit(commit.change());
     return commit.counts;
   }

@@ -11,7 +11,7 @@ import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.NewEvent;
 
 /** What the events of one source have in common. */
-public record SourceEvents(String site, String source, String type, String route) {
+public record SourceEvents(String site, String source, String type, Routing routing) {
   /**
    * A record as an event.
    *
@@ -32,7 +32,7 @@ public record SourceEvents(String site, String source, String type, String route
             .put("time", record.time() == null ? null : record.time().toString());
     try {
       Fields fields = EventForm.readRecord(site, event.set("data", record.data()), now);
-      return new Made(record, fields, new NewEvent(route, fields));
+      return new Made(record, fields, routing.ofSource(fields, null));
     } catch (BadEvent e) {
       String raw = record.data().toString();
       return make(SourceRecord.unreadable(record.id() + "\n" + raw, raw, e.getMessage()), now);

@@ -9,6 +9,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position its place in its route: 1, 2, 3 and so on, in recorded order and without gaps
  * @param row its row in the table of open deliveries, if it has one
+ * @param also whether it stands beside the event's first delivery
  */
 public record Delivery(
-    String route, long position, Event event, History history, @Nullable OpenDeliveryRow row) {}
+    String route,
+    long position,
+    Event event,
+    History history,
+    @Nullable OpenDeliveryRow row,
+    boolean also) {
+  /** An event's first delivery. */
+  public Delivery(
+      String route, long position, Event event, History history, @Nullable OpenDeliveryRow row) {
+    this(route, position, event, history, row, false);
+  }
+}

@@ -1,6 +1,7 @@
 package linetally.agent.ledger;
 
 import com.google.common.hash.HashCode;
+import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
@@ -10,27 +11,39 @@ import linetally.agent.rules.HistoryEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event to record, and the route that takes it. What the ledger's thread needs is worked out
+ * An event to record, and the routes that take it. What the ledger's thread needs is worked out
  * before.
+ *
+ * @param deliveries the first stores the event, and the others refer to it
  */
 public record NewEvent(
-    String route,
+    List<OnRoute> deliveries,
     Event event,
     HashCode contentHash,
     SearchTerms terms,
-    Optional<ActionId> corrects,
-    HistoryEvent.@Nullable Held hold) {
+    Optional<ActionId> corrects) {
+  /** One delivery to make, which may be held from the start. */
+  public record OnRoute(String route, HistoryEvent.@Nullable Held hold) {}
+
   public NewEvent(String route, Fields fields) {
     this(route, fields, null);
   }
 
   public NewEvent(String route, Fields fields, HistoryEvent.@Nullable Held hold) {
+    this(List.of(new OnRoute(route, hold)), fields);
+  }
+
+  public NewEvent(List<OnRoute> deliveries, Fields fields) {
     this(
-        route,
+        deliveries,
         fields.event(),
         HashCode.fromBytes(Content.hash(fields.content())),
         SearchTerms.of(fields),
-        fields.corrects(),
-        hold);
+        fields.corrects());
+  }
+
+  /** That of its first delivery. */
+  public HistoryEvent.@Nullable Held hold() {
+    return deliveries.get(0).hold();
   }
 }

@@ -23,6 +23,11 @@ public interface SourceLedger {
   /** The event, unless it is unknown or purged. */
   Optional<Delivery> find(ActionId actionId);
 
+  /** All its deliveries. */
+  default List<Delivery> deliveries(ActionId actionId) {
+    return find(actionId).stream().toList();
+  }
+
   /** The notes of those of the fingerprints that it has. A fingerprint has 16 bytes. */
   Map<HashCode, String> fingerprints(Collection<HashCode> wanted);
 

@@ -37,19 +37,19 @@ public record Dump(String site, String agent, Ledger ledger) {
       DeliveryPage page = ledger.search().page(cursor.getAsLong(), 256);
       for (Delivery delivery : page.deliveries()) {
         ObjectNode line =
-            of("event").setAll(view.whole(delivery).put("position", delivery.position()));
+            delivery.also()
+                ? of("delivery").setAll(view.delivery(delivery))
+                : of("event").setAll(view.whole(delivery));
+        line.put("position", delivery.position());
         out.accept(line.set("notes", Ledger.storedForm(delivery.history().entries())));
       }
       cursor = page.next();
     }
     // After the events, so that one which is purged meanwhile is in the dump twice, not missing.
     ledger.purger().each(purged -> out.accept(of("purged").setAll(EventJson.of(purged))));
-    ledger
-        .keys()
-        .eachClaim(
-            (hash, id) ->
-                out.accept(
-                    of("claim").put("entry_hash", hash.toString()).put("action_id", id.text())));
+    ledger.eachClaim(
+        (hash, id) ->
+            out.accept(of("claim").put("entry_hash", hash.toString()).put("action_id", id.text())));
     ledger.eachFingerprint(
         (hash, note) ->
             out.accept(of("fingerprint").put("hash", hash.toString()).put("note", note)));

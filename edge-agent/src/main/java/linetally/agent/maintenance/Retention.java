@@ -30,8 +30,16 @@ public final class Retention {
                 offsets.put(name, ledger.route(name).checkpoint().clock() - monotonic.getAsLong()));
   }
 
-  /** Purges in small commits for as long as it is wanted, and returns how many events that were. */
+  /**
+   * Purges in small commits for as long as it is wanted, and returns how many deliveries that were.
+   */
   public long run(BooleanSupplier wanted) {
+    long purged = round(wanted);
+    // An event's first delivery goes only after its others.
+    return purged > 0 && offsets.size() > 1 ? purged + round(wanted) : purged;
+  }
+
+  private long round(BooleanSupplier wanted) {
     long purged = 0;
     for (Map.Entry<String, Long> route : offsets.entrySet()) {
       long age = route.getValue() + monotonic.getAsLong();

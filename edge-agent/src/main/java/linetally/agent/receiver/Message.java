@@ -2,9 +2,13 @@ package linetally.agent.receiver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -13,6 +17,7 @@ import java.util.HexFormat;
 import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
+import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +38,26 @@ public final class Message {
       @Nullable String type,
       @Nullable Instant time,
       @Nullable String corrects,
-      @Nullable String data) {}
+      @Nullable String data) {
+    /** The row as an event, for placeholders. A source, id or type that it lacks is empty. */
+    public Event event(String site, Instant now) {
+      ObjectNode json =
+          Json.object()
+              .put("source", Strings.nullToEmpty(source))
+              .put("id", Strings.nullToEmpty(id))
+              .put("type", Strings.nullToEmpty(type));
+      if (time != null) {
+        json.put("time", time.toString());
+      }
+      if (corrects != null) {
+        json.put("corrects", corrects);
+      }
+      if (data != null) {
+        json.putRawValue("data", new RawValue(data));
+      }
+      return new Event(site, actionId, now, Json.bytes(json));
+    }
+  }
 
   private final String topic;
   private final byte[] payload;
@@ -47,18 +71,35 @@ public final class Message {
     this.fault = fault;
   }
 
-  /** Reads the agent's CloudEvent, or a flat object with {@code action_id}, which is all data. */
+  /** Reads the agent's CloudEvent, or a site's own object with the action id, which is all data. */
   public static Message read(String topic, byte[] payload) {
+    return read(topic, payload, null);
+  }
+
+  /**
+   * The same.
+   *
+   * @param place of the action id in a site's own object, if that is not {@code action_id}
+   */
+  public static Message read(String topic, byte[] payload, @Nullable JsonPointer place) {
     try {
       JsonNode json = Json.MAPPER.readTree(payload);
-      JsonNode given = json.has("actionid") ? json.path("actionid") : json.path("action_id");
+      boolean cloudEvent =
+          json.has("actionid")
+              && (json.has("specversion") || json.has("data") || json.has("data_base64"));
+      JsonNode given =
+          place != null && !cloudEvent
+              ? json.at(place)
+              : json.has("actionid") ? json.path("actionid") : json.path("action_id");
       Optional<ActionId> actionId = ActionId.parse(given.asText());
       if (actionId.isEmpty()) {
-        String needs = "It needs an action id of 26 letters and digits in actionid or action_id";
+        String needs =
+            "It needs an action id of 26 letters and digits in "
+                + (place == null ? "actionid or action_id" : place);
         return new Message(topic, payload, null, needs + ", and has " + Json.quoted(given) + ".");
       }
       JsonNode data =
-          !json.has("actionid")
+          !cloudEvent
               ? json
               : json.has("data_base64")
                   ? Json.object().set("data_base64", json.path("data_base64"))

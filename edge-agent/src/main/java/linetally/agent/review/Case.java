@@ -22,7 +22,7 @@ public record Case(
     if (reason == null) {
       return Optional.empty();
     }
-    var token = EvidenceToken.of(agent, delivery.event().actionId(), delivery.history());
+    var token = EvidenceToken.of(agent, delivery, delivery.history());
     String question = Questions.of(delivery, reason);
     return Optional.of(
         new Case(delivery, reason, question, token.toString(), DecisionRules.safeFor(reason)));

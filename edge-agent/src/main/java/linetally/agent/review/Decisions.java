@@ -6,8 +6,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -17,10 +20,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DecisionRules;
@@ -53,11 +58,11 @@ public final class Decisions {
   }
 
   /** The open cases that come from one incident: each one's evidence, and a token for them all. */
-  public record Group(Map<ActionId, EvidenceToken> cases, EvidenceToken evidence) {}
+  public record Group(List<Map.Entry<ActionId, EvidenceToken>> cases, EvidenceToken evidence) {}
 
   private record Known(String route, long position, History history) {}
 
-  private record Valid(ActionId actionId, HistoryEvent.Decided decided) {}
+  private record Valid(ActionId actionId, String alsoRoute, HistoryEvent.Decided decided) {}
 
   public Decisions(String agent, Ledger ledger, Map<String, RouteLoop> loops, boolean byFile) {
     this.agent = agent;
@@ -96,8 +101,8 @@ public final class Decisions {
                     effect(requireNonNull(valid.remove(i)).decided().decision()));
           }
         });
-    Map<ActionId, Known> now = read(valid.values());
-    valid.forEach((i, request) -> results[i] = refusal(request, now.get(request.actionId())));
+    Map<Valid, Known> now = read(valid.values());
+    valid.forEach((i, request) -> results[i] = refusal(request, now.get(request)));
     return List.of(results);
   }
 
@@ -137,6 +142,7 @@ public final class Decisions {
   private static Valid valid(DecisionRequest request) {
     return new Valid(
         ActionId.parse(request.actionId()).orElseThrow(),
+        EvidenceToken.parse(request.evidence()).orElseThrow().route(),
         new HistoryEvent.Decided(
             Words.parse(Decision.class, request.decision()).orElseThrow(),
             request.by(),
@@ -147,19 +153,39 @@ public final class Decisions {
             EvidenceToken.parse(request.evidence()).orElseThrow().digest()));
   }
 
-  private Map<ActionId, Known> read(Collection<Valid> requests) {
-    return ledger.find(
-        requests.stream().map(Valid::actionId).toList(),
-        delivery -> new Known(delivery.route(), delivery.position(), delivery.history()));
+  /** Each request's token says which of its event's deliveries is meant. */
+  private Map<Valid, Known> read(Collection<Valid> requests) {
+    Map<Valid, Known> known = new HashMap<>();
+    Function<Delivery, Known> wanted =
+        delivery -> new Known(delivery.route(), delivery.position(), delivery.history());
+    Multimaps.index(requests, Valid::alsoRoute)
+        .asMap()
+        .forEach(
+            (route, some) -> {
+              List<ActionId> ids = some.stream().map(Valid::actionId).toList();
+              Map<ActionId, Known> found =
+                  route.isEmpty()
+                      ? ledger.find(ids, wanted)
+                      : ledger.routeNames().stream()
+                          .filter(route::equalsIgnoreCase)
+                          .min(Comparator.comparing(name -> !name.equals(route)))
+                          .map(name -> ledger.find(name, ids, wanted))
+                          .orElse(Map.of());
+              some.forEach(
+                  request ->
+                      Optional.ofNullable(found.get(request.actionId()))
+                          .ifPresent(one -> known.put(request, one)));
+            });
+    return known;
   }
 
   private Map<Integer, CompletableFuture<Boolean>> propose(Map<Integer, Valid> valid)
       throws Unavailable {
-    Map<ActionId, Known> known = read(valid.values());
+    Map<Valid, Known> known = read(valid.values());
     Map<String, Map<Integer, PendingDecision>> byRoute = new HashMap<>();
     valid.forEach(
         (i, request) -> {
-          Known event = known.get(request.actionId());
+          Known event = known.get(request);
           if (event != null
               && DecisionRules.applies(request.decided(), request.actionId(), event.history())) {
             byRoute
@@ -185,7 +211,9 @@ public final class Decisions {
 
   private DecisionResult refusal(Valid request, @Nullable Known event) {
     if (event == null) {
-      return DecisionResult.wrong("This agent has no event with that action id.");
+      return DecisionResult.wrong(
+          "This agent has no event with that action id"
+              + (request.alsoRoute().isEmpty() ? "." : " on that route."));
     }
     History history = event.history();
     for (HistoryEvent.Decided earlier : history.decisions()) {
@@ -224,7 +252,7 @@ public final class Decisions {
 
   /** Reads through all cases for those of one incident. */
   public Group group(String incident) {
-    Map<ActionId, EvidenceToken> cases = new LinkedHashMap<>();
+    List<Map.Entry<ActionId, EvidenceToken>> cases = new ArrayList<>();
     StringBuilder digests = new StringBuilder();
     ledger
         .cases()
@@ -232,9 +260,8 @@ public final class Decisions {
             delivery -> {
               if (incident.equals(delivery.history().incident())
                   && cases.size() < ReviewSettings.MAX_CASES) {
-                EvidenceToken evidence =
-                    EvidenceToken.of(agent, delivery.event().actionId(), delivery.history());
-                cases.put(delivery.event().actionId(), evidence);
+                EvidenceToken evidence = EvidenceToken.of(agent, delivery, delivery.history());
+                cases.add(Map.entry(delivery.event().actionId(), evidence));
                 digests.append(evidence.digest());
               }
             });

@@ -34,6 +34,9 @@ public record EventJson(String agent) {
             .put("action_id", delivery.event().actionId().text())
             .put("route", delivery.route())
             .put("state", Words.of(status.state()));
+    if (delivery.also()) {
+      json.put("also", true);
+    }
     if (status.confirmedBy() != null) {
       json.put("confirmed_by", Words.of(status.confirmedBy()));
     }
@@ -56,8 +59,18 @@ public record EventJson(String agent) {
 
   /** The same, with the event, its attempts and its history. */
   public ObjectNode whole(Delivery delivery) {
-    ObjectNode json = summary(delivery);
-    json.putRawValue("event", new RawValue(new String(delivery.event().json(), UTF_8)));
+    return withHistory(
+        delivery,
+        summary(delivery)
+            .putRawValue("event", new RawValue(new String(delivery.event().json(), UTF_8))));
+  }
+
+  /** The same without the event. */
+  public ObjectNode delivery(Delivery delivery) {
+    return withHistory(delivery, summary(delivery));
+  }
+
+  private static ObjectNode withHistory(Delivery delivery, ObjectNode json) {
     ArrayNode attempts = json.putArray("attempts");
     for (Attempt attempt : delivery.history().attempts()) {
       if (!attempt.presumed()) {
@@ -98,6 +111,9 @@ public record EventJson(String agent) {
   public static ObjectNode of(PurgedEvent purged) {
     ObjectNode json = Json.object().put("action_id", purged.actionId().text());
     json.put("route", purged.route()).put("state", Words.of(purged.state()));
+    if (purged.also()) {
+      json.put("also", true);
+    }
     json.put("purged", true).put("content_hash", purged.contentHash());
     decisions(purged.history(), json);
     return json;

@@ -21,7 +21,9 @@ final class Questions {
   static String of(Delivery delivery, Reason reason) {
     History history = delivery.history();
     Fields fields = delivery.event().fields();
-    String event = "event %s from %s".formatted(fields.id(), fields.source());
+    String event =
+        "event %s from %s".formatted(fields.id(), fields.source())
+            + (delivery.also() ? " on route " + delivery.route() : "");
     String isItThere =
         "Is there an entry for this event (action id %s) in the store?"
             .formatted(delivery.event().actionId());
@@ -63,7 +65,9 @@ final class Questions {
               .formatted(event, entries, held);
       case REJECTED ->
           "Should %s be sent again, or cancelled? It was not stored. %s"
-              .formatted(event, lastAnswer(history));
+              .formatted(
+                  event,
+                  history.refusal() == null ? lastAnswer(history) : history.refusal().detail());
       case DUPLICATE ->
           "Which entry of %s should stay? The store has %d%s, and counts each."
               .formatted(event, shown.count(), entries);

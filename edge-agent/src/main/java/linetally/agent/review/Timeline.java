@@ -91,7 +91,7 @@ public final class Timeline {
         result.entries().isEmpty() ? "" : " (" + String.join(", ", result.entries()) + ")";
     return switch (result.kind()) {
       case ONCE -> "The store shows one entry" + entries;
-      case NOT_SEEN -> "The store does not show it";
+      case NOT_SEEN -> result.isRefusal() ? result.detail() : "The store does not show it";
       case SEVERAL -> "The store shows " + result.count() + " entries" + entries;
       case DIFFERENT -> "The store shows one entry" + entries + ", but " + result.detail();
       case UNRELIABLE -> "The lookup was unreliable: " + result.detail();

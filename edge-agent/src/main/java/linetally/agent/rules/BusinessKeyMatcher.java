@@ -68,6 +68,7 @@ public record BusinessKeyMatcher(
   public static Optional<HistoryEvent.Held> hold(History history, List<StoreEntry> answer) {
     if (answer.isEmpty()
         || !answer.get(0).isReservation()
+        || answer.get(0).isRefusal()
         || history.lastEffective() != null
         || history.status().settled()) {
       return Optional.empty();

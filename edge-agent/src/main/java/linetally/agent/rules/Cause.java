@@ -43,6 +43,9 @@ public record Cause(Code code, List<String> values) {
     /** The entry was there before the send, and has no field that the event has too. */
     @JsonProperty("NOTHING_COMPARED")
     NOTHING_COMPARED,
+    /** The receiver's words for why it has not stored the event. */
+    @JsonProperty("REFUSED")
+    REFUSED,
     /** The source held it when it was recorded. That happens once, so the reason says it all. */
     @JsonProperty("SOURCE")
     SOURCE
@@ -74,9 +77,11 @@ public record Cause(Code code, List<String> values) {
       case LEDGER_WENT_BACK ->
           "The ledger went back, and an event with this id may have been sent before that.";
       case CONTENT_DIFFERS ->
-          "the receiver has other content under this id, and keeps this event in its side table";
+          "this id was booked with other content or by another statement. A receiver keeps this"
+              + " event in its side table";
       case NOTHING_COMPARED ->
           "The store gives no field to compare, so the entry may be another part's.";
+      case REFUSED -> with("The receiver has put it aside. %s");
       case SOURCE -> "";
     };
   }

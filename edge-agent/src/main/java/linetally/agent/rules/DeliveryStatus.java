@@ -31,7 +31,10 @@ public record DeliveryStatus(
 
   /** Whether nothing more is owed for the event, though it may still be watched. */
   public boolean settled() {
-    return state == State.CONFIRMED || state == State.CANCELLED || state == State.REMEDIATED;
+    return state == State.CONFIRMED
+        || state == State.CANCELLED
+        || state == State.REMEDIATED
+        || state == State.DELIVERED;
   }
 
   /** Whether the store or a reply has confirmed it, and not a person. */

@@ -228,14 +228,26 @@ public final class History {
         .toList();
   }
 
-  /** Whether the store or a reply has shown an entry, since a person's last resend if any. */
+  /**
+   * Whether the store or a reply has shown an entry, since a person's last resend if any. Where no
+   * confirmation is wanted, an acknowledgement does.
+   */
   public boolean seen() {
-    return shown() != null || named() != null;
+    return shown() != null || named() != null || status.state() == State.DELIVERED;
   }
 
-  /** Whether an attempt may have had an effect, nothing has shown it, and nobody closed it. */
+  /**
+   * Whether an attempt may have had an effect, nothing has shown or refused it, and nobody closed
+   * it.
+   */
   public boolean inDoubt() {
-    return !effective.isEmpty() && !seen() && closure() == null;
+    return !effective.isEmpty() && !seen() && closure() == null && refusal() == null;
+  }
+
+  /** The receiver's refusal, if the latest lookup since the last attempt has shown one. */
+  public @Nullable LookupResult refusal() {
+    RecordedLookup latest = last(lookupsSinceAttempt());
+    return latest != null && latest.result().isRefusal() ? latest.result() : null;
   }
 
   /** The action id of an entry that was confirmed before any doubtful attempt. */

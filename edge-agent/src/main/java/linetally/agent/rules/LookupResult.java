@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param count how many entries the store showed
  * @param entries their ids, as far as the store gives any, and at most the first twenty
  * @param detail for people: the cause in words, or why the lookup is unreliable
- * @param cause why an entry is {@code DIFFERENT}
+ * @param cause why an entry is {@code DIFFERENT}, or why the receiver has made none
  */
 public record LookupResult(
     Kind kind, int count, List<String> entries, String detail, @Nullable Cause cause) {
@@ -55,5 +55,10 @@ public record LookupResult(
 
   public boolean showsEntry() {
     return count > 0;
+  }
+
+  /** Whether there is no entry because the receiver has refused the event. */
+  public boolean isRefusal() {
+    return kind == Kind.NOT_SEEN && cause != null;
   }
 }

@@ -63,7 +63,7 @@ public final class LookupRound {
 
     /** The answer for the missed delivery, given the anchor's entries: none if that failed. */
     public HistoryEvent.LookedUp answer(List<StoreEntry> entries) {
-      boolean anchored = !entries.isEmpty();
+      boolean anchored = entries.stream().anyMatch(entry -> !entry.isRefusal());
       boolean ordered = route.policy().confidence() == Policy.Confidence.ORDERED;
       return new HistoryEvent.LookedUp(
           LookupResult.NOT_SEEN,

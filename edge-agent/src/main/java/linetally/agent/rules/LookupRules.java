@@ -19,7 +19,9 @@ public final class LookupRules {
    * the wait so far, so the pauses double.
    */
   public static long next(History history, Policy policy, RouteTime now) {
-    if (!policy.hasStore() || history.status().state() == State.SENDING) {
+    if (!policy.hasStore()
+        || history.status().state() == State.SENDING
+        || history.status().state() == State.DELIVERED) {
       return RouteTime.NEVER;
     }
     long sinceMove = now.millis() - history.since().millis();
@@ -128,6 +130,10 @@ public final class LookupRules {
     }
     if (!overdue) {
       return null;
+    }
+    // A refusal counts only after the sync delay, because it may be that of an earlier send.
+    if (result.isRefusal()) {
+      return result.equals(history.refusal()) ? null : answer;
     }
     List<RecordedLookup> misses = ResendRules.misses(history, now);
     boolean first = policy.resends() ? misses.isEmpty() : !history.missed();

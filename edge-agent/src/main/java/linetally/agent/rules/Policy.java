@@ -24,6 +24,8 @@ public record Policy(
   public enum Confidence {
     /** The route has no store. */
     NONE,
+    /** It has none, and wants no confirmation: the target's acknowledgement ends a delivery. */
+    NOT_WANTED,
     /** Only that an entry is there. */
     PRESENCE,
     /** The path keeps order from target to store. */
@@ -33,7 +35,11 @@ public record Policy(
   }
 
   public boolean hasStore() {
-    return confidence != Confidence.NONE;
+    return confidence != Confidence.NONE && !endsAtTarget();
+  }
+
+  public boolean endsAtTarget() {
+    return confidence == Confidence.NOT_WANTED;
   }
 
   public boolean deduplicatesForever() {

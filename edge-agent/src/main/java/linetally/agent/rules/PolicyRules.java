@@ -41,7 +41,8 @@ public final class PolicyRules {
       Policy policy, TargetTraits target, boolean complete, boolean byKey) {
     Map<Fault, Boolean> applies =
         Map.of(
-            Fault.NO_CONFIRMATION, !policy.hasStore() && !target.namesEntry(),
+            Fault.NO_CONFIRMATION,
+                !policy.hasStore() && !target.namesEntry() && !policy.endsAtTarget(),
             Fault.MEMORY_BEHIND_QUEUE,
                 target.queues() && policy.deduplicates() > 0 && !policy.deduplicatesForever(),
             Fault.INCOMPLETE_STORE, policy.provesAbsence() && !complete,

@@ -118,7 +118,7 @@ final class ResendRules {
                   && history.effective().stream()
                       .allMatch(attempt -> follows(witness, attempt, policy));
           case BOUNDED -> true;
-          case NONE, PRESENCE -> false;
+          case NONE, NOT_WANTED, PRESENCE -> false;
         };
   }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *                                                evidence, review again
  *  5  a person's retry is unused, under a day    ready: MAY BE SENT         {@link AppliedDecision}
  *     old, and no entry has shown since
+ *     or it is acknowledged, and store is none   delivered
  *  6  the store shows several entries            review: duplicate
  *  7  its entry differs, or the target says so   review: mismatch           {@link EntryMatcher}
  *  8  its entry is gone from the same store,     review: vanished           {@link LookupRules}
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * 10  no attempt can have had an effect          ready: MAY BE SENT
  *       but the target rejected this event       failed: rejected
  *       but it is held (not overlap)             review: the hold's reason  {@link BusinessKeyMatcher}
+ *     or the receiver has noted its refusal      failed: rejected           {@link LookupRules}
  * 11  a resend is permitted                      ready: MAY BE SENT, once   {@link ResendRules}
  *                                                its pause is over
  * 12  the route has no store                     review: no-lookup
@@ -63,13 +65,22 @@ public final class Rules {
     if (retry != null && retry.permitsSend(history, now)) {
       return retry.send();
     }
+    Attempt doubtful = history.lastEffective();
+    if (history.status().state() == State.DELIVERED
+        || (route.policy().endsAtTarget()
+            && doubtful != null
+            && doubtful.is(SendResult.Kind.ACCEPTED)
+            && history.status().state() == State.ACCEPTED)) {
+      return NextAction.stay(DeliveryStatus.of(State.DELIVERED));
+    }
     DeliveryStatus byEvidence = byEvidence(history);
     if (byEvidence != null) {
       return NextAction.stay(byEvidence);
     }
-    Attempt doubtful = history.lastEffective();
     if (doubtful != null) {
-      return inDoubt(history, doubtful, route, now);
+      return history.refusal() != null
+          ? NextAction.stay(DeliveryStatus.held(Reason.REJECTED))
+          : inDoubt(history, doubtful, route, now);
     }
     return history.rejected()
         ? NextAction.stay(DeliveryStatus.held(Reason.REJECTED))

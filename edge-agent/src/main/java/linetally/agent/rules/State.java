@@ -27,5 +27,8 @@ public enum State {
   @JsonProperty("CANCELLED")
   CANCELLED,
   @JsonProperty("REMEDIATED")
-  REMEDIATED
+  REMEDIATED,
+  /** The target acknowledged, on a route that wants no confirmation. */
+  @JsonProperty("DELIVERED")
+  DELIVERED
 }

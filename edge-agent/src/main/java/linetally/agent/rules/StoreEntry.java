@@ -30,6 +30,15 @@ public record StoreEntry(
     this(actionId, entryId, values, null);
   }
 
+  /** No entry, but the receiver's note that it has refused the event. */
+  public static StoreEntry refusal(String actionId, String cause) {
+    return new StoreEntry(actionId, null, Map.of(), Doubt.of(Cause.Code.REFUSED, cause));
+  }
+
+  boolean isRefusal() {
+    return doubt != null && doubt.cause().code() == Cause.Code.REFUSED;
+  }
+
   /** Whether this is no entry, but a reason to hold the event or to trust no answer for it. */
   public boolean isReservation() {
     return doubt != null && entryId == null;

@@ -3,6 +3,7 @@ package linetally.agent.settings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.regex.Matcher.quoteReplacement;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -174,6 +175,13 @@ public final class Setting {
     return new BigDecimal(matcher.group(1))
         .multiply(BigDecimal.valueOf(1L << (20 + 10 * "mgt".indexOf(matcher.group(2)))))
         .longValue();
+  }
+
+  public JsonPointer pointer() {
+    if (!text().isEmpty() && !text().startsWith("/")) {
+      throw wrong("must be a JSON pointer, such as /" + text());
+    }
+    return JsonPointer.compile(text());
   }
 
   public ZoneId zone() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one kind of event goes.
  *
- * @param store absent only if the target's reply names the entry
+ * @param store absent if the target's reply names the entry, or the route ends at its target
  * @param storeSettings everything in the settings that fixes which entries the store shows
  */
 public record Route(

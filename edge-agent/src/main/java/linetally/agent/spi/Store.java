@@ -26,6 +26,11 @@ public interface Store extends AutoCloseable {
     return true;
   }
 
+  /** Whether nobody ever removes an entry, so that a missing one shows a restore. */
+  default boolean neverForgets() {
+    return false;
+  }
+
   /** Whether it finds entries by their time, rather than by their action id. */
   default boolean searchesByTime() {
     return false;

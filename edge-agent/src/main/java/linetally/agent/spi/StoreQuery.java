@@ -34,6 +34,11 @@ public interface StoreQuery extends AutoCloseable {
     throw new UnsupportedOperationException();
   }
 
+  /** See {@link Store#neverForgets}. */
+  default boolean neverForgets() {
+    return false;
+  }
+
   /** See {@link Store#searchesByTime}. */
   default boolean searchesByTime() {
     return false;

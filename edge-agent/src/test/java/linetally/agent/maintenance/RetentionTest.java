@@ -26,7 +26,7 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.Receipt;
-import linetally.agent.intake.RouteMatch;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
@@ -125,12 +125,7 @@ class RetentionTest {
   }
 
   private Receipt offer(String text) {
-    return new Intake(
-            "ulm",
-            ledger,
-            List.of(new Intake.Destination("parts", RouteMatch.ALL, event -> {})),
-            InstantSource.system(),
-            fault -> {})
+    return new Intake("ulm", ledger, Routing.only("parts"), InstantSource.system(), fault -> {})
         .record(List.of(new Intake.Offer(text.length(), () -> Events.json(text))))
         .get(0);
   }
@@ -212,7 +207,10 @@ class RetentionTest {
     retention.run(() -> true);
     SourceContext context =
         new SourceContext(
-            new SourceEvents("ulm", "s", "t", "parts"), null, ledger.source("s"), Clocks.SYSTEM);
+            new SourceEvents("ulm", "s", "t", Routing.only("parts")),
+            null,
+            ledger.source("s"),
+            Clocks.SYSTEM);
     assertThat(
             context.commit(
                 new SourceBatch()

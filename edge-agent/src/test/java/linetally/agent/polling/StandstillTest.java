@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import linetally.agent.Ledgers;
 import linetally.agent.incident.Incident;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.derby.Ledger;
@@ -34,7 +35,10 @@ class StandstillTest {
     try (Ledger ledger = Ledger.open(folder.resolve("data"), "ulm")) {
       SourceContext context =
           new SourceContext(
-              new SourceEvents("ulm", "st40", "t", "parts"), null, ledger.source("st40"), clocks);
+              new SourceEvents("ulm", "st40", "t", Routing.only("parts")),
+              null,
+              ledger.source("st40"),
+              clocks);
       Standstill standstill = new Standstill(context);
       now += 50_000;
       standstill.check(100, true);

@@ -213,7 +213,7 @@ final class SimulatedRoute {
   /** A decision on the case as it stands now, to be given later. */
   PendingDecision decision(Event event, Decision decision) {
     Delivery delivery = ledger.events.get(ledger.indexes.get(event.actionId()));
-    EvidenceToken seen = EvidenceToken.of("pc1", event.actionId(), delivery.history());
+    EvidenceToken seen = EvidenceToken.of("pc1", delivery, delivery.history());
     return new PendingDecision(
         delivery.position(),
         new HistoryEvent.Decided(

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Fields;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.intake.record.RecordMapping;
@@ -60,7 +61,10 @@ public final class MemorySourceLedger implements SourceLedger {
   /** The way in, as a run of the agent opens it. */
   public SourceContext context(RecordMapping mapping, Clocks clocks) {
     return new SourceContext(
-        new SourceEvents("ulm", "station", "part.made", "parts"), mapping, this, clocks);
+        new SourceEvents("ulm", "station", "part.made", Routing.only("parts")),
+        mapping,
+        this,
+        clocks);
   }
 
   public Stream<Fields> recorded() {

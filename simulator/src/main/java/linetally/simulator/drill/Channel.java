@@ -8,6 +8,7 @@ import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
 import org.eclipse.paho.mqttv5.common.MqttException;
 import org.slf4j.LoggerFactory;
 
-/** A usual gateway's connection to its target. Neither kind resends by itself. */
+/** A usual gateway's connection to its target. No kind resends by itself. */
 interface Channel {
   /** Sends the events, and returns those that got an error or no answer in time. */
   List<JsonNode> send(List<JsonNode> events);
@@ -35,8 +36,12 @@ interface Channel {
 
   static Channel open(String url) throws IOException {
     try {
-      return url.startsWith("opc.tcp") ? new OpcUa(url) : new Mqtt(url);
-    } catch (MqttException | UaException | CompletionException e) {
+      return url.startsWith("jdbc")
+          ? new SqlChannel(url)
+          : url.startsWith("http")
+              ? new HttpChannel(url)
+              : url.startsWith("opc.tcp") ? new OpcUa(url) : new Mqtt(url);
+    } catch (MqttException | UaException | SQLException | CompletionException e) {
       throw new IOException(e);
     }
   }

@@ -20,6 +20,7 @@ import linetally.simulator.plant.Background;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
 import linetally.simulator.plant.Plant;
+import linetally.simulator.rig.Postgres;
 import linetally.simulator.rig.Scratch;
 import linetally.simulator.rig.Tally;
 import linetally.simulator.rig.Wait;
@@ -72,29 +73,42 @@ public final class Drill {
   }
 
   private List<Report.Row> underFaults(Path launcher) throws IOException {
-    progress.println("Starting a plant for each of " + DrillRow.all().size() + " rows...");
-    try (Scratch folder = Scratch.create("drill")) {
-      for (DrillRow row : DrillRow.all()) {
+    boolean hasDatabase = Postgres.programs().isPresent();
+    if (!hasDatabase) {
+      progress.println("The SQL rows are left out, because PostgreSQL is not installed.");
+    }
+    List<DrillRow> all =
+        DrillRow.all().stream()
+            .filter(row -> hasDatabase || row.via() != DrillRow.Via.SQL)
+            .toList();
+    progress.println("Starting a plant for each of " + all.size() + " rows...");
+    try (Scratch folder = Scratch.create("drill");
+        DrillDatabase database = new DrillDatabase(folder.path())) {
+      for (DrillRow row : all) {
         Plant plant =
-            Plant.start(Plant.Settings.loopback(row.mqtt(), !row.mqtt(), row.uniqueKey(), seed));
+            Plant.start(
+                Plant.Settings.loopback(
+                    row.mqtt(), row.via() == DrillRow.Via.OPCUA, row.uniqueKey(), seed));
+        // A commit has many events.
+        double share =
+            row.via() == DrillRow.Via.SQL ? 0.01 : Math.min(0.02, Math.max(RATE, 3.0 / events));
         plants.put(row, plant);
         made.put(row, new ArrayList<>());
         PER_WRITE.forEach(
             fault ->
-                plant
-                    .faults()
-                    .on(
-                        fault,
-                        Faults.Rule.ALWAYS
-                            .share(Math.min(0.02, Math.max(RATE, 3.0 / events)))
-                            .lateBy(DrillRow.LATE)));
+                plant.faults().on(fault, Faults.Rule.ALWAYS.share(share).lateBy(DrillRow.LATE)));
       }
-      try (Gateways gateways = new Gateways(launcher, folder.path(), plants)) {
+      try (Gateways gateways = new Gateways(launcher, folder.path(), plants, database)) {
         for (int round = 0; round <= kills; round++) {
           round(round, gateways);
         }
         progress.println("Waiting for every row to come to rest...");
         gateways.awaitRest();
+        for (DrillRow row : all) {
+          if (row.via() == DrillRow.Via.SQL) {
+            database.copyTo(requireNonNull(plants.get(row)), row, requireNonNull(made.get(row)));
+          }
+        }
         return rows(gateways.cases().keySet());
       }
     } finally {
@@ -120,7 +134,9 @@ public final class Drill {
     long storedBefore = stored();
     FutureTask<Boolean> making = new FutureTask<>(() -> make(first, end, gateways));
     Background.thread(making).start();
-    long share = (long) (end - first) * plants.size();
+    long share =
+        (end - first)
+            * plants.keySet().stream().filter(row -> row.via() != DrillRow.Via.SQL).count();
     awaitStored(storedBefore + (long) (share * random.nextDouble(0.05, 0.3)));
     Fault outage = OUTAGES.get(round % OUTAGES.size());
     plants.values().forEach(plant -> plant.faults().on(outage));
@@ -167,7 +183,7 @@ public final class Drill {
         (row, plant) ->
             rows.add(
                 new Report.Row(
-                    row.mqtt() ? "MQTT" : "OPC UA",
+                    row.via().title,
                     row.strategy() == null,
                     row.title(),
                     row.mendsEverything(),

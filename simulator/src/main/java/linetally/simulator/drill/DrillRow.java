@@ -1,7 +1,9 @@
 package linetally.simulator.drill;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import linetally.simulator.plant.Plant;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +16,24 @@ import org.jspecify.annotations.Nullable;
  */
 record DrillRow(
     String name,
-    boolean mqtt,
+    Via via,
     String title,
     @Nullable RetryStrategy strategy,
     String target,
     @Nullable String store) {
+  /** What it writes to. */
+  enum Via {
+    MQTT("MQTT"),
+    OPCUA("OPC UA"),
+    HTTP("HTTP"),
+    SQL("SQL");
+    final String title;
+
+    Via(String title) {
+      this.title = title;
+    }
+  }
+
   static final long SEND_TIMEOUT = 800;
   static final long SYNC_DELAY = 500;
 
@@ -29,12 +44,13 @@ record DrillRow(
     List<DrillRow> lanes = new ArrayList<>();
     String usual = "sync-delay: " + SYNC_DELAY + "ms";
     for (boolean mqtt : new boolean[] {true, false}) {
+      Via via = mqtt ? Via.MQTT : Via.OPCUA;
       String prefix = mqtt ? "mqtt-" : "opcua-";
-      lanes.add(new DrillRow(prefix + "presence", mqtt, "default (presence)", null, "", usual));
+      lanes.add(new DrillRow(prefix + "presence", via, "default (presence)", null, "", usual));
       lanes.add(
           new DrillRow(
               prefix + "ordered",
-              mqtt,
+              via,
               "confidence: ordered",
               null,
               "",
@@ -43,7 +59,7 @@ record DrillRow(
       lanes.add(
           new DrillRow(
               prefix + "bounded",
-              mqtt,
+              via,
               "confidence: bounded",
               null,
               "",
@@ -51,7 +67,7 @@ record DrillRow(
       lanes.add(
           new DrillRow(
               prefix + "forever",
-              mqtt,
+              via,
               "deduplicates: forever",
               null,
               ", deduplicates: forever",
@@ -59,22 +75,34 @@ record DrillRow(
       if (!mqtt) {
         lanes.add(
             new DrillRow(
-                prefix + "expiring",
-                false,
-                "deduplicates: 24h",
-                null,
-                ", deduplicates: 24h",
-                usual));
+                prefix + "expiring", via, "deduplicates: 24h", null, ", deduplicates: 24h", usual));
         lanes.add(
             new DrillRow(
-                prefix + "reply", false, "entry-id, no store", null, ", entry-id: EntryId", null));
+                prefix + "reply", via, "entry-id, no store", null, ", entry-id: EntryId", null));
       }
       for (RetryStrategy strategy : RetryStrategy.values()) {
         lanes.add(
-            new DrillRow(prefix + strategy.name(), mqtt, strategy.title(), strategy, "", null));
+            new DrillRow(prefix + strategy.name(), via, strategy.title(), strategy, "", null));
       }
     }
+    RetryStrategy retry = RetryStrategy.RETRY_ON_ERROR;
+    lanes.add(new DrillRow("http-presence", Via.HTTP, "default (presence)", null, "", usual));
+    lanes.add(
+        new DrillRow(
+            "http-forever",
+            Via.HTTP,
+            "deduplicates: forever",
+            null,
+            ", deduplicates: forever",
+            usual));
+    lanes.add(new DrillRow("http-retry", Via.HTTP, retry.title(), retry, "", null));
+    lanes.add(new DrillRow("sql_guard", Via.SQL, "default (guard table)", null, "", null));
+    lanes.add(new DrillRow("sql_retry", Via.SQL, retry.title(), retry, "", null));
     return lanes;
+  }
+
+  boolean mqtt() {
+    return via == Via.MQTT;
   }
 
   boolean uniqueKey() {
@@ -83,26 +111,34 @@ record DrillRow(
 
   /** Whether the route must end with no case. */
   boolean mendsEverything() {
-    return target.contains("forever");
+    return target.contains("forever") || via == Via.SQL;
   }
 
-  String url(Plant plant) {
-    return mqtt ? plant.mqttUrl() : plant.opcuaUrl();
+  /** Where it connects to. A SQL row's URL is the database's to give. */
+  String url(Plant plant) throws IOException {
+    return mqtt() ? plant.mqttUrl() : via == Via.OPCUA ? plant.opcuaUrl() : plant.relayedHttpUrl();
   }
 
-  String connections(Plant plant) {
+  String connections(Plant plant, String url) {
+    String type = via == Via.OPCUA ? "opcua, security: none" : via.name().toLowerCase(Locale.ROOT);
     return "  %s: {type: %s, url: \"%s\"}\n  %s-store: {type: http, url: \"%s\"}\n"
-        .formatted(
-            name, mqtt ? "mqtt" : "opcua, security: none", url(plant), name, plant.httpUrl());
+        .formatted(name, type, url, name, plant.httpUrl());
   }
 
   String route() {
     String where =
-        mqtt
-            ? "type: mqtt, topic: ulm/parts"
-            : "type: opcua-method, object: \"nsu=urn:plant;s=Line\", method:"
-                + " \"nsu=urn:plant;s=Record\", arguments: [\"{action_id}\", \"{data.serial}\","
-                + " \"{data.quantity}\"]";
+        switch (via) {
+          case MQTT -> "type: mqtt, topic: ulm/parts";
+          case OPCUA ->
+              "type: opcua-method, object: \"nsu=urn:plant;s=Line\", method:"
+                  + " \"nsu=urn:plant;s=Record\", arguments: [\"{action_id}\", \"{data.serial}\","
+                  + " \"{data.quantity}\"]";
+          case HTTP -> "type: http, path: /bookings";
+          case SQL ->
+              "type: sql, statement: \"INSERT INTO booking (serial, pieces) VALUES (:serial,"
+                  + " :pieces)\", parameters: {serial: \"{data.serial}\", pieces:"
+                  + " \"{data.quantity}\"}";
+        };
     return "  - name: %s\n    match: {source: %s}\n    send-timeout: %dms\n    target: {connection: %s, %s%s}\n"
             .formatted(name, name, SEND_TIMEOUT, name, where, target)
         + (store == null

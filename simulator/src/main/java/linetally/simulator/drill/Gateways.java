@@ -1,5 +1,6 @@
 package linetally.simulator.drill;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.Plant;
@@ -19,6 +21,7 @@ import linetally.simulator.rig.Http;
 import linetally.simulator.rig.Producer;
 import linetally.simulator.rig.Service;
 import linetally.simulator.rig.Wait;
+import org.jspecify.annotations.Nullable;
 
 /** The agent and the usual gateways, each row with its plant, as two real processes. */
 final class Gateways implements AutoCloseable {
@@ -31,8 +34,20 @@ final class Gateways implements AutoCloseable {
   private final Service usual;
   private final Http usualApi;
 
+  private final Map<DrillRow, String> urls = new HashMap<>();
+
   /** Starts them, with empty queues. */
-  Gateways(Path launcher, Path folder, Map<DrillRow, Plant> plants) throws IOException {
+  Gateways(
+      Path launcher, Path folder, Map<DrillRow, Plant> plants, @Nullable DrillDatabase database)
+      throws IOException {
+    for (Map.Entry<DrillRow, Plant> one : plants.entrySet()) {
+      DrillRow row = one.getKey();
+      urls.put(
+          row,
+          row.via() == DrillRow.Via.SQL
+              ? requireNonNull(database).url(row, one.getValue())
+              : row.url(one.getValue()));
+    }
     this.folder = folder;
     this.plants = plants;
     int port = Ports.free();
@@ -58,7 +73,7 @@ final class Gateways implements AutoCloseable {
     plants.forEach(
         (row, plant) -> {
           if (row.strategy() == null) {
-            connections.append(row.connections(plant));
+            connections.append(row.connections(plant, requireNonNull(urls.get(row))));
             routes.append(row.route());
           }
         });
@@ -75,7 +90,7 @@ final class Gateways implements AutoCloseable {
                 .addObject()
                 .put("name", row.name())
                 .put("way", row.strategy().name())
-                .put("url", row.url(plant))
+                .put("url", urls.get(row))
                 .put("store", plant.httpUrl());
           }
         });

@@ -58,7 +58,7 @@ final class StallDrill implements AutoCloseable {
       }
     }
     Path first = Files.createDirectory(folder.path().resolve("first"));
-    try (Gateways gateways = new Gateways(launcher, first, plants)) {
+    try (Gateways gateways = new Gateways(launcher, first, plants, null)) {
       make(gateways);
       if (mishap == Mishap.HASTY_RETRY) {
         retryAll(gateways);
@@ -67,7 +67,8 @@ final class StallDrill implements AutoCloseable {
       gateways.kill();
     }
     try (Gateways rebuilt =
-        new Gateways(launcher, Files.createDirectory(folder.path().resolve("rebuilt")), plants)) {
+        new Gateways(
+            launcher, Files.createDirectory(folder.path().resolve("rebuilt")), plants, null)) {
       make(rebuilt);
       return finish(mishap, rebuilt);
     }

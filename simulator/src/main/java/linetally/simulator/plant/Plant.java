@@ -6,6 +6,10 @@ import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A running plant. Its broker and its OPC UA server write to the one store. */
@@ -52,6 +56,7 @@ public final class Plant implements AutoCloseable {
   private final Web web;
   private @Nullable Broker broker;
   private final Plc plc;
+  private final List<TcpRelay> relays = new CopyOnWriteArrayList<>();
   private @Nullable PlcServer server;
 
   private Plant(Settings settings, @Nullable StationsFile site) throws IOException {
@@ -97,6 +102,7 @@ public final class Plant implements AutoCloseable {
       }
       StoreCalls calls = new StoreCalls(plant.store, plant.faults);
       plant.web.on("/entries", calls::entries);
+      plant.web.on("/bookings", new WriteCalls(plant.store, plant.faults)::book);
       plant.web.on("/tally", calls::tally);
       plant.web.on("/serials", calls::serials);
       plant.web.on("/faults", new FaultCalls(plant)::faults);
@@ -135,6 +141,25 @@ public final class Plant implements AutoCloseable {
     return "http://" + host + ":" + web.port();
   }
 
+  /** Another way to its HTTP server, which {@link Fault#CUT_LINK} cuts. */
+  public String relayedHttpUrl() throws IOException {
+    return "http://127.0.0.1:" + relay(web.port(), TcpRelay.Plain::new);
+  }
+
+  /** A loopback port that leads to a real database's, with this plant's faults on the way. */
+  public int relayToDatabase(int port) throws IOException {
+    AtomicLong commits = new AtomicLong();
+    return relay(port, () -> new CommitRelay(faults, commits));
+  }
+
+  private int relay(int port, Supplier<TcpRelay.Relay> kind) throws IOException {
+    TcpRelay relay =
+        new TcpRelay(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), faults, kind);
+    relay.leadTo(port);
+    relays.add(relay);
+    return relay.port();
+  }
+
   /** Restarts the OPC UA server with other namespace indexes. */
   public void renumber() throws IOException {
     requireNonNull(server).restart();
@@ -157,6 +182,7 @@ public final class Plant implements AutoCloseable {
   @Override
   public void close() {
     faults.off(Fault.values());
+    relays.forEach(TcpRelay::close);
     web.close();
     if (broker != null) {
       broker.close();

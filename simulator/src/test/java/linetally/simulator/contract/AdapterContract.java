@@ -67,6 +67,12 @@ abstract class AdapterContract {
           "{type: opcua-tags, connection: plc, trigger: '@In.Seq', echo: '@In.Ack', fields:"
               + " {'@In.ActionId': '{action_id}', '@In.Serial': '{data.serial}', '@In.Quantity':"
               + " '{data.quantity}'}}";
+      case "http" ->
+          "{type: http, connection: api, path: /bookings, body: {serial: '{data.serial}'}}";
+      case "sql" ->
+          "{type: sql, connection: db, guard: none, statement: 'INSERT INTO booking (part, serial)"
+              + " VALUES (:id, :serial)', parameters: {id: '{action_id}', serial:"
+              + " '{data.serial}'}}";
       default -> throw new AssertionError("The suite cannot set up a target of type " + type);
     };
   }
@@ -81,7 +87,7 @@ abstract class AdapterContract {
                 .formatted(type, plant.mqttUrl(), type.equals("mqtt") ? "5" : "3.1.1")
             : type.startsWith("opcua")
                 ? "plc: {type: opcua, security: none, url: '%s'}".formatted(plant.opcuaUrl())
-                : "";
+                : "api: {type: http, url: '%s'}".formatted(plant.relayedHttpUrl());
   }
 
   Configuration configure(String target, String store, String sources) throws IOException {

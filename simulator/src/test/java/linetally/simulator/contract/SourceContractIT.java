@@ -12,6 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 import linetally.agent.app.Adapters;
 import linetally.agent.config.ConfiguredSource;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.LedgerFault;
@@ -110,7 +111,10 @@ class SourceContractIT extends AdapterContract {
     source = adapters.source(configured);
     context =
         new SourceContext(
-            new SourceEvents("ulm", "st", "t", "parts"), source.mapping(), failing, Clocks.SYSTEM);
+            new SourceEvents("ulm", "st", "t", Routing.only("parts")),
+            source.mapping(),
+            failing,
+            Clocks.SYSTEM);
   }
 
   private void make(int parts) throws Exception {

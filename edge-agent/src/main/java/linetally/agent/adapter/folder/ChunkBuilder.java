@@ -79,9 +79,13 @@ final class ChunkBuilder {
     }
   }
 
-  /** A row whose cells cannot be told apart may be one of the group's. */
+  /**
+   * A row whose cells cannot be told apart may be of the group before it or of the next, so it
+   * joins the two.
+   */
   private boolean goesOn(Row row) {
-    return row.values() == null ? groups : keyOf(row.values()).equals(key);
+    boolean afterUnreadable = groups && !run.isEmpty() && run.get(run.size() - 1).values() == null;
+    return row.values() == null ? groups : afterUnreadable || keyOf(row.values()).equals(key);
   }
 
   private List<JsonNode> keyOf(ObjectNode values) {
@@ -130,6 +134,10 @@ final class ChunkBuilder {
                         + row.fault())
             .orElse("");
     List<ObjectNode> values = run.stream().map(Row::values).filter(Objects::nonNull).toList();
+    fault +=
+        values.stream().map(this::keyOf).distinct().count() > 1
+            ? " It may belong to the part before it or to the next, so this case has both."
+            : "";
     return Row.of(
             first.line(),
             text,

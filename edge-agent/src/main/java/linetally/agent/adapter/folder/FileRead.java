@@ -45,6 +45,10 @@ final class FileRead {
     return context.clocks().monotonic();
   }
 
+  private boolean isGrouped() {
+    return !files.mapping().layout().group().isEmpty();
+  }
+
   private boolean isStill() throws IOException {
     return folder.stat(name).equals(Optional.of(watched.file));
   }
@@ -178,6 +182,16 @@ final class FileRead {
       mark.grown = true;
       learn(Habit.APPENDS);
     }
+    FileMark.LastRow counted = mark.lastRow;
+    if (isGrouped()
+        && !settled
+        && counted != null
+        && counted.recordedAs() != null
+        && chunk.rows().isEmpty()
+        && chunk.ending() == Chunk.Ending.IN_A_LINE) {
+      // Only the whole line shows whether it belongs to the group that is counted already.
+      return batch;
+    }
     boolean single =
         chunk.rows().size() + (chunk.unfinished() == null ? 0 : 1) == 1 && !chunk.more();
     if (mark.again || !(mark.grown || single || mark.replaced != null)) {
@@ -233,8 +247,7 @@ final class FileRead {
       return false;
     }
     // A cut row that was only caught while it was being written says nothing about the writer.
-    boolean cutWhileResting =
-        watched.restedBefore && mark.nextId != null && files.mapping().layout().group().isEmpty();
+    boolean cutWhileResting = watched.restedBefore && mark.nextId != null && !isGrouped();
     if (before.ended()
         ? !same && before.recordedAs() != null
         : mark.hasPlainLines()
@@ -306,7 +319,12 @@ final class FileRead {
       mark.unreadableWith = files.settings();
     }
     FileMark.Inherited old = mark.inherited;
-    SourceBatch.Before before = SourceBatch.Before.NO;
+    SourceBatch.Before before =
+        mark.again && isGrouped()
+            ? SourceBatch.Before.IN_ROWS
+            : mark.replaced != null || completes != null
+                ? SourceBatch.Before.IN_A_LIST
+                : SourceBatch.Before.NO;
     if (old != null && mark.fault == null) {
       boolean untouched =
           old.size() == watched.file.size() && old.modified() == watched.file.modified();

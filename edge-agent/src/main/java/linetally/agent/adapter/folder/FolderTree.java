@@ -153,10 +153,19 @@ final class FolderTree {
       Consumer<String> onWatch,
       List<Folder.File> files) {
     SourceBatch marks = new SourceBatch();
+    // The top and the newest folder never rest, so they must not keep the next one waiting.
+    int most =
+        AT_ONCE
+            + files.size()
+            + entries.tailMap("", false).values().stream()
+                .filter(entry -> entry.state == State.WATCHED)
+                .max(Comparator.comparingLong(FolderTree::newestFile))
+                .map(entry -> entry.files.size())
+                .orElse(0);
     for (State state : List.of(State.WATCHED, State.DUE)) {
       // A folder comes before its subfolders, so that one pass finds them all.
       for (var next = entries.higherEntry("");
-          next != null && (state == State.WATCHED || files.size() < AT_ONCE);
+          next != null && (state == State.WATCHED || files.size() < most);
           next = entries.higherEntry(next.getKey())) {
         String name = next.getKey();
         Entry entry = next.getValue();

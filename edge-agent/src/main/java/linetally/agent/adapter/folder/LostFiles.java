@@ -11,10 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.EventForm;
+import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
+import linetally.agent.support.Memory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -312,7 +316,10 @@ final class LostFiles {
             .items();
     SourceRecord record = records.get(0);
     LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
-    boolean whole = one.watched().rested && rules.isWhole(requireNonNull(mark.lastRow), record);
+    boolean whole =
+        one.watched().rested
+            && rules.isWhole(requireNonNull(mark.lastRow), record)
+            && !isRewritten(one, record);
     new Overwrite(context, one.name(), mark).judge(records, true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
@@ -321,8 +328,46 @@ final class LostFiles {
             ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
             : null;
     for (SourceRecord taken : whole ? records : rules.held(requireNonNull(mark.lastRow), records)) {
-      batch.add(new SourceBatch.Entry(taken, mark.origin, mark.cutId, SourceBatch.Before.NO));
+      batch.add(
+          new SourceBatch.Entry(
+              taken,
+              mark.origin,
+              mark.cutId,
+              mark.replaced == null && mark.cutId == null
+                  ? SourceBatch.Before.NO
+                  : SourceBatch.Before.IN_A_LIST));
     }
     return true;
+  }
+
+  /**
+   * Whether a file's successor has the same part, so that what was there before was not its result
+   * yet.
+   */
+  private boolean isRewritten(Lost one, SourceRecord earlier) {
+    FileMark mark = one.mark();
+    if (!hasSuccessor(one)
+        || !(mark.format.isOneRecord() || !files.mapping().layout().group().isEmpty())) {
+      return false;
+    }
+    Memory.Turn turn =
+        Memory.PROCESS.beginOnShare(
+            Json.treeSize(
+                Math.min(EventForm.MAX_BYTES, requireNonNull(listed.get(one.name())).size())));
+    try (OpenFile file =
+        files.open(folder.open(one.name()), requireNonNull(listed.get(one.name())).size())) {
+      Chunk chunk =
+          files.read(file, one.name(), mark.format, files.fresh(one.name()).position, true);
+      List<Row> rows = new ArrayList<>(chunk.rows());
+      Optional.ofNullable(chunk.unfinished()).ifPresent(rows::add);
+      return files.records(one.name(), rows, chunk.next(), 0).items().stream()
+          .anyMatch(later -> later.id().equals(earlier.id()));
+    } catch (IOException | BadEvent e) {
+      // If it turns out to be the same part, that is a conflict.
+      LoggerFactory.getLogger(LostFiles.class).debug("{} cannot be read yet", one.name(), e);
+      return false;
+    } finally {
+      turn.end();
+    }
   }
 }

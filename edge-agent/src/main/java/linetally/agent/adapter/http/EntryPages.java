@@ -70,21 +70,14 @@ final class EntryPages {
             .flatMap(List::stream)
             .distinct()
             .toList();
-    this.entries = section.find("entries").map(EntryPages::pointer).orElse(JsonPointer.empty());
-    this.next = section.find("next").map(EntryPages::pointer).orElse(null);
-    this.total = section.find("total").map(EntryPages::pointer).orElse(null);
+    this.entries = section.find("entries").map(Setting::pointer).orElse(JsonPointer.empty());
+    this.next = section.find("next").map(Setting::pointer).orElse(null);
+    this.total = section.find("total").map(Setting::pointer).orElse(null);
     this.compare = compare;
     Stream<String> known = Stream.concat(Stream.of("action_id", "entry_id"), compare.stream());
     Section names =
         takesAll ? section.names("fields") : section.block("fields", known.toArray(String[]::new));
     names.keys().forEach(name -> fields.put(name, names.get(name).text()));
-  }
-
-  private static JsonPointer pointer(Setting setting) {
-    if (!setting.text().isEmpty() && !setting.text().startsWith("/")) {
-      throw setting.wrong("must be a JSON pointer, such as /" + setting.text());
-    }
-    return JsonPointer.compile(setting.text());
   }
 
   /** Reads a page. Only in a range can an entry have no action id: one that was made by hand. */

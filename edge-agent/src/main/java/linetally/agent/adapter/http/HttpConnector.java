@@ -9,6 +9,11 @@ public final class HttpConnector implements Connector {
   public void addTo(AdapterTypes types) {
     types.connections.add(
         "http", HttpService.KEYS, (block, context) -> HttpService.read(context.name(), block));
+    types.targets.add(
+        "http",
+        HttpTarget.KEYS,
+        (block, context) ->
+            HttpTarget.Settings.read(context.connection(block, HttpService.class), block));
     types.stores.add(
         "http",
         HttpQuery.KEYS,

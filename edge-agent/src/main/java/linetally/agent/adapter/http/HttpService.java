@@ -97,11 +97,13 @@ public record HttpService(
       request.disconnect();
       return date == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(date));
     } catch (IOException e) {
-      throw new IOException(
-          "the server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(base, Failures.describe(e), name),
-          e);
+      throw new IOException(unusable(e), e);
     }
+  }
+
+  String unusable(IOException cause) {
+    return "the server at %s cannot be used (%s). Check that it runs, and the settings of connection %s."
+        .formatted(base, Failures.describe(cause), name);
   }
 
   @Override

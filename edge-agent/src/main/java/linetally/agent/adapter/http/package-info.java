@@ -1,2 +1,2 @@
-/** The HTTP store: a GET that answers with JSON. */
+/** Web services: the target, and the store, which is a GET that answers with JSON. */
 package linetally.agent.adapter.http;

@@ -1,5 +1,6 @@
 package linetally.agent.adapter.mqtt;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -7,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import linetally.agent.receiver.Feed;
 import linetally.agent.receiver.Message;
+import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.support.Async;
@@ -18,6 +20,7 @@ public final class MqttFeed implements Feed {
   private static final int WINDOW = 1_000;
 
   private final String filter;
+  private final @Nullable JsonPointer actionId;
   private final Semaphore news = new Semaphore(0);
   private final Reconnector<Subscriber> reconnector;
   private @Nullable Subscriber asked;
@@ -25,16 +28,20 @@ public final class MqttFeed implements Feed {
   /** What is wrong with the subscription, or nothing. */
   private CompletableFuture<Optional<String>> subscription = new CompletableFuture<>();
 
-  /** What the receiver subscribes to. */
-  public record Settings(MqttBroker broker, String filter) {
-    public static Settings read(MqttBroker broker, Setting topic) {
-      return new Settings(broker, topic.as(Subscriber::checkedFilter));
+  /** What the receiver subscribes to, and where a site's own payload has the action id. */
+  public record Settings(MqttBroker broker, String filter, @Nullable JsonPointer actionId) {
+    public static Settings read(MqttBroker broker, Section receive) {
+      return new Settings(
+          broker,
+          receive.get("topic").as(Subscriber::checkedFilter),
+          receive.find("action-id").map(Setting::pointer).orElse(null));
     }
   }
 
   public MqttFeed(Settings settings) {
     MqttBroker broker = settings.broker();
     this.filter = settings.filter();
+    this.actionId = settings.actionId();
     this.reconnector =
         new Reconnector<>(
             () ->
@@ -65,7 +72,7 @@ public final class MqttFeed implements Feed {
     List<ReceivedMessage> messages = subscriber.take();
     return new Batch(
         messages.stream()
-            .map(arrival -> Message.read(arrival.topic(), arrival.payload().array()))
+            .map(arrival -> Message.read(arrival.topic(), arrival.payload().array(), actionId))
             .toList(),
         () -> subscriber.acknowledge(messages));
   }

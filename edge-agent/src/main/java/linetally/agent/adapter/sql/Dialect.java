@@ -1,6 +1,9 @@
 package linetally.agent.adapter.sql;
 
-/** The receiver's statements for one kind of database. {@code {table}} stands for the name. */
+/**
+ * The statements for the receiver's own table, for one kind of database. {@code {table}} stands for
+ * the name.
+ */
 enum Dialect {
   POSTGRESQL(
       """
@@ -18,22 +21,10 @@ enum Dialect {
         received_at  timestamptz NOT NULL DEFAULT now()
       );
       """,
-      """
-      CREATE TABLE IF NOT EXISTS {table}_rejected (
-        digest      varchar(64) PRIMARY KEY,
-        action_id   varchar(26),
-        cause       text NOT NULL,
-        topic       text NOT NULL,
-        payload     bytea NOT NULL,
-        received_at timestamptz NOT NULL DEFAULT now()
-      );
-      """,
       "INSERT INTO {table} (action_id, content_hash, source, event_id, type, event_time, corrects,"
           + " data, topic) SELECT a, b, c, d, e, CAST(f AS timestamptz), g, CAST(h AS jsonb), i"
           + " FROM unnest(?, ?, ?, ?, ?, ?, ?, ?, ?) AS fresh (a, b, c, d, e, f, g, h, i) ON"
           + " CONFLICT (action_id) DO NOTHING RETURNING action_id",
-      "INSERT INTO {table}_rejected (digest, action_id, cause, topic, payload) VALUES (?, ?, ?, ?,"
-          + " ?) ON CONFLICT DO NOTHING",
       "SELECT 1 WHERE to_regclass(?) IS NOT NULL",
       "SELECT 1 FROM pg_index i JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum ="
           + " i.indkey[0] WHERE i.indrelid = to_regclass(?) AND i.indisunique AND i.indnkeyatts = 1"
@@ -55,23 +46,10 @@ enum Dialect {
         received_at  datetimeoffset NOT NULL DEFAULT sysdatetimeoffset()
       );
       """,
-      """
-      CREATE TABLE {table}_rejected (
-        digest      varchar(64) PRIMARY KEY,
-        action_id   varchar(26),
-        cause       nvarchar(max) NOT NULL,
-        topic       nvarchar(max) NOT NULL,
-        payload     varbinary(max) NOT NULL,
-        received_at datetimeoffset NOT NULL DEFAULT sysdatetimeoffset()
-      );
-      """,
       "INSERT INTO {table} (action_id, content_hash, source, event_id, type, event_time, corrects,"
           + " data, topic) SELECT * FROM (VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)) AS fresh (a, b, c, d,"
           + " e, f, g, h, i) WHERE NOT EXISTS (SELECT 1 FROM {table} WITH (UPDLOCK, HOLDLOCK) WHERE"
           + " action_id = fresh.a)",
-      "INSERT INTO {table}_rejected (digest, action_id, cause, topic, payload) SELECT * FROM"
-          + " (VALUES (?, ?, ?, ?, ?)) AS fresh (a, b, c, d, e) WHERE NOT EXISTS (SELECT 1 FROM"
-          + " {table}_rejected WITH (UPDLOCK, HOLDLOCK) WHERE digest = fresh.a)",
       "SELECT 1 WHERE OBJECT_ID(?) IS NOT NULL",
       "SELECT 1 FROM sys.indexes i JOIN sys.index_columns c ON c.object_id = i.object_id AND"
           + " c.index_id = i.index_id AND c.key_ordinal > 0 WHERE i.object_id = OBJECT_ID(?) AND"
@@ -79,23 +57,13 @@ enum Dialect {
           + " MAX(COL_NAME(c.object_id, c.column_id)) = 'action_id'");
 
   final String createEvents;
-  final String createRejected;
   final String insert;
-  final String reject;
   final String exists;
   final String uniqueKey;
 
-  Dialect(
-      String createEvents,
-      String createRejected,
-      String insert,
-      String reject,
-      String exists,
-      String uniqueKey) {
+  Dialect(String createEvents, String insert, String exists, String uniqueKey) {
     this.createEvents = createEvents;
-    this.createRejected = createRejected;
     this.insert = insert;
-    this.reject = reject;
     this.exists = exists;
     this.uniqueKey = uniqueKey;
   }

@@ -1,7 +1,5 @@
 package linetally.agent.adapter.sql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -10,12 +8,13 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import linetally.agent.receiver.EventTable;
 import linetally.agent.settings.Section;
-import linetally.agent.settings.Setting;
 import linetally.agent.support.Failures;
 
 /** The receiver's two tables: their names, their creation, and whether they fit its needs. */
-public final class EventSchema {
+public final class EventSchema implements ReceiverTables {
   /** The columns that the receiver fills. */
   static final List<String> COLUMNS =
       List.of(
@@ -29,25 +28,19 @@ public final class EventSchema {
           "data",
           "topic");
 
-  private static final List<String> SIDE_COLUMNS =
-      List.of("digest", "action_id", "cause", "topic", "payload");
-
   private final SqlDatabase database;
   private final Dialect dialect;
   private final String table;
 
   public EventSchema(SqlDatabase database, Section receive) {
     this.database = database;
-    this.table = receive.find("table").map(Setting::text).orElse("production_event");
-    if (!table.matches("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,53}")) {
-      throw receive
-          .get("table")
-          .wrong(
-              "must be a name of at most 54 letters, digits and underscores, with or without its"
-                  + " schema");
-    }
+    this.table = receive.find("table").map(SqlDatabase::tableName).orElse("production_event");
     if (!database.isPostgres() && !database.isSqlServer()) {
-      throw receive.get("database").wrong("must be PostgreSQL or SQL Server");
+      throw receive
+          .get("database")
+          .wrong(
+              "must be PostgreSQL or SQL Server for the receiver's own table. For MariaDB, give a"
+                  + " statement");
     }
     this.dialect = database.isPostgres() ? Dialect.POSTGRESQL : Dialect.SQL_SERVER;
   }
@@ -68,20 +61,22 @@ public final class EventSchema {
     return statement.replace("{table}", table);
   }
 
-  /** What an administrator runs if the receiver may not. */
+  SideTable side() {
+    return new SideTable(database, table);
+  }
+
+  @Override
   public String ddl() {
-    String user =
-        "\""
-            + requireNonNullElse(database.user(), "the receiver's user").replace("\"", "\"\"")
-            + "\"";
-    return fill(
-        dialect.createEvents
-            + dialect.createRejected
-            + "GRANT SELECT, INSERT ON {table} TO "
-            + user
-            + ";\nGRANT SELECT, INSERT ON {table}_rejected TO "
-            + user
-            + ";\n");
+    return fill(dialect.createEvents)
+        + side().create()
+        + side().createIndex()
+        + database.grant(table)
+        + database.grant(side().name());
+  }
+
+  @Override
+  public EventTable open(Consumer<String> administrator) {
+    return new SqlEventTable(this, administrator);
   }
 
   /** The statements that create the tables which are missing. */
@@ -91,7 +86,7 @@ public final class EventSchema {
       statements.add(fill(dialect.createEvents));
     }
     if (!holds(connection, dialect.exists, table + "_rejected")) {
-      statements.add(fill(dialect.createRejected));
+      statements.addAll(List.of(side().create(), side().createIndex()));
     }
     return statements;
   }
@@ -107,7 +102,7 @@ public final class EventSchema {
       }
     }
     if (holds(connection, dialect.exists, table + "_rejected")) {
-      verifyColumns(connection, table + "_rejected", SIDE_COLUMNS);
+      verifyColumns(connection, table + "_rejected", SideTable.COLUMNS);
     }
   }
 
@@ -125,7 +120,7 @@ public final class EventSchema {
     }
   }
 
-  /** What is wrong with the tables. It creates nothing. */
+  @Override
   public List<String> check() {
     try (Connection connection = database.open(10_000)) {
       verify(connection);

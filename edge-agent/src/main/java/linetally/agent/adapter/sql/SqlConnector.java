@@ -9,6 +9,11 @@ public final class SqlConnector implements Connector {
   public void addTo(AdapterTypes types) {
     types.connections.add(
         "sql", SqlDatabase.KEYS, (block, context) -> SqlDatabase.read(context.name(), block));
+    types.targets.add(
+        "sql",
+        SqlTarget.KEYS,
+        (block, context) ->
+            SqlTarget.Settings.read(context.connection(block, SqlDatabase.class), block));
     types.stores.add(
         "sql",
         SqlQuery.KEYS,

@@ -1,5 +1,7 @@
 package linetally.agent.adapter.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.sql.Connection;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Pattern;
 import linetally.agent.settings.Secret;
 import linetally.agent.settings.Section;
@@ -60,10 +63,64 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
         return now.next() ? Optional.of(now.getTimestamp(1).toInstant()) : Optional.empty();
       }
     } catch (SQLException e) {
-      throw new IOException(
-          "the database cannot be used (%s). Check that it runs, and the settings of connection %s."
-              .formatted(Failures.describe(e), name),
-          e);
+      throw new IOException(unusable(e), e);
+    }
+  }
+
+  String unusable(SQLException cause) {
+    return "the database cannot be used (%s). Check that it runs, and the settings of connection %s."
+        .formatted(Failures.describe(cause), name);
+  }
+
+  /** The statement that lets this connection's user read and fill a table. */
+  String grant(String table) {
+    String quote = isMariaDb() ? "`" : "\"";
+    return "GRANT SELECT, INSERT ON %s TO %s;\n"
+        .formatted(
+            table,
+            quote
+                + requireNonNullElse(user, "the connection's user").replace(quote, quote + quote)
+                + quote);
+  }
+
+  /** Reads the name of a table of ours. It leaves room for an ending. */
+  static String tableName(Setting setting) {
+    if (!setting.text().matches("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,53}")) {
+      throw setting.wrong(
+          "must be a name of at most 54 letters, digits and underscores, with or without its"
+              + " schema");
+    }
+    return setting.text();
+  }
+
+  /**
+   * The names of a table's columns in any letter case, or nothing if there is no such table. It
+   * ends the transaction.
+   */
+  static Optional<Set<String>> columns(Connection connection, String table) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + table + " WHERE 1 = 0")) {
+      return Optional.of(EntryRows.columns(none).keySet());
+    } catch (SQLException e) {
+      if (SqlErrors.isNoSuchTable(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    } finally {
+      if (!connection.isClosed()) {
+        endRead(connection);
+      }
+    }
+  }
+
+  /** Closes the socket at once. Any thread may call it. */
+  static void abort(@Nullable Connection connection) {
+    try {
+      if (connection != null) {
+        connection.abort(Runnable::run);
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlDatabase.class).debug("Aborting a connection failed", e);
     }
   }
 
@@ -74,6 +131,11 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
 
   boolean isSqlServer() {
     return url.startsWith("jdbc:sqlserver:");
+  }
+
+  /** MySQL counts as one. */
+  boolean isMariaDb() {
+    return url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:");
   }
 
   boolean isPostgres() {
@@ -139,8 +201,10 @@ public record SqlDatabase(String name, String url, @Nullable String user, @Nulla
       // Unicode parameters would keep SQL Server from using an index on a VARCHAR column.
       properties.put("sendStringParametersAsUnicode", "false");
       properties.put("applicationName", "linetally");
-    } else if (url.startsWith("jdbc:mysql:") || url.startsWith("jdbc:mariadb:")) {
+    } else if (isMariaDb()) {
       properties.putAll(Map.of("connectTimeout", millis, "socketTimeout", millis));
+      // A bulk statement does not say how many rows each of its parts has changed.
+      properties.putAll(Map.of("useBulkStmts", "false", "useBulkStmtsForInserts", "false"));
     }
     // Some drivers let these beat the URL, where the site has the last word.
     properties

@@ -1,17 +1,14 @@
 package linetally.agent.adapter.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
-import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -26,7 +23,6 @@ import java.util.stream.Stream;
 import linetally.agent.receiver.EventTable;
 import linetally.agent.receiver.Message;
 import linetally.agent.support.Failures;
-import org.apache.commons.text.translate.UnicodeEscaper;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the receiver's messages, on one connection that is replaced after any failure. */
@@ -35,12 +31,9 @@ public final class SqlEventTable implements EventTable {
 
   private static final int IDS_IN_A_QUERY = 500;
 
-  private static final UnicodeEscaper TO_ASCII = UnicodeEscaper.outsideOf(' ', '~');
-
   private final EventSchema schema;
-  private final Consumer<String> administrator;
+  private final TableCreator creator;
   private @Nullable Connection connection;
-  private int failedCreations;
 
   /**
    * Prepares it.
@@ -49,7 +42,7 @@ public final class SqlEventTable implements EventTable {
    */
   public SqlEventTable(EventSchema schema, Consumer<String> administrator) {
     this.schema = schema;
-    this.administrator = administrator;
+    this.creator = new TableCreator(schema, administrator);
   }
 
   @Override
@@ -95,21 +88,7 @@ public final class SqlEventTable implements EventTable {
   }
 
   private void create(Connection open) throws SQLException {
-    List<String> missing = schema.missing(open);
-    try (Statement statement = open.createStatement()) {
-      for (String ddl : missing) {
-        statement.execute(ddl);
-      }
-      open.commit();
-    } catch (SQLException e) {
-      // The first failure may only be another receiver that creates them at the same moment.
-      if (++failedCreations == 2) {
-        administrator.accept(schema.ddl());
-      }
-      throw new SQLException(
-          "the tables are missing, and cannot be created (%s); have the administrator run what \"edge-agent receive --ddl\" prints"
-              .formatted(Failures.describe(e)));
-    }
+    creator.run(open, schema.missing(open));
   }
 
   /** If the database refuses a row, halving the batch finds it, so that it holds up no other. */
@@ -253,22 +232,9 @@ public final class SqlEventTable implements EventTable {
     return hashes;
   }
 
-  /**
-   * The texts are escaped to ASCII, so that no database can refuse this row too. The same message
-   * is kept once.
-   */
   private Result reject(Connection open, Message message, Result result, String cause)
       throws SQLException {
-    try (PreparedStatement statement =
-        open.prepareStatement(schema.fill(schema.dialect().reject))) {
-      var digest = Hashing.sha256().newHasher().putString(message.topic() + "\0", UTF_8);
-      statement.setString(1, digest.putBytes(message.payload()).hash().toString());
-      statement.setString(2, message.row() == null ? null : message.row().actionId().text());
-      statement.setString(3, TO_ASCII.translate(cause));
-      statement.setString(4, TO_ASCII.translate(message.topic()));
-      statement.setBytes(5, message.payload());
-      statement.execute();
-    }
+    schema.side().add(open, message, cause);
     return result;
   }
 

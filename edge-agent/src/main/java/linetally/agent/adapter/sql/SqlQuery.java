@@ -2,6 +2,8 @@ package linetally.agent.adapter.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -12,8 +14,10 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Calendar;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -39,8 +43,25 @@ public final class SqlQuery implements StoreQuery {
   static final List<String> KEYS = List.of("query", "range-query", "compare", "key", "clock-skew");
 
   record Settings(
-      SqlDatabase database, QueryText text, @Nullable QueryText range, StoreFields fields)
+      SqlDatabase database,
+      QueryText text,
+      @Nullable QueryText range,
+      StoreFields fields,
+      boolean ownGuard)
       implements StoreSettings {
+    /** A target's guard table as its store. */
+    static Settings of(GuardTable guard) {
+      return new Settings(
+          guard.database(),
+          QueryText.parse(
+              "SELECT action_id, content_hash FROM "
+                  + guard.name()
+                  + " WHERE action_id IN (:action_ids)"),
+          null,
+          StoreFields.DEFAULT,
+          true);
+    }
+
     static Settings read(SqlDatabase database, Section section) {
       StoreFields fields = StoreFields.read(section);
       List<String> key = fields.keyNames();
@@ -50,7 +71,7 @@ public final class SqlQuery implements StoreQuery {
               .as(text -> key.isEmpty() ? QueryText.parse(text) : QueryText.parseByKey(text, key));
       QueryText range =
           section.has("range-query") ? section.get("range-query").as(QueryText::parseRange) : null;
-      return new Settings(database, query, range, fields);
+      return new Settings(database, query, range, fields, false);
     }
 
     @Override
@@ -69,6 +90,11 @@ public final class SqlQuery implements StoreQuery {
 
   private volatile @Nullable Connection connection;
   private QueryText text;
+
+  /** Where the receiver notes what it refuses, if the query reads its table. */
+  private @Nullable SideTable refusals;
+
+  private volatile boolean readsGuard;
   private volatile boolean givesFields = true;
 
   SqlQuery(Settings settings, long timeout, boolean needsPrimary) {
@@ -82,7 +108,12 @@ public final class SqlQuery implements StoreQuery {
 
   @Override
   public boolean mayCut() {
-    return true;
+    return !settings.ownGuard();
+  }
+
+  @Override
+  public boolean neverForgets() {
+    return settings.ownGuard() || readsGuard;
   }
 
   @Override
@@ -92,12 +123,25 @@ public final class SqlQuery implements StoreQuery {
 
   @Override
   public List<StoreEntry> entries(List<ActionId> actionIds, Instant since) {
-    return ask(
-        () -> text.forIds(actionIds.size()),
-        IntStream.range(0, actionIds.size() * settings.text().places())
-            .mapToObj(i -> actionIds.get(i % actionIds.size()).text())
-            .toList(),
-        settings.fields().compare());
+    List<StoreEntry> entries =
+        ask(
+            () -> text.forIds(actionIds.size()),
+            IntStream.range(0, actionIds.size() * settings.text().places())
+                .mapToObj(i -> actionIds.get(i % actionIds.size()).text())
+                .toList(),
+            settings.fields().compare());
+    if (refusals == null) {
+      return entries;
+    }
+    Set<ActionId> missing = new LinkedHashSet<>(actionIds);
+    entries.forEach(entry -> ActionId.parse(entry.actionId()).ifPresent(missing::remove));
+    try {
+      return ImmutableList.copyOf(
+          Iterables.concat(entries, refusals.refusals(connection(), missing)));
+    } catch (SQLException e) {
+      close();
+      throw new StoreFault("connection " + database.name() + ": " + Failures.describe(e));
+    }
   }
 
   @Override
@@ -155,6 +199,10 @@ public final class SqlQuery implements StoreQuery {
       if (!key.isEmpty() && values.get(0) instanceof String && SqlErrors.isOfAValue(e, database)) {
         throw StoreFault.ofOneEvent(Failures.describe(e));
       }
+      if (settings.ownGuard() && SqlErrors.isNoSuchTable(e)) {
+        // The target has not created it yet, or the database has gone back to before that.
+        return List.of();
+      }
       close();
       throw new StoreFault("connection " + database.name() + ": " + Failures.describe(e));
     }
@@ -175,33 +223,41 @@ public final class SqlQuery implements StoreQuery {
           }
         }
       }
-      if (key.isEmpty() && !settings.fields().comparesNothing()) {
-        text = withHash(open, settings.text());
+      if (key.isEmpty() && !settings.ownGuard() && settings.text().table().isPresent()) {
+        noticeReceiver(open, settings.text().table().get());
       }
     }
     return open;
   }
 
-  /** If the query reads our receiver's table, it is made to return the content hash too. */
-  private static QueryText withHash(Connection open, QueryText query) throws SQLException {
-    if (query.table().isEmpty()) {
-      return query;
-    }
-    try (Statement statement = open.createStatement();
-        ResultSet none =
-            statement.executeQuery("SELECT * FROM " + query.table().get() + " WHERE 1 = 0")) {
-      return EntryRows.columns(none).keySet().containsAll(EventSchema.COLUMNS)
-          ? query.with(EntryMatcher.HASH)
-          : query;
+  /** If the query reads a table of our receiver, the content hash and the refusals are read too. */
+  private void noticeReceiver(Connection open, String table) throws SQLException {
+    Set<String> columns = readable(open, table);
+    readsGuard = columns.containsAll(GuardTable.COLUMNS);
+    boolean ours = readsGuard || columns.containsAll(EventSchema.COLUMNS);
+    text =
+        ours && !settings.fields().comparesNothing()
+            ? settings.text().with(EntryMatcher.HASH)
+            : settings.text();
+    SideTable side = new SideTable(database, table);
+    refusals =
+        ours
+                && table.matches("[\\w.]+")
+                && readable(open, side.name()).containsAll(SideTable.COLUMNS)
+            ? side
+            : null;
+  }
+
+  private static Set<String> readable(Connection open, String table) throws SQLException {
+    try {
+      return SqlDatabase.columns(open, table).orElse(Set.of());
     } catch (SQLException e) {
       LoggerFactory.getLogger(SqlQuery.class)
-          .debug("This user may read only some of the table's columns", e);
+          .debug("This user may not read all of the table's columns", e);
       if (String.valueOf(e.getSQLState()).matches("(08|57|HY).*")) {
         throw e;
       }
-      return query;
-    } finally {
-      SqlDatabase.endRead(open);
+      return Set.of();
     }
   }
 
@@ -212,14 +268,7 @@ public final class SqlQuery implements StoreQuery {
 
   @Override
   public void abort() {
-    Connection open = connection;
-    try {
-      if (open != null) {
-        open.abort(Runnable::run);
-      }
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(SqlQuery.class).debug("Aborting a lookup failed", e);
-    }
+    SqlDatabase.abort(connection);
   }
 
   @Override

@@ -1,2 +1,2 @@
-/** Databases, over JDBC: the store, and the receiver's tables. */
+/** Databases, over JDBC: the target, the store, and the receiver's tables. */
 package linetally.agent.adapter.sql;

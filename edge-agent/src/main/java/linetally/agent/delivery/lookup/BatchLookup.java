@@ -80,7 +80,7 @@ record BatchLookup(
         foundUnsent(delivery, match, now);
       }
       held.ifPresent(hold -> workingSet.add(delivery, hold, now));
-      if (result.kind() != LookupResult.Kind.NOT_SEEN) {
+      if (result.kind() != LookupResult.Kind.NOT_SEEN || result.isRefusal()) {
         take(round, delivery, round.answer(result), now);
       } else {
         missed.add(delivery);

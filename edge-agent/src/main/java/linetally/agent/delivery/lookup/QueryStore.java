@@ -66,6 +66,11 @@ public final class QueryStore implements Store {
   }
 
   @Override
+  public boolean neverForgets() {
+    return query.neverForgets();
+  }
+
+  @Override
   public boolean searchesByTime() {
     return query.searchesByTime();
   }

@@ -77,6 +77,11 @@ public final class StoreClient {
     }
   }
 
+  /** See {@link Store#neverForgets}. */
+  public boolean neverForgets() {
+    return store != null && store.neverForgets();
+  }
+
   public void testNow() {
     testAt = 0;
   }

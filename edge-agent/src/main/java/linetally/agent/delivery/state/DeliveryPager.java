@@ -164,8 +164,11 @@ public final class DeliveryPager {
       nextRecheck = active;
       return;
     }
-    for (Delivery recorded :
-        ledger.range(nextRecheck, (int) Math.min(PAGE, active - nextRecheck))) {
+    int span = (int) Math.min(PAGE, active - nextRecheck);
+    List<Delivery> page = ledger.range(nextRecheck, span);
+    // A salvaged ledger can have purged deliveries among these.
+    nextRecheck += page.isEmpty() ? span : 0;
+    for (Delivery recorded : page) {
       History history = recorded.history();
       if (recorded.row() == null
           && !workingSet.holds(recorded.position())
@@ -180,7 +183,24 @@ public final class DeliveryPager {
         rechecking.add(delivery);
         taken.add(delivery);
       }
-      nextRecheck++;
+      nextRecheck = recorded.position() + 1;
+    }
+  }
+
+  /** The last position that is past its recheck. */
+  public long rechecked() {
+    return nextRecheck - 1;
+  }
+
+  /** Has the deliveries at these positions, which are in order, looked up once more. */
+  public void recheck(List<Long> positions, RouteTime now) {
+    for (long position : positions) {
+      for (Delivery stored :
+          workingSet.holds(position) ? List.<Delivery>of() : ledger.at(List.of(position))) {
+        ActiveDelivery delivery = workingSet.take(stored, now);
+        delivery.lookups().request(now);
+        rechecking.add(delivery);
+      }
     }
   }
 

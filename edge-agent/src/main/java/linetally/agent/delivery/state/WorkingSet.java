@@ -51,7 +51,7 @@ public final class WorkingSet {
     return byPosition.containsKey(position);
   }
 
-  boolean full() {
+  public boolean full() {
     return byPosition.size() > policy().maxUnconfirmed() + SPARE_DELIVERIES || bytes > memory;
   }
 

@@ -122,9 +122,10 @@ public final class Expression {
     return Ascii.truncate(message.replaceAll("\\bObject\\b(?= [\"as])", "function"), 300, "...");
   }
 
-  /** The names and other words in it, in order. Those of its fields are among them. */
+  /** The words in it outside its strings, in order. Those of its fields are among them. */
   public Set<String> words() {
-    return WORD.matcher(text)
+    return WORD.matcher(
+            QUOTED.matcher(text).replaceAll(quoted -> quoted.group().startsWith("`") ? "$0" : " "))
         .results()
         .map(MatchResult::group)
         .collect(Collectors.toCollection(LinkedHashSet::new));

@@ -196,7 +196,9 @@ public final class RequestHandshake implements Poller {
       SourceBatch batch) {
     boolean ack = isHigh(bits.ack());
     if (cursor.taken()) {
-      batch.cursor(cursor.inPhase(false, bits.epoch()));
+      boolean brokenOff = bits.ack() == null ? !bits.epoch().equals(cursor.epoch()) : !ack;
+      batch.cursor(
+          brokenOff ? cursor.afterBreak(bits.epoch()) : cursor.inPhase(false, bits.epoch()));
     }
     if (batch.hasGap()) {
       return;
@@ -233,6 +235,12 @@ public final class RequestHandshake implements Poller {
           reading,
           "It was pending when the PLC had restarted, so it may have been counted before.",
           batch);
+    } else if (cursor.brokenOff() && !now.isIdentified() && now.looksLike(cursor)) {
+      parts.hold(
+          reading,
+          "It has the values of the last part, whose handshake was not finished, as after a restart"
+              + " of the PLC. It is that part again, or another.",
+          batch);
     } else if (!cursor.taken()
         || now.isOtherThan(cursor)
         || (!now.looksLike(cursor) && (lowers || answeredAt != null))) {
@@ -261,7 +269,7 @@ public final class RequestHandshake implements Poller {
       return false;
     } else {
       unseen += answeredAt == null ? 0 : 1;
-      if (!now.isIdentified() && (lowers || answeredAt != null)) {
+      if (now.isIdentified() ? lowers && answeredAt != null : lowers || answeredAt != null) {
         parts.hold(
             reading,
             "The request is true with the values of the last part, and the agent did not see its"

@@ -24,6 +24,8 @@ final class RequestParts {
    * @param time its time tag, or nothing
    * @param millis what that means, or 0
    * @param id a digest of the id that the settings give it, or nothing
+   * @param brokenOff whether its handshake ended as a restart of the PLC ends it, so that it may
+   *     come again
    */
   record Cursor(
       @JsonProperty("taken") boolean taken,
@@ -31,10 +33,15 @@ final class RequestParts {
       @JsonProperty("time") String time,
       @JsonProperty("millis") long millis,
       @JsonProperty("id") String id,
-      @JsonProperty("epoch") String epoch) {
+      @JsonProperty("epoch") String epoch,
+      @JsonProperty("brokenOff") boolean brokenOff) {
 
     Cursor inPhase(boolean isTaken, String newEpoch) {
-      return new Cursor(isTaken, content, time, millis, id, newEpoch);
+      return new Cursor(isTaken, content, time, millis, id, newEpoch, brokenOff);
+    }
+
+    Cursor afterBreak(String newEpoch) {
+      return new Cursor(false, content, time, millis, id, newEpoch, true);
     }
 
     /** Whether the tags of both read alike. */
@@ -72,7 +79,7 @@ final class RequestParts {
             .orElse("");
     // A clock that has stopped, or was never set, gives every part the same time.
     long millis = reading.isRecent(context.clocks().wall()) ? reading.millis() : 0;
-    return new Cursor(true, reading.content(), reading.time(), millis, id, reading.epoch());
+    return new Cursor(true, reading.content(), reading.time(), millis, id, reading.epoch(), false);
   }
 
   /** Adds a part that was there before this ledger, so that an earlier one may have counted it. */

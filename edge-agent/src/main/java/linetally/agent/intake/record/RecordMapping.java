@@ -1,5 +1,6 @@
 package linetally.agent.intake.record;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -183,7 +184,12 @@ public final class RecordMapping {
                 + String.join("", hints.extra().values())
                 + (usesFile ? "\n" + hints.file() : ""),
             null,
-            hints.file().isEmpty() ? null : Spelling.of(given),
+            hints.file().isEmpty()
+                ? null
+                : Spelling.of(
+                    usesFile
+                        ? Json.object().<ObjectNode>setAll(given).put("$file", hints.file())
+                        : given),
             0);
     List<SourceRecord> records = new ArrayList<>();
     int count = shaped.results().size();
@@ -243,6 +249,12 @@ public final class RecordMapping {
         !layout.group().isEmpty() && given.path("rows").path(0) instanceof ObjectNode row
             ? row
             : null;
+    for (String field : firstRow == null ? List.<String>of() : layout.group()) {
+      // Without it, all rows would pass for one part.
+      if (RecordFields.slot(requireNonNull(firstRow), field).value().isMissingNode()) {
+        throw BadEvent.malformed("It has no field " + field + ", which the source's group names.");
+      }
+    }
     RecordFields fields = new RecordFields(record, firstRow, hints.extra());
     String written = time == null ? "" : time.fill(fields::text);
     Times.Time read = time == null ? null : times.read(written);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
+import com.google.common.primitives.Ints;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,6 +83,8 @@ public final class TextRecords {
           "It has no row below a header of different names. If it has no header, set the source's"
               + " columns.");
     }
+    // Each row gets every column.
+    new RecordTree().count(Ints.saturatedCast((long) lines.size() * names.size()));
     List<ObjectNode> rows = new ArrayList<>();
     for (List<String> cells : lines) {
       if (cells.size() > names.size()) {

@@ -16,18 +16,20 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.ledger.LedgerFault;
 import org.apache.derby.iapi.services.monitor.Monitor;
 import org.apache.derby.jdbc.EmbeddedDataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates, opens and shuts down the Derby database in a data folder. It never deletes a ledger. */
 final class Database {
   /** The number of the last migration. */
-  static final int FORMAT = 3;
+  static final int FORMAT = 4;
 
   private static final int FIRST_WITH_MARK = 3;
 
@@ -64,7 +66,7 @@ final class Database {
       EmbeddedDataSource source = source(draft);
       source.setCreateDatabase("create");
       try (Connection connection = source.getConnection()) {
-        migrate(draft);
+        migrate(draft, step -> {});
         new Sql(connection)
             .update("INSERT INTO ledger (site, place, starts) VALUES (?, '', 0)", site);
       }
@@ -138,7 +140,16 @@ final class Database {
     if (format < FORMAT) {
       writeFormat(folder);
       syncFolder(folder);
-      migrate(folder);
+      Logger log = LoggerFactory.getLogger(Database.class);
+      migrate(
+          folder,
+          step ->
+              log.info(
+                  "Upgrading the ledger to format {} of {}. If this is stopped, the next start goes"
+                      + " on.",
+                  step,
+                  FORMAT));
+      log.info("The ledger is upgraded from format {}.", format);
     }
     String own = sql.first("SELECT site FROM ledger", row -> row.getString(1)).orElseThrow();
     if (!own.equals(site)) {
@@ -273,12 +284,12 @@ final class Database {
     System.setProperty("derby.language.stalePlanCheckInterval", "1000000000");
   }
 
-  private static void migrate(Path database) {
+  private static void migrate(Path database, Consumer<String> onStep) {
     Flyway.configure()
         .dataSource(source(database))
         .locations("classpath:linetally/migrations")
         .table("migration")
-        .callbacks(new PurgeRecords())
+        .callbacks(new PurgeRecords(), new MigrationProgress(onStep))
         .load()
         .migrate();
   }

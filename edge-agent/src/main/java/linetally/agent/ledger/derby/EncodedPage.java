@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import linetally.agent.event.Event;
@@ -27,6 +28,10 @@ final class EncodedPage {
   private final Map<Long, OpenDeliveryRow> rows = new HashMap<>();
   private final HistoryRows histories = new HistoryRows();
   private final Map<Long, Long> times = new HashMap<>();
+
+  /** Of the deliveries on also routes, the keys that have their events. */
+  private final Map<Long, Long> firstKeys = new HashMap<>();
+
   private long bytes;
   private long through;
 
@@ -38,17 +43,39 @@ final class EncodedPage {
   /** Reads the events between two keys, as far as the page has room, without their histories. */
   EncodedPage events(Sql sql, long first, long last) throws SQLException {
     through = last;
+    Map<Long, Long> further = new HashMap<>();
     Predicate<EventRows.Stored> take =
         stored -> {
+          if (stored.also()) {
+            further.put(stored.key(), stored.firstKey());
+          }
           events.put(stored.key(), stored.event());
           times.put(stored.key(), stored.time());
-          bytes += stored.event().json().length;
+          bytes += stored.length();
           through = bytes < maxBytes ? last : stored.key();
           return bytes < maxBytes;
         };
     EventRows.scan(sql, routes.site, first, last, take);
     refuseHoles(sql, first);
+    readFirsts(sql, further);
     return this;
+  }
+
+  private void readFirsts(Sql sql, Map<Long, Long> further) throws SQLException {
+    Map<Long, EventRows.Stored> firsts =
+        EventRows.at(sql, routes.site, new TreeSet<>(further.values()));
+    further.forEach(
+        (key, firstKey) -> {
+          EventRows.Stored first = firsts.get(firstKey);
+          if (first == null
+              || !first.event().actionId().equals(requireNonNull(events.get(key)).actionId())) {
+            throw new Damage(
+                "the event of delivery %d of route %s is missing"
+                    .formatted(EventKeys.position(key), routes.nameOf(key)));
+          }
+          events.put(key, first.event());
+        });
+    firstKeys.putAll(further);
   }
 
   /** Positions have no holes, so each must have its event, or be recorded as purged. */
@@ -120,7 +147,13 @@ final class EncodedPage {
       History history = new History(entries.getOrDefault(key, List.of()));
       Event event = requireNonNull(events.get(key));
       all.add(
-          new Delivery(routes.nameOf(key), EventKeys.position(key), event, history, rows.get(key)));
+          new Delivery(
+              routes.nameOf(key),
+              EventKeys.position(key),
+              event,
+              history,
+              rows.get(key),
+              firstKeys.containsKey(key)));
     }
     return all;
   }

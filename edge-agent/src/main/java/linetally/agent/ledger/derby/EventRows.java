@@ -1,11 +1,16 @@
 package linetally.agent.ledger.derby;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.function.Predicate;
 import linetally.agent.event.ActionId;
@@ -13,7 +18,9 @@ import linetally.agent.event.Event;
 
 /**
  * The table of events. Derby's cost is by the row, so a row holds several events of one block. Each
- * is its place in the block, its action id, two times, a length, and its JSON.
+ * is its place in the block, its action id, two times, a length, and its JSON. A delivery on an
+ * also route has the negative of the length, and in place of the JSON the key that it is stored
+ * under.
  */
 final class EventRows {
   private static final int HEAD = 1 + 16 + 8 + 8 + 4;
@@ -25,8 +32,21 @@ final class EventRows {
       "SELECT last_key, clock, events FROM event --DERBY-PROPERTIES constraint=event_by_key\n"
           + " WHERE last_key BETWEEN ? AND ? ORDER BY last_key";
 
-  /** An event as it is stored. The times are epoch milliseconds. */
-  record Stored(long key, Event event, long time) {}
+  /**
+   * An event as it is stored. The times are epoch milliseconds.
+   *
+   * @param firstKey the key that has its JSON. If that is another, the event here may have none.
+   * @param length of the JSON
+   */
+  record Stored(long key, Event event, long time, long firstKey, int length) {
+    Stored(long key, Event event, long time, long firstKey) {
+      this(key, event, time, firstKey, event.json().length);
+    }
+
+    boolean also() {
+      return firstKey != key;
+    }
+  }
 
   /**
    * A row.
@@ -53,9 +73,12 @@ final class EventRows {
         row.put((byte) one.key())
             .put(one.event().actionId().toBytes())
             .putLong(one.event().recordedAt().toEpochMilli())
-            .putLong(one.time())
-            .putInt(one.event().json().length)
-            .put(one.event().json());
+            .putLong(one.time());
+        if (one.also()) {
+          row.putInt(-one.length()).putLong(one.firstKey());
+        } else {
+          row.putInt(one.length()).put(one.event().json());
+        }
       }
       sql.update(
           "INSERT INTO event (last_key, clock, events) VALUES (?, ?, ?)",
@@ -66,7 +89,7 @@ final class EventRows {
   }
 
   private static int size(Stored one) {
-    return HEAD + one.event().json().length;
+    return HEAD + (one.also() ? Long.BYTES : one.length());
   }
 
   /** Gives the visitor the events between two keys, in order, for as long as it wants more. */
@@ -83,6 +106,25 @@ final class EventRows {
         },
         first,
         EventKeys.blockEnd(last));
+  }
+
+  /** Those of the events with some keys that the table has. */
+  static Map<Long, Stored> at(Sql sql, String site, NavigableSet<Long> keys) throws SQLException {
+    Map<Long, Stored> found = new HashMap<>();
+    for (Long from = keys.ceiling(0L); from != null; from = keys.higher(EventKeys.blockEnd(from))) {
+      scan(
+          sql,
+          site,
+          from,
+          requireNonNull(keys.floor(EventKeys.blockEnd(from))),
+          one -> {
+            if (keys.contains(one.key())) {
+              found.put(one.key(), one);
+            }
+            return true;
+          });
+    }
+    return found;
   }
 
   /** The first row that ends between two keys. Its events belong to no site. */
@@ -112,10 +154,12 @@ final class EventRows {
       byte[] actionId = new byte[16];
       Instant recordedAt = Instant.ofEpochMilli(row.get(actionId).getLong());
       long time = row.getLong();
-      byte[] json = new byte[row.getInt()];
+      int length = row.getInt();
+      long firstKey = length < 0 ? row.getLong() : key;
+      byte[] json = new byte[Math.max(0, length)];
       row.get(json);
-      events.add(
-          new Stored(key, new Event(site, ActionId.fromBytes(actionId), recordedAt, json), time));
+      Event event = new Event(site, ActionId.fromBytes(actionId), recordedAt, json);
+      events.add(new Stored(key, event, time, firstKey, Math.abs(length)));
     }
     return new Row(lastKey, clock, events);
   }

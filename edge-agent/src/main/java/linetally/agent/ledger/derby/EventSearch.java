@@ -113,7 +113,8 @@ public final class EventSearch {
               return new Found(found, searched + key - first, OptionalLong.of(key));
             }
             Event event = delivery.event();
-            if (new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
+            if (!delivery.also()
+                && new String(event.json(), StandardCharsets.ISO_8859_1).contains(needle)
                 && Memory.PROCESS.during(
                     event.treeSize(), () -> event.fields().words().anyMatch(text::equals))) {
               found.add(event.actionId());

@@ -3,12 +3,14 @@ package linetally.agent.ledger.derby;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.HostIdentity;
+import linetally.agent.ledger.KeyLedger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
@@ -217,15 +220,70 @@ public final class Ledger implements AutoCloseable {
     return thread.each(actionIds, ActionId::toBytes, Recorder.BY_ACTION_ID, row -> row.getLong(1));
   }
 
-  /** The event, unless it is unknown or purged. */
+  /** The event's first delivery, unless it is unknown or purged. */
   public Optional<Delivery> find(ActionId actionId) {
     return Optional.ofNullable(find(List.of(actionId), Function.identity()).get(actionId));
   }
 
-  /** Reads the events that exist, a page at a time, and keeps only what is wanted of each. */
+  /** All deliveries of the event that are not purged. Its first comes first. */
+  public List<Delivery> deliveries(ActionId actionId) {
+    List<Long> keys =
+        thread.run(
+            1,
+            sql -> {
+              Optional<Long> first = Recorder.key(sql, actionId);
+              return first.isEmpty()
+                  ? List.of()
+                  : Lists.asList(first.get(), AlsoRows.of(sql, first.get()).toArray(Long[]::new));
+            });
+    List<Delivery> all = new ArrayList<>();
+    for (long key : keys) {
+      for (Delivery one : thread.run(1, sql -> routes.page().range(sql, key, key)).decode()) {
+        // They share one copy of the event, which can be large.
+        all.add(
+            all.isEmpty()
+                ? one
+                : new Delivery(
+                    one.route(),
+                    one.position(),
+                    all.get(0).event(),
+                    one.history(),
+                    one.row(),
+                    true));
+      }
+    }
+    return all;
+  }
+
+  /**
+   * Reads the first deliveries of the events that exist, a page at a time, and keeps only what is
+   * wanted of each.
+   */
   public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
+    return read(keysOf(actionIds).values(), wanted);
+  }
+
+  /** The same for their deliveries on one route. */
+  public <T> Map<ActionId, T> find(
+      String route, List<ActionId> actionIds, Function<Delivery, T> wanted) {
+    int number = routes.named(route).number();
+    List<Optional<Long>> keys =
+        thread.runInPieces(
+            actionIds,
+            piece ->
+                sql -> {
+                  List<Optional<Long>> some = new ArrayList<>();
+                  for (ActionId actionId : piece) {
+                    some.add(AlsoRows.onRoute(sql, actionId, number));
+                  }
+                  return some;
+                });
+    return read(keys.stream().flatMap(Optional::stream).distinct().toList(), wanted);
+  }
+
+  private <T> Map<ActionId, T> read(Collection<Long> unordered, Function<Delivery, T> wanted) {
     Map<ActionId, T> found = new HashMap<>();
-    List<Long> keys = Ordering.natural().sortedCopy(keysOf(actionIds).values());
+    List<Long> keys = Ordering.natural().sortedCopy(unordered);
     for (List<Long> left = keys; !left.isEmpty(); ) {
       List<Long> rest = left;
       EncodedPage page = thread.run(rest.size(), sql -> routes.page().each(sql, rest));
@@ -297,8 +355,14 @@ public final class Ledger implements AutoCloseable {
     return Json.tree(StoredForm.write(value).getBytes(UTF_8));
   }
 
-  public StoredKeys keys() {
-    return new StoredKeys(this, thread);
+  /** The business keys of one route's deliveries. */
+  public KeyLedger keys(String route) {
+    return new StoredKeys(this, thread, routes.ensure(route));
+  }
+
+  /** Gives a dump every claim, as the entry's hash and the event. */
+  public void eachClaim(BiConsumer<HashCode, ActionId> visitor) {
+    StoredKeys.eachClaim(thread, visitor);
   }
 
   /** Where it last ran, if it has. */

@@ -7,7 +7,8 @@ import java.util.BitSet;
  * Which events of one block retention has purged. An event that is absent and not noted here is
  * damage.
  *
- * @param decided those of them that have kept their history, because a person decided on them
+ * @param decided those of them that have kept their history, because the store did not simply
+ *     confirm them
  */
 record PurgedBlock(long firstKey, BitSet purged, BitSet decided) {
   static PurgedBlock empty(long key) {

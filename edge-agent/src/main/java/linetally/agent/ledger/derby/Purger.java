@@ -3,6 +3,7 @@ package linetally.agent.ledger.derby;
 import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -109,6 +110,7 @@ public final class Purger {
     PurgedBlock record = PurgedBlock.read(sql, block);
     NavigableMap<Long, List<HistoryEntry>> histories = page.entries(key -> true);
     Multiset<Long> purged = HashMultiset.create();
+    OtherDeliveries others = new OtherDeliveries(sql);
     for (Optional<EventRows.Row> row = EventRows.first(sql, block, end);
         row.isPresent();
         row = EventRows.first(sql, row.get().lastKey() + 1, end)) {
@@ -118,15 +120,15 @@ public final class Purger {
         if (event.key() > last
             || !history.status().settled()
             || listed.contains(event.key())
-            || history.since().millis() > settledBy) {
+            || history.since().millis() > settledBy
+            || !others.allowPurge(event)) {
           kept.add(event);
           continue;
         }
         purged.add(Math.floorDiv(event.time(), QUARTER));
-        record.add(event.key(), !history.decisions().isEmpty());
-        if (history.decisions().isEmpty()) {
-          histories.remove(event.key());
-        }
+        List<HistoryEntry> left = PurgedEvent.keptOf(history);
+        record.add(event.key(), !left.isEmpty());
+        histories.compute(event.key(), (key, all) -> left.isEmpty() ? null : left);
       }
       if (kept.size() < row.get().events().size()) {
         EventRows.replace(sql, row.get(), kept);
@@ -170,12 +172,15 @@ public final class Purger {
         .sum();
   }
 
-  /** What is left of the event, if it has been purged. */
+  /** What is left of the event's first delivery, if it has been purged. */
   public Optional<PurgedEvent> find(ActionId actionId) {
-    return thread
-        .run(1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, Purger::id, actionId.toBytes())))
-        .stream()
-        .findFirst();
+    return deliveries(actionId).stream().filter(one -> !one.also()).findFirst();
+  }
+
+  /** What is left of those of its deliveries that have been purged. */
+  public List<PurgedEvent> deliveries(ActionId actionId) {
+    return thread.run(
+        1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, Purger::id, actionId.toBytes())));
   }
 
   /** Gives every purged event to the visitor, in the order of their action ids. */
@@ -200,19 +205,24 @@ public final class Purger {
   private List<PurgedEvent> leftOf(Sql sql, List<Id> ids) throws SQLException {
     List<PurgedEvent> purged = new ArrayList<>();
     for (Id id : ids) {
-      if (!EventRows.has(sql, id.key())) {
-        PurgedBlock record = PurgedBlock.read(sql, id.key());
-        record.require(id.key(), routes.nameOf(id.key()));
-        HistoryRows page = new HistoryRows().read(sql, id.key(), id.key());
-        History history =
-            new History(page.entries(key -> key == id.key()).getOrDefault(id.key(), List.of()));
-        if (record.isDecided(id.key()) && history.entries().isEmpty()) {
-          throw new Damage("the decision on the purged event " + id.actionId() + " is missing");
+      for (long key : Iterables.concat(List.of(id.key()), AlsoRows.of(sql, id.key()))) {
+        if (!EventRows.has(sql, key)) {
+          purged.add(leftOf(sql, id, key));
         }
-        purged.add(
-            new PurgedEvent(id.actionId(), routes.nameOf(id.key()), id.contentHash(), history));
       }
     }
     return purged;
+  }
+
+  private PurgedEvent leftOf(Sql sql, Id id, long key) throws SQLException {
+    PurgedBlock record = PurgedBlock.read(sql, key);
+    record.require(key, routes.nameOf(key));
+    HistoryRows page = new HistoryRows().read(sql, key, key);
+    History history = new History(page.entries(one -> one == key).getOrDefault(key, List.of()));
+    if (record.isDecided(key) && history.entries().isEmpty()) {
+      throw new Damage("the decision on the purged event " + id.actionId() + " is missing");
+    }
+    return new PurgedEvent(
+        id.actionId(), routes.nameOf(key), key != id.key(), id.contentHash(), history);
   }
 }

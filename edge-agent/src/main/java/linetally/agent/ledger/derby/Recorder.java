@@ -17,6 +17,8 @@ final class Recorder {
           + " constraint=event_by_action_id\n"
           + " WHERE action_id = ?";
 
+  static final String ADD_ID =
+      "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)";
   static final String ADD_CORRECTION =
       "INSERT INTO correction (corrected, correcting) VALUES (?, ?)";
 
@@ -42,16 +44,24 @@ final class Recorder {
     if (newEvent.corrects().isPresent() && key(sql, newEvent.corrects().get()).isEmpty()) {
       return RecordResult.CORRECTS_UNKNOWN;
     }
-    StoredRoute route = routes.named(newEvent.route());
-    if (!route.append(sql, newEvent.event(), newEvent.contentHash().asBytes(), newEvent.terms())) {
+    ActionId actionId = newEvent.event().actionId();
+    long firstKey = routes.named(newEvent.deliveries().get(0).route()).nextKey();
+    if (!sql.insert(ADD_ID, actionId.toBytes(), newEvent.contentHash().asBytes(), firstKey)) {
       RecordResult known = compare(sql, newEvent);
       if (known == RecordResult.RECORDED) {
         throw new Damage("the id of event " + newEvent.event().actionId() + " cannot be read");
       }
       return known;
     }
-    if (newEvent.hold() != null) {
-      route.hold(sql, newEvent.event(), newEvent.hold(), packer);
+    for (NewEvent.OnRoute delivery : newEvent.deliveries()) {
+      StoredRoute route = routes.named(delivery.route());
+      if (route.nextKey() != firstKey && !AlsoRows.add(sql, firstKey, route.nextKey(), actionId)) {
+        throw new Damage("a delivery of the new event " + actionId + " is there already");
+      }
+      route.append(sql, newEvent, firstKey);
+      if (delivery.hold() != null) {
+        route.hold(sql, newEvent.event(), delivery.hold(), packer);
+      }
     }
     if (newEvent.corrects().isPresent()) {
       sql.update(

@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
@@ -43,6 +45,8 @@ final class RemainsReader {
   private long added;
   private long withoutHistory;
   private long unknown;
+  private long alsoAdded;
+  private long alsoWithoutEvent;
 
   /**
    * Prepares it.
@@ -78,7 +82,9 @@ final class RemainsReader {
       Optional<Event> event =
           EventRows.first(
                   from.sql, EventKeys.of(number, 0), EventKeys.of(number, EventKeys.LAST_POSITION))
-              .map(row -> row.events().get(0).event());
+              .map(row -> row.events().get(0))
+              .filter(stored -> !stored.also())
+              .map(EventRows.Stored::event);
       routes.put(number, drafts.of(routeFor.apply(event), RouteCheckpoint.NONE));
     }
     return requireNonNull(routes.get(number));
@@ -93,16 +99,8 @@ final class RemainsReader {
           continue;
         }
         progress.accept("Taking over the ids of purged events");
-        PurgedBlock record = PurgedBlock.read(from.sql, key);
-        History history =
-            record.has(key) && !record.isDecided(key)
-                ? History.EMPTY
-                : from.history(key).orElse(null);
-        // Without its decision it would pass for confirmed.
-        if (history != null
-            && (history.entries().isEmpty()
-                ? !record.isDecided(key)
-                : history.status().settled())) {
+        History history = purgedHistory(key).orElse(null);
+        if (history != null) {
           ActionId actionId = ActionId.fromBytes(ids.getBytes("action_id"));
           if (route(EventKeys.route(key))
               .addPurged(actionId, ids.getBytes("content_hash"), history)) {
@@ -111,6 +109,17 @@ final class RemainsReader {
         }
       }
     }
+  }
+
+  /** Empty if its decision is lost, without which it would pass for confirmed. */
+  private Optional<History> purgedHistory(long key) throws SQLException {
+    PurgedBlock record = PurgedBlock.read(from.sql, key);
+    return (record.has(key) && !record.isDecided(key)
+            ? Optional.of(History.EMPTY)
+            : from.history(key))
+        .filter(
+            history ->
+                history.entries().isEmpty() ? !record.isDecided(key) : history.status().settled());
   }
 
   /** If the record of purges is lost and no event is, only a purge can have removed one. */
@@ -135,7 +144,10 @@ final class RemainsReader {
         noteHole(route, lastOf.put(route, stored), stored.key());
         ends.merge(route, EventKeys.position(stored.key()), Math::max);
         lastRecorded = Math.max(lastRecorded, stored.event().recordedAt().toEpochMilli());
-        if (newer == null || !route(route).knows(stored.event().actionId())) {
+        if (stored.also()) {
+          // Either of the two tables shows that there was such a delivery.
+          AlsoRows.add(from.sql, stored.firstKey(), stored.key(), stored.event().actionId());
+        } else if (newer == null || !route(route).knows(stored.event().actionId())) {
           add(stored, row.get().clock());
         }
       }
@@ -144,6 +156,72 @@ final class RemainsReader {
       noteHole(
           end.getKey(), lastOf.get(end.getKey()), EventKeys.of(end.getKey(), end.getValue() + 1));
     }
+  }
+
+  /**
+   * Adds the deliveries on also routes, once the new ledger has all events.
+   *
+   * @param alsoRoute names such a route whose row is lost, by one of its events
+   */
+  void addAlso(Sql to, String site, Function<Event, Optional<String>> alsoRoute)
+      throws SQLException {
+    try (ResultSet rows = from.sql.open(Tables.all("also_delivery") + " ORDER BY event_key")) {
+      while (rows.next()) {
+        long key = rows.getLong("event_key");
+        ActionId actionId = ActionId.fromBytes(rows.getBytes("action_id"));
+        progress.accept("Taking over the deliveries on also routes");
+        ends.merge(EventKeys.route(key), EventKeys.position(key), Math::max);
+        Long firstKey = Recorder.key(to, actionId).orElse(null);
+        if (firstKey == null) {
+          alsoWithoutEvent++;
+          continue;
+        }
+        Event event =
+            Optional.ofNullable(
+                    EventRows.at(to, site, new TreeSet<>(Set.of(firstKey))).get(firstKey))
+                .map(EventRows.Stored::event)
+                .orElse(null);
+        if (event != null && !routes.containsKey(EventKeys.route(key))) {
+          alsoRoute
+              .apply(event)
+              .ifPresent(
+                  name -> routes.put(EventKeys.route(key), drafts.of(name, RouteCheckpoint.NONE)));
+        }
+        RouteDraft route = routes.get(EventKeys.route(key));
+        if (route != null && AlsoRows.onRoute(to, actionId, route.number()).isEmpty()) {
+          addAlso(route, key, actionId, firstKey, event);
+        }
+      }
+    }
+  }
+
+  private void addAlso(
+      RouteDraft route, long key, ActionId actionId, long firstKey, @Nullable Event event)
+      throws SQLException {
+    Optional<History> purged = isPurged(key) ? purgedHistory(key) : Optional.empty();
+    if (purged.isPresent()) {
+      route.addAlso(actionId, firstKey, null, purged.get());
+    } else if (event != null) {
+      Optional<History> own = isPurged(key) ? Optional.empty() : from.history(key);
+      withoutHistory += own.isEmpty() ? 1 : 0;
+      route.addAlso(
+          actionId,
+          firstKey,
+          event,
+          own.isPresent() ? own.get() : RecoveryRules.historyLost(event, from.reason(key)));
+    } else {
+      return;
+    }
+    alsoAdded++;
+  }
+
+  long alsoAdded() {
+    return alsoAdded;
+  }
+
+  /** How many deliveries on also routes belong to events that are lost. */
+  long alsoWithoutEvent() {
+    return alsoWithoutEvent;
   }
 
   /**

@@ -18,6 +18,7 @@ import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.State;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One route of a ledger that is being rebuilt. Its purged events come first, and then the others.
@@ -64,13 +65,34 @@ final class RouteDraft {
   /** Returns false, and does nothing, if the ledger has the id. */
   boolean addPurged(ActionId actionId, byte[] contentHash, History history) throws SQLException {
     long key = EventKeys.of(number, last + 1);
-    boolean fresh = sql.insert(StoredRoute.ADD_ID, actionId.toBytes(), contentHash, key);
+    boolean fresh = sql.insert(Recorder.ADD_ID, actionId.toBytes(), contentHash, key);
     if (fresh) {
-      purged.add(key, !history.entries().isEmpty());
-      lastPurged = last + 1;
-      added(key, history, history.entries().isEmpty() ? State.CONFIRMED : history.status().state());
+      addPurged(key, history);
     }
     return fresh;
+  }
+
+  private void addPurged(long key, History history) throws SQLException {
+    purged.add(key, !history.entries().isEmpty());
+    // A purged delivery on an also route can stand among others that are not.
+    lastPurged = lastPurged == last ? last + 1 : lastPurged;
+    added(key, history, history.entries().isEmpty() ? State.CONFIRMED : history.status().state());
+  }
+
+  /**
+   * Adds a delivery beside an event's first.
+   *
+   * @param event null if this delivery has been purged
+   */
+  void addAlso(ActionId actionId, long firstKey, @Nullable Event event, History history)
+      throws SQLException {
+    long key = EventKeys.of(number, last + 1);
+    AlsoRows.add(sql, firstKey, key, actionId);
+    if (event == null) {
+      addPurged(key, history);
+    } else {
+      place(key, firstKey, event.fields(), history, clock);
+    }
   }
 
   /**
@@ -82,26 +104,32 @@ final class RouteDraft {
     long key = EventKeys.of(number, last + 1);
     Fields fields = event.fields();
     if (!sql.insert(
-        StoredRoute.ADD_ID, event.actionId().toBytes(), Content.hash(fields.content()), key)) {
+        Recorder.ADD_ID, event.actionId().toBytes(), Content.hash(fields.content()), key)) {
       return false;
     }
+    if (fields.corrects().isPresent()) {
+      sql.insert(
+          Recorder.ADD_CORRECTION, fields.corrects().get().toBytes(), event.actionId().toBytes());
+    }
+    place(key, key, fields, history, writtenAt);
+    return true;
+  }
+
+  private void place(long key, long firstKey, Fields fields, History history, long writtenAt)
+      throws SQLException {
+    Event event = fields.event();
     if (writtenAt > rowClock || waitingBytes > MAX_WAITING_BYTES) {
       writeEvents();
     }
     rowClock = Math.max(rowClock, writtenAt);
     SearchTerms terms = SearchTerms.of(fields);
     summary.add(terms);
-    waiting.add(new EventRows.Stored(key, event, terms.time()));
+    waiting.add(new EventRows.Stored(key, event, terms.time(), firstKey));
     waitingBytes += event.json().length;
-    if (fields.corrects().isPresent()) {
-      sql.insert(
-          Recorder.ADD_CORRECTION, fields.corrects().get().toBytes(), event.actionId().toBytes());
-    }
     if (!history.status().settled() || LookupRules.watched(history)) {
       ListingRows.change(sql, key, null, OpenDeliveryRow.of(history, 1));
     }
     added(key, history, history.status().state());
-    return true;
   }
 
   private void added(long key, History history, State state) throws SQLException {
@@ -122,7 +150,7 @@ final class RouteDraft {
     }
   }
 
-  private void writeEvents() throws SQLException {
+  void writeEvents() throws SQLException {
     EventRows.insert(sql, waiting, rowClock);
     waiting.clear();
     waitingBytes = 0;

@@ -61,6 +61,7 @@ public final class Salvager {
   private final Path draft;
   private final Path work;
   private final Function<Optional<Event>, String> routeFor;
+  private final Function<Event, List<String>> alsoRoutes;
   private final Consumer<String> progress;
   private final Map<String, RouteDraft> routes = new LinkedHashMap<>();
 
@@ -69,16 +70,19 @@ public final class Salvager {
    *
    * @param draft the data folder for the new ledger
    * @param routeFor names a route whose row is lost, by one of its events if it has any
+   * @param alsoRoutes the also routes that take an event, for the same purpose
    */
   public Salvager(
       String site,
       Path draft,
       Function<Optional<Event>, String> routeFor,
+      Function<Event, List<String>> alsoRoutes,
       Consumer<String> progress) {
     this.site = site;
     this.draft = draft;
     this.work = draft.resolve("work");
     this.routeFor = routeFor;
+    this.alsoRoutes = alsoRoutes;
     this.progress = progress;
   }
 
@@ -140,6 +144,18 @@ public final class Salvager {
     for (RemainsReader reader : readers) {
       reader.addEvents();
     }
+    for (RouteDraft route : routes.values()) {
+      route.writeEvents();
+    }
+    for (RemainsReader reader : readers) {
+      reader.addAlso(
+          to,
+          site,
+          event ->
+              alsoRoutes.apply(event).stream()
+                  .filter(name -> !routes.containsKey(name))
+                  .findFirst());
+    }
     copyOtherTables(to, remains, own, table -> true);
     if (backup != null) {
       // Where the damaged ledger has a table whole, what it lacks was removed on purpose.
@@ -157,9 +173,11 @@ public final class Salvager {
     long unknown = backup == null ? 0 : readers.get(1).unknown();
     boolean hasAllIds = !remains.incomplete().contains("event_id");
     long lost =
-        Math.max(expected - events + (hasAllIds ? unknown : 0), nameLost(to, remains, lostIds));
+        Math.max(
+            expected - own.alsoWithoutEvent() - events + (hasAllIds ? unknown : 0),
+            nameLost(to, remains, lostIds));
     return new Result(
-        events,
+        events - readers.stream().mapToLong(RemainsReader::alsoAdded).sum(),
         backup == null ? 0 : readers.get(1).added(),
         readers.stream().mapToLong(RemainsReader::withoutHistory).sum(),
         lost,
@@ -214,7 +232,12 @@ public final class Salvager {
           values.put("route", reader.route((Integer) requireNonNull(values.get("route"))).number());
       case "business_key" -> {
         Optional<Long> key =
-            Recorder.key(to, ActionId.fromBytes((byte[]) requireNonNull(values.get("action_id"))));
+            AlsoRows.onRoute(
+                to,
+                ActionId.fromBytes((byte[]) requireNonNull(values.get("action_id"))),
+                reader
+                    .route(EventKeys.route((Long) requireNonNull(values.get("event_key"))))
+                    .number());
         key.ifPresent(present -> values.put("event_key", present));
         return key.isPresent();
       }

@@ -16,18 +16,21 @@ import linetally.agent.ledger.KeyLedger;
 import linetally.agent.rules.KeyedEvent;
 
 /** The business keys' rows in Derby. */
-public final class StoredKeys implements KeyLedger {
+final class StoredKeys implements KeyLedger {
   private final Ledger ledger;
   private final LedgerThread thread;
 
-  StoredKeys(Ledger ledger, LedgerThread thread) {
+  private final StoredRoute route;
+
+  StoredKeys(Ledger ledger, LedgerThread thread, StoredRoute route) {
+    this.route = route;
     this.ledger = ledger;
     this.thread = thread;
   }
 
   @Override
   public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
-    return ledger.find(actionIds, wanted);
+    return ledger.find(route.name(), actionIds, wanted);
   }
 
   @Override
@@ -52,7 +55,7 @@ public final class StoredKeys implements KeyLedger {
     thread.run(
         1,
         sql -> {
-          long key = Recorder.key(sql, event.actionId()).orElseThrow();
+          long key = AlsoRows.onRoute(sql, event.actionId(), route.number()).orElseThrow();
           sql.update("DELETE FROM business_key WHERE event_key = ?", key);
           return sql.update(insert, key, event.actionId().toBytes(), hash.asBytes(), earlier);
         });
@@ -74,8 +77,7 @@ public final class StoredKeys implements KeyLedger {
         "INSERT INTO claim (entry, action_id) VALUES (?, ?)", entry.asBytes(), actionId.toBytes());
   }
 
-  /** Gives a dump every claim, as the entry's hash and the event. */
-  public void eachClaim(BiConsumer<HashCode, ActionId> visitor) {
+  static void eachClaim(LedgerThread thread, BiConsumer<HashCode, ActionId> visitor) {
     thread.eachByHash(
         "SELECT entry, action_id FROM claim --DERBY-PROPERTIES constraint=claim_by_entry\n"
             + " WHERE entry > ? ORDER BY entry",

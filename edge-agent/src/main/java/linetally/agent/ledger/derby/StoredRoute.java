@@ -10,6 +10,7 @@ import java.util.zip.Deflater;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
@@ -23,9 +24,6 @@ final class StoredRoute implements RouteLedger {
   private static final String BY_DUE =
       "SELECT event_key, due FROM listing --DERBY-PROPERTIES index=listing_by_due\n"
           + " WHERE route = ? AND ";
-
-  static final String ADD_ID =
-      "INSERT INTO event_id (action_id, content_hash, event_key) VALUES (?, ?, ?)";
 
   private final StoredRoutes routes;
   private final int number;
@@ -101,20 +99,21 @@ final class StoredRoute implements RouteLedger {
     }
   }
 
-  /** Inserts the event at the next position, unless its action id is taken. */
-  boolean append(Sql sql, Event event, byte[] contentHash, SearchTerms terms) throws SQLException {
-    long key = key(assigned + 1);
-    boolean fresh = sql.insert(ADD_ID, event.actionId().toBytes(), contentHash, key);
-    if (fresh) {
-      appended.add(new EventRows.Stored(key, event, terms.time()));
-      assigned++;
-      summary.add(terms);
-      if (EventKeys.block(key + 1) == key + 1) {
-        summary.write(sql, EventKeys.block(key));
-        summary = new BlockSummary();
-      }
+  /** The key that the next delivery gets. */
+  long nextKey() {
+    return key(assigned + 1);
+  }
+
+  /** Puts a delivery of the event at the next position. */
+  void append(Sql sql, NewEvent event, long firstKey) throws SQLException {
+    long key = nextKey();
+    appended.add(new EventRows.Stored(key, event.event(), event.terms().time(), firstKey));
+    assigned++;
+    summary.add(event.terms());
+    if (EventKeys.block(key + 1) == key + 1) {
+      summary.write(sql, EventKeys.block(key));
+      summary = new BlockSummary();
     }
-    return fresh;
   }
 
   /** Writes the events that were appended. Each task that appends ends with this. */

@@ -58,7 +58,7 @@ final class StoredRoutes {
         });
   }
 
-  /** How many events have ever been recorded. Only the ledger's thread may ask. */
+  /** How many deliveries have ever been recorded. Only the ledger's thread may ask. */
   long events() {
     long sum = 0;
     for (StoredRoute route : all) {

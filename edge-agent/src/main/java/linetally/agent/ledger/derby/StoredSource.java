@@ -65,6 +65,11 @@ public final class StoredSource implements SourceLedger {
   }
 
   @Override
+  public List<Delivery> deliveries(ActionId actionId) {
+    return ledger.deliveries(actionId);
+  }
+
+  @Override
   public Map<HashCode, String> fingerprints(Collection<HashCode> wanted) {
     String query =
         "SELECT note FROM fingerprint --DERBY-PROPERTIES constraint=fingerprint_by_hash\n"

@@ -18,6 +18,7 @@ final class Tables {
           "route",
           "event",
           "event_id",
+          "also_delivery",
           "history",
           "listing",
           "summary",

@@ -7,6 +7,7 @@ import java.sql.Types;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +42,20 @@ final class Verifier {
   long run() {
     thread.list(EventKeys.BLOCK, CATALOG, Integer.MAX_VALUE, row -> row.getInt(1));
     for (String table : Tables.ALL) {
-      table(table);
+      if (!table.equals("event_id") && !table.equals("also_delivery")) {
+        table(table);
+      }
     }
-    long events = 0;
-    for (StoredRoute route : routes.all()) {
-      events += events(route);
-    }
+    long before = thread.run(1, sql -> routes.commits());
+    long events = table("event_id");
+    long deliveries = events + table("also_delivery");
+    compare(before, "event_id", deliveries, () -> Map.of("its routes", routes.events()));
+    routes.all().forEach(this::events);
     return events;
   }
 
-  private void table(String table) {
+  /** Returns how many rows it has. */
+  private long table(String table) {
     long before = thread.run(1, sql -> routes.commits());
     long rows = count(table, Tables.all(table), null);
     Map<String, Long> expected = new LinkedHashMap<>();
@@ -61,21 +66,25 @@ final class Verifier {
                 expected.put(
                     "its index on " + column,
                     count(table, query, query + " WHERE " + column + " = ?")));
+    compare(before, table, rows, () -> expected);
+    return rows;
+  }
+
+  private void compare(long before, String table, long rows, Supplier<Map<String, Long>> expected) {
     thread.run(
         1,
         sql -> {
-          if (table.equals("event_id")) {
-            expected.put("its routes", routes.events());
-          }
           // The numbers can be compared only if nothing was written meanwhile.
-          expected.forEach(
-              (who, count) -> {
-                if (count != rows && routes.commits() == before && !sql.wrote()) {
-                  throw new Damage(
-                      "table %s has %d rows, and by %s it must have %d"
-                          .formatted(table, rows, who, count));
-                }
-              });
+          expected
+              .get()
+              .forEach(
+                  (who, count) -> {
+                    if (count != rows && routes.commits() == before && !sql.wrote()) {
+                      throw new Damage(
+                          "table %s has %d rows, and by %s it must have %d"
+                              .formatted(table, rows, who, count));
+                    }
+                  });
           return true;
         });
   }
@@ -132,7 +141,7 @@ final class Verifier {
     return new Step(count, true, value);
   }
 
-  private long events(StoredRoute route) {
+  private void events(StoredRoute route) {
     long recorded = route.recorded();
     for (long from = route.key(1), last = route.key(recorded); from <= last; ) {
       long first = from;
@@ -155,6 +164,5 @@ final class Verifier {
           "Checked %d of %d events of route %s"
               .formatted(EventKeys.position(page.through()), recorded, route.name()));
     }
-    return recorded;
   }
 }

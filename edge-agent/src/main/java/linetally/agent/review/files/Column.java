@@ -37,7 +37,8 @@ public enum Column {
   TIME_LOCAL(27),
   TIME_UTC(27),
   HISTORY(110),
-  EVIDENCE(38);
+  EVIDENCE(38),
+  ROUTE(16);
 
   public static final List<Column> IN_WORKBOOK =
       Arrays.stream(values()).filter(column -> column != EVENT).toList();

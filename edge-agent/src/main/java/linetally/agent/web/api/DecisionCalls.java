@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
@@ -64,7 +65,13 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
     ObjectNode answer =
         status == 200 ? Json.object() : new Problem(status, result.detail()).document();
     answer.put("action_id", actionId.text());
-    answer.put("state", Words.of(event(actionId).history().status().state()));
+    Optional<EvidenceToken> token = EvidenceToken.parse(body.path("evidence").asText("").strip());
+    Delivery decided =
+        ledger.deliveries(actionId).stream()
+            .filter(one -> token.isPresent() && token.get().names(one))
+            .findFirst()
+            .orElseGet(() -> event(actionId));
+    answer.put("state", Words.of(decided.history().status().state()));
     request.answer(status, answer.setAll(result.json()));
   }
 
@@ -98,7 +105,7 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
     ObjectNode counts = json.putObject("counts");
     ArrayNode refused = json.putArray("refused");
     for (List<Map.Entry<ActionId, EvidenceToken>> batch :
-        Iterables.partition(group.cases().entrySet(), Decisions.BATCH)) {
+        Iterables.partition(group.cases(), Decisions.BATCH)) {
       List<DecisionResult> answers =
           decide(
               batch.stream()

@@ -2,6 +2,7 @@ package linetally.agent.web.api;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -10,6 +11,7 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.derby.EventSearch;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EventJson;
@@ -19,13 +21,19 @@ import linetally.agent.web.server.Problem;
 record ReadCalls(Ledger ledger, EventJson view) {
   void event(ApiRequest request) {
     ActionId actionId = request.actionId();
-    ObjectNode json =
-        ledger
-            .find(actionId)
-            .map(view::whole)
-            .or(() -> ledger.purger().find(actionId).map(EventJson::of))
-            .orElseThrow(
-                () -> new Problem(404, "This agent has no event with action id " + actionId + "."));
+    List<Delivery> open = ledger.deliveries(actionId);
+    // Read later, so that one which is purged meanwhile is not missing.
+    List<PurgedEvent> purged =
+        ledger.purger().deliveries(actionId).stream()
+            .filter(one -> open.stream().noneMatch(kept -> kept.route().equals(one.route())))
+            .toList();
+    if (open.isEmpty() && purged.isEmpty()) {
+      throw new Problem(404, "This agent has no event with action id " + actionId + ".");
+    }
+    ObjectNode json = open.isEmpty() ? EventJson.of(purged.get(0)) : view.whole(open.get(0));
+    ArrayNode deliveries = json.putArray("deliveries");
+    open.forEach(one -> deliveries.add(view.delivery(one)));
+    purged.forEach(one -> deliveries.add(EventJson.of(one)));
     ArrayNode corrections = json.putArray("corrected_by");
     ledger.correctionsOf(actionId).forEach(correction -> corrections.add(correction.text()));
     request.answer(200, json);

@@ -73,7 +73,14 @@ record EventPages(AgentServices services) {
 
   private void show(PageContext context, int status) {
     ActionId actionId = actionId(context);
-    Delivery delivery = services.ledger().find(actionId).orElseThrow(() -> absent(actionId));
+    List<Delivery> all = services.ledger().deliveries(actionId);
+    Delivery delivery =
+        all.stream()
+            .filter(one -> one.route().equals(context.parameter("route")))
+            .findFirst()
+            .or(() -> all.stream().findFirst())
+            .orElseThrow(() -> absent(actionId));
+    context.put("deliveries", all);
     context.put("delivery", delivery);
     context.put("held", Case.of(delivery, services.agent()));
     context.put("corrections", services.ledger().correctionsOf(actionId));
@@ -86,7 +93,9 @@ record EventPages(AgentServices services) {
     DecisionResult answer = services.decisions().decide(List.of(request)).get(0);
     if (answer.result() == DecisionResult.Result.APPLIED
         || answer.result() == DecisionResult.Result.ALREADY_APPLIED) {
-      context.redirect("/events/" + actionId, new Notice(true, answer.detail()));
+      context.redirect(
+          "/events/" + actionId + Links.query("route", context.parameter("route")),
+          new Notice(true, answer.detail()));
     } else {
       show(
           context.with(new Notice(false, "Your decision was not applied. " + answer.detail())),

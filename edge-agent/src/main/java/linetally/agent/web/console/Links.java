@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import java.net.URLEncoder;
 import java.util.StringJoiner;
 import linetally.agent.ledger.CaseGroup;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.support.Words;
 
 /** Addresses within the console. */
@@ -29,5 +30,13 @@ public final class Links {
     String from = after == 0 ? "" : Long.toString(after);
     return "/review/cases"
         + query("route", group.route(), "reason", reason, "incident", incident, "after", from);
+  }
+
+  public static String of(Delivery delivery) {
+    return event(delivery.event().actionId().text(), delivery.also() ? delivery.route() : "");
+  }
+
+  public static String event(String actionId, String route) {
+    return "/events/" + actionId + query("route", route);
   }
 }

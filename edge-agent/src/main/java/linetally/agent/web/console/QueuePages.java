@@ -134,7 +134,7 @@ record QueuePages(AgentServices services) {
         if (group.holds(then)) {
           ActionId id = delivery.event().actionId();
           requests.add(
-              context.request(id, EvidenceToken.of(services.agent(), id, then).toString()));
+              context.request(id, EvidenceToken.of(services.agent(), delivery, then).toString()));
         }
       }
       outcomes.add(services.decisions().decide(requests));

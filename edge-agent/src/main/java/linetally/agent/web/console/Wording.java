@@ -41,6 +41,7 @@ public final class Wording {
       case REVIEW -> new Label("Held", Tone.ASK);
       case CANCELLED -> new Label("Cancelled", Tone.QUIET);
       case REMEDIATED -> new Label("Remediated", Tone.QUIET);
+      case DELIVERED -> new Label("Delivered, not confirmed", Tone.QUIET);
     };
   }
 

@@ -117,4 +117,14 @@ class FolderTreeTest extends FolderRig {
     assertThat(ledger.told()).isEqualTo("A1 A2");
     assertThat(ledger.gaps).isEmpty();
   }
+
+  @Test
+  void aLargeNewestFolderDoesNotKeepTheNextWaiting() throws IOException {
+    IntStream.range(0, 20_001).forEach(part -> folder.write(name(0, part), ""));
+    start(SETTINGS);
+    run(4);
+    folder.write(name(1, 0), "serial\nnext-day\n");
+    run(4);
+    assertThat(ledger.told()).isEqualTo("next-day");
+  }
 }

@@ -3,6 +3,7 @@ package linetally.agent.adapter.folder;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.SkippedCounts;
+import linetally.agent.intake.record.TextRecords;
 import linetally.agent.ledger.Gap;
 import linetally.agent.stations.SimulatedClock;
 import org.junit.jupiter.api.Test;
@@ -241,6 +243,19 @@ class FormatsTest extends FolderRig {
             "Nests;Result / A1+A2;OK / A3;OK",
             "A1 A2 A3",
             0),
+        arguments(
+            "id: '{n}', group: '{SerialNo}', transform: '{\"n\": rows[0].serial_no}'",
+            "Serial No;Step / A1;a / A2;a",
+            "unreadable",
+            0),
+        arguments(
+            "id: '{n}', transform: '{\"n\": serial, \"ok\": $not(\"NOK\" in $.*) ? \"OK\" :"
+                + " \"NOK\"}'",
+            "Serial;Leak;Torque / A1;OK;NOK",
+            "A1",
+            0),
+        arguments(
+            "id: '{n}', transform: '{\"n\": serial}'", "Serial;At / X;1 / X;2 / X;3", "X X? X?", 0),
         arguments("id: '{serial}', where: 'torqe > 1'", "Serial,Torque / A1,2", "unreadable", 0));
   }
 
@@ -353,5 +368,73 @@ class FormatsTest extends FolderRig {
     start("id: '{serial}', sequence: '{no}', where: 'serial != \"\"'");
     put("a.csv", lines("No,Serial / 1,A1 / 2, / 3,A3 / 5,A5"));
     assertThat(ledger.gaps).extracting(Gap::from, Gap::to).containsExactly(tuple(4L, 4L));
+  }
+
+  @Test
+  void recordsThatATransformMakesEqualAreNoRepeats() throws IOException {
+    start("id: '{n}', transform: '{\"n\": serial}'");
+    put("a.csv", lines("Serial;At / NOREAD;10:00"));
+    put("b.csv", lines("Serial;At / NOREAD;10:05"));
+    put("copy.csv", lines("Serial;At / NOREAD;10:05"));
+    assertThat(ledger.told()).isEqualTo("NOREAD NOREAD?");
+  }
+
+  @Test
+  void aRowThatMayBeOfEitherPartLetsNeitherGo() throws IOException {
+    start(BY_PART);
+    folder.write(
+        "a.csv",
+        lines("Serial #;Name;Result / A1;a;PASS / A2;5 µA;FAIL / A2;b;PASS / A3;a;PASS")
+            .getBytes(ISO_8859_1));
+    run(40);
+    assertThat(ledger.told()).isEqualTo("unreadable A3");
+    assertThat(ledger.details()).singleElement().asString().contains("this case has both");
+  }
+
+  @Test
+  void aResultThatIsRewrittenBeforeItHasRestedIsNotSent() throws IOException {
+    start("format: key-value, id: '{sn}'");
+    folder.write("a.txt", "SN=A1\nResult=RUNNING\n");
+    run(6);
+    put("a.txt", "SN=A1\nResult=PASS\n");
+    assertThat(ledger.told()).doesNotMatch("A1( .*)?").contains("A1?");
+  }
+
+  @Test
+  void halfOfTheNextRowDoesNotReopenACountedGroup() throws IOException {
+    start(BY_PART);
+    put("a.csv", lines("Serial #;Name;Result / A1001;a;PASS"));
+    folder.append("a.csv", "A10");
+    run(2);
+    folder.append("a.csv", "02;a;PASS\r\n");
+    run(40);
+    assertThat(ledger.told()).isEqualTo("A1001 A1002");
+  }
+
+  @Test
+  void rowsThatWereSentOneByOneAreNotSentAgainAsAGroup() throws IOException {
+    start("id: '{serial}-{name}'");
+    put("a.csv", lines("Serial #;Name;Result / A1;a;PASS / A1;b;PASS / A2;a / A3;a;PASS"));
+    start(BY_PART);
+    run(40);
+    assertThat(ledger.told()).isEqualTo("A1-a A1-b unreadable A3-a A1? A3?");
+  }
+
+  @Test
+  void aNewTransformDoesNotTakeFilesWithOtherNamesForCopies() throws IOException {
+    String settings = "format: key-value, id: '{n}', transform: '{\"n\": $file%s}'";
+    start(settings.formatted(""));
+    put("A1.txt", "Result=PASS\n");
+    start(settings.formatted(", \"r\": result"));
+    put("A2.txt", "Result=PASS\n");
+    assertThat(ledger.told()).isEqualTo("A1.txt A2.txt");
+  }
+
+  @Test
+  void aMessageCannotGrowByItsPadding() {
+    String header =
+        IntStream.range(0, 3_000).mapToObj(n -> "c" + n).collect(Collectors.joining(","));
+    assertThatThrownBy(() -> TextRecords.csv(header + "\n1".repeat(3_000), List.of()))
+        .hasMessageContaining("50,000 values");
   }
 }

@@ -98,7 +98,7 @@ class RequestHandshakeTest {
           00:x 10:a! 10:b                                     | a b? gap +
           00:x#0 10:a#1! 10:b#2                               | a b gap +
           00:x 10:a! 00:a                                     | a gap
-          00:x 10:a 10:b 00:b 10:b                            | a + b + b +
+          00:x 10:a 10:b 00:b 10:b                            | a + b + b? +
           00:x 10:a 10:a 11:a 01:a                            | a + -
           00:x 10:a 10:a 10:a                                 | a + a? +
           00:x@1 10:a@1 01:a@1 00:x@2 10:a@2                  | a + - gap a +
@@ -111,6 +111,10 @@ class RequestHandshakeTest {
           0-:x 1-:a! 0-:a 1-:a                                | a a -
           0-:x#0 1-:a#1! 1-:a#1                               | a -
           0-:x#0 1-:a#1! 1-:a#2                               | a a -
+          00:x 10:a 11:a 00:a 10:a                            | a + a? +
+          00:x 10:a 11:a 00:a 10:b                            | a + b +
+          00:x@1 10:a@1 11:a@1 00:a@2 10:a@2                  | a + gap a? +
+          0-:x#0 1-:a#1 1-:a#1 1-:a#1                         | a - a? -
           0-:x 1-:a 1-:a 1-:a                                 | a - a? -
           """)
   void readingsBecomeParts(String story, String expected) {

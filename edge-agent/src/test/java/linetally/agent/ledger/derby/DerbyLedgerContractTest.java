@@ -37,7 +37,7 @@ class DerbyLedgerContractTest extends LedgerContract {
 
   @Override
   protected KeyLedger keys() {
-    return ledger.keys();
+    return ledger.keys("parts");
   }
 
   @Override

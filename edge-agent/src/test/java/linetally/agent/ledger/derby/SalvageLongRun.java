@@ -27,7 +27,7 @@ import linetally.agent.balance.Balances;
 import linetally.agent.balance.Period;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Intake;
-import linetally.agent.intake.RouteMatch;
+import linetally.agent.intake.Routing;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.NewEvent;
@@ -271,12 +271,7 @@ class SalvageLongRun {
                 Set.of(),
                 List.of())) {
       if (reader.equals("repeat")) {
-        new Intake(
-                "ulm",
-                ledger,
-                List.of(new Intake.Destination("parts", RouteMatch.ALL, event -> {})),
-                InstantSource.system(),
-                fault -> {})
+        new Intake("ulm", ledger, Routing.only("parts"), InstantSource.system(), fault -> {})
             .record(List.of(new Intake.Offer(100, () -> Events.part(130).content())));
       } else {
         balances

@@ -1,5 +1,4 @@
 package linetally.agent.adapter.opcua.stores;
-import org.yaml.snakeyaml.nodes.Tag;
 
 import java.io.IOException;
 import java.time.Instant;

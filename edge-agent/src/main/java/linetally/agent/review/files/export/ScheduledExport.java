@@ -45,7 +45,7 @@ public final class ScheduledExport {
         .each(
             delivery -> {
               all.putString(
-                  EvidenceToken.of(export.agent(), delivery.event().actionId(), delivery.history())
+                  EvidenceToken.of(export.agent(), delivery, delivery.history())
                       + " "
                       + delivery.history().status(),
                   UTF_8);

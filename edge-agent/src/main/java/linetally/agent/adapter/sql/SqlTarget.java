@@ -1,0 +1,229 @@
+package linetally.agent.adapter.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Content;
+import linetally.agent.event.Fields;
+import linetally.agent.event.Json;
+import linetally.agent.rules.PolicyRules;
+import linetally.agent.rules.SendResult;
+import linetally.agent.settings.Section;
+import linetally.agent.spi.BlockingConnection;
+import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.Reconnector;
+import linetally.agent.spi.SharedConnections;
+import linetally.agent.spi.StoreSettings;
+import linetally.agent.spi.Target;
+import linetally.agent.spi.TargetSettings;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Books each event by the site's own statement. */
+public final class SqlTarget implements Target {
+  static final List<String> KEYS = List.of("statement", "parameters", "guard");
+
+  private final Settings settings;
+  private final String digest;
+  private final Bookings.Setup setup;
+  private final Reconnector<BlockingConnection<Booking>> reconnector;
+
+  record Settings(SqlDatabase database, SiteStatement statement, @Nullable GuardTable table)
+      implements TargetSettings {
+    static Settings read(SqlDatabase database, Section section) {
+      GuardTable guard = GuardTable.read(database, section).orElse(null);
+      if (guard != null && section.has("deduplicates")) {
+        throw section
+            .get("deduplicates")
+            .wrong("is not needed, because the guard table deduplicates for ever. Remove it");
+      }
+      return new Settings(database, SiteStatement.read(section), guard);
+    }
+
+    @Override
+    public PolicyRules.TargetTraits traits() {
+      return new PolicyRules.TargetTraits(false, false, false);
+    }
+
+    @Override
+    public Optional<String> guard() {
+      return Optional.ofNullable(table)
+          .map(own -> database.address() + " " + Ascii.toLowerCase(own.name()));
+    }
+
+    @Override
+    public Optional<StoreSettings> ownStore() {
+      return Optional.ofNullable(table).map(SqlQuery.Settings::of);
+    }
+
+    @Override
+    public SqlTarget open(String route, long sendTimeout, SharedConnections shared) {
+      return new SqlTarget(this, route, sendTimeout);
+    }
+  }
+
+  private SqlTarget(Settings settings, String route, long timeout) {
+    this.settings = settings;
+    this.digest = settings.statement().digest();
+    this.setup = new Bookings.Setup(settings.database(), settings.statement(), settings.table());
+    this.reconnector =
+        new Reconnector<>(
+            () -> new BlockingConnection<>(route, connect(route, timeout), this::booking, timeout));
+  }
+
+  private Link connect(String route, long timeout) throws Reconnector.Unreachable {
+    Connection connection;
+    try {
+      connection = settings.database().openForWriting(timeout);
+    } catch (SQLException e) {
+      throw new Reconnector.Unreachable(settings.database().unusable(e));
+    }
+    try {
+      GuardTable guard = settings.table();
+      if (guard != null && !guard.exists(connection)) {
+        create(guard, connection, route);
+      }
+      return new Link(connection, new Bookings(setup, connection, timeout));
+    } catch (SQLException e) {
+      SqlDatabase.close(connection);
+      throw new Reconnector.Unreachable(
+          "nothing can be booked: " + GuardTable.trouble(e, settings.table()));
+    }
+  }
+
+  private static void create(GuardTable guard, Connection connection, String route)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(guard.create());
+      connection.commit();
+      LoggerFactory.getLogger(SqlTarget.class)
+          .info("Route {} has created its guard table {}.", route, guard.name());
+    }
+  }
+
+  private record Link(Connection connection, Bookings bookings)
+      implements BlockingConnection.Client<Booking> {
+    @Override
+    public void write(List<BlockingConnection.Write<Booking>> writes) throws IOException {
+      for (BlockingConnection.Write<Booking> write : writes) {
+        write.begin();
+      }
+      try {
+        bookings.book(
+            Lists.transform(writes, BlockingConnection.Write::message),
+            (index, outcome) -> writes.get(index).end(result(outcome)));
+      } catch (SQLException e) {
+        throw new IOException(SqlErrors.words(e));
+      }
+    }
+
+    @Override
+    public void test() throws IOException {
+      try {
+        if (!connection.isValid(0)) {
+          throw new IOException("the connection was lost");
+        }
+      } catch (SQLException e) {
+        throw new IOException(e);
+      }
+    }
+
+    @Override
+    public void abort() {
+      SqlDatabase.abort(connection);
+    }
+  }
+
+  private static SendResult result(Booking.Outcome outcome) {
+    SendResult.Kind kind =
+        switch (outcome.kind()) {
+          case BOOKED, REPEAT -> SendResult.Kind.ACCEPTED;
+          case CONFLICT, IN_PART -> SendResult.Kind.ALTERED;
+          case REFUSED -> SendResult.Kind.EVENT_REJECTED;
+          case BLOCKED -> SendResult.Kind.ROUTE_REJECTED;
+        };
+    return new SendResult(kind, outcome.cause());
+  }
+
+  private Booking booking(Fields event) throws BadEvent {
+    return new Booking(
+        event.event().actionId(),
+        HexFormat.of().formatHex(Content.hash(guarded(event))),
+        settings.statement().values(event));
+  }
+
+  /**
+   * With the statement, so that a row which another route has made in the same guard table confirms
+   * nothing.
+   */
+  private JsonNode guarded(Fields event) {
+    return Json.object().put("statement", digest).set("event", event.content());
+  }
+
+  @Override
+  public Optional<byte[]> message(Fields event) {
+    return settings.table() == null ? Optional.empty() : Optional.of(Json.bytes(guarded(event)));
+  }
+
+  @Override
+  public int window() {
+    BlockingConnection<?> connection = reconnector.connection();
+    return connection == null ? 1 : connection.window();
+  }
+
+  @Override
+  public String destination() {
+    return String.join(
+        "\n", "sql", settings.database().address(), digest, settings.guard().orElse(""));
+  }
+
+  @Override
+  public String address(Fields event) throws BadEvent {
+    settings.statement().values(event);
+    return settings.database().name();
+  }
+
+  @Override
+  public JsonNode preview(Fields event) throws BadEvent {
+    return Json.object().set("parameters", settings.statement().values(event));
+  }
+
+  @Override
+  public void connectNow() {
+    reconnector.connectNow();
+  }
+
+  @Override
+  public ConnectionState state() {
+    BlockingConnection<?> connection = reconnector.connection();
+    return connection == null ? reconnector.otherwise() : connection;
+  }
+
+  @Override
+  public List<String> check() {
+    return new BookingCheck(settings.database(), settings.statement(), settings.table()).faults();
+  }
+
+  @Override
+  public List<String> warnings() {
+    return new BookingCheck(settings.database(), settings.statement(), settings.table()).warnings();
+  }
+
+  @Override
+  public String checked() {
+    return "The database has no objection to the statement. It was not run.";
+  }
+
+  @Override
+  public void close() {
+    reconnector.close();
+  }
+}

@@ -1,0 +1,283 @@
+package linetally.simulator;
+
+import static linetally.simulator.EmbeddedAgent.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import linetally.simulator.rig.Producer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a site's statements, tables and values can do wrong, against real databases. */
+@ParameterizedClass
+@EnumSource
+class StatementsInterop {
+  private static final String CALL =
+      "statement: 'CALL book(:serial, :pieces)', parameters: {serial: '{data.serial}', pieces:"
+          + " '{data.quantity}'}";
+
+  private static Mes mes;
+  @TempDir static Path servers;
+  @Parameter Mes.Kind kind;
+  @TempDir Path folder;
+  private EmbeddedAgent site;
+
+  @BeforeParameterizedClassInvocation
+  static void startDatabase(Mes.Kind kind) throws Exception {
+    Files.setPosixFilePermissions(servers, PosixFilePermissions.fromString("rwxr-xr-x"));
+    mes = new Mes(kind, Files.createDirectory(servers.resolve(kind.name())));
+  }
+
+  @AfterParameterizedClassInvocation
+  static void stopDatabase() throws IOException {
+    mes.close();
+  }
+
+  @BeforeEach
+  void empty() throws SQLException {
+    mes.sql(
+        "DROP TABLE IF EXISTS linetally_booking, booking, other",
+        "DROP PROCEDURE IF EXISTS book",
+        "CREATE TABLE booking (serial varchar(12), pieces int CHECK (pieces < 100))");
+  }
+
+  @AfterEach
+  void stop() {
+    site.close();
+  }
+
+  private void start(String target) throws IOException {
+    site = new EmbeddedAgent(folder, Mes.route(mes.connection(), target));
+  }
+
+  private String question(String actionId) throws IOException {
+    return site.event(actionId).path("question").asText();
+  }
+
+  private void procedure(String body) throws SQLException {
+    mes.sql(
+        "DROP PROCEDURE IF EXISTS book",
+        "CREATE PROCEDURE book(s varchar(12), n int) "
+            + mes.either("LANGUAGE plpgsql AS $$ BEGIN %s END $$", "BEGIN %s END").formatted(body));
+  }
+
+  @Test
+  void aRefusedRowIsOneCaseAndTheRestOfItsBatchGoesOn() throws Exception {
+    start(Mes.STATEMENT);
+    site.steer("pause");
+    site.make(150);
+    String refused = site.record("{'serial':'A','quantity':100}");
+    site.record("{'serial':'\\u0027); --🔩\\\\','quantity':2.0}");
+    site.make(150);
+    site.steer("resume");
+    site.awaitCounts("confirmed 301, failed 1");
+    assertThat(question(refused)).containsIgnoringCase("constraint").doesNotContain("INSERT INTO");
+    assertThat(mes.booked()).isEqualTo(301);
+    assertThat(mes.sql("SELECT serial FROM booking WHERE pieces = 2"))
+        .containsExactly("'); --🔩\\");
+    assertThat(mes.sql("SELECT count(*) FROM linetally_booking")).containsExactly("301");
+    assertThat(site.command(0, "check")).contains("no objection");
+  }
+
+  @Test
+  void aValueIsStoredWholeOrRejectedByName() throws Exception {
+    mes.sql(
+        "CREATE TABLE other (t char(3), i int, d decimal(5,2), r %s, made %s, day date, zoned %s NULL)"
+            .formatted(
+                mes.either("real", "float"),
+                mes.either("timestamp(0)", "datetime"),
+                mes.either("timestamptz(3)", "timestamp(3)")));
+    start(
+        "statement: 'INSERT INTO other VALUES (:t, :i, :d, :r, :made, :day, :zoned)', parameters:"
+            + " {t: '{data.t?}', i: '{data.i?}', d: '{data.d?}', r: '{data.r?}', made:"
+            + " '{data.made?}', day: '{data.day?}', zoned: '{data.zoned?}'}");
+    Map<String, String> columns = new HashMap<>();
+    for (String data :
+        List.of(
+            "'t':'abcd'",
+            "'t':'abc '",
+            "'i':1.5",
+            "'i':'12x'",
+            "'i':1e30",
+            "'d':1.234",
+            "'d':1000",
+            "'r':16777217",
+            "'made':'2027-01-01T06:00:00.5Z'",
+            "'made':'01.02.27'",
+            "'day':'2027-01-01T06:00:00Z'")) {
+      columns.put(site.record("{" + data + "}"), data.substring(1, data.indexOf('\'', 1)));
+    }
+    site.record(
+        "{'t':123,'i':'7','d':1.50,'r':0.1,'made':'2027-01-01T07:00:00+01:00','day':'2027-01-31','zoned':'2027-01-01T00:00:00.25Z'}");
+    site.awaitCounts("confirmed 1, failed " + columns.size());
+    for (Map.Entry<String, String> one : columns.entrySet()) {
+      assertThat(question(one.getKey())).contains("does not fit column " + one.getValue() + ",");
+    }
+    assertThat(
+            mes.sql(
+                "SELECT t, i, d, r, made, day, "
+                    + mes.either("round(extract(epoch FROM zoned), 3)", "unix_timestamp(zoned)")
+                    + " FROM other"))
+        .singleElement()
+        .asString()
+        .matches("123\\|7\\|1.50\\|0.1\\|2027-01-01 06:00:00(.0)?\\|2027-01-31\\|1798761600.250");
+  }
+
+  @Test
+  void aStatementThatChangesNothingIsRejected() throws Exception {
+    mes.sql("INSERT INTO booking VALUES ('A', 0), ('B', 0)");
+    start(
+        "statement: 'UPDATE booking SET pieces = pieces + :n WHERE serial = :serial', parameters:"
+            + " {serial: '{data.serial}', n: '{data.quantity}'}");
+    site.steer("pause");
+    for (int i = 0; i < 20; i++) {
+      site.record("{'serial':'" + (i == 13 ? "X" : "A") + "','quantity':2}");
+    }
+    site.record("{'serial':'B','quantity':0.4}");
+    site.steer("resume");
+    site.awaitCounts("confirmed 19, failed 2");
+    assertThat(site.command(0, "review", "list")).contains("changed no row", "holds whole numbers");
+    assertThat(mes.sql("SELECT pieces FROM booking ORDER BY serial")).containsExactly("38", "0");
+  }
+
+  @Test
+  void aProcedureThatCommitsBooksNothingUntilItIsMended() throws Exception {
+    procedure("INSERT INTO booking VALUES (s, n); COMMIT;");
+    start(CALL);
+    site.make(30);
+    eventually(
+        () -> assertThat(site.status().path("incidents").toString()).contains("may not commit"));
+    assertThat(mes.booked()).isZero();
+    procedure(
+        "INSERT INTO booking VALUES (s, n); IF n = 7 THEN "
+            + mes.either(
+                "RAISE 'order is closed';",
+                "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'order is closed';")
+            + " END IF;");
+    String refused = site.record("{'serial':'A','quantity':7}");
+    String half = site.record("{'serial':'B','quantity':1.5}");
+    site.steer("retry");
+    site.awaitCounts("confirmed 30, failed 2");
+    assertThat(question(refused)).contains("order is closed");
+    assertThat(question(half)).contains("1.5");
+    assertThat(mes.booked()).isEqualTo(30);
+  }
+
+  @Test
+  void tablesThatCannotKeepThePromiseAreRefused() throws Exception {
+    mes.sql(
+        "CREATE TABLE linetally_booking (action_id varchar(26), content_hash text, statement_hash"
+            + " text)");
+    start(Mes.STATEMENT);
+    site.make(3);
+    assertThat(site.awaitIncident("target-unreachable").toString())
+        .contains("has no primary key on action_id");
+    assertThat(site.command(1, "check")).contains("has no primary key on action_id");
+    if (kind == Mes.Kind.MARIADB) {
+      mes.sql("ALTER TABLE booking ENGINE=MyISAM", "DROP TABLE linetally_booking");
+      site.steer("retry");
+      eventually(() -> assertThat(site.status().toString()).contains("uses the engine MyISAM"));
+    }
+    assertThat(mes.booked()).isZero();
+  }
+
+  @Test
+  void aWrongStatementShowsInTheCheckAndRejectsNoEvent() throws Exception {
+    start(Mes.STATEMENT.replace("(serial, pieces)", "(serial, amount)"));
+    site.make(3);
+    assertThat(site.command(1, "check")).contains("amount");
+    eventually(
+        () ->
+            assertThat(site.status().path("incidents").toString())
+                .contains("cannot run the statement", "amount"));
+    mes.sql("ALTER TABLE booking ADD amount int");
+    site.steer("retry");
+    site.awaitCounts("confirmed 3");
+  }
+
+  @Test
+  void aTableWithoutTransactionsBehindAProcedureStopsTheRouteAtItsFirstPart() throws Exception {
+    mes.sql(mes.either("SELECT 1", "ALTER TABLE booking ENGINE=MyISAM"));
+    procedure("INSERT INTO booking VALUES (s, n);");
+    start(CALL);
+    site.make(30);
+    site.awaitCounts(mes.either("confirmed 30", "ready 29, confirmed 1"));
+    eventually(
+        () ->
+            assertThat(site.status().toString().contains("has no transactions"))
+                .isEqualTo(kind == Mes.Kind.MARIADB));
+    assertThat(mes.booked()).isEqualTo(mes.either(30, 1));
+  }
+
+  @Test
+  void withoutTheRightItSaysHowToCreateTheGuard() throws Exception {
+    mes.sql("CREATE USER line", "GRANT INSERT ON booking TO line");
+    site = new EmbeddedAgent(folder, Mes.route(mes.connection("line"), Mes.STATEMENT));
+    site.make(2);
+    site.record("{'serial':'A','quantity':1.5}");
+    eventually(() -> assertThat(site.status().toString()).contains("GRANT SELECT"));
+    String message =
+        site.status().path("incidents").findValuesAsText("message").stream()
+            .filter(text -> text.contains("GRANT"))
+            .findFirst()
+            .orElseThrow();
+    mes.sql(
+        message
+            .substring(message.indexOf("CREATE TABLE"), message.lastIndexOf(';'))
+            .split(";", -1));
+    site.steer("retry");
+    site.awaitCounts("confirmed 2, failed 1");
+  }
+
+  @Test
+  void whatARestoreTakesBackHasVanishedHoweverLongAgoItWasConfirmed() throws Exception {
+    start(Mes.STATEMENT);
+    site.make(100);
+    site.awaitCounts("confirmed 100");
+    mes.sql("CREATE TABLE other AS SELECT * FROM linetally_booking");
+    List<String> later = site.make(400);
+    eventually(() -> assertThat(site.event(later.get(399)).path("lookups")).hasSize(2));
+    mes.sql(
+        "DELETE FROM linetally_booking WHERE action_id NOT IN (SELECT action_id FROM other)",
+        "DELETE FROM booking WHERE serial >= '" + Producer.serial(100) + "'");
+    mes.crash();
+    site.awaitCounts("confirmed 100, review 400");
+    assertThat(site.cases()).containsOnlyKeys(later).containsValue("vanished");
+    site.command(
+        0,
+        Stream.concat(Stream.of("review", "retry", "--note", "restored"), later.stream())
+            .toArray(String[]::new));
+    site.awaitCounts("confirmed 500");
+    assertThat(mes.sql("SELECT count(*), count(DISTINCT serial) FROM booking"))
+        .containsExactly("500|500");
+  }
+
+  @Test
+  void anIdThatAnotherStatementHasBookedIsNeitherConfirmedNorBookedAgain() throws Exception {
+    start(Mes.STATEMENT);
+    site.make(1);
+    site.awaitCounts("confirmed 1");
+    site.close();
+    mes.sql("CREATE TABLE other (serial text, pieces int)");
+    start(Mes.STATEMENT.replace("INTO booking", "INTO other"));
+    String part = site.make(1).get(0);
+    site.awaitCounts("review 1");
+    assertThat(question(part)).contains("another statement");
+    assertThat(mes.sql("SELECT * FROM other")).isEmpty();
+  }
+}
