@@ -288,7 +288,7 @@
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
           <argLine>-XX:+UseSerialGC -Xmx1g</argLine>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
       <plugin>

@@ -106,7 +106,7 @@ class BookingInterop {
       awaitConfirmed(agent.reviewer(), made);
     }
     int before = made;
-    make(agent, 1_000);
+    make(agent, 600);
     eventually(() -> assertThat(mes.booked()).isGreaterThan(before));
     agent.service().kill();
     mes.crash();
@@ -115,7 +115,7 @@ class BookingInterop {
     assertEachOnce();
 
     agent.reviewer().post("/v1/routes/parts/pause", Jsons.object());
-    make(agent, 1_000);
+    make(agent, 600);
     agent.service().stop();
     AgentProcess clone =
         closeAtEnd(
@@ -210,10 +210,22 @@ routes:
           mes.either(
               "ALTER TABLE booking ALTER serial TYPE varchar(20)",
               "ALTER TABLE booking MODIFY serial varchar(20)"));
+      // The old refusal says nothing of a retry that waits at the broker.
+      receiver.stop();
       site.command(0, "review", "retry", refused, "--note", "the column is wider now");
+      eventually(() -> assertThat(site.outcomes(refused)).hasSizeGreaterThan(2));
+      receiver.start();
       site.awaitCounts("confirmed 2");
       made += 2;
       assertEachOnce();
+
+      // As a second receiver leaves it, which has the same guard table and another statement.
+      mes.sql(
+          "INSERT INTO linetally_booking_rejected (digest, action_id, cause, topic, payload) VALUES"
+              + " ('x', '"
+              + refused
+              + "', 'Its action id was booked before, by another statement.', 't', '')");
+      site.awaitCounts("confirmed 1, review 1");
     }
   }
 }

@@ -74,7 +74,7 @@ class CommandsLongRun {
                     .isEqualTo(row.path("gateway").asText().equals("linetally")));
     List<JsonNode> rows = report.path("rows").valueStream().toList();
     assertThat(rows)
-        .hasSize(16)
+        .hasSize(21)
         .allMatch(row -> row.path("made").asInt() == 200 && row.path("faults").asInt() > 0);
     assertThat(rows)
         .allSatisfy(

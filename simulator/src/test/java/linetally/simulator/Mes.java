@@ -73,14 +73,17 @@ final class Mes implements AutoCloseable {
         .formatted(connection, target);
   }
 
+  Connection connect() throws SQLException {
+    return DriverManager.getConnection(url(port), either("postgres", "root"), "");
+  }
+
   /**
    * Runs statements as the administrator, and returns the last one's rows, with | between the
    * cells.
    */
   List<String> sql(String... statements) throws SQLException {
     List<String> rows = new ArrayList<>();
-    try (Connection connection =
-            DriverManager.getConnection(url(port), either("postgres", "root"), "");
+    try (Connection connection = connect();
         Statement statement = connection.createStatement()) {
       for (String text : statements) {
         rows.clear();

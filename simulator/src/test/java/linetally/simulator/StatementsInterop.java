@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import linetally.simulator.plant.Plant;
 import linetally.simulator.rig.Producer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,15 +100,17 @@ class StatementsInterop {
   @Test
   void aValueIsStoredWholeOrRejectedByName() throws Exception {
     mes.sql(
-        "CREATE TABLE other (t char(3), i int, d decimal(5,2), r %s, made %s, day date, zoned %s NULL)"
+        mes.either("CREATE DOMAIN weight AS numeric(7,2)", "SELECT 1"),
+        "CREATE TABLE other (t char(3), i int, d decimal(5,2), w %s, r %s, made %s, day date, zoned %s NULL)"
             .formatted(
+                mes.either("weight", "double(7,2)"),
                 mes.either("real", "float"),
                 mes.either("timestamp(0)", "datetime"),
                 mes.either("timestamptz(3)", "timestamp(3)")));
     start(
-        "statement: 'INSERT INTO other VALUES (:t, :i, :d, :r, :made, :day, :zoned)', parameters:"
-            + " {t: '{data.t?}', i: '{data.i?}', d: '{data.d?}', r: '{data.r?}', made:"
-            + " '{data.made?}', day: '{data.day?}', zoned: '{data.zoned?}'}");
+        "statement: 'INSERT INTO other VALUES (:t, :i, :d, :w, :r, :made, :day, :zoned)',"
+            + " parameters: {w: '{data.w?}', t: '{data.t?}', i: '{data.i?}', d: '{data.d?}', r:"
+            + " '{data.r?}', made: '{data.made?}', day: '{data.day?}', zoned: '{data.zoned?}'}");
     Map<String, String> columns = new HashMap<>();
     for (String data :
         List.of(
@@ -116,6 +121,8 @@ class StatementsInterop {
             "'i':1e30",
             "'d':1.234",
             "'d':1000",
+            "'w':1.234",
+            "'made':'2027-01-01 06:00:00 CET'",
             "'r':16777217",
             "'made':'2027-01-01T06:00:00.5Z'",
             "'made':'01.02.27'",
@@ -123,7 +130,8 @@ class StatementsInterop {
       columns.put(site.record("{" + data + "}"), data.substring(1, data.indexOf('\'', 1)));
     }
     site.record(
-        "{'t':123,'i':'7','d':1.50,'r':0.1,'made':'2027-01-01T07:00:00+01:00','day':'2027-01-31','zoned':'2027-01-01T00:00:00.25Z'}");
+        "{'w':1.25,'t':123,'i':'7','d':1.50,'r':0.1,'made':'2027-01-01 07:00:00"
+            + " +0100','day':'2027-01-31','zoned':'2027-01-01T00:00:00.25Z'}");
     site.awaitCounts("confirmed 1, failed " + columns.size());
     for (Map.Entry<String, String> one : columns.entrySet()) {
       assertThat(question(one.getKey())).contains("does not fit column " + one.getValue() + ",");
@@ -166,8 +174,8 @@ class StatementsInterop {
     procedure(
         "INSERT INTO booking VALUES (s, n); IF n = 7 THEN "
             + mes.either(
-                "RAISE 'order is closed';",
-                "SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'order is closed';")
+                "RAISE 'order is closed' USING ERRCODE = 'ME001';",
+                "SIGNAL SQLSTATE '99001' SET MESSAGE_TEXT = 'order is closed';")
             + " END IF;");
     String refused = site.record("{'serial':'A','quantity':7}");
     String half = site.record("{'serial':'B','quantity':1.5}");
@@ -249,22 +257,26 @@ class StatementsInterop {
     start(Mes.STATEMENT);
     site.make(100);
     site.awaitCounts("confirmed 100");
-    mes.sql("CREATE TABLE other AS SELECT * FROM linetally_booking");
+
     List<String> later = site.make(400);
-    eventually(() -> assertThat(site.event(later.get(399)).path("lookups")).hasSize(2));
+
+    // Parts that are booked after the restore must not hide it.
+    String newest = site.make(40).get(39);
+    eventually(() -> assertThat(site.event(newest).path("lookups")).hasSize(2));
     mes.sql(
-        "DELETE FROM linetally_booking WHERE action_id NOT IN (SELECT action_id FROM other)",
-        "DELETE FROM booking WHERE serial >= '" + Producer.serial(100) + "'");
+        "DELETE FROM linetally_booking WHERE action_id IN ('" + String.join("','", later) + "')",
+        "DELETE FROM booking WHERE serial BETWEEN '%s' AND '%s'"
+            .formatted(Producer.serial(100), Producer.serial(499)));
     mes.crash();
-    site.awaitCounts("confirmed 100, review 400");
+    site.awaitCounts("confirmed 140, review 400");
     assertThat(site.cases()).containsOnlyKeys(later).containsValue("vanished");
     site.command(
         0,
         Stream.concat(Stream.of("review", "retry", "--note", "restored"), later.stream())
             .toArray(String[]::new));
-    site.awaitCounts("confirmed 500");
+    site.awaitCounts("confirmed 540");
     assertThat(mes.sql("SELECT count(*), count(DISTINCT serial) FROM booking"))
-        .containsExactly("500|500");
+        .containsExactly("540|540");
   }
 
   @Test
@@ -279,5 +291,80 @@ class StatementsInterop {
     site.awaitCounts("review 1");
     assertThat(question(part)).contains("another statement");
     assertThat(mes.sql("SELECT * FROM other")).isEmpty();
+  }
+
+  @Test
+  void aFunctionThatASelectNeverRunsBooksNothing() throws Exception {
+    mes.sql(
+        "CREATE TABLE other (serial text)",
+        "INSERT INTO other VALUES ('A')",
+        "CREATE FUNCTION book_one(s text) RETURNS int "
+            + mes.either(
+                "LANGUAGE sql AS $$ INSERT INTO booking VALUES (s, 1) RETURNING 1 $$",
+                "BEGIN INSERT INTO booking VALUES (s, 1); RETURN 1; END"));
+    start(
+        "statement: 'SELECT book_one(serial) FROM other WHERE serial = :serial', parameters:"
+            + " {serial: '{data.serial}'}");
+    site.record("{'serial':'A'}");
+    site.record("{'serial':'B'}");
+    site.awaitCounts("confirmed 1, failed 1");
+    assertThat(mes.sql("SELECT serial FROM booking")).containsExactly("A");
+  }
+
+  @Test
+  void aLockedRowIsNamedAndUsesUpNoConnections() throws Exception {
+    mes.sql("INSERT INTO booking VALUES ('A', 0)");
+    site =
+        new EmbeddedAgent(
+            folder,
+            Mes.route(
+                    mes.connection(),
+                    "statement: 'UPDATE booking SET pieces = pieces + 1 WHERE serial = :serial',"
+                        + " parameters: {serial: '{data.serial}'}")
+                .replace(
+                    "send-timeout: 1s", mes.either("send-timeout: 2s", "send-timeout: 7900ms")));
+    try (Connection other = mes.connect();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      statement.execute("UPDATE booking SET pieces = 10");
+      String part = site.record("{'serial':'A'}");
+      eventually(
+          () ->
+              assertThat(site.status().path("incidents").toString()).containsIgnoringCase("lock"));
+      assertThat(site.outcomes(part)).containsOnly("rejected");
+      other.commit();
+    }
+    site.awaitCounts("confirmed 1");
+    assertThat(mes.sql("SELECT pieces FROM booking")).containsExactly("11");
+  }
+
+  @Test
+  void theExampleTakesAResultFileToThreePlaces() throws Exception {
+    Files.writeString(
+        Files.createDirectory(folder.resolve("in")).resolve("a.csv"),
+        "Serial;Result;Quantity\nA1;OK;1\nA2;NOK;1\n");
+    try (Plant erp = Plant.start(Plant.Settings.loopback(false, false, false, 1));
+        Plant dashboard = RouteSetup.MQTT5.plant(false)) {
+      String example = Files.readString(Path.of("../config/mes.yaml"));
+      site =
+          new EmbeddedAgent(
+              folder,
+              example
+                      .substring(example.indexOf("connections:"))
+                      .replaceFirst("(?s)  mes:.*?password\n", "  mes: " + mes.connection() + "\n")
+                      .replace("http://127.0.0.1:8480", erp.httpUrl())
+                      .replace("tcp://127.0.0.1:1883", dashboard.mqttUrl())
+                  + "sources: [{name: tester, type: folder, path: in, event-type: t, id:"
+                  + " '{serial}'}]");
+      site.awaitCounts("confirmed 3, delivered 2");
+      assertThat(mes.sql("SELECT serial, pieces FROM booking ORDER BY serial"))
+          .containsExactly("A1|1", "A2|1");
+      assertThat(erp.store().bySerial()).isEqualTo(Map.of("A1", 1));
+      eventually(
+          () -> assertThat(dashboard.store().bySerial()).isEqualTo(Map.of("A1", 1, "A2", 1)));
+      assertThat(site.command(0, "preview", "tester"))
+          .contains("parameters", "POST " + erp.httpUrl() + "/bookings", "ulm/line3/live");
+      site.command(0, "check");
+    }
   }
 }

@@ -67,6 +67,14 @@ final class ConfigurationReader {
             "has route %s, which no event can reach: an event takes the first route that matches, and that is %s. Give them different match settings or, for a copy of each event, set also: true"
                 .formatted(route.name(), earlier.name()));
       }
+      if ((route.match().also() || earlier.match().also())
+          && route.target().settings().guard().isEmpty()
+          && !route.storeSettings().isEmpty()
+          && route.storeSettings().equals(earlier.storeSettings())) {
+        throw item.wrong(
+            "has routes %s and %s with the same store, so an entry that one of them has made would confirm both. Give each a lookup of its own"
+                .formatted(earlier.name(), route.name()));
+      }
       Optional<String> guard = route.target().settings().guard();
       if ((route.match().also() || earlier.match().also())
           && guard.isPresent()

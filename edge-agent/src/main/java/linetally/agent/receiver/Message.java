@@ -14,8 +14,11 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.BadEvent;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
@@ -39,7 +42,28 @@ public final class Message {
       @Nullable Instant time,
       @Nullable String corrects,
       @Nullable String data) {
-    /** The row as an event, for placeholders. A source, id or type that it lacks is empty. */
+    /** Refuses placeholders for which {@link #event} would have only a stand-in. */
+    public void require(List<String> placeholders) throws BadEvent {
+      Map<String, Boolean> has =
+          Map.of(
+              "source",
+              source != null,
+              "id",
+              id != null,
+              "type",
+              type != null,
+              "time",
+              time != null);
+      for (String name : placeholders) {
+        if (!has.getOrDefault(name.equals("time?") ? "time" : name, true)) {
+          throw BadEvent.unfit(
+              "The statement needs {%s}, and the message has no such %s. Put it into the target's payload."
+                  .formatted(name, name.startsWith("time") ? "time with an offset" : "text"));
+        }
+      }
+    }
+
+    /** The row as an event, for placeholders. */
     public Event event(String site, Instant now) {
       ObjectNode json =
           Json.object()

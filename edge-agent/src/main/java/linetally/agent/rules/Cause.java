@@ -43,7 +43,7 @@ public record Cause(Code code, List<String> values) {
     /** The entry was there before the send, and has no field that the event has too. */
     @JsonProperty("NOTHING_COMPARED")
     NOTHING_COMPARED,
-    /** The receiver's words for why it has not stored the event. */
+    /** The receiver's words for why it has not stored the event, and which of its notes that is. */
     @JsonProperty("REFUSED")
     REFUSED,
     /** The source held it when it was recorded. That happens once, so the reason says it all. */

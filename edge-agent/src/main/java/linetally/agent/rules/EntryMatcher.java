@@ -78,7 +78,11 @@ public record EntryMatcher(
     }
     StoreEntry entry = entries.get(0);
     StoreEntry.Doubt doubt = entry.doubt();
-    if (doubt != null && entry.isRefusal() && history.lastEffective() != null && !history.seen()) {
+    if (doubt != null
+        && entry.isRefusal()
+        && history.lastEffective() != null
+        && !history.seen()
+        && !history.knewBeforeAttempt(doubt.cause())) {
       return new Match(
           new LookupResult(LookupResult.Kind.NOT_SEEN, 0, List.of(), doubt.detail(), doubt.cause()),
           false);

@@ -244,6 +244,15 @@ public final class History {
     return !effective.isEmpty() && !seen() && closure() == null && refusal() == null;
   }
 
+  /**
+   * Whether a lookup had shown this before the last attempt, so that it says nothing of that
+   * attempt.
+   */
+  boolean knewBeforeAttempt(Cause cause) {
+    return lookups.subList(0, firstLookupSinceAttempt).stream()
+        .anyMatch(lookup -> cause.equals(lookup.result().cause()));
+  }
+
   /** The receiver's refusal, if the latest lookup since the last attempt has shown one. */
   public @Nullable LookupResult refusal() {
     RecordedLookup latest = last(lookupsSinceAttempt());

@@ -131,7 +131,8 @@ public final class LookupRules {
     if (!overdue) {
       return null;
     }
-    // A refusal counts only after the sync delay, because it may be that of an earlier send.
+    // A refusal counts only after the sync delay, because it may be that of a send which this
+    // ledger does not know.
     if (result.isRefusal()) {
       return result.equals(history.refusal()) ? null : answer;
     }

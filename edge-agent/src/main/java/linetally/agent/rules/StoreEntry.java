@@ -30,13 +30,21 @@ public record StoreEntry(
     this(actionId, entryId, values, null);
   }
 
-  /** No entry, but the receiver's note that it has refused the event. */
-  public static StoreEntry refusal(String actionId, String cause) {
-    return new StoreEntry(actionId, null, Map.of(), Doubt.of(Cause.Code.REFUSED, cause));
+  /**
+   * No entry, but the receiver's note that it has refused the event. Each refusal has a note of its
+   * own.
+   */
+  public static StoreEntry refusal(String actionId, String cause, String note) {
+    return new StoreEntry(actionId, null, Map.of(), Doubt.of(Cause.Code.REFUSED, cause, note));
+  }
+
+  /** The receiver's note that something is booked under the event's id, but not as it was sent. */
+  public static StoreEntry notAsSent(String actionId, String cause) {
+    return new StoreEntry(actionId, "side table", Map.of(), Doubt.of(Cause.Code.REFUSED, cause));
   }
 
   boolean isRefusal() {
-    return doubt != null && doubt.cause().code() == Cause.Code.REFUSED;
+    return entryId == null && doubt != null && doubt.cause().code() == Cause.Code.REFUSED;
   }
 
   /** Whether this is no entry, but a reason to hold the event or to trust no answer for it. */

@@ -252,4 +252,38 @@ class ConfigurationTest {
             + "}]";
     assertThatThrownBy(() -> load((GOOD + source).getBytes(UTF_8))).hasMessageContaining(cause);
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+"""
+{name: a, target: LIVE, store: none}                                     | only with also
+{name: a, also: true, target: LIVE, store: none}                         | needs a route without also
+{name: a, target: {SQL}}, {name: b, also: true, target: LIVE}            | needs a store
+{name: a, target: {SQL}}, {name: b, also: true, target: {SQL}}           | the same guard table
+{name: a, target: {SQL}}, {name: b, target: {SQL, guard: other}}         | set also: true
+{name: a, target: {SQL, guard: none}}                                    | needs a store
+{name: a, target: {SQL, guard: 'x; DROP'}}                               | must be a name
+{name: a, target: {SQL, deduplicates: 1h}}                               | is not needed
+{name: a, target: {SQL}, STORE}                                          | guard table is the store
+{name: a, target: LIVE, STORE}, {name: b, also: true, target: LIVE, STORE} | the same store
+{name: a, target: {SQL}, match: {where: 'a ='}}                          | not valid JSONata
+{name: a, target: {SQL}, match: {where: 'a = 1'}}                        | without a where
+""")
+  void routesThatCannotKeepThePromiseAreRefused(String routes, String cause) {
+    String yaml =
+        GOOD.substring(0, GOOD.indexOf("routes:"))
+            + "sources: [{name: s, type: folder, path: in, event-type: t, id: '{a}'}]\nroutes: ["
+            + routes
+                .replace("LIVE", "{type: mqtt, connection: broker, topic: t}")
+                .replace("SQL", "type: sql, connection: mes, statement: CALL book()")
+                .replace(
+                    "STORE",
+                    "store: {type: sql, connection: mes, sync-delay: 1s, query: 'SELECT action_id"
+                        + " FROM e WHERE action_id IN (:action_ids)'}")
+            + "]";
+    assertThatThrownBy(() -> load(yaml.getBytes(UTF_8))).hasMessageContaining(cause);
+  }
 }

@@ -47,11 +47,13 @@ final class Story {
 
   static Policy policy(String route) {
     Confidence confidence =
-        route.equals("no-store")
-            ? Confidence.NONE
-            : route.startsWith("ordered")
-                ? Confidence.ORDERED
-                : route.equals("bounded") ? Confidence.BOUNDED : Confidence.PRESENCE;
+        route.equals("none")
+            ? Confidence.NOT_WANTED
+            : route.equals("no-store")
+                ? Confidence.NONE
+                : route.startsWith("ordered")
+                    ? Confidence.ORDERED
+                    : route.equals("bounded") ? Confidence.BOUNDED : Confidence.PRESENCE;
     long deduplicates =
         route.equals("forever") || route.equals("roomy")
             ? Policy.FOREVER

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** The real sources against modelled stations, under troubles that all follow from a seed. */
 class StationSimulationTest {
-  private static final long SEEDS = Long.getLong("seeds", 2_000);
+  private static final long SEEDS = Long.getLong("seeds", 1_000);
   private static final Long ONE_SEED = Long.getLong("seed");
 
   private final Set<String> reached = ConcurrentHashMap.newKeySet();

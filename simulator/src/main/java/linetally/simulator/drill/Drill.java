@@ -91,7 +91,9 @@ public final class Drill {
                     row.mqtt(), row.via() == DrillRow.Via.OPCUA, row.uniqueKey(), seed));
         // A commit has many events.
         double share =
-            row.via() == DrillRow.Via.SQL ? 0.01 : Math.min(0.02, Math.max(RATE, 3.0 / events));
+            row.via() == DrillRow.Via.SQL
+                ? Math.min(0.1, Math.max(0.01, 20.0 / events))
+                : Math.min(0.02, Math.max(RATE, 3.0 / events));
         plants.put(row, plant);
         made.put(row, new ArrayList<>());
         PER_WRITE.forEach(

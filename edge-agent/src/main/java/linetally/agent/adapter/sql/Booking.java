@@ -10,6 +10,14 @@ import linetally.agent.event.ActionId;
  * @param values by the names of the statement's parameters
  */
 record Booking(ActionId actionId, String contentHash, JsonNode values) {
+  /**
+   * Senders know these two causes in a side table by their words, which therefore may not change.
+   */
+  static final String BY_ANOTHER = "Its action id was booked before, by another statement.";
+
+  static final String IN_PART =
+      "The database reported an error, and could not take everything back: ";
+
   /** What became of it. Only the first has changed anything, and perhaps the last. */
   enum Kind {
     BOOKED,

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import linetally.agent.event.BadEvent;
+import linetally.agent.event.Template;
 import linetally.agent.receiver.EventTable;
 import linetally.agent.receiver.Message;
 import linetally.agent.settings.Section;
@@ -141,7 +142,13 @@ record BookingTables(String site, SiteStatement statement, GuardTable guard)
         if (kind != Booking.Kind.BOOKED
             && kind != Booking.Kind.REPEAT
             && kind != Booking.Kind.BLOCKED) {
-          tables.side().add(open, messages.get(outcome.getKey()), outcome.getValue().cause());
+          tables
+              .side()
+              .add(
+                  open,
+                  messages.get(outcome.getKey()),
+                  outcome.getValue().cause(),
+                  kind != Booking.Kind.CONFLICT);
         }
       }
       open.commit();
@@ -152,6 +159,9 @@ record BookingTables(String site, SiteStatement statement, GuardTable guard)
       Message.Row row = message.row();
       if (row == null) {
         throw BadEvent.malformed(message.fault());
+      }
+      for (Template parameter : tables.statement().parameters().values()) {
+        row.require(parameter.names());
       }
       return new Booking(
           row.actionId(),

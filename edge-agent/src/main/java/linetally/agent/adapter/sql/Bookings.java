@@ -154,12 +154,7 @@ final class Bookings {
         if (!transaction.rollback()
             || (ran && transaction.canBeEnded() && isGuarded(items, true))) {
           breaks("a procedure ends the transaction, or a table has no transactions");
-          end(
-              items,
-              Booking.Kind.IN_PART,
-              "The database reported an error, and could not take everything back: "
-                  + SqlErrors.words(e),
-              outcomes);
+          end(items, Booking.Kind.IN_PART, Booking.IN_PART + SqlErrors.words(e), outcomes);
           return;
         }
         if (!SqlErrors.isPassing(e) || tries == TRIES) {
@@ -218,10 +213,9 @@ final class Bookings {
         end(
             List.of(item),
             Booking.Kind.CONFLICT,
-            "Its action id was booked before, "
-                + (earlier.statementHash().equals(statementHash)
-                    ? "with other content."
-                    : "by another statement."),
+            earlier.statementHash().equals(statementHash)
+                ? "Its action id was booked before, with other content."
+                : Booking.BY_ANOTHER,
             outcomes);
       }
     }
@@ -236,7 +230,7 @@ final class Bookings {
         if (batch) {
           statement.addBatch();
         } else {
-          requireChange(changes(statement) || setup.statement.isCall());
+          requireChange(changes(statement) || setup.statement.isProcedure());
         }
       }
       if (batch) {

@@ -14,8 +14,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
@@ -34,6 +36,12 @@ record ColumnType(String name, int jdbcType, String typeName, int size, int scal
           .appendPattern("uuuu-MM-dd HH:mm:ss")
           .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
           .toFormatter(Locale.ROOT);
+  private static final DateTimeFormatter WITH_OFFSET =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .appendPattern("[ ][XXX][XX][X]")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
   private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
 
   /**
@@ -52,7 +60,7 @@ record ColumnType(String name, int jdbcType, String typeName, int size, int scal
           text(Json.text(value));
       case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> whole(value);
       case Types.NUMERIC, Types.DECIMAL -> decimal(number(value));
-      case Types.REAL, Types.FLOAT, Types.DOUBLE -> floating(number(value));
+      case Types.REAL, Types.FLOAT, Types.DOUBLE -> floating(decimal(number(value)).decimalValue());
       case Types.BIT, Types.BOOLEAN -> value.isNumber() ? flag(value) : value;
       case Types.DATE -> date(value);
       default -> isTime() ? time(value) : value;
@@ -141,7 +149,9 @@ record ColumnType(String name, int jdbcType, String typeName, int size, int scal
   private JsonNode time(JsonNode value) throws BadEvent {
     // MariaDB would read 31.01.27 as a day in 2031.
     require(
-        jdbcType == Types.TIME || value.asText().matches("\\d{4}-\\d\\d-\\d\\d([T ].*)?"),
+        jdbcType == Types.TIME
+            || value.asText().matches("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:[\\d:.]+)?")
+            || withOffset(value).isPresent(),
         value,
         "a time such as 2027-01-31T06:00:00Z");
     Matcher fraction = FRACTION.matcher(value.asText());
@@ -154,14 +164,20 @@ record ColumnType(String name, int jdbcType, String typeName, int size, int scal
 
   /** A time with an offset as the text of its UTC time, with this ending. Any other value stays. */
   static JsonNode inUtc(JsonNode value, String ending) {
+    return withOffset(value)
+        .<JsonNode>map(
+            time ->
+                TextNode.valueOf(
+                    IN_SQL.format(time.withOffsetSameInstant(ZoneOffset.UTC)) + ending))
+        .orElse(value);
+  }
+
+  private static Optional<OffsetDateTime> withOffset(JsonNode value) {
     try {
-      return TextNode.valueOf(
-          IN_SQL.format(
-                  OffsetDateTime.parse(value.asText().replace(' ', 'T'))
-                      .withOffsetSameInstant(ZoneOffset.UTC))
-              + ending);
+      return Optional.of(
+          OffsetDateTime.parse(value.asText().replaceFirst("^(.{10}) ", "$1T"), WITH_OFFSET));
     } catch (DateTimeParseException e) {
-      return value;
+      return Optional.empty();
     }
   }
 }

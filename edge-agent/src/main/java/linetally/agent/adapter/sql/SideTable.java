@@ -7,11 +7,14 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.receiver.Message;
 import linetally.agent.rules.StoreEntry;
@@ -68,11 +71,9 @@ CREATE TABLE %s%s (
         .formatted(name().replaceFirst(".*\\.", "").replace("_rejected", "_rej"), name());
   }
 
-  /**
-   * The texts are escaped to ASCII, so that no database can refuse this row too. The same message
-   * with the same cause is kept once.
-   */
-  void add(Connection connection, Message message, String cause) throws SQLException {
+  /** The texts are escaped to ASCII, so that no database can refuse this row too. */
+  void add(Connection connection, Message message, String cause, boolean refusal)
+      throws SQLException {
     String insert = "INSERT INTO " + name() + " (digest, action_id, cause, topic, payload) ";
     try (PreparedStatement statement =
         connection.prepareStatement(
@@ -85,11 +86,10 @@ CREATE TABLE %s%s (
                         + " NOT EXISTS (SELECT 1 FROM "
                         + name()
                         + " WITH (UPDLOCK, HOLDLOCK) WHERE digest = fresh.a)")) {
-      // A database's words can have a new serial number each time.
-      var digest =
-          Hashing.sha256()
-              .newHasher()
-              .putString(message.topic() + "\0" + cause.replaceAll("\\d+", "") + "\0", UTF_8);
+      // The same message is kept once. But its sender must be able to tell a new refusal from an
+      // old one.
+      String again = refusal && message.row() != null ? UUID.randomUUID().toString() : "";
+      var digest = Hashing.sha256().newHasher().putString(again + message.topic() + "\0", UTF_8);
       statement.setString(1, digest.putBytes(message.payload()).hash().toString());
       statement.setString(2, message.row() == null ? null : message.row().actionId().text());
       statement.setString(3, TO_ASCII.translate(cause));
@@ -99,34 +99,50 @@ CREATE TABLE %s%s (
     }
   }
 
-  /** The latest refusal of each of these events that has one. */
-  Collection<StoreEntry> refusals(Connection connection, Collection<ActionId> actionIds)
+  /**
+   * Adds to a store's answer what the receiver has noted of these events: its refusal of one that
+   * has no entry, and a booking that is not what it seems.
+   */
+  List<StoreEntry> addTo(
+      List<StoreEntry> answer, Connection connection, List<ActionId> asked, boolean guard)
       throws SQLException {
-    Map<String, StoreEntry> latest = new HashMap<>();
-    if (actionIds.isEmpty()) {
-      return latest.values();
+    Set<String> stored =
+        answer.stream()
+            .flatMap(entry -> ActionId.parse(entry.actionId()).stream())
+            .map(ActionId::text)
+            .collect(Collectors.toSet());
+    Map<String, StoreEntry> notes = new HashMap<>();
+    List<String> ids =
+        asked.stream().map(ActionId::text).filter(id -> guard || !stored.contains(id)).toList();
+    if (ids.isEmpty()) {
+      return answer;
     }
     try (PreparedStatement query =
         connection.prepareStatement(
-            "SELECT action_id, cause FROM %s WHERE action_id IN (%s) ORDER BY received_at"
-                .formatted(name(), String.join(",", Collections.nCopies(actionIds.size(), "?"))))) {
-      int place = 0;
-      for (ActionId actionId : actionIds) {
-        query.setString(++place, actionId.text());
+            "SELECT action_id, cause, digest FROM %s WHERE action_id IN (%s) ORDER BY received_at DESC, digest"
+                .formatted(name(), String.join(",", Collections.nCopies(ids.size(), "?"))))) {
+      for (int i = 0; i < ids.size(); i++) {
+        query.setString(i + 1, ids.get(i));
       }
       query.setMaxRows(StoreQuery.MAX_ENTRIES);
       try (ResultSet rows = query.executeQuery()) {
         while (rows.next()) {
-          latest.put(
-              rows.getString(1),
-              StoreEntry.refusal(
-                  rows.getString(1),
-                  new UnicodeUnescaper()
-                      .translate(rows.getString(2).replaceAll("\\\\(?!u\\p{XDigit}{4})", "/"))));
+          String id = rows.getString(1);
+          String cause =
+              new UnicodeUnescaper()
+                  .translate(rows.getString(2).replaceAll("\\\\(?!u\\p{XDigit}{4})", "/"));
+          if (cause.equals(Booking.BY_ANOTHER) || cause.startsWith(Booking.IN_PART)) {
+            notes.put(id, StoreEntry.notAsSent(id, cause));
+          } else if (!stored.contains(id)) {
+            notes.putIfAbsent(id, StoreEntry.refusal(id, cause, rows.getString(3)));
+          }
         }
       }
     }
     SqlDatabase.endRead(connection);
-    return latest.values();
+    return Stream.concat(
+            answer.stream().filter(entry -> !notes.containsKey(entry.actionId())),
+            notes.values().stream())
+        .toList();
   }
 }

@@ -100,6 +100,11 @@ public record SiteStatement(
     return CALLS.matcher(code).matches();
   }
 
+  /** A function is called by a SELECT, which has run it only if it gives a row. */
+  boolean isProcedure() {
+    return isCall() && !code.regionMatches(true, 0, "SELECT", 0, 6);
+  }
+
   /** Whether it can go in a batch, which takes no statement that gives rows. */
   boolean givesNoRows() {
     return !isCall()

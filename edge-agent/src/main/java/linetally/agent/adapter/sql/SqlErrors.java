@@ -3,6 +3,7 @@ package linetally.agent.adapter.sql;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.util.Set;
+import java.util.regex.Pattern;
 import linetally.agent.support.Failures;
 
 /** Tells an error about one row's values from a fault of the database. Its wording never counts. */
@@ -22,6 +23,13 @@ final class SqlErrors {
   /** From here on, the number is that of a trigger's own refusal. */
   private static final int OWN = 50_000;
 
+  /** More than one row for a variable, and a procedure's own SIGNAL. */
+  private static final Set<Integer> OF_A_PROCEDURE_IN_MARIADB = Set.of(1172, 1643, 1644);
+
+  /** A state of any other class is a procedure's own. */
+  private static final Pattern CLASSES_OF_POSTGRES =
+      Pattern.compile("0[0-9ABFLPZ]|10|2[0-8BDF]|3[489BDF]|4[024]|5[34578]|72|F0|H[VY]|P0|XX");
+
   private SqlErrors() {}
 
   /** A value that does not fit its column. */
@@ -35,7 +43,11 @@ final class SqlErrors {
   static boolean isOfARow(SQLException error, SqlDatabase database) {
     return isOfAValue(error, database)
         || String.valueOf(error.getSQLState()).matches("(21|23|44|45|54|P0).*")
-        || (database.isSqlServer() && error.getErrorCode() >= OWN);
+        || (database.isSqlServer() && error.getErrorCode() >= OWN)
+        || (database.isMariaDb() && OF_A_PROCEDURE_IN_MARIADB.contains(error.getErrorCode()))
+        || (database.isPostgres()
+            && error.getSQLState() != null
+            && !CLASSES_OF_POSTGRES.matcher(error.getSQLState()).lookingAt());
   }
 
   static boolean isConstraint(SQLException error) {

@@ -234,7 +234,7 @@ public final class SqlEventTable implements EventTable {
 
   private Result reject(Connection open, Message message, Result result, String cause)
       throws SQLException {
-    schema.side().add(open, message, cause);
+    schema.side().add(open, message, cause, result == Result.UNREADABLE);
     return result;
   }
 

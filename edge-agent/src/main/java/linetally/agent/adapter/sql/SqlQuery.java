@@ -2,8 +2,6 @@ package linetally.agent.adapter.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,7 +12,6 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Calendar;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -133,11 +130,8 @@ public final class SqlQuery implements StoreQuery {
     if (refusals == null) {
       return entries;
     }
-    Set<ActionId> missing = new LinkedHashSet<>(actionIds);
-    entries.forEach(entry -> ActionId.parse(entry.actionId()).ifPresent(missing::remove));
     try {
-      return ImmutableList.copyOf(
-          Iterables.concat(entries, refusals.refusals(connection(), missing)));
+      return refusals.addTo(entries, connection(), actionIds, readsGuard);
     } catch (SQLException e) {
       close();
       throw new StoreFault("connection " + database.name() + ": " + Failures.describe(e));

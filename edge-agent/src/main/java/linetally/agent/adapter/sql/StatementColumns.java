@@ -190,6 +190,12 @@ record StatementColumns(SqlDatabase database, Connection connection, SiteStateme
     String typeName = row.getString("TYPE_NAME");
     int size = row.getInt(sizeLabel);
     int scale = row.getInt(scaleLabel);
+    if (type == Types.REAL || type == Types.FLOAT || type == Types.DOUBLE) {
+      // Only MariaDB's can have a fixed number of decimals.
+      size = database.isMariaDb() && !row.wasNull() && sizeLabel.equals("COLUMN_SIZE") ? size : 0;
+    } else if (type == Types.DISTINCT && database.isPostgres()) {
+      type = row.getInt("SOURCE_DATA_TYPE");
+    }
     if (database.isMariaDb() && type == Types.TIMESTAMP && sizeLabel.equals("COLUMN_SIZE")) {
       // Its driver gives only the length of the text, which has 20 characters before the fraction.
       scale = Math.max(0, size - 20);

@@ -35,12 +35,15 @@ final class Transaction {
     // The rows of a writer that has vanished stay locked until the database gives it up.
     long patience = 2 * timeout / 1_000 + 15;
     if (database.isPostgres()) {
-      execute("SET idle_in_transaction_session_timeout = '" + patience + "s'");
+      // A backend that waits does not notice that its client has gone, so it must give up by
+      // itself.
+      execute(
+          "SET idle_in_transaction_session_timeout = '%ds'; SET lock_timeout = %d; SET statement_timeout = %d"
+              .formatted(patience, timeout / 8 + 1, timeout + 1_000));
     } else if (database.isMariaDb()) {
       execute(
-          "SET SESSION wait_timeout = "
-              + patience
-              + ", sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+          "SET SESSION wait_timeout = %d, lock_wait_timeout = %d, innodb_lock_wait_timeout = %2$d, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')"
+              .formatted(patience, timeout / 8_000 + 1));
       if (columns.table().isPresent()) {
         refuseEngine(columns.name(columns.table().get()));
       }

@@ -3,12 +3,13 @@ package linetally.agent.delivery.recovery;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import com.google.common.collect.Ordering;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.LongStream;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.state.DeliveryPager;
 import linetally.agent.delivery.state.WorkingSet;
@@ -17,27 +18,30 @@ import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
+import linetally.agent.rules.StoreEntry;
 
 /**
  * Notices that a store which never forgets has gone back to a backup. After each break in the
- * connection it asks for the latest events that are past their recheck, and goes back for as long
- * as some are missing. It decides nothing: those are looked up as usual.
+ * connection, and each hour, it asks for a sample of the events that are past their recheck. If one
+ * is missing, it goes back through them until it has passed that one and finds a whole page. It
+ * decides nothing: what is missing is looked up as usual.
  */
 public final class RestoredStoreCheck {
-  private static final int FIRST_PAGE = 16;
   private static final int PAGE = 256;
+  private static final long HOUR = Duration.ofHours(1).toMillis();
 
   private final RouteLedger ledger;
   private final DeliveryPager pager;
   private final WorkingSet workingSet;
   private final StoreClient store;
 
-  private boolean wanted;
+  private long sampleAt;
 
   /** The last position that is still to be asked for, or 0. */
   private long through;
 
-  private int size;
+  /** The oldest position that the sample has missed. */
+  private long oldestMissing;
 
   public RestoredStoreCheck(
       RouteLedger ledger, DeliveryPager pager, WorkingSet workingSet, StoreClient store) {
@@ -49,63 +53,99 @@ public final class RestoredStoreCheck {
 
   /** The target has a new connection. */
   public void connected() {
-    wanted = true;
+    sampleAt = 0;
   }
 
   /** Asks about the next events, and returns whether that was any work. */
   public boolean step(RouteTime now) {
-    wanted |= !store.answers();
+    sampleAt = store.answers() ? sampleAt : 0;
     if (!store.neverForgets()
         || workingSet.policy().retention() != Policy.FOREVER
         || !store.answers()
         || !store.free(now)
-        || workingSet.full()) {
+        || workingSet.full()
+        || (through == 0 && now.millis() < sampleAt)) {
       return false;
     }
-    if (wanted && through == 0) {
-      wanted = false;
-      through = pager.rechecked();
-      size = FIRST_PAGE;
-    }
-    if (through == 0) {
-      return false;
-    }
-    long from = Math.max(1, through - Math.min(size, store.lookupSize()) + 1);
-    Map<ActionId, Long> confirmed = new HashMap<>();
-    // What is purged, or was confirmed by an earlier store, is the end.
-    boolean atEnd = true;
-    for (long next = from; next <= through; ) {
-      List<Delivery> page = ledger.range(next, (int) (through - next + 1));
-      for (Delivery one : page) {
-        boolean inThisStore =
-            !workingSet.evidence().store().inUse().isNewerThanStatus(one.history());
-        atEnd &= !inThisStore;
-        if (inThisStore && one.row() == null && one.history().status().confirmedByEvidence()) {
-          confirmed.put(one.event().actionId(), one.position());
-        }
-      }
-      next = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position() + 1;
-    }
-    if (confirmed.isEmpty()) {
-      through = atEnd ? 0 : from - 1;
+    if (through > 0) {
+      askForPage();
     } else {
-      store.ask(
-          List.copyOf(confirmed.keySet()),
-          () -> Instant.MIN,
-          (entries, at) ->
-              answered(
-                  from,
-                  Maps.filterKeys(confirmed, id -> requireNonNull(entries.get(id)).isEmpty())
-                      .values(),
-                  at),
-          (cause, at) -> {});
+      sampleAt = now.millis() + HOUR;
+      askForSample(pager.rechecked());
     }
-    size = PAGE;
     return true;
   }
 
-  private void answered(long from, Collection<Long> missing, RouteTime now) {
-    pager.recheck(Ordering.natural().sortedCopy(missing), now);
-    through = missing.isEmpty() ? 0 : from - 1;
+  /**
+   * The newest events, and older ones at growing distances, because parts booked since a restore
+   * stand before what it has lost.
+   */
+  private void askForSample(long newest) {
+    List<Long> positions =
+        LongStream.iterate(0, back -> back < newest, back -> back + 1 + back / 8)
+            .mapToObj(back -> newest - back)
+            .sorted()
+            .toList();
+    ask(
+        positions,
+        (missing, now) -> {
+          if (!missing.isEmpty()) {
+            through = newest;
+            oldestMissing = missing.get(0);
+          }
+        });
+  }
+
+  private void askForPage() {
+    long from = Math.max(1, through - Math.min(PAGE, store.lookupSize()) + 1);
+    boolean asked =
+        ask(
+            LongStream.rangeClosed(from, through).boxed().toList(),
+            (missing, now) -> {
+              pager.recheck(missing, now);
+              through = missing.isEmpty() && from <= oldestMissing ? 0 : from - 1;
+            });
+    through = asked ? through : from - 1;
+  }
+
+  /**
+   * Asks for those that this store has simply confirmed, and returns whether there are any.
+   *
+   * @param onAnswer given the positions that are missing, in order
+   */
+  private boolean ask(List<Long> positions, BiConsumer<List<Long>, RouteTime> onAnswer) {
+    Map<ActionId, Long> confirmed = new LinkedHashMap<>();
+    for (List<Long> left = positions; !left.isEmpty(); ) {
+      List<Delivery> page = ledger.at(left);
+      page.stream()
+          .filter(
+              one ->
+                  one.row() == null
+                      && one.history().status().confirmedByEvidence()
+                      && !workingSet.evidence().store().inUse().isNewerThanStatus(one.history()))
+          .forEach(one -> confirmed.put(one.event().actionId(), one.position()));
+      left =
+          left.stream()
+              .filter(
+                  position -> !page.isEmpty() && position > page.get(page.size() - 1).position())
+              .toList();
+    }
+    if (!confirmed.isEmpty()) {
+      store.ask(
+          List.copyOf(confirmed.keySet()),
+          () -> Instant.MIN,
+          (entries, now) ->
+              onAnswer.accept(
+                  List.copyOf(
+                      Maps.filterKeys(
+                              confirmed,
+                              id ->
+                                  requireNonNull(entries.get(id)).stream()
+                                      .allMatch(StoreEntry::isReservation))
+                          .values()),
+                  now),
+          (cause, now) -> {});
+    }
+    return !confirmed.isEmpty();
   }
 }
