@@ -28,6 +28,8 @@
     <skipPackages>false</skipPackages>
     <it.include>**/*IT.java</it.include>
     <it.forks>4</it.forks>
+    <!-- Short tests end sooner without the optimising compiler. Long simulations take -Djit=4. -->
+    <jit>1</jit>
   </properties>
 
   <dependencyManagement>
@@ -287,7 +289,7 @@
         <version>3.6.1</version>
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
-          <argLine>-XX:+UseSerialGC -Xmx1g</argLine>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=${jit} -Xmx1g</argLine>
           <forkCount>3</forkCount>
         </configuration>
       </plugin>

@@ -179,8 +179,11 @@ public final class BlockingConnection<M> implements ConnectionState.Up, Reconnec
     if (ended.complete(true)) {
       client.abort();
     }
-    open.forEach(write -> write.stop(cause));
-    open.clear();
+    // One by one, because a send may be adding more.
+    for (Write<M> write : List.copyOf(open)) {
+      write.stop(cause);
+      open.remove(write);
+    }
   }
 
   @Override

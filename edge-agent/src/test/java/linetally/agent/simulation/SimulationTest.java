@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /** The real rules and the real route loop, under faults that all follow from a seed. */
 class SimulationTest {
-  private static final long SEEDS = Long.getLong("seeds", 1_500);
+  private static final long SEEDS = Long.getLong("seeds", 3_000);
   private static final Long ONE_SEED = Long.getLong("seed");
 
   @Test
