@@ -112,7 +112,7 @@ class BalanceIT extends PlantScenario {
     assertThat(balance.at("/remarks/3/id").asLong()).isEqualTo(manual);
     assertThat(balance.at("/total/quantity").toString())
         .isEqualTo(
-            "{\"recorded\":602.50,\"confirmed_by_store\":600,\"confirmed_by_person\":0,\"waiting\":0,\"in_doubt\":0,\"held\":0,\"failed\":0,\"cancelled\":2.50,\"remediated\":0}");
+            "{\"recorded\":602.50,\"confirmed_by_store\":600,\"confirmed_by_person\":0,\"waiting\":0,\"in_doubt\":0,\"held\":0,\"failed\":0,\"cancelled\":2.50,\"remediated\":0,\"delivered\":0}");
 
     Path workbook = folder.resolve("balance.xlsx");
     assertThat(

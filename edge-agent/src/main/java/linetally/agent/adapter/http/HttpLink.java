@@ -23,6 +23,7 @@ import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
+import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +83,21 @@ final class HttpLink {
     fresh.bind(secure == null ? plain : handshake(secure, plain, server));
     connection = fresh;
     usedAt = Clocks.SYSTEM.monotonic();
+  }
+
+  /**
+   * Connects, and sends nothing. A proxy whose service is down takes the connection, and ends it at
+   * once.
+   */
+  void test() throws IOException {
+    close();
+    connect();
+    DefaultBHttpClientConnection open = requireNonNull(connection);
+    if (!open.isDataAvailable(Timeout.ofMilliseconds(Math.min(250, timeout / 4)))
+        && open.isStale()) {
+      throw new IOException("it ends each connection at once");
+    }
+    close();
   }
 
   private static Socket handshake(SSLSocketFactory factory, Socket plain, HostAndPort server)

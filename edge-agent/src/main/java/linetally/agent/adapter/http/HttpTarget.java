@@ -115,8 +115,7 @@ public final class HttpTarget implements Target {
 
     @Override
     public void test() throws IOException {
-      link.connect();
-      link.close();
+      link.test();
     }
 
     @Override
