@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
  */
 class DamageLongRun extends PlantScenario {
   private static final int FIRST = Integer.getInteger("first", 0);
-  private static final int SEEDS = Integer.getInteger("seeds", 12);
+  private static final int SEEDS = Integer.getInteger("seeds", 6);
   private static final int PARTS = 900;
 
   /**

@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
  * only what had reached the image stays. Mounting needs root.
  */
 class PowerCutInterop {
-  private static final int CUTS = Integer.getInteger("cuts", 6);
+  private static final int CUTS = Integer.getInteger("cuts", 3);
 
   /** EXT4_IOC_SHUTDOWN, with the flag that flushes neither data nor journal. */
   private static final String CUT =

@@ -67,8 +67,11 @@ CREATE TABLE %s%s (
 
   /** Senders look their events up in it. */
   String createIndex() {
-    return "CREATE INDEX %s_id ON %s (action_id);\n"
-        .formatted(name().replaceFirst(".*\\.", "").replace("_rejected", "_rej"), name());
+    return "CREATE INDEX %s%s_id ON %s (action_id);\n"
+        .formatted(
+            database.isPostgres() ? "IF NOT EXISTS " : "",
+            name().replaceFirst(".*\\.", "").replace("_rejected", "_rej"),
+            name());
   }
 
   /** The texts are escaped to ASCII, so that no database can refuse this row too. */
