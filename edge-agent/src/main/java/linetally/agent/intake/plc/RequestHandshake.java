@@ -269,7 +269,8 @@ public final class RequestHandshake implements Poller {
       return false;
     } else {
       unseen += answeredAt == null ? 0 : 1;
-      if (now.isIdentified() ? lowers && answeredAt != null : lowers || answeredAt != null) {
+      // After a lowered request the next part can follow unseen, with the same time and values.
+      if (lowers || (!now.isIdentified() && answeredAt != null)) {
         parts.hold(
             reading,
             "The request is true with the values of the last part, and the agent did not see its"

@@ -109,7 +109,7 @@ class RequestHandshakeTest {
           0-:x 1-:a! 1-:a                                     | a a? -
           0-:x 1-:a! 1-:b                                     | a b -
           0-:x 1-:a! 0-:a 1-:a                                | a a -
-          0-:x#0 1-:a#1! 1-:a#1                               | a -
+          0-:x#0 1-:a#1! 1-:a#1                               | a a? -
           0-:x#0 1-:a#1! 1-:a#2                               | a a -
           00:x 10:a 11:a 00:a 10:a                            | a + a? +
           00:x 10:a 11:a 00:a 10:b                            | a + b +
@@ -128,7 +128,7 @@ class RequestHandshakeTest {
       textBlock =
           """
           10:a 01:a 10:b                 | a + - b +
-          0-:x 1-:a! 1-:a 0-:a           | a -
+          0-:x 1-:a! 1-:a 0-:a           | a a? -
           00:x 10:a 01:a 10:a 01:a 10:a  | a + - a? + - a? +
           00:x 10:r 01:r 10:a            | + - a +
           """)
