@@ -143,7 +143,10 @@ final class Handshake {
   private void otherSequence(HandshakeCursor cursor, Seen seen) {
     long steps = steps(cursor.sequence(), sequence);
     Long ack = now.numbers().ack();
-    if (steps < 0 || (steps > 1 && sequence == 0)) {
+    // A cold start at the top of the range looks like a wrap, but it clears the time too.
+    boolean cleared =
+        listens && sequence == 0 && newEpoch(cursor) && time < cursor.time() && !isRecent();
+    if (steps < 0 || (steps > 1 && sequence == 0) || cleared) {
       lostTrack(
           cursor,
           pending || (listens && sequence != 0),
