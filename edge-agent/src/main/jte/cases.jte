@@ -1,62 +1,69 @@
 @import java.util.List
-@import linetally.agent.web.console.Formats
+@import java.util.Optional
+@import linetally.agent.incident.Incident
+@import linetally.agent.ledger.CaseGroup
+@import linetally.agent.text.Phrase
 @import linetally.agent.web.console.Links
 @import linetally.agent.web.console.PageContext
-@import linetally.agent.web.console.Wording
-@import linetally.agent.ledger.CaseGroup
-@import linetally.agent.review.Case
-@param PageContext context
+@import linetally.agent.web.console.QueuePages
+@param PageContext c
 @param CaseGroup group
-@param List<Case> cases
+@param List<QueuePages.Row> cases
+@param Optional<Incident.Kind> stall
 @param long total
 @param long clock
 @param long next
-@template.parts.page(context = context, title = Wording.of(group.reason()), section = "review", content = @`
-  <div class="head">
+!{String title = c.say(Phrase.about("reason", group.reason()));}
+@template.parts.page(c = c, title = title, section = "review", refresh = 3,
+  version = total + " " + stall + " " + cases.stream().map(held -> held.evidence()).toList().hashCode(), content = @`
+  <div class="head" id="head">
     <div>
-      <h1>${Wording.of(group.reason())}</h1>
-      <p class="muted">${Formats.count(total, "case")} of route ${group.route()}${group.incident() == null ? "" : ", from incident " + group.incident()}</p>
+      <h1>${title}</h1>
+      <p class="muted">${c.say("cases.of", total, group.route())}</p>
     </div>
-    @if(context.mayDecide() && cases.size() > 5)<a class="button second" href="#decide">To the decision</a>@endif
+    @if(c.mayDecide() && cases.size() > 5)<a class="button second" href="#decide">${c.say("cases.to-decision")}</a>@endif
   </div>
-  @if(cases.isEmpty())
-    <p class="card">These cases are closed. <a href="/review">Back to the queue</a></p>
+  @template.parts.stall(c = c, stall = stall)
+  @if(total == 0)
+    <p class="card">${c.say("cases.closed")} <a href="/review">${c.say("cases.back")}</a></p>
   @else
-    <form method="post">
-      <section class="card scroll">
-        <table>
+    <form id="form" method="post" autocomplete="off" data-draft="${Links.of(group, 0)}">
+      <section class="card">
+        <table class="list ${c.mayDecide() ? "ticks" : ""}">
           <thead>
-          <tr>
-            @if(context.mayDecide())<th scope="col" class="tick"><label><input type="checkbox" data-all aria-label="Tick all on this page"></label></th>@endif
-            <th scope="col">Event</th><th scope="col">Data</th><th scope="col">Held since</th>
-          </tr>
+            <tr>
+              @if(c.mayDecide())<th scope="col" class="tick"><label><input type="checkbox" data-all><span class="unseen">${c.say("cases.tick-all")}</span></label></th>@endif
+              <th scope="col">${c.say("column.part")}</th><th scope="col">${c.say("column.time")}</th><th scope="col">${c.say("column.data")}</th><th scope="col">${c.say("column.since")}</th>
+            </tr>
           </thead>
           <tbody>
-          @for(var held : cases)
-            !{var event = held.delivery().event().fields(); String actionId = event.event().actionId().text();}
-            <tr>
-              @if(context.mayDecide())<td class="tick"><label><input type="checkbox" name="case" value="${actionId} ${held.evidence()}" aria-label="Tick ${event.id()}"></label></td>@endif
-              <th scope="row"><a href="${Links.of(held.delivery())}">${event.id()}</a><small>${event.source()}</small></th>
-              <td>${Wording.gist(event)}<small><code>${actionId}</code></small></td>
-              <td class="time">${context.formats().time(held.delivery().history().since().wall())}</td>
-            </tr>
-          @endfor
+            @for(var held : cases)
+              !{var part = held.event().part(); String tick = QueuePages.TICK + held.event().actionId();}
+              <tr id="${tick}">
+                @if(c.mayDecide())<td class="tick"><label><input type="checkbox" name="${tick}" value="${held.evidence()}" checked="${c.kept(tick, held.evidence())}" data-part="${c.say(part.phrase())}" aria-label="${c.say("cases.tick", part.name())}"></label></td>@endif
+                <th scope="row"><a href="${held.event().link()}">${part.name()}</a><small>${part.station()}</small></th>
+                <td class="time">${c.time(part.time())}</td>
+                <td class="muted">${held.event().values()}</td>
+                <td class="time muted" data-title="${c.say("column.since")}">${c.time(held.since())}</td>
+              </tr>
+            @endfor
           </tbody>
         </table>
         <p class="pages">
-          @if(!context.parameter("after").isEmpty())<a class="button second" href="${Links.of(group, 0)}">First page</a>@endif
-          @if(next != 0)<a class="button second" href="${Links.of(group, next)}">Next page</a>@endif
+          @if(!c.parameter("after").isEmpty())<a class="button second" href="${Links.of(group, 0)}">${c.say("cases.first")}</a>@endif
+          @if(next != 0)<a class="button second" href="${Links.of(group, next)}">${c.say("cases.next")}</a>@endif
         </p>
       </section>
-      @if(context.mayDecide())
+      @if(c.mayDecide())
         <section class="card" id="decide">
           <input type="hidden" name="clock" value="${clock}">
           <fieldset class="choices">
-            <legend>Which cases?</legend>
-            <label class="choice"><input type="radio" name="scope" value="ticked" checked><span><strong>Those that I have ticked</strong></span></label>
-            <label class="choice"><input type="radio" name="scope" value="all"><span><strong>All ${Formats.number(total)}</strong>Any that has changed since this page was made is left out.</span></label>
+            <legend>${c.say("cases.which")}</legend>
+            <label class="choice"><input type="radio" name="scope" value="ticked" checked="${!c.kept("scope", "all")}"><span><strong>${c.say("cases.ticked")}</strong></span></label>
+            <label class="choice"><input type="radio" name="scope" value="all" data-on="${total}" checked="${c.kept("scope", "all")}"><span><strong>${c.say("cases.all", c.number(total))}</strong>${c.say("cases.all-hint")}</span></label>
           </fieldset>
-          @template.parts.decisions(context = context, reason = group.reason(), button = "Decide these cases")
+          <fieldset class="choices" id="elsewhere" hidden><legend>${c.say("cases.elsewhere")}</legend></fieldset>
+          @template.parts.decisions(c = c, reason = group.reason(), stall = stall, evidence = "", button = c.say("cases.decide"))
         </section>
       @endif
     </form>

@@ -1,11 +1,12 @@
+@import linetally.agent.text.Phrase
 @import linetally.agent.web.console.PageContext
-@param PageContext context
-@param String progress
-@template.parts.page(context = context, title = "Balance", section = "balance", refresh = 1, content = @`
+@param PageContext c
+@param Phrase progress
+@template.parts.page(c = c, title = c.say("nav.balance"), section = "balance", refresh = 1, version = "waiting", content = @`
   <section class="card empty">
-    <h1>Drawing the balance</h1>
-    <progress aria-label="Working"></progress>
-    <p role="status">${progress}</p>
-    <noscript><a href="${context.address()}">Look again</a></noscript>
+    <h1>${c.say("balance.drawing")}</h1>
+    <progress aria-label="${c.say("page.working")}"></progress>
+    <p role="status">${c.say(progress)}</p>
+    <noscript><a href="${c.address()}">${c.say("page.look-again")}</a></noscript>
   </section>
 `)

@@ -1,9 +1,14 @@
+@import linetally.agent.text.Phrase
 @import linetally.agent.web.console.PageContext
-@param PageContext context
-@param String text
-@template.parts.page(context = context, title = "Note", content = @`
+@param PageContext c
+@param Phrase text
+@template.parts.page(c = c, title = c.say("page.note"), refresh = 0, content = @`
   <section class="card empty">
-    <h1>${text}</h1>
-    <a class="button second" href="${context.signedIn() && !context.mayRead() ? "/search" : "/"}">To the first page</a>
+    <h1>${c.say(text)}</h1>
+    @if(c.posted() && !c.address().startsWith("/sign-out"))
+      <a class="button second" href="${c.address()}">${c.say("page.back")}</a>
+    @else
+      <a class="button second" href="${c.signedIn() && !c.mayRead() ? "/search" : "/"}">${c.say("page.home")}</a>
+    @endif
   </section>
 `)

@@ -1,102 +1,60 @@
-@import linetally.agent.web.console.Formats
-@import linetally.agent.web.console.Overview
-@import linetally.agent.web.console.PageContext
-@import linetally.agent.web.console.Wording
-@import linetally.agent.delivery.RouteCondition
 @import linetally.agent.ledger.Disk
 @import linetally.agent.rules.State
-@import linetally.agent.support.Words
-@param PageContext context
+@import linetally.agent.web.console.Label
+@import linetally.agent.web.console.Links
+@import linetally.agent.web.console.Overview
+@import linetally.agent.web.console.PageContext
+@param PageContext c
 @param Overview page
-!{long cases = context.cases(); long recorded = page.count(State.values()); var answer = page.answer(); int incidents = page.incidents().size();}
-@template.parts.page(context = context, title = "Overview", section = "overview", refresh = 3, content = @`
-  <h1 class="unseen">Overview</h1>
-  <div class="pair">
-    <section class="card answer ${Words.of(answer.tone())}">
-      <h2>Is everything counted?</h2>
-      <p class="big">${answer.text()}</p>
+!{var status = page.status(); var answer = page.answer();}
+@template.parts.page(c = c, title = c.say("nav.overview"), section = "overview", refresh = 3, content = @`
+  <h1 class="unseen">${c.say("nav.overview")}</h1>
+  <div class="pair" id="answers">
+    <section class="card answer ${answer.tone().style()}" id="counted">
+      <h2>${c.say("overview.counted")}</h2>
+      <p class="big">${c.say(answer.text())}</p>
       <p>
-        ${Formats.number(page.count(State.CONFIRMED))} of ${Formats.number(recorded - page.count(State.DELIVERED))} confirmed.
-        @for(var note : page.verdict().notes().stream().limit(3).toList()) ${note}@endfor
-        <a href="/balance">Check a shift</a>
+        <span>${c.say("overview.confirmed", c.number(status.count(State.CONFIRMED)), c.number(status.count(State.values()) - status.count(State.DELIVERED)))}@for(var note : page.notes()) ${c.say(note)}@endfor</span>
+        <a href="/balance">${c.say("overview.check-shift")}</a>
       </p>
     </section>
-    <section class="card answer ${cases > 0 ? "ask" : incidents > 0 ? "bad" : page.stalled() || page.verdict().differences() > 0 ? "ask" : "good"}">
-      <h2>What do you need from me?</h2>
-      <p class="big">
-        @if(cases > 0)Decide ${Formats.count(cases, "case")}
-        @elseif(incidents > 0)Look at ${Formats.count(incidents, "incident")}
-        @elseif(page.stalled())Look at the routes below
-        @elseif(page.openGaps() > 0)Explain ${Formats.count(page.openGaps(), "gap")}
-        @elseif(page.verdict().differences() > 0)Draw the balance again
-        @else Nothing@endif
-      </p>
-      <p>
-        ${incidents == 0 ? "No incident is open." : Formats.count(incidents, "incident") + " open, below."}
-        @if(cases > 0) <a href="/review">Open the review queue</a>@endif
+    <section class="card answer ${page.stepTone().style()}" id="step">
+      <h2>${c.say("overview.needed")}</h2>
+      <p class="big">${c.say(status.nextStep().text())}</p>
+      <p class="links">
+        @if(status.cases() > 0)<a id="to-cases" href="/review">${c.say("overview.cases", status.cases())}</a>@endif
+        @if(status.openGaps() > 0)<a id="to-gaps" href="/gaps">${c.say("overview.gaps", status.openGaps())}</a>@endif
+        @if(!status.differing().isEmpty())<a id="to-balance" href="${Links.of(status.differing().get(0), c.language().zone())}">${c.say("overview.difference")}</a>@endif
+        @if(status.incidents().isEmpty())<span>${c.say("overview.no-incident")}</span>@endif
       </p>
     </section>
   </div>
-
-  @for(var one : page.incidents())
-    <section class="card incident">
-      <div>
-        <h2><span class="label bad">${Wording.title(one.incident().kind())}</span> <small>since ${context.formats().time(one.incident().since())}</small></h2>
-        <p>${one.incident().message()}</p>
-      </div>
-      @if(!one.field().isEmpty())@template.parts.resume(context = context, field = one.field(), owner = one.owner())@endif
-    </section>
+  @for(var group : status.incidents())
+    @template.parts.incident(c = c, group = group, status = status)
   @endfor
-
-  @for(var route : page.routes())
-    <section class="card">
-      <div class="head">
-        <h2><small>Route</small> ${route.name()}</h2>
-        @template.parts.label(label = Wording.of(route.condition()))
-        @if(route.condition() == RouteCondition.PAUSED)@template.parts.resume(context = context, field = "route", owner = route.name())@endif
-      </div>
-      <dl class="counts">
-        @for(var count : route.counts().entrySet())
-          <div class="${count.getValue() == 0 ? "zero" : ""}"><dt>${Wording.of(count.getKey()).text()}</dt><dd>${Formats.number(count.getValue())}</dd></div>
-        @endfor
-      </dl>
-      <div class="pair">
-        @template.parts.chart(chart = route.throughput(), title = "Confirmed a minute", top = Formats.number(route.throughput().top()),
-            summary = Formats.number(route.confirmedLately()) + " in the last hour")
-        @if(route.syncDelay() > 0)
-          @template.parts.chart(chart = route.delays(), title = "Sync delay", top = Formats.span(route.delays().top()),
-              summary = (route.longestDelay() < 0 ? "none seen yet" : "longest " + Formats.span(route.longestDelay())) + "; dashed: the configured " + Formats.span(route.syncDelay()))
-        @endif
-      </div>
-    </section>
-  @endfor
-
-  @if(!page.sources().isEmpty())
-    <section class="card scroll">
-      <table>
-        <caption>Sources</caption>
-        <thead><tr><th scope="col">Source</th><th scope="col">Condition</th><th scope="col" class="number">Recorded</th><th scope="col">Gaps</th></tr></thead>
+  @if(!page.stations().isEmpty())
+    <section class="card" id="stations">
+      <table class="list">
+        <caption>${c.say("overview.stations")}</caption>
+        <thead><tr><th scope="col">${c.say("column.station")}</th><th scope="col">${c.say("column.condition")}</th><th scope="col">${c.say("column.last-part")}</th></tr></thead>
         <tbody>
-        @for(var source : page.sources())
-          !{var state = source.state();}
-          <tr>
-            <th scope="row">${source.name()}</th>
-            <td>@template.parts.label(label = Wording.of(source))</td>
-            <td class="number">${Formats.number(state.recorded())}@if(state.skipped() > 0)<small>and ${Formats.number(state.skipped())} skipped</small>@endif</td>
-            <td>@template.parts.gaps(context = context, gaps = page.gaps().get(source.name()))</td>
-          </tr>
-        @endfor
+          @for(var station : page.stations().entrySet())
+            !{var source = station.getValue().orElse(null); var last = page.lastParts().get(station.getKey());}
+            <tr id="station-${station.getKey()}">
+              <th scope="row">
+                <a href="/search${Links.query("station", station.getKey())}">${station.getKey()}</a>
+                @if(source != null)<small>${c.say(source.state().skipped() > 0 ? "overview.skipped" : "overview.recorded", c.number(source.state().recorded()), c.number(source.state().skipped()))}</small>@endif
+              </th>
+              <td>@if(source != null)@template.parts.label(c = c, label = Label.of(source))@else<span class="muted">${c.say("source.posts")}</span>@endif</td>
+              <td>@if(last != null)<a href="${last.get(0).link()}">${last.get(0).part().name()}</a><small>${c.say("overview.at", last.get(0).part().time())}</small>@elseif(source != null && source.state().recorded() == 0)${c.say("overview.no-part")}@endif</td>
+            </tr>
+          @endfor
         </tbody>
       </table>
     </section>
   @endif
-  @for(var other : page.gaps().entrySet())
-    @if(other.getValue().open() > 0 && page.sources().stream().noneMatch(source -> source.name().equals(other.getKey())))
-      <section class="card">
-        <h2><small>Gaps of</small> ${other.getKey()}</h2>
-        <p>@template.parts.gaps(context = context, gaps = other.getValue())</p>
-      </section>
-    @endif
+  @for(var route : status.routes())
+    @template.parts.route(c = c, route = route, label = page.label(route), trend = page.trends().get(route.name()))
   @endfor
-  <p class="muted">As of ${context.formats().time(java.time.Instant.now())}, ${context.formats().zone().getId()}. The disk has ${Disk.words(page.disk().free())} free.</p>
+  <p class="muted" id="disk">${c.say("overview.disk", Disk.words(page.disk().free()))}</p>
 `)

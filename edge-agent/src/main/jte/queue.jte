@@ -1,65 +1,62 @@
 @import java.util.List
 @import java.util.Map
-@import linetally.agent.web.console.Formats
+@import linetally.agent.ledger.CaseGroup
+@import linetally.agent.rules.Reason
+@import linetally.agent.status.AgentStatus
+@import linetally.agent.support.Words
+@import linetally.agent.text.Phrase
 @import linetally.agent.web.console.Links
 @import linetally.agent.web.console.PageContext
-@import linetally.agent.web.console.Wording
-@import linetally.agent.ledger.CaseGroup
-@import linetally.agent.incident.Incident
-@import linetally.agent.rules.Reason
-@import linetally.agent.support.Words
-@param PageContext context
+@param PageContext c
 @param List<Map.Entry<String, Map<CaseGroup, Long>>> sections
 @param int more
-@param Map<String, Incident> open
 @param List<String> routes
 @param List<Reason> reasons
-@template.parts.page(context = context, title = "Review", section = "review", refresh = routes.isEmpty() ? 5 : 0, content = @`
+@param AgentStatus status
+@template.parts.page(c = c, title = c.say("nav.review"), section = "review", refresh = 3, content = @`
   @if(routes.isEmpty())
-    <section class="card empty">
-      <h1><span class="label good">No case waits for you</span></h1>
-      <p>An event comes here only when the agent cannot tell whether it is counted once.</p>
+    <section class="card empty" id="none">
+      <h1><span class="label good">${c.say("queue.none")}</span></h1>
+      <p>${c.say("queue.why")}</p>
     </section>
   @else
-    <div class="head">
-      <h1>${Formats.count(context.cases(), "case")} to decide</h1>
+    <div class="head" id="head">
+      <h1>${c.say("queue.title", c.cases())}</h1>
       <form class="row" action="/review">
-        <label class="field">Route
+        <label class="field">${c.say("route")}
           <select name="route">
-            <option value="">All</option>
-            @for(var route : routes)<option value="${route}" selected="${route.equals(context.parameter("route"))}">${route}</option>@endfor
+            <option value="">${c.say("all")}</option>
+            @for(var route : routes)<option id="route-${route}" value="${route}" selected="${route.equals(c.parameter("route"))}">${route}</option>@endfor
           </select>
         </label>
-        <label class="field">Reason
+        <label class="field">${c.say("queue.reason")}
           <select name="reason">
-            <option value="">All</option>
-            @for(var reason : reasons)<option value="${Words.of(reason)}" selected="${Words.of(reason).equals(context.parameter("reason"))}">${Wording.of(reason)}</option>@endfor
+            <option value="">${c.say("all")}</option>
+            @for(var reason : reasons)<option id="reason-${Words.of(reason)}" value="${Words.of(reason)}" selected="${Words.of(reason).equals(c.parameter("reason"))}">${c.say(Phrase.about("reason", reason))}</option>@endfor
           </select>
         </label>
-        <button class="second">Filter</button>
+        <button class="second">${c.say("queue.filter")}</button>
       </form>
     </div>
+    @template.parts.stall(c = c, stall = routes.stream().flatMap(route -> status.stallOf(route).stream()).findFirst())
     @for(var section : sections)
-      !{var incident = open.get(section.getKey());}
-      <section class="card">
-        @if(section.getKey().isEmpty())
-          <h2>From no incident</h2>
+      !{var incident = status.incidents().stream().filter(group -> group.has(section.getKey())).findFirst();}
+      <section class="card" id="of-${section.getKey()}">
+        @if(incident.isPresent())
+          <h2><span class="label bad">${c.say(incident.get().title())}</span> <small>${c.say("overview.since", incident.get().since())}</small></h2>
         @else
-          <div class="head">
-            <h2><small>Incident</small> ${section.getKey()}</h2>
-            <span class="label ${incident == null ? "quiet" : "bad"}">${incident == null ? "Over" : "Open since " + context.formats().time(incident.since())}</span>
-          </div>
-          @if(incident != null)<p>${incident.message()} Cases close themselves if their entries appear.</p>@endif
+          <h2>${c.say(section.getKey().isEmpty() ? "queue.no-incident" : "queue.incident-over")} <small>${section.getKey()}</small></h2>
         @endif
         <ul class="groups">
           @for(var group : section.getValue().entrySet())
-            <li><a href="${Links.of(group.getKey(), 0)}"><b>${Formats.number(group.getValue())}</b><span>${Wording.of(group.getKey().reason())}<small>Route ${group.getKey().route()}</small></span></a></li>
+            <li id="${Links.of(group.getKey(), 0)}"><a href="${Links.of(group.getKey(), 0)}"><b>${c.number(group.getValue())}</b><span>${c.say(Phrase.about("reason", group.getKey().reason()))}<small>${c.say("route")} ${group.getKey().route()}</small></span></a></li>
           @endfor
         </ul>
       </section>
     @else
-      <p class="card">No case fits this filter.</p>
+      <p class="card">${c.say("queue.no-match")}</p>
     @endfor
-    @if(more > 0)<p class="muted">${Formats.count(more, "more incident")} will show once these are decided, or with a filter.</p>@endif
+    @if(more > 0)<p class="muted">${c.say("queue.more", more)}</p>@endif
   @endif
+  @if(status.openGaps() > 0)<p class="card" id="gaps"><a href="/gaps">${c.say("gaps.title", status.openGaps())}</a></p>@endif
 `)

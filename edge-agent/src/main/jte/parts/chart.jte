@@ -1,4 +1,5 @@
 @import linetally.agent.web.console.Chart
+@param linetally.agent.web.console.PageContext c
 @param Chart chart
 @param String title
 @param String summary
@@ -17,6 +18,6 @@
         <line x1="0" x2="600" y1="${100 - chart.mark()}" y2="${100 - chart.mark()}"></line>
       @endif
     </svg>
-    <div class="span" aria-hidden="true"><span>An hour ago</span><span>Now</span></div>
+    <div class="span" aria-hidden="true"><span>${c.say("chart.start")}</span><span>${c.say("chart.end")}</span></div>
   </div>
 </figure>

@@ -1,4 +1,5 @@
-@import linetally.agent.web.console.Wording
-@import linetally.agent.support.Words
-@param Wording.Label label
-<span class="label ${Words.of(label.tone())}">${label.text()}</span>
+@import linetally.agent.web.console.Label
+@import linetally.agent.web.console.PageContext
+@param PageContext c
+@param Label label
+<span class="label ${label.tone().style()}">${c.say(label.text())}</span>

@@ -1,53 +1,56 @@
-@import linetally.agent.web.console.Formats
+@import gg.jte.Content
+@import java.util.List
+@import linetally.agent.support.Words
+@import linetally.agent.web.console.Notice
 @import linetally.agent.web.console.PageContext
-@param PageContext context
+@param PageContext c
 @param String title
 @param String section = ""
-@param int refresh = 0
-@param gg.jte.Content content
+@param int refresh = 5
+@param String version = ""
+@param Content content
 <!doctype html>
-<html lang="en">
+<html lang="${c.language().tag()}">
 <head>
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
-  <title>${title} · ${context.agent()} · Linetally</title>
+  <title>${title} · ${c.agent()} · Linetally</title>
   <link rel="icon" href="/assets/icon.svg">
   <link rel="stylesheet" href="/assets/console.css">
-  <script src="/assets/console.js" defer></script>
+  <script src="/assets/refresh.js" type="module"></script>
+  <script src="/assets/search.js" type="module"></script>
 </head>
-<body>
-<a class="skip" href="#main">Skip to the content</a>
+<body data-user="${c.signedIn() ? c.name() : ""}" data-posted="${String.valueOf(c.posted())}">
 <header>
+  <a class="skip" href="#main">${c.say("page.skip")}</a>
   <div class="brand">
     <img src="/assets/icon.svg" alt="" width="36" height="36">
-    <div><strong>Linetally</strong><span>${context.site()} · ${context.agent()}</span></div>
+    <div><strong>Linetally</strong><span>${c.site()} · ${c.agent()}</span></div>
   </div>
-  @if(context.signedIn())
-    <nav aria-label="Pages">
-      @if(context.mayRead())
-        <a href="/" aria-current="${section.equals("overview") ? "page" : "false"}">Overview</a>
-        <a href="/review" aria-current="${section.equals("review") ? "page" : "false"}">Review<span id="cases" class="badge">${context.cases() == 0 ? "" : Formats.number(context.cases())}</span></a>
-      @endif
-      <a href="/search" aria-current="${section.equals("search") ? "page" : "false"}">Search</a>
-      @if(context.mayRead())
-        <a href="/balance" aria-current="${section.equals("balance") ? "page" : "false"}">Balance</a>
-        <a href="/files" aria-current="${section.equals("files") ? "page" : "false"}">Files</a>
-      @endif
+  @if(c.signedIn())
+    <nav aria-label="${c.say("nav")}">
+      @for(var page : c.mayRead() ? List.of("overview", "review", "search", "balance", "files", "sources") : List.of("search"))
+        <a href="/${page.equals("overview") ? "" : page}" aria-current="${section.equals(page) ? "page" : "false"}">${c.say("nav." + page)}@if(page.equals("review"))<span id="cases" class="badge">${c.cases() == 0 ? "" : c.number(c.cases())}</span>@endif</a>
+      @endfor
     </nav>
     <form class="who" method="post" action="/sign-out">
-      <input type="hidden" name="csrf" value="${context.csrf()}">
-      <div><strong>${context.name()}</strong><span>${context.role()}</span></div>
-      <button class="plain">Sign out</button>
+      <input type="hidden" name="csrf" value="${c.csrf()}">
+      <div><strong>${c.name()}</strong><span>${c.say(c.role())}</span></div>
+      <button class="plain">${c.say("sign-out")}</button>
     </form>
   @endif
 </header>
-<p id="offline" class="notice bad" role="alert" hidden>The agent does not answer, so this page is out of date.</p>
-!{var notice = context.notice();}
+!{var notice = c.notice();}
 @if(notice != null)
-  <p class="notice ${notice.good() ? "good" : "bad"}" role="${notice.good() ? "status" : "alert"}">${notice.text()}</p>
+  <p id="notice" class="notice ${Words.of(notice.kind())}" role="${notice.kind() == Notice.Kind.GOOD ? "status" : "alert"}">${c.say(notice.text())}</p>
 @endif
-<main id="main" tabindex="-1" data-refresh="${refresh}">
+<main id="main" tabindex="-1" data-refresh="${c.signedIn() ? refresh : 0}" data-version="${version}">
   ${content}
 </main>
+<footer>
+  <p class="muted">${c.say("page.footer", c.language().zone())} ${c.say("page.translation")}</p>
+  <p id="offline" class="notice bad floats" role="alert" hidden>${c.say("page.offline")}</p>
+  <p id="changed" class="notice ask floats" role="status" hidden>${c.say("page.changed")} <a href="${c.address()}">${c.say("page.show-changes")}</a></p>
+</footer>
 </body>
 </html>

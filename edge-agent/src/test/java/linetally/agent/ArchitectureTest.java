@@ -46,8 +46,8 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("linetally");
 
-  /** What every package but these three may import. */
-  private static final String BASE = "support event rules ";
+  /** What every package but these four may import. */
+  private static final String BASE = "support event rules text ";
 
   /** A name that ends in two dots stands for its sub-packages too. */
   private static String[] packages(String names) {
@@ -79,17 +79,24 @@ class ArchitectureTest {
           auth          | auth ledger.derby
           review        | review delivery ledger.. settings
           balance       | balance review polling intake spi ledger.. files settings
+          status        | status balance delivery polling intake ledger.. incident
+          preview       | preview spi intake ledger
           review.files..| review.. balance ledger.. files
           maintenance   | maintenance review delivery.. intake spi ledger.. incident files settings
           config        | config maintenance balance review intake intake.expression spi ledger.. settings
-          web..         | web.. auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
+          web..         | web.. status preview auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
           """)
   void importsPointInward(String from, String allowed) {
     importsOnly(from, BASE + allowed);
   }
 
   @ParameterizedTest
-  @CsvSource({"support, support", "event, event", "rules, rules event support"})
+  @CsvSource({
+    "support, support",
+    "event, event",
+    "rules, rules event support",
+    "text, text event support"
+  })
   void theBaseImportsLess(String from, String allowed) {
     importsOnly(from, allowed);
   }

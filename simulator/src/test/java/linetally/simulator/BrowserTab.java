@@ -62,6 +62,10 @@ final class BrowserTab {
    * address.
    */
   BrowserTab submit(String... fields) {
+    return submitTo(page.uri().toString(), fields);
+  }
+
+  BrowserTab submitTo(String path, String... fields) {
     Map<String, String> form = new HashMap<>();
     Pattern.compile("type=\"hidden\" name=\"(csrf|clock|evidence)\" value=\"([^\"]*)\"")
         .matcher(page.body())
@@ -71,7 +75,7 @@ final class BrowserTab {
       form.put(fields[i], fields[i + 1]);
     }
     return send(
-        HttpRequest.newBuilder(page.uri())
+        HttpRequest.newBuilder(base.resolve(path))
             .header("Content-Type", "application/x-www-form-urlencoded")
             .POST(
                 HttpRequest.BodyPublishers.ofString(
@@ -80,6 +84,22 @@ final class BrowserTab {
                             field ->
                                 field.getKey() + "=" + URLEncoder.encode(field.getValue(), UTF_8))
                         .collect(Collectors.joining("&")))));
+  }
+
+  String token() {
+    return find("name=\"csrf\" value=\"(\\w+)\"");
+  }
+
+  BrowserTab upload(String token, String csv) {
+    String part = "--b\r\nContent-Disposition: form-data; name=%s\r\n\r\n%s\r\n";
+    return send(
+        HttpRequest.newBuilder(base.resolve("/files"))
+            .header("Content-Type", "multipart/form-data; boundary=b")
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    part.formatted("csrf", token)
+                        + part.formatted("file; filename=cases.csv", csv)
+                        + "--b--\r\n")));
   }
 
   BrowserTab signIn(String name) {

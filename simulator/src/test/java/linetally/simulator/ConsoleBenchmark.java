@@ -71,13 +71,24 @@ class ConsoleBenchmark {
 
       BrowserTab tab = new BrowserTab(agent.url()).signIn("lead");
       time(tab, "/", i -> "", "Decide 5");
-      time(tab, "/review", i -> "", "cases to decide");
+      time(tab, "/review", i -> "", "000 cases");
       time(tab, tab.find("href=\"(/review/cases[^\"]*)\""), i -> "", "Next page");
       time(tab, "/events/", last::get, "Timeline");
-      time(tab, "/search?q=", i -> Producer.serial(i * (EVENTS / 20)), "Confirmed");
-      time(tab, "/search?q=", i -> "B17-%06d".formatted(i * (EVENTS / 20) + 1), "Confirmed");
-      time(tab, "/search?q=", i -> "nothing" + i, "No event");
-      time(tab, "/search?q=OK", i -> "", "Search on");
+      IntFunction<String> end = number -> "b17-%06d".formatted(number);
+      time(tab, "/search?q=", i -> end.apply(EVENTS - 1 - i * 100), "</a><small>line3");
+      // There is one part a second, so these are about a day old.
+      time(tab, "/search?q=", i -> end.apply(EVENTS - 86_400 + i), "</a><small>line3");
+      time(tab, "/search?q=", i -> Producer.serial(i * (EVENTS / 40)), "Confirmed");
+      time(tab, "/search?q=", i -> "nothing" + i, "Search older parts");
+      time(tab, "/search?q=OK", i -> "", "Search older parts");
+      time(tab, "/search", i -> "", "The latest parts");
+      time(tab, "/gaps", i -> "", "No gap");
+      time(tab, "/sources", i -> "", "No source");
+      long searchBegan = System.nanoTime();
+      for (tab.open("/search?q=nothing"); tab.html().contains("id=\"more\""); ) {
+        tab.open(tab.find("href=\"(/search\\?[^\"]*before[^\"]*)\""));
+      }
+      System.out.printf("A search through all: %.1f s%n", (System.nanoTime() - searchBegan) / 1e9);
       time(tab, "/balance", i -> "", "A period");
       time(tab, "/files", i -> "", "Review files");
 
@@ -101,14 +112,16 @@ class ConsoleBenchmark {
         assertThat(balance.status()).isEqualTo(state.equals("all missing") ? 1 : 0);
         plant.faults().on(Fault.STORE_EMPTY);
       }
-      tab.open("/balance")
-          .submit("from", START.toString(), "to", START.plusSeconds(EVENTS / 10).toString());
-      String result = tab.page.uri().getPath();
+      String result =
+          tab.open("/balance/period?from=" + START + "&to=" + START.plusSeconds(EVENTS / 10))
+              .page
+              .uri()
+              .toString();
       Wait.until(
           "the balance",
           Duration.ofMinutes(5),
           () -> tab.open(result).html().contains("Not balanced"));
-      time(tab, result, i -> "", "The workbook lists all");
+      time(tab, result, i -> "", "more of this kind");
       System.out.printf("Live heap %.0f MB%n", Footprint.liveHeap(agent.service()));
     }
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static linetally.simulator.EmbeddedAgent.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ObjectArrays;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -41,7 +42,17 @@ class ConsoleIT extends PlantScenario {
     String event = "/events/" + held.get(0);
     String evidence = site.event(held.get(0)).path("evidence").asText();
     for (String path :
-        List.of("/", "/review", "/search?q=1", event, "/balance", "/files/cases.csv")) {
+        List.of(
+            "/",
+            "/review",
+            "/search?q=1",
+            event,
+            "/balance",
+            "/files/cases.csv",
+            "/gaps",
+            "/sources",
+            "/balance/workbook",
+            "/receipts/1")) {
       assertThat(tab().open(path).page.uri().getPath()).isEqualTo("/sign-in");
     }
     BrowserTab watcher = tab().signIn("watcher").open(event);
@@ -86,6 +97,75 @@ class ConsoleIT extends PlantScenario {
   }
 
   @Test
+  void everyActionChecksTheRoleAndTheToken() throws Exception {
+    BrowserTab lead = hold(1, Fault.DROP);
+    site.person("watcher", "viewer");
+    BrowserTab watcher = tab().signIn("watcher");
+    String cases = lead.open("/review").find("href=\"(/review/cases[^\"]*)\"");
+    String period = "/balance/period?from=2026-01-01&to=2026-01-02";
+    String[] form = {
+      "route",
+      "parts",
+      "event",
+      held.get(0),
+      "scope",
+      "all",
+      "decision",
+      "cancel",
+      "note",
+      "n",
+      "source",
+      "_ledger",
+      "gap",
+      "1"
+    };
+    for (String path : List.of("/", "/gaps", cases, period, "/events/" + held.get(0))) {
+      for (String action :
+          List.of("pause", "unpause", "retry", "resume", "clear", "explain", "sign", "reopen")) {
+        assertThat(
+                watcher
+                    .open("/")
+                    .submitTo(
+                        path,
+                        ObjectArrays.concat(form, new String[] {"action", action}, String.class))
+                    .status())
+            .isEqualTo(403);
+        assertThat(
+                lead.open("/")
+                    .submitTo(
+                        path,
+                        ObjectArrays.concat(
+                            form, new String[] {"action", action, "csrf", "0"}, String.class))
+                    .status())
+            .isEqualTo(403);
+      }
+    }
+    String file =
+        "action_id,evidence,decision,decided_by,note\n%s,%s,cancel,,n\n"
+            .formatted(held.get(0), site.event(held.get(0)).path("evidence").asText());
+    assertThat(watcher.upload(watcher.open("/").token(), file).status()).isEqualTo(403);
+    assertThat(lead.upload("0", file).status()).isEqualTo(403);
+    assertThat(tab().upload("0", file).html()).contains("Your session had ended");
+    assertThat(site.counts()).isEqualTo("confirmed 1, review 1");
+    assertThat(site.status().at("/routes/0/condition").asText()).isNotEqualTo("paused");
+
+    assertThat(lead.open("/").submit("action", "resume", "incident", "gone").html())
+        .contains("Nothing was done");
+    assertThat(lead.upload(lead.token(), "no header").page.uri().getPath())
+        .startsWith("/receipts/");
+    eventually(
+        () ->
+            assertThat(lead.open(lead.page.uri().getPath()).html())
+                .contains("could not be applied", "no header row"));
+    String receipt = lead.upload(lead.token(), file).page.uri().getPath();
+    site.awaitCounts("confirmed 1, cancelled 1");
+    eventually(
+        () ->
+            assertThat(new String(lead.download(receipt + "/receipt.csv"), UTF_8))
+                .contains("2," + held.get(0) + ",cancel,applied"));
+  }
+
+  @Test
   void guessingIsSlowedAndASignInLeadsOnlyToThisConsole() throws Exception {
     hold(1, Fault.DROP);
     assertThat(
@@ -120,8 +200,8 @@ class ConsoleIT extends PlantScenario {
             lead.submit(
                     "scope",
                     "ticked",
-                    "case",
-                    lead.find("name=\"case\" value=\"([^\"]*)\""),
+                    "case-" + held.get(0),
+                    site.event(held.get(0)).path("evidence").asText(),
                     "decision",
                     "remediate",
                     "note",
@@ -135,7 +215,7 @@ class ConsoleIT extends PlantScenario {
     site.steer("resume");
     site.awaitCounts("confirmed 1, review 130, remediated 1");
     assertThat(lead.submit("scope", "all", "decision", "cancel", "note", "a test run").html())
-        .contains("Decided 128 cases.");
+        .contains("Not applied to 1 case, and applied to 128.");
     assertThat(site.counts()).isEqualTo("confirmed 1, review 2, cancelled 128, remediated 1");
     assertThat(site.cases()).containsKey(held.get(5));
 

@@ -153,7 +153,8 @@ class ContinuityIT extends PlantScenario {
     assertThat(balance(from, to).path("verdict").asText()).isEqualTo("Not balanced: 1 gap.");
     site.person("shift-lead", "reviewer");
     BrowserTab tab = new BrowserTab(site.agent.url().toString()).signIn("shift-lead");
-    assertThat(tab.open("/").html()).contains("No: 1 gap", "Explain 1 gap", "new epoch 2");
+    assertThat(tab.open("/").html()).contains("No: 1 gap", "Explain 1 gap");
+    assertThat(tab.open("/gaps").html()).contains("new epoch 2");
     assertThat(site.command(0, "status")).contains("gap 1, open", "source explain 'st'");
 
     assertThat(
@@ -180,10 +181,7 @@ class ContinuityIT extends PlantScenario {
     assertThat(balance.at("/remarks/0/detail").asText())
         .endsWith("Explained by lead, with quantity 5: booked by hand");
     BrowserTab again = new BrowserTab(site.agent.url().toString()).signIn("shift-lead");
-    eventually(
-        () ->
-            assertThat(again.open("/").html())
-                .contains("Yes, every event is settled", "1, all explained"));
+    eventually(() -> assertThat(again.open("/").html()).contains("Yes, every part is settled"));
   }
 
   @Test

@@ -293,7 +293,7 @@ class UpgradeIT extends PlantScenario {
           .pollInSameThread()
           .until(
               () ->
-                  Files.readString(format).equals("4\n")
+                  Files.readString(format).equals("5\n")
                       && tables.list().length >= before + newFiles);
     } finally {
       agent.destroyForcibly().waitFor();

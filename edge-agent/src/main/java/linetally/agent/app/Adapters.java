@@ -74,10 +74,17 @@ public final class Adapters implements AutoCloseable {
 
   /** Makes a route's target and store. A check has no ledger. */
   public Route route(ConfiguredRoute route, @Nullable KeyLedger ledger) {
-    Target target = target(route);
-    Store store = route.store() == null ? null : store(route, ledger, true);
+    return with(route, route.store() == null ? null : store(route, ledger, true));
+  }
+
+  /** A route that only shows what it would send. */
+  public Route withoutStore(ConfiguredRoute route) {
+    return with(route, null);
+  }
+
+  private Route with(ConfiguredRoute route, @Nullable Store store) {
     return new Route(
-        route.name(), target, store, route.fields(), route.storeSettings(), route.policy());
+        route.name(), target(route), store, route.fields(), route.storeSettings(), route.policy());
   }
 
   /** A store that is not {@code deciding} writes nothing to the ledger. */

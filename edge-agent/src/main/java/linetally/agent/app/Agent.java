@@ -2,6 +2,7 @@ package linetally.agent.app;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.auth.Users;
 import linetally.agent.balance.Balances;
@@ -44,16 +46,20 @@ import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.maintenance.ChartFile;
 import linetally.agent.maintenance.Housekeeping;
 import linetally.agent.maintenance.LedgerGaps;
 import linetally.agent.maintenance.Metrics;
 import linetally.agent.polling.SourceRunner;
+import linetally.agent.preview.LivePreview;
+import linetally.agent.preview.Preview;
 import linetally.agent.review.Decisions;
 import linetally.agent.rules.BusinessKey;
 import linetally.agent.settings.Tls;
 import linetally.agent.spi.Route;
 import linetally.agent.spi.Source;
 import linetally.agent.spi.Store;
+import linetally.agent.status.StatusReader;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 import linetally.agent.web.api.Api;
@@ -101,7 +107,15 @@ public final class Agent implements Service {
     try {
       Ledger ledger = agent.openLedger(settings, Disk.SYSTEM);
       InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-      var services = agent.services(settings, ledger, List.of(), Map.of(), List.of(), Map.of());
+      var services =
+          agent.services(
+              settings,
+              ledger,
+              List.of(),
+              Map.of(),
+              List.of(),
+              Map.of(),
+              StatusReader.Connections.NONE);
       agent.listen(anyPort, null, services, () -> "", List.of());
       return agent;
     } catch (IOException | RuntimeException e) {
@@ -161,10 +175,12 @@ public final class Agent implements Service {
     }
     sources.forEach(source -> closers.push(source::close));
     closers.push(() -> sources.forEach(SourceRunner::stop));
-    AgentServices services = services(agent, ledger, destinations, loops, sources, references);
+    AgentServices services =
+        services(
+            agent, ledger, destinations, loops, sources, references, connections(configuration));
     // Made at the first scrape, so that a site without monitoring does not pay for it.
     Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
-    List<Calls> console = List.of(new Console(services, agent.review()));
+    List<Calls> console = List.of(new Console(services, previews(configuration, adapters, loops)));
     listen(
         agent.listen(),
         configuration.listenerTls(),
@@ -173,6 +189,8 @@ public final class Agent implements Service {
         console);
     access().write(agent.data());
     closers.push(() -> ApiAccess.remove(agent.data()));
+    ChartFile charts = new ChartFile(agent.data(), ledger, loops);
+    closers.push(charts::save);
     threads.forEach(RouteThread::start);
     sources.forEach(SourceRunner::start);
     long retention = agent.maintenance().retention();
@@ -186,7 +204,36 @@ public final class Agent implements Service {
             failure::complete);
     closers.push(housekeeping::close);
     housekeeping.every(500, () -> access().writeAgainIfGone(agent.data()));
+    housekeeping.every(10_000, charts::save);
     new ShareJobs(agent, services).start().forEach(job -> closers.push(job::close));
+  }
+
+  private static StatusReader.Connections connections(Configuration configuration) {
+    var names = new StatusReader.Connections(new HashMap<>(), new HashMap<>(), new HashMap<>());
+    for (ConfiguredRoute route : configuration.routes()) {
+      names.targets().put(route.name(), route.target().connection());
+      Optional.ofNullable(route.store())
+          .ifPresent(store -> names.stores().put(route.name(), store.connection()));
+    }
+    configuration
+        .sources()
+        .forEach(
+            source -> names.sources().put(source.name(), Strings.nullToEmpty(source.connection())));
+    return names;
+  }
+
+  private static Map<String, LivePreview> previews(
+      Configuration configuration, Adapters adapters, Map<String, RouteLoop> loops) {
+    Map<String, Route> routes = Maps.transformValues(loops, RouteLoop::route);
+    return configuration.sources().stream()
+        .collect(
+            Collectors.toMap(
+                ConfiguredSource::name,
+                source ->
+                    new LivePreview(
+                        () ->
+                            new Preview(
+                                configuration.eventsOf(source), adapters.source(source), routes))));
   }
 
   /** Refuses an event that could not be sent, or not be looked up. */
@@ -228,7 +275,8 @@ public final class Agent implements Service {
       List<Routing.Destination> destinations,
       Map<String, RouteLoop> loops,
       List<SourceRunner> sources,
-      Map<String, Balances.Reference> references) {
+      Map<String, Balances.Reference> references,
+      StatusReader.Connections connections) {
     Balances balances =
         new Balances(
             ledger,
@@ -255,7 +303,9 @@ public final class Agent implements Service {
         new Decisions(settings.agent(), ledger, loops, settings.review().fileDecisions()),
         balances,
         new Users(ledger.users()),
-        incidents);
+        incidents,
+        settings.review(),
+        new StatusReader(ledger, loops, sources, incidents, balances, connections));
   }
 
   private void listen(

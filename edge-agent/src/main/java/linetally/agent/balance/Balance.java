@@ -7,32 +7,41 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.files.Spool;
 import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.Revision;
+import linetally.agent.review.PartNames;
+import linetally.agent.rules.LookupResult;
+import linetally.agent.rules.State;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
+import linetally.agent.text.Phrase;
+import org.jspecify.annotations.Nullable;
 
-/** A period's sums and discrepancies. The latter are in a temporary file, so any number fits. */
+/** A period's sums and remarks. */
 public final class Balance implements AutoCloseable {
-  /** What a worksheet holds. More are only counted. */
-  private static final int MAX_LISTED = 1_000_000;
-
   /** Producers name their own sources, so there can be any number. */
   private static final int MAX_LINES = 1_000;
+
+  private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?");
 
   /** What a line of sums is about. */
   public record Line(String route, String source) {}
@@ -44,39 +53,67 @@ public final class Balance implements AutoCloseable {
   private final Sums total = new Sums();
   private final Map<Line, Sums> lines =
       new TreeMap<>(Comparator.comparing(Line::route).thenComparing(Line::source));
-  private final Verdict verdict;
-  private final Spool discrepancies = new Spool();
+  private final Verdict verdict = new Verdict();
+  private final Remarks remarks = new Remarks();
+  private final Multiset<Discrepancy.Kind> ofOpenEvents =
+      EnumMultiset.create(Discrepancy.Kind.class);
+  private final PartNames names;
   private final Map<String, Long> skipped = new TreeMap<>();
   private long withoutQuantity;
   private boolean alsoDeliveries;
 
-  Balance(Period period, ZoneId zone, String quantityField) throws IOException {
+  /** It does not depend on the order in which things are added. */
+  private long digest;
+
+  private List<Revision> revisions = List.of();
+
+  Balance(Period period, BalanceSettings settings, String quantityField) throws IOException {
     this.period = period;
-    this.zone = zone;
-    this.verdict = new Verdict(zone);
+    this.zone = settings.zone();
+    this.names = settings.names();
     this.quantityField = quantityField.replaceFirst("^data\\.", "");
   }
 
-  void count(Delivery delivery, Fields fields) {
+  private @Nullable BigDecimal quantity(Fields fields) {
     JsonNode value = fields.value("data." + quantityField);
     // A result file's column is text unless its source lists it among the numbers.
-    BigDecimal quantity =
-        value.isNumber()
-            ? value.decimalValue()
-            : value.asText().matches("-?\\d{1,30}(\\.\\d{1,30})?")
-                ? new BigDecimal(value.asText())
-                : null;
-    withoutQuantity += quantity == null && !delivery.also() ? 1 : 0;
+    return value.isNumber()
+        ? value.decimalValue()
+        : NUMBER.matcher(value.asText()).matches() ? new BigDecimal(value.asText()) : null;
+  }
+
+  /**
+   * Adds an event of the period to the sums.
+   *
+   * @param result the store's answer, or null if there is none
+   */
+  void count(Delivery delivery, Fields fields, @Nullable LookupResult result) {
+    BigDecimal given = quantity(fields);
+    BigDecimal quantity = requireNonNullElse(given, BigDecimal.ZERO);
+    Category category = Category.of(delivery.history().status());
+    withoutQuantity += given == null && !delivery.also() ? 1 : 0;
     alsoDeliveries |= delivery.also();
-    verdict.count(1, Category.of(delivery.history().status()).open() ? 1 : 0);
-    Line line = new Line(delivery.route(), fields.source());
-    boolean hasRoom = lines.size() < MAX_LINES || lines.containsKey(line);
-    Line shown = hasRoom ? line : new Line(line.route(), "(other sources)");
-    Sums own = lines.computeIfAbsent(shown, key -> new Sums());
+    verdict.count(1, 0);
+    note(delivery.event().actionId().text(), delivery.route(), category.key());
+    Sums own = line(new Line(delivery.route(), fields.source()));
     for (Sums sums : delivery.also() ? List.of(own) : List.of(total, own)) {
-      sums.add(
-          Category.of(delivery.history().status()), requireNonNullElse(quantity, BigDecimal.ZERO));
+      sums.add(category, quantity);
+      if (result == null) {
+        sums.notLookedUp();
+      } else {
+        sums.store(result.count(), quantity);
+      }
     }
+  }
+
+  private Sums line(Line line) {
+    boolean hasRoom = lines.size() < MAX_LINES || lines.containsKey(line);
+    return lines.computeIfAbsent(
+        hasRoom ? line : new Line(line.route(), "(other sources)"), key -> new Sums());
+  }
+
+  private void note(String... facts) {
+    digest += Hashing.farmHashFingerprint64().hashString(String.join("\n", facts), UTF_8).asLong();
   }
 
   void skipped(Line line, long records) {
@@ -87,46 +124,95 @@ public final class Balance implements AutoCloseable {
     }
   }
 
+  void add(Discrepancy.Remark remark, Delivery delivery, Fields fields) {
+    if (!delivery.history().status().settled()) {
+      ofOpenEvents.add(remark.kind());
+    }
+    add(
+        new Discrepancy(
+            remark.kind(),
+            delivery.event().actionId().text(),
+            delivery.route(),
+            fields.source(),
+            fields.id(),
+            remark.detail(),
+            names.of(fields),
+            quantity(fields),
+            delivery.history().status().state() == State.CONFIRMED));
+  }
+
   void add(Discrepancy discrepancy) {
     verdict.add(discrepancy.kind(), 1);
-    try {
-      if (discrepancies.size() < MAX_LISTED && !discrepancies.full()) {
-        discrepancies.add(Json.bytes(discrepancy.json()));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    remarks.add(discrepancy);
+    note(
+        Words.of(discrepancy.kind()),
+        discrepancy.actionId(),
+        discrepancy.source(),
+        discrepancy.id());
+    if (discrepancy.kind() == Discrepancy.Kind.NEVER_SENT) {
+      List.of(total, line(new Line(discrepancy.route(), "")))
+          .forEach(sums -> sums.store(1, BigDecimal.ZERO));
     }
+  }
+
+  /**
+   * How many remarks of a kind the ledger does not show by itself, as it does for an open event.
+   */
+  long unnoticed(Discrepancy.Kind kind) {
+    return verdict.count(kind) - ofOpenEvents.count(kind);
   }
 
   public Verdict verdict() {
     return verdict;
   }
 
+  /** It changes with any event's heading, and with any remark. */
+  public String digest() {
+    return Long.toHexString(digest);
+  }
+
+  /** This balance as a signature or, with no name, as a change. */
+  Revision revision(String by, String note) {
+    return new Revision(
+        System.currentTimeMillis(),
+        by,
+        note,
+        Words.of(verdict.result()),
+        total.recorded().events(),
+        total.stored().map(Sums.Amount::events).orElse(null),
+        digest());
+  }
+
+  void setRevisions(List<Revision> all) {
+    revisions = all;
+  }
+
+  /** The period's signatures and changes when this was drawn, oldest first. */
+  public List<Revision> revisions() {
+    return revisions;
+  }
+
+  public boolean isOver() {
+    return !period.to().isAfter(made);
+  }
+
   /** What a reader should know beside the verdict. */
-  public List<String> notes() {
-    List<String> notes = new ArrayList<>(verdict.notes());
-    if (period.to().isAfter(made)) {
-      notes.add("The period is not over yet.");
+  public List<Phrase> notes() {
+    List<Phrase> notes = new ArrayList<>(verdict.notes());
+    if (!isOver()) {
+      notes.add(Phrase.of("note.not-over"));
     }
-    skipped.forEach(
-        (source, records) ->
-            notes.add(
-                "Records of source %s that its where has skipped: %d.".formatted(source, records)));
+    skipped.forEach((source, records) -> notes.add(Phrase.of("note.skipped", source, records)));
     if (alsoDeliveries) {
-      notes.add(
-          "The total counts each event once, as it stands on its first route. The verdict covers"
-              + " the also routes too.");
+      notes.add(Phrase.of("note.also"));
     }
     if (withoutQuantity > 0) {
-      String events = "Events with no number in their field " + quantityField;
-      notes.add(events + ", which add nothing to it: " + withoutQuantity + ".");
+      notes.add(Phrase.of("note.no-quantity", quantityField, withoutQuantity));
     }
-    if (verdict.discrepancies() > discrepancies.size()) {
-      notes.add(
-          "Only the first "
-              + discrepancies.size()
-              + " remarks are listed. Choose a shorter period.");
+    if (verdict.discrepancies() > remarks.size()) {
+      notes.add(Phrase.of("note.cut", remarks.size()));
     }
+    notes.addAll(Signatures.describe(revisions));
     return notes;
   }
 
@@ -134,8 +220,13 @@ public final class Balance implements AutoCloseable {
     return period;
   }
 
-  public String title() {
+  public Phrase title() {
     return period.words(zone);
+  }
+
+  /** A name for its file or folder, which no other period has. */
+  public String fileName(String agent) {
+    return agent + "-balance-" + period.fileName(zone);
   }
 
   public Instant made() {
@@ -150,29 +241,29 @@ public final class Balance implements AutoCloseable {
     return total;
   }
 
-  public Map<Line, Sums> lines() {
-    return Collections.unmodifiableMap(lines);
+  /** Every line, and last the total, which has this name in place of a source. */
+  public List<Map.Entry<Line, Sums>> linesAndTotal(String name) {
+    return Stream.concat(lines.entrySet().stream(), Stream.of(Map.entry(new Line("", name), total)))
+        .toList();
   }
 
-  public int discrepancyCount() {
-    return discrepancies.size();
-  }
-
-  public Discrepancy discrepancy(int index) throws IOException {
-    return Discrepancy.of(Json.tree(discrepancies.get(index)));
+  public Remarks remarks() {
+    return remarks;
   }
 
   /** Writes it as one JSON object, whose last field is the remarks. It leaves the stream open. */
   public void writeJson(ObjectNode first, OutputStream out) throws IOException {
+    Language english = Language.ENGLISH.in(zone);
     ObjectNode head = first.put("result", Words.of(verdict.result()));
     head.put("balanced", verdict.result() == Verdict.Result.BALANCED);
-    head.put("verdict", verdict.sentence()).put("title", title());
+    head.put("verdict", english.say(verdict.sentence())).put("title", english.say(title()));
     head.put("from", period.from().toString()).put("to", period.to().toString());
     head.put("shift", period.shift())
         .put("created_at", made.toString())
         .put("quantity_field", quantityField);
     head.put("open", verdict.open()).put("differences", verdict.differences());
-    notes().forEach(head.putArray("notes")::add);
+    notes().stream().map(english::say).forEach(head.putArray("notes")::add);
+    head.put("signed", !revisions.isEmpty() && Iterables.getLast(revisions).isSignature());
     head.set("total", total.json());
     ArrayNode list = head.putArray("lines");
     lines.forEach(
@@ -188,8 +279,8 @@ public final class Balance implements AutoCloseable {
         json.writeObjectField(field.getKey(), field.getValue());
       }
       json.writeArrayFieldStart("remarks");
-      for (int i = 0; i < discrepancies.size(); i++) {
-        json.writeRawValue(new String(discrepancies.get(i), UTF_8));
+      for (Discrepancy remark : remarks.all()) {
+        json.writeRawValue(Json.write(remark.json(english)));
       }
       json.writeEndArray();
       json.writeEndObject();
@@ -198,6 +289,6 @@ public final class Balance implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    discrepancies.close();
+    remarks.close();
   }
 }

@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import linetally.agent.review.PartNames;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -28,7 +29,7 @@ import linetally.agent.settings.Setting;
  * @param export whether scheduled exports carry each finished shift's balance
  */
 public record BalanceSettings(
-    ZoneId zone, String quantity, Map<String, Shift> shifts, boolean export) {
+    ZoneId zone, String quantity, Map<String, Shift> shifts, boolean export, PartNames names) {
   private static final Pattern SPAN =
       Pattern.compile("(\\d\\d?):(\\d\\d) *[-–] *(\\d\\d?):(\\d\\d)");
   private static final int MAX_SHIFTS = 24;
@@ -51,7 +52,7 @@ public record BalanceSettings(
       throw block.get("export").wrong("needs balance.shifts and review.export");
     }
     String quantity = block.find("quantity").map(Setting::text).orElse("quantity");
-    return new BalanceSettings(review.zone(), quantity, shifts, export);
+    return new BalanceSettings(review.zone(), quantity, shifts, export, review.names());
   }
 
   private static Shift shift(String text) {

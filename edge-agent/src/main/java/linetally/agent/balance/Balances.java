@@ -6,9 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +38,7 @@ import linetally.agent.spi.Store;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Failures;
+import linetally.agent.text.Phrase;
 import org.apache.commons.io.IOUtils;
 
 /** Draws balances, one at a time, and keeps the last few for their readers. */
@@ -57,13 +56,13 @@ public final class Balances implements AutoCloseable {
   public static final class Job {
     private final String id = UUID.randomUUID().toString();
     private final CompletableFuture<Balance> result = new CompletableFuture<>();
-    private volatile String progress = "Waiting to begin";
+    private volatile Phrase progress = Phrase.of("progress.waiting");
 
     public String id() {
       return id;
     }
 
-    public String progress() {
+    public Phrase progress() {
       return progress;
     }
 
@@ -88,7 +87,7 @@ public final class Balances implements AutoCloseable {
         if (done.isPresent()) {
           return done.get();
         }
-        listener.accept(progress);
+        listener.accept(progress.english());
       }
     }
   }
@@ -99,9 +98,8 @@ public final class Balances implements AutoCloseable {
   private final List<SourceRunner> sources;
   private final Set<String> routes;
 
-  /** What the last balances found in the stores, until a later one of the same period does not. */
-  private final Map<Period, Verdict> differing = new LinkedHashMap<>();
-
+  private final Findings findings;
+  private final Signatures signatures;
   private final Deque<Job> jobs = new ArrayDeque<>();
   private final ExecutorService thread =
       new ThreadPoolExecutor(
@@ -123,6 +121,17 @@ public final class Balances implements AutoCloseable {
     this.ledger = ledger;
     this.settings = settings;
     this.references = references;
+    this.findings = new Findings(ledger.balances());
+    this.signatures = new Signatures(ledger.balances());
+  }
+
+  public Signatures signatures() {
+    return signatures;
+  }
+
+  /** The periods whose last balance has found a difference in a store. */
+  public List<Period> differing() {
+    return findings.periods();
   }
 
   public BalanceSettings settings() {
@@ -150,7 +159,7 @@ public final class Balances implements AutoCloseable {
   }
 
   private void run(Job job, Period period, String quantity) {
-    Consumer<String> progress =
+    Consumer<Phrase> progress =
         text -> {
           if (thread.isShutdown()) {
             throw new CancellationException("the agent is stopping");
@@ -168,12 +177,12 @@ public final class Balances implements AutoCloseable {
     return jobs.stream().filter(job -> job.id.equals(id)).findFirst();
   }
 
-  private Balance draw(Period period, String quantity, Consumer<String> progress)
+  private Balance draw(Period period, String quantity, Consumer<Phrase> progress)
       throws IOException {
-    Balance balance = new Balance(period, settings.zone(), quantity);
+    Balance balance = new Balance(period, settings, quantity);
     try {
       // In this order, so that what a source says it has read is among the events and the gaps.
-      progress.accept("Waiting for the sources");
+      progress.accept(Phrase.of("progress.sources"));
       long from = period.from().toEpochMilli();
       long to = period.to().toEpochMilli();
       long until = Math.min(to, System.currentTimeMillis());
@@ -185,7 +194,7 @@ public final class Balances implements AutoCloseable {
       for (String name : ledger.sourceNames()) {
         ledger.source(name).backlogAt(to).ifPresent(backlog -> backlogs.put(name, backlog));
       }
-      progress.accept("Reading the ledger");
+      progress.accept(Phrase.of("progress.ledger"));
       PeriodScope scope = new PeriodScope(period, backlogs);
       for (String name : ledger.routeNames()) {
         new RouteBalance(ledger, name, references.get(name), balance, scope, progress).run();
@@ -196,11 +205,12 @@ public final class Balances implements AutoCloseable {
         gaps.each(
             entry -> {
               if (entry.gap().overlaps(from, to)) {
-                balance.add(Discrepancy.of(source, entry, settings.zone()));
+                balance.add(Discrepancy.of(source, entry));
               }
             });
       }
-      remember(period, balance.verdict());
+      findings.remember(balance);
+      signatures.compare(balance);
       return balance;
     } catch (RuntimeException e) {
       balance.close();
@@ -237,28 +247,12 @@ public final class Balances implements AutoCloseable {
     }
   }
 
-  private synchronized void remember(Period period, Verdict verdict) {
-    if (verdict.result() != Verdict.Result.NOT_CHECKED) {
-      differing
-          .keySet()
-          .removeIf(
-              earlier ->
-                  !earlier.from().isBefore(period.from()) && !earlier.to().isAfter(period.to()));
-    }
-    if (verdict.differences() > verdict.count(Discrepancy.Kind.GAP)) {
-      differing.put(period, verdict);
-    }
-    if (differing.size() > KEPT) {
-      differing.remove(differing.keySet().iterator().next());
-    }
-  }
-
   /**
    * The verdict on all that the ledger has. It asks no store, but heeds what the last balances
    * found there.
    */
   public Verdict present() {
-    Verdict verdict = new Verdict(settings.zone());
+    Verdict verdict = new Verdict();
     long now = System.currentTimeMillis();
     for (SourceRunner source : sources) {
       SourceContext context = source.context();
@@ -273,26 +267,13 @@ public final class Balances implements AutoCloseable {
       tally.forEach(
           (state, all) -> verdict.count(all, DeliveryStatus.of(state).settled() ? 0 : all));
       if (routes.contains(name) && !references.containsKey(name) && route.recorded() > 0) {
-        verdict.notChecked(
-            "route " + name + " has no store",
-            "Route "
-                + name
-                + " has no store, so only its target's replies show that its events count.",
-            false);
+        verdict.notChecked(Phrase.of("unchecked.no-store", name), Phrase.of("note.no-store", name));
       }
     }
     for (String name : ledger.sourceNames()) {
       verdict.add(Discrepancy.Kind.GAP, ledger.source(name).gaps().totals().open());
     }
-    synchronized (this) {
-      for (Discrepancy.Kind kind :
-          EnumSet.range(Discrepancy.Kind.MISSING, Discrepancy.Kind.NEVER_SENT)) {
-        // Periods can overlap, so their findings are not added up.
-        verdict.add(
-            kind,
-            differing.values().stream().mapToLong(found -> found.count(kind)).max().orElse(0));
-      }
-    }
+    findings.addTo(verdict);
     return verdict;
   }
 

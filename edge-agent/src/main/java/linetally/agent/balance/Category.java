@@ -2,24 +2,19 @@ package linetally.agent.balance;
 
 import com.google.common.base.Ascii;
 import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.text.Phrase;
 
 /** Where a recorded event stands in a balance. Each is under exactly one. */
 public enum Category {
-  CONFIRMED_BY_STORE("Confirmed by the store"),
-  CONFIRMED_BY_PERSON("Confirmed by a person"),
-  WAITING("Waiting"),
-  IN_DOUBT("In doubt"),
-  HELD("Held"),
-  FAILED("Failed"),
-  CANCELLED("Cancelled"),
-  REMEDIATED("Remediated"),
-  DELIVERED("Delivered, not confirmed");
-
-  private final String title;
-
-  Category(String title) {
-    this.title = title;
-  }
+  CONFIRMED_BY_STORE,
+  CONFIRMED_BY_PERSON,
+  WAITING,
+  IN_DOUBT,
+  HELD,
+  FAILED,
+  CANCELLED,
+  REMEDIATED,
+  DELIVERED;
 
   /** A reply that names the stored entry is the store's word too. */
   static Category of(DeliveryStatus status) {
@@ -38,8 +33,8 @@ public enum Category {
     };
   }
 
-  public String title() {
-    return title;
+  public Phrase title() {
+    return Phrase.about("category", this);
   }
 
   /** Its name in JSON. */

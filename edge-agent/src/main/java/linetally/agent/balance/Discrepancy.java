@@ -3,15 +3,13 @@ package linetally.agent.balance;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
+import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.GapEntry;
+import linetally.agent.review.Part;
 import linetally.agent.review.Timeline;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
@@ -20,23 +18,37 @@ import linetally.agent.rules.Reason;
 import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.State;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
+import linetally.agent.text.Phrase;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One thing that a balance lists. A text that does not apply is empty.
  *
  * @param id the producer's id of an event, the store's id of an entry, or a gap's number
+ * @param part absent unless it is about an event
+ * @param confirmed whether the ledger has the event as confirmed
  */
 public record Discrepancy(
-    Kind kind, String actionId, String route, String source, String id, String detail) {
-  /** What it is about. */
+    Kind kind,
+    String actionId,
+    String route,
+    String source,
+    String id,
+    Phrase detail,
+    @Nullable Part part,
+    @Nullable BigDecimal quantity,
+    boolean confirmed) {
+  /** What it is about, worst first. */
   public enum Kind {
-    MISSING,
     DOUBLED,
+    MISSING,
     DIFFERENT,
     /** An entry that the ledger never sent. */
     NEVER_SENT,
     GAP,
+    /** An open event of the period, with nothing else to be said of it. */
+    PENDING,
     /** An open event that is not dated in the period, and may have been made in it. */
     OPEN,
     /** A gap that a person has explained. */
@@ -44,92 +56,140 @@ public record Discrepancy(
     CANCELLED,
     REMEDIATED;
 
-    /** What a person has closed is listed, and does not keep a period from balancing. */
+    /** Whether the store's count is known, or feared, to be wrong. */
     public boolean differs() {
-      return this != EXPLAINED && this != CANCELLED && this != REMEDIATED;
+      return compareTo(GAP) <= 0;
+    }
+
+    /** What a person has closed is listed, and does not keep a period from balancing. */
+    public boolean closed() {
+      return compareTo(EXPLAINED) >= 0;
     }
   }
 
-  static Discrepancy of(Kind kind, Delivery delivery, Fields fields, String detail) {
-    String actionId = delivery.event().actionId().text();
-    return new Discrepancy(kind, actionId, delivery.route(), fields.source(), fields.id(), detail);
-  }
+  /** What there is to say about an event. */
+  record Remark(Kind kind, Phrase detail) {}
 
   /**
-   * What there is to say about an event, if anything.
+   * Holds an event against the store. Each event has one remark at most.
    *
    * @param result the store's fresh answer, or null if it could not be asked
    */
-  static Optional<Discrepancy> of(Delivery delivery, Fields fields, @Nullable LookupResult result) {
-    History history = delivery.history();
-    BiFunction<Kind, String, Optional<Discrepancy>> found =
-        (kind, detail) -> Optional.of(of(kind, delivery, fields, detail));
+  static Optional<Remark> remark(History history, @Nullable LookupResult result) {
     State state = history.status().state();
-    String decision =
-        Optional.ofNullable(Iterables.getLast(history.decisions(), null))
-            .map(Timeline::decision)
-            .orElse("");
     if (state == State.CANCELLED || state == State.REMEDIATED) {
       RecordedLookup saw = history.reliable();
       int known = state == State.CANCELLED || saw == null ? 0 : saw.result().count();
-      if (result == null || result.count() <= known) {
-        return found.apply(state == State.CANCELLED ? Kind.CANCELLED : Kind.REMEDIATED, decision);
-      }
-      return found.apply(
-          result.count() > 1 ? Kind.DOUBLED : Kind.DIFFERENT,
-          Timeline.lookupResult(result) + ", though the event is " + Words.of(state));
+      return Optional.of(
+          result == null || result.count() <= known
+              ? new Remark(
+                  state == State.CANCELLED ? Kind.CANCELLED : Kind.REMEDIATED, decision(history))
+              : new Remark(
+                  result.count() > 1 ? Kind.DOUBLED : Kind.DIFFERENT,
+                  Phrase.about("remark.though", state, Timeline.lookupResult(result))));
     }
-    if (result == null || state == State.DELIVERED) {
-      return Optional.empty();
-    }
+    return Optional.ofNullable(
+            result == null || state == State.DELIVERED ? null : difference(history, result))
+        .or(
+            () ->
+                history.status().settled()
+                    ? Optional.empty()
+                    : Optional.of(new Remark(Kind.PENDING, Timeline.status(history.status()))));
+  }
+
+  private static @Nullable Remark difference(History history, LookupResult result) {
     Reason reason = history.status().reason();
     return switch (result.kind()) {
-      case SEVERAL -> found.apply(Kind.DOUBLED, Timeline.lookupResult(result));
-      case DIFFERENT -> found.apply(Kind.DIFFERENT, Timeline.lookupResult(result));
-      case ONCE, UNRELIABLE -> Optional.empty();
+      case SEVERAL -> new Remark(Kind.DOUBLED, Timeline.lookupResult(result));
+      case DIFFERENT -> new Remark(Kind.DIFFERENT, Timeline.lookupResult(result));
+      case ONCE, UNRELIABLE -> null;
       case NOT_SEEN ->
-          history.status().confirmedBy() == DeliveryStatus.Confirmer.PERSON
-              ? found.apply(Kind.MISSING, "The store has no entry with its action id. " + decision)
+          history.status().confirmedBy() == DeliveryStatus.Confirmer.PERSON || history.reopened()
+              ? new Remark(Kind.MISSING, Phrase.of("remark.no-entry", decision(history)))
               : history.seen()
-                  ? found.apply(
-                      Kind.MISSING, "It was confirmed, and the store does not show it now")
+                  ? new Remark(Kind.MISSING, Phrase.of("remark.gone"))
                   : reason != null && reason.isDoubt()
-                      ? found.apply(
-                          Kind.MISSING, "It may have been sent, and the store does not show it")
-                      : Optional.empty();
+                      ? new Remark(Kind.MISSING, Phrase.of("remark.not-seen"))
+                      : null;
     };
   }
 
-  static Discrepancy of(String source, GapEntry entry, ZoneId zone) {
-    Gap gap = entry.gap();
-    String from =
-        gap.start() == null
-            ? "Up"
-            : "From " + Period.local(Instant.ofEpochMilli(gap.start()), zone);
-    String detail =
-        from + " to " + Period.local(Instant.ofEpochMilli(gap.end()), zone) + ". " + gap.detail();
+  private static Phrase decision(History history) {
+    return history.decisions().isEmpty()
+        ? Phrase.plain("")
+        : Timeline.decision(Iterables.getLast(history.decisions()));
+  }
+
+  static Discrepancy of(
+      Kind kind, String actionId, String route, String source, String id, Phrase detail) {
+    return new Discrepancy(kind, actionId, route, source, id, detail, null, null, false);
+  }
+
+  static Discrepancy of(String source, GapEntry entry) {
+    Phrase detail = span(entry.gap());
     GapEntry.Explanation why = entry.explanation();
     if (why != null) {
-      String quantity =
-          why.quantity() == null ? "" : ", with quantity " + why.quantity().toPlainString();
-      detail += " Explained by " + why.by() + quantity + ": " + why.note();
+      detail =
+          why.quantity() == null
+              ? Phrase.of("gap.explained", detail, why.by(), why.note())
+              : Phrase.of(
+                  "gap.explained-with-quantity",
+                  detail,
+                  why.by(),
+                  why.note(),
+                  why.quantity().toPlainString());
     }
-    Kind kind = why == null ? Kind.GAP : Kind.EXPLAINED;
-    return new Discrepancy(kind, "", "", source, Long.toString(entry.number()), detail);
+    return of(
+        why == null ? Kind.GAP : Kind.EXPLAINED,
+        "",
+        "",
+        source,
+        Long.toString(entry.number()),
+        detail);
   }
 
-  ObjectNode json() {
-    var json = Json.object().put("kind", Words.of(kind)).put("action_id", actionId);
-    return json.put("route", route).put("source", source).put("id", id).put("detail", detail);
+  /** When parts may have been missed, and why. */
+  public static Phrase span(Gap gap) {
+    Instant end = Instant.ofEpochMilli(gap.end());
+    return gap.start() == null
+        ? Phrase.of("gap.until", end, gap.detail())
+        : Phrase.of("gap.between", Instant.ofEpochMilli(gap.start()), end, gap.detail());
   }
 
-  static Discrepancy of(JsonNode json) {
+  /** As the API gives it. */
+  ObjectNode json(Language language) {
+    return json().put("detail", language.say(detail));
+  }
+
+  private ObjectNode json() {
+    ObjectNode json = Json.object().put("kind", Words.of(kind)).put("action_id", actionId);
+    json.put("route", route).put("source", source).put("id", id);
+    return part == null
+        ? json
+        : json.put("part", part.name())
+            .put("time", part.time().toString())
+            .put("quantity", quantity);
+  }
+
+  byte[] pack() {
+    return Json.bytes(json().put("confirmed", confirmed).set("detail", detail.json()));
+  }
+
+  static Discrepancy unpack(byte[] packed) {
+    JsonNode json = Json.tree(packed);
+    String source = json.path("source").asText();
     return new Discrepancy(
         Words.parse(Kind.class, json.path("kind").asText()).orElseThrow(),
         json.path("action_id").asText(),
         json.path("route").asText(),
-        json.path("source").asText(),
+        source,
         json.path("id").asText(),
-        json.path("detail").asText());
+        Phrase.read(json.path("detail")),
+        json.has("part")
+            ? new Part(
+                json.path("part").asText(), source, Instant.parse(json.path("time").asText()))
+            : null,
+        json.path("quantity").isNumber() ? json.path("quantity").decimalValue() : null,
+        json.path("confirmed").asBoolean());
   }
 }

@@ -3,6 +3,7 @@ package linetally.agent.balance;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Locale;
 import linetally.agent.event.Json;
 import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
+import linetally.agent.text.Refusal;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -31,15 +34,15 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
   /**
    * Reads two times: RFC 3339, or a date with or without a time in the plant's zone.
    *
-   * @throws IllegalArgumentException with a sentence for the user
+   * @throws Refusal with a sentence for the user
    */
   public static Period between(String from, String to, ZoneId zone) {
     Period period = new Period(time(from, zone), time(to, zone), null);
     if (!period.from.isBefore(period.to)) {
-      throw new IllegalArgumentException("The period must end after it starts.");
+      throw new Refusal("period.backwards");
     }
     if (period.length().compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException("A period may be at most 366 days long.");
+      throw new Refusal("period.too-long");
     }
     return period;
   }
@@ -60,11 +63,9 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
       if (parsed instanceof LocalDateTime local) {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.size() != 1) {
-          String fault =
-              local + (offsets.isEmpty() ? " does not exist in " : " comes twice in ") + zone;
           String example = "" + local + zone.getRules().getOffset(local);
-          throw new IllegalArgumentException(
-              fault + ", because the clocks change. Add the offset, such as " + example + ".");
+          throw new Refusal(
+              offsets.isEmpty() ? "period.skipped" : "period.twice", local, zone, example);
         }
         parsed = local.atOffset(offsets.get(0));
       }
@@ -74,9 +75,7 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
     } catch (DateTimeParseException e) {
       LoggerFactory.getLogger(Period.class).trace("Not a time", e);
     }
-    throw new IllegalArgumentException(
-        "%s is not a time. Write it as 2026-09-28T06:00, in the plant's zone, or add an offset."
-            .formatted(Json.quoted(TextNode.valueOf(given))));
+    throw new Refusal("period.no-time", Json.quoted(TextNode.valueOf(given)));
   }
 
   public Duration length() {
@@ -88,13 +87,25 @@ public record Period(Instant from, Instant to, @Nullable String shift) {
   }
 
   /** For people: {@code Shift night, 2026-10-24 22:00 to 2026-10-25 06:00 (9h, Europe/Berlin)}. */
-  public String words(ZoneId zone) {
-    String span = local(from, zone) + " to " + local(to, zone);
-    String length = " (" + Words.duration(length().toMillis()) + ", " + zone + ")";
-    return (shift == null ? "" : "Shift " + shift + ", ") + span + length;
+  public Phrase words(ZoneId zone) {
+    Phrase span =
+        Phrase.of(
+            "period",
+            local(from, zone),
+            local(to, zone),
+            Words.duration(length().toMillis()),
+            zone);
+    return shift == null ? span : Phrase.of("period.shift", shift, span);
   }
 
-  static String local(Instant time, ZoneId zone) {
+  /** A name for its files: the day and the shift, or both times. */
+  public String fileName(ZoneId zone) {
+    return shift == null
+        ? (local(from, zone) + " to " + local(to, zone)).replace(":", "").replace(' ', '-')
+        : LocalDate.ofInstant(from, zone) + "-" + shift;
+  }
+
+  private static String local(Instant time, ZoneId zone) {
     return LOCAL.format(time.atZone(zone));
   }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Backlog;
+import linetally.agent.text.Phrase;
 
 /**
  * Which events bear on a period. Those that are dated in it are its own. Others may have been made
@@ -30,11 +31,11 @@ public record PeriodScope(Period period, Map<String, Backlog> backlogs) {
   }
 
   /** Why an event that is not dated in the period may have been made in it, if it may. */
-  public Optional<String> mayHold(Fields event) {
+  public Optional<Phrase> mayHold(Fields event) {
     Instant recorded = event.event().recordedAt();
     if (period.holds(recorded)) {
       return isFar(event.time(), recorded, recorded)
-          ? Optional.of("It was recorded in this period, and is dated " + event.time())
+          ? Optional.of(Phrase.of("remark.dated-elsewhere", event.time()))
           : Optional.empty();
     }
     Backlog backlog = backlogs.get(event.source());
@@ -46,8 +47,7 @@ public record PeriodScope(Period period, Map<String, Backlog> backlogs) {
             && late
             && (!event.hasOwnTime()
                 || isFar(event.time(), Instant.ofEpochMilli(backlog.start()), recorded))
-        ? Optional.of(
-            "Its source was behind at the end of this period, so it may have been made in it")
+        ? Optional.of(Phrase.of("remark.read-late"))
         : Optional.empty();
   }
 

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.BinaryOperator;
@@ -29,6 +30,7 @@ import linetally.agent.rules.StoreInUse;
 import linetally.agent.spi.Store;
 import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
+import linetally.agent.text.Phrase;
 import org.jspecify.annotations.Nullable;
 
 /** One route's part of a balance. It asks the store on its own connection, and changes nothing. */
@@ -39,7 +41,7 @@ final class RouteBalance {
   private final String name;
   private final Balance balance;
   private final PeriodScope scope;
-  private final Consumer<String> progress;
+  private final Consumer<Phrase> progress;
   private final Balances.@Nullable Reference reference;
   private @Nullable Store store;
   private long unchecked;
@@ -58,7 +60,7 @@ final class RouteBalance {
       Balances.@Nullable Reference reference,
       Balance balance,
       PeriodScope scope,
-      Consumer<String> progress) {
+      Consumer<Phrase> progress) {
     this.scope = scope;
     this.ledger = ledger;
     this.name = name;
@@ -80,25 +82,24 @@ final class RouteBalance {
       }
     }
     if (unchecked > 0 && !failed) {
-      String why =
-          reference == null
-              ? "it has no store"
-              : "its store does not keep entries that long, has changed since, or cannot be asked"
-                  + " for their keys";
       notChecked(
-          "events of route %s were not looked up",
-          unchecked + " events were not looked up, because " + why + ".");
+          "not-looked-up",
+          unchecked,
+          Phrase.of(reference == null ? "note.because-no-store" : "note.because-forgotten"));
     }
     long purged = ledger.purger().between(name, period.from(), period.to());
     if (purged > 0) {
-      notChecked(
-          "events of route %s have been purged",
-          "about " + purged + " events of this period have been purged, and are not in the sums.");
+      balance.verdict().lacksEvents();
+      notChecked("purged", purged);
     }
   }
 
-  private void notChecked(String what, String note) {
-    balance.verdict().notChecked(what.formatted(name), "Route " + name + ": " + note, failed);
+  private void notChecked(String what, Object... facts) {
+    balance
+        .verdict()
+        .notChecked(
+            Phrase.of("unchecked." + what, name),
+            Phrase.of("note.of-route", name, Phrase.of("note." + what, facts)));
   }
 
   private void asking(Runnable question) {
@@ -106,9 +107,8 @@ final class RouteBalance {
       question.run();
     } catch (CompletionException | StoreFault e) {
       failed = true;
-      notChecked(
-          "the store of route %s cannot be read",
-          "the store cannot be read (" + Failures.describe(e) + "). Try again once it can.");
+      balance.verdict().failStore();
+      notChecked("store-failed", Failures.describe(e));
     }
   }
 
@@ -137,19 +137,19 @@ final class RouteBalance {
                   && (reference != null || !delivery.also() || delivery.history().named() != null)
               ? 1
               : 0;
+      Optional<Discrepancy.Remark> remark = Discrepancy.remark(delivery.history(), result);
       if (scope.dates(fields)) {
-        balance.count(delivery, fields);
-        Discrepancy.of(delivery, fields, result).ifPresent(balance::add);
+        balance.count(delivery, fields, result);
       } else if (delivery.history().status().settled()) {
-        Discrepancy.of(delivery, fields, result)
-            .filter(discrepancy -> discrepancy.kind().differs())
-            .ifPresent(balance::add);
+        remark = remark.filter(found -> found.kind().differs());
       } else {
-        String why = scope.mayHold(fields).orElseThrow();
-        balance.add(Discrepancy.of(Discrepancy.Kind.OPEN, delivery, fields, why));
+        remark =
+            Optional.of(
+                new Discrepancy.Remark(Discrepancy.Kind.OPEN, scope.mayHold(fields).orElseThrow()));
       }
+      remark.ifPresent(found -> balance.add(found, delivery, fields));
     }
-    progress.accept("Checked %,d events".formatted(balance.total().recorded().events()));
+    progress.accept(Phrase.of("progress.checked", balance.total().recorded().events()));
   }
 
   /** What the entries say of a delivery, or null if they cannot speak for it. */
@@ -185,7 +185,7 @@ final class RouteBalance {
   }
 
   private boolean listUnlessCut(Store open, Instant from, Instant to, boolean divisible) {
-    progress.accept("Reading route " + name + "'s entries from " + from);
+    progress.accept(Phrase.of("progress.entries", name, from));
     List<StoreEntry> answer;
     try {
       answer = open.between(from, to).join();
@@ -214,9 +214,15 @@ final class RouteBalance {
         if (ActionId.parse(entry.actionId()).filter(known::contains).isEmpty()) {
           String actionId = Ascii.truncate(entry.actionId().strip(), 200, "...");
           String entryId = Ascii.truncate(Strings.nullToEmpty(entry.entryId()), 200, "...");
-          String detail = "The store has an entry that this ledger never sent";
+
           balance.add(
-              new Discrepancy(Discrepancy.Kind.NEVER_SENT, actionId, name, "", entryId, detail));
+              Discrepancy.of(
+                  Discrepancy.Kind.NEVER_SENT,
+                  actionId,
+                  name,
+                  "",
+                  entryId,
+                  Phrase.of("remark.never-sent")));
         }
       }
     }

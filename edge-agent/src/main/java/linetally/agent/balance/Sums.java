@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import linetally.agent.event.Json;
 
 /** Events and their quantity, by heading. */
@@ -19,11 +20,27 @@ public final class Sums {
 
   private final Map<Category, Amount> amounts = new EnumMap<>(Category.class);
   private Amount recorded = Amount.NONE;
+  private Amount stored = Amount.NONE;
+  private boolean allLookedUp = true;
   private long skipped;
 
   /** Adds records that became no events. */
   void skip(long records) {
     skipped += records;
+  }
+
+  /** Adds entries of the store, each with this quantity. */
+  void store(int entries, BigDecimal quantity) {
+    stored = stored.plus(new Amount(entries, quantity.multiply(BigDecimal.valueOf(entries))));
+  }
+
+  void notLookedUp() {
+    allLookedUp = false;
+  }
+
+  /** What the store holds, if it could say that for every event. */
+  public Optional<Amount> stored() {
+    return allLookedUp ? Optional.of(stored) : Optional.empty();
   }
 
   void add(Category category, BigDecimal quantity) {
@@ -48,6 +65,13 @@ public final class Sums {
       events.put(category.key(), under(category).events());
       quantity.put(category.key(), under(category).quantity());
     }
+    json.putNull("stored");
+    stored()
+        .ifPresent(
+            all ->
+                json.putObject("stored")
+                    .put("events", all.events())
+                    .put("quantity", all.quantity()));
     return json.put("skipped", skipped);
   }
 }

@@ -1,7 +1,7 @@
 package linetally.agent.balance;
 
+import com.google.common.collect.Maps;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
 
 /**
  * Whether everything is counted. The balance and the console's overview both ask this class. The
@@ -30,20 +30,16 @@ public final class Verdict {
     NOT_CHECKED
   }
 
-  private final ZoneId zone;
   private final Map<Discrepancy.Kind, Long> discrepancies = new EnumMap<>(Discrepancy.Kind.class);
-  private final List<String> unchecked = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
+  private final List<Phrase> unchecked = new ArrayList<>();
+  private final List<Phrase> notes = new ArrayList<>();
   private final List<String> withoutRanges = new ArrayList<>();
   private final List<String> lateSources = new ArrayList<>();
   private long firstRead;
   private long events;
   private long open;
   private boolean storeFailed;
-
-  public Verdict(ZoneId zone) {
-    this.zone = zone;
-  }
+  private boolean lacksEvents;
 
   public void count(long recorded, long stillOpen) {
     events += recorded;
@@ -62,10 +58,28 @@ public final class Verdict {
    * @param what in a few words, for the verdict's sentence
    * @param note the same with its cause
    */
-  void notChecked(String what, String note, boolean becauseStoreFailed) {
+  void notChecked(Phrase what, Phrase note) {
     unchecked.add(what);
     notes.add(note);
-    storeFailed |= becauseStoreFailed;
+  }
+
+  void failStore() {
+    storeFailed = true;
+  }
+
+  boolean storeFailed() {
+    return storeFailed;
+  }
+
+  void lacksEvents() {
+    lacksEvents = true;
+  }
+
+  /**
+   * Whether it has all its events and the stores' answers, so that another can be held against it.
+   */
+  public boolean comparable() {
+    return !storeFailed && !lacksEvents;
   }
 
   void hasNoRangeQuery(String route) {
@@ -77,17 +91,19 @@ public final class Verdict {
     // A time that is still to come is from before the clock was set back.
     long read = source.readUntil() > source.clocks().wall() ? 0 : source.readUntil();
     if (read < until) {
-      String cause =
-          source.health().isBlocked()
-              ? "cannot be read just now"
-              : source.waitsFor().isEmpty()
-                  ? "has not caught up yet"
-                  : "waits for " + source.waitsFor();
+      Phrase cause =
+          Phrase.of(
+              source.health().isBlocked()
+                  ? "note.source-blocked"
+                  : source.waitsFor().isEmpty() ? "note.source-behind" : "note.source-waits",
+              source.waitsFor());
       notChecked(
-          "source " + source.name() + " may have more records",
-          "Source %s %s, so it may still have records%s."
-              .formatted(source.name(), cause, read == 0 ? "" : " from after " + local(read)),
-          false);
+          Phrase.of("unchecked.source", source.name()),
+          Phrase.of(
+              read == 0 ? "note.source" : "note.source-after",
+              source.name(),
+              cause,
+              Instant.ofEpochMilli(read)));
     }
     long since = source.state().continuity().since();
     if (since > from) {
@@ -96,12 +112,9 @@ public final class Verdict {
     }
   }
 
-  private String local(long time) {
-    return Period.local(Instant.ofEpochMilli(time), zone);
-  }
-
+  /** An open event that also differs is counted only as a difference. */
   public long open() {
-    return open + count(Discrepancy.Kind.OPEN);
+    return open + count(Discrepancy.Kind.PENDING) + count(Discrepancy.Kind.OPEN);
   }
 
   public long count(Discrepancy.Kind kind) {
@@ -111,7 +124,7 @@ public final class Verdict {
   /** Open gaps are among them. */
   public long differences() {
     return Arrays.stream(Discrepancy.Kind.values())
-        .filter(kind -> kind.differs() && kind != Discrepancy.Kind.OPEN)
+        .filter(Discrepancy.Kind::differs)
         .mapToLong(this::count)
         .sum();
   }
@@ -128,65 +141,51 @@ public final class Verdict {
   }
 
   /** The result with its grounds, and with what was not checked. */
-  public String sentence() {
-    String grounds = grounds();
+  public Phrase sentence() {
     return switch (result()) {
-      case BALANCED ->
-          (events == 0
-                  ? "Balanced: nothing was recorded in this period."
-                  : "Balanced: nothing is open, and nothing differs.")
-              + limits().map(limits -> " " + limits).orElse("");
-      case NOT_BALANCED -> "Not balanced: " + grounds + ".";
-      case NOT_CHECKED ->
-          "Not checked: "
-              + unchecked.get(0)
-              + (unchecked.size() > 1 ? ", and more." : ".")
-              + (grounds.isEmpty() ? "" : " So far: " + grounds + ".");
+      case BALANCED -> {
+        Phrase balanced = Phrase.of(events == 0 ? "verdict.empty" : "verdict.balanced");
+        yield limits().map(limits -> Phrase.of("both", balanced, limits)).orElse(balanced);
+      }
+      case NOT_BALANCED -> Phrase.of("verdict.not-balanced", grounds());
+      case NOT_CHECKED -> {
+        Phrase first = Phrase.of("verdict.not-checked", unchecked.size(), unchecked.get(0));
+        yield grounds().isEmpty() ? first : Phrase.of("verdict.so-far", first, grounds());
+      }
     };
   }
 
-  /** What is open or differs, such as {@code 2 open, 1 gap}. */
-  public String grounds() {
-    List<String> grounds = new ArrayList<>();
+  /** What differs or is open, worst first. */
+  public List<Phrase> grounds() {
+    List<Phrase> grounds = new ArrayList<>();
+    Maps.filterKeys(discrepancies, Discrepancy.Kind::differs)
+        .forEach((kind, count) -> grounds.add(Phrase.about("ground", kind, count)));
     if (open() > 0) {
-      grounds.add(open() + " open");
+      grounds.add(Phrase.of("ground.open", open()));
     }
-    discrepancies.forEach(
-        (kind, count) -> {
-          if (kind.differs() && kind != Discrepancy.Kind.OPEN) {
-            String plural = kind == Discrepancy.Kind.GAP && count > 1 ? "s" : "";
-            grounds.add(count + " " + Words.of(kind).replace('-', ' ') + plural);
-          }
-        });
-    return String.join(", ", grounds);
+    return grounds;
   }
 
-  private Optional<String> limits() {
-    List<String> limits = new ArrayList<>();
+  private Optional<Phrase> limits() {
+    List<Phrase> limits = new ArrayList<>();
     if (!withoutRanges.isEmpty()) {
-      limits.add(
-          "entries that others made in the store (no range query on %s)"
-              .formatted(some("route", withoutRanges)));
+      limits.add(Phrase.of("limit.no-range", some(withoutRanges)));
     }
     if (!lateSources.isEmpty()) {
       limits.add(
-          "parts that were missed before %s (the first reading of %s)"
-              .formatted(local(firstRead), some("source", lateSources)));
+          Phrase.of("limit.first-reading", Instant.ofEpochMilli(firstRead), some(lateSources)));
     }
     return limits.isEmpty()
         ? Optional.empty()
-        : Optional.of("It did not look for " + String.join(", or for ", limits) + ".");
+        : Optional.of(new Phrase(limits.size() == 1 ? "limit.single" : "limit.both", limits));
   }
 
-  private static String some(String kind, List<String> names) {
-    return kind
-        + " "
-        + names.get(0)
-        + (names.size() > 1 ? " and " + (names.size() - 1) + " more" : "");
+  private static Phrase some(List<String> names) {
+    return Phrase.of(names.size() > 1 ? "and-more" : "plain", names.get(0), names.size() - 1);
   }
 
   /** Why something was not checked, a sentence each. */
-  public List<String> notes() {
+  public List<Phrase> notes() {
     return Stream.concat(
             notes.stream(), limits().filter(limits -> result() != Result.BALANCED).stream())
         .toList();

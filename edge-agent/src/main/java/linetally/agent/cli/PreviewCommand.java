@@ -1,5 +1,7 @@
 package linetally.agent.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
@@ -7,13 +9,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import linetally.agent.app.Adapters;
-import linetally.agent.check.Preview;
 import linetally.agent.config.Configuration;
+import linetally.agent.config.ConfiguredRoute;
 import linetally.agent.config.ConfiguredSource;
 import linetally.agent.event.Json;
+import linetally.agent.preview.Preview;
+import linetally.agent.spi.Route;
 import linetally.agent.spi.Source;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,11 +73,27 @@ final class PreviewCommand extends Reporting {
     if (sample == null && chosen.connection() != null) {
       checkOwner(configuration.settings());
     }
-    ObjectNode result =
-        Preview.of(configuration, chosen, new Source.Sampling(sample, seconds * 1_000L));
+    ObjectNode result = preview(configuration, chosen);
     long held = result.path("events").valueStream().filter(PreviewCommand::isHeld).count();
     report(result, () -> print(result, held));
     return held == 0 ? 0 : 1;
+  }
+
+  private ObjectNode preview(Configuration configuration, ConfiguredSource chosen)
+      throws IOException {
+    Map<String, Route> routes = new HashMap<>();
+    try (Adapters adapters = new Adapters()) {
+      if (chosen.connection() != null && sample == null) {
+        adapters.reach(requireNonNull(configuration.connections().get(chosen.connection())));
+      }
+      for (ConfiguredRoute route : configuration.routesOf(chosen)) {
+        routes.put(route.name(), adapters.withoutStore(route));
+      }
+      return new Preview(configuration.eventsOf(chosen), adapters.source(chosen), routes)
+          .take(new Source.Sampling(sample, seconds * 1_000L), Integer.MAX_VALUE);
+    } finally {
+      routes.values().forEach(route -> route.target().close());
+    }
   }
 
   private void print(JsonNode result, long held) {

@@ -130,7 +130,7 @@ public final class RouteLoop {
     worked |= rollbacks.step(now);
     worked |= restores.step(now);
     condition = monitor.condition();
-    metrics.stepped(now);
+    metrics.stepped();
     return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));
   }
 
@@ -198,6 +198,11 @@ public final class RouteLoop {
     List<CompletableFuture<Boolean>> results = pending.stream().map(decisions::offer).toList();
     wake.run();
     return results;
+  }
+
+  /** See {@link DeliveryPager#reopen}. The delivery must have been confirmed. */
+  public CompletableFuture<Boolean> reopen(long position, String by) {
+    return request(now -> pager.reopen(position, by, now));
   }
 
   /** The result is true once the request is committed, and false if too many are waiting. */

@@ -1,6 +1,7 @@
 package linetally.agent.incident;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.regex.Pattern;
 
 /**
  * A fault of a route, a source or the host. It is one incident, however many events it touches.
@@ -9,6 +10,14 @@ import com.fasterxml.jackson.annotation.JsonProperty;
  * @param since epoch milliseconds
  */
 public record Incident(String id, Kind kind, String message, long since) {
+  private static final Pattern COMMAND =
+      Pattern.compile("(?s)(?<=[.!?]) (?:(?!\\. ).){0,300}edge-agent [a-z].*");
+
+  /** A message up to the sentence that names a command, for those who have a button. */
+  public static String withoutCommand(String message) {
+    return COMMAND.matcher(message).replaceFirst("");
+  }
+
   /** What is wrong. */
   public enum Kind {
     @JsonProperty("TARGET_UNREACHABLE")

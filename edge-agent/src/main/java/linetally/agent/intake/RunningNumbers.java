@@ -198,7 +198,8 @@ final class RunningNumbers {
       gaps.add(doubt);
     } else if (last == null && !first && value > 1 && value <= 1_000) {
       // A device that shows a high number at once has been counting elsewhere.
-      holes.add(new Hole(name, 1, value - 1, latest, now));
+      // Nothing shows when it began, and the other devices say nothing of that.
+      holes.add(new Hole(name, 1, value - 1, Math.max(0, latest - DAY), now));
       series.put(key, new Last(value, null, madeAfter, false));
     }
     if (series.values().stream().noneMatch(Last::awaited)) {

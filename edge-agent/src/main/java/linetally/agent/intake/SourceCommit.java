@@ -3,6 +3,7 @@ package linetally.agent.intake;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.HashCode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -134,7 +135,10 @@ final class SourceCommit {
             state.skipped() + skipped.added(),
             incidents.registry().open(),
             incidents.registry().count(),
-            newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog());
+            newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog(),
+            newEvents.isEmpty()
+                ? state.last()
+                : Iterables.getLast(newEvents).event().actionId().text());
     return new SourceChange(next, newEvents, gaps, marks, fingerprints.changed, null);
   }
 

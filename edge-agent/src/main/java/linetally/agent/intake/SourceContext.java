@@ -297,6 +297,13 @@ public final class SourceContext {
     write(SourceChange.of(state.withIncidents(List.of(), state.incidentCount()), List.of()));
   }
 
+  /** A jump of the station's count is understood once a person has explained all its gaps. */
+  public synchronized void gapsExplained() {
+    List<Incident> rest =
+        state.incidents().stream().filter(one -> one.kind() != Incident.Kind.LOST_TRACK).toList();
+    write(SourceChange.of(state.withIncidents(rest, state.incidentCount()), List.of()));
+  }
+
   public SourceHealth health() {
     return health;
   }

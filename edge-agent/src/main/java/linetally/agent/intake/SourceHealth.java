@@ -8,11 +8,21 @@ import linetally.agent.support.Clocks;
 
 /** Whether a source can be read just now. */
 public final class SourceHealth {
+  /** What a source is doing. */
+  public enum Condition {
+    CONNECTING,
+    RUNNING,
+    /** Its PLC answers, and does not run its program. */
+    STOPPED,
+    BLOCKED
+  }
+
   private final String source;
   private final SourceLedger ledger;
   private final Clocks clocks;
   private final IncidentRegistry incidents;
   private volatile boolean polled;
+  private volatile boolean stationStopped;
 
   SourceHealth(String source, SourceLedger ledger, Clocks clocks) {
     this.source = source;
@@ -46,12 +56,19 @@ public final class SourceHealth {
         clocks.wall());
   }
 
+  /** A station that is stopped makes no parts, so this is no incident. */
+  public void stationStopped(boolean stopped) {
+    stationStopped = stopped;
+  }
+
   public boolean isBlocked() {
     return !incidents.open().isEmpty() || !ledger.hasRoom();
   }
 
-  public String condition() {
-    return isBlocked() ? "blocked" : polled ? "running" : "connecting";
+  public Condition condition() {
+    return isBlocked()
+        ? Condition.BLOCKED
+        : !polled ? Condition.CONNECTING : stationStopped ? Condition.STOPPED : Condition.RUNNING;
   }
 
   List<Incident> incidents() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cursor the source's own record of its position, as JSON
  * @param incidents those that outlast a restart
+ * @param last the action id of the event that it recorded last
  */
 // Format 1 kept a copy of the last gaps here.
 @JsonIgnoreProperties({"gaps", "lastGaps"})
@@ -23,19 +24,20 @@ public record SourceState(
     @JsonProperty("skipped") long skipped,
     @JsonProperty("incidents") List<Incident> incidents,
     @JsonProperty("incidentCount") long incidentCount,
-    @JsonProperty("continuity") Continuity continuity) {
+    @JsonProperty("continuity") Continuity continuity,
+    @JsonProperty("last") @Nullable String last) {
   public static final SourceState NONE =
-      new SourceState(null, 0, 0, 0, List.of(), 0, Continuity.NONE);
+      new SourceState(null, 0, 0, 0, List.of(), 0, Continuity.NONE, null);
 
   public SourceState {
     continuity = requireNonNullElse(continuity, Continuity.NONE);
   }
 
   public SourceState with(Continuity next) {
-    return new SourceState(cursor, recorded, held, skipped, incidents, incidentCount, next);
+    return new SourceState(cursor, recorded, held, skipped, incidents, incidentCount, next, last);
   }
 
   public SourceState withIncidents(List<Incident> open, long count) {
-    return new SourceState(cursor, recorded, held, skipped, open, count, continuity);
+    return new SourceState(cursor, recorded, held, skipped, open, count, continuity, last);
   }
 }

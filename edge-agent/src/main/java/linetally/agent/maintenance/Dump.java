@@ -17,13 +17,14 @@ import linetally.agent.review.EventJson;
  * The whole ledger as JSON objects, each with its {@code kind}. It has no token or password, hashed
  * or not.
  */
-public record Dump(String site, String agent, Ledger ledger) {
+public record Dump(String site, EventJson view, Ledger ledger) {
   private static final int FORMAT = 1;
 
   public void write(Consumer<ObjectNode> sink) {
     AtomicLong lines = new AtomicLong();
     Consumer<ObjectNode> out = sink.andThen(line -> lines.incrementAndGet());
-    ObjectNode head = of("ledger").put("format", FORMAT).put("site", site).put("agent", agent);
+    ObjectNode head =
+        of("ledger").put("format", FORMAT).put("site", site).put("agent", view.agent());
     out.accept(head.put("created_at", Instant.now().toString()));
     ledger.users().all().forEach(user -> out.accept(of("user").setAll(user.json())));
     for (String name : ledger.routeNames()) {
@@ -32,7 +33,7 @@ public record Dump(String site, String agent, Ledger ledger) {
       out.accept(line.set("progress", Ledger.storedForm(route.checkpoint())));
     }
     ledger.sourceNames().forEach(name -> source(name, out));
-    EventJson view = new EventJson(agent);
+
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
       DeliveryPage page = ledger.search().page(cursor.getAsLong(), 256);
       for (Delivery delivery : page.deliveries()) {
@@ -53,6 +54,14 @@ public record Dump(String site, String agent, Ledger ledger) {
     ledger.eachFingerprint(
         (hash, note) ->
             out.accept(of("fingerprint").put("hash", hash.toString()).put("note", note)));
+    ledger
+        .balances()
+        .eachRevision(
+            (period, revision) ->
+                out.accept(
+                    of("revision")
+                        .put("period", period)
+                        .set("revision", Ledger.storedForm(revision))));
     out.accept(of("end").put("lines", lines.get() + 1));
   }
 

@@ -30,6 +30,7 @@ import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
 import linetally.agent.settings.Expiry;
+import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
 
 /** Prometheus metrics. Their labels come from the configuration, never from an event. */
@@ -112,7 +113,9 @@ public final class Metrics {
         "sync.delay.longest.seconds",
         "The longest observed sync delay of the last five minutes",
         () ->
-            seen.last(5).stream().map(RouteMetrics.Minute::longestDelay).reduce(0L, Math::max)
+            seen.last(5, Clocks.SYSTEM.wall()).stream()
+                    .map(RouteMetrics.Minute::longestDelay)
+                    .reduce(0L, Math::max)
                 / 1e3);
     gauge("sync.delay.configured.seconds", "The store's sync-delay", () -> syncDelay / 1e3);
     gauge(

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.spi.Reconnector;
 import linetally.agent.spi.Source;
 import linetally.agent.support.Async;
 import org.slf4j.LoggerFactory;
@@ -85,6 +86,10 @@ public final class SourceRunner implements AutoCloseable {
       }
       failingSince = 0;
       context.health().works();
+      context.health().stationStopped(source.stationStopped());
+    } catch (Reconnector.Starting e) {
+      // Each try has a deadline, and Standstill notices one that outlasts it.
+      failingSince = 0;
     } catch (IOException e) {
       failingSince = failingSince == 0 ? pollBegan : failingSince;
       if (System.nanoTime() - failingSince > GRACE && !stopping) {

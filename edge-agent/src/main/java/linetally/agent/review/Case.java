@@ -6,6 +6,7 @@ import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.Reason;
+import linetally.agent.text.Phrase;
 
 /**
  * An event that waits for a person.
@@ -13,18 +14,20 @@ import linetally.agent.rules.Reason;
  * @param evidence a token that changes whenever the evidence changes in a way that matters
  * @param decisions only those that are safe for it
  */
-public record Case(
-    Delivery delivery, Reason reason, String question, String evidence, List<Decision> decisions) {
-
+public record Case(Delivery delivery, Reason reason, String evidence, List<Decision> decisions) {
   /** The event's case at this agent, if it is one. */
   public static Optional<Case> of(Delivery delivery, String agent) {
-    Reason reason = delivery.history().status().reason();
-    if (reason == null) {
-      return Optional.empty();
-    }
-    var token = EvidenceToken.of(agent, delivery, delivery.history());
-    String question = Questions.of(delivery, reason);
-    return Optional.of(
-        new Case(delivery, reason, question, token.toString(), DecisionRules.safeFor(reason)));
+    return Optional.ofNullable(delivery.history().status().reason())
+        .map(
+            reason ->
+                new Case(
+                    delivery,
+                    reason,
+                    EvidenceToken.of(agent, delivery, delivery.history()).toString(),
+                    DecisionRules.safeFor(reason)));
+  }
+
+  public Phrase question(Part part) {
+    return Questions.of(delivery, reason, part);
   }
 }

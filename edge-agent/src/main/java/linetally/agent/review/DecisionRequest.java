@@ -46,6 +46,13 @@ public record DecisionRequest(
     return trimmed.length() > limit ? "?".repeat(limit + 1) : trimmed;
   }
 
+  /** The same, as a signed-in person has passed it on. With no other name, it is theirs. */
+  public DecisionRequest givenBy(String login) {
+    boolean own = by.isEmpty() || by.equalsIgnoreCase(login);
+    return new DecisionRequest(
+        actionId, evidence, decision, own ? login : by, !own, channel, note, entryId);
+  }
+
   public ObjectNode json() {
     ObjectNode json = Json.object().put("action_id", actionId).put("evidence", evidence);
     json.put("decision", decision).put("by", by).put("claimed", claimed);

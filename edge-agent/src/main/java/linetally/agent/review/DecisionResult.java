@@ -4,9 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import linetally.agent.event.Json;
 import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
 
-/** What became of a request. The detail starts with the agent's own words. */
-public record DecisionResult(Result result, String detail) {
+/** What became of a request. The phrase starts with the agent's own words. */
+public record DecisionResult(Result result, Phrase phrase) {
   /** The kinds of answer. */
   public enum Result {
     APPLIED,
@@ -25,16 +26,24 @@ public record DecisionResult(Result result, String detail) {
   }
 
   public static DecisionResult wrong(String detail) {
-    return new DecisionResult(Result.WRONG, detail);
+    return new DecisionResult(Result.WRONG, Phrase.plain(detail));
+  }
+
+  public static DecisionResult of(Result result, String key, Object... values) {
+    return new DecisionResult(result, Phrase.of(key, values));
+  }
+
+  public String detail() {
+    return phrase.english();
   }
 
   public ObjectNode json() {
-    return Json.object().put("result", Words.of(result)).put("detail", detail);
+    return Json.object().put("result", Words.of(result)).put("detail", detail());
   }
 
   public static DecisionResult of(JsonNode json) {
     return new DecisionResult(
         Words.parse(Result.class, json.path("result").asText()).orElseThrow(),
-        json.path("detail").asText());
+        Phrase.plain(json.path("detail").asText()));
   }
 }

@@ -33,6 +33,7 @@ import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
 import org.jspecify.annotations.Nullable;
 
 /** Checks people's decisions, and has the routes apply them. Every channel comes through here. */
@@ -98,7 +99,7 @@ public final class Decisions {
             results[i] =
                 new DecisionResult(
                     DecisionResult.Result.APPLIED,
-                    effect(requireNonNull(valid.remove(i)).decided().decision()));
+                    Phrase.about("effect", requireNonNull(valid.remove(i)).decided().decision()));
           }
         });
     Map<Valid, Known> now = read(valid.values());
@@ -110,33 +111,32 @@ public final class Decisions {
     Optional<EvidenceToken> evidence = EvidenceToken.parse(request.evidence());
     if (evidence.isPresent() && !evidence.get().isOf(agent)) {
       return Optional.of(
-          new DecisionResult(
+          DecisionResult.of(
               DecisionResult.Result.OTHER_AGENT,
-              "This case belongs to agent %s, and this is %s."
-                  .formatted(evidence.get().agent(), agent)));
+              "refused.other-agent",
+              evidence.get().agent(),
+              agent));
     }
-    String cause = null;
+    Phrase cause = null;
     if (request.channel() == HistoryEvent.Decided.Channel.FILE && !byFile) {
-      cause = "This agent takes no decisions from files (review.file-decisions is false).";
+      cause = Phrase.of("refused.files");
     } else if (ActionId.parse(request.actionId()).isEmpty()) {
-      cause = "The action_id must be the case's 26 letters and digits.";
+      cause = Phrase.of("refused.action-id");
     } else if (evidence.isEmpty()) {
-      cause = "The evidence must be the case's token, unchanged.";
+      cause = Phrase.of("refused.evidence");
     } else if (Words.parse(Decision.class, request.decision()).isEmpty()) {
-      cause =
-          "The decision must be confirm, retry, cancel or remediate, not "
-              + Json.quoted(TextNode.valueOf(request.decision()))
-              + ".";
+      cause = Phrase.of("refused.decision", Json.quoted(TextNode.valueOf(request.decision())));
     } else if (request.by().isEmpty() || request.by().length() > DecisionRequest.MAX_NAME) {
-      cause = "Give your name in decided_by, in at most 200 characters.";
+      cause = Phrase.of("refused.name");
     } else if (request.note().isEmpty() || request.note().length() > DecisionRequest.MAX_NOTE) {
-      cause = "Say why in the note, in at most 1,000 characters.";
+      cause = Phrase.of("refused.note");
     } else if (!request.entryId().isEmpty()
         && (request.entryId().length() > DecisionRequest.MAX_NAME
             || !request.decision().equalsIgnoreCase("confirm"))) {
-      cause = "An entry_id goes only with confirm, and has at most 200 characters.";
+      cause = Phrase.of("refused.entry-id");
     }
-    return Optional.ofNullable(cause).map(DecisionResult::wrong);
+    return Optional.ofNullable(cause)
+        .map(phrase -> new DecisionResult(DecisionResult.Result.WRONG, phrase));
   }
 
   private static Valid valid(DecisionRequest request) {
@@ -211,43 +211,39 @@ public final class Decisions {
 
   private DecisionResult refusal(Valid request, @Nullable Known event) {
     if (event == null) {
-      return DecisionResult.wrong(
-          "This agent has no event with that action id"
-              + (request.alsoRoute().isEmpty() ? "." : " on that route."));
+      return DecisionResult.of(
+          DecisionResult.Result.WRONG,
+          request.alsoRoute().isEmpty() ? "refused.unknown" : "refused.unknown-on-route");
     }
     History history = event.history();
+    HistoryEvent.Decided given = request.decided();
+    Reason reason = history.status().reason();
     for (HistoryEvent.Decided earlier : history.decisions()) {
-      if (earlier.evidence().equals(request.decided().evidence())) {
-        return new DecisionResult(
-            earlier.decision() == request.decided().decision()
-                ? DecisionResult.Result.ALREADY_APPLIED
-                : DecisionResult.Result.STALE,
+      if (earlier.evidence().equals(given.evidence())) {
+        // Where a colleague's decision has not helped, agreeing with it has done nothing.
+        boolean done =
+            earlier.decision() == given.decision()
+                && (reason == null || earlier.by().equals(given.by()));
+        return DecisionResult.of(
+            done ? DecisionResult.Result.ALREADY_APPLIED : DecisionResult.Result.STALE,
+            reason == null ? "plain" : "refused.case-again",
             Timeline.decision(earlier));
       }
     }
-    Reason reason = history.status().reason();
     if (reason != null
-        && DecisionRules.evidence(request.actionId(), history).equals(request.decided().evidence())
-        && !DecisionRules.safeFor(reason).contains(request.decided().decision())) {
-      String safe = String.join(", ", Lists.transform(DecisionRules.safeFor(reason), Words::of));
-      return DecisionResult.wrong(
-          "For a %s case, %s is not safe. Decide one of: %s."
-              .formatted(Words.of(reason), Words.of(request.decided().decision()), safe));
+        && DecisionRules.evidence(request.actionId(), history).equals(given.evidence())
+        && !DecisionRules.safeFor(reason).contains(given.decision())) {
+      return DecisionResult.of(
+          DecisionResult.Result.WRONG,
+          "refused.unsafe",
+          Words.of(reason),
+          Words.of(given.decision()),
+          Lists.transform(DecisionRules.safeFor(reason), Words::of));
     }
-    return new DecisionResult(
+    return DecisionResult.of(
         DecisionResult.Result.STALE,
-        "The evidence has changed, and the event is now "
-            + Timeline.status(history.status())
-            + (reason == null ? "." : ". Look at the case again."));
-  }
-
-  private static String effect(Decision decision) {
-    return switch (decision) {
-      case CONFIRM -> "The event is confirmed.";
-      case RETRY -> "The event is sent once more, unless its entry appears first or a day passes.";
-      case CANCEL -> "The event is cancelled. If it still arrives, it becomes a case again.";
-      case REMEDIATE -> "The event is closed as remediated.";
-    };
+        reason == null ? "refused.closed" : "refused.changed",
+        Timeline.status(history.status()));
   }
 
   /** Reads through all cases for those of one incident. */

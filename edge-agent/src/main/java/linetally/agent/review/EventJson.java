@@ -21,14 +21,16 @@ import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
 
 /** Events and cases as the API shows them. */
-public record EventJson(String agent) {
+public record EventJson(String agent, PartNames names, Language language) {
 
   /** Names an event, and says where it stands. */
   public ObjectNode summary(Delivery delivery) {
     DeliveryStatus status = delivery.history().status();
     Fields fields = delivery.event().fields();
+    Part part = names.of(fields);
     ObjectNode json =
         Json.object()
             .put("action_id", delivery.event().actionId().text())
@@ -44,14 +46,15 @@ public record EventJson(String agent) {
         .ifPresent(
             held -> {
               json.put("reason", Words.of(held.reason()))
-                  .put("question", held.question())
+                  .put("question", language.say(held.question(part)).strip())
                   .put("evidence", held.evidence());
               ArrayNode decisions = json.putArray("decisions");
               held.decisions().forEach(decision -> decisions.add(Words.of(decision)));
               json.put("since", time(delivery.history().since()))
                   .put("incident", delivery.history().incident());
             });
-    return json.put("source", fields.source())
+    return json.put("part", part.name())
+        .put("source", fields.source())
         .put("id", fields.id())
         .put("type", fields.type())
         .put("recorded_at", delivery.event().recordedAt().toString());
@@ -70,7 +73,7 @@ public record EventJson(String agent) {
     return withHistory(delivery, summary(delivery));
   }
 
-  private static ObjectNode withHistory(Delivery delivery, ObjectNode json) {
+  private ObjectNode withHistory(Delivery delivery, ObjectNode json) {
     ArrayNode attempts = json.putArray("attempts");
     for (Attempt attempt : delivery.history().attempts()) {
       if (!attempt.presumed()) {
@@ -102,7 +105,7 @@ public record EventJson(String agent) {
     ArrayNode history = json.putArray("history");
     for (Timeline.Line line : Timeline.of(delivery)) {
       ObjectNode one = history.addObject().put("time", line.time().toString());
-      one.put("kind", line.kind()).put("text", line.text());
+      one.put("kind", line.kind()).put("text", language.say(line.text()));
     }
     return json;
   }

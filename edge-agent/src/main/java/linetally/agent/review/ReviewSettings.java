@@ -7,12 +7,15 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.List;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
+import linetally.agent.text.Language;
+import linetally.agent.text.Languages;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How cases go to plant IT and come back.
+ * How cases are put to people, and how they go to plant IT and come back.
  *
  * @param zone the plant's time zone
  * @param encoding of CSV files that come back without a byte order mark
@@ -23,7 +26,9 @@ public record ReviewSettings(
     Charset encoding,
     boolean fileDecisions,
     @Nullable Share export,
-    @Nullable Share inbox) {
+    @Nullable Share inbox,
+    PartNames names,
+    Languages languages) {
   /** The most cases in one export, one import or one decision on an incident. */
   public static final int MAX_CASES = 100_000;
 
@@ -55,18 +60,38 @@ public record ReviewSettings(
 
   public static ReviewSettings read(Section root) {
     Section review =
-        root.block("review", "separator", "encoding", "file-decisions", "export", "inbox");
+        root.block(
+            "review",
+            "separator",
+            "encoding",
+            "file-decisions",
+            "export",
+            "inbox",
+            "part-fields",
+            "texts");
     boolean fileDecisions = review.find("file-decisions").map(Setting::flag).orElse(true);
     if (!fileDecisions && review.has("inbox")) {
       throw review.get("inbox").wrong("is of no use while file-decisions is false");
     }
+    ZoneId zone = root.find("time-zone").map(Setting::zone).orElseGet(ZoneId::systemDefault);
+    List<String> fields = review.find("part-fields").map(Setting::texts).orElse(List.of());
     return new ReviewSettings(
-        root.find("time-zone").map(Setting::zone).orElseGet(ZoneId::systemDefault),
+        zone,
         review.oneOf("separator", ",", ";", "tab").replace("tab", "\t").charAt(0),
         review.find("encoding").map(Setting::charset).orElse(UTF_8),
         fileDecisions,
         review.find("export").map(block -> share(block, 900_000)).orElse(null),
-        review.find("inbox").map(block -> share(block, 5_000)).orElse(null));
+        review.find("inbox").map(block -> share(block, 5_000)).orElse(null),
+        new PartNames(fields.stream().map(field -> field.replaceFirst("^data\\.", "")).toList()),
+        review
+            .find("texts")
+            .map(folder -> folder.as(text -> Languages.with(folder.path(), zone)))
+            .orElseGet(() -> Languages.builtIn(zone)));
+  }
+
+  /** How an agent's events are shown to programs, which is in English. */
+  public EventJson view(String agent) {
+    return new EventJson(agent, names, Language.ENGLISH.in(zone));
   }
 
   private static Share share(Setting block, long every) {

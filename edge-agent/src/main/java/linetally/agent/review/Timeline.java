@@ -11,7 +11,7 @@ import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.SendResult;
-import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
 
 /** An event's history in words. */
 public final class Timeline {
@@ -21,14 +21,17 @@ public final class Timeline {
    * @param kind {@code recorded}, {@code attempt}, {@code outcome}, {@code lookup}, {@code doubt},
    *     {@code decision} or {@code state}
    */
-  public record Line(Instant time, String kind, String text) {}
+  public record Line(Instant time, String kind, Phrase text) {}
 
   private Timeline() {}
 
   public static List<Line> of(Delivery delivery) {
     List<Line> lines = new ArrayList<>();
-    Instant recorded = delivery.event().recordedAt();
-    lines.add(new Line(recorded, "recorded", "Recorded for route " + delivery.route()));
+    lines.add(
+        new Line(
+            delivery.event().recordedAt(),
+            "recorded",
+            Phrase.of("timeline.recorded", delivery.route())));
     int attempts = 0;
     for (HistoryEntry entry : delivery.history().entries()) {
       attempts += entry.event() instanceof HistoryEvent.AttemptStarted ? 1 : 0;
@@ -40,36 +43,45 @@ public final class Timeline {
   private static Line line(Instant time, HistoryEvent event, int attempt) {
     if (event instanceof HistoryEvent.AttemptStarted start) {
       boolean plain = start.permission().basis() == Permission.Basis.NO_EFFECT;
-      String why = plain ? "" : ", permitted because " + start.permission().evidence();
-      return new Line(time, "attempt", "Attempt " + attempt + " began" + why);
-    } else if (event instanceof HistoryEvent.AttemptEnded end) {
-      SendResult result = end.result();
-      String entry = result.entryId() == null ? "" : ", naming entry " + result.entryId();
-      String outcome = word(result) + ": " + result.detail() + entry;
-      return new Line(time, "outcome", "Attempt " + attempt + " ended as " + outcome);
-    } else if (event instanceof HistoryEvent.LookedUp answer) {
-      String anchor = answer.anchored() ? ", though it shows the anchor" : "";
-      return new Line(time, "lookup", lookupResult(answer.result()) + anchor);
-    } else if (event instanceof HistoryEvent.Held held) {
-      String overlap = "An earlier ledger may have used its id, so it is looked up first";
-      String notSent = "Held, and not sent: " + held.detail();
-      return new Line(time, "doubt", held.reason() == Reason.OVERLAP ? overlap : notSent);
-    } else if (event instanceof HistoryEvent.PossiblySent) {
-      return new Line(
-          time, "doubt", "The ledger went back, so this event may have been sent before");
-    } else if (event instanceof HistoryEvent.EntryExpired) {
       return new Line(
           time,
-          "lookup",
-          "The store no longer shows the entry, as its retention or its new settings allow");
+          "attempt",
+          Phrase.of(
+              plain ? "timeline.began" : "timeline.permitted",
+              attempt,
+              start.permission().evidence()));
+    } else if (event instanceof HistoryEvent.AttemptEnded end) {
+      SendResult result = end.result();
+      Phrase ended = Phrase.of("timeline." + word(result), attempt, result.detail());
+      return new Line(
+          time,
+          "outcome",
+          result.entryId() == null ? ended : Phrase.of("timeline.naming", ended, result.entryId()));
+    } else if (event instanceof HistoryEvent.LookedUp answer) {
+      Phrase result = lookupResult(answer.result());
+      return new Line(
+          time, "lookup", answer.anchored() ? Phrase.of("timeline.anchored", result) : result);
+    } else if (event instanceof HistoryEvent.Held held) {
+      return new Line(
+          time,
+          "doubt",
+          Phrase.of(
+              held.reason() == Reason.OVERLAP ? "timeline.overlap" : "timeline.held",
+              held.detail()));
+    } else if (event instanceof HistoryEvent.PossiblySent) {
+      return new Line(time, "doubt", Phrase.of("timeline.possibly-sent"));
+    } else if (event instanceof HistoryEvent.EntryExpired) {
+      return new Line(time, "lookup", Phrase.of("timeline.expired"));
+    } else if (event instanceof HistoryEvent.Reopened reopened) {
+      return new Line(time, "doubt", Phrase.of("timeline.reopened", reopened.by()));
     } else if (event instanceof HistoryEvent.Decided decided) {
       return new Line(time, "decision", decision(decided));
     }
-    return new Line(time, "state", "Now " + status(((HistoryEvent.StatusChanged) event).to()));
+    return new Line(time, "state", status(((HistoryEvent.StatusChanged) event).to()));
   }
 
   /** An outcome's public name: not-sent, rejected, accepted or unknown. */
-  public static String word(SendResult result) {
+  static String word(SendResult result) {
     return switch (result.kind()) {
       case NOT_SENT -> "not-sent";
       case ROUTE_REJECTED, EVENT_REJECTED -> "rejected";
@@ -78,29 +90,31 @@ public final class Timeline {
     };
   }
 
-  public static String decision(HistoryEvent.Decided decided) {
-    String entry = decided.entryId() == null ? "" : " (entry " + decided.entryId() + ")";
-    String by = decided.by() + (decided.claimed() ? " (as claimed)" : "");
-    String channel = Words.of(decided.channel()).replace("api", "API");
-    return "Decided %s%s, by %s through the %s: %s"
-        .formatted(Words.of(decided.decision()), entry, by, channel, decided.note());
+  public static Phrase decision(HistoryEvent.Decided decided) {
+    Phrase what = Phrase.about("decided", decided.decision());
+    return Phrase.of(
+        "timeline.decided",
+        decided.entryId() == null ? what : Phrase.of("timeline.entry", what, decided.entryId()),
+        decided.claimed() ? Phrase.of("timeline.claimed", decided.by()) : decided.by(),
+        Phrase.about("channel", decided.channel()),
+        decided.note());
   }
 
-  public static String lookupResult(LookupResult result) {
-    String entries =
-        result.entries().isEmpty() ? "" : " (" + String.join(", ", result.entries()) + ")";
-    return switch (result.kind()) {
-      case ONCE -> "The store shows one entry" + entries;
-      case NOT_SEEN -> result.isRefusal() ? result.detail() : "The store does not show it";
-      case SEVERAL -> "The store shows " + result.count() + " entries" + entries;
-      case DIFFERENT -> "The store shows one entry" + entries + ", but " + result.detail();
-      case UNRELIABLE -> "The lookup was unreliable: " + result.detail();
-    };
+  public static Phrase lookupResult(LookupResult result) {
+    return result.isRefusal()
+        ? Phrase.plain(result.detail())
+        : Phrase.about("lookup", result.kind(), result.count(), entries(result), result.detail());
   }
 
-  static String status(DeliveryStatus status) {
-    return Words.of(status.state())
-        + (status.reason() == null ? "" : " (" + Words.of(status.reason()) + ")")
-        + (status.confirmedBy() == null ? "" : " by " + Words.of(status.confirmedBy()));
+  static String entries(LookupResult result) {
+    return result.entries().isEmpty() ? "" : " (" + String.join(", ", result.entries()) + ")";
+  }
+
+  public static Phrase status(DeliveryStatus status) {
+    return status.reason() != null
+        ? Phrase.of("status.case", Phrase.about("reason", status.reason()))
+        : status.confirmedBy() != null
+            ? Phrase.about("status.confirmed", status.confirmedBy())
+            : Phrase.about("state", status.state());
   }
 }

@@ -45,7 +45,9 @@ public record AppliedDecision(
     List<LookupResult> since = history.resultsSince(this);
     LookupResult before = saw == null ? LookupResult.NOT_SEEN : saw.result();
     if (since.stream().allMatch(before::isRepeatedBy)) {
-      return status();
+      return history.reopened() && !before.showsEntry()
+          ? DeliveryStatus.held(Reason.VANISHED)
+          : status();
     }
     LookupResult latest = since.get(since.size() - 1);
     boolean confirmed = decided.decision() == Decision.CONFIRM;

@@ -24,6 +24,7 @@ public final class History {
   private boolean rejected;
   private boolean altered;
   private boolean decidedSinceAttempt;
+  private boolean reopened;
 
   /** An authorised resend starts the question afresh: what was seen before it is gone. */
   private int firstLookup;
@@ -63,7 +64,10 @@ public final class History {
       status = change.to();
       incident = change.incident();
       retryPending &= status.state() == State.READY;
+    } else if (entry.event() instanceof HistoryEvent.Reopened) {
+      reopened = true;
     } else if (entry.event() instanceof HistoryEvent.Decided decided) {
+      reopened = false;
       decision = new AppliedDecision(at, decided, reliable(), lookups.size());
       retryPending = decided.decision() == Decision.RETRY;
       decidedSinceAttempt = true;
@@ -199,6 +203,11 @@ public final class History {
   /** Whether only a person's retry can send the event. */
   public boolean heldBack() {
     return hold != null && effective.isEmpty() && hold.reason() != Reason.OVERLAP;
+  }
+
+  /** Whether a person has asked for a case since the last decision. */
+  public boolean reopened() {
+    return reopened;
   }
 
   public boolean decidedSinceAttempt() {

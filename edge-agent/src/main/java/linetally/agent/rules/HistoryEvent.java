@@ -104,6 +104,12 @@ public sealed interface HistoryEvent {
   }
 
   /**
+   * A person asks for a case, because the entry that a person has confirmed is not in the store.
+   */
+  @JsonTypeName("reopened")
+  record Reopened(String by) implements HistoryEvent {}
+
+  /**
    * The rules changed the status. The start and the end of an attempt change it by themselves.
    *
    * @param incident for a case, the id of the incident that it comes from

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *     or the ledger went back                    unknown                    {@link RecoveryRules}
  *  4  a person has closed it                     confirmed, cancelled or    {@link AppliedDecision}
  *                                                remediated; on new
- *                                                evidence, review again
+ *                                                evidence, or if a person
+ *                                                reopens it, review again
  *  5  a person's retry is unused, under a day    ready: MAY BE SENT         {@link AppliedDecision}
  *     old, and no entry has shown since
  *     or it is acknowledged, and store is none   delivered

@@ -40,11 +40,21 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
     }
   }
 
+  /** The first try to connect is still under way, and nothing has failed yet. */
+  public static final class Starting extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Starting() {
+      super("the connection is not up yet.");
+    }
+  }
+
   private final Connect<C> connect;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final AtomicBoolean started = new AtomicBoolean();
   private long pause = PAUSES.first();
   private volatile boolean closed;
+  private volatile boolean wasUp;
   private volatile @Nullable C connection;
   private volatile ConnectionState otherwise = new ConnectionState.Connecting();
   private volatile CompletableFuture<Boolean> wait = new CompletableFuture<>();
@@ -67,10 +77,9 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
   public C live() throws IOException {
     C present = connection();
     if (present == null) {
-      throw new IOException(
-          otherwise instanceof ConnectionState.Down down
-              ? down.cause()
-              : "the connection is not up yet.");
+      throw otherwise instanceof ConnectionState.Down down
+          ? new IOException(down.cause())
+          : wasUp ? new IOException("the connection is not up again yet.") : new Starting();
     }
     return present;
   }
@@ -106,6 +115,7 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
 
   private void hold(C fresh, long began) {
     connection = fresh;
+    wasUp = true;
     otherwise = new ConnectionState.Connecting();
     after(
         fresh.ended().handle((result, failure) -> true),

@@ -1,9 +1,11 @@
 package linetally.agent.spi;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import linetally.agent.event.Json;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
@@ -48,6 +50,16 @@ public interface Source {
    * writes and acknowledges nothing.
    */
   List<SourceBatch> sample(Sampling sampling) throws IOException;
+
+  /** The present values of its tags, by their names in the settings. It writes nothing. */
+  default ObjectNode values() throws IOException {
+    return Json.object();
+  }
+
+  /** Whether its station is known not to run, though it can be read. It does not wait. */
+  default boolean stationStopped() {
+    return false;
+  }
 
   /** Whether the settings alone show that its events' data never has a field of this name. */
   boolean neverHas(String field);

@@ -39,6 +39,7 @@ import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EventJson;
+import linetally.agent.review.PartNames;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
@@ -48,6 +49,7 @@ import linetally.agent.rules.Reason;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 import linetally.agent.support.Clocks;
+import linetally.agent.text.Language;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -196,7 +198,8 @@ class RetentionTest {
     assertThat(EventJson.of(ledger.purger().find(cancelled).orElseThrow()).toString())
         .contains("\"state\":\"cancelled\"", "scrapped");
     List<String> kinds = new ArrayList<>();
-    new Dump("ulm", "pc1", ledger).write(line -> kinds.add(line.path("kind").asText()));
+    new Dump("ulm", new EventJson("pc1", PartNames.USUAL, Language.ENGLISH), ledger)
+        .write(line -> kinds.add(line.path("kind").asText()));
     assertThat(kinds).filteredOn("purged"::equals).hasSize(100);
   }
 
@@ -228,7 +231,7 @@ class RetentionTest {
     try (Balances balances =
         new Balances(
             ledger,
-            new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false),
+            new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false, PartNames.USUAL),
             Map.of(),
             Set.of(),
             List.of())) {
@@ -237,7 +240,7 @@ class RetentionTest {
               .start(Period.between("2026-09-28", "2026-09-29", ZoneOffset.UTC), "")
               .follow(progress -> {});
       assertThat(purged.verdict().result()).isEqualTo(Verdict.Result.NOT_CHECKED);
-      assertThat(purged.notes()).anyMatch(note -> note.contains("about 300 events"));
+      assertThat(purged.notes()).anyMatch(note -> note.english().contains("about 300 events"));
       assertThat(
               balances
                   .start(Period.between("2026-09-27", "2026-09-28T04:00", ZoneOffset.UTC), "")

@@ -108,7 +108,8 @@ final class FileStation extends Station {
           seenToGrow |= seenLength > 0 && text.length() > seenLength;
           seenLength = text.lines().count() > 1 ? text.length() : seenLength;
           return pause;
-        });
+        },
+        source::close);
   }
 
   @Override

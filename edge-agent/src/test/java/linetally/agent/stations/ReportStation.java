@@ -93,7 +93,8 @@ final class ReportStation extends Station {
         () -> {
           folder.mounted = linked;
           return source.poll(context);
-        });
+        },
+        source::close);
   }
 
   @Override

@@ -30,7 +30,11 @@ abstract class Station {
     long poll() throws IOException;
   }
 
-  record Run(SourceContext context, Reader reader) {}
+  record Run(SourceContext context, Reader reader, Runnable close) {
+    Run(SourceContext context, Reader reader) {
+      this(context, reader, () -> {});
+    }
+  }
 
   final SplittableRandom random;
   final SimulatedClock clock;

@@ -1,7 +1,6 @@
 package linetally.agent.stations;
 
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -117,7 +116,7 @@ record StationInvariants(
 
   private Verdict verdict(SourceContext context, long from) {
     long to = from + PERIOD;
-    Verdict verdict = new Verdict(ZoneOffset.UTC);
+    Verdict verdict = new Verdict();
     verdict.source(context, from, to);
     Map<String, Backlog> backlogs = new HashMap<>();
     ledger.backlogs.stream()

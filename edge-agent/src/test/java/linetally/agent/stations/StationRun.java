@@ -141,6 +141,7 @@ final class StationRun {
       }
     }
     delivery.send();
+    run.close().run();
     if (run.context().readUntil() < clock.wall() - SourceContext.PROMPT) {
       throw new AssertionError("the source catches up: it waits for " + run.context().waitsFor());
     }
@@ -221,6 +222,9 @@ final class StationRun {
   }
 
   private void stop() {
+    if (run != null) {
+      run.close().run();
+    }
     run = null;
     station.stopped();
     startAt =

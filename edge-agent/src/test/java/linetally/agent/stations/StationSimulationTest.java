@@ -18,6 +18,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import linetally.agent.support.Words;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real sources against modelled stations, under troubles that all follow from a seed. */
 class StationSimulationTest {
@@ -95,6 +97,20 @@ class StationSimulationTest {
               + run.station.kind()
               + ")");
     }
+  }
+
+  /** Each has found a fault that the usual seeds do not reach. */
+  @ParameterizedTest(name = "{1}")
+  @CsvSource({
+    "11293, a cold start at the top of a range of a sequence invents no part",
+    "12796, a PLC that restarts after a restore has a gap",
+    "13366, the first records of a device may be older than the last of another",
+    "16658, the same restart where the agent lowers the request"
+  })
+  void aRareStoryEndsWell(long seed, String story) {
+    assertThatCode(() -> new StationRun(seed, line -> {}).run())
+        .as(story)
+        .doesNotThrowAnyException();
   }
 
   @Test

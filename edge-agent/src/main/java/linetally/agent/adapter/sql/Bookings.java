@@ -263,7 +263,11 @@ final class Bookings {
           "it changes a table that has no transactions, such as one with the engine MyISAM or"
               + " Aria");
     } else if (transaction.canBeEnded() && !isGuarded(items, false)) {
-      throw new SQLException("the procedure has rolled the transaction back", "2D000");
+      // It may have committed work of its own after the rollback.
+      connection.rollback();
+      breaks("a procedure rolls the transaction back");
+      end(items, Booking.Kind.IN_PART, Booking.IN_PART + "the procedure has rolled back", outcomes);
+      return;
     }
     transaction.commit();
     proven = true;

@@ -128,6 +128,8 @@ public final class StoreClient {
       cause = Failures.describe(e);
       failures++;
       askAt = now.millis() + pauses.after(failures);
+      // An idle route, too, must soon know whether this is an outage, and when that is over.
+      testAt = askAt + (failures < 2 ? 0 : IDLE / 12);
       asked.onFailure().accept(cause, now);
       return true;
     }

@@ -11,7 +11,9 @@ import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.OpenDeliveryRow;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.History;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
@@ -200,6 +202,21 @@ public final class DeliveryPager {
         ActiveDelivery delivery = workingSet.take(stored, now);
         delivery.lookups().request(now);
         rechecking.add(delivery);
+      }
+    }
+  }
+
+  /**
+   * Has a confirmed delivery looked up once more, so that it becomes a case if its entry is
+   * missing. A person's confirmation never rested on a lookup, so it is put in doubt at once.
+   */
+  public void reopen(long position, String by, RouteTime now) {
+    recheck(List.of(position), now);
+    ActiveDelivery delivery = workingSet.get(position);
+    if (delivery != null) {
+      delivery.lookups().request(now);
+      if (delivery.history().status().confirmedBy() == DeliveryStatus.Confirmer.PERSON) {
+        workingSet.add(delivery, new HistoryEvent.Reopened(by), now);
       }
     }
   }

@@ -1,44 +1,55 @@
 package linetally.agent.delivery.state;
 
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.RouteTime;
 
-/** What a route's loop has observed in this run. Any thread may read it. No rule does. */
+/** What a route's loop has observed. Any thread may read it. No rule does. */
 public final class RouteMetrics {
   /** How many minutes it remembers. */
   public static final int MINUTES = 60;
 
   /**
-   * One minute of the route's running time.
+   * One minute of the wall clock.
    *
    * @param longestDelay the longest that an entry took to be seen, in milliseconds, or -1
    */
-  public record Minute(long confirmed, long longestDelay) {}
+  public record Minute(long confirmed, long longestDelay) {
+    private static final Minute IDLE = new Minute(0, -1);
+  }
 
-  private final long[] confirmed = new long[MINUTES];
-  private final long[] longestDelay = new long[MINUTES];
-  private long minute = -MINUTES;
+  /** By the minutes since the epoch. */
+  private final NavigableMap<Long, Minute> minutes = new TreeMap<>();
+
   private long steps;
   private long lastAnswer;
   private long seen;
   private long totalDelay;
 
-  /** Moves on to the present minute, and returns its place. */
-  private int slot(RouteTime now) {
-    long present = now.millis() / 60_000;
-    for (minute = Math.max(minute, present - MINUTES); minute < present; ) {
-      minute++;
-      confirmed[Math.floorMod(minute, MINUTES)] = 0;
-      longestDelay[Math.floorMod(minute, MINUTES)] = -1;
+  /** Adds to a minute, which is counted from the epoch. */
+  public synchronized void add(long minute, Minute more) {
+    minutes.merge(
+        minute,
+        more,
+        (one, other) ->
+            new Minute(
+                one.confirmed + other.confirmed, Math.max(one.longestDelay, other.longestDelay)));
+    if (minutes.size() > 2 * MINUTES) {
+      minutes.keySet().removeIf(other -> Math.abs(other - minute) >= MINUTES);
     }
-    return Math.floorMod(minute, MINUTES);
   }
 
-  public synchronized void stepped(RouteTime now) {
-    slot(now);
+  /** The minutes in which something has happened. */
+  public synchronized Map<Long, Minute> minutes() {
+    return Map.copyOf(minutes);
+  }
+
+  public synchronized void stepped() {
     steps++;
   }
 
@@ -47,9 +58,9 @@ public final class RouteMetrics {
   }
 
   synchronized void changed(History before, History after, RouteTime now) {
-    int slot = slot(now);
+    long minute = now.wall() / 60_000;
     if (after.status().confirmedByEvidence() && !after.status().equals(before.status())) {
-      confirmed[slot]++;
+      add(minute, new Minute(1, -1));
     }
     Attempt attempt = after.lastEffective();
     if (!before.seen()
@@ -57,7 +68,7 @@ public final class RouteMetrics {
         && attempt != null
         && attempt.ended().sameRun(now)) {
       long delay = now.millis() - attempt.ended().millis();
-      longestDelay[slot] = Math.max(longestDelay[slot], delay);
+      add(minute, new Minute(0, delay));
       seen++;
       totalDelay += delay;
     }
@@ -83,14 +94,11 @@ public final class RouteMetrics {
     return totalDelay;
   }
 
-  /** The last minutes, oldest first. */
-  public synchronized List<Minute> last(int minutes) {
-    return LongStream.rangeClosed(minute - minutes + 1, minute)
-        .mapToObj(
-            one ->
-                new Minute(
-                    confirmed[Math.floorMod(one, MINUTES)],
-                    steps == 0 ? -1 : longestDelay[Math.floorMod(one, MINUTES)]))
+  /** The last minutes up to a time of the wall clock, oldest first. */
+  public synchronized List<Minute> last(int count, long wall) {
+    long present = wall / 60_000;
+    return LongStream.rangeClosed(present - count + 1, present)
+        .mapToObj(minute -> minutes.getOrDefault(minute, Minute.IDLE))
         .toList();
   }
 }

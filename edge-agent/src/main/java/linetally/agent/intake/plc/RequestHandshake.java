@@ -73,6 +73,10 @@ public final class RequestHandshake implements Poller {
     SourceBatch batch = new SourceBatch();
     boolean answers = request && !ack;
     if (cursor == null) {
+      // A restored ledger no longer knows the phase. But a restart since then is still a restart.
+      context
+          .cursor(RequestParts.Cursor.class)
+          .ifPresent(old -> noteEpoch(old, requireNonNull(reading).numbers(), batch));
       meet(requireNonNull(reading), request, ack, batch);
     } else {
       boolean restarted = noteEpoch(cursor, bits, batch);

@@ -115,6 +115,14 @@ public final class Gaps {
         row.getLong(1), gap, why == null ? null : StoredForm.read(why, GapEntry.Explanation.class));
   }
 
+  /** The oldest that are open. */
+  public List<GapEntry> open(int limit) {
+    String query =
+        "SELECT number, gap, explanation FROM gap --DERBY-PROPERTIES index=null\n"
+            + " WHERE source = ? AND explanation IS NULL ORDER BY number";
+    return totals().open() == 0 ? List.of() : thread.list(limit, query, limit, Gaps::read, source);
+  }
+
   /** Gives every gap to the visitor, oldest first. */
   public void each(Consumer<GapEntry> visitor) {
     long after = 0;

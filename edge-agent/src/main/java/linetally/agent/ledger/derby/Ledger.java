@@ -311,6 +311,19 @@ public final class Ledger implements AutoCloseable {
     return new EventSearch(routes);
   }
 
+  /**
+   * Reads the events, newest first.
+   *
+   * @param cursor where an earlier reading has stopped, or nothing
+   */
+  public NewestEvents newest(String cursor) {
+    return new NewestEvents(routes, cursor);
+  }
+
+  public BalanceRows balances() {
+    return new BalanceRows(thread);
+  }
+
   public Purger purger() {
     return new Purger(routes);
   }

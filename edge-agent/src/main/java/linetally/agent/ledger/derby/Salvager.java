@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Salvager {
   /** The tables whose rows name no position. */
   private static final List<String> PLAIN =
-      List.of("api_user", "source", "mark", "fingerprint", "backlog", "claim");
+      List.of(
+          "api_user", "source", "mark", "fingerprint", "backlog", "claim", "revision", "finding");
 
   /**
    * Puts the ledger of the newest whole backup into a data folder, and returns whether there is

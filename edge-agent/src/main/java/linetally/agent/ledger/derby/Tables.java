@@ -32,7 +32,9 @@ final class Tables {
           "mark",
           "gap",
           "fingerprint",
-          "backlog");
+          "backlog",
+          "revision",
+          "finding");
 
   private Tables() {}
 

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -38,13 +39,34 @@ public enum Column {
   TIME_UTC(27),
   HISTORY(110),
   EVIDENCE(38),
-  ROUTE(16);
+  ROUTE(16),
+  PART(22);
 
+  /** What the shop floor knows comes first. */
   public static final List<Column> IN_WORKBOOK =
-      Arrays.stream(values()).filter(column -> column != EVENT).toList();
+      List.of(
+          PART,
+          SOURCE,
+          TIME_LOCAL,
+          REASON,
+          QUESTION,
+          DECISION,
+          DECIDED_BY,
+          NOTE,
+          SAFE_DECISIONS,
+          INCIDENT,
+          ACTION_ID,
+          ID,
+          TYPE,
+          DATA,
+          TIME_UTC,
+          HISTORY,
+          EVIDENCE,
+          ROUTE);
+
   public static final List<Column> IN_CSV =
       Arrays.stream(values())
-          .filter(column -> column != SOURCE && column != ID && column != TYPE)
+          .filter(column -> !EnumSet.of(SOURCE, ID, TYPE, PART).contains(column))
           .toList();
   public static final List<Column> FILLED_IN = List.of(DECISION, DECIDED_BY, NOTE);
 

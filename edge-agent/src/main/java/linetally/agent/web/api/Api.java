@@ -22,7 +22,6 @@ import linetally.agent.intake.RequestBatch;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.UserTable;
 import linetally.agent.ledger.derby.UserTable.Role;
-import linetally.agent.review.EventJson;
 import linetally.agent.settings.Secret;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Memory;
@@ -58,7 +57,7 @@ public final class Api implements Calls {
     routes.exception(
         HttpResponseException.class, (e, context) -> refuse(explain(e, context), context));
     RecordCalls recording = new RecordCalls(services.intake());
-    ReadCalls reading = new ReadCalls(services.ledger(), new EventJson(services.agent()));
+    ReadCalls reading = new ReadCalls(services.ledger(), services.view());
     RouteCalls routing = new RouteCalls(services);
     DecisionCalls deciding = new DecisionCalls(services.decisions(), services.ledger());
     routes.get(

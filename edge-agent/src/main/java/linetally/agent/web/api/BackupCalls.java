@@ -45,7 +45,7 @@ record BackupCalls(AgentServices services) {
             }
           };
       try {
-        new Dump(services.site(), services.agent(), services.ledger()).write(lines);
+        new Dump(services.site(), services.view(), services.ledger()).write(lines);
       } catch (LedgerFault e) {
         lines.accept(Json.object().put("kind", "fault").put("detail", e.getMessage()));
       }

@@ -7,6 +7,7 @@ import linetally.agent.balance.Balances;
 import linetally.agent.event.Json;
 import linetally.agent.review.files.export.BalanceWorkbook;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
 import linetally.agent.web.server.Downloads;
 import linetally.agent.web.server.Problem;
 
@@ -54,7 +55,10 @@ record BalanceCalls(Balances balances, String agent) {
     Balance balance = job.follow(progress -> {});
     if (request.text("format").equals("xlsx")) {
       BalanceWorkbook.write(
-          balance, agent, Downloads.start(request.http(), agent + "-balance.xlsx"));
+          balance,
+          agent,
+          Language.ENGLISH.in(balances.settings().zone()),
+          Downloads.start(request.http(), balance.fileName(agent) + ".xlsx"));
     } else {
       balance.writeJson(
           Json.object().put("id", job.id()),

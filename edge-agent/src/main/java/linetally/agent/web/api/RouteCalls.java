@@ -67,7 +67,7 @@ record RouteCalls(AgentServices services) {
       SourceState state = context.state();
       long read = context.readUntil();
       ObjectNode one = sourceList.addObject().put("name", context.name());
-      one.put("type", source.type()).put("condition", context.health().condition());
+      one.put("type", source.type()).put("condition", Words.of(context.health().condition()));
       one.put("recorded", state.recorded())
           .put("held", state.held())
           .put("skipped", state.skipped());

@@ -1,77 +1,52 @@
 package linetally.agent.web.console;
 
-import com.google.common.base.CharMatcher;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.function.Function;
+import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
-import linetally.agent.event.EventForm;
+import linetally.agent.event.BadEvent;
+import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.EventSearch;
 import linetally.agent.review.Case;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
-import linetally.agent.support.Words;
+import linetally.agent.rules.Attempt;
+import linetally.agent.rules.SendResult;
+import linetally.agent.support.Memory;
+import linetally.agent.text.Phrase;
 import linetally.agent.web.server.AgentServices;
 
-/** Searching, one event, and the decision on it. */
-record EventPages(AgentServices services) {
-  private static final int RESULTS = 50;
+/** One event, and the decision on it. */
+public record EventPages(AgentServices services) {
+  private static final int MAX_SHOWN = 100_000;
 
-  void search(PageContext context) {
-    String text = CharMatcher.whitespace().trimFrom(context.parameter("q"));
-    if (text.length() > EventForm.MAX_NAME) {
-      throw new PageError(400, "A search has at most 256 characters.");
-    }
-    Optional<ActionId> named = ActionId.parse(text).filter(services.ledger()::knows);
-    if (named.isPresent()) {
-      context.redirect("/events/" + named.get());
-      return;
-    }
-    EventSearch.Found found =
-        text.isEmpty()
-            ? new EventSearch.Found(List.of(), 0, OptionalLong.empty())
-            : services.ledger().search().find(text, context.after(), RESULTS);
-    Map<ActionId, Delivery> events = services.ledger().find(found.events(), Function.identity());
-    context.put("text", text);
-    context.put(
-        "events", found.events().stream().map(events::get).filter(Objects::nonNull).toList());
-    context.put(
-        "next",
-        found.next().isEmpty()
-            ? ""
-            : "/search" + Links.query("q", text, "after", Long.toString(found.next().getAsLong())));
-    context.render(200, "search");
-  }
+  /**
+   * What one delivery has sent, or will send.
+   *
+   * @param content by its parts, such as topic and payload. It is empty if it cannot be shown.
+   */
+  public record Sent(Delivery delivery, Phrase title, Map<String, String> content) {}
 
   private static ActionId actionId(PageContext context) {
-    return ActionId.parse(context.http().pathParam("id")).orElseThrow(EventPages::unknown);
-  }
-
-  private static PageError unknown() {
-    return new PageError(404, "This agent has no event with that action id. Search by its serial.");
+    return ActionId.parse(context.http().pathParam("id"))
+        .orElseThrow(() -> new PageError(404, "event.unknown"));
   }
 
   private PageError absent(ActionId actionId) {
-    Optional<String> state =
-        services.ledger().purger().find(actionId).map(one -> Words.of(one.state()));
-    return state.isEmpty()
-        ? unknown()
-        : new PageError(
-            410,
-            "Event %s is %s. Its payload and timeline have been purged."
-                .formatted(actionId, state.get()));
+    return services
+        .ledger()
+        .purger()
+        .find(actionId)
+        .map(
+            one -> new PageError(410, "event.purged", actionId, Phrase.about("state", one.state())))
+        .orElseGet(() -> new PageError(404, "event.unknown"));
   }
 
   void show(PageContext context) {
-    show(context, 200);
-  }
-
-  private void show(PageContext context, int status) {
     ActionId actionId = actionId(context);
     List<Delivery> all = services.ledger().deliveries(actionId);
     Delivery delivery =
@@ -80,26 +55,58 @@ record EventPages(AgentServices services) {
             .findFirst()
             .or(() -> all.stream().findFirst())
             .orElseThrow(() -> absent(actionId));
-    context.put("deliveries", all);
-    context.put("delivery", delivery);
+    Fields fields = delivery.event().fields();
+    context.put("delivery", delivery).put("part", services.review().names().of(fields));
     context.put("held", Case.of(delivery, services.agent()));
+    context.put("stall", services.status().read().stallOf(delivery.route()));
     context.put("corrections", services.ledger().correctionsOf(actionId));
-    context.render(status, "event");
+    Memory.PROCESS.run(
+        delivery.event().treeSize(),
+        () ->
+            context
+                .put("data", shown(fields.value("data")))
+                .put("sent", all.stream().map(this::sent).toList()));
+    context.render("event");
+  }
+
+  /**
+   * The bytes follow from the event and the target's settings, and each attempt has their digest.
+   */
+  private Sent sent(Delivery delivery) {
+    RouteLoop loop = services.loops().get(delivery.route());
+    Attempt last = delivery.history().lastAttempt();
+    if (loop == null
+        || (last != null && !last.start().destination().equals(loop.route().destination()))) {
+      return new Sent(delivery, Phrase.of("sent.changed"), Map.of());
+    }
+    try {
+      Map<String, String> content = new LinkedHashMap<>();
+      loop.route()
+          .target()
+          .preview(delivery.event().fields())
+          .properties()
+          .forEach(part -> content.put(part.getKey(), shown(part.getValue())));
+      boolean left =
+          delivery.history().attempts().stream()
+              .anyMatch(one -> !one.presumed() && !one.is(SendResult.Kind.NOT_SENT));
+      return new Sent(delivery, Phrase.of(left ? "sent.was" : "sent.would"), content);
+    } catch (BadEvent e) {
+      return new Sent(delivery, Phrase.of("sent.unfit", String.valueOf(e.getMessage())), Map.of());
+    }
+  }
+
+  private static String shown(JsonNode value) {
+    return Ascii.truncate(
+        value.isTextual() ? value.asText() : value.toPrettyString(), MAX_SHOWN, "...");
   }
 
   void decide(PageContext context) throws IOException {
-    ActionId actionId = actionId(context);
-    DecisionRequest request = context.request(actionId, context.field("evidence"));
+    DecisionRequest request = context.request(actionId(context), context.field("evidence"));
     DecisionResult answer = services.decisions().decide(List.of(request)).get(0);
-    if (answer.result() == DecisionResult.Result.APPLIED
-        || answer.result() == DecisionResult.Result.ALREADY_APPLIED) {
-      context.redirect(
-          "/events/" + actionId + Links.query("route", context.parameter("route")),
-          new Notice(true, answer.detail()));
+    if (answer.result() == DecisionResult.Result.APPLIED) {
+      context.done(context.address(), answer.phrase());
     } else {
-      show(
-          context.with(new Notice(false, "Your decision was not applied. " + answer.detail())),
-          answer.result() == DecisionResult.Result.WRONG ? 422 : 409);
+      context.refuse(Phrase.of("decide.not-applied", answer.phrase()));
     }
   }
 }

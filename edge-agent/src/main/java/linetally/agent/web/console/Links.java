@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
 import java.net.URLEncoder;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.StringJoiner;
+import linetally.agent.balance.Period;
 import linetally.agent.ledger.CaseGroup;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.support.Words;
@@ -14,7 +17,7 @@ public final class Links {
   private Links() {}
 
   /** A query of names and values, in turn. An empty value is left out. */
-  static String query(String... pairs) {
+  public static String query(String... pairs) {
     StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
     for (int i = 0; i < pairs.length; i += 2) {
       if (!pairs[i + 1].isEmpty()) {
@@ -38,5 +41,17 @@ public final class Links {
 
   public static String event(String actionId, String route) {
     return "/events/" + actionId + query("route", route);
+  }
+
+  /** The balance of a period. A shift is named by its day, so that it is known as that shift. */
+  public static String of(Period period, ZoneId zone) {
+    return "/balance/period"
+        + (period.shift() == null
+            ? query("from", period.from().toString(), "to", period.to().toString())
+            : query(
+                "shift",
+                period.shift(),
+                "date",
+                LocalDate.ofInstant(period.from(), zone).toString()));
   }
 }

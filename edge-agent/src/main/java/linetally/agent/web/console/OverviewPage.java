@@ -1,83 +1,111 @@
 package linetally.agent.web.console;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.Maps;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import linetally.agent.balance.Verdict;
+import java.util.concurrent.CompletableFuture;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
-import linetally.agent.incident.Incident;
 import linetally.agent.intake.SourceContext;
-import linetally.agent.ledger.RouteCheckpoint;
-import linetally.agent.ledger.RouteLedger;
-import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.polling.SourceRunner;
-import linetally.agent.web.console.Overview.IncidentView;
-import linetally.agent.web.console.Overview.RouteView;
+import linetally.agent.rules.Policy;
+import linetally.agent.status.AgentStatus;
+import linetally.agent.status.IncidentGroup;
+import linetally.agent.support.Clocks;
+import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
 import linetally.agent.web.server.AgentServices;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The first page, and ending the pauses and incidents that wait for a person. */
-record OverviewPage(AgentServices services) {
+/** The first page, and its buttons. */
+final class OverviewPage {
+  private static final Logger LOG = LoggerFactory.getLogger(OverviewPage.class);
 
-  void show(PageContext context) {
-    List<RouteView> routes = new ArrayList<>();
-    List<IncidentView> incidents = new ArrayList<>();
-    services
-        .incidents()
-        .open()
-        .forEach(incident -> incidents.add(new IncidentView(incident, "", "")));
-    for (RouteLoop loop : services.loops().values()) {
-      String name = loop.route().name();
-      RouteLedger route = services.ledger().route(name);
-      RouteCheckpoint checkpoint = route.checkpoint();
-      long syncDelay = loop.route().policy().hasStore() ? loop.route().policy().syncDelay() : 0;
-      var minutes = loop.metrics().last(RouteMetrics.MINUTES);
-      routes.add(
-          new RouteView(
-              name, loop.condition(), checkpoint.tally(route.recorded()), minutes, syncDelay));
-      for (Incident one : checkpoint.incidents()) {
-        incidents.add(new IncidentView(one, one.kind().needsResume() ? "route" : "", name));
-      }
-    }
-    List<SourceContext> sources = services.sources().stream().map(SourceRunner::context).toList();
-    for (SourceContext source : sources) {
-      for (Incident one : source.incidents()) {
-        boolean endsByItself = one.kind() == Incident.Kind.SOURCE_FAILS;
-        incidents.add(new IncidentView(one, endsByItself ? "" : "source", source.name()));
-      }
-    }
-    Ledger ledger = services.ledger();
-    Verdict verdict = services.balances().present();
-    var gaps = Maps.toMap(services.gapSources(), name -> ledger.source(name).gaps().totals());
-    context.put("page", new Overview(routes, sources, incidents, ledger.disk(), verdict, gaps));
-    context.render(200, "overview");
+  private final AgentServices services;
+
+  OverviewPage(AgentServices services) {
+    this.services = services;
   }
 
-  void resume(PageContext page) {
-    RouteLoop loop = services.loops().get(page.field("route"));
-    String done;
-    if (loop == null) {
-      SourceContext source =
-          services.sources().stream()
-              .map(SourceRunner::context)
-              .filter(context -> context.name().equals(page.field("source")))
-              .findFirst()
-              .orElseThrow(() -> new PageError(404, "There is no such route or source."));
-      source.clear();
-      done = "The incidents of source " + source.name() + " were closed.";
-    } else {
-      done =
-          loop.resume()
-              .completeOnTimeout(Optional.empty(), 20, SECONDS)
-              .join()
-              .orElseThrow(() -> new PageError(503, "The route is busy. Try again in a moment."))
-              .sentence(loop.route().name());
+  void show(PageContext context) {
+    Map<String, Overview.Trend> trends =
+        Maps.transformValues(services.loops(), OverviewPage::trend);
+    context
+        .put(
+            "page",
+            new Overview(
+                services.status().read(),
+                trends,
+                PartRow.latest(services, 1),
+                services.ledger().disk()))
+        .render("overview");
+  }
+
+  private static Overview.Trend trend(RouteLoop loop) {
+    Policy policy = loop.route().policy();
+    return new Overview.Trend(
+        loop.metrics().last(RouteMetrics.MINUTES, Clocks.SYSTEM.wall()),
+        policy.hasStore() ? policy.syncDelay() : 0);
+  }
+
+  /** One at a time, since a resume that comes twice would vouch for the next thing. */
+  synchronized void act(PageContext context) {
+    String action = context.field("action");
+    Phrase done =
+        action.equals("pause") || action.equals("unpause")
+            ? steer(context.field("route"), action.equals("pause"))
+            : press(context.field("incident"), action);
+    LOG.info("{} By {}.", done.english(), context.name());
+    context.done("/", done);
+  }
+
+  private Phrase steer(String name, boolean pause) {
+    RouteLoop loop = services.loops().get(name);
+    if (loop == null || services.ledger().route(name).checkpoint().paused() == pause) {
+      throw new PageError(409, "error.over");
     }
-    LoggerFactory.getLogger(OverviewPage.class).info("{} By {}.", done, page.name());
-    page.redirect("/", new Notice(true, done));
+    await(pause ? loop.pause() : loop.resume().thenApply(Optional::isPresent));
+    return Phrase.of(pause ? "done.pause" : "done.unpause", name);
+  }
+
+  /** A button acts only on the incidents that its page has shown. */
+  private Phrase press(String id, String action) {
+    AgentStatus status = services.status().read();
+    IncidentGroup group =
+        status.incidents().stream()
+            .filter(one -> one.id().equals(id))
+            .findFirst()
+            .orElseThrow(() -> new PageError(409, "error.over"));
+    Overview.Button button =
+        Words.parse(Overview.Button.class, action)
+            .filter(Overview.Button.of(group, status)::contains)
+            .orElseThrow(() -> new PageError(409, "error.over"));
+    if (button == Overview.Button.CLEAR) {
+      List<String> names = group.names(IncidentGroup.Owner.SOURCE);
+      status.sources().stream()
+          .filter(source -> names.contains(source.name()))
+          .forEach(SourceContext::clear);
+      return Phrase.about("done", button, names);
+    }
+    List<String> names = button.routes(group, status);
+    for (String name : names) {
+      RouteLoop loop = requireNonNull(services.loops().get(name));
+      await(
+          button == Overview.Button.RETRY
+              ? loop.retry()
+              : loop.resume().thenApply(Optional::isPresent));
+    }
+    return Phrase.about("done", button, names);
+  }
+
+  /** Waits until a route has done what it was asked to. */
+  static void await(CompletableFuture<Boolean> request) {
+    if (!request.completeOnTimeout(false, 20, SECONDS).join()) {
+      throw new PageError(503, "error.busy");
+    }
   }
 }

@@ -2,15 +2,16 @@ package linetally.agent.web.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
-import com.google.common.primitives.Longs;
+import com.google.common.collect.Iterables;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import linetally.agent.auth.Users;
 import linetally.agent.event.ActionId;
@@ -18,30 +19,30 @@ import linetally.agent.ledger.derby.UserTable.Role;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.State;
-import linetally.agent.support.Words;
+import linetally.agent.text.Language;
+import linetally.agent.text.Phrase;
 import linetally.agent.web.server.AgentServices;
 import org.jspecify.annotations.Nullable;
 
 /** One request to the console, with what every page shows. */
 public final class PageContext {
   private final Context http;
+  private final Sessions sessions;
   private final Sessions.Session session;
   private final AgentServices services;
-  private final Formats formats;
+  private final Language language;
   private final TemplateEngine templates;
   private final Map<String, Object> values = new HashMap<>();
   private @Nullable Notice notice;
+  private Map<String, List<String>> kept = Map.of();
 
-  PageContext(
-      Context context,
-      Sessions.Session session,
-      AgentServices services,
-      Formats formats,
-      TemplateEngine templates) {
-    this.http = context;
-    this.session = session;
+  PageContext(Context http, Sessions sessions, AgentServices services, TemplateEngine templates) {
+    this.http = http;
+    this.sessions = sessions;
+    this.session = sessions.of(http);
     this.services = services;
-    this.formats = formats;
+    this.language =
+        services.review().languages().choose(Strings.nullToEmpty(http.header("Accept-Language")));
     this.templates = templates;
   }
 
@@ -53,11 +54,11 @@ public final class PageContext {
     return session;
   }
 
-  boolean posted() {
+  public boolean posted() {
     return http.method().equals(HandlerType.POST);
   }
 
-  /** The page's path and query. */
+  /** The page's path and query. Each form is sent to its own page. */
   public String address() {
     return http.path() + (http.queryString() == null ? "" : "?" + http.queryString());
   }
@@ -67,14 +68,19 @@ public final class PageContext {
     return Strings.nullToEmpty(http.queryParam(name));
   }
 
-  /** The cursor in the address, or that of the first page. */
-  long after() {
-    return requireNonNullElse(Longs.tryParse(parameter("after")), 0L);
-  }
-
   /** A field of the form that was sent, or nothing. */
   public String field(String name) {
     return posted() ? Strings.nullToEmpty(http.formParam(name)) : "";
+  }
+
+  /** A field of the form that was refused just before, or nothing. */
+  public String kept(String name) {
+    return Iterables.getFirst(kept.getOrDefault(name, List.of()), "");
+  }
+
+  /** Whether that form had this box ticked, or this choice made. */
+  public boolean kept(String name, String value) {
+    return kept.getOrDefault(name, List.of()).contains(value);
   }
 
   /** Another site can neither read the cookie nor work this out from it. */
@@ -90,12 +96,19 @@ public final class PageContext {
     return requireNonNull(session.user).name();
   }
 
-  public String role() {
-    return Words.of(requireNonNull(session.user).role());
+  public Phrase role() {
+    return Phrase.about("role", requireNonNull(session.user).role());
   }
 
   boolean may(Role least) {
     return session.user != null && session.user.role().compareTo(least) >= 0;
+  }
+
+  /** Refuses a role that may do less. */
+  void require(Role least) {
+    if (!may(least)) {
+      throw new PageError(403, "error.role", Phrase.about("role", least), role());
+    }
   }
 
   public boolean mayRead() {
@@ -114,8 +127,24 @@ public final class PageContext {
     return services.agent();
   }
 
-  public Formats formats() {
-    return formats;
+  public Language language() {
+    return language;
+  }
+
+  public String say(String key, Object... facts) {
+    return language.say(key, facts);
+  }
+
+  public String say(Phrase phrase) {
+    return language.say(phrase);
+  }
+
+  public String time(Instant time) {
+    return language.time(time);
+  }
+
+  public String number(long count) {
+    return language.number(count);
   }
 
   public long cases() {
@@ -133,11 +162,8 @@ public final class PageContext {
         actionId.text(), evidence, field("decision"), name(), false, channel, field("note"), "");
   }
 
-  /** Takes this page's notice, if there is one. A page that refreshes itself leaves it alone. */
   public @Nullable Notice notice() {
-    return notice != null || http.header("X-Refresh") != null
-        ? notice
-        : session.notice.getAndSet(null);
+    return notice;
   }
 
   PageContext with(Notice shown) {
@@ -151,8 +177,21 @@ public final class PageContext {
     return this;
   }
 
+  void render(String template) {
+    // A page that refreshes itself leaves the outcome to the page that it is meant for.
+    if (http.header("X-Refresh") == null) {
+      sessions.takeOutcome(session).ifPresent(this::show);
+    }
+    render(200, template);
+  }
+
+  private void show(Sessions.Outcome outcome) {
+    notice = outcome.notice();
+    kept = outcome.path().equals(http.path()) ? outcome.form() : Map.of();
+  }
+
   void render(int status, String template) {
-    values.put("context", this);
+    values.put("c", this);
     StringOutput html = new StringOutput();
     templates.render(template + ".jte", values, html);
     http.status(status)
@@ -160,12 +199,25 @@ public final class PageContext {
         .result(html.toString().getBytes(UTF_8));
   }
 
+  /** A form is answered with a redirect, so that the browser's Back never sends it again. */
   void redirect(String address) {
     http.status(303).header("Location", address);
   }
 
-  void redirect(String address, Notice next) {
-    session.notice.set(next);
+  void done(String address, Phrase what) {
+    sessions.keep(session, new Sessions.Outcome(new Notice(Notice.Kind.GOOD, what), "", Map.of()));
     redirect(address);
+  }
+
+  /** Goes back to the form's page, which says why and has the form as it was filled in. */
+  void refuse(Phrase why) {
+    refuse(address(), Notice.bad(why));
+  }
+
+  void refuse(String next, Notice why) {
+    Map<String, List<String>> form =
+        http.isMultipart() ? Map.of() : Map.copyOf(http.formParamMap());
+    sessions.keep(session, new Sessions.Outcome(why, http.path(), form));
+    redirect(next);
   }
 }

@@ -3,18 +3,17 @@ package linetally.agent.web.console;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
-import linetally.agent.incident.Incident;
 import linetally.agent.ledger.CaseGroup;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
@@ -26,12 +25,24 @@ import linetally.agent.review.EvidenceToken;
 import linetally.agent.rules.History;
 import linetally.agent.rules.Reason;
 import linetally.agent.support.Words;
+import linetally.agent.text.Phrase;
+import linetally.agent.text.Refusal;
 import linetally.agent.web.server.AgentServices;
+import org.jspecify.annotations.Nullable;
 
 /** The review queue: its groups, one group's cases, and decisions on many at once. */
-record QueuePages(AgentServices services) {
+public record QueuePages(AgentServices services) {
   private static final int CASES = 25;
   private static final int SECTIONS = 100;
+
+  /** The start of a tick's name. The action id follows, so that a tick belongs to its case. */
+  public static final String TICK = "case-";
+
+  /** How many ticks one form can bring, from several pages. */
+  private static final int MAX_TICKS = 500;
+
+  /** A case in a list. */
+  public record Row(PartRow event, String evidence, Instant since) {}
 
   void groups(PageContext context) {
     Map<CaseGroup, Long> all = services.ledger().cases().groups();
@@ -48,14 +59,11 @@ record QueuePages(AgentServices services) {
         });
     context.put("sections", sections.entrySet().stream().limit(SECTIONS).toList());
     context.put("more", Math.max(0, sections.size() - SECTIONS));
-    context.put(
-        "open",
-        services.allIncidents().stream()
-            .collect(Collectors.toMap(Incident::id, incident -> incident, (one, other) -> one)));
+
     context.put("routes", all.keySet().stream().map(CaseGroup::route).distinct().toList());
     context.put(
         "reasons", all.keySet().stream().map(CaseGroup::reason).distinct().sorted().toList());
-    context.render(200, "queue");
+    context.put("status", services.status().read()).render("queue");
   }
 
   private CaseGroup group(PageContext context) {
@@ -64,18 +72,15 @@ record QueuePages(AgentServices services) {
     return Words.parse(Reason.class, context.parameter("reason"))
         .filter(reason -> services.ledger().routeNames().contains(route))
         .map(reason -> new CaseGroup(route, reason, incident))
-        .orElseThrow(() -> new PageError(404, "There is no such group of cases."));
+        .orElseThrow(() -> new PageError(404, "cases.unknown"));
   }
 
   void cases(PageContext context) {
-    cases(context, 200);
-  }
-
-  private void cases(PageContext context, int status) {
     CaseGroup group = group(context);
     // Read first, so that it is not newer than anything on the page.
     long clock = services.ledger().route(group.route()).checkpoint().clock();
-    DeliveryPage page = services.ledger().cases().page(group, context.after(), CASES);
+    long after = requireNonNullElse(Longs.tryParse(context.parameter("after")), 0L);
+    DeliveryPage page = services.ledger().cases().page(group, after, CASES);
     context.put("group", group);
     context.put("clock", clock);
     context.put("next", page.next().orElse(0));
@@ -84,8 +89,14 @@ record QueuePages(AgentServices services) {
         "cases",
         page.deliveries().stream()
             .flatMap(delivery -> Case.of(delivery, services.agent()).stream())
+            .map(
+                held ->
+                    new Row(
+                        PartRow.of(held.delivery(), services.review().names()),
+                        held.evidence(),
+                        Instant.ofEpochMilli(held.delivery().history().since().wall())))
             .toList());
-    context.render(status, "cases");
+    context.put("stall", services.status().read().stallOf(group.route())).render("cases");
   }
 
   void decide(PageContext context) throws IOException {
@@ -94,23 +105,35 @@ record QueuePages(AgentServices services) {
     if (context.field("scope").equals("all")) {
       decideAll(context, group, outcomes);
     } else {
-      List<DecisionRequest> requests = new ArrayList<>();
-      for (String ticked : Iterables.limit(context.http().formParams("case"), CASES)) {
-        String[] parts = ticked.split(" ", 2);
-        ActionId.parse(parts[0])
-            .ifPresent(id -> requests.add(context.request(id, parts[parts.length - 1])));
+      List<DecisionRequest> ticked =
+          context.http().formParamMap().keySet().stream()
+              .filter(name -> name.startsWith(TICK))
+              .flatMap(
+                  name ->
+                      ActionId.parse(name.substring(TICK.length()))
+                          .map(id -> context.request(id, context.field(name)))
+                          .stream())
+              .toList();
+      if (ticked.size() > MAX_TICKS) {
+        throw new Refusal("cases.too-many", MAX_TICKS);
       }
-      outcomes.add(services.decisions().decide(requests));
+      for (List<DecisionRequest> some : Lists.partition(ticked, Decisions.BATCH)) {
+        outcomes.add(services.decisions().decide(some));
+      }
     }
-    if (outcomes.applied == 0) {
-      String none = "Nothing was decided. Tick some cases, or choose all of them.";
-      context.with(new Notice(false, outcomes.refused == 0 ? none : outcomes.words()));
-      cases(context, outcomes.refused == 0 ? 422 : 409);
+    boolean left = !services.ledger().cases().page(group, 0, 1).deliveries().isEmpty();
+    if (outcomes.firstRefusal != null) {
+      Phrase why =
+          Phrase.of("cases.refused", outcomes.refused, outcomes.applied, outcomes.firstRefusal);
+      context.refuse(
+          context.address(), new Notice(outcomes.stale ? Notice.Kind.STALE : Notice.Kind.BAD, why));
+    } else if (outcomes.applied == 0) {
+      context.refuse(
+          Phrase.of(
+              context.field("scope").equals("all") ? "cases.all-changed" : "cases.none-ticked"));
     } else {
-      boolean left = services.ledger().cases().page(group, 0, 1).deliveries().size() > 0;
-      context.redirect(
-          left ? Links.of(group, 0) : "/review",
-          new Notice(outcomes.refused == 0, outcomes.words()));
+      context.done(
+          left ? Links.of(group, 0) : "/review", Phrase.of("cases.decided", outcomes.applied));
     }
   }
 
@@ -145,22 +168,18 @@ record QueuePages(AgentServices services) {
   private static final class Outcomes {
     long applied;
     long refused;
-    String firstRefusal = "";
+    boolean stale;
+    @Nullable Phrase firstRefusal;
 
     void add(List<DecisionResult> answers) {
       for (DecisionResult answer : answers) {
+        stale |= answer.result() != DecisionResult.Result.WRONG;
         if (answer.result() == DecisionResult.Result.APPLIED) {
           applied++;
         } else if (refused++ == 0) {
-          firstRefusal = answer.detail();
+          firstRefusal = answer.phrase();
         }
       }
-    }
-
-    String words() {
-      String first = (refused == 1 ? "" : "The first: ") + firstRefusal;
-      String rest = refused == 0 ? "" : " Refused " + Formats.number(refused) + ". " + first;
-      return "Decided " + Formats.count(applied, "case") + "." + rest;
     }
   }
 }

@@ -4,7 +4,9 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.javalin.http.Context;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 import linetally.agent.auth.Users;
 import linetally.agent.ledger.derby.UserTable;
@@ -23,7 +25,6 @@ final class Sessions {
     final String secret;
     final @Nullable User user;
     final long until;
-    final AtomicReference<@Nullable Notice> notice = new AtomicReference<>();
 
     Session(String secret, @Nullable User user, long until) {
       this.secret = secret;
@@ -32,11 +33,18 @@ final class Sessions {
     }
   }
 
+  /** What a browser's next page shows of its last form, which is empty if that was taken. */
+  record Outcome(Notice notice, String path, Map<String, List<String>> form) {}
+
   private final Users users;
   private final String cookie;
   private final LongSupplier monotonic;
   private final Cache<String, Session> bySecret =
       CacheBuilder.newBuilder().maximumSize(1_000).build();
+
+  /** By the cookie, and also for a browser whose session has ended. A form has at most 64 KiB. */
+  private final Cache<String, Outcome> outcomes =
+      CacheBuilder.newBuilder().maximumSize(64).expireAfterWrite(Duration.ofHours(1)).build();
 
   Sessions(Users users, String agent, LongSupplier monotonic) {
     this.users = users;
@@ -62,13 +70,23 @@ final class Sessions {
   }
 
   /** The cookie is a new one, so that none which was planted before is of use. */
-  void begin(Context context, User user) {
-    begin(issue(context), user);
+  Session begin(Context context, User user) {
+    String secret = issue(context);
+    begin(secret, user);
+    return find(secret);
   }
 
   void begin(String secret, User user) {
     long lasts = user.role() == UserTable.Role.REVIEWER ? TO_DECIDE : TO_READ;
     bySecret.put(secret, new Session(secret, user, monotonic.getAsLong() + lasts));
+  }
+
+  void keep(Session session, Outcome outcome) {
+    outcomes.put(session.secret, outcome);
+  }
+
+  Optional<Outcome> takeOutcome(Session session) {
+    return Optional.ofNullable(outcomes.asMap().remove(session.secret));
   }
 
   void end(Session session) {

@@ -10,11 +10,12 @@ import linetally.agent.auth.Throttle;
 import linetally.agent.auth.Users;
 import linetally.agent.ledger.derby.UserTable;
 import linetally.agent.support.Clocks;
+import linetally.agent.text.Phrase;
 
 /** Signing in and out. */
 final class SignInPage {
   /** A path of this console, and never another site. */
-  private static final Pattern OWN = Pattern.compile("/(\\w[\\w./?=&%+*-]{0,1000})?");
+  private static final Pattern OWN = Pattern.compile("/(\\w[\\w./?=&%+*:-]{0,2000})?");
 
   private final Sessions sessions;
   private final Users users;
@@ -30,6 +31,9 @@ final class SignInPage {
   }
 
   void show(PageContext context) {
+    if (context.parameter("ended").equals("form")) {
+      context.with(Notice.bad(Phrase.of("sign-in.ended")));
+    }
     context.render(200, "signIn");
   }
 
@@ -45,8 +49,8 @@ final class SignInPage {
         || !Uninterruptibles.tryAcquireUninterruptibly(hashing, Duration.ofSeconds(3))) {
       long seconds = wait / 1_000 + 1;
       context.http().header("Retry-After", Long.toString(seconds));
-      String text = "Too many tries. Wait " + Formats.count(seconds, "second") + ", and try again.";
-      context.with(new Notice(false, text)).render(429, "signIn");
+
+      context.with(Notice.bad(Phrase.of("sign-in.wait", seconds))).render(429, "signIn");
       return;
     }
     Optional<UserTable.User> user;
@@ -56,14 +60,13 @@ final class SignInPage {
       hashing.release();
     }
     if (user.isEmpty()) {
-      context
-          .with(new Notice(false, "That name and password do not go together."))
-          .render(403, "signIn");
+      context.with(Notice.bad(Phrase.of("sign-in.wrong"))).render(403, "signIn");
       return;
     }
     throttle.succeeded(key);
     sessions.end(context.session());
-    sessions.begin(context.http(), user.get());
+    Sessions.Session next = sessions.begin(context.http(), user.get());
+    sessions.takeOutcome(context.session()).ifPresent(unsent -> sessions.keep(next, unsent));
     context.redirect(
         user.get().role() == UserTable.Role.PRODUCER
             ? "/search"

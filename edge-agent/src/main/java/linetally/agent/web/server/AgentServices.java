@@ -12,10 +12,15 @@ import linetally.agent.delivery.RouteLoop;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.intake.Intake;
+import linetally.agent.intake.SourceContext;
+import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.polling.SourceRunner;
 import linetally.agent.review.Decisions;
+import linetally.agent.review.EventJson;
+import linetally.agent.review.ReviewSettings;
+import linetally.agent.status.StatusReader;
 
 /** The parts of an agent that the API and the console serve. */
 public record AgentServices(
@@ -29,7 +34,15 @@ public record AgentServices(
     Decisions decisions,
     Balances balances,
     Users users,
-    IncidentRegistry incidents) {
+    IncidentRegistry incidents,
+    ReviewSettings review,
+    StatusReader status) {
+
+  /** How events are shown to programs. */
+  public EventJson view() {
+    return review.view(agent);
+  }
+
   /** Every open incident of the routes, the sources and the host. */
   public List<Incident> allIncidents() {
     return Stream.of(
@@ -48,5 +61,18 @@ public record AgentServices(
     names.addAll(ledger.sourceNames());
     names.add(Gaps.OF_LEDGER);
     return names;
+  }
+
+  /** Closes a source's open gaps from one number to another, and returns how many those were. */
+  public int explainGaps(String source, long first, long last, GapEntry.Explanation explanation) {
+    Gaps gaps = ledger.source(source).gaps();
+    int closed = gaps.explain(first, last, explanation);
+    if (closed > 0 && gaps.totals().open() == 0) {
+      sources.stream()
+          .map(SourceRunner::context)
+          .filter(context -> context.name().equals(source))
+          .forEach(SourceContext::gapsExplained);
+    }
+    return closed;
   }
 }

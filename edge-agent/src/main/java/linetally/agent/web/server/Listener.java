@@ -4,6 +4,7 @@ import com.google.common.net.InetAddresses;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
+import io.javalin.config.SizeUnit;
 import io.javalin.util.JavalinException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -85,6 +86,8 @@ public final class Listener implements AutoCloseable {
     config.startup.startupWatcherEnabled = false;
     config.http.prefer405over404 = true;
     config.http.maxRequestSize = 64 * 1024;
+    config.jetty.multipartConfig.cacheDirectory(System.getProperty("java.io.tmpdir"));
+    config.jetty.multipartConfig.maxInMemoryFileSize(64, SizeUnit.KB);
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.jetty.threadPool = new QueuedThreadPool(MAX_THREADS, 4);
     config.jetty.modifyServer(

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.ActionId;
@@ -58,6 +59,19 @@ class EventSearchTest {
       assertThat(all(ledger, "1.50", 128)).doesNotHaveDuplicates().hasSize(1_500);
       assertThat(all(ledger, "Größe", 100)).isEmpty();
 
+      List<ActionId> newestFirst = new ArrayList<>();
+      for (String cursor = ""; !cursor.equals("0.0"); ) {
+        NewestEvents events = ledger.newest(cursor);
+        IntStream.range(0, 333)
+            .forEach(i -> events.next().ifPresent(one -> newestFirst.add(one.actionId())));
+        cursor = events.cursor();
+      }
+      assertThat(newestFirst).doesNotHaveDuplicates().hasSize(1_500);
+      assertThat(newestFirst)
+          .containsSubsequence(
+              Stream.of(1_498, 512, 300, 0)
+                  .map(number -> event(number).event().actionId())
+                  .toList());
       List<String> ids = new ArrayList<>();
       ledger
           .search()

@@ -34,6 +34,7 @@ import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.review.PartNames;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
@@ -266,7 +267,7 @@ class SalvageLongRun {
         Balances balances =
             new Balances(
                 ledger,
-                new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false),
+                new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false, PartNames.USUAL),
                 Map.of(),
                 Set.of(),
                 List.of())) {

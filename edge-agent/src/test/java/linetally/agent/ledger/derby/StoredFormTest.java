@@ -61,6 +61,7 @@ class StoredFormTest {
     facts.put(
         new HistoryEvent.Held(Reason.CONFLICT, "why", "i-1", null),
         "{'is':'held','reason':'CONFLICT','detail':'why','incident':'i-1'}");
+    facts.put(new HistoryEvent.Reopened("lead"), "{'is':'reopened','by':'lead'}");
     facts.put(new HistoryEvent.EntryExpired(), "{'is':'forgotten'}");
     facts.put(
         new HistoryEvent.StatusChanged(

@@ -8,10 +8,21 @@ import linetally.agent.spi.SharedConnections;
 public final class UaEndpoint implements SharedConnections.Shared {
   private final Reconnector<UaConnection> reconnector;
   private final TagWatch watch;
+  private final RunState runState;
 
   UaEndpoint(UaServer server) {
     reconnector = new Reconnector<>(() -> UaConnection.open(server));
     watch = new TagWatch(server.name(), reconnector, server.poll());
+    runState = new RunState(server.lifeSign());
+  }
+
+  /** Whether the PLC is known not to run. It is true to the last second while it is asked often. */
+  public boolean stopped() {
+    UaConnection connection = reconnector.connection();
+    if (connection != null) {
+      runState.update(connection);
+    }
+    return connection != null && runState.stopped();
   }
 
   public Reconnector<UaConnection> reconnector() {

@@ -21,6 +21,7 @@ import linetally.agent.spi.SharedConnections;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param applicationUri the server's, if the settings pin it
  * @param poll how often the stations' sequence tags are read, in milliseconds
  * @param zone the plant's
+ * @param lifeSign a tag that the PLC's program keeps changing
  */
 public record UaServer(
     String name,
@@ -36,10 +38,13 @@ public record UaServer(
     @Nullable String applicationUri,
     UaSecurity security,
     long poll,
-    ZoneId zone)
+    ZoneId zone,
+    @Nullable ExpandedNodeId lifeSign)
     implements ConnectionSettings {
   public static final List<String> KEYS =
-      Stream.concat(Stream.of("url", "application-uri", "poll"), UaSecurity.KEYS.stream()).toList();
+      Stream.concat(
+              Stream.of("url", "application-uri", "poll", "life-sign"), UaSecurity.KEYS.stream())
+          .toList();
 
   public static UaServer read(
       String name, Section section, Certificates certificates, ZoneId zone) {
@@ -49,7 +54,8 @@ public record UaServer(
         section.find("application-uri").map(Setting::text).orElse(null),
         new UaSecurity(name, section, certificates),
         section.millis("poll", 20L),
-        zone);
+        zone,
+        section.find("life-sign").map(node -> node.as(Nodes::parse)).orElse(null));
   }
 
   public UaEndpoint endpoint(SharedConnections shared) {
@@ -71,9 +77,11 @@ public record UaServer(
         && System.nanoTime() < deadline) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
     }
-    Object time =
-        new Tags(reconnector.live(), Tags.TIMEOUT)
-            .attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
+    Tags tags = new Tags(reconnector.live(), Tags.TIMEOUT);
+    if (lifeSign != null) {
+      tags.describe(lifeSign);
+    }
+    Object time = tags.attribute(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value);
     return time instanceof DateTime now ? Optional.of(now.getJavaInstant()) : Optional.empty();
   }
 

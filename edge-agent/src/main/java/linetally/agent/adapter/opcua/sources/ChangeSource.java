@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.TagCheck;
 import linetally.agent.adapter.opcua.client.TagSubscription;
@@ -71,6 +72,11 @@ public final class ChangeSource extends TagSource {
     TagCheck nodes = new TagCheck(endpoint);
     nodes.subscribable(settings.node(), settings.server().poll());
     return nodes.warnings();
+  }
+
+  @Override
+  Map<String, ExpandedNodeId> nodes() {
+    return settings.fields().after(Map.of("node", settings.node()));
   }
 
   @Override

@@ -2,6 +2,7 @@ package linetally.agent.adapter.opcua.sources;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -118,6 +119,11 @@ public final class CounterSource extends TagSource {
       described = tags.connection();
     }
     return tags.read(all);
+  }
+
+  @Override
+  Map<String, ExpandedNodeId> nodes() {
+    return settings.fields().after(Map.of("node", settings.node()));
   }
 
   @Override

@@ -52,6 +52,13 @@ public record FieldNodes(Map<String, ExpandedNodeId> nodes) {
     return new TagMapping(section, Stream.concat(own.stream(), nodes.keySet().stream()).toList());
   }
 
+  /** A source's own tags, and then these. */
+  Map<String, ExpandedNodeId> after(Map<String, ExpandedNodeId> own) {
+    Map<String, ExpandedNodeId> all = new LinkedHashMap<>(own);
+    nodes.forEach((name, node) -> all.put("fields." + name, node));
+    return all;
+  }
+
   List<Tags.Tag> describe(Tags tags) throws IOException {
     List<Tags.Tag> described = new ArrayList<>();
     for (ExpandedNodeId node : nodes.values()) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import linetally.agent.adapter.opcua.client.TagCheck;
 import linetally.agent.adapter.opcua.client.TagSubscription;
 import linetally.agent.adapter.opcua.client.Tags;
@@ -20,6 +21,7 @@ import linetally.agent.intake.plc.PulseListener;
 import linetally.agent.intake.plc.RequestHandshake;
 import linetally.agent.intake.plc.StationTags;
 import linetally.agent.intake.record.SourceRecord;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +81,11 @@ final class HandshakeSource extends TagSource {
   @Override
   public List<String> warnings() {
     return checked().warnings();
+  }
+
+  @Override
+  Map<String, ExpandedNodeId> nodes() {
+    return settings.fields().after(settings.controls());
   }
 
   @Override

@@ -1,7 +1,9 @@
 package linetally.agent.adapter.opcua.sources;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
@@ -9,6 +11,7 @@ import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.intake.record.TagMapping;
 import linetally.agent.spi.Source;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 
 /** What the sources that read tags have in common. */
 abstract class TagSource implements Source {
@@ -44,6 +47,21 @@ abstract class TagSource implements Source {
       throw new IOException("This source reads tags, and takes no file.");
     }
     return List.of(new SourceBatch().addAll(tagMapping.apply(example(tags()))));
+  }
+
+  /** Every tag that it uses, by its name in the settings. */
+  abstract Map<String, ExpandedNodeId> nodes();
+
+  @Override
+  public final ObjectNode values() throws IOException {
+    FieldNodes all = new FieldNodes(nodes());
+    Tags tags = tags();
+    return all.values(tags.read(all.describe(tags))).data();
+  }
+
+  @Override
+  public final boolean stationStopped() {
+    return endpoint.stopped();
   }
 
   @Override

@@ -2,10 +2,13 @@ package linetally.agent.review.files.export;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -13,48 +16,67 @@ import java.util.stream.Stream;
 import linetally.agent.balance.Balance;
 import linetally.agent.balance.Category;
 import linetally.agent.balance.Discrepancy;
+import linetally.agent.balance.Remarks;
 import linetally.agent.balance.Sums;
+import linetally.agent.review.Part;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
+import linetally.agent.text.Phrase;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
 
 /** A balance as a workbook: its sums as numbers, and its remarks as text. */
 public final class BalanceWorkbook {
   private static final List<String> REMARK_TITLES =
-      List.of("kind", "action_id", "route", "source", "id", "detail");
-  private static final List<Integer> REMARK_WIDTHS = List.of(13, 37, 14, 20, 24, 110);
+      List.of(
+          "kind", "part", "source", "time_local", "quantity", "detail", "route", "id", "action_id");
+  private static final List<Integer> REMARK_WIDTHS = List.of(13, 22, 20, 21, 10, 90, 14, 24, 37);
 
   /** A spreadsheet would round a number with more digits. */
   private static final int EXACT_DIGITS = 15;
 
   private BalanceWorkbook() {}
 
-  public static void write(Balance balance, String agent, OutputStream out) throws IOException {
+  public static void write(Balance balance, String agent, Language language, OutputStream out)
+      throws IOException {
     Workbook workbook = Sheets.workbook(out);
-    Worksheet sheet = workbook.newWorksheet("Balance");
+    Worksheet sheet = workbook.newWorksheet(language.say("nav.balance"));
     sheet.hideGridLines();
     sheet.pageOrientation("landscape");
     sheet.setFitToPage(true);
-    for (int column = 0; column < 3 + Category.values().length; column++) {
+    for (int column = 0; column < 5 + Category.values().length; column++) {
       sheet.width(column, column < 2 ? 20 : 14);
     }
     int row = 0;
-    for (String line :
+    for (Phrase line :
         Iterables.concat(
             List.of(
                 balance.verdict().sentence(),
                 balance.title(),
-                "Agent " + agent + ", drawn at " + balance.made()),
+                Phrase.of("workbook.drawn", agent, balance.made())),
             balance.notes())) {
-      Sheets.text(sheet, row, 0, line);
+      Sheets.text(sheet, row, 0, CharMatcher.javaIsoControl().replaceFrom(language.say(line), ' '));
       sheet.style(row, 0).fontName("Calibri").fontSize(row == 0 ? 16 : 11).set();
       row++;
     }
     sheet.rowHeight(0, 24);
-    row = sums(sheet, row + 1, "Events", balance, amount -> BigDecimal.valueOf(amount.events()));
-    sums(sheet, row + 1, "Sum of " + balance.quantityField(), balance, Sums.Amount::quantity);
+    row =
+        sums(
+            sheet,
+            row + 1,
+            language.say("balance.events"),
+            balance,
+            language,
+            amount -> BigDecimal.valueOf(amount.events()));
+    sums(
+        sheet,
+        row + 1,
+        language.say("balance.sum", balance.quantityField()),
+        balance,
+        language,
+        Sums.Amount::quantity);
     sheet.finish();
-    remarks(workbook.newWorksheet("Remarks"), balance);
+    remarks(workbook.newWorksheet(language.say("workbook.remarks")), balance.remarks(), language);
     workbook.finish();
   }
 
@@ -64,32 +86,32 @@ public final class BalanceWorkbook {
       int first,
       String title,
       Balance balance,
+      Language language,
       Function<Sums.Amount, BigDecimal> number) {
     Sheets.text(sheet, first, 0, title);
     sheet.style(first, 0).bold().set();
     List<String> titles =
-        Stream.concat(
-                Stream.of("Route", "Source", "Recorded"),
-                Arrays.stream(Category.values()).map(Category::title))
+        Streams.concat(
+                Stream.of("route", "source", "balance.recorded").map(language::say),
+                Arrays.stream(Category.values()).map(Category::title).map(language::say),
+                Stream.of("balance.stored", "balance.difference").map(language::say))
             .toList();
     for (int column = 0; column < titles.size(); column++) {
       Sheets.heading(sheet, first + 1, column, titles.get(column), column < 2 ? "left" : "right");
     }
     sheet.rowHeight(first + 1, 32);
     int row = first + 2;
-    for (Map.Entry<Balance.Line, Sums> line :
-        Iterables.concat(
-            balance.lines().entrySet(),
-            List.of(Map.entry(new Balance.Line("All", ""), balance.total())))) {
+    for (Map.Entry<Balance.Line, Sums> line : balance.linesAndTotal(language.say("all"))) {
       Sheets.text(sheet, row, 0, line.getKey().route());
       Sheets.text(sheet, row, 1, line.getKey().source());
-      List<Sums.Amount> amounts =
-          Stream.concat(
-                  Stream.of(line.getValue().recorded()),
-                  Arrays.stream(Category.values()).map(line.getValue()::under))
-              .toList();
-      for (int column = 2; column < titles.size(); column++) {
-        BigDecimal value = number.apply(amounts.get(column - 2));
+      Sums sums = line.getValue();
+      List<BigDecimal> values = new ArrayList<>(List.of(number.apply(sums.recorded())));
+      Arrays.stream(Category.values()).map(sums::under).map(number).forEach(values::add);
+      sums.stored()
+          .map(number)
+          .ifPresent(stored -> Collections.addAll(values, stored, stored.subtract(values.get(0))));
+      for (int column = 2; column < values.size() + 2; column++) {
+        BigDecimal value = values.get(column - 2);
         if (value.precision() <= EXACT_DIGITS && Math.abs(value.scale()) <= EXACT_DIGITS) {
           sheet.value(row, column, value);
         } else {
@@ -102,23 +124,29 @@ public final class BalanceWorkbook {
     return row;
   }
 
-  private static void remarks(Worksheet sheet, Balance balance) throws IOException {
+  private static void remarks(Worksheet sheet, Remarks remarks, Language language)
+      throws IOException {
     for (int column = 0; column < REMARK_TITLES.size(); column++) {
       sheet.width(column, REMARK_WIDTHS.get(column));
       Sheets.heading(sheet, 0, column, REMARK_TITLES.get(column), "left");
     }
     sheet.freezePane(0, 1);
-    sheet.setAutoFilter(0, 0, balance.discrepancyCount(), REMARK_TITLES.size() - 1);
-    for (int row = 1; row <= balance.discrepancyCount(); row++) {
-      Discrepancy discrepancy = balance.discrepancy(row - 1);
+    sheet.setAutoFilter(0, 0, remarks.size(), REMARK_TITLES.size() - 1);
+    int row = 0;
+    for (Discrepancy remark : remarks.all()) {
+      row++;
+      Part part = remark.part();
       List<String> cells =
           List.of(
-              Words.of(discrepancy.kind()),
-              discrepancy.actionId(),
-              discrepancy.route(),
-              discrepancy.source(),
-              discrepancy.id(),
-              discrepancy.detail());
+              Words.of(remark.kind()),
+              part == null ? "" : part.name(),
+              remark.source(),
+              part == null ? "" : language.time(part.time()),
+              remark.quantity() == null ? "" : language.number(remark.quantity()),
+              language.say(remark.detail()),
+              remark.route(),
+              remark.id(),
+              remark.actionId());
       for (int column = 0; column < cells.size(); column++) {
         Sheets.text(
             sheet, row, column, CharMatcher.javaIsoControl().replaceFrom(cells.get(column), ' '));

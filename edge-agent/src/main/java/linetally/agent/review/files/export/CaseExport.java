@@ -30,11 +30,16 @@ import linetally.agent.review.files.Csv;
 import linetally.agent.review.files.Sharing;
 import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
+import linetally.agent.text.Language;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.io.FileUtils;
 
 /** Writes the open cases into a new folder. They pass through a local spool, not memory. */
-public record CaseExport(String site, String agent, ReviewSettings settings) {
+public record CaseExport(String site, String agent, ReviewSettings settings, Language language) {
+  /** One in English. */
+  public CaseExport(String site, String agent, ReviewSettings settings) {
+    this(site, agent, settings, Language.ENGLISH.in(settings.zone()));
+  }
 
   /** Takes whole cases, as the API gives them. */
   public interface CaseSink {
@@ -113,7 +118,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
 
   /** The same for the cases of an open ledger. */
   public Result write(Ledger ledger, Path parent, Consumer<String> progress) throws IOException {
-    EventJson view = new EventJson(agent);
+    EventJson view = new EventJson(agent, settings.names(), language);
     return write(
         sink -> ledger.cases().each(delivery -> sink.take(view.whole(delivery))), parent, progress);
   }
@@ -124,7 +129,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
     try (OutputStream lines = create(folder, Manifest.LINES);
         CSVPrinter csv = Csv.printer(create(folder, Manifest.CSV), settings.separator());
         OutputStream book = create(folder, Manifest.WORKBOOK)) {
-      CaseWorkbook workbook = new CaseWorkbook(book, settings.zone(), order.size());
+      CaseWorkbook workbook = new CaseWorkbook(book, language, order.size());
       csv.printRecord(Column.IN_CSV.stream().map(Column::title));
       int written = 0;
       for (int index : order) {
@@ -143,7 +148,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings) {
         }
         progress.accept("Wrote " + ++written + " of " + order.size() + " cases");
       }
-      workbook.finish("Cases of agent %s, site %s, as of %s".formatted(agent, site, now));
+      workbook.finish(language.say("workbook.title", agent, site, now));
     }
   }
 

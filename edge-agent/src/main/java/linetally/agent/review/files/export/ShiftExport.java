@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,6 +21,7 @@ import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.support.Words;
+import linetally.agent.text.Language;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -62,10 +62,7 @@ public record ShiftExport(
   }
 
   private void write(Balance balance, Instant now, Consumer<String> progress) throws IOException {
-    Period shift = balance.period();
-    LocalDate day = LocalDate.ofInstant(shift.from(), balances.settings().zone());
-    String name = agent + "-balance-" + day + "-" + shift.shift();
-    Path folder = Manifest.newFolder(share.folder(), name, now);
+    Path folder = Manifest.newFolder(share.folder(), balance.fileName(agent), now);
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
     CaseExport.fill(
         folder,
@@ -73,7 +70,8 @@ public record ShiftExport(
         () -> {
           try (OutputStream book = CaseExport.create(folder, Manifest.OF_BALANCE.get(0));
               OutputStream json = CaseExport.create(folder, Manifest.OF_BALANCE.get(1))) {
-            BalanceWorkbook.write(balance, agent, book);
+            BalanceWorkbook.write(
+                balance, agent, Language.ENGLISH.in(balances.settings().zone()), book);
             balance.writeJson(facts.deepCopy(), json);
           }
           facts.put("created_at", balance.made().toString());
@@ -81,6 +79,6 @@ public record ShiftExport(
           Manifest.write(folder, Manifest.OF_BALANCE, facts, progress);
         });
     LoggerFactory.getLogger(ShiftExport.class)
-        .info("Exported to {}: {}", folder, balance.verdict().sentence());
+        .info("Exported to {}: {}", folder, balance.verdict().sentence().english());
   }
 }

@@ -167,12 +167,10 @@ public record DecisionImport(Charset encoding, DecisionImport.Decider decider) {
       return Optional.of(DecisionResult.wrong(row.fault()));
     }
     if (request.decision().isEmpty()) {
-      return Optional.of(
-          new DecisionResult(DecisionResult.Result.UNDECIDED, "No decision is filled in."));
+      return Optional.of(DecisionResult.of(DecisionResult.Result.UNDECIDED, "refused.undecided"));
     }
     return "".equals(decisions.get(key(request)))
-        ? Optional.of(
-            DecisionResult.wrong("Another row gives this case another decision. Keep one of them."))
+        ? Optional.of(DecisionResult.of(DecisionResult.Result.WRONG, "refused.two-rows"))
         : Optional.empty();
   }
 

@@ -34,6 +34,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class Inbox {
   private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+  static final List<String> RECEIPT_COLUMNS =
+      List.of("row", "action_id", "decision", "result", "detail");
   private static final int MAX_FILES = 10_000;
 
   /** Not the lock files and half-copied files that office programs leave. */
@@ -126,7 +128,7 @@ public final class Inbox {
   private String importTo(Path receipt, Path file, String name, Consumer<String> progress)
       throws IOException {
     try (CSVPrinter lines = Csv.printer(Files.newOutputStream(receipt), separator)) {
-      lines.printRecord("row", "action_id", "decision", "result", "detail");
+      lines.printRecord(RECEIPT_COLUMNS);
       try {
         DecisionImport.Receipt sink =
             line -> {

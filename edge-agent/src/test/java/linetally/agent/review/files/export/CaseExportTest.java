@@ -20,7 +20,7 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.review.EventJson;
+import linetally.agent.review.PartNames;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.files.Column;
 import linetally.agent.rules.Decision;
@@ -32,6 +32,7 @@ import linetally.agent.rules.Permission;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendResult;
+import linetally.agent.text.Languages;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.poi.ss.usermodel.CellType;
@@ -78,14 +79,15 @@ class CaseExportTest {
   }
 
   private Path export(Delivery... cases) throws IOException {
-    return new CaseExport(
-            "ulm",
-            "pc1",
-            new ReviewSettings(ZoneId.of("Europe/Berlin"), ',', UTF_8, true, null, null))
+    ZoneId zone = ZoneId.of("Europe/Berlin");
+    ReviewSettings settings =
+        new ReviewSettings(
+            zone, ',', UTF_8, true, null, null, PartNames.USUAL, Languages.builtIn(zone));
+    return new CaseExport("ulm", "pc1", settings)
         .write(
             sink -> {
               for (Delivery one : cases) {
-                sink.take(new EventJson("pc1").whole(one));
+                sink.take(settings.view("pc1").whole(one));
               }
             },
             folder,
@@ -114,7 +116,7 @@ class CaseExportTest {
           .containsExactly("2026-07-01 12:00:00 +02:00", "2026-07-01T10:00:00Z");
       assertThat(cell.apply(1, Column.HISTORY))
           .contains(
-              "Attempt 1 ended as unknown: no answer",
+              "Attempt 1 got no clear answer: no answer",
               "by @lead (as claimed) through the file: =1+1 =3+3 <script>");
       assertThat(cell.apply(2, Column.DATA))
           .hasSizeLessThan(32_767)
@@ -134,7 +136,7 @@ class CaseExportTest {
                 assertThat(list.getValidationConstraint().getExplicitListValues())
                     .containsExactly("confirm", "retry", "cancel", "remediate");
                 assertThat(list.getRegions().getCellRangeAddress(0).formatAsString())
-                    .isEqualTo("D2:D3");
+                    .isEqualTo("F2:F3");
               });
       assertThat(workbook.getSheet("Instructions").getLastRowNum()).isGreaterThan(5);
     }

@@ -65,7 +65,8 @@ class DecisionImportTest {
                               request.by(),
                               request.note())));
               return Collections.nCopies(
-                  requests.size(), new DecisionResult(DecisionResult.Result.APPLIED, ""));
+                  requests.size(),
+                  DecisionResult.of(DecisionResult.Result.APPLIED, "effect.cancel"));
             })
         .run(file, file.toString(), receipt::add, text -> {});
   }
@@ -177,7 +178,7 @@ class DecisionImportTest {
             line -> line.answer().result() + " " + line.answer().detail().replaceFirst("\\..*", ""))
         .containsExactly(
             "WRONG Another row gives this case another decision",
-            "APPLIED ",
+            "APPLIED The event is cancelled",
             "WRONG Another row gives this case another decision",
             "WRONG The row has more cells than the header",
             "UNDECIDED No decision is filled in");

@@ -1,4 +1,4 @@
-package linetally.agent.check;
+package linetally.agent.preview;
 
 import com.google.common.hash.HashCode;
 import java.util.Collection;

@@ -1,0 +1,90 @@
+package linetally.agent.ledger.derby;
+
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import linetally.agent.ledger.Finding;
+import linetally.agent.ledger.Revision;
+
+/** What outlasts a balance: signatures, and the differences that it has found. */
+public final class BalanceRows {
+  private static final String OF_PERIOD =
+      "SELECT revision FROM revision --DERBY-PROPERTIES constraint=revision_by_period\n"
+          + " WHERE period = ? ORDER BY period, number";
+
+  private final LedgerThread thread;
+
+  BalanceRows(LedgerThread thread) {
+    this.thread = thread;
+  }
+
+  private static String key(Instant from, Instant to) {
+    return from + "/" + to;
+  }
+
+  /** Oldest first. */
+  public List<Revision> revisions(Instant from, Instant to) {
+    return thread.run(1, sql -> revisions(sql, key(from, to)));
+  }
+
+  private static List<Revision> revisions(Sql sql, String period) throws SQLException {
+    return sql.list(
+        OF_PERIOD,
+        Integer.MAX_VALUE,
+        row -> StoredForm.read(row.getString(1), Revision.class),
+        period);
+  }
+
+  /** Adds one, if those before it pass a test. Returns whether they did. */
+  public boolean add(Instant from, Instant to, Revision revision, Predicate<List<Revision>> test) {
+    String period = key(from, to);
+    return thread.run(
+        1,
+        sql -> {
+          List<Revision> earlier = revisions(sql, period);
+          return test.test(earlier)
+              && sql.insert(
+                  "INSERT INTO revision (period, number, revision) VALUES (?, ?, ?)",
+                  period,
+                  earlier.size() + 1,
+                  StoredForm.write(revision));
+        });
+  }
+
+  /** Gives a dump every revision, with its period as two times and a slash. */
+  public void eachRevision(BiConsumer<String, Revision> visitor) {
+    thread
+        .list(
+            1,
+            Tables.all("revision") + " ORDER BY period, number",
+            Integer.MAX_VALUE,
+            row ->
+                Map.entry(
+                    row.getString("period"),
+                    StoredForm.read(row.getString("revision"), Revision.class)))
+        .forEach(row -> visitor.accept(row.getKey(), row.getValue()));
+  }
+
+  public List<Finding> findings() {
+    return thread.list(
+        1,
+        Tables.all("finding"),
+        Integer.MAX_VALUE,
+        row -> StoredForm.read(row.getString(1), Finding.class));
+  }
+
+  public void setFindings(List<Finding> findings) {
+    thread.run(
+        findings.size(),
+        sql -> {
+          sql.update("DELETE FROM finding");
+          for (Finding finding : findings) {
+            sql.update("INSERT INTO finding (finding) VALUES (?)", StoredForm.write(finding));
+          }
+          return true;
+        });
+  }
+}
