@@ -4,7 +4,7 @@
 
   <groupId>linetally</groupId>
   <artifactId>linetally</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Linetally</name>
 

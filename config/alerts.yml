@@ -31,10 +31,10 @@ groups:
         annotations:
           summary: "Route {{ $labels.route }} has had an event on its way for {{ $value | humanizeDuration }}."
       - alert: LinetallyCaseWaits
-        expr: linetally_oldest_case_age_seconds > 8 * 3600
+        expr: linetally_oldest_case_age_seconds > 900
         labels: {severity: warning}
         annotations:
-          summary: "A case of route {{ $labels.route }} has waited a whole shift. Run: edge-agent review list"
+          summary: "A case of route {{ $labels.route }} has waited for {{ $value | humanizeDuration }}. Decide it in the console."
       - alert: LinetallyStoreLags
         expr: linetally_sync_delay_longest_seconds > linetally_sync_delay_configured_seconds
         for: 15m

@@ -5,7 +5,7 @@
   <parent>
     <groupId>linetally</groupId>
     <artifactId>linetally</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>plc-simulator</artifactId>
 
@@ -40,6 +40,12 @@
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
       <version>3.5.11</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.davidmoten</groupId>
+      <artifactId>subethasmtp</artifactId>
+      <version>7.2.2</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -8,7 +8,7 @@
 @param Balance balance
 @param String again
 @param String workbook
-!{var verdict = Label.of(balance.verdict()); var revisions = balance.revisions(); boolean signed = !revisions.isEmpty() && revisions.get(revisions.size() - 1).isSignature();}
+!{var verdict = Label.of(balance.verdict());}
 @template.parts.page(c = c, title = c.say("nav.balance"), section = "balance", refresh = 0, content = @`
   <section class="card answer ${verdict.tone().style()}">
     <p><strong>${c.say(balance.title())}</strong></p>
@@ -48,7 +48,7 @@
       </table>
     </section>
   @endif
-  @if(c.mayDecide() && !signed)
+  @if(c.mayDecide() && !balance.isSigned())
     <form class="card" method="post" autocomplete="off" data-draft="${again}">
       <h2>${c.say("sign.title")}</h2>
       @if(!balance.isOver() || !balance.verdict().comparable())

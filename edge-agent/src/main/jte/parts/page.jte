@@ -48,7 +48,7 @@
   ${content}
 </main>
 <footer>
-  <p class="muted">${c.say("page.footer", c.language().zone())} ${c.say("page.translation")}</p>
+  <p class="muted">Linetally ${linetally.agent.support.Release.THIS.toString()}. ${c.say("page.footer", c.language().zone())} ${c.say("page.translation")}</p>
   <p id="offline" class="notice bad floats" role="alert" hidden>${c.say("page.offline")}</p>
   <p id="changed" class="notice ask floats" role="status" hidden>${c.say("page.changed")} <a href="${c.address()}">${c.say("page.show-changes")}</a></p>
 </footer>

@@ -68,7 +68,10 @@ class ArchitectureTest {
           incident      | incident
           receiver      | receiver
           ledger        | ledger incident
-          ledger.derby  | ledger.. incident
+          ledger.derby  | ledger.. audit incident
+          audit         | audit
+          notice        | notice status delivery spi incident files settings
+          fleet         | fleet status review.. ledger.. audit incident files
           intake.expression | intake.expression
           intake.record | intake.record intake.expression files settings
           intake..      | intake.. ledger.. incident files settings
@@ -81,10 +84,10 @@ class ArchitectureTest {
           balance       | balance review polling intake spi ledger.. files settings
           status        | status balance delivery polling intake ledger.. incident
           preview       | preview spi intake ledger
-          review.files..| review.. balance ledger.. files
+          review.files..| review.. audit balance ledger.. files
           maintenance   | maintenance review delivery.. intake spi ledger.. incident files settings
-          config        | config maintenance balance review intake intake.expression spi ledger.. settings
-          web..         | web.. status preview auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
+          config        | config notice maintenance balance review intake intake.expression spi ledger.. settings
+          web..         | web.. audit status preview auth maintenance balance review.. delivery.. polling intake spi ledger.. incident files settings
           """)
   void importsPointInward(String from, String allowed) {
     importsOnly(from, BASE + allowed);
@@ -102,7 +105,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"mqtt", "opcua", "sql", "http", "folder"})
+  @ValueSource(strings = {"mqtt", "opcua", "sql", "http", "folder", "mail"})
   void anAdapterIsKnownOnlyToTheWiringAndTheCommands(String name) {
     noClasses()
         .that()
@@ -152,6 +155,7 @@ class ArchitectureTest {
     "io.javalin.., web..",
     "org.yaml.., settings",
     "org.apache.hc.., adapter.http",
+    "jakarta.mail.., adapter.mail",
     "com.dashjoin.., intake.expression",
     "org.dhatim.., review.files.export",
     "io.micrometer.., maintenance",

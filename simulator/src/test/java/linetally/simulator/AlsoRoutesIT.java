@@ -127,7 +127,10 @@ routes:
                             + line.at("/events/delivered")))
         .containsExactly("dashboard 0 60", "erp 60 0", "parts 60 0");
     assertThat(balance.path("notes").toString()).contains("Route erp").doesNotContain("dashboard");
-    assertThat(site.command(0, "dump").lines().filter(line -> line.contains(Producer.serial(7))))
+    assertThat(
+            site.command(0, "dump")
+                .lines()
+                .filter(line -> line.contains("\"serial\":\"" + Producer.serial(7))))
         .hasSize(1);
     assertThat(site.api().get("/v1/events?find=" + Producer.serial(7)).path("events")).hasSize(1);
     assertThat(site.command(0, "ledger", "verify")).contains("60 events");

@@ -91,7 +91,7 @@ class BalanceIT extends PlantScenario {
     hit(Fault.DROP, 0);
     String cancelled = site.record("{'serial':'" + site.serial(0) + "','quantity':2.50}");
     site.awaitCounts("confirmed 600, review 1");
-    assertThat(balance(1).path("verdict").asText()).isEqualTo("Not balanced: 1 open, 1 missing.");
+    assertThat(balance(1).path("verdict").asText()).isEqualTo("Not balanced: 1 missing.");
     site.command(0, "review", "cancel", cancelled, "--note", "=1+1");
     assertThat(remarks(balance(0))).containsExactly("cancelled " + cancelled);
 
@@ -106,10 +106,10 @@ class BalanceIT extends PlantScenario {
         .containsExactly(
             "doubled " + made.get(7),
             "missing " + made.get(300),
-            "cancelled " + cancelled,
             "never-sent ",
-            "gap ");
-    assertThat(balance.at("/remarks/3/id").asLong()).isEqualTo(manual);
+            "gap ",
+            "cancelled " + cancelled);
+    assertThat(balance.at("/remarks/2/id").asLong()).isEqualTo(manual);
     assertThat(balance.at("/total/quantity").toString())
         .isEqualTo(
             "{\"recorded\":602.50,\"confirmed_by_store\":600,\"confirmed_by_person\":0,\"waiting\":0,\"in_doubt\":0,\"held\":0,\"failed\":0,\"cancelled\":2.50,\"remediated\":0,\"delivered\":0}");
@@ -121,7 +121,7 @@ class BalanceIT extends PlantScenario {
         .contains("doubled     " + made.get(7));
     assertThat(cells(workbook, "Balance"))
         .contains(
-            "STRING Not balanced: 1 missing, 1 doubled, 1 never sent, 1 gap.",
+            "STRING Not balanced: 1 doubled, 1 missing, 1 never sent, 1 gap.",
             "NUMERIC 602.0",
             "NUMERIC 602.5");
     assertThat(cells(workbook, "Remarks"))
@@ -131,7 +131,7 @@ class BalanceIT extends PlantScenario {
     plant.faults().on(Fault.STORE_LOGIN_PAGE);
     JsonNode unread = balance(1);
     assertThat(unread.path("result").asText()).isEqualTo("not-checked");
-    assertThat(remarks(unread)).containsExactly("cancelled " + cancelled, "gap ");
+    assertThat(remarks(unread)).containsExactly("gap ", "cancelled " + cancelled);
   }
 
   @Test

@@ -110,7 +110,11 @@ abstract class BrowserScenario extends PlantScenario {
   }
 
   static void seesIn(String selector, String... texts) {
-    soon(() -> assertThat(String.join(" ", texts(selector))).contains(texts));
+    soon(
+        () ->
+            assertThat(String.join(" ", texts(selector)))
+                .as(() -> selector + " in " + texts("main"))
+                .contains(texts));
   }
 
   static void press(String text) {

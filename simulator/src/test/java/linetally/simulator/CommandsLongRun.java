@@ -55,7 +55,7 @@ class CommandsLongRun {
   @Test
   void theDemoKeepsTheGuaranteeAndLeavesNothingRunning() throws Exception {
     assertThat(run(0, "demo"))
-        .contains("ended as unknown", "Now confirmed by store")
+        .contains("got no clear answer", "Confirmed by the store")
         .containsPattern("mqtt +200 +\\d+ +0 +[1-9]\\d* +0\\n")
         .containsPattern("opcua +200 +\\d+ +0 +[1-9]\\d* +0\\n");
   }

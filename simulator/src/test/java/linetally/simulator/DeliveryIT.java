@@ -52,7 +52,7 @@ class DeliveryIT extends PlantScenario {
     site.awaitCounts("confirmed 4, review 2");
     assertThat(site.cases()).isEqualTo(Map.of(made.get(0), "not-seen", made.get(1), "not-seen"));
     assertThat(site.event(made.get(0)).path("question").asText())
-        .startsWith("Is there an entry for this event (action id " + made.get(0));
+        .startsWith("Is part " + Producer.serial(1) + " (line3, ");
     assertThat(plant.store().writes()).isEqualTo(4);
   }
 

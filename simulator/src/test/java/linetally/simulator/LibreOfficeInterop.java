@@ -40,9 +40,9 @@ class LibreOfficeInterop extends PlantScenario {
           XSSFWorkbook workbook = new XSSFWorkbook(in);
           OutputStream out = Files.newOutputStream(filled)) {
         Row row = workbook.getSheetAt(0).getRow(index + 1);
-        row.getCell(3).setCellValue("Cancel ");
-        row.getCell(4).setCellValue("Jörg Größe");
-        row.getCell(5).setCellValue(notes.get(kind));
+        row.getCell(5).setCellValue("Cancel ");
+        row.getCell(6).setCellValue("Jörg Größe");
+        row.getCell(7).setCellValue(notes.get(kind));
         workbook.write(out);
       }
       Process office =
@@ -70,7 +70,7 @@ class LibreOfficeInterop extends PlantScenario {
     }
     assertThat(folder.resolve("saved/filled.csv"))
         .content(UTF_8)
-        .contains("action_id;reason", "0600000001");
+        .contains("part;source", "0600000001");
     assertThat(site.counts()).isEqualTo("confirmed 1, cancelled 2");
   }
 }

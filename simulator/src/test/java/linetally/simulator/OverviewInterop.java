@@ -49,7 +49,7 @@ class OverviewInterop extends BrowserScenario {
     site = new EmbeddedAgent(folder, line(handshake("line3/st10").replace("@", "nsu=urn:st;s=")));
     signIn("lead", "reviewer");
     assertThat(texts(".incident, .answer.bad, .answer.ask")).isEmpty();
-    sees("None yet");
+    seesIn("#stations", "Running", "None yet");
     plant.plc().order(2, 0);
     isGreen();
     assertThat(texts("#stations tbody").get(0))

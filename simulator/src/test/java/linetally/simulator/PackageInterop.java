@@ -122,6 +122,9 @@ class PackageInterop {
       for (File unit : new File("../systemd").listFiles()) {
         String installed = "/lib/systemd/system/" + unit.getName();
         assertThat(Servers.run("systemd-analyze", "verify", installed)).isEmpty();
+        if (!installed.endsWith(".service")) {
+          continue;
+        }
         System.out.println(
             Servers.run(
                     "systemd-analyze", "security", "--offline=true", "--threshold=20", installed)

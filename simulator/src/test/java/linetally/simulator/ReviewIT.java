@@ -169,7 +169,7 @@ class ReviewIT extends PlantScenario {
     assertThat(site.command(0, "show", held.get(0)))
         .contains("Decided confirm (entry 1)", "through the command: it counts after all");
     assertThat(site.command(1, "review", "cancel", held.get(0), "--note", "again"))
-        .contains("stale", "now confirmed by person");
+        .contains("stale", "Confirmed by a person");
   }
 
   @Test

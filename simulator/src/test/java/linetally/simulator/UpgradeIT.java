@@ -80,9 +80,11 @@ class UpgradeIT extends PlantScenario {
         .toList();
   }
 
-  /** A question and a history's sentences are not stored: each release words its own. */
+  /**
+   * A question, a part's name and a history's sentences are not stored: each release words its own.
+   */
   private static JsonNode withoutWording(JsonNode line) {
-    ((ObjectNode) line).remove("question");
+    ((ObjectNode) line).remove(List.of("question", "part"));
     line.path("history").forEach(entry -> ((ObjectNode) entry).remove("text"));
     return line;
   }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import linetally.agent.adapter.folder.FolderConnector;
 import linetally.agent.adapter.http.HttpConnector;
+import linetally.agent.adapter.mail.MailConnector;
 import linetally.agent.adapter.mqtt.MqttConnector;
 import linetally.agent.adapter.opcua.OpcUaConnector;
 import linetally.agent.adapter.opcua.client.Certificates;
@@ -39,7 +40,8 @@ public final class Adapters implements AutoCloseable {
               new OpcUaConnector(),
               new SqlConnector(),
               new HttpConnector(),
-              new FolderConnector()));
+              new FolderConnector(),
+              new MailConnector()));
 
   private final SharedConnections shared = new SharedConnections();
 

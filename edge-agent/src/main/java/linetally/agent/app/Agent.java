@@ -25,6 +25,7 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.audit.Actor;
 import linetally.agent.auth.Users;
 import linetally.agent.balance.Balances;
 import linetally.agent.config.AgentSettings;
@@ -62,6 +63,7 @@ import linetally.agent.spi.Store;
 import linetally.agent.status.StatusReader;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
+import linetally.agent.support.Release;
 import linetally.agent.web.api.Api;
 import linetally.agent.web.console.Console;
 import linetally.agent.web.server.AgentServices;
@@ -129,6 +131,15 @@ public final class Agent implements Service {
     AgentSettings agent = configuration.settings();
     Ledger ledger = openLedger(agent, freeSpace);
     configuration.checkAgainst(ledger);
+    ledger
+        .audit()
+        .addStart(
+            Actor.ofProcess()
+                .did("start")
+                .with("agent", agent.agent())
+                .with("version", Release.THIS.version())
+                .with("commit", Release.THIS.commit()),
+            configuration.root().written());
     Adapters adapters = new Adapters();
     closers.push(adapters::close);
     HostIdentity here = HostIdentity.here(agent.agent(), agent.data());
@@ -205,6 +216,7 @@ public final class Agent implements Service {
     closers.push(housekeeping::close);
     housekeeping.every(500, () -> access().writeAgainIfGone(agent.data()));
     housekeeping.every(10_000, charts::save);
+    closers.push(new Notices(configuration.notices(), services, failure::complete)::close);
     new ShareJobs(agent, services).start().forEach(job -> closers.push(job::close));
   }
 

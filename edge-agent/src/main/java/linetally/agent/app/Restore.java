@@ -1,15 +1,22 @@
 package linetally.agent.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import linetally.agent.audit.Actor;
+import linetally.agent.audit.AuditHead;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.Configuration;
+import linetally.agent.files.Spool;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.AuditTable;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.maintenance.Backup;
 import linetally.agent.maintenance.LedgerGaps;
@@ -38,7 +45,6 @@ public final class Restore {
   public static Result run(Configuration configuration, Backup backup, Consumer<String> progress)
       throws IOException {
     AgentSettings settings = configuration.settings();
-    Instant made = backup.made();
     if (!backup.agent().equals(settings.agent())) {
       throw new IOException(
           "That is a backup of agent %s, and this is %s. Nothing was restored. If this PC takes that one's place, give it that name."
@@ -46,7 +52,22 @@ public final class Restore {
     }
     Ledger.checkOwner(Files.createDirectories(settings.data()));
     boolean replaces = Files.exists(settings.data().resolve("ledger"));
-    OptionalLong before = replaces ? eventsInPlace(settings) : OptionalLong.empty();
+    try (Spool trail = new Spool()) {
+      OptionalLong before = replaces ? readInPlace(settings, trail) : OptionalLong.empty();
+      return run(configuration, backup, replaces, before, trail, progress);
+    }
+  }
+
+  private static Result run(
+      Configuration configuration,
+      Backup backup,
+      boolean replaces,
+      OptionalLong before,
+      Spool trail,
+      Consumer<String> progress)
+      throws IOException {
+    AgentSettings settings = configuration.settings();
+    Instant made = backup.made();
     try (DraftLedger draft = new DraftLedger(configuration, "restoring")) {
       backup.copyTo(draft.data, progress);
       long events;
@@ -56,6 +77,7 @@ public final class Restore {
         configuration.checkAgainst(ledger);
         draft.recover(ledger, route -> route.restored(made, progress));
         LedgerGaps.restored(ledger::source, draft.sources(), made, Clocks.SYSTEM.wall());
+        audit(ledger.audit(), trail, made);
       } catch (LedgerFault.Damaged e) {
         throw new IOException(
             "The ledger in %s is damaged, and nothing was restored. Use another backup."
@@ -69,9 +91,36 @@ public final class Restore {
     }
   }
 
-  /** Opening the ledger also proves that no agent has it. */
-  private static OptionalLong eventsInPlace(AgentSettings settings) {
+  /** The trail does not go back with the ledger, as far as the replaced one can still be read. */
+  private static void audit(AuditTable audit, Spool replaced, Instant made) throws IOException {
+    AuditHead atBackup = audit.head();
+    for (long i = atBackup.entries(); i < replaced.size(); i++) {
+      audit.continueWith(new String(replaced.get((int) i), UTF_8));
+    }
+    audit.add(
+        Actor.ofProcess()
+            .did("restore")
+            .with("backup_made_at", made.toString())
+            .with("backup_head", atBackup.toString())
+            .with("entries_taken_over", audit.head().entries() - atBackup.entries()));
+  }
+
+  /**
+   * Keeps its audit trail, and returns how many events it has. Opening it also proves that no agent
+   * has it.
+   */
+  private static OptionalLong readInPlace(AgentSettings settings, Spool trail) {
     try (Ledger ledger = Ledger.open(settings.data(), settings.site())) {
+      ledger
+          .audit()
+          .each(
+              line -> {
+                try {
+                  trail.add(line.getBytes(UTF_8));
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
       return OptionalLong.of(events(ledger));
     } catch (LedgerFault.InUse e) {
       throw e;

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import linetally.agent.audit.Actor;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.Configuration;
 import linetally.agent.config.ConfiguredRoute;
@@ -83,6 +84,7 @@ public final class Salvage {
       try (Ledger ledger = Ledger.open(draft.data, settings.site())) {
         draft.recover(ledger, route -> route.salvaged(built.whole(), progress));
         LedgerGaps.lost(ledger::source, draft.sources(), gap);
+        ledger.audit().add(Actor.ofProcess().did("salvage").with("detail", gap.detail()));
         ledger.verify(progress);
       }
       Path aside = draft.putInPlace("damaged");

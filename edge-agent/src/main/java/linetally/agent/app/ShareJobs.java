@@ -1,6 +1,5 @@
 package linetally.agent.app;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,9 +11,6 @@ import linetally.agent.incident.Incident.Kind;
 import linetally.agent.maintenance.ScheduledBackup;
 import linetally.agent.maintenance.ShareJob;
 import linetally.agent.review.ReviewSettings;
-import linetally.agent.review.files.export.CaseExport;
-import linetally.agent.review.files.export.ScheduledExport;
-import linetally.agent.review.files.export.ShiftExport;
 import linetally.agent.review.files.inbox.DecisionImport;
 import linetally.agent.review.files.inbox.Inbox;
 import linetally.agent.web.server.AgentServices;
@@ -32,28 +28,8 @@ record ShareJobs(AgentSettings settings, AgentServices services) {
   }
 
   private ShareJob export(ReviewSettings.Share share) {
-    CaseExport cases = new CaseExport(settings.site(), settings.agent(), settings.review());
-    ScheduledExport export =
-        new ScheduledExport(
-            services.ledger(), cases, share, settings.data().resolve("last-export"));
-    long longest =
-        services.loops().values().stream()
-            .mapToLong(loop -> loop.route().policy().reviewAfter())
-            .max()
-            .orElse(0);
-    Duration settling = Duration.ofMillis(Math.min(longest, Duration.ofDays(1).toMillis()));
-    Path memory = settings.data().resolve("last-balance");
-    ShiftExport shifts =
-        new ShiftExport(
-            services.balances(), settings.site(), settings.agent(), share, settling, memory);
-    ShareJob.Task task =
-        progress -> {
-          export.run(progress);
-          if (settings.balance().export()) {
-            shifts.run(Instant.now(), progress);
-          }
-        };
-    return new ShareJob(Kind.EXPORT_FAILS, share, share.every(), task, services.incidents());
+    ExportVisit visit = new ExportVisit(settings, services, share);
+    return new ShareJob(Kind.EXPORT_FAILS, share, visit.pause(), visit, services.incidents());
   }
 
   private ShareJob inbox(ReviewSettings.Share share) {

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
@@ -192,6 +191,11 @@ public final class Balance implements AutoCloseable {
     return revisions;
   }
 
+  /** Whether it is signed, and has not changed since. */
+  public boolean isSigned() {
+    return !revisions.isEmpty() && revisions.get(revisions.size() - 1).isSignature();
+  }
+
   public boolean isOver() {
     return !period.to().isAfter(made);
   }
@@ -263,7 +267,7 @@ public final class Balance implements AutoCloseable {
         .put("quantity_field", quantityField);
     head.put("open", verdict.open()).put("differences", verdict.differences());
     notes().stream().map(english::say).forEach(head.putArray("notes")::add);
-    head.put("signed", !revisions.isEmpty() && Iterables.getLast(revisions).isSignature());
+    head.put("signed", isSigned());
     head.set("total", total.json());
     ArrayNode list = head.putArray("lines");
     lines.forEach(

@@ -2,7 +2,6 @@ package linetally.agent.balance;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Optional;
@@ -117,7 +116,7 @@ public record Discrepancy(
   private static Phrase decision(History history) {
     return history.decisions().isEmpty()
         ? Phrase.plain("")
-        : Timeline.decision(Iterables.getLast(history.decisions()));
+        : Timeline.decision(history.decisions().get(history.decisions().size() - 1));
   }
 
   static Discrepancy of(

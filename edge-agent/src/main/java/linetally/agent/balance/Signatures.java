@@ -1,6 +1,5 @@
 package linetally.agent.balance;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ public record Signatures(BalanceRows rows) {
         || (note.isEmpty() && balance.verdict().result() != Verdict.Result.BALANCED)) {
       throw new Refusal("sign.note");
     }
-    if (balance.revisions().size() > 0 && Iterables.getLast(balance.revisions()).isSignature()) {
+    if (balance.isSigned()) {
       throw new Refusal("sign.signed");
     }
     Period period = balance.period();
@@ -59,7 +58,7 @@ public record Signatures(BalanceRows rows) {
                 && Lists.reverse(earlier).stream()
                     .limit(MAX_CHANGES)
                     .anyMatch(Revision::isSignature)
-                && !Iterables.getLast(earlier).digest().equals(balance.digest()));
+                && !earlier.get(earlier.size() - 1).digest().equals(balance.digest()));
     balance.setRevisions(of(period));
   }
 

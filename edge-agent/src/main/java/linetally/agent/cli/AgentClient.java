@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import linetally.agent.app.Agent;
 import linetally.agent.app.ApiAccess;
+import linetally.agent.audit.Actor;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
 import linetally.agent.review.DecisionRequest;
@@ -184,6 +185,7 @@ final class AgentClient implements AutoCloseable {
             .timeout(TIMEOUT)
             .header("Authorization", "Bearer " + access.token().value())
             .header("Content-Type", "application/json")
+            .header("X-Login", path("%s", Actor.ofProcess().login()))
             .method(method, body)
             .build();
     try {

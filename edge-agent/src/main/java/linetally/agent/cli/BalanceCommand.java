@@ -114,7 +114,7 @@ final class BalanceCommand extends Reporting {
     for (parser.nextToken(); parser.nextToken() == JsonToken.START_OBJECT; ) {
       JsonNode remark = values.readTree(parser);
       String fields =
-          Stream.of("part", "source", "id", "detail", "action_id")
+          Stream.of("action_id", "source", "id", "part", "detail")
               .map(field -> remark.path(field).asText())
               .filter(text -> !text.isEmpty())
               .collect(Collectors.joining("  "));

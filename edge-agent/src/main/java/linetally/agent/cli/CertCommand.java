@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import linetally.agent.adapter.opcua.client.Certificates;
 import linetally.agent.app.Adapters;
+import linetally.agent.config.AgentSettings;
 import linetally.agent.event.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -66,13 +67,22 @@ final class CertCommand {
 
     @Override
     public Integer call() throws IOException {
-      List<String> connections = Adapters.certificates(settings()).trust(fingerprint);
+      AgentSettings settings = settings();
+      // Opened first, so that nothing is trusted without its entry in the audit trail.
+      try (AgentClient agent = AgentClient.anyway(settings)) {
+        return trust(agent, Adapters.certificates(settings).trust(fingerprint));
+      }
+    }
+
+    private int trust(AgentClient agent, List<String> connections) throws IOException {
       if (connections.isEmpty()) {
         throw new IOException(
             "No server has offered a certificate with that fingerprint. Let the agent try to"
                 + " connect, and see: edge-agent cert show");
       }
       String names = String.join(", ", connections);
+      agent.post(
+          "/v1/audit/trust", Json.object().put("connections", names).put("sha256", fingerprint));
       return report(
           Json.object().put("connections", names),
           "Trusted for connection " + names + ". The agent connects within seconds.");

@@ -18,12 +18,14 @@ import linetally.agent.config.Configuration;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.notice.NoticeSettings;
 import linetally.agent.rules.State;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
 import linetally.agent.support.Words;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "check",
@@ -31,6 +33,9 @@ import picocli.CommandLine.Command;
         "Tries the configuration against this PC and the plant's systems, and writes nothing to the"
             + " plant.")
 final class CheckCommand extends Reporting {
+  @Option(names = "--notify", description = "Also sends a test notice to each item of notify.")
+  private boolean notify;
+
   private final ArrayNode all = Json.MAPPER.createArrayNode();
   private final CheckReport report = this::add;
   private final Map<String, ActionId> lastConfirmed = new HashMap<>();
@@ -63,11 +68,38 @@ final class CheckCommand extends Reporting {
       boolean runs = ledger(configuration, wrong.isEmpty());
       new HostCheck(settings, report).run(runs, hasRoom);
       PlantCheck.agent(configuration, lastConfirmed, report);
+      if (notify) {
+        sendTests(configuration);
+      }
     }
     report(
         Json.object().put("faults", faults).set("findings", all),
         () -> println(faults == 0 ? "No faults." : faults == 1 ? "1 fault." : faults + " faults."));
     return !wrong.isEmpty() ? 2 : faults > 0 ? 1 : 0;
+  }
+
+  private void sendTests(Configuration configuration) {
+    if (configuration.notices().isEmpty()) {
+      add(
+          Level.FAULT,
+          "notify",
+          "The configuration has nowhere to send a notice. Add a webhook or a mail server under"
+              + " notify.");
+    }
+    for (NoticeSettings one : configuration.notices()) {
+      try {
+        one.sendTest(configuration.settings().site(), configuration.settings().agent());
+        add(
+            Level.OK,
+            "notify",
+            "A test has gone to " + one.channel().describe() + ". Look whether it has arrived.");
+      } catch (IOException e) {
+        add(
+            Level.FAULT,
+            "notify",
+            "The test did not go to " + one.channel().describe() + ": " + e.getMessage());
+      }
+    }
   }
 
   /** Returns whether an agent runs on it. */

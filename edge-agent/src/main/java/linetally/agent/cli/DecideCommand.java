@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import linetally.agent.audit.Actor;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
@@ -145,12 +146,8 @@ abstract class DecideCommand extends Reporting {
     return route == null || route.equals(delivery.path("route").asText());
   }
 
-  static String login() {
-    return System.getenv().getOrDefault("SUDO_USER", System.getProperty("user.name", ""));
-  }
-
   private DecisionRequest request(String actionId, String token) {
-    String who = by == null ? login() : by;
+    String who = by == null ? Actor.ofProcess().login() : by;
     var channel = HistoryEvent.Decided.Channel.COMMAND;
     return new DecisionRequest(actionId, token, name(), who, by != null, channel, note, entryId());
   }

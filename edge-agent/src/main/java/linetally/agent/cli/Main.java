@@ -1,7 +1,6 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -11,6 +10,7 @@ import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.settings.BadSetting;
+import linetally.agent.support.Release;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -44,7 +44,9 @@ import picocli.CommandLine.Command;
       BackupCommand.class,
       RestoreCommand.class,
       LedgerCommand.class,
-      DumpCommand.class
+      DumpCommand.class,
+      AuditCommand.class,
+      FleetCommand.class
     })
 public final class Main {
   private Main() {}
@@ -87,14 +89,11 @@ public final class Main {
     return 1;
   }
 
-  /** The version in the jar's manifest. */
+  /** The version and the commit. */
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {
-        "edge-agent "
-            + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
-      };
+      return new String[] {"edge-agent " + Release.THIS};
     }
   }
 }

@@ -95,7 +95,11 @@ final class ReviewCommand {
 
         CaseExport.Result result =
             new CaseExport(settings.site(), settings.agent(), settings.review())
-                .write(sink -> agent.eachCase("&whole=true", sink), folder(parent), this::progress);
+                .write(
+                    sink -> agent.eachCase("&whole=true", sink),
+                    agent.get("/v1/status").path("audit_head").asText(),
+                    folder(parent),
+                    this::progress);
         if (result.omitted() > 0) {
           err()
               .println(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.math.BigDecimal;
+import linetally.agent.audit.Actor;
 import linetally.agent.event.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -89,7 +90,7 @@ final class SourceCommand {
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
         ObjectNode body = Json.object().put("note", note).put("quantity", quantity);
-        body.put("by", by == null ? DecideCommand.login() : by).put("claimed", by != null);
+        body.put("by", by == null ? Actor.ofProcess().login() : by).put("claimed", by != null);
         JsonNode result = agent.post(path("/v1/gaps/explain?source=%s&gap=%s", name, gap), body);
         String who = result.path("by").asText();
         return report(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import linetally.agent.ledger.Disk;
 import linetally.agent.rules.State;
+import linetally.agent.support.Release;
 import linetally.agent.support.Words;
 import picocli.CommandLine.Command;
 
@@ -24,7 +25,11 @@ final class StatusCommand extends Reporting {
   }
 
   private void print(JsonNode status) {
-    printf("Agent %s, site %s%n%n", status.path("agent").asText(), status.path("site").asText());
+    printf(
+        "Agent %s, site %s, version %s%n%n",
+        status.path("agent").asText(),
+        status.path("site").asText(),
+        new Release(status.path("version").asText(), status.path("commit").asText()));
     List<String> states = Arrays.stream(State.values()).map(Words::of).toList();
     Table table =
         new Table().row(Stream.concat(Stream.of("route", "condition"), states.stream()).toList());

@@ -38,6 +38,7 @@ public record AgentSettings(
         "connections",
         "routes",
         "sources",
+        "notify",
         "receive");
   }
 

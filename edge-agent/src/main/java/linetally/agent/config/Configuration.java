@@ -11,6 +11,7 @@ import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.notice.NoticeSettings;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.State;
 import linetally.agent.settings.Expiry;
@@ -34,6 +35,7 @@ public record Configuration(
     Map<String, ConnectionSettings> connections,
     List<ConfiguredRoute> routes,
     List<ConfiguredSource> sources,
+    List<NoticeSettings> notices,
     Section root) {
   /** Reads it, or refuses it with all its faults. */
   public static Configuration read(SettingsFile file, AdapterTypes types) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.intake.RouteMatch;
+import linetally.agent.notice.NoticeSettings;
 import linetally.agent.settings.Faults;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -15,6 +16,7 @@ import linetally.agent.spi.Connector;
 final class ConfigurationReader {
   private static final int MAX_ROUTES = 32;
   private static final int MAX_SOURCES = 200;
+  private static final int MAX_CHANNELS = 8;
 
   private final AdapterTypes types;
   private final Faults faults;
@@ -50,8 +52,28 @@ final class ConfigurationReader {
     root.list("sources").stream()
         .limit(MAX_SOURCES + 1)
         .forEach(item -> faults.collect(() -> addSource(item, context, allRoutes)));
+    List<NoticeSettings> notices = new ArrayList<>();
+    List<Setting> channels = faults.read(() -> root.list("notify")).orElse(List.of());
+    if (channels.size() > MAX_CHANNELS) {
+      faults.add(root.get("notify").wrong("may have at most " + MAX_CHANNELS + " items"));
+    }
+    channels.stream()
+        .limit(MAX_CHANNELS)
+        .forEach(
+            item ->
+                faults.collect(
+                    () ->
+                        notices.add(
+                            NoticeSettings.read(
+                                item.section(), types, context, agent.review().languages()))));
     return new Configuration(
-        agent, listenerTls, connections.all(), List.copyOf(routes), List.copyOf(sources), root);
+        agent,
+        listenerTls,
+        connections.all(),
+        List.copyOf(routes),
+        List.copyOf(sources),
+        List.copyOf(notices),
+        root);
   }
 
   private void addRoute(Setting item, Connector.Context context) {

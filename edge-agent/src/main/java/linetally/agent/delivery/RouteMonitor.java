@@ -51,6 +51,10 @@ final class RouteMonitor {
     this.store = store;
     this.workingSet = workingSet;
     this.window = workingSet.window();
+    if (state.incidents().registry().id(Incident.Kind.STORE_UNREACHABLE) != null) {
+      // It lasts from the last run, until the store has answered.
+      store.testNow();
+    }
     this.excusedUntil =
         route.policy().looksFirst() ? RecoveryRules.checkAt(route.policy(), start) : start.millis();
   }
@@ -147,7 +151,7 @@ final class RouteMonitor {
           "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings. To try at once, run: edge-agent route retry %s"
               .formatted(store.outage().get(), route.name()),
           now);
-    } else if (store.answers()) {
+    } else if (store.isKnownToAnswer()) {
       open.close(Incident.Kind.STORE_UNREACHABLE);
     }
     // A probe gets its sync delay to be seen before silence counts as a fault.
@@ -175,6 +179,7 @@ final class RouteMonitor {
     if (sender.connection() instanceof ConnectionState.Down
         || sender.refusal().isPresent()
         || store.outage().isPresent()
+        || state.incidents().registry().id(Incident.Kind.STORE_UNREACHABLE) != null
         || state.incidents().registry().id(Incident.Kind.NO_PROGRESS) != null) {
       return RouteCondition.BLOCKED;
     }

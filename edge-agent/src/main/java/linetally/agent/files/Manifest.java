@@ -30,7 +30,7 @@ public final class Manifest {
   public static final String LINES = "cases.jsonl";
   public static final List<String> OF_EXPORT = List.of(WORKBOOK, CSV, LINES);
   public static final List<String> OF_BALANCE = List.of("balance.xlsx", "balance.json");
-  private static final DateTimeFormatter STAMP =
+  static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
   public static final String NAME = "manifest.json";
   private static final int FORMAT = 1;

@@ -48,6 +48,8 @@ public record Incident(String id, Kind kind, String message, long since) {
     INBOX_FAILS,
     @JsonProperty("BACKUP_FAILS")
     BACKUP_FAILS,
+    @JsonProperty("NOTICE_FAILS")
+    NOTICE_FAILS,
     @JsonProperty("CERTIFICATE_EXPIRES")
     CERTIFICATE_EXPIRES,
     @JsonProperty("DISK_LOW")

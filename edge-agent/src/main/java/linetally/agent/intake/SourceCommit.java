@@ -3,7 +3,6 @@ package linetally.agent.intake;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Iterables;
 import com.google.common.hash.HashCode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -138,7 +137,7 @@ final class SourceCommit {
             newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog(),
             newEvents.isEmpty()
                 ? state.last()
-                : Iterables.getLast(newEvents).event().actionId().text());
+                : newEvents.get(newEvents.size() - 1).event().actionId().text());
     return new SourceChange(next, newEvents, gaps, marks, fingerprints.changed, null);
   }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import linetally.agent.delivery.RouteLoop;
@@ -61,10 +62,9 @@ public final class ChartFile {
   }
 
   public synchronized void save() {
-    Map<String, Saved> present =
-        Map.copyOf(
-            Maps.transformEntries(
-                loops, (name, loop) -> new Saved(confirmed(name), loop.metrics().minutes())));
+    Map<String, Saved> present = new HashMap<>();
+    loops.forEach(
+        (name, loop) -> present.put(name, new Saved(confirmed(name), loop.metrics().minutes())));
     try {
       if (!present.equals(saved)) {
         AtomicFile.replace(file, Json.MAPPER.writeValueAsBytes(present));

@@ -62,6 +62,7 @@ public record Dump(String site, EventJson view, Ledger ledger) {
                     of("revision")
                         .put("period", period)
                         .set("revision", Ledger.storedForm(revision))));
+    ledger.audit().each(line -> out.accept(of("audit").put("line", line)));
     out.accept(of("end").put("lines", lines.get() + 1));
   }
 

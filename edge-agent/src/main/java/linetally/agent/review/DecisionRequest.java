@@ -12,6 +12,7 @@ import linetally.agent.support.Words;
  * A decision as it was given. Nothing in it has been checked, and an empty text is an absent one.
  *
  * @param claimed whether the name was only typed
+ * @param login the user through whom it has reached the agent
  */
 public record DecisionRequest(
     String actionId,
@@ -21,7 +22,8 @@ public record DecisionRequest(
     boolean claimed,
     HistoryEvent.Decided.Channel channel,
     String note,
-    String entryId) {
+    String entryId,
+    String login) {
   public static final int MAX_NOTE = 1_000;
   public static final int MAX_NAME = 200;
 
@@ -39,6 +41,25 @@ public record DecisionRequest(
     by = tidy(by, MAX_NAME);
     note = tidy(note, MAX_NOTE).replace("\r\n", "\n");
     entryId = tidy(entryId, MAX_NAME);
+    login = tidy(login, MAX_NAME);
+  }
+
+  /** One whose login is its name, unless that is only claimed. */
+  public DecisionRequest(
+      String actionId,
+      String evidence,
+      String decision,
+      String by,
+      boolean claimed,
+      HistoryEvent.Decided.Channel channel,
+      String note,
+      String entryId) {
+    this(actionId, evidence, decision, by, claimed, channel, note, entryId, claimed ? "" : by);
+  }
+
+  public DecisionRequest through(String user) {
+    return new DecisionRequest(
+        actionId, evidence, decision, by, claimed, channel, note, entryId, user);
   }
 
   private static String tidy(String text, int limit) {
@@ -47,10 +68,10 @@ public record DecisionRequest(
   }
 
   /** The same, as a signed-in person has passed it on. With no other name, it is theirs. */
-  public DecisionRequest givenBy(String login) {
-    boolean own = by.isEmpty() || by.equalsIgnoreCase(login);
+  public DecisionRequest givenBy(String user) {
+    boolean own = by.isEmpty() || by.equalsIgnoreCase(user);
     return new DecisionRequest(
-        actionId, evidence, decision, own ? login : by, !own, channel, note, entryId);
+        actionId, evidence, decision, own ? user : by, !own, channel, note, entryId, user);
   }
 
   public ObjectNode json() {

@@ -150,7 +150,8 @@ public final class Decisions {
             request.channel(),
             request.note(),
             Strings.emptyToNull(request.entryId()),
-            EvidenceToken.parse(request.evidence()).orElseThrow().digest()));
+            EvidenceToken.parse(request.evidence()).orElseThrow().digest(),
+            request.login()));
   }
 
   /** Each request's token says which of its event's deliveries is meant. */

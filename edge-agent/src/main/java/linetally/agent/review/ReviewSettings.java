@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * How cases are put to people, and how they go to plant IT and come back.
  *
  * @param zone the plant's time zone
+ * @param keepExports for how many milliseconds
  * @param encoding of CSV files that come back without a byte order mark
  */
 public record ReviewSettings(
@@ -28,7 +29,8 @@ public record ReviewSettings(
     @Nullable Share export,
     @Nullable Share inbox,
     PartNames names,
-    Languages languages) {
+    Languages languages,
+    long keepExports) {
   /** The most cases in one export, one import or one decision on an incident. */
   public static final int MAX_CASES = 100_000;
 
@@ -80,21 +82,31 @@ public record ReviewSettings(
         review.oneOf("separator", ",", ";", "tab").replace("tab", "\t").charAt(0),
         review.find("encoding").map(Setting::charset).orElse(UTF_8),
         fileDecisions,
-        review.find("export").map(block -> share(block, 900_000)).orElse(null),
-        review.find("inbox").map(block -> share(block, 5_000)).orElse(null),
+        review
+            .find("export")
+            .map(
+                block ->
+                    Share.read(
+                        block.section().allow("folder", "every", "timeout", "keep"), 900_000))
+            .orElse(null),
+        review
+            .find("inbox")
+            .map(block -> Share.read(block.section().allow("folder", "every", "timeout"), 5_000))
+            .orElse(null),
         new PartNames(fields.stream().map(field -> field.replaceFirst("^data\\.", "")).toList()),
         review
             .find("texts")
             .map(folder -> folder.as(text -> Languages.with(folder.path(), zone)))
-            .orElseGet(() -> Languages.builtIn(zone)));
+            .orElseGet(() -> Languages.builtIn(zone)),
+        review
+            .find("export")
+            .flatMap(block -> block.section().find("keep"))
+            .map(Setting::millisOrForever)
+            .orElse(Long.MAX_VALUE));
   }
 
   /** How an agent's events are shown to programs, which is in English. */
   public EventJson view(String agent) {
     return new EventJson(agent, names, Language.ENGLISH.in(zone));
-  }
-
-  private static Share share(Setting block, long every) {
-    return Share.read(block.section().allow("folder", "every", "timeout"), every);
   }
 }

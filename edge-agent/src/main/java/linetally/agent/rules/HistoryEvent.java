@@ -79,6 +79,7 @@ public sealed interface HistoryEvent {
    * @param claimed whether the name was only typed, rather than that of a user who signed in
    * @param entryId the entry that a confirmation rests on, if the person gave it
    * @param evidence the token of what the person saw
+   * @param login who was signed in, or owns the file. Earlier formats did not keep it.
    */
   @JsonTypeName("decided")
   record Decided(
@@ -88,7 +89,8 @@ public sealed interface HistoryEvent {
       @JsonProperty("way") Channel channel,
       String note,
       @Nullable String entryId,
-      String evidence)
+      String evidence,
+      @Nullable String login)
       implements HistoryEvent {
     /** How a decision came. */
     public enum Channel {

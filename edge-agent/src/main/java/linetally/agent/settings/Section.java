@@ -172,6 +172,13 @@ public final class Section {
         .orElseThrow(() -> file.wrong("names an empty file"));
   }
 
+  /** Each single value as it is written, by its dotted key. No environment variable is read. */
+  public Map<String, String> written() {
+    Map<String, String> all = new LinkedHashMap<>();
+    self.eachWritten("", 0, all::put);
+    return all;
+  }
+
   public BadSetting wrong(String cause) {
     return self.wrong(cause);
   }

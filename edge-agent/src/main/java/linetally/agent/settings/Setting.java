@@ -24,7 +24,9 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -267,6 +269,38 @@ public final class Setting {
   /** The value in one spelling, whatever its shape. */
   public String canonical() {
     return json(0).toString().replaceAll("(\\s|\\\\n)+", " ");
+  }
+
+  /** Gives the visitor each single value in it as it is written, under its dotted key. */
+  void eachWritten(String path, int depth, BiConsumer<String, String> visitor) {
+    String prefix = path.isEmpty() ? "" : path + ".";
+    if (node instanceof ScalarNode || depth > EventForm.MAX_DEPTH) {
+      visitor.accept(path, node instanceof ScalarNode scalar ? scalar.getValue() : "");
+    } else if (isSection()) {
+      Section section = section();
+      section
+          .keys()
+          .forEach(
+              name ->
+                  section
+                      .find(name)
+                      .ifPresent(value -> value.eachWritten(prefix + name, depth + 1, visitor)));
+    } else {
+      List<Setting> items = list();
+      for (int i = 0; i < items.size(); i++) {
+        // By its name, an item stays the same when another is put before it.
+        Optional<Setting> name =
+            items.get(i).isSection()
+                ? items.get(i).section().find("name").filter(one -> one.node instanceof ScalarNode)
+                : Optional.empty();
+        items
+            .get(i)
+            .eachWritten(
+                prefix + name.map(Setting::written).orElse(Integer.toString(i + 1)),
+                depth + 1,
+                visitor);
+      }
+    }
   }
 
   private <T> T checked(Supplier<T> reader) {

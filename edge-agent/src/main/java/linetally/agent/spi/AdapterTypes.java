@@ -9,6 +9,8 @@ public final class AdapterTypes {
   public final Connector.Kind<TargetSettings> targets = new Connector.Kind<>();
   public final Connector.Kind<StoreSettings> stores = new Connector.Kind<>();
 
+  public final Connector.Kind<NoticeChannel> notices = new Connector.Kind<>();
+
   public AdapterTypes(List<Connector> connectors) {
     connectors.forEach(connector -> connector.addTo(this));
   }

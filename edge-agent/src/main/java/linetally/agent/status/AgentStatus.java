@@ -37,6 +37,11 @@ public record AgentStatus(
 
   /** What a person should do next. */
   public record Step(Kind kind, Phrase text) {
+    /** A line that stands still is no fault of the counting. */
+    public boolean needsPerson() {
+      return kind != Kind.NONE && kind != Kind.STOPPED;
+    }
+
     /** In the order in which they are looked for. */
     public enum Kind {
       INCIDENT,

@@ -39,7 +39,7 @@ class ReferenceTest {
           .forEach(list -> keys.addAll(matches("\"([a-z-]+)\"", list.group())));
     }
     AdapterTypes types = Adapters.TYPES;
-    Stream.of(types.connections, types.sources, types.targets, types.stores)
+    Stream.of(types.connections, types.sources, types.targets, types.stores, types.notices)
         .flatMap(kind -> kind.types().values().stream())
         .forEach(type -> keys.addAll(type.keys()));
     return keys;
@@ -49,6 +49,7 @@ class ReferenceTest {
     return Files.readString(Path.of("../docs/configuration.md"))
         + Files.readString(Path.of("../docs/sources.md"))
         + Files.readString(Path.of("../docs/plc.md"))
+        + Files.readString(Path.of("../docs/fleet.md"))
         + Files.readString(Path.of("../docs/receiver.md"));
   }
 

@@ -187,7 +187,8 @@ class RetentionTest {
                     HistoryEvent.Decided.Channel.API,
                     "scrapped",
                     null,
-                    "e"),
+                    "e",
+                    null),
                 change(5, held, null).after())));
     assertThat(retention.run(() -> true)).isZero();
     now += DAY;

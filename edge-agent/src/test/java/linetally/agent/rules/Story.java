@@ -257,7 +257,8 @@ final class Story {
         HistoryEvent.Decided.Channel.API,
         "why",
         entryId,
-        DecisionRules.evidence(ID, history));
+        DecisionRules.evidence(ID, history),
+        null);
   }
 
   /** Another event is sent, and the store shows it. */

@@ -223,7 +223,8 @@ final class SimulatedRoute {
             HistoryEvent.Decided.Channel.API,
             "why",
             null,
-            seen.digest()));
+            seen.digest(),
+            null));
   }
 
   /** Decides the case as it stands now, and returns whether that was applied. */

@@ -253,10 +253,18 @@ class StallTest {
   void anIdleRouteTestsItsStoreOnceAMinute() {
     route.run(ofMinutes(10));
     long before = route.store.queries;
-    route.store.down = true;
     route.run(ofMinutes(10).toMillis(), 100);
     assertThat(route.store.queries - before).isBetween(9L, 10L);
+    route.store.down = true;
+    route.run(61_000, 100);
     assertThat(route.incidents()).containsExactly(Incident.Kind.STORE_UNREACHABLE);
+    List<Incident> lasting = route.ledger.checkpoint().incidents();
+    route.kill();
+    route.start();
+    route.run(5_000, 50);
+    assertThat(route.ledger.checkpoint().incidents())
+        .as("a restart does not end it")
+        .isEqualTo(lasting);
     route.store.down = false;
     assertThat(route.loop.retry()).isNotDone();
     route.run(1_000, 50);

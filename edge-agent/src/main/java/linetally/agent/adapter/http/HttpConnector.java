@@ -14,6 +14,10 @@ public final class HttpConnector implements Connector {
         HttpTarget.KEYS,
         (block, context) ->
             HttpTarget.Settings.read(context.connection(block, HttpService.class), block));
+    types.notices.add(
+        "webhook",
+        Webhook.KEYS,
+        (block, context) -> Webhook.read(context.connection(block, HttpService.class), block));
     types.stores.add(
         "http",
         HttpQuery.KEYS,

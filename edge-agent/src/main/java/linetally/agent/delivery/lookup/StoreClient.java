@@ -139,6 +139,11 @@ public final class StoreClient {
     return true;
   }
 
+  /** Whether its last lookup of this run has worked, or there is no store. */
+  public boolean isKnownToAnswer() {
+    return store == null || (answers() && metrics.lastAnswer() != 0);
+  }
+
   public boolean answers() {
     return failures == 0;
   }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import linetally.agent.audit.Actor;
 import linetally.agent.ledger.Finding;
 import linetally.agent.ledger.Revision;
 
@@ -45,12 +46,25 @@ public final class BalanceRows {
         1,
         sql -> {
           List<Revision> earlier = revisions(sql, period);
-          return test.test(earlier)
-              && sql.insert(
-                  "INSERT INTO revision (period, number, revision) VALUES (?, ?, ?)",
-                  period,
-                  earlier.size() + 1,
-                  StoredForm.write(revision));
+          if (!test.test(earlier)) {
+            return false;
+          }
+          sql.update(
+              "INSERT INTO revision (period, number, revision) VALUES (?, ?, ?)",
+              period,
+              earlier.size() + 1,
+              StoredForm.write(revision));
+          AuditTable.add(
+              sql,
+              List.of(
+                  Actor.of(revision.by())
+                      .did(revision.isSignature() ? "shift-signed" : "shift-changed")
+                      .with("period", period)
+                      .with("result", revision.result())
+                      .with("made", revision.made())
+                      .with("stored", revision.stored())
+                      .with("note", revision.note())));
+          return true;
         });
   }
 

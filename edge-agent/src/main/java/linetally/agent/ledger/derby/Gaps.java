@@ -5,6 +5,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
+import linetally.agent.audit.Actor;
+import linetally.agent.audit.AuditEntry;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.GapEntry;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +86,15 @@ public final class Gaps {
   }
 
   /** Closes the open gaps from one number to another, and returns how many those were. */
-  public int explain(long first, long last, GapEntry.Explanation explanation) {
+  public int explain(long first, long last, GapEntry.Explanation explanation, String login) {
+    AuditEntry entry =
+        new Actor(login, explanation.claimed() ? explanation.by() : "")
+            .did("gap-explained")
+            .with("source", source)
+            .with("first", first)
+            .with("last", last)
+            .with("note", explanation.note())
+            .with("quantity", explanation.quantity());
     String json = StoredForm.write(explanation);
     String update =
         "UPDATE gap SET explanation = ? WHERE source = ? AND number BETWEEN ? AND ? AND explanation"
@@ -95,6 +105,7 @@ public final class Gaps {
           Totals before = totals(sql);
           int closed = sql.update(update, json, source, first, last);
           refresh(sql, before.all(), before.open() - closed);
+          AuditTable.add(sql, closed == 0 ? List.of() : List.of(entry));
           return closed;
         });
   }

@@ -320,6 +320,10 @@ public final class Ledger implements AutoCloseable {
     return new NewestEvents(routes, cursor);
   }
 
+  public AuditTable audit() {
+    return new AuditTable(thread);
+  }
+
   public BalanceRows balances() {
     return new BalanceRows(thread);
   }

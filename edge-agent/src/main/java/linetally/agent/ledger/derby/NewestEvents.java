@@ -1,7 +1,6 @@
 package linetally.agent.ledger.derby;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -27,7 +26,8 @@ public final class NewestEvents {
     this.routes = routes;
     List<String> positions = Splitter.on('.').splitToList(cursor);
     for (StoredRoute route : routes.all()) {
-      Long given = Longs.tryParse(Iterables.get(positions, readers.size(), ""));
+      Long given =
+          readers.size() < positions.size() ? Longs.tryParse(positions.get(readers.size())) : null;
       readers.add(
           new Reader(
               route,

@@ -29,7 +29,16 @@ public final class Salvager {
   /** The tables whose rows name no position. */
   private static final List<String> PLAIN =
       List.of(
-          "api_user", "source", "mark", "fingerprint", "backlog", "claim", "revision", "finding");
+          "api_user",
+          "source",
+          "mark",
+          "fingerprint",
+          "backlog",
+          "claim",
+          "revision",
+          "finding",
+          "audit",
+          "configuration");
 
   /**
    * Puts the ledger of the newest whole backup into a data folder, and returns whether there is

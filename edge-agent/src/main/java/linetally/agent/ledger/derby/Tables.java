@@ -34,7 +34,9 @@ final class Tables {
           "fingerprint",
           "backlog",
           "revision",
-          "finding");
+          "finding",
+          "audit",
+          "configuration");
 
   private Tables() {}
 

@@ -40,7 +40,9 @@ public enum Column {
   HISTORY(110),
   EVIDENCE(38),
   ROUTE(16),
-  PART(22);
+  PART(22),
+  /** Only a workbook of several PCs has it. */
+  AGENT(16);
 
   /** What the shop floor knows comes first. */
   public static final List<Column> IN_WORKBOOK =
@@ -66,7 +68,7 @@ public enum Column {
 
   public static final List<Column> IN_CSV =
       Arrays.stream(values())
-          .filter(column -> !EnumSet.of(SOURCE, ID, TYPE, PART).contains(column))
+          .filter(column -> !EnumSet.of(SOURCE, ID, TYPE, PART, AGENT).contains(column))
           .toList();
   public static final List<Column> FILLED_IN = List.of(DECISION, DECIDED_BY, NOTE);
 
@@ -119,6 +121,8 @@ public enum Column {
                           ? event.path("data")
                           : Json.object().set("data", event.path("data")));
           case TIME_LOCAL -> LOCAL.format(time(held).atZone(zone));
+          // An export of format 1 has no part.
+          case PART -> oneLine(held.path("part").asText(held.path("id").asText()));
           case TIME_UTC -> time(held).toString();
           case HISTORY ->
               held.path("history")

@@ -74,7 +74,7 @@ public final class Api implements Calls {
     routes.post("/v1/routes/{name}/pause", allow(routing::pause, Role.REVIEWER));
     routes.post("/v1/routes/{name}/resume", allow(routing::resume, Role.REVIEWER));
     routes.post("/v1/routes/{name}/retry", allow(routing::retry, Role.REVIEWER));
-    SourceCalls sourcing = new SourceCalls(services.sources());
+    SourceCalls sourcing = new SourceCalls(services);
     routes.get("/v1/gaps", allow(new GapCalls(services)::list, READERS));
     routes.post("/v1/gaps/explain", allow(new GapCalls(services)::explain, Role.REVIEWER));
     routes.post("/v1/sources/clear", allow(sourcing::clear, Role.REVIEWER));
@@ -89,10 +89,13 @@ public final class Api implements Calls {
     routes.get("/v1/balance", allow(balancing::draw, READERS));
     routes.post("/v1/balance", allow(balancing::drawWithProgress, READERS));
     routes.get("/v1/balance/{id}", allow(balancing::read, READERS));
-    routes.post("/v1/users/{name}/password", allow(new UserCalls(users)::setPassword));
-    routes.get("/v1/users", allow(new UserCalls(users)::list));
-    routes.post("/v1/users", allow(new UserCalls(users)::add));
-    routes.delete("/v1/users/{name}", allow(new UserCalls(users)::remove));
+    routes.post("/v1/audit", allow(new BackupCalls(services)::audit));
+    routes.post("/v1/audit/trust", allow(new BackupCalls(services)::trusted));
+    UserCalls people = new UserCalls(users, services::audit);
+    routes.post("/v1/users/{name}/password", allow(people::setPassword));
+    routes.get("/v1/users", allow(people::list));
+    routes.post("/v1/users", allow(people::add));
+    routes.delete("/v1/users/{name}", allow(people::remove));
   }
 
   /** For a call that holds a page of the ledger, and an answer made of it. */

@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import linetally.agent.audit.Actor;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
@@ -67,6 +70,18 @@ public record ApiRequest(Context http, UserTable.User user) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The user's name. The command line, which all uses one token, says whose command it is. */
+  String login() {
+    String given = http.header("X-Login");
+    return user.role() == UserTable.Role.OWNER && given != null
+        ? Ascii.truncate(URLDecoder.decode(given, UTF_8), 200, "")
+        : user.name();
+  }
+
+  Actor actor() {
+    return Actor.of(login());
   }
 
   ByteBuffer body() {

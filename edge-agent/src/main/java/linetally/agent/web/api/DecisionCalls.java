@@ -32,7 +32,8 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
         false,
         HistoryEvent.Decided.Channel.API,
         body.path("note").asText(""),
-        body.path("entry_id").asText(""));
+        body.path("entry_id").asText(""),
+        request.login());
   }
 
   private List<DecisionResult> decide(List<DecisionRequest> requests) {
@@ -125,7 +126,12 @@ record DecisionCalls(Decisions decisions, Ledger ledger) {
   /** Only the data folder's owner may say who decided, and by which way. */
   void fromCommandLine(ApiRequest request) {
     List<DecisionRequest> requests =
-        request.json().path("decisions").valueStream().map(DecisionRequest::of).toList();
+        request
+            .json()
+            .path("decisions")
+            .valueStream()
+            .map(json -> DecisionRequest.of(json).through(request.login()))
+            .toList();
     if (requests.size() > Decisions.BATCH) {
       throw new Problem(413, "Give at most " + Decisions.BATCH + " decisions at a time.");
     }

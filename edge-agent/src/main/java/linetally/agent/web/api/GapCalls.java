@@ -63,7 +63,7 @@ record GapCalls(AgentServices services) {
               .formatted(source, numbers.group(), gaps.totals().all(), source));
     }
     GapEntry.Explanation explanation = explanation(request.user(), body, first == last);
-    int closed = services.explainGaps(source, first, last, explanation);
+    int closed = services.explainGaps(source, first, last, explanation, request.login());
     if (closed == 0) {
       String by = requireNonNull(gaps.page(first - 1, 1).get(0).explanation()).by();
       throw new Problem(

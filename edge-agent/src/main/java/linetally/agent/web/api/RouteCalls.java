@@ -26,16 +26,18 @@ import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.polling.SourceRunner;
 import linetally.agent.review.EventJson;
 import linetally.agent.rules.State;
+import linetally.agent.support.Release;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Problem;
-import org.slf4j.LoggerFactory;
 
 /** The calls that show and steer the routes. */
 record RouteCalls(AgentServices services) {
   void status(ApiRequest request) {
     Ledger ledger = services.ledger();
     ObjectNode json = Json.object().put("site", services.site()).put("agent", services.agent());
+    json.put("version", Release.THIS.version()).put("commit", Release.THIS.commit());
+    json.put("audit_head", ledger.audit().head().toString());
     ObjectNode totals = json.putObject("counts");
     Arrays.stream(State.values()).forEach(state -> totals.put(Words.of(state), 0L));
     ArrayNode routes = json.putArray("routes");
@@ -114,12 +116,13 @@ record RouteCalls(AgentServices services) {
   }
 
   void pause(ApiRequest request) {
-    request.answer(200, steer(request, "paused", loop -> loop.pause().thenApply(RouteCalls::done)));
+    request.answer(
+        200, steer(request, "route-paused", loop -> loop.pause().thenApply(RouteCalls::done)));
   }
 
   void retry(ApiRequest request) {
     request.answer(
-        200, steer(request, "tried again", loop -> loop.retry().thenApply(RouteCalls::done)));
+        200, steer(request, "route-retried", loop -> loop.retry().thenApply(RouteCalls::done)));
   }
 
   void resume(ApiRequest request) {
@@ -128,7 +131,7 @@ record RouteCalls(AgentServices services) {
         200,
         steer(
             request,
-            "resumed",
+            "route-resumed",
             loop -> loop.resume().thenApply(done -> done.map(what -> describe(what, name)))));
   }
 
@@ -145,7 +148,7 @@ record RouteCalls(AgentServices services) {
 
   private ObjectNode steer(
       ApiRequest request,
-      String verb,
+      String kind,
       Function<RouteLoop, CompletableFuture<Optional<ObjectNode>>> action) {
     String name = request.http().pathParam("name");
     RouteLoop loop = services.loops().get(name);
@@ -160,8 +163,8 @@ record RouteCalls(AgentServices services) {
             .join()
             .orElseThrow(
                 () -> new Problem(503, "The route is busy. Check its status, and try again."));
-    LoggerFactory.getLogger(RouteCalls.class)
-        .info("Route {} was {} by {}.", name, verb, request.user().name());
+    services.audit(
+        request.actor().did(kind).with("route", name).with("cleared", result.get("cleared")));
     return result
         .put("name", name)
         .put("paused", services.ledger().route(name).checkpoint().paused());

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.Map;
 import linetally.agent.event.Json;
 import linetally.agent.files.TempFile;
@@ -14,13 +13,15 @@ import linetally.agent.intake.SourceContext;
 import linetally.agent.polling.SourceRunner;
 import linetally.agent.spi.WholeFiles;
 import linetally.agent.support.Failures;
+import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Problem;
 
 /** The calls about sources. A source's name may hold slashes, so it goes in the query. */
-record SourceCalls(List<SourceRunner> sources) {
+record SourceCalls(AgentServices services) {
   private SourceRunner named(ApiRequest request) {
     String name = request.http().queryParam("source");
-    Map<String, SourceRunner> byName = Maps.uniqueIndex(sources, one -> one.context().name());
+    Map<String, SourceRunner> byName =
+        Maps.uniqueIndex(services.sources(), one -> one.context().name());
     if (!byName.containsKey(name)) {
       String all = String.join(", ", byName.keySet());
       throw new Problem(404, "There is no source %s. The sources are: %s.".formatted(name, all));
@@ -31,6 +32,7 @@ record SourceCalls(List<SourceRunner> sources) {
   void clear(ApiRequest request) {
     SourceContext context = named(request).context();
     context.clear();
+    services.audit(request.actor().did("source-cleared").with("source", context.name()));
     request.answer(200, Json.object().put("name", context.name()));
   }
 

@@ -2,7 +2,9 @@ package linetally.agent.web.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import linetally.agent.audit.AuditEntry;
 import linetally.agent.auth.Users;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.derby.UserTable.Role;
@@ -11,7 +13,7 @@ import linetally.agent.support.Words;
 import linetally.agent.web.server.Problem;
 
 /** The calls that add, list and remove users. */
-record UserCalls(Users users) {
+record UserCalls(Users users, Consumer<AuditEntry> audit) {
   private static final Pattern NAME =
       Pattern.compile("[\\p{L}\\p{N}]([\\p{L}\\p{N} .@_'-]{0,62}[\\p{L}\\p{N}.])?");
 
@@ -39,6 +41,7 @@ record UserCalls(Users users) {
               .formatted(name));
     }
 
+    audit.accept(request.actor().did("user-added").with("user", name).with("role", Words.of(role)));
     request.answer(
         201, Json.object().put("name", name).put("role", Words.of(role)).put("token", token));
   }
@@ -53,6 +56,7 @@ record UserCalls(Users users) {
       throw new Problem(400, String.valueOf(e.getMessage()));
     }
 
+    audit.accept(request.actor().did("password-set").with("user", name));
     request.answer(200, Json.object().put("name", name));
   }
 
@@ -71,6 +75,7 @@ record UserCalls(Users users) {
     if (!users.remove(name)) {
       throw noSuchUser(name);
     }
+    audit.accept(request.actor().did("user-removed").with("user", name));
 
     request.answer(200, Json.object().put("name", name));
   }

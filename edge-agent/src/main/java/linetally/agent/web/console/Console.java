@@ -71,7 +71,7 @@ public final class Console implements Calls {
     routes.get(
         "/assets/texts_en.properties",
         http -> asset(http, Language.class, "texts_en.properties", "text/plain"));
-    SignInPage signIn = new SignInPage(sessions, services.users());
+    SignInPage signIn = new SignInPage(sessions, services.users(), services::audit);
     routes.get("/sign-in", open(signIn::show));
     routes.post("/sign-in", open(checked(signIn::submit)));
     routes.post("/sign-out", open(checked(signIn::leave)));

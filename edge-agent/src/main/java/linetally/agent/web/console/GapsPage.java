@@ -68,7 +68,7 @@ public record GapsPage(AgentServices services) {
             false,
             note,
             quantity(context.field("quantity").strip()));
-    if (services.explainGaps(source, number, number, explanation) == 0) {
+    if (services.explainGaps(source, number, number, explanation, context.name()) == 0) {
       throw new Refusal(
           "gap.explained-already",
           requireNonNull(gaps.page(number - 1, 1).get(0).explanation()).by());

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import linetally.agent.audit.Actor;
+import linetally.agent.delivery.Resumed;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.intake.SourceContext;
@@ -18,12 +20,9 @@ import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
 import linetally.agent.text.Phrase;
 import linetally.agent.web.server.AgentServices;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The first page, and its buttons. */
 final class OverviewPage {
-  private static final Logger LOG = LoggerFactory.getLogger(OverviewPage.class);
 
   private final AgentServices services;
 
@@ -55,25 +54,31 @@ final class OverviewPage {
   /** One at a time, since a resume that comes twice would vouch for the next thing. */
   synchronized void act(PageContext context) {
     String action = context.field("action");
+    Actor actor = Actor.of(context.name());
     Phrase done =
         action.equals("pause") || action.equals("unpause")
-            ? steer(context.field("route"), action.equals("pause"))
-            : press(context.field("incident"), action);
-    LOG.info("{} By {}.", done.english(), context.name());
+            ? steer(actor, context.field("route"), action.equals("pause"))
+            : press(actor, context.field("incident"), action);
+
     context.done("/", done);
   }
 
-  private Phrase steer(String name, boolean pause) {
+  private Phrase steer(Actor actor, String name, boolean pause) {
     RouteLoop loop = services.loops().get(name);
     if (loop == null || services.ledger().route(name).checkpoint().paused() == pause) {
       throw new PageError(409, "error.over");
     }
-    await(pause ? loop.pause() : loop.resume().thenApply(Optional::isPresent));
+    if (pause) {
+      await(loop.pause());
+      services.audit(actor.did("route-paused").with("route", name));
+    } else {
+      resume(actor, loop);
+    }
     return Phrase.of(pause ? "done.pause" : "done.unpause", name);
   }
 
   /** A button acts only on the incidents that its page has shown. */
-  private Phrase press(String id, String action) {
+  private Phrase press(Actor actor, String id, String action) {
     AgentStatus status = services.status().read();
     IncidentGroup group =
         status.incidents().stream()
@@ -89,17 +94,30 @@ final class OverviewPage {
       status.sources().stream()
           .filter(source -> names.contains(source.name()))
           .forEach(SourceContext::clear);
+      names.forEach(name -> services.audit(actor.did("source-cleared").with("source", name)));
       return Phrase.about("done", button, names);
     }
     List<String> names = button.routes(group, status);
     for (String name : names) {
       RouteLoop loop = requireNonNull(services.loops().get(name));
-      await(
-          button == Overview.Button.RETRY
-              ? loop.retry()
-              : loop.resume().thenApply(Optional::isPresent));
+      if (button == Overview.Button.RETRY) {
+        await(loop.retry());
+        services.audit(actor.did("route-retried").with("route", name));
+      } else {
+        resume(actor, loop);
+      }
     }
     return Phrase.about("done", button, names);
+  }
+
+  private void resume(Actor actor, RouteLoop loop) {
+    CompletableFuture<Optional<Resumed>> resumed = loop.resume();
+    await(resumed.thenApply(Optional::isPresent));
+    services.audit(
+        actor
+            .did("route-resumed")
+            .with("route", loop.route().name())
+            .with("cleared", resumed.join().orElseThrow().cleared()));
   }
 
   /** Waits until a route has done what it was asked to. */

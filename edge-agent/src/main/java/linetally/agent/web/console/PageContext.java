@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 import io.javalin.http.Context;
@@ -75,7 +74,7 @@ public final class PageContext {
 
   /** A field of the form that was refused just before, or nothing. */
   public String kept(String name) {
-    return Iterables.getFirst(kept.getOrDefault(name, List.of()), "");
+    return kept.getOrDefault(name, List.of()).stream().findFirst().orElse("");
   }
 
   /** Whether that form had this box ticked, or this choice made. */

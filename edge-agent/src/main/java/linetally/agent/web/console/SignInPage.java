@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import linetally.agent.audit.Actor;
+import linetally.agent.audit.AuditEntry;
 import linetally.agent.auth.Throttle;
 import linetally.agent.auth.Users;
 import linetally.agent.ledger.derby.UserTable;
@@ -19,13 +22,15 @@ final class SignInPage {
 
   private final Sessions sessions;
   private final Users users;
+  private final Consumer<AuditEntry> audit;
   private final Throttle throttle =
       new Throttle(Duration.ofMinutes(5).toMillis(), Clocks.SYSTEM::monotonic);
 
   /** Hashing is slow on purpose, and must leave the processor to recording. */
   private final Semaphore hashing = new Semaphore(1);
 
-  SignInPage(Sessions sessions, Users users) {
+  SignInPage(Sessions sessions, Users users, Consumer<AuditEntry> audit) {
+    this.audit = audit;
     this.sessions = sessions;
     this.users = users;
   }
@@ -64,6 +69,7 @@ final class SignInPage {
       return;
     }
     throttle.succeeded(key);
+    audit.accept(Actor.of(user.get().name()).did("sign-in").with("address", context.http().ip()));
     sessions.end(context.session());
     Sessions.Session next = sessions.begin(context.http(), user.get());
     sessions.takeOutcome(context.session()).ifPresent(unsent -> sessions.keep(next, unsent));

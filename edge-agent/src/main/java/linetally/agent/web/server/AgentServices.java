@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import linetally.agent.audit.AuditEntry;
 import linetally.agent.auth.Users;
 import linetally.agent.balance.Balances;
 import linetally.agent.delivery.RouteLoop;
@@ -21,6 +22,7 @@ import linetally.agent.review.Decisions;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.status.StatusReader;
+import org.slf4j.LoggerFactory;
 
 /** The parts of an agent that the API and the console serve. */
 public record AgentServices(
@@ -64,9 +66,10 @@ public record AgentServices(
   }
 
   /** Closes a source's open gaps from one number to another, and returns how many those were. */
-  public int explainGaps(String source, long first, long last, GapEntry.Explanation explanation) {
+  public int explainGaps(
+      String source, long first, long last, GapEntry.Explanation explanation, String login) {
     Gaps gaps = ledger.source(source).gaps();
-    int closed = gaps.explain(first, last, explanation);
+    int closed = gaps.explain(first, last, explanation, login);
     if (closed > 0 && gaps.totals().open() == 0) {
       sources.stream()
           .map(SourceRunner::context)
@@ -74,5 +77,11 @@ public record AgentServices(
           .forEach(SourceContext::gapsExplained);
     }
     return closed;
+  }
+
+  /** Notes something that has just been done, in the audit trail and in the log. */
+  public void audit(AuditEntry entry) {
+    ledger.audit().add(entry);
+    LoggerFactory.getLogger(AgentServices.class).info("{}", entry.facts());
   }
 }

@@ -102,7 +102,8 @@ class SalvageLongRun {
             HistoryEvent.Decided.Channel.API,
             "a test run",
             null,
-            "e");
+            "e",
+            null);
     for (long position = first; position <= last; position++) {
       var checkpoint =
           new RouteCheckpoint(

@@ -56,8 +56,15 @@ class StoredFormTest {
         "{'is':'looked','finding':{'kind':'SEVERAL','count':2,'entries':['1','2'],'detail':''},'begun':4,'witness':{'actionId':'W','sent':5,'connected':6},'anchored':true}");
     facts.put(
         new HistoryEvent.Decided(
-            Decision.CONFIRM, "lead", true, HistoryEvent.Decided.Channel.FILE, "why", "9", "E"),
-        "{'is':'decided','decision':'CONFIRM','by':'lead','claimed':true,'way':'FILE','note':'why','entryId':'9','evidence':'E'}");
+            Decision.CONFIRM,
+            "lead",
+            true,
+            HistoryEvent.Decided.Channel.FILE,
+            "why",
+            "9",
+            "E",
+            "root"),
+        "{'is':'decided','decision':'CONFIRM','by':'lead','claimed':true,'way':'FILE','note':'why','entryId':'9','evidence':'E','login':'root'}");
     facts.put(
         new HistoryEvent.Held(Reason.CONFLICT, "why", "i-1", null),
         "{'is':'held','reason':'CONFLICT','detail':'why','incident':'i-1'}");

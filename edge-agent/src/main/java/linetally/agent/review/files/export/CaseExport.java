@@ -59,7 +59,8 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
   public record Result(Path folder, int cases, long omitted) {}
 
   /** Adds one folder to an existing one. */
-  public Result write(Cases cases, Path parent, Consumer<String> progress) throws IOException {
+  public Result write(Cases cases, String auditHead, Path parent, Consumer<String> progress)
+      throws IOException {
 
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     try (Spool spool = new Spool()) {
@@ -81,12 +82,18 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
       List<Integer> order = byIncident.values().stream().flatMap(List::stream).toList();
       ObjectNode facts = Json.object().put("site", site).put("agent", agent);
       facts.put("created_at", now.toString()).put("time_zone", settings.zone().getId());
-      facts.put("cases", spool.size()).put("omitted", omitted.get());
+      facts.put("cases", spool.size()).put("omitted", omitted.get()).put("audit_head", auditHead);
       fill(
           folder,
           agent,
           () -> {
-            writeFiles(folder, spool, order, now, progress);
+            writeFiles(
+                folder,
+                spool,
+                order,
+                language.say("workbook.title", agent, site, now),
+                auditHead,
+                progress);
             Manifest.write(folder, Manifest.OF_EXPORT, facts, progress);
           });
       return new Result(folder, spool.size(), omitted.get());
@@ -120,16 +127,24 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
   public Result write(Ledger ledger, Path parent, Consumer<String> progress) throws IOException {
     EventJson view = new EventJson(agent, settings.names(), language);
     return write(
-        sink -> ledger.cases().each(delivery -> sink.take(view.whole(delivery))), parent, progress);
+        sink -> ledger.cases().each(delivery -> sink.take(view.whole(delivery))),
+        ledger.audit().head().toString(),
+        parent,
+        progress);
   }
 
   private void writeFiles(
-      Path folder, Spool spool, List<Integer> order, Instant now, Consumer<String> progress)
+      Path folder,
+      Spool spool,
+      List<Integer> order,
+      String title,
+      String auditHead,
+      Consumer<String> progress)
       throws IOException {
     try (OutputStream lines = create(folder, Manifest.LINES);
         CSVPrinter csv = Csv.printer(create(folder, Manifest.CSV), settings.separator());
         OutputStream book = create(folder, Manifest.WORKBOOK)) {
-      CaseWorkbook workbook = new CaseWorkbook(book, language, order.size());
+      CaseWorkbook workbook = new CaseWorkbook(book, Column.IN_WORKBOOK, language, order.size());
       csv.printRecord(Column.IN_CSV.stream().map(Column::title));
       int written = 0;
       for (int index : order) {
@@ -137,7 +152,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
         Memory.Turn turn = Memory.PROCESS.beginOnShare(Json.treeSize(text.length));
         try {
           ObjectNode held = (ObjectNode) Json.tree(text);
-          workbook.add(held);
+          workbook.add(held, settings.zone());
           csv.printRecord(
               Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
           Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
@@ -148,7 +163,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
         }
         progress.accept("Wrote " + ++written + " of " + order.size() + " cases");
       }
-      workbook.finish(language.say("workbook.title", agent, site, now));
+      workbook.finish(title, language.say("workbook.audit-head", auditHead));
     }
   }
 

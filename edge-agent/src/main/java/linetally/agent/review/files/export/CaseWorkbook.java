@@ -3,6 +3,7 @@ package linetally.agent.review.files.export;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -14,7 +15,7 @@ import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
 
 /** The workbook that people open. Every cell is text, so nothing is rounded or run as a formula. */
-final class CaseWorkbook {
+public final class CaseWorkbook {
 
   private static final String TO_FILL_IN = "FFF2CC";
   private static final int MAX_LINES = 8;
@@ -24,14 +25,16 @@ final class CaseWorkbook {
 
   private final Workbook workbook;
   private final Worksheet sheet;
+  private final List<Column> columns;
   private final Language language;
   private int row;
 
-  CaseWorkbook(OutputStream out, Language language, int cases) {
+  public CaseWorkbook(OutputStream out, List<Column> columns, Language language, int cases) {
+    this.columns = columns;
     this.language = language;
     workbook = Sheets.workbook(out);
     sheet = workbook.newWorksheet(language.say("workbook.cases"));
-    List<Column> columns = Column.IN_WORKBOOK;
+
     for (int i = 0; i < columns.size(); i++) {
       sheet.width(i, columns.get(i).width());
       Sheets.heading(sheet, 0, i, columns.get(i).title(), "left");
@@ -53,12 +56,13 @@ final class CaseWorkbook {
         .error(language.say("workbook.choose"));
   }
 
-  void add(JsonNode held) throws IOException {
+  /** Adds a whole case, as the API gives it. */
+  public void add(JsonNode held, ZoneId zone) throws IOException {
     row++;
     int lines = 1;
-    for (int i = 0; i < Column.IN_WORKBOOK.size(); i++) {
-      Column column = Column.IN_WORKBOOK.get(i);
-      String text = column.text(held, language.zone());
+    for (int i = 0; i < columns.size(); i++) {
+      Column column = columns.get(i);
+      String text = column.text(held, zone);
       Sheets.text(sheet, row, i, text);
       var style =
           sheet
@@ -80,23 +84,24 @@ final class CaseWorkbook {
   }
 
   /** Adds the instructions, and ends the workbook. */
-  void finish(String title) throws IOException {
+  public void finish(String title, String subtitle) throws IOException {
     sheet.finish();
     Worksheet help = workbook.newWorksheet(language.say("workbook.instructions"));
     help.hideGridLines();
     help.width(0, 15);
     help.width(1, 100);
     help.inlineString(0, 0, title);
+    Sheets.text(help, 1, 0, subtitle);
     help.style(0, 0).bold().fontSize(14).set();
     for (int i = 0; i < INSTRUCTIONS.size(); i++) {
       String name = INSTRUCTIONS.get(i);
       String text = name.isEmpty() ? "" : language.say("workbook.help." + name);
       help.inlineString(
-          i + 2, 0, name.equals("more") ? language.say("workbook.good-to-know") : name);
-      help.inlineString(i + 2, 1, text);
-      help.style(i + 2, 0).bold().verticalAlignment("top").set();
-      help.style(i + 2, 1).fontName("Calibri").wrapText(true).verticalAlignment("top").set();
-      help.rowHeight(i + 2, 18 + 15 * (text.length() / 100));
+          i + 3, 0, name.equals("more") ? language.say("workbook.good-to-know") : name);
+      help.inlineString(i + 3, 1, text);
+      help.style(i + 3, 0).bold().verticalAlignment("top").set();
+      help.style(i + 3, 1).fontName("Calibri").wrapText(true).verticalAlignment("top").set();
+      help.rowHeight(i + 3, 18 + 15 * (text.length() / 100));
     }
     workbook.finish();
   }

@@ -36,7 +36,7 @@ public final class ScheduledExport {
   }
 
   public void run(Consumer<String> progress) throws IOException {
-    share.checkMounted();
+
     Path folder = share.folder();
     Unfinished.removeAbandoned(folder, export.agent());
     Hasher all = Hashing.sha256().newHasher();

@@ -19,6 +19,7 @@ import linetally.agent.balance.Balances;
 import linetally.agent.balance.Period;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
+import linetally.agent.ledger.derby.AuditTable;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.support.Words;
 import linetally.agent.text.Language;
@@ -36,12 +37,13 @@ public record ShiftExport(
     String agent,
     ReviewSettings.Share share,
     Duration settling,
-    Path memory) {
+    Path memory,
+    AuditTable audit) {
   /** How far it catches up after a standstill. */
   private static final int DAYS = 7;
 
   public void run(Instant now, Consumer<String> progress) throws IOException {
-    share.checkMounted();
+
     Instant settled = now.minus(settling);
     NavigableMap<Instant, List<Period>> finished =
         balances.settings().begun(settled, DAYS).stream()
@@ -76,6 +78,8 @@ public record ShiftExport(
           }
           facts.put("created_at", balance.made().toString());
           facts.put("balance", Words.of(balance.verdict().result()));
+          facts.put("title", balance.title().english()).put("to", balance.period().to().toString());
+          facts.put("audit_head", audit.head().toString());
           Manifest.write(folder, Manifest.OF_BALANCE, facts, progress);
         });
     LoggerFactory.getLogger(ShiftExport.class)

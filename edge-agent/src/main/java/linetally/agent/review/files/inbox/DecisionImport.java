@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
@@ -40,6 +41,12 @@ public record DecisionImport(Charset encoding, DecisionImport.Decider decider) {
 
   /** Rows of any kind, also titles and empty ones. */
   private static final int MAX_ROWS = 2 * 1024 * 1024;
+
+  /** The same import, with each request changed on its way. */
+  DecisionImport passing(UnaryOperator<DecisionRequest> change) {
+    return new DecisionImport(
+        encoding, requests -> decider.decide(requests.stream().map(change).toList()));
+  }
 
   /** Gets requests decided. */
   public interface Decider {

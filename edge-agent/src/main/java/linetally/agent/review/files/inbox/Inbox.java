@@ -41,7 +41,7 @@ public final class Inbox {
   /** Not the lock files and half-copied files that office programs leave. */
   private static final Pattern WANTED =
       Pattern.compile(
-          "(?i)(?![.~])(?!manifest\\.json$).*\\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|jsonl|json|ndjson)");
+          "(?i)(?![.~])(?!(manifest|.*\\.status)\\.json$).*\\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|jsonl|json|ndjson)");
 
   private record Listed(Path file, long size, FileTime modified) {}
 
@@ -118,14 +118,16 @@ public final class Inbox {
       String start = Ascii.truncate(name, 60, "") + "." + agent + "." + digest;
       Path target = folder.resolve("receipts").resolve(start + ".receipt.csv");
       if (!Files.exists(target)) {
+        String owner = Files.getOwner(listed.file()).getName();
         Path file = fits ? copy.path() : listed.file();
-        LOG.info("Inbox: {}: {}", name, importTo(receipt.path(), file, name, progress));
+        LOG.info("Inbox: {}: {}", name, importTo(receipt.path(), file, name, owner, progress));
         publish(receipt.path(), target);
       }
     }
   }
 
-  private String importTo(Path receipt, Path file, String name, Consumer<String> progress)
+  private String importTo(
+      Path receipt, Path file, String name, String owner, Consumer<String> progress)
       throws IOException {
     try (CSVPrinter lines = Csv.printer(Files.newOutputStream(receipt), separator)) {
       lines.printRecord(RECEIPT_COLUMNS);
@@ -136,7 +138,8 @@ public final class Inbox {
               lines.printRecord(
                   line.row(), line.actionId(), line.decision(), result, line.answer().detail());
             };
-        return DecisionImport.summary(importer.run(file, name, sink, progress));
+        return DecisionImport.summary(
+            importer.passing(request -> request.through(owner)).run(file, name, sink, progress));
       } catch (BadFile e) {
         lines.printRecord("", "", "", Words.of(DecisionResult.Result.WRONG), e.getMessage());
         return String.valueOf(e.getMessage());

@@ -3,7 +3,6 @@ package linetally.agent.review.files.inbox;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.Charset;
@@ -57,9 +56,7 @@ public final class Upload implements AutoCloseable {
       throws IOException {
     Upload upload = new Upload(name, by);
     DecisionImport importer =
-        new DecisionImport(
-            encoding,
-            requests -> decider.decide(Lists.transform(requests, request -> request.givenBy(by))));
+        new DecisionImport(encoding, decider).passing(request -> request.givenBy(by));
     Async.SHARED.execute(() -> upload.run(importer, copy, name));
     return upload;
   }

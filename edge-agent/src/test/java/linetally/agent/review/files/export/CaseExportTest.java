@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import linetally.agent.Events;
+import linetally.agent.audit.AuditHead;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
@@ -63,7 +64,8 @@ class CaseExportTest {
                 HistoryEvent.Decided.Channel.FILE,
                 "=1+1\n=3+3 <script>",
                 null,
-                "E"),
+                "E",
+                null),
             new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), incident));
     Event event =
         Events.read(
@@ -82,7 +84,15 @@ class CaseExportTest {
     ZoneId zone = ZoneId.of("Europe/Berlin");
     ReviewSettings settings =
         new ReviewSettings(
-            zone, ',', UTF_8, true, null, null, PartNames.USUAL, Languages.builtIn(zone));
+            zone,
+            ',',
+            UTF_8,
+            true,
+            null,
+            null,
+            PartNames.USUAL,
+            Languages.builtIn(zone),
+            Long.MAX_VALUE);
     return new CaseExport("ulm", "pc1", settings)
         .write(
             sink -> {
@@ -90,6 +100,7 @@ class CaseExportTest {
                 sink.take(settings.view("pc1").whole(one));
               }
             },
+            AuditHead.EMPTY.toString(),
             folder,
             text -> {})
         .folder();

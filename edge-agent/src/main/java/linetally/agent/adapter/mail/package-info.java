@@ -1,0 +1,2 @@
+/** Notices by mail. */
+package linetally.agent.adapter.mail;
