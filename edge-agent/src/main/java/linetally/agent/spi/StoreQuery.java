@@ -63,4 +63,9 @@ public interface StoreQuery extends AutoCloseable {
 
   @Override
   default void close() {}
+
+  /** How many calls of {@link #entries} may be under way at once. An abort ends them all. */
+  default int atOnce() {
+    return 1;
+  }
 }

@@ -29,6 +29,9 @@ final class Consumer implements AutoCloseable {
       HexFormat.of()
           .parseHex("100e00044d51545405020000000001" + "63" + "820b0001000005756c6d2f2301");
 
+  /** With two, each event becomes a case. */
+  volatile int copies = 1;
+
   private final Socket socket;
   private final DataInputStream in;
   private final DataOutputStream out;
@@ -74,7 +77,10 @@ final class Consumer implements AutoCloseable {
       String topic = packet.readUTF();
       int id = packet.readUnsignedShort();
       packet.skipNBytes(length(packet));
-      store.add(Write.ofMessage(topic, new String(packet.readAllBytes(), UTF_8)));
+      String payload = new String(packet.readAllBytes(), UTF_8);
+      for (int i = 0; i < copies; i++) {
+        store.add(Write.ofMessage(topic, payload));
+      }
       out.writeInt(0x4002_0000 | id);
     }
   }

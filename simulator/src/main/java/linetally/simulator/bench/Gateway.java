@@ -31,9 +31,18 @@ abstract class Gateway implements AutoCloseable {
 
   /** Events a second, from the first request until it has finished with the last. */
   double rate(int events, int batch) throws IOException {
+    return rate(() -> load().post(events, batch));
+  }
+
+  /** Makes some events. */
+  interface Posting {
+    void run() throws IOException;
+  }
+
+  double rate(Posting posting) throws IOException {
     int before = line.made.get();
     long began = System.nanoTime();
-    load().post(events, batch);
+    posting.run();
     awaitDone();
     double rate = (line.made.get() - before) * 1e9 / (System.nanoTime() - began);
     line.checkDelivered();

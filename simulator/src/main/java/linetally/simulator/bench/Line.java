@@ -18,18 +18,29 @@ final class Line implements AutoCloseable {
   final AtomicInteger made = new AtomicInteger();
   final Plant plant;
   private final Service broker;
-  private final Consumer consumer;
+  final Consumer consumer;
 
+  /** Starts one whose broker has its default settings, but for a longer queue. */
   Line(boolean opcua) throws IOException {
+    this(opcua, "");
+  }
+
+  Line(boolean opcua, String brokerSettings) throws IOException {
     broker =
         Mosquitto.start(
-            folder.path(), mqttPort, "allow_anonymous true\nmax_queued_messages 1000000\n");
+            folder.path(),
+            mqttPort,
+            "allow_anonymous true\nmax_queued_messages 1000000\n" + brokerSettings);
     plant = Plant.start(Plant.Settings.loopback(false, opcua, false, 1));
     consumer = new Consumer(mqttPort, plant.store());
   }
 
   /** A route with the default policy, to Mosquitto and read back over HTTP. */
   String mqttRoute(String syncDelay) {
+    return mqttRoute(syncDelay, mqttPort, plant.httpUrl());
+  }
+
+  static String mqttRoute(String syncDelay, int brokerPort, String storeUrl) {
     return """
     connections:
       broker: {type: mqtt, url: "tcp://127.0.0.1:%d"}
@@ -39,7 +50,7 @@ final class Line implements AutoCloseable {
         target: {type: mqtt, connection: broker, topic: "ulm/{type}"}
         store: {type: http, connection: mes, path: "/entries?action_id={action_ids}", entries: /entries, sync-delay: %s}
     """
-        .formatted(mqttPort, plant.httpUrl(), syncDelay);
+        .formatted(brokerPort, storeUrl, syncDelay);
   }
 
   /** The same by method calls, both ways. */

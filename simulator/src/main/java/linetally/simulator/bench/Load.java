@@ -28,9 +28,9 @@ import linetally.simulator.rig.Producer;
  * would take more of the two cores than the gateway under test.
  */
 final class Load {
-  private static final int CONNECTIONS = 16;
-  private static final String NUMBER = "#########";
-  private static final String EVENT =
+  static final int CONNECTIONS = 16;
+  static final String NUMBER = "#########";
+  static final String EVENT =
       Producer.padded(
               Jsons.object()
                   .put("source", "line3/st40")
@@ -45,7 +45,10 @@ final class Load {
                           .put("quantity", 1)))
           .toString();
 
-  private final int port;
+  static final int FIRST = 100_000_000;
+
+  final int port;
+  final String token;
   private final String head;
   private final AtomicInteger made;
 
@@ -57,6 +60,7 @@ final class Load {
   Load(URI url, String token, AtomicInteger made) {
     this.port = url.getPort();
     this.made = made;
+    this.token = token;
     this.head =
         "POST /v1/events HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer "
             + token
@@ -118,7 +122,7 @@ final class Load {
     String post(int batch) throws IOException {
       StringJoiner body = batch == 1 ? new StringJoiner("") : new StringJoiner(",", "[", "]");
       for (int i = 0; i < batch; i++) {
-        body.add(EVENT.replace(NUMBER, Integer.toString(100_000_000 + made.getAndIncrement())));
+        body.add(EVENT.replace(NUMBER, Integer.toString(FIRST + made.getAndIncrement())));
       }
       socket.getOutputStream().write((head + body.length() + "\r\n\r\n" + body).getBytes(UTF_8));
       String status = String.valueOf(in.readLine());

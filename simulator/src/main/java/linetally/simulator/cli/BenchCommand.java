@@ -34,7 +34,8 @@ final class BenchCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Some of: posts, opcua, latency, idle, lagging-store, slow-sync, large-ledger; or all.")
+          "Some of: posts, node-client, far-backlog, commands, cases, opcua, latency, idle,"
+              + " lagging-store, slow-sync, large-ledger; or all.")
   private List<String> measures = List.of("posts", "opcua", "latency");
 
   @Option(

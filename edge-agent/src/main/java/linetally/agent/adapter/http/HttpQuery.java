@@ -22,6 +22,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -33,7 +35,6 @@ import linetally.agent.spi.StoreQuery;
 import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Looks entries up by a GET, and follows its pages. */
 public final class HttpQuery implements StoreQuery {
@@ -72,7 +73,7 @@ public final class HttpQuery implements StoreQuery {
   private final HttpLookupSettings settings;
   private final HttpService service;
   private final int timeout;
-  private volatile @Nullable HttpURLConnection current;
+  private final Set<HttpURLConnection> underWay = ConcurrentHashMap.newKeySet();
   private volatile boolean givesFields = true;
 
   HttpQuery(HttpLookupSettings settings, long timeout) {
@@ -84,6 +85,12 @@ public final class HttpQuery implements StoreQuery {
   @Override
   public boolean mayCut() {
     return true;
+  }
+
+  /** Java keeps five connections to a server open. */
+  @Override
+  public int atOnce() {
+    return 4;
   }
 
   @Override
@@ -131,7 +138,12 @@ public final class HttpQuery implements StoreQuery {
     try {
       for (int count = 0; count < MAX_PAGES; count++) {
         HttpURLConnection response = request(url);
-        Page page = page(response, range, count == 0);
+        Page page;
+        try {
+          page = page(response, range, count == 0);
+        } finally {
+          underWay.remove(response);
+        }
         all.addAll(page.entries());
         if (all.size() > MAX_ENTRIES) {
           throw StoreFault.tooLarge(MAX_ENTRIES + " entries");
@@ -160,7 +172,7 @@ public final class HttpQuery implements StoreQuery {
     if (service.authorization() != null) {
       request.setRequestProperty("Authorization", service.authorization().value());
     }
-    current = request;
+    underWay.add(request);
     return request;
   }
 
@@ -207,7 +219,7 @@ public final class HttpQuery implements StoreQuery {
       @Override
       protected void beforeRead(int length) throws IOException {
         // Disconnecting waits for the reader, so it cannot end an answer that trickles.
-        if (current == null) {
+        if (!underWay.contains(response)) {
           throw new IOException("the lookup was given up");
         }
       }
@@ -256,10 +268,8 @@ public final class HttpQuery implements StoreQuery {
 
   @Override
   public void abort() {
-    HttpURLConnection request = current;
-    current = null;
-    if (request != null) {
-      request.disconnect();
-    }
+    List<HttpURLConnection> all = List.copyOf(underWay);
+    all.forEach(underWay::remove);
+    all.forEach(HttpURLConnection::disconnect);
   }
 }

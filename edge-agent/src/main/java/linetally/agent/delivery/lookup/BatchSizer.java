@@ -2,7 +2,7 @@ package linetally.agent.delivery.lookup;
 
 /**
  * Finds how many action ids a store takes in one query. It starts with one, grows while answers are
- * quick, and shrinks when they are slow or refused. One thread tells it, and any may ask.
+ * quick, and shrinks when they are slow or refused. Any thread may use it.
  */
 final class BatchSizer {
   /** A lookup should end within this time, so that sending need not wait for it. */
@@ -32,11 +32,19 @@ final class BatchSizer {
     return size;
   }
 
+  /**
+   * Whether queries should go side by side. That helps if most of their time is the network's. A
+   * store that is slow by itself, or has refused anything, is not given more to do.
+   */
+  synchronized boolean gainsBySeveral() {
+    return size == full && lastMillis >= 10 && lastMillis < SOON / 2;
+  }
+
   int lookupSize() {
     return (int) Math.min(LARGEST_LOOKUP, size * Math.max(1, SOON / Math.max(1, lastMillis)));
   }
 
-  void answered(int ids, long millis) {
+  synchronized void answered(int ids, long millis) {
     lastMillis = millis;
     if (limit < full && ++answers % FORGET_REFUSAL == 0) {
       limit = Math.min(full, 2 * limit);
@@ -51,12 +59,12 @@ final class BatchSizer {
   }
 
   /** The store has refused so many ids, and has answered for one. */
-  void refused(int ids) {
+  synchronized void refused(int ids) {
     limit = Math.max(1, ids / 2);
     size = Math.min(size, limit);
   }
 
-  void timedOut() {
+  synchronized void timedOut() {
     size = 1;
     lastMillis = timeout;
   }

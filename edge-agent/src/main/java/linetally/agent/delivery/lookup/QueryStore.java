@@ -2,12 +2,14 @@ package linetally.agent.delivery.lookup;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -92,8 +94,15 @@ public final class QueryStore implements Store {
           since = earliest;
           List<StoreEntry> all = new ArrayList<>();
           for (int from = 0; from < actionIds.size(); ) {
-            int to = Math.min(actionIds.size(), from + sizer.size());
-            bounded(all).addAll(readWhole(actionIds.subList(from, to), result));
+            int size = sizer.size();
+            int to =
+                Math.min(
+                    actionIds.size(), from + size * (sizer.gainsBySeveral() ? query.atOnce() : 1));
+            List<List<ActionId>> batches = Lists.partition(actionIds.subList(from, to), size);
+            List<Supplier<List<StoreEntry>>> answers = readTogether(batches, result);
+            for (int i = 0; i < batches.size(); i++) {
+              bounded(all).addAll(readWhole(batches.get(i), answers.get(i), result));
+            }
             from = to;
           }
           return bounded(all);
@@ -129,11 +138,45 @@ public final class QueryStore implements Store {
     return result;
   }
 
-  /** Reads a batch in one query or, if that is refused or was cut short, in halves. */
+  /**
+   * Asks for some batches side by side. Once all have ended, each gives its answer or its fault.
+   */
+  private List<Supplier<List<StoreEntry>>> readTogether(
+      List<List<ActionId>> batches, CompletableFuture<List<StoreEntry>> result) {
+    if (batches.size() == 1) {
+      return List.of(() -> read(batches.get(0), result));
+    }
+    List<CompletableFuture<List<StoreEntry>>> answers =
+        batches.stream()
+            .map(batch -> CompletableFuture.supplyAsync(() -> read(batch, result), Async.SHARED))
+            .toList();
+    CompletableFuture.allOf(answers.toArray(new CompletableFuture<?>[0]))
+        .handle((done, failure) -> true)
+        .join();
+    return Lists.transform(
+        answers,
+        answer ->
+            () -> {
+              try {
+                return answer.join();
+              } catch (CompletionException e) {
+                throw e.getCause() instanceof StoreFault fault ? fault : e;
+              }
+            });
+  }
+
   private List<StoreEntry> readWhole(
       List<ActionId> batch, CompletableFuture<List<StoreEntry>> result) {
+    return readWhole(batch, () -> read(batch, result), result);
+  }
+
+  /** Reads a batch in one query or, if that is refused or was cut short, in halves. */
+  private List<StoreEntry> readWhole(
+      List<ActionId> batch,
+      Supplier<List<StoreEntry>> first,
+      CompletableFuture<List<StoreEntry>> result) {
     try {
-      List<StoreEntry> answer = read(batch, result);
+      List<StoreEntry> answer = first.get();
       if (batch.size() == 1 || !query.mayCut() || !cutShort(batch, answer, result)) {
         return answer;
       }
