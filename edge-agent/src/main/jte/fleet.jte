@@ -22,6 +22,7 @@
     .whole { white-space: nowrap; }
     .quiet, .unreadable, .stalled { background: #fcebe9; --tone: #a5211a; }
     .needs-person { background: #fdf2dc; --tone: #7d4a00; }
+    tr.not-checked { --tone: #7d4a00; }
     .good { --tone: #1a7040; }
     strong { color: var(--tone); }
     .not-balanced { color: #a5211a; font-weight: 700; }
@@ -31,6 +32,7 @@
 <main>
   <h1>
     @if(fleet.pcs().isEmpty())No PC has written to this share. Is it mounted?
+    @elseif(fleet.needingAPerson() == 0 && fleet.notChecked() > 0)No PC needs a person. On ${fleet.notChecked()}, not everything is checked
     @elseif(fleet.needingAPerson() == 0)All ${fleet.pcs().size()} PCs are well
     @else${fleet.needingAPerson()} of ${fleet.pcs().size()} PCs need a look
     @endif

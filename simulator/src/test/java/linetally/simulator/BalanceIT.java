@@ -235,4 +235,38 @@ class BalanceIT extends PlantScenario {
         .during(Duration.ofMillis(300))
         .until(() -> share.toFile().listFiles(File::isDirectory).length == 4);
   }
+
+  @Test
+  void aDifferenceThatALeadHasSignedNeedsNobody() throws Exception {
+    plant = RouteSetup.MQTT5.plant(false);
+    site = new EmbeddedAgent(folder, RouteSetup.MQTT5.configuration(plant, "", RANGE));
+    site.person("lead", "reviewer");
+    plant.store().add(new Write("", Jsons.object().put("quantity", 1), ""));
+    String end = Instant.now().plusSeconds(1).truncatedTo(ChronoUnit.SECONDS).toString();
+    String[] balance = {"balance", "--from", from, "--to", end};
+    String step = "Work through the balance";
+    eventually(
+        () ->
+            assertThat(site.command(1, balance))
+                .contains("never-sent")
+                .doesNotContain("not over yet"));
+    BrowserTab lead = new BrowserTab(site.agent.url().toString()).signIn("lead");
+    assertThat(lead.open("/").html()).contains(step);
+
+    String page = lead.open("/balance/period?from=" + from + "&to=" + end).page.uri().toString();
+    eventually(
+        () ->
+            lead.open(page)
+                .submit(
+                    "action",
+                    "sign",
+                    "note",
+                    "booked by hand",
+                    "digest",
+                    lead.find("name=\"digest\" value=\"(\\w+)")));
+
+    assertThat(lead.open("/").html()).doesNotContain(step);
+    assertThat(site.command(1, balance)).contains("never-sent", "booked by hand");
+    assertThat(lead.open("/").html()).doesNotContain(step);
+  }
 }

@@ -16,10 +16,10 @@ class CheckIT extends PlantScenario {
 
     assertThat(site.command(0, "check"))
         .contains(
-            "It shows the event that was confirmed last",
-            "route parts: It proves that an entry is there by the store, and never that it is not;"
-                + " it never resends by itself; a person gets every send that is unseen after"
-                + " 900ms, and what is rejected, doubled, different or gone.",
+            "It finds the event that was confirmed last",
+            "route parts: An event is confirmed when the store shows it. The agent never repeats a"
+                + " send that may have arrived. A person decides if it does not show after 900ms,"
+                + " or if it is rejected, stored twice, different or gone from the store.",
             "No faults.");
     assertThat(plant.store().writes()).isEqualTo(3);
 
@@ -82,7 +82,7 @@ class CheckIT extends PlantScenario {
     assertThat(printed)
         .contains(
             "target of rest: Not checked",
-            "resends what is unseen, since the receiver deduplicates",
+            "the agent sends it again, because a repeat is not stored twice",
             "12 faults.");
     assertThat(plant.store().writes()).isZero();
   }

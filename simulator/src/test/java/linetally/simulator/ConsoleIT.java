@@ -11,6 +11,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
 import linetally.agent.files.Manifest;
 import linetally.simulator.plant.Fault;
@@ -227,5 +228,29 @@ class ConsoleIT extends PlantScenario {
         Stream<Path> folders = Files.list(archive.getPath("/"))) {
       assertThat(Manifest.faults(folders.findFirst().orElseThrow())).isEmpty();
     }
+  }
+
+  @Test
+  void whatWasSentShowsNoKeyOfTheTarget() throws Exception {
+    start(RouteSetup.OPCUA);
+    site.person("station", "producer");
+    site.close();
+    site.environment.put("KEY", "hunter2hunter2");
+    site.configure(
+        RouteSetup.OPCUA
+            .configuration(plant, "", "")
+            .replaceFirst(
+                "target: .type: opcua-method.*",
+                Matcher.quoteReplacement(
+                    "target: {type: http, connection: mes, path:"
+                        + " '/bookings?sig=t0psecret&part={id}', headers: {X-Key: '${KEY}"
+                        + " {source}'}, body: {serial: '{data.serial}', quantity:"
+                        + " '{data.quantity}', key: '${KEY}'}}")));
+    site.start();
+    String part = site.make(1).get(0);
+
+    assertThat(tab().signIn("station").open("/events/" + part).html())
+        .contains("/bookings?sig=...&amp;part=", "${KEY}")
+        .doesNotContain("hunter2", "t0psecret");
   }
 }

@@ -131,8 +131,8 @@ class ContinuityIT extends PlantScenario {
     assertThat(verdict())
         .startsWith("Balanced")
         .contains(
-            "did not look for entries that others made in the store (no range query on route"
-                + " parts)");
+            "did not look for entries that others made in the store (route parts has no query for a"
+                + " period)");
   }
 
   @Test

@@ -10,6 +10,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -34,6 +35,7 @@ final class EmbeddedAgent implements AutoCloseable {
   private static final Path EMPTY = Path.of("target", "ledger-" + UUID.randomUUID());
 
   final Path folder;
+  final Map<String, String> environment = new HashMap<>();
   volatile ToLongFunction<Path> freeSpace = Disk.SYSTEM;
   Agent agent;
   private int parts;
@@ -85,7 +87,7 @@ final class EmbeddedAgent implements AutoCloseable {
     agent =
         Agent.start(
             Configuration.read(
-                new SettingsFile(folder.resolve("agent.yaml"), Map.of()), Adapters.TYPES),
+                new SettingsFile(folder.resolve("agent.yaml"), environment), Adapters.TYPES),
             data -> freeSpace.applyAsLong(data));
   }
 

@@ -285,7 +285,7 @@ class ReviewIT extends PlantScenario {
     site.start();
     site.make(1);
     site.awaitCounts("confirmed 2, review 2");
-    assertThat(entries(share)).hasSize(2);
+    assertThat(entries(share)).filteredOn(Files::isDirectory).hasSize(1);
 
     site.command(0, "review", "cancel", held.get(0), "--note", "scrapped");
     EmbeddedAgent.eventually(

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import linetally.agent.files.ExportFolder;
 import linetally.agent.files.Manifest;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
@@ -184,5 +185,29 @@ class ShareIT extends PlantScenario {
                         .valueStream()
                         .filter(pc -> pc.path("cases").asInt() == 0))
                 .hasSize(3));
+  }
+
+  @Test
+  void aPcThatHasNotCheckedEverythingIsNotWellAndOneCalledBackupHasItsCases() throws Exception {
+    share = folder.resolve("share");
+    ObjectNode status =
+        Jsons.object()
+            .put("format", 1)
+            .put("time", Instant.now().toString())
+            .put("every_seconds", 60)
+            .put("needs_person", false)
+            .put("stalled", false)
+            .put("cases", 0)
+            .put("checked", false);
+    Files.writeString(folderOf("pc").resolve("pc.status.json"), status.toString());
+    assertThat(fleet(0).at("/agents/0/state").asText()).isEqualTo("not-checked");
+    assertThat(share.resolve("fleet/fleet.html")).content(UTF_8).doesNotContain("are well");
+
+    Files.writeString(
+        folderOf("pc").resolve("pc.status.json"), status.put("checked", true).toString());
+    assertThat(fleet(0).at("/agents/0/state").asText()).isEqualTo("good");
+
+    Path export = copy("line3-backup", status, "");
+    assertThat(ExportFolder.of(export).map(ExportFolder::agent)).contains("line3-backup");
   }
 }

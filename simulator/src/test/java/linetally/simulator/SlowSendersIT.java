@@ -57,11 +57,13 @@ class SlowSendersIT extends PlantScenario {
       stall("/sign-in", "none", 300);
     }
     site.make(1);
-    stall("/sign-in", "none", 300);
+    // The last one is itself refused if it comes while another request is being served.
     eventually(
-        () ->
-            assertThat(site.api().send("GET", "/v1/status", "").body().path("detail").asText())
-                .contains("512 requests open"));
+        () -> {
+          stall("/sign-in", "none", 300);
+          assertThat(site.api().send("GET", "/v1/status", "").body().path("detail").asText())
+              .contains("512 requests open");
+        });
     assertThat(site.api().answers("/healthz")).isTrue();
     hangUp();
     eventually(() -> assertThat(site.api().answers("/v1/status")).isTrue());

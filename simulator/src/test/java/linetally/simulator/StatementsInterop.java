@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.stream.Stream;
 import linetally.simulator.plant.Plant;
 import linetally.simulator.rig.Producer;
@@ -94,7 +95,32 @@ class StatementsInterop {
     assertThat(mes.sql("SELECT serial FROM booking WHERE pieces = 2"))
         .containsExactly("'); --🔩\\");
     assertThat(mes.sql("SELECT count(*) FROM linetally_booking")).containsExactly("301");
-    assertThat(site.command(0, "check")).contains("no objection");
+    assertThat(site.command(0, "check")).contains("accepts the statement");
+  }
+
+  @Test
+  void whatTheCheckAdvisesForAColumnOfSecondsBooksUtcInAnyZone() throws Exception {
+    mes.sql("CREATE TABLE other (made %s)".formatted(mes.either("timestamp(0)", "datetime")));
+    String target = "statement: \"INSERT INTO other VALUES (%s)\", parameters: {time: '{time}'}";
+    start(target.formatted(":time"));
+    String advice =
+        site.command(0, "check").replaceFirst("(?s).*in place of :time: ([^\n]*).*", "$1");
+    site.close();
+    TimeZone own = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));
+    try {
+      start(target.formatted(advice));
+      new Producer(site.api(), "line3")
+          .report(List.of(Producer.part("line3", 1).put("time", "2026-09-28T06:00:01.250+02:00")));
+      site.awaitCounts("confirmed 1");
+    } finally {
+      TimeZone.setDefault(own);
+    }
+
+    assertThat(mes.sql("SELECT made FROM other"))
+        .singleElement()
+        .asString()
+        .startsWith("2026-09-28 04:00:01");
   }
 
   @Test

@@ -158,6 +158,9 @@ class StationsIT extends PlantScenario {
     configure(example("xml-tester"));
     assertThat(site.command(0, "preview", "line3/eol"))
         .contains("Event 40000001-20", "Would be sent 1, held 0, skipped 1");
+    Path misnamed = Files.writeString(folder.resolve("report.xml.txt"), "<Report/>");
+    assertThat(site.command(1, "preview", "line3/eol", misnamed.toString()))
+        .contains("would not read this file");
     configure(example("kepware"));
     Path message =
         Files.writeString(

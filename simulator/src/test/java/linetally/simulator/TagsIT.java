@@ -143,7 +143,9 @@ class TagsIT extends PlantScenario {
     site.awaitCounts("confirmed 2");
     assertThat(site.awaitIncident("certificate-expires").path("message").asText())
         .contains("connection plc's server expires on");
-    assertThat(site.command(0, "audit", "export")).containsOnlyOnce("certificate-trusted");
+    assertThat(site.command(0, "audit", "export").lines())
+        .filteredOn(line -> line.contains("certificate-trusted"))
+        .hasSize(2);
     assertThat(site.command(0, "cert", "show")).contains(own, "trusted").doesNotContain("offered");
 
     plant.replaceCertificate(-1);

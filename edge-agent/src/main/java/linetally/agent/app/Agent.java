@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.audit.Actor;
@@ -117,7 +118,8 @@ public final class Agent implements Service {
               Map.of(),
               List.of(),
               Map.of(),
-              StatusReader.Connections.NONE);
+              StatusReader.Connections.NONE,
+              UnaryOperator.identity());
       agent.listen(anyPort, null, services, () -> "", List.of());
       return agent;
     } catch (IOException | RuntimeException e) {
@@ -188,7 +190,14 @@ public final class Agent implements Service {
     closers.push(() -> sources.forEach(SourceRunner::stop));
     AgentServices services =
         services(
-            agent, ledger, destinations, loops, sources, references, connections(configuration));
+            agent,
+            ledger,
+            destinations,
+            loops,
+            sources,
+            references,
+            connections(configuration),
+            configuration.root().file()::hideVariables);
     // Made at the first scrape, so that a site without monitoring does not pay for it.
     Supplier<Metrics> metrics = Suppliers.memoize(() -> metrics(configuration, services));
     List<Calls> console = List.of(new Console(services, previews(configuration, adapters, loops)));
@@ -245,7 +254,8 @@ public final class Agent implements Service {
                     new LivePreview(
                         () ->
                             new Preview(
-                                configuration.eventsOf(source), adapters.source(source), routes))));
+                                configuration.eventsOf(source), adapters.source(source), routes),
+                        configuration.root().file()::hideVariables)));
   }
 
   /** Refuses an event that could not be sent, or not be looked up. */
@@ -288,7 +298,8 @@ public final class Agent implements Service {
       Map<String, RouteLoop> loops,
       List<SourceRunner> sources,
       Map<String, Balances.Reference> references,
-      StatusReader.Connections connections) {
+      StatusReader.Connections connections,
+      UnaryOperator<String> hideSecrets) {
     Balances balances =
         new Balances(
             ledger,
@@ -317,7 +328,8 @@ public final class Agent implements Service {
         new Users(ledger.users()),
         incidents,
         settings.review(),
-        new StatusReader(ledger, loops, sources, incidents, balances, connections));
+        new StatusReader(ledger, loops, sources, incidents, balances, connections),
+        hideSecrets);
   }
 
   private void listen(

@@ -94,8 +94,12 @@ public final class Restore {
   /** The trail does not go back with the ledger, as far as the replaced one can still be read. */
   private static void audit(AuditTable audit, Spool replaced, Instant made) throws IOException {
     AuditHead atBackup = audit.head();
-    for (long i = atBackup.entries(); i < replaced.size(); i++) {
-      audit.continueWith(new String(replaced.get((int) i), UTF_8));
+    for (int i = 0; i < replaced.size(); i++) {
+      String line = new String(replaced.get(i), UTF_8);
+      // A salvage may have lost lines, so a line's place is not its number.
+      if (AuditHead.ofLine(line).filter(head -> head.entries() > atBackup.entries()).isPresent()) {
+        audit.continueWith(line);
+      }
     }
     audit.add(
         Actor.ofProcess()

@@ -129,6 +129,14 @@ public final class Balances implements AutoCloseable {
     return signatures;
   }
 
+  /**
+   * See {@link Signatures#sign}. What the balance has found then needs nobody, until it changes.
+   */
+  public void sign(Balance balance, String by, String note) {
+    signatures.sign(balance, by, note);
+    findings.remember(balance, true);
+  }
+
   /** The periods whose last balance has found a difference in a store. */
   public List<Period> differing() {
     return findings.periods();
@@ -209,8 +217,8 @@ public final class Balances implements AutoCloseable {
               }
             });
       }
-      findings.remember(balance);
       signatures.compare(balance);
+      findings.remember(balance, balance.isSigned());
       return balance;
     } catch (RuntimeException e) {
       balance.close();

@@ -12,7 +12,10 @@ import linetally.agent.ledger.Finding;
 import linetally.agent.ledger.derby.BalanceRows;
 import linetally.agent.support.Words;
 
-/** What the last balances found in the stores, until a later one of the same period does not. */
+/**
+ * What the last balances found in the stores, until a later one of the same period does not, or a
+ * lead signs it.
+ */
 final class Findings {
   private static final int KEPT = 100;
   private static final Set<Discrepancy.Kind> IN_STORE =
@@ -26,13 +29,13 @@ final class Findings {
     this.all = rows.findings();
   }
 
-  synchronized void remember(Balance balance) {
+  synchronized void remember(Balance balance, boolean signed) {
     Period period = balance.period();
     long from = period.from().toEpochMilli();
     long to = period.to().toEpochMilli();
     Map<String, Long> counts =
         IN_STORE.stream()
-            .filter(kind -> balance.unnoticed(kind) > 0)
+            .filter(kind -> !signed && balance.unnoticed(kind) > 0)
             .collect(Collectors.toMap(Words::of, balance::unnoticed));
     List<Finding> next = new ArrayList<>(all);
     if (!balance.verdict().storeFailed()) {

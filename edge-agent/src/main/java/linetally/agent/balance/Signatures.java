@@ -25,7 +25,7 @@ public record Signatures(BalanceRows rows) {
    *
    * @throws Refusal if it cannot be signed so
    */
-  public void sign(Balance balance, String by, String note) {
+  void sign(Balance balance, String by, String note) {
     if (!balance.isOver()) {
       throw new Refusal("sign.not-over");
     }

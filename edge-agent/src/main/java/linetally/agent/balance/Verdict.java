@@ -82,6 +82,10 @@ public final class Verdict {
     return !storeFailed && !lacksEvents;
   }
 
+  public boolean hasCheckedAll() {
+    return unchecked.isEmpty();
+  }
+
   void hasNoRangeQuery(String route) {
     withoutRanges.add(route);
   }

@@ -243,7 +243,7 @@ public final class PlantCheck {
     if (taken > 0 && taken < store.fullBatchSize()) {
       report.warn(
           subject,
-          "It refuses, or is slow to answer, a query for more than about %d of the usual %d action ids. The agent asks for fewer, and confirms more slowly. Check its index and its limits."
+          "The store refuses, or is slow to answer, a query for more than about %d of the usual %d action ids. The agent will ask for fewer, so it confirms more slowly. Check the store's index and its limits."
               .formatted(taken, store.fullBatchSize()));
     }
   }
@@ -258,10 +258,13 @@ public final class PlantCheck {
           subject,
           store.between(Instant.EPOCH, Instant.EPOCH.plusMillis(1)).join().isEmpty()
               ? List.of()
-              : List.of("Its range query gives entries for 1970, so it ignores the times."),
+              : List.of(
+                  "Its range query gives entries for 1970, so it ignores the times. Correct the"
+                      + " query."),
           "Its range query answers.");
     } catch (CompletionException e) {
-      report.fault(subject, "The range query fails (" + Failures.describe(e) + ").");
+      report.fault(
+          subject, "The range query fails (" + Failures.describe(e) + "). Correct the query.");
     }
   }
 
@@ -281,9 +284,11 @@ public final class PlantCheck {
             "It answers, but does not show event " + known + ", which was confirmed before.";
         report.warn(subject, fault + " Check that it reads the right data.");
       } else {
-        String shows =
-            known == null ? "answers, and shows" : "shows the event that was confirmed last, and";
-        report.ok(subject, "It " + shows + " no entry for an unused action id.");
+        report.ok(
+            subject,
+            "The lookup works. It finds "
+                + (known == null ? "" : "the event that was confirmed last, and ")
+                + "no entry for an unused action id.");
       }
     } catch (CompletionException | StoreFault e) {
       String advice = "Check the store and the route's store settings.";

@@ -1,23 +1,20 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.PercentEscaper;
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.InterruptedIOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublisher;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandler;
-import java.net.http.HttpResponse.BodyHandlers;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -38,13 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class AgentClient implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
-  private final HttpClient http =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .connectTimeout(Duration.ofSeconds(5))
-          .build();
+  /** How long a backup or other long work may be silent. */
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
+
   private final ApiAccess access;
   private final @Nullable Agent idle;
+  private @Nullable JsonNode status;
 
   private AgentClient(ApiAccess access, @Nullable Agent idle) {
     this.access = access;
@@ -80,10 +76,18 @@ final class AgentClient implements AutoCloseable {
   /** A killed agent leaves its access file behind, and another program may have its port. */
   private boolean answers() {
     try {
-      return get("/v1/status").has("counts");
+      return status().has("counts");
     } catch (IOException e) {
       return false;
     }
+  }
+
+  /** The agent's status when it was first asked for. */
+  JsonNode status() throws IOException {
+    if (status == null) {
+      status = get("/v1/status");
+    }
+    return status;
   }
 
   /** Puts values into a path or a query, where it has %s. */
@@ -128,13 +132,10 @@ final class AgentClient implements AutoCloseable {
    * @throws IOException with the agent's own words, if it refuses
    */
   JsonNode call(String method, String path, byte[] body) throws IOException {
-    HttpResponse<byte[]> response =
-        send(method, path, BodyPublishers.ofByteArray(body), BodyHandlers.ofByteArray());
-    JsonNode answer = Json.MAPPER.readTree(response.body());
-    if (response.statusCode() >= 400) {
-      throw new IOException(answer.path("detail").asText());
+    try (InputStream answer =
+        accepted(send(method, path, new ByteArrayInputStream(body), TIMEOUT))) {
+      return Json.MAPPER.readTree(answer);
     }
-    return answer;
   }
 
   /** Starts long work, which the agent answers with lines of progress and then the result. */
@@ -159,15 +160,16 @@ final class AgentClient implements AutoCloseable {
   }
 
   BufferedReader lines(String path, InputStream body) throws IOException {
-    InputStream in =
-        send("POST", path, BodyPublishers.ofInputStream(() -> body), BodyHandlers.ofInputStream())
-            .body();
-    return new BufferedReader(new InputStreamReader(in, UTF_8));
+    return new BufferedReader(
+        new InputStreamReader(send("POST", path, body, LONGEST_SILENCE).body(), UTF_8));
   }
 
   InputStream download(String path) throws IOException {
-    var response = send("GET", path, BodyPublishers.noBody(), BodyHandlers.ofInputStream());
-    if (response.statusCode() >= 400) {
+    return accepted(send("GET", path, InputStream.nullInputStream(), TIMEOUT));
+  }
+
+  private static InputStream accepted(Response response) throws IOException {
+    if (response.status() >= 400) {
       throw new IOException(Json.MAPPER.readTree(response.body()).path("detail").asText());
     }
     return response.body();
@@ -178,27 +180,41 @@ final class AgentClient implements AutoCloseable {
     return idle == null;
   }
 
-  private <T> HttpResponse<T> send(
-      String method, String path, BodyPublisher body, BodyHandler<T> answer) throws IOException {
-    HttpRequest request =
-        HttpRequest.newBuilder(access.url().resolve(path))
-            .timeout(TIMEOUT)
-            .header("Authorization", "Bearer " + access.token().value())
-            .header("Content-Type", "application/json")
-            .header("X-Login", path("%s", Actor.ofProcess().login()))
-            .method(method, body)
-            .build();
+  private record Response(int status, InputStream body) {}
+
+  /** Java's newer HttpClient takes half a second to start and to end. */
+  private Response send(String method, String path, InputStream body, Duration patience)
+      throws IOException {
+    HttpURLConnection request =
+        (HttpURLConnection) access.url().resolve(path).toURL().openConnection(Proxy.NO_PROXY);
+    request.setRequestMethod(method);
+    request.setConnectTimeout(5_000);
+    request.setReadTimeout((int) patience.toMillis());
+    request.setInstanceFollowRedirects(false);
+    request.setRequestProperty("Authorization", "Bearer " + access.token().value());
+    request.setRequestProperty("Content-Type", "application/json");
+    request.setRequestProperty("X-Login", path("%s", Actor.ofProcess().login()));
     try {
-      return http.send(request, answer);
+      if (method.equals("POST")) {
+        // Java repeats a POST by itself, unless it is streamed.
+        request.setChunkedStreamingMode(64 * 1024);
+        request.setDoOutput(true);
+        try (OutputStream out = request.getOutputStream()) {
+          body.transferTo(out);
+        }
+      }
+      int code = request.getResponseCode();
+      return new Response(
+          code,
+          code < 400
+              ? request.getInputStream()
+              : requireNonNullElse(request.getErrorStream(), InputStream.nullInputStream()));
     } catch (IOException e) {
       throw new IOException(
           "The agent did not answer ("
               + Failures.describe(e)
               + "). Check that it runs, and give the command again: nothing is done twice.",
           e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted.");
     }
   }
 

@@ -58,7 +58,7 @@ final class CheckCommand extends Reporting {
       found.add(e);
     }
     List<String> wrong = found.all();
-    report.judge("configuration", wrong, "It has no fault.");
+    report.judge("configuration", wrong, "All settings are valid.");
     if (receiver != null) {
       PlantCheck.receiver(receiver, report);
     }
@@ -106,7 +106,7 @@ final class CheckCommand extends Reporting {
   private boolean ledger(Configuration configuration, boolean allRoutes) {
     try (AgentClient agent = AgentClient.anyway(configuration.settings())) {
       Faults orphans = new Faults();
-      JsonNode status = agent.get("/v1/status");
+      JsonNode status = agent.status();
       hasRoom = status.at("/disk/has_room").asBoolean();
       for (JsonNode route : status.path("routes")) {
         String name = route.path("name").asText();
@@ -126,7 +126,7 @@ final class CheckCommand extends Reporting {
           orphans.all(),
           agent.reachesService()
               ? "The agent is running on it, and it is sound."
-              : "It is sound, and can be written.");
+              : "The ledger opens, and can be written.");
       return agent.reachesService();
     } catch (IOException | LedgerFault e) {
       add(Level.FAULT, "ledger", String.valueOf(e.getMessage()));

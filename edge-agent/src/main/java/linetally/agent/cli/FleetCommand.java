@@ -34,6 +34,13 @@ final class FleetCommand extends Reporting {
       description = "The folder for fleet.html and cases.xlsx.")
   private Path target = Path.of("");
 
+  @Option(
+      names = "--exit-zero",
+      description =
+          "Exits 0 whatever state the PCs are in. It still fails if it finds none, or cannot"
+              + " write.")
+  private boolean exitZero;
+
   @Override
   public Integer call() throws IOException {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
@@ -67,6 +74,6 @@ final class FleetCommand extends Reporting {
                   ? "No agent has written to this folder. Check that the share is mounted."
                   : "Wrote " + result.path("page").asText() + ", and cases.xlsx beside it.");
         });
-    return fleet.pcs().isEmpty() || fleet.needingAPerson() > 0 ? 1 : 0;
+    return fleet.pcs().isEmpty() || (fleet.needingAPerson() > 0 && !exitZero) ? 1 : 0;
   }
 }

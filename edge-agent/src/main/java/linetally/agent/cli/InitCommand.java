@@ -15,6 +15,7 @@ final class InitCommand extends Configured {
     // Made now, so that it can be given to the PLCs before the first start.
     Adapters.certificates(settings).own();
     println("Created the ledger of site " + settings.site() + " in " + settings.data() + ".");
+    println("Next, check the configuration with: edge-agent check");
     return 0;
   }
 }

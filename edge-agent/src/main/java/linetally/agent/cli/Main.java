@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
+import java.util.List;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.settings.BadSetting;
 import linetally.agent.support.Release;
@@ -23,32 +24,33 @@ import picocli.CommandLine.Command;
     scope = CommandLine.ScopeType.INHERIT,
     description =
         "Records production events, writes them to the plant, and confirms each from the plant's"
-            + " store.",
-    subcommands = {
-      InitCommand.class,
-      CheckCommand.class,
-      BrowseCommand.class,
-      PreviewCommand.class,
-      RunCommand.class,
-      ReceiveCommand.class,
-      RecordCommand.class,
-      StatusCommand.class,
-      ShowCommand.class,
-      FindCommand.class,
-      ReviewCommand.class,
-      BalanceCommand.class,
-      RouteCommand.class,
-      SourceCommand.class,
-      CertCommand.class,
-      UserCommand.class,
-      BackupCommand.class,
-      RestoreCommand.class,
-      LedgerCommand.class,
-      DumpCommand.class,
-      AuditCommand.class,
-      FleetCommand.class
-    })
+            + " store.")
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          InitCommand.class,
+          CheckCommand.class,
+          BrowseCommand.class,
+          PreviewCommand.class,
+          RunCommand.class,
+          ReceiveCommand.class,
+          RecordCommand.class,
+          StatusCommand.class,
+          ShowCommand.class,
+          FindCommand.class,
+          ReviewCommand.class,
+          BalanceCommand.class,
+          RouteCommand.class,
+          SourceCommand.class,
+          CertCommand.class,
+          UserCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
+          LedgerCommand.class,
+          DumpCommand.class,
+          AuditCommand.class,
+          FleetCommand.class);
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -65,12 +67,24 @@ public final class Main {
 
   /** Runs a command, and returns its exit status. */
   public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    return new CommandLine(new Main())
-        .setOut(out)
+    CommandLine line = new CommandLine(new Main());
+    commandsFor(arguments).forEach(line::addSubcommand);
+    return line.setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
         .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, err))
         .execute(arguments);
+  }
+
+  /** Only the command that is named, if there is one: reading each one's options takes time. */
+  private static List<Class<?>> commandsFor(String... arguments) {
+    for (Class<?> command : COMMANDS) {
+      if (arguments.length > 0
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
   }
 
   private static int explain(Exception failure, PrintWriter err) throws Exception {

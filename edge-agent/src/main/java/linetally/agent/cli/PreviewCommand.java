@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import linetally.agent.app.Adapters;
 import linetally.agent.config.Configuration;
 import linetally.agent.config.ConfiguredRoute;
@@ -89,7 +90,16 @@ final class PreviewCommand extends Reporting {
       for (ConfiguredRoute route : configuration.routesOf(chosen)) {
         routes.put(route.name(), adapters.withoutStore(route));
       }
-      return new Preview(configuration.eventsOf(chosen), adapters.source(chosen), routes)
+      Source reader = adapters.source(chosen);
+      Optional.ofNullable(sample)
+          .flatMap(reader::passesOver)
+          .ifPresent(
+              why ->
+                  err()
+                      .println(
+                          Table.printable(
+                              "The running agent would not read this file, because " + why + ".")));
+      return new Preview(configuration.eventsOf(chosen), reader, routes)
           .take(new Source.Sampling(sample, seconds * 1_000L), Integer.MAX_VALUE);
     } finally {
       routes.values().forEach(route -> route.target().close());

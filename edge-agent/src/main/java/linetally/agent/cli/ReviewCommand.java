@@ -97,7 +97,7 @@ final class ReviewCommand {
             new CaseExport(settings.site(), settings.agent(), settings.review())
                 .write(
                     sink -> agent.eachCase("&whole=true", sink),
-                    agent.get("/v1/status").path("audit_head").asText(),
+                    agent.status().path("audit_head").asText(),
                     folder(parent),
                     this::progress);
         if (result.omitted() > 0) {

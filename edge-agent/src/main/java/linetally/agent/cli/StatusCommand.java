@@ -19,7 +19,7 @@ final class StatusCommand extends Reporting {
   @Override
   public Integer call() throws IOException {
     try (AgentClient agent = AgentClient.running(settings())) {
-      JsonNode status = agent.get("/v1/status");
+      JsonNode status = agent.status();
       return report(status, () -> print(status));
     }
   }

@@ -87,7 +87,7 @@ final class RouteMonitor {
         .incidents()
         .raise(
             Incident.Kind.NO_PROGRESS,
-            ("it has events to deliver, and none has moved for about a minute. " + cause).strip()
+            ("events are waiting, and none has moved for about a minute. " + cause).strip()
                 + advice(),
             now);
   }
@@ -139,7 +139,7 @@ final class RouteMonitor {
     if (refusal.isPresent()) {
       incidents.raise(
           Incident.Kind.TARGET_REFUSES,
-          "%s. Events wait. Once that is mended, they go within five minutes, or at once after: edge-agent route retry %s"
+          "%s. Events wait. When the cause is removed, they go within five minutes, or at once after: edge-agent route retry %s"
               .formatted(refusal.get(), route.name()),
           now);
     } else {
@@ -163,9 +163,9 @@ final class RouteMonitor {
         && refusal.isEmpty()) {
       incidents.raise(
           Incident.Kind.SILENT,
-          "what it sends does not show in the store, so it sends only a probe now and then. Check"
-              + " the consumer, the target's access rules, and that the lookup reads the right"
-              + " data."
+          "sent events do not show in the store. The other events wait, and the agent sends only a"
+              + " single one now and then, as a test. Check the consumer, the target's access"
+              + " rules, and that the lookup reads the right data."
               + advice(),
           now);
     }

@@ -3,10 +3,10 @@ package linetally.agent.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * An event's identity everywhere: 128 bits of a hash of site, source and id. It is written as 26
@@ -17,12 +17,19 @@ public record ActionId(String text) {
   private static final String DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
   private static final int LENGTH = 26;
-  private static final Pattern FORM = Pattern.compile("[A-H][A-Z2-7]{25}");
+  private static final CharMatcher DIGIT = CharMatcher.anyOf(DIGITS).precomputed();
 
   public ActionId {
-    if (!FORM.matcher(text).matches()) {
+    if (!hasForm(text)) {
       throw new IllegalArgumentException("Not an action id: " + text);
     }
+  }
+
+  private static boolean hasForm(String text) {
+    return text.length() == LENGTH
+        && text.charAt(0) >= 'A'
+        && text.charAt(0) <= 'H'
+        && DIGIT.matchesAllOf(text);
   }
 
   /** The parts hold no control characters, so the line feed between them is unambiguous. */
@@ -34,7 +41,7 @@ public record ActionId(String text) {
   /** Reads an id as a person or a store gives it back: in any letter case, padded or not. */
   public static Optional<ActionId> parse(String given) {
     String text = Ascii.toUpperCase(given.strip());
-    return FORM.matcher(text).matches() ? Optional.of(new ActionId(text)) : Optional.empty();
+    return hasForm(text) ? Optional.of(new ActionId(text)) : Optional.empty();
   }
 
   /** Takes the first 16 bytes. */

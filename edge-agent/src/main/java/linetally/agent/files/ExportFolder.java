@@ -36,7 +36,8 @@ public record ExportFolder(Path path, String prefix, Instant time, int number) {
   public static Optional<ExportFolder> of(Path path) {
     Matcher name = NAME.matcher(String.valueOf(path.getFileName()));
     try {
-      return !name.matches() || name.group(1).endsWith("-backup")
+      return !name.matches()
+              || (name.group(1).endsWith("-backup") && !Files.exists(path.resolve(Manifest.LINES)))
           ? Optional.empty()
           : Optional.of(
               new ExportFolder(

@@ -60,7 +60,11 @@ public record FleetFiles(List<Pc> pcs, Instant now, ZoneId zone) {
   }
 
   public long needingAPerson() {
-    return pcs.stream().filter(pc -> pc.state() != Pc.State.GOOD).count();
+    return pcs.stream().filter(pc -> pc.state() != Pc.State.GOOD).count() - notChecked();
+  }
+
+  public long notChecked() {
+    return pcs.stream().filter(pc -> pc.state() == Pc.State.NOT_CHECKED).count();
   }
 
   public String time(Instant time) {

@@ -37,6 +37,7 @@ public record Pc(
     UNREADABLE("Its files cannot be read"),
     STALLED("Parts are held up"),
     NEEDS_PERSON("Needs a person"),
+    NOT_CHECKED("Not everything is checked"),
     GOOD("All is well");
 
     private final String words;
@@ -62,8 +63,13 @@ public record Pc(
       return State.UNREADABLE;
     } else if (status.path("stalled").asBoolean()) {
       return State.STALLED;
+    } else if (status.path("needs_person").asBoolean()) {
+      return State.NEEDS_PERSON;
     }
-    return status.path("needs_person").asBoolean() ? State.NEEDS_PERSON : State.GOOD;
+    return status.path("checked").asBoolean()
+            && !balance.path("balance").asText().equals("not-checked")
+        ? State.GOOD
+        : State.NOT_CHECKED;
   }
 
   public long cases() {

@@ -86,7 +86,7 @@ public final class ShareReader {
         } else if (name.endsWith(StatusFile.ENDING) && !name.startsWith(".")) {
           statusFiles.put(name.substring(0, name.length() - StatusFile.ENDING.length()), path);
         } else if (depth > 1
-            && !name.matches("[.$#@].*|.*-backup-.*|lost\\+found|System Volume Information")
+            && !name.matches("[.$#@].*|.*-backup-\\d{8}T.*|lost\\+found|System Volume Information")
             && Files.isDirectory(path)) {
           listOrNote(path, depth - 1);
         }

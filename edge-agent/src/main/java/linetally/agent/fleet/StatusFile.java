@@ -33,6 +33,7 @@ public record StatusFile(String site, String agent, Ledger ledger, Path folder, 
     json.put("time", now.truncatedTo(ChronoUnit.SECONDS).toString())
         .put("every_seconds", every / 1_000);
     json.put("needs_person", status.nextStep().needsPerson()).put("stalled", status.stalled());
+    json.put("checked", status.checked());
     json.put("next_step", status.nextStep().text().english());
     json.put("cases", status.cases()).put("open_gaps", status.openGaps());
     json.put("recorded", status.count(State.values()))

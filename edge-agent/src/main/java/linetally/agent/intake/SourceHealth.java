@@ -38,7 +38,14 @@ public final class SourceHealth {
 
   public void fails(String cause) {
     polled = true;
-    incidents.raise(Incident.Kind.SOURCE_FAILS, "Source " + source + ": " + cause, clocks.wall());
+    incidents.raise(
+        Incident.Kind.SOURCE_FAILS,
+        "Source "
+            + source
+            + ": "
+            + cause
+            + " The agent keeps trying. To find the cause, run: edge-agent check",
+        clocks.wall());
   }
 
   /** Opens or closes the incident of a source that neither fails nor gets any further. */
@@ -51,7 +58,7 @@ public final class SourceHealth {
         Incident.Kind.NO_PROGRESS,
         "Source "
             + source
-            + ": it has got no further for about a minute. Check its share or its server, and"
+            + ": nothing could be read for about a minute. Check its share or its server, and"
             + " whether its connection keeps breaking.",
         clocks.wall());
   }

@@ -41,6 +41,9 @@ public final class NoticeSchedule {
     /** Whether the channel knows of it, and not yet that it is over. */
     @JsonProperty boolean told;
 
+    /** Whether its notice has been due. If that never went out, its end is told all the same. */
+    @JsonProperty boolean owed;
+
     /** How often it has come and gone lately. */
     @JsonProperty int times;
 
@@ -75,15 +78,21 @@ public final class NoticeSchedule {
     known.forEach((key, one) -> note(one, present.containsKey(key), now));
     known
         .values()
-        .removeIf(one -> !one.present && !one.told && (one.times == 0 || now - one.since > SHIFT));
+        .removeIf(
+            one ->
+                !one.present
+                    && !one.told
+                    && !one.owed
+                    && (one.times == 0 || now - one.since > SHIFT));
 
     List<Concern> begun =
         concerns.stream().filter(concern -> begins(of(concern), after, now)).toList();
+    begun.forEach(concern -> of(concern).owed = true);
     List<Concern> lasting = concerns.stream().filter(concern -> of(concern).told).toList();
     Map<String, Phrase> over = new LinkedHashMap<>();
     known.forEach(
         (key, one) -> {
-          if (one.told
+          if ((one.told || one.owed)
               && !one.present
               && now - one.since >= after
               && (one.seenInThisRun || now - startedAt >= SETTLING)) {
@@ -122,6 +131,7 @@ public final class NoticeSchedule {
     for (String key : due.over().keySet()) {
       Known one = requireNonNull(known.get(key));
       one.told = false;
+      one.owed = false;
       one.times++;
     }
   }

@@ -73,8 +73,7 @@ public final class Notifier {
     Optional<NoticeSchedule.Due> due =
         schedule.update(view.concerns(), settings.after(), clocks.wall(), view.shiftBegan());
     if (due.isEmpty() && failures > 0) {
-      // What could not be told is over, and only the next notice can show whether the channel
-      // works.
+      // Only the next notice can show whether the channel works.
       failures = 0;
       fault = "";
     } else if (due.isPresent() && (failures == 0 || clocks.monotonic() >= tryAt)) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import linetally.agent.event.Json;
 import linetally.agent.spi.Source;
 import linetally.agent.support.Async;
@@ -52,11 +53,13 @@ public final class LivePreview {
   public record Shown(String id, String data, Map<String, String> routes, String held) {}
 
   private final Supplier<Preview> preview;
+  private final UnaryOperator<String> hideSecrets;
   private final AtomicBoolean reading = new AtomicBoolean();
   private volatile @Nullable Reading last;
   private volatile long dueAt = Clocks.SYSTEM.monotonic();
 
-  public LivePreview(Supplier<Preview> preview) {
+  public LivePreview(Supplier<Preview> preview, UnaryOperator<String> hideSecrets) {
+    this.hideSecrets = hideSecrets;
     this.preview = preview;
   }
 
@@ -92,7 +95,7 @@ public final class LivePreview {
           .properties()
           .forEach(tag -> values.put(tag.getKey(), cut(Json.text(tag.getValue()))));
       ObjectNode result = fresh.take(new Source.Sampling(null, PATIENCE), EVENTS);
-      List<Shown> events = result.path("events").valueStream().map(LivePreview::shown).toList();
+      List<Shown> events = result.path("events").valueStream().map(this::shown).toList();
       Reading before = last;
       // A station that has been quiet leaves its last message on show.
       if (!events.isEmpty()
@@ -108,12 +111,14 @@ public final class LivePreview {
     }
   }
 
-  private static Shown shown(JsonNode event) {
+  private Shown shown(JsonNode event) {
     Map<String, String> routes = new LinkedHashMap<>();
     String held = "";
     for (JsonNode route : Iterables.concat(List.of(event), event.path("also"))) {
       if (route.has("sent")) {
-        routes.put(route.path("route").asText(), cut(route.path("sent").toPrettyString()));
+        routes.put(
+            route.path("route").asText(),
+            cut(hideSecrets.apply(route.path("sent").toPrettyString())));
       } else {
         held = route.path("detail").asText();
       }

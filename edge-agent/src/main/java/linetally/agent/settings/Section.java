@@ -19,11 +19,13 @@ import org.yaml.snakeyaml.nodes.Tag;
 /** A block of keys and their settings. */
 public final class Section {
   private final Setting self;
+  private final SettingsFile file;
   private final Map<String, Setting> settings = new LinkedHashMap<>();
   private final Map<String, Setting> keys = new LinkedHashMap<>();
 
   Section(Setting self, SettingsFile file, List<NodeTuple> pairs) {
     this.self = self;
+    this.file = file;
     for (NodeTuple pair : pairs) {
       Setting key = new Setting(file, "a key", pair.getKeyNode());
       String name = key.text();
@@ -181,5 +183,9 @@ public final class Section {
 
   public BadSetting wrong(String cause) {
     return self.wrong(cause);
+  }
+
+  public SettingsFile file() {
+    return file;
   }
 }

@@ -101,6 +101,7 @@ public final class Setting {
     if (value == null) {
       throw wrong("needs the environment variable " + name + ", which is not set");
     }
+    file.used().put(name, value);
     return value;
   }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
@@ -20,11 +21,33 @@ import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** A configuration file, with the environment that its {@code ${NAME}} references read. */
-public record SettingsFile(Path path, Map<String, String> environment) {
+/**
+ * A configuration file, with the environment that its {@code ${NAME}} references read.
+ *
+ * @param used the variables that have been read so far
+ */
+public record SettingsFile(Path path, Map<String, String> environment, Map<String, String> used) {
+  /** A shorter value would be found by chance in a part's data. */
+  private static final int SHORTEST_SECRET = 6;
+
   private static final int MAX_CHARACTERS = 1024 * 1024;
 
   private static final Pattern NO_BREAK_SPACE = Pattern.compile("(?m)^[^#\"'\\n]*?\\u00A0");
+
+  public SettingsFile(Path path, Map<String, String> environment) {
+    this(path, environment, new ConcurrentHashMap<>());
+  }
+
+  /** A variable may hold a secret, so a text for the console has its name in place of its value. */
+  public String hideVariables(String text) {
+    String shown = text;
+    for (Map.Entry<String, String> variable : used.entrySet()) {
+      if (variable.getValue().length() >= SHORTEST_SECRET) {
+        shown = shown.replace(variable.getValue(), "${" + variable.getKey() + "}");
+      }
+    }
+    return shown;
+  }
 
   public Section read() {
     LoaderOptions options = new LoaderOptions();

@@ -51,6 +51,11 @@ public interface Source {
    */
   List<SourceBatch> sample(Sampling sampling) throws IOException;
 
+  /** Why it would not read this file by itself, if it would not. */
+  default Optional<String> passesOver(Path file) {
+    return Optional.empty();
+  }
+
   /** The present values of its tags, by their names in the settings. It writes nothing. */
   default ObjectNode values() throws IOException {
     return Json.object();

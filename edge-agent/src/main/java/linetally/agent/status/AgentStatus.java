@@ -91,6 +91,11 @@ public record AgentStatus(
             .anyMatch(condition -> !routesThatAre(condition).isEmpty());
   }
 
+  /** Whether every source runs and has been read, and every route can be held against a store. */
+  public boolean checked() {
+    return verdict.hasCheckedAll() && sourcesThatAre(SourceHealth.Condition.STOPPED).isEmpty();
+  }
+
   /** The kind of stall on a route, if the entries of its cases may still appear when that ends. */
   public Optional<Incident.Kind> stallOf(String route) {
     return incidents.stream()

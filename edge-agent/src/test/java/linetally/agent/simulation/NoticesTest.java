@@ -171,4 +171,15 @@ class NoticesTest {
     }
     assertThat(told).containsExactly(701L, 960L, 1_440L);
   }
+
+  @Test
+  void anOutageThatAlsoCutsOffTheChannelIsToldAfterwards() {
+    serverDown = true;
+    pass(480, minute -> one("network", true));
+    pass(1, minute -> one("network", false));
+    serverDown = false;
+    pass(30, minute -> one("network", false));
+
+    assertThat(titles()).containsExactly("ulm/pc1, over: network");
+  }
 }

@@ -1,5 +1,7 @@
 package linetally.simulator.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
@@ -41,6 +43,20 @@ final class RunCommand implements Callable<Integer> {
       paramLabel = "PORT",
       description = "For the store's lookups, and for the fault command.")
   private int httpPort = 18080;
+
+  @Option(
+      names = "--database",
+      paramLabel = "PORT",
+      description =
+          "The port of a database on this PC. The simulator then passes connections on to it, and"
+              + " its faults can hit their commits.")
+  private @Nullable Integer database;
+
+  @Option(
+      names = "--database-port",
+      paramLabel = "PORT",
+      description = "Where it takes those connections, on loopback.")
+  private int databasePort = 15432;
 
   @Option(
       names = "--advertise",
@@ -92,7 +108,8 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (IntStream.of(mqttPort, opcuaPort, httpPort).anyMatch(port -> port < 0 || port > 65_535)) {
+    if (IntStream.of(mqttPort, opcuaPort, httpPort, databasePort, requireNonNullElse(database, 0))
+        .anyMatch(port -> port < 0 || port > 65_535)) {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "A port is from 1 to 65535, or 0 for any free one.");
     }
@@ -118,6 +135,9 @@ final class RunCommand implements Callable<Integer> {
       out.println("MQTT broker    " + plant.mqttUrl());
       out.println("OPC UA server  " + plant.opcuaUrl());
       out.println("Store          " + plant.httpUrl() + "/entries?action_id=ID, and /tally");
+      if (database != null) {
+        out.println("Database       127.0.0.1:" + plant.relayToDatabase(databasePort, database));
+      }
       out.println("The plant is ready. Stop it with Ctrl-C.");
       return new CompletableFuture<Integer>().join();
     }

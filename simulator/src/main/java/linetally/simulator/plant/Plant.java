@@ -143,18 +143,24 @@ public final class Plant implements AutoCloseable {
 
   /** Another way to its HTTP server, which {@link Fault#CUT_LINK} cuts. */
   public String relayedHttpUrl() throws IOException {
-    return "http://127.0.0.1:" + relay(web.port(), TcpRelay.Plain::new);
+    return "http://127.0.0.1:" + relay(0, web.port(), TcpRelay.Plain::new);
   }
 
   /** A loopback port that leads to a real database's, with this plant's faults on the way. */
   public int relayToDatabase(int port) throws IOException {
-    AtomicLong commits = new AtomicLong();
-    return relay(port, () -> new CommitRelay(faults, commits));
+    return relayToDatabase(0, port);
   }
 
-  private int relay(int port, Supplier<TcpRelay.Relay> kind) throws IOException {
+  /** The same, on a port of the caller's choice. */
+  public int relayToDatabase(int ownPort, int port) throws IOException {
+    AtomicLong commits = new AtomicLong();
+    return relay(ownPort, port, () -> new CommitRelay(faults, commits));
+  }
+
+  private int relay(int ownPort, int port, Supplier<TcpRelay.Relay> kind) throws IOException {
     TcpRelay relay =
-        new TcpRelay(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), faults, kind);
+        new TcpRelay(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), ownPort), faults, kind);
     relay.leadTo(port);
     relays.add(relay);
     return relay.port();

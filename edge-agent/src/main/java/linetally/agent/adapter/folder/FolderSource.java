@@ -175,22 +175,28 @@ public final class FolderSource implements Source {
   public List<SourceBatch> sample(Sampling sampling) throws IOException {
     Path given = sampling.file();
     if (given != null) {
-      Path whole = given.toAbsolutePath().normalize();
-      Path name =
-          whole.startsWith(settings.path())
-              ? settings.path().relativize(whole)
-              : whole.getFileName();
-      return List.of(
-          files.sample(
-              DiskFolder.bytesOf(given),
-              Files.size(given),
-              FilenameUtils.separatorsToUnix(String.valueOf(name))));
+      return List.of(files.sample(DiskFolder.bytesOf(given), Files.size(given), nameOf(given)));
     }
     List<SourceBatch> batches = new ArrayList<>();
     for (Folder.File file : Lists.reverse(NewestFiles.of(folder, globs))) {
       batches.add(files.sample(folder.open(file.name()), file.size(), file.name()));
     }
     return batches;
+  }
+
+  private String nameOf(Path given) {
+    Path whole = given.toAbsolutePath().normalize();
+    Path name =
+        whole.startsWith(settings.path()) ? settings.path().relativize(whole) : whole.getFileName();
+    return FilenameUtils.separatorsToUnix(String.valueOf(name));
+  }
+
+  @Override
+  public Optional<String> passesOver(Path file) {
+    boolean inFolder = file.toAbsolutePath().normalize().startsWith(settings.path());
+    return globs.takes(nameOf(file)) || (!inFolder && globs.takesInSomeFolder(nameOf(file)))
+        ? Optional.empty()
+        : Optional.of("its name does not match the setting files (" + globs + ")");
   }
 
   @Override

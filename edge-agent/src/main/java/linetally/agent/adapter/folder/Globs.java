@@ -2,6 +2,7 @@ package linetally.agent.adapter.folder;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Set;
 import linetally.agent.intake.record.Format;
@@ -53,6 +54,10 @@ public record Globs(List<String> texts) {
 
   boolean takes(String name) {
     return matches(name, true);
+  }
+
+  boolean takesInSomeFolder(String name) {
+    return new Globs(Lists.transform(texts, FilenameUtils::getName)).takes(name);
   }
 
   /** Whether a folder may have files that it takes, at any depth. */

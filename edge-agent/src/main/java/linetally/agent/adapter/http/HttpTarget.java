@@ -204,7 +204,12 @@ public final class HttpTarget implements Target {
     RequestTemplate.Request request = settings.request().of(event);
     ObjectNode json =
         Json.object()
-            .put("request", request.method() + " " + settings.service().base() + request.path());
+            .put(
+                "request",
+                request.method()
+                    + " "
+                    + settings.service().base()
+                    + settings.request().withoutKeys(request.path()));
     settings
         .request()
         .headersOfTheEvent()

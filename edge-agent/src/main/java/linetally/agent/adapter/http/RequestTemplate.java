@@ -6,6 +6,7 @@ import com.google.common.net.PercentEscaper;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
@@ -32,6 +33,8 @@ record RequestTemplate(
   private static final Pattern OURS =
       Pattern.compile(
           "(?i)host|content-length|transfer-encoding|connection|expect|upgrade|idempotency-key");
+
+  private static final Pattern FIXED_PARAMETER = Pattern.compile("([?&][^=&{}]+=)[^&{}]+(?=&|$)");
 
   /** One event's request. Nobody changes the body. */
   record Request(String method, String path, Map<String, String> headers, ByteBuffer body) {}
@@ -111,5 +114,16 @@ record RequestTemplate(
    */
   Map<String, Template> headersOfTheEvent() {
     return Maps.filterValues(headers, value -> !value.names().isEmpty());
+  }
+
+  /**
+   * A request's path, without the values of those query parameters that may be secrets in that way.
+   */
+  String withoutKeys(String filled) {
+    String shown = filled;
+    for (MatchResult fixed : FIXED_PARAMETER.matcher(path.toString()).results().toList()) {
+      shown = shown.replace(fixed.group(), fixed.group(1) + "...");
+    }
+    return shown;
   }
 }

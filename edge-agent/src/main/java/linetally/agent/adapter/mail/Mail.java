@@ -3,6 +3,7 @@ package linetally.agent.adapter.mail;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
+import com.google.common.net.HostAndPort;
 import jakarta.mail.Message;
 import jakarta.mail.MessagingException;
 import jakarta.mail.SendFailedException;
@@ -125,6 +126,7 @@ record Mail(
   @Override
   public void send(Notice notice) throws IOException {
     Session session = Session.getInstance(properties());
+    boolean taken = false;
     try (Transport server = session.getTransport("smtp")) {
       MimeMessage message = new MimeMessage(session);
       message.setFrom(from);
@@ -137,12 +139,17 @@ record Mail(
       message.saveChanges();
       int usual = url.getScheme().equals("smtps") ? 465 : 25;
       server.connect(
-          url.getHost(),
-          url.getPort() < 0 ? usual : url.getPort(),
+          server().getHost(),
+          server().getPortOrDefault(usual),
           user,
           password == null ? null : password.value());
       server.sendMessage(message, message.getAllRecipients());
+      taken = true;
     } catch (MessagingException e) {
+      if (taken) {
+        // Only the goodbye has failed.
+        return;
+      }
       if (e instanceof SendFailedException partly
           && partly.getValidSentAddresses() != null
           && partly.getValidSentAddresses().length > 0) {
@@ -158,6 +165,11 @@ record Mail(
 
   @Override
   public String describe() {
-    return "the mail server " + url.getHost();
+    return "the mail server " + server().getHost();
+  }
+
+  /** To {@link URI}, a name with an underscore is no host. */
+  private HostAndPort server() {
+    return HostAndPort.fromString(url.getRawAuthority());
   }
 }

@@ -93,9 +93,8 @@ final class BoundStatement {
         unchecked.add(":" + name);
       } else if (isEventTime(name) && column.isTime() && column.scale() < 3) {
         warnings.add(
-            "Column %s cannot hold milliseconds, so an event whose time has some is rejected. To have the database drop them, write CAST(:%s AS %s)."
-                .formatted(
-                    column.name(), name, database.isPostgres() ? "timestamptz" : "DATETIME"));
+            "Column %s cannot hold milliseconds, so an event whose time has some is rejected. To have the database round or drop them, write this in place of :%s: %s"
+                .formatted(column.name(), name, withoutMilliseconds(name, column)));
       }
     }
     if (!unchecked.isEmpty()) {
@@ -130,5 +129,14 @@ final class BoundStatement {
         database.bind(prepared, place, Json.text(value));
       }
     }
+  }
+
+  /** PostgreSQL would turn a time into this PC's local time, for a column without a zone. */
+  private String withoutMilliseconds(String name, ColumnType column) {
+    if (!database.isPostgres()) {
+      return "CAST(:%s AS DATETIME)".formatted(name);
+    }
+    return "CAST(:%s AS timestamptz)".formatted(name)
+        + (column.typeName().equalsIgnoreCase("timestamptz") ? "" : " AT TIME ZONE 'UTC'");
   }
 }

@@ -219,7 +219,7 @@ public final class SqlTarget implements Target {
 
   @Override
   public String checked() {
-    return "The database has no objection to the statement. It was not run.";
+    return "The database accepts the statement. The check has not run it.";
   }
 
   @Override

@@ -16,6 +16,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
@@ -52,15 +54,22 @@ final class StoredForm {
   private static final ObjectWriter LINES_OUT = MAPPER.writerFor(Line[].class);
   private static final ObjectReader LINES_IN = MAPPER.readerFor(Line[].class);
 
+  private static final Map<Enum<?>, String> NAMES = new ConcurrentHashMap<>();
+
   private StoredForm() {}
 
   /** A constant's stored name. */
   static String name(Enum<?> constant) {
-    return MAPPER.convertValue(constant, String.class);
+    return NAMES.computeIfAbsent(constant, first -> MAPPER.convertValue(first, String.class));
   }
 
   static <E extends Enum<E>> E constant(Class<E> type, String name) {
-    return MAPPER.convertValue(name, type);
+    for (E constant : type.getEnumConstants()) {
+      if (name(constant).equals(name)) {
+        return constant;
+      }
+    }
+    throw new IllegalArgumentException("No " + type.getSimpleName() + " is stored as " + name);
   }
 
   /** A batch's entries are nearly the same for each event, so they deflate to a few bytes each. */

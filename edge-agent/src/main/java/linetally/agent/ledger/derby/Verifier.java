@@ -109,7 +109,7 @@ final class Verifier {
                   return next;
                 });
         count += step.rows();
-        progress.accept("Read %d rows of table %s".formatted(count, table));
+        progress.accept("Checking the ledger: %d rows of its table %s".formatted(count, table));
         if (!step.more()) {
           return count;
         }

@@ -9,10 +9,12 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpResponseException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import linetally.agent.auth.Throttle;
@@ -27,6 +29,7 @@ import linetally.agent.support.Clocks;
 import linetally.agent.support.Memory;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
 import org.jspecify.annotations.Nullable;
@@ -37,18 +40,22 @@ import org.slf4j.LoggerFactory;
 public final class Api implements Calls {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
 
+  private static final String EVENTS = "/v1/events";
   private static final Role[] READERS = {Role.VIEWER, Role.REVIEWER};
   private static final Role[] ALL = {Role.PRODUCER, Role.VIEWER, Role.REVIEWER};
 
   private final AgentServices services;
   private final Supplier<String> metrics;
   private final Users users;
+  private final SmallPosts smallPosts;
   private final Throttle throttle = new Throttle(2_000, Clocks.SYSTEM::monotonic);
 
   public Api(AgentServices services, Supplier<String> metrics) {
     this.services = services;
     this.metrics = metrics;
     this.users = services.users();
+    this.smallPosts =
+        new SmallPosts(services.intake(), failure -> explain(failure, "POST " + EVENTS));
   }
 
   @Override
@@ -62,8 +69,8 @@ public final class Api implements Calls {
     DecisionCalls deciding = new DecisionCalls(services.decisions(), services.ledger());
     routes.get(
         "/healthz", context -> ApiRequest.answer(context, 200, Json.object().put("status", "ok")));
-    routes.post("/v1/events", allow(recording::post, Role.PRODUCER));
-    routes.get("/v1/events", allow(paged(reading::find), ALL));
+    routes.post(EVENTS, allow(recording::post, Role.PRODUCER));
+    routes.get(EVENTS, allow(paged(reading::find), ALL));
     routes.get("/v1/events/{action_id}", allow(paged(reading::event), ALL));
     routes.get("/v1/status", allow(routing::status, READERS));
     routes.get("/v1/cases", allow(paged(reading::cases), READERS));
@@ -115,13 +122,32 @@ public final class Api implements Calls {
     }
     boolean owner = user.role() == Role.OWNER;
     return switch (CharMatcher.is('/').trimTrailingFrom(path)) {
-      case "/v1/events" ->
-          OptionalInt.of(
-              owner || user.role() == Role.PRODUCER ? RequestBatch.MAX_BYTES : Calls.UNREAD);
+      case EVENTS -> OptionalInt.of(mayRecord(user) ? RequestBatch.MAX_BYTES : Calls.UNREAD);
       case "/v1/decisions" -> OptionalInt.of(owner ? 2 * 1024 * 1024 : Calls.UNREAD);
       case "/v1/sources/file" -> OptionalInt.of(Calls.UNREAD);
       default -> OptionalInt.empty();
     };
+  }
+
+  private static boolean mayRecord(UserTable.@Nullable User user) {
+    return user != null && (user.role() == Role.OWNER || user.role() == Role.PRODUCER);
+  }
+
+  @Override
+  public boolean take(
+      String path,
+      Function<String, @Nullable String> header,
+      ByteBuffer body,
+      Consumer<Answer> reply) {
+    boolean taken =
+        path.equals(EVENTS)
+            && body.limit() <= SmallPosts.MAX_BYTES
+            && header.apply("ce-specversion") == null
+            && mayRecord(users.byToken(header.apply("Authorization")));
+    if (taken) {
+      smallPosts.add(body, header.apply("Idempotency-Key"), reply);
+    }
+    return taken;
   }
 
   private static void describe(ApiRequest request) {
@@ -167,6 +193,10 @@ public final class Api implements Calls {
   }
 
   private static Problem explain(Exception failure, Context context) {
+    return explain(failure, context.method() + " " + context.path());
+  }
+
+  private static Problem explain(Throwable failure, String call) {
     if (failure instanceof Problem problem) {
       return problem;
     }
@@ -179,7 +209,7 @@ public final class Api implements Calls {
     if (failure instanceof LedgerFault) {
       return new Problem(503, failure.getMessage() + " Repeat the request with the same ids.");
     }
-    LOG.error("{} {} failed", context.method(), context.path(), failure);
+    LOG.error("{} failed", call, failure);
     return new Problem(
         500,
         "The agent failed on this request, and its log says why. Repeating it with the same ids is"

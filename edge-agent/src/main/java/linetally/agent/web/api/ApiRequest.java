@@ -18,6 +18,7 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
 
@@ -25,17 +26,8 @@ import linetally.agent.web.server.Problem;
 public record ApiRequest(Context http, UserTable.User user) {
 
   static void answer(Context context, int status, JsonNode body) {
-    if (status == 503) {
-      context.header("Retry-After", Problem.RETRY_AFTER);
-    }
-    if (status == 401) {
-      context.header("WWW-Authenticate", "Bearer");
-    }
-    context
-        .status(status)
-        .contentType(status >= 400 ? "application/problem+json" : "application/json")
-        .header("X-Content-Type-Options", "nosniff")
-        .result(Json.bytes(body));
+    new Answer(status, body).headers(context::header);
+    context.status(status).result(Json.bytes(body));
   }
 
   static void metrics(Context context, String text) {

@@ -10,6 +10,7 @@ import linetally.agent.intake.Intake;
 import linetally.agent.intake.Receipt;
 import linetally.agent.intake.RequestBatch;
 import linetally.agent.support.Words;
+import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Problem;
 
 /** {@code POST /v1/events}. */
@@ -22,7 +23,9 @@ final class RecordCalls {
 
   void post(ApiRequest request) {
     try {
-      record(request, events(request.http(), request.body().array(), request.body().limit()));
+      RequestBatch batch = events(request.http(), request.body().array(), request.body().limit());
+      Answer answer = answer(batch, intake.record(batch.offers()));
+      request.answer(answer.status(), answer.body());
     } catch (BadEvent e) {
       throw Problem.of(e.kind(), e.getMessage());
     }
@@ -36,18 +39,16 @@ final class RecordCalls {
         : RequestBatch.of(body, length, key);
   }
 
-  private void record(ApiRequest request, RequestBatch batch) {
-    List<ObjectNode> results =
-        intake.record(batch.offers()).stream().map(RecordCalls::result).toList();
+  static Answer answer(RequestBatch batch, List<Receipt> receipts) {
+    List<ObjectNode> results = receipts.stream().map(RecordCalls::result).toList();
     if (batch.batch()) {
       ObjectNode json = Json.object();
       json.putArray("results").addAll(results);
-      request.answer(200, json);
-    } else {
-      ObjectNode only = results.get(0);
-      int status = only.path("status").asInt();
-      request.answer(status, status < 400 ? only.without("status") : only);
+      return new Answer(200, json);
     }
+    ObjectNode only = results.get(0);
+    int status = only.path("status").asInt();
+    return new Answer(status, status < 400 ? only.without("status") : only);
   }
 
   private static ObjectNode result(Receipt receipt) {

@@ -1,7 +1,5 @@
 package linetally.agent.web.api;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import linetally.agent.delivery.Resumed;
 import linetally.agent.delivery.RouteLoop;
@@ -30,6 +27,7 @@ import linetally.agent.support.Release;
 import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Problem;
+import linetally.agent.web.server.RouteControl;
 
 /** The calls that show and steer the routes. */
 record RouteCalls(AgentServices services) {
@@ -116,23 +114,16 @@ record RouteCalls(AgentServices services) {
   }
 
   void pause(ApiRequest request) {
-    request.answer(
-        200, steer(request, "route-paused", loop -> loop.pause().thenApply(RouteCalls::done)));
+    request.answer(200, steer(request, route -> done(route.pause())));
   }
 
   void retry(ApiRequest request) {
-    request.answer(
-        200, steer(request, "route-retried", loop -> loop.retry().thenApply(RouteCalls::done)));
+    request.answer(200, steer(request, route -> done(route.retry())));
   }
 
   void resume(ApiRequest request) {
     String name = request.http().pathParam("name");
-    request.answer(
-        200,
-        steer(
-            request,
-            "route-resumed",
-            loop -> loop.resume().thenApply(done -> done.map(what -> describe(what, name)))));
+    request.answer(200, steer(request, route -> route.resume().map(what -> describe(what, name))));
   }
 
   private static Optional<ObjectNode> done(boolean taken) {
@@ -147,9 +138,7 @@ record RouteCalls(AgentServices services) {
   }
 
   private ObjectNode steer(
-      ApiRequest request,
-      String kind,
-      Function<RouteLoop, CompletableFuture<Optional<ObjectNode>>> action) {
+      ApiRequest request, Function<RouteControl, Optional<ObjectNode>> action) {
     String name = request.http().pathParam("name");
     RouteLoop loop = services.loops().get(name);
     if (loop == null) {
@@ -158,13 +147,9 @@ record RouteCalls(AgentServices services) {
     }
     ObjectNode result =
         action
-            .apply(loop)
-            .completeOnTimeout(Optional.empty(), 20, SECONDS)
-            .join()
+            .apply(new RouteControl(services, loop, request.actor()))
             .orElseThrow(
                 () -> new Problem(503, "The route is busy. Check its status, and try again."));
-    services.audit(
-        request.actor().did(kind).with("route", name).with("cleared", result.get("cleared")));
     return result
         .put("name", name)
         .put("paused", services.ledger().route(name).checkpoint().paused());

@@ -1,5 +1,7 @@
 package linetally.agent.web.console;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -120,7 +122,7 @@ public record BalancePages(AgentServices services, GapsPage gaps) {
           "/balance/period" + query(context, job.id()), Notice.bad(Phrase.of("sign.changed")));
       return;
     }
-    services.balances().signatures().sign(balance, context.name(), context.field("note").strip());
+    services.balances().sign(balance, context.name(), context.field("note").strip());
     context.done(again, Phrase.of("done.sign"));
   }
 
@@ -136,7 +138,10 @@ public record BalancePages(AgentServices services, GapsPage gaps) {
       throw new PageError(404, "event.unknown");
     }
     if (delivery.history().status().state() == State.CONFIRMED) {
-      OverviewPage.await(loop.reopen(delivery.position(), context.name()));
+      OverviewPage.refuseUnless(
+          loop.reopen(delivery.position(), context.name())
+              .completeOnTimeout(false, 20, SECONDS)
+              .join());
     }
     context.done(Links.of(delivery), Phrase.of("done.reopen"));
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
@@ -64,7 +65,7 @@ public record EventPages(AgentServices services) {
         delivery.event().treeSize(),
         () ->
             context
-                .put("data", shown(fields.value("data")))
+                .put("data", shown(fields.value("data"), UnaryOperator.identity()))
                 .put("sent", all.stream().map(this::sent).toList()));
     context.render("event");
   }
@@ -85,7 +86,8 @@ public record EventPages(AgentServices services) {
           .target()
           .preview(delivery.event().fields())
           .properties()
-          .forEach(part -> content.put(part.getKey(), shown(part.getValue())));
+          .forEach(
+              part -> content.put(part.getKey(), shown(part.getValue(), services.hideSecrets())));
       boolean left =
           delivery.history().attempts().stream()
               .anyMatch(one -> !one.presumed() && !one.is(SendResult.Kind.NOT_SENT));
@@ -95,9 +97,9 @@ public record EventPages(AgentServices services) {
     }
   }
 
-  private static String shown(JsonNode value) {
+  private static String shown(JsonNode value, UnaryOperator<String> hide) {
     return Ascii.truncate(
-        value.isTextual() ? value.asText() : value.toPrettyString(), MAX_SHOWN, "...");
+        hide.apply(value.isTextual() ? value.asText() : value.toPrettyString()), MAX_SHOWN, "...");
   }
 
   void decide(PageContext context) throws IOException {

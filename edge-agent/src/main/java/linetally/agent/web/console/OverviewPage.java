@@ -1,15 +1,11 @@
 package linetally.agent.web.console;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.collect.Maps;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import linetally.agent.audit.Actor;
-import linetally.agent.delivery.Resumed;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.intake.SourceContext;
@@ -20,6 +16,7 @@ import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
 import linetally.agent.text.Phrase;
 import linetally.agent.web.server.AgentServices;
+import linetally.agent.web.server.RouteControl;
 
 /** The first page, and its buttons. */
 final class OverviewPage {
@@ -68,12 +65,8 @@ final class OverviewPage {
     if (loop == null || services.ledger().route(name).checkpoint().paused() == pause) {
       throw new PageError(409, "error.over");
     }
-    if (pause) {
-      await(loop.pause());
-      services.audit(actor.did("route-paused").with("route", name));
-    } else {
-      resume(actor, loop);
-    }
+    RouteControl route = new RouteControl(services, loop, actor);
+    refuseUnless(pause ? route.pause() : route.resume().isPresent());
     return Phrase.of(pause ? "done.pause" : "done.unpause", name);
   }
 
@@ -99,30 +92,16 @@ final class OverviewPage {
     }
     List<String> names = button.routes(group, status);
     for (String name : names) {
-      RouteLoop loop = requireNonNull(services.loops().get(name));
-      if (button == Overview.Button.RETRY) {
-        await(loop.retry());
-        services.audit(actor.did("route-retried").with("route", name));
-      } else {
-        resume(actor, loop);
-      }
+      RouteControl route =
+          new RouteControl(services, requireNonNull(services.loops().get(name)), actor);
+      refuseUnless(button == Overview.Button.RETRY ? route.retry() : route.resume().isPresent());
     }
     return Phrase.about("done", button, names);
   }
 
-  private void resume(Actor actor, RouteLoop loop) {
-    CompletableFuture<Optional<Resumed>> resumed = loop.resume();
-    await(resumed.thenApply(Optional::isPresent));
-    services.audit(
-        actor
-            .did("route-resumed")
-            .with("route", loop.route().name())
-            .with("cleared", resumed.join().orElseThrow().cleared()));
-  }
-
-  /** Waits until a route has done what it was asked to. */
-  static void await(CompletableFuture<Boolean> request) {
-    if (!request.completeOnTimeout(false, 20, SECONDS).join()) {
+  /** For a route that may be too busy to do what it was asked to. */
+  static void refuseUnless(boolean done) {
+    if (!done) {
       throw new PageError(503, "error.busy");
     }
   }

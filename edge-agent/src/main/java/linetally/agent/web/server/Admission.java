@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import linetally.agent.event.Json;
 import linetally.agent.support.Memory;
 import org.eclipse.jetty.http.HttpHeader;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a request a thread only when its body is whole, and keeps some threads free. So neither
- * slow senders nor a busy ledger keep {@code /healthz} from answering.
+ * slow senders nor a busy ledger keep {@code /healthz} from answering. It runs on the thread that
+ * reads the sockets, and never waits.
  */
 final class Admission extends Handler.Wrapper {
   static final int MAX_SERVED = 48;
@@ -36,11 +38,17 @@ final class Admission extends Handler.Wrapper {
   }
 
   @Override
-  public boolean handle(Request request, Response response, Callback done) throws Exception {
+  public InvocationType getInvocationType() {
+    return InvocationType.NON_BLOCKING;
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback done) {
     String path = Request.getPathInContext(request);
     boolean hasBody = !HttpMethod.GET.is(request.getMethod());
     if (!hasBody && path.equals("/healthz")) {
-      return super.handle(request, response, done);
+      getServer().getThreadPool().execute(() -> serve(request, response, done));
+      return true;
     }
     if (open.incrementAndGet() > MAX_OPEN) {
       open.decrementAndGet();
@@ -70,11 +78,20 @@ final class Admission extends Handler.Wrapper {
               request,
               limit,
               account,
-              body -> inTurn(() -> serve(withBody(request, body), response, callback)),
+              body -> {
+                if (!isTaken(request, path, body, answer -> send(answer, response, callback))) {
+                  inTurn(() -> serve(withBody(request, body), response, callback));
+                }
+              },
               problem -> refuse(problem, response, callback))
           .run();
     }
     return true;
+  }
+
+  private boolean isTaken(Request request, String path, ByteBuffer body, Consumer<Answer> reply) {
+    return HttpMethod.POST.is(request.getMethod())
+        && calls.stream().anyMatch(some -> some.take(path, request.getHeaders()::get, body, reply));
   }
 
   private int limit(String path, @Nullable String authorization) {
@@ -96,7 +113,11 @@ final class Admission extends Handler.Wrapper {
       }
       served++;
     }
-    for (Runnable next = serving; next != null; ) {
+    getServer().getThreadPool().execute(() -> serveFrom(serving));
+  }
+
+  private void serveFrom(Runnable first) {
+    for (Runnable next = first; next != null; ) {
       next.run();
       synchronized (waiting) {
         next = waiting.poll();
@@ -132,11 +153,16 @@ final class Admission extends Handler.Wrapper {
   }
 
   private static void refuse(Problem problem, Response response, Callback callback) {
-    response.setStatus(problem.status());
-    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/problem+json");
-    if (problem.status() == 503) {
-      response.getHeaders().put(HttpHeader.RETRY_AFTER, Problem.RETRY_AFTER);
+    send(Answer.of(problem), response, callback);
+  }
+
+  private static void send(Answer answer, Response response, Callback callback) {
+    try {
+      response.setStatus(answer.status());
+      answer.headers(response.getHeaders()::put);
+      response.write(true, ByteBuffer.wrap(Json.bytes(answer.body())), callback);
+    } catch (RuntimeException e) {
+      callback.failed(e);
     }
-    response.write(true, ByteBuffer.wrap(Json.bytes(problem.document())), callback);
   }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import linetally.agent.audit.AuditEntry;
 import linetally.agent.auth.Users;
@@ -38,7 +39,8 @@ public record AgentServices(
     Users users,
     IncidentRegistry incidents,
     ReviewSettings review,
-    StatusReader status) {
+    StatusReader status,
+    UnaryOperator<String> hideSecrets) {
 
   /** How events are shown to programs. */
   public EventJson view() {

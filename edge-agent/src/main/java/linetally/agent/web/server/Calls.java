@@ -1,7 +1,10 @@
 package linetally.agent.web.server;
 
 import io.javalin.config.RoutesConfig;
+import java.nio.ByteBuffer;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Something that answers requests. */
@@ -19,5 +22,20 @@ public interface Calls {
    */
   default OptionalInt bodyLimit(String path, @Nullable String authorization) {
     return OptionalInt.empty();
+  }
+
+  /**
+   * Offers a POST whose body has been read, before it gets a thread. It must not wait.
+   *
+   * @param header gives a header's value
+   * @param reply to be called once, on any thread, if the request is taken
+   * @return whether it is taken
+   */
+  default boolean take(
+      String path,
+      Function<String, @Nullable String> header,
+      ByteBuffer body,
+      Consumer<Answer> reply) {
+    return false;
   }
 }

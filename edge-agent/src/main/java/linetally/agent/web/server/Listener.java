@@ -95,6 +95,7 @@ public final class Listener implements AutoCloseable {
           NetworkConnectionLimit limit = new NetworkConnectionLimit(MAX_CONNECTIONS, jetty);
           limit.setEndPointIdleTimeout(CROWDED_IDLE);
           jetty.addBean(limit);
+          jetty.setDynamic(false);
           jetty.setHandler(new Admission(calls));
         });
   }

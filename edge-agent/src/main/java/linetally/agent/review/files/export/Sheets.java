@@ -1,6 +1,7 @@
 package linetally.agent.review.files.export;
 
 import java.io.OutputStream;
+import java.util.zip.Deflater;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
 
@@ -11,6 +12,7 @@ final class Sheets {
   static Workbook workbook(OutputStream out) {
     Workbook workbook = new Workbook(out, "Linetally", "1.0");
     workbook.setGlobalDefaultFont("Calibri", 11);
+    workbook.setCompressionLevel(Deflater.BEST_SPEED);
     return workbook;
   }
 
