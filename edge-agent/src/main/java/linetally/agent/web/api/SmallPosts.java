@@ -40,8 +40,10 @@ final class SmallPosts {
 
   /** It does not wait. The reply comes once the events are on disk. */
   void add(ByteBuffer body, @Nullable String idempotencyKey, Consumer<Answer> reply) {
+    byte[] text = new byte[body.remaining()];
+    body.get(text);
     try {
-      add(new Post(RequestBatch.of(body.array(), body.limit(), idempotencyKey), reply));
+      add(new Post(RequestBatch.of(text, text.length, idempotencyKey), reply));
     } catch (BadEvent e) {
       reply.accept(Answer.of(Problem.of(e.kind(), e.getMessage())));
     }
