@@ -55,7 +55,8 @@ public final class RouteLoop {
   private final DecisionQueue decisions;
   private final RouteMonitor monitor;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
-  private volatile boolean stopping;
+  private boolean hasBacklog;
+private volatile boolean stopping;
   private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
   /**
@@ -119,7 +120,8 @@ public final class RouteLoop {
     monitor.update(now);
 
     List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
-    List<ActiveDelivery> batch = sender.begin(candidates, now);
+    hasBacklog = candidates.size() >= Sender.WINDOW;
+List<ActiveDelivery> batch = sender.begin(candidates, now);
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
     pager.commit(state, blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
@@ -143,7 +145,12 @@ public final class RouteLoop {
     return workingSet.bytes();
   }
 
-  /** Sets how much they may take. Call it between steps. */
+  /** Whether a whole batch of events waits to be sent. Ask between steps. */
+boolean hasBacklog() {
+return hasBacklog;
+}
+
+/** Sets how much they may take. Call it between steps. */
   public void limitMemory(long bytes) {
     workingSet.limitMemory(bytes);
   }

@@ -13,7 +13,11 @@ import linetally.agent.support.Memory;
 
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {
-  private final Route route;
+  /** A step's commit and lookup cost nearly as much for two events as for fifty. */
+private static final long GATHERING = 5;
+
+private final Route route;
+private final RouteLedger ledger;
   private final int routes;
   private final RouteLoop loop;
   private final Thread thread;
@@ -27,6 +31,7 @@ public final class RouteThread implements AutoCloseable {
    */
   public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
     this.route = route;
+this.ledger = ledger;
     this.routes = routes;
     this.loop =
         new RouteLoop(
@@ -46,11 +51,15 @@ public final class RouteThread implements AutoCloseable {
   private void drive() {
     try (Memory.Account account = Memory.PROCESS.account(Memory.Use.ROUTES)) {
       while (!loop.stopped()) {
-        woken.drainPermits();
+        long recorded = ledger.recorded();
+woken.drainPermits();
         loop.limitMemory(memory());
         long pause = loop.step();
         account.set(loop.memoryInUse());
         Async.await(woken, pause);
+if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
+Clocks.SYSTEM.pause(GATHERING);
+}
       }
     }
   }

@@ -1,4 +1,5 @@
 package linetally.agent.event;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -37,7 +38,9 @@ public final class EventForm {
 
   private static final Pattern NO_NUMBER = Pattern.compile("(?i)token '([-+]?(nan|inf|infinity))'");
 
-  private EventForm() {}
+  private static final CharMatcher SURROGATE = CharMatcher.inRange(Character.MIN_SURROGATE, Character.MAX_SURROGATE);
+
+private EventForm() {}
 
   /** Parses one event's text, within the limits. */
   public static JsonNode parse(byte[] text, int offset, int length) throws BadEvent {
@@ -247,7 +250,7 @@ public final class EventForm {
 
   /** Half a surrogate pair has no UTF-8 form: it would reach the target as another character. */
   private static void checkUnicode(String path, String text) throws BadEvent {
-    if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+    if (SURROGATE.matchesAnyOf(text) && !UTF_8.newEncoder().canEncode(text)) {
       throw BadEvent.malformed(
           "The field %s holds half of a Unicode surrogate pair.".formatted(path));
     }

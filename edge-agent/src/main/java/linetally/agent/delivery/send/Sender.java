@@ -26,7 +26,7 @@ import linetally.agent.support.Memory;
 /** Chooses what a route sends next, and collects the results. */
 public final class Sender {
   /** How many events one broken connection can leave in doubt. */
-  private static final int WINDOW = 64;
+  public static final int WINDOW = 64;
 
   private static final int DEDUPLICATED_WINDOW = 512;
   private static final int MAX_CANDIDATES = 512;
