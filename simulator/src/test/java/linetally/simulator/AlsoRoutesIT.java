@@ -229,4 +229,16 @@ routes:
         .contains("evidence,route")
         .endsWith(",parts");
   }
+
+  @Test
+  void aRestoreCountsTheEventsThatItLosesAndNotTheirDeliveries() throws IOException {
+    String backups = Files.createDirectory(folder.resolve("backups")).toString();
+    site.make(5);
+    site.command(0, "backup", "--to", backups);
+    site.make(2);
+    site.close();
+
+    assertThat(Jsons.parse(site.command(0, "restore", backups, "--json")).path("missing").asInt())
+        .isEqualTo(2);
+  }
 }

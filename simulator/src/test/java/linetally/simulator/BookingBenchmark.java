@@ -45,7 +45,7 @@ class BookingBenchmark {
           Duration.ofMinutes(10),
           () -> {
             Background.pause(200);
-            return agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == EVENTS;
+            return agent.status().at("/counts/confirmed").asInt() == EVENTS;
           });
       System.out.printf(
           "%s: %,d events booked and confirmed at %,.0f a second%n",
@@ -82,8 +82,7 @@ class BookingBenchmark {
                     .collect(Collectors.joining()))) {
       agent.start();
       fill(agent, 50_000);
-      assertThat(agent.reviewer().get("/v1/status").at("/counts/ready").asInt())
-          .isEqualTo(50_000 * routes);
+      assertThat(agent.status().at("/counts/ready").asInt()).isEqualTo(50_000 * routes);
       agent.service().stop();
       System.out.printf(
           "%d routes: %d bytes for an unsent event of 300%n",

@@ -164,20 +164,6 @@ abstract class BrowserScenario extends PlantScenario {
     site = new EmbeddedAgent(folder, line(sources) + more);
   }
 
-  String line(String sources) {
-    return RouteSetup.MQTT5
-            .configuration(plant, "", "")
-            .replace("[serial, quantity]", "[serial]")
-            .replace(
-                "connections:\n",
-                "connections:\n  line: {type: opcua, security: none, url: \""
-                    + plant.opcuaUrl()
-                    + "\"}\n")
-        + "sources: ["
-        + sources.replace("@", "nsu=urn:plant;s=")
-        + "]\n";
-  }
-
   static String handshake(String name) {
     return "{name: "
         + name
@@ -194,5 +180,9 @@ abstract class BrowserScenario extends PlantScenario {
             .put("time", LocalDate.now(ZoneOffset.UTC).minusDays(1) + "T" + time + ":00Z");
     part.putObject("data").put("serial", serial).put("quantity", 2);
     return new Producer(site.api(), "line3").report(List.of(part)).get(0);
+  }
+
+  String line(String sources) {
+    return RouteSetup.withSources(plant, sources);
   }
 }

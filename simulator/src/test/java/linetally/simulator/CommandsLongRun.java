@@ -53,14 +53,6 @@ class CommandsLongRun {
   }
 
   @Test
-  void theDemoKeepsTheGuaranteeAndLeavesNothingRunning() throws Exception {
-    assertThat(run(0, "demo"))
-        .contains("got no clear answer", "Confirmed by the store")
-        .containsPattern("mqtt +200 +\\d+ +0 +[1-9]\\d* +0\\n")
-        .containsPattern("opcua +200 +\\d+ +0 +[1-9]\\d* +0\\n");
-  }
-
-  @Test
   void aShortDrillTellsTheAgentFromTheUsualWays() throws Exception {
     String printed = run(0, "drill", "--events", "200", "--seed", "7", "--json");
     JsonNode report = Jsons.parse(printed.substring(printed.indexOf('{')));

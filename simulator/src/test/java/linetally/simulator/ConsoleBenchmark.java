@@ -63,7 +63,7 @@ class ConsoleBenchmark {
                     .toList());
       }
       awaitQuiet(agent);
-      assertThat(agent.reviewer().get("/v1/status").at("/counts/review").asInt()).isEqualTo(CASES);
+      assertThat(agent.status().at("/counts/review").asInt()).isEqualTo(CASES);
       // So that the first of each timing is that of a cold agent.
       agent.service().stop();
       agent.start();
@@ -130,7 +130,7 @@ class ConsoleBenchmark {
     Wait.until(
         "the backlog",
         Duration.ofMinutes(30),
-        () -> AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) == 0);
+        () -> AgentProcess.moving(agent.status().path("counts")) == 0);
   }
 
   private static void time(BrowserTab tab, String path, IntFunction<String> rest, String expected) {

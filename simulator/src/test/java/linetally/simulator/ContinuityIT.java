@@ -54,22 +54,8 @@ class ContinuityIT extends PlantScenario {
     results = Files.createDirectory(folder.resolve("results"));
   }
 
-  private String configuration(String sources) {
-    return RouteSetup.MQTT5
-            .configuration(plant, "", "")
-            .replace("[serial, quantity]", "[serial]")
-            .replace(
-                "connections:\n",
-                "connections:\n  line: {type: opcua, security: none, url: \""
-                    + plant.opcuaUrl()
-                    + "\"}\n")
-        + "sources: ["
-        + sources.replace("@", "nsu=urn:plant;s=")
-        + "]\n";
-  }
-
   private void startWith(String sources) throws IOException {
-    site = new EmbeddedAgent(folder, configuration(sources));
+    site = new EmbeddedAgent(folder, RouteSetup.withSources(plant, sources));
   }
 
   private void awaitCaughtUp() {
@@ -298,7 +284,7 @@ class ContinuityIT extends PlantScenario {
     append("log.csv", "28.09.2026 07:00:31;B");
     site.awaitCounts("confirmed 6, review 1");
     site.close();
-    site.configure("time-zone: Asia/Tokyo\n" + configuration(dated));
+    site.configure("time-zone: Asia/Tokyo\n" + RouteSetup.withSources(plant, dated));
     append("log.csv", "2\n");
     site.start();
     site.awaitCounts("confirmed 7, review 1");

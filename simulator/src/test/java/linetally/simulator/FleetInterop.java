@@ -40,7 +40,7 @@ class FleetInterop {
   }
 
   private static int count(AgentProcess agent, String state) throws IOException {
-    return agent.reviewer().get("/v1/status").path("counts").path(state).asInt();
+    return agent.status().path("counts").path(state).asInt();
   }
 
   @Test
@@ -95,8 +95,7 @@ class FleetInterop {
             Duration.ofMinutes(3),
             () -> count(agent, "confirmed") == 10 * ROUND);
         assertThat(AgentProcess.cases(agent.reviewer())).isEmpty();
-        System.out.println(
-            "Attempts: " + agent.reviewer().get("/v1/status").at("/routes/0/attempts"));
+        System.out.println("Attempts: " + agent.status().at("/routes/0/attempts"));
       }
       assertThat(
               receiving.sql(
@@ -138,7 +137,7 @@ class FleetInterop {
                       "last ran as agent pc1 in " + folder.resolve("pc1/data")));
       eventually(
           () ->
-              assertThat(original.reviewer().get("/v1/status").toString())
+              assertThat(original.status().toString())
                   .contains(
                       "\"confirmed\":500",
                       "\"kind\":\"copied\"",

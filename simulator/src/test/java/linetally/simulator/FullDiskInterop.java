@@ -96,10 +96,7 @@ class FullDiskInterop {
       enough.set(true);
       load.get();
 
-      eventually(
-          () ->
-              assertThat(AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")))
-                  .isZero());
+      eventually(() -> assertThat(AgentProcess.moving(agent.status().path("counts"))).isZero());
       Tally tally =
           Tally.count(
               acknowledged,

@@ -107,8 +107,7 @@ abstract class HeapScenario {
         "the subscriptions",
         () ->
             agent
-                .reviewer()
-                .get("/v1/status")
+                .status()
                 .path("sources")
                 .valueStream()
                 .allMatch(
@@ -186,9 +185,7 @@ abstract class HeapScenario {
   }
 
   void awaitCount(String state, long count) throws IOException {
-    await(
-        count + " " + state,
-        () -> agent.reviewer().get("/v1/status").at("/counts/" + state).asLong() == count);
+    await(count + " " + state, () -> agent.status().at("/counts/" + state).asLong() == count);
   }
 
   void assertStoredOnce(int parts) throws IOException {

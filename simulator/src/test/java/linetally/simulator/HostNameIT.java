@@ -43,7 +43,7 @@ class HostNameIT {
         new Producer(agent.producer(), "b").make(1, 1);
         EmbeddedAgent.eventually(
             () ->
-                assertThat(agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt())
+                assertThat(agent.status().at("/counts/confirmed").asInt())
                     .as(agent.service().log())
                     .isEqualTo(2));
         assertThat(plant.store().actionIds()).isEqualTo(2);

@@ -46,10 +46,14 @@ class KillLongRun {
       plant.faults().on(Fault.CUT_LINK);
       agent.start();
 
-      // Around the commit of the event: one batch is acknowledged, and the next is under way.
+      // After the commit of the events, whether or not the producer has its answer.
       List<String> recorded = make(10);
       FutureTask<List<String>> underWay = new FutureTask<>(() -> make(1_000));
       new Thread(underWay).start();
+      Wait.until(
+          "the commit",
+          Duration.ofSeconds(60),
+          () -> agent.status().at("/counts/ready").asInt() > 10);
       agent.service().kill();
       plant.faults().off(Fault.CUT_LINK);
       agent.start();
@@ -96,12 +100,10 @@ class KillLongRun {
       assertThat(backlog.get()).hasSize(1_000);
 
       EmbeddedAgent.eventually(
-          () ->
-              assertThat(AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")))
-                  .isZero());
+          () -> assertThat(AgentProcess.moving(agent.status().path("counts"))).isZero());
       EmbeddedAgent.eventually(
           () ->
-              assertThat(agent.reviewer().get("/v1/status").at("/counts/confirmed").asLong())
+              assertThat(agent.status().at("/counts/confirmed").asLong())
                   .isEqualTo(plant.store().actionIds()));
       Map<String, String> cases = AgentProcess.cases(agent.reviewer());
       Tally tally =

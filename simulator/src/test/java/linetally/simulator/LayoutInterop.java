@@ -16,8 +16,8 @@ import linetally.simulator.plant.Fault;
 import org.junit.jupiter.api.Test;
 
 /**
- * Every page in both languages and on three screens, calm and in a stall. Its pictures go to
- * target/screenshots.
+ * The pages in both languages and on three screens, calm and in a stall. With {@code -Dfull} it
+ * takes them all, and its pictures go to target/screenshots.
  */
 class LayoutInterop extends BrowserScenario {
   private static final String STATION =

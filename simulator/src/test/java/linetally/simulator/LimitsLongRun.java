@@ -56,9 +56,7 @@ class LimitsLongRun extends HeapScenario {
   }
 
   private void awaitIncident(String words) throws IOException {
-    await(
-        words,
-        () -> agent.reviewer().get("/v1/status").path("incidents").toString().contains(words));
+    await(words, () -> agent.status().path("incidents").toString().contains(words));
   }
 
   private String questions() throws IOException {
@@ -214,13 +212,7 @@ class LimitsLongRun extends HeapScenario {
       agent.start();
       await(
           "the station",
-          () ->
-              agent
-                  .reviewer()
-                  .get("/v1/status")
-                  .at("/sources/0/condition")
-                  .asText()
-                  .equals("running"));
+          () -> agent.status().at("/sources/0/condition").asText().equals("running"));
       line.plc().order(3, 0);
       assertStoredOnce(3);
     }

@@ -50,7 +50,7 @@ class MigrationBenchmark {
       Wait.until(
           "the first parts",
           Duration.ofMinutes(1),
-          () -> old.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 997);
+          () -> old.status().at("/counts/confirmed").asInt() == 997);
       old.reviewer().post("/v1/routes/parts/pause", Jsons.object());
       BookingBenchmark.fill(old, EVENTS);
       asked.add(
@@ -85,7 +85,7 @@ class MigrationBenchmark {
             "%,d events: ready after %.1f s%n%s",
             EVENTS, (System.nanoTime() - began) / 1e9, today.log());
         assertThat(answers(old.reviewer(), asked)).isEqualTo(before);
-        assertThat(old.reviewer().get("/v1/status").at("/counts/ready").asInt()).isEqualTo(EVENTS);
+        assertThat(old.status().at("/counts/ready").asInt()).isEqualTo(EVENTS);
         today.stop();
       }
       assertThat(

@@ -59,7 +59,12 @@ class PackageInterop {
                 "demo",
                 "--agent",
                 home + "/bin/edge-agent"))
-        .contains("No part was counted twice, and none was silently lost.");
+        .contains(
+            "got no clear answer",
+            "Confirmed by the store",
+            "No part was counted twice, and none was silently lost.")
+        .containsPattern("mqtt +200 +\\d+ +0 +[1-9]\\d* +0\\n")
+        .containsPattern("opcua +200 +\\d+ +0 +[1-9]\\d* +0\\n");
   }
 
   @Test

@@ -106,9 +106,7 @@ class PowerCutInterop {
             assertThat(
                     Wait.atMost(
                         Duration.ofSeconds(2),
-                        () ->
-                            AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts"))
-                                == 0))
+                        () -> AgentProcess.moving(agent.status().path("counts")) == 0))
                 .isTrue();
           });
       Tally tally =
@@ -123,14 +121,7 @@ class PowerCutInterop {
   }
 
   private static void assertRecorded(AgentProcess agent, int acknowledged) throws IOException {
-    long recorded =
-        agent
-            .reviewer()
-            .get("/v1/status")
-            .path("counts")
-            .valueStream()
-            .mapToLong(JsonNode::asLong)
-            .sum();
+    long recorded = agent.status().path("counts").valueStream().mapToLong(JsonNode::asLong).sum();
     assertThat(recorded)
         .as("all acknowledged events are in the ledger")
         .isGreaterThanOrEqualTo(acknowledged);

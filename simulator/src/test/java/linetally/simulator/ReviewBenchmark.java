@@ -124,7 +124,7 @@ class ReviewBenchmark {
     Wait.until(
         count + " " + state,
         Duration.ofMinutes(10),
-        () -> agent.reviewer().get("/v1/status").at("/counts/" + state).asInt() == count);
+        () -> agent.status().at("/counts/" + state).asInt() == count);
   }
 
   /** Records twenty parts a second while something else is timed. */

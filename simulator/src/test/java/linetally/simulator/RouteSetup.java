@@ -58,4 +58,19 @@ enum RouteSetup {
   static String withoutStore(Plant plant) {
     return OPCUA.configuration(plant, ", entry-id: EntryId", "").replaceFirst(" +store: .*\n", "");
   }
+
+  /** The route over MQTT 5, with sources on the plant's PLC. In them, @ is its namespace. */
+  static String withSources(Plant plant, String sources) {
+    return MQTT5
+            .configuration(plant, "", "")
+            .replace("[serial, quantity]", "[serial]")
+            .replace(
+                "connections:\n",
+                "connections:\n  line: {type: opcua, security: none, url: \""
+                    + plant.opcuaUrl()
+                    + "\"}\n")
+        + "sources: ["
+        + sources.replace("@", "nsu=urn:plant;s=")
+        + "]\n";
+  }
 }

@@ -189,12 +189,12 @@ class ShareIT extends PlantScenario {
 
   @Test
   void aPcThatHasNotCheckedEverythingIsNotWellAndOneCalledBackupHasItsCases() throws Exception {
-    share = folder.resolve("share");
-    ObjectNode status =
+    start(RouteSetup.OPCUA);
+share = folder.resolve("share");
+ObjectNode status =
         Jsons.object()
             .put("format", 1)
             .put("time", Instant.now().toString())
-            .put("every_seconds", 60)
             .put("needs_person", false)
             .put("stalled", false)
             .put("cases", 0)

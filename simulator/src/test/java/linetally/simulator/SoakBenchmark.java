@@ -57,7 +57,7 @@ class SoakBenchmark {
       Wait.until(
           "the first events",
           Duration.ofMinutes(3),
-          () -> AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) == 0);
+          () -> AgentProcess.moving(agent.status().path("counts")) == 0);
       List<Use> uses = new ArrayList<>();
       int rounds = 0;
       for (int sixth = 1; sixth <= 6; sixth++) {
@@ -113,7 +113,7 @@ class SoakBenchmark {
         Wait.atMost(
             Duration.ofMinutes(3),
             () -> {
-              JsonNode status = agent.reviewer().get("/v1/status");
+              JsonNode status = agent.status();
               if (AgentProcess.moving(status.path("counts")) > 0) {
                 return false;
               }
@@ -124,9 +124,7 @@ class SoakBenchmark {
               return conditions.stream().allMatch("running"::equals);
             });
     assertThat(calm)
-        .as(
-            "calm, with the status %s and the log%n%s",
-            agent.reviewer().get("/v1/status"), agent.service().log())
+        .as("calm, with the status %s and the log%n%s", agent.status(), agent.service().log())
         .isTrue();
   }
 

@@ -82,9 +82,7 @@ class SourcesBenchmark {
                     + sources)) {
       agent.start();
       EmbeddedAgent.eventually(
-          () ->
-              assertThat(agent.reviewer().get("/v1/status").findValuesAsText("condition"))
-                  .containsOnly("running"));
+          () -> assertThat(agent.status().findValuesAsText("condition")).containsOnly("running"));
       long began = System.nanoTime();
       plant.plc().order(parts, partTime);
       AtomicBoolean stopped = new AtomicBoolean();
@@ -138,7 +136,7 @@ class SourcesBenchmark {
       Wait.until(
           "the rows",
           Duration.ofMinutes(5),
-          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 100_000);
+          () -> agent.status().at("/counts/confirmed").asInt() == 100_000);
       System.out.printf(
           "1 file of 100,000 rows and %d MB: confirmed in %.0f s%n",
           size / 1_000_000, (System.nanoTime() - began) / 1e9);
@@ -193,7 +191,7 @@ class SourcesBenchmark {
       Wait.until(
           "the rows",
           Duration.ofMinutes(5),
-          () -> agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == 25_250);
+          () -> agent.status().at("/counts/confirmed").asInt() == 25_250);
       double[][][] turns = new double[2][3][TURNS];
       for (int turn = 0; turn < 2 * TURNS + 2; turn++) {
         double[] before = spent(agent);

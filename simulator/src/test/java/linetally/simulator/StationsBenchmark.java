@@ -50,7 +50,7 @@ class StationsBenchmark {
   }
 
   private static long status(AgentProcess agent, String pointer) throws IOException {
-    return agent.reviewer().get("/v1/status").at(pointer).asLong();
+    return agent.status().at(pointer).asLong();
   }
 
   @Test
@@ -72,9 +72,7 @@ class StationsBenchmark {
                             .map(tag::formatted)
                             .toArray()))) {
       EmbeddedAgent.eventually(
-          () ->
-              assertThat(agent.reviewer().get("/v1/status").at("/sources/0/read_until").isTextual())
-                  .isTrue());
+          () -> assertThat(agent.status().at("/sources/0/read_until").isTextual()).isTrue());
       long began = System.nanoTime();
       plant.plc().order("st10", 1_000, 0);
       Wait.until(

@@ -140,30 +140,23 @@ class StationsInterop {
                          fields: {result: "@Result"}, transform: '{"serial": result.Serial, "result": result}'}
                     """))) {
       agent.start();
-      eventually(
-          () ->
-              assertThat(agent.reviewer().get("/v1/status").at("/sources/0/read_until").isTextual())
-                  .isTrue());
+      eventually(() -> assertThat(agent.status().at("/sources/0/read_until").isTextual()).isTrue());
       Files.createFile(folder.resolve("go"));
       for (int stop = 1; stop <= 7; stop++) {
         String line = "stop " + stop;
         eventually(() -> assertThat(cell.log()).contains(line));
         // So that the kill leaves no send in doubt, which is another test's subject.
         Wait.atMost(
-            Duration.ofSeconds(3),
-            () -> AgentProcess.moving(agent.reviewer().get("/v1/status").path("counts")) == 0);
+            Duration.ofSeconds(3), () -> AgentProcess.moving(agent.status().path("counts")) == 0);
         agent.service().kill();
         Files.createFile(folder.resolve("go-" + stop));
         agent.start();
       }
-      eventually(
-          () ->
-              assertThat(agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt())
-                  .isEqualTo(40));
+      eventually(() -> assertThat(agent.status().at("/counts/confirmed").asInt()).isEqualTo(40));
       assertThat(stored(plant).stream().map(entry -> entry.path("serial")))
           .containsExactlyInAnyOrderElementsOf(
               made(folder).stream().map(part -> part.path("serial")).toList());
-      JsonNode source = agent.reviewer().get("/v1/status").at("/sources/0");
+      JsonNode source = agent.status().at("/sources/0");
       assertThat(
               List.of(
                   source.path("recorded").asInt(),

@@ -54,7 +54,7 @@ final class ExportVisit implements ShareJob.Task {
             settling,
             settings.data().resolve("last-balance"),
             ledger.audit());
-    status = new StatusFile(settings.site(), settings.agent(), ledger, share.folder(), pause());
+    status = new StatusFile(settings.site(), settings.agent(), ledger, share.folder());
   }
 
   /** In milliseconds, between two visits. */

@@ -14,6 +14,7 @@ import linetally.agent.audit.Actor;
 import linetally.agent.audit.AuditHead;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.Configuration;
+import linetally.agent.config.ConfiguredRoute;
 import linetally.agent.files.Spool;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.AuditTable;
@@ -53,7 +54,7 @@ public final class Restore {
     Ledger.checkOwner(Files.createDirectories(settings.data()));
     boolean replaces = Files.exists(settings.data().resolve("ledger"));
     try (Spool trail = new Spool()) {
-      OptionalLong before = replaces ? readInPlace(settings, trail) : OptionalLong.empty();
+      OptionalLong before = replaces ? readInPlace(configuration, trail) : OptionalLong.empty();
       return run(configuration, backup, replaces, before, trail, progress);
     }
   }
@@ -113,7 +114,8 @@ public final class Restore {
    * Keeps its audit trail, and returns how many events it has. Opening it also proves that no agent
    * has it.
    */
-  private static OptionalLong readInPlace(AgentSettings settings, Spool trail) {
+  private static OptionalLong readInPlace(Configuration configuration, Spool trail) {
+    AgentSettings settings = configuration.settings();
     try (Ledger ledger = Ledger.open(settings.data(), settings.site())) {
       ledger
           .audit()
@@ -125,7 +127,7 @@ public final class Restore {
                   throw new UncheckedIOException(e);
                 }
               });
-      return OptionalLong.of(events(ledger));
+      return OptionalLong.of(events(ledger, configuration));
     } catch (LedgerFault.InUse e) {
       throw e;
     } catch (LedgerFault e) {
@@ -133,7 +135,16 @@ public final class Restore {
     }
   }
 
-  private static long events(Ledger ledger) {
-    return ledger.routeNames().stream().mapToLong(name -> ledger.route(name).recorded()).sum();
+  /** An also route has only further deliveries of the same events. */
+  private static long events(Ledger ledger, Configuration configuration) {
+    List<String> also =
+        configuration.routes().stream()
+            .filter(route -> route.match().also())
+            .map(ConfiguredRoute::name)
+            .toList();
+    return ledger.routeNames().stream()
+        .filter(name -> !also.contains(name))
+        .mapToLong(name -> ledger.route(name).recorded())
+        .sum();
   }
 }

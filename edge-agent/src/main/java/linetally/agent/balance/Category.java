@@ -41,8 +41,4 @@ public enum Category {
   public String key() {
     return Ascii.toLowerCase(name());
   }
-
-  public boolean open() {
-    return this == WAITING || this == IN_DOUBT || this == HELD || this == FAILED;
-  }
 }

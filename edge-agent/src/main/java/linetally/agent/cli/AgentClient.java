@@ -142,7 +142,7 @@ final class AgentClient implements AutoCloseable {
   JsonNode work(String path, InputStream body, Consumer<String> progress) throws IOException {
     JsonNode last = MissingNode.getInstance();
     try (BufferedReader lines = lines(path, body)) {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      for (String line = next(lines); line != null; line = next(lines)) {
         last = Json.MAPPER.readTree(line);
         if (last.has("progress")) {
           progress.accept(last.path("progress").asText());
@@ -161,7 +161,16 @@ final class AgentClient implements AutoCloseable {
 
   BufferedReader lines(String path, InputStream body) throws IOException {
     return new BufferedReader(
-        new InputStreamReader(send("POST", path, body, LONGEST_SILENCE).body(), UTF_8));
+        new InputStreamReader(accepted(send("POST", path, body, LONGEST_SILENCE)), UTF_8));
+  }
+
+  /** Null at the end, and where the answer is cut off. Its last line says whether it is whole. */
+  static @Nullable String next(BufferedReader lines) {
+    try {
+      return lines.readLine();
+    } catch (IOException e) {
+      return null;
+    }
   }
 
   InputStream download(String path) throws IOException {
@@ -170,7 +179,11 @@ final class AgentClient implements AutoCloseable {
 
   private static InputStream accepted(Response response) throws IOException {
     if (response.status() >= 400) {
-      throw new IOException(Json.MAPPER.readTree(response.body()).path("detail").asText());
+      throw new IOException(
+          Json.MAPPER
+              .readTree(response.body())
+              .path("detail")
+              .asText("The agent answered with status " + response.status() + "."));
     }
     return response.body();
   }
@@ -199,9 +212,10 @@ final class AgentClient implements AutoCloseable {
         // Java repeats a POST by itself, unless it is streamed.
         request.setChunkedStreamingMode(64 * 1024);
         request.setDoOutput(true);
-        try (OutputStream out = request.getOutputStream()) {
-          body.transferTo(out);
-        }
+        OutputStream out = request.getOutputStream();
+        body.transferTo(out);
+        // Only now: closing tells the agent that the body is whole.
+        out.close();
       }
       int code = request.getResponseCode();
       return new Response(
@@ -210,10 +224,12 @@ final class AgentClient implements AutoCloseable {
               ? request.getInputStream()
               : requireNonNullElse(request.getErrorStream(), InputStream.nullInputStream()));
     } catch (IOException e) {
+      request.disconnect();
       throw new IOException(
           "The agent did not answer ("
               + Failures.describe(e)
-              + "). Check that it runs, and give the command again: nothing is done twice.",
+              + "). Check that it runs, and that any file you gave can be read. Then give the"
+              + " command again: nothing is done twice.",
           e);
     }
   }

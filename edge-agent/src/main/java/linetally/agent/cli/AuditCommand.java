@@ -39,8 +39,10 @@ final class AuditCommand {
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.anyway(settings());
           BufferedReader lines = agent.lines("/v1/audit", InputStream.nullInputStream())) {
-        String line = lines.readLine();
-        for (long count = 1; line != null && line.startsWith("{\"n\":"); line = lines.readLine()) {
+        String line = AgentClient.next(lines);
+        for (long count = 1;
+            line != null && line.startsWith("{\"n\":");
+            line = AgentClient.next(lines)) {
           out().append(line).append('\n');
           progress("Wrote " + count++ + " entries");
         }

@@ -129,7 +129,7 @@ final class BalanceCommand extends Reporting {
     println(Table.printable(title));
     Table table =
         new Table(
-            "route,source,recorded,by store,by person,waiting,in doubt,held,failed,cancelled,remediated"
+            "route,source,recorded,by store,by person,waiting,in doubt,held,failed,cancelled,remediated,delivered"
                 .split(","));
     for (JsonNode line : Iterables.concat(head.path("lines"), List.of(head.path("total")))) {
       table.row(

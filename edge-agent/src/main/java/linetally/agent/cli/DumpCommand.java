@@ -18,7 +18,7 @@ final class DumpCommand extends Reporting {
     try (AgentClient agent = AgentClient.anyway(settings());
         BufferedReader lines = agent.lines("/v1/dump", InputStream.nullInputStream())) {
       long count = 0;
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      for (String line = AgentClient.next(lines); line != null; line = AgentClient.next(lines)) {
         out().append(line).append('\n');
         last = line;
         if (++count % 1_000 == 0) {

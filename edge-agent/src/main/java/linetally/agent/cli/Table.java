@@ -1,7 +1,6 @@
 package linetally.agent.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import linetally.agent.support.Words;
 
 /** Columns of text for a terminal. */
 final class Table {
@@ -22,7 +22,7 @@ final class Table {
 
   /** A producer's or a server's text must not steer the terminal. */
   static String printable(String text) {
-    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+    return Words.oneLine(text);
   }
 
   Table row(List<String> cells) {

@@ -28,7 +28,8 @@ import linetally.agent.support.Clocks;
 
 /**
  * One route's work, a step at a time. A step takes in what has happened, commits what the rules
- * make of it, and only then sends. One thread calls {@link #step}; any may call the rest.
+ * make of it, and only then sends. One thread calls {@link #step}; any may call the rest, unless it
+ * says between steps.
  */
 public final class RouteLoop {
   /** The longest that the caller should wait between steps. */
@@ -56,7 +57,7 @@ public final class RouteLoop {
   private final RouteMonitor monitor;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
   private boolean hasBacklog;
-private volatile boolean stopping;
+  private volatile boolean stopping;
   private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
   /**
@@ -121,7 +122,7 @@ private volatile boolean stopping;
 
     List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
     hasBacklog = candidates.size() >= Sender.WINDOW;
-List<ActiveDelivery> batch = sender.begin(candidates, now);
+    List<ActiveDelivery> batch = sender.begin(candidates, now);
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
     pager.commit(state, blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
@@ -146,11 +147,11 @@ List<ActiveDelivery> batch = sender.begin(candidates, now);
   }
 
   /** Whether a whole batch of events waits to be sent. Ask between steps. */
-boolean hasBacklog() {
-return hasBacklog;
-}
+  boolean hasBacklog() {
+    return hasBacklog;
+  }
 
-/** Sets how much they may take. Call it between steps. */
+  /** Sets how much they may take. Call it between steps. */
   public void limitMemory(long bytes) {
     workingSet.limitMemory(bytes);
   }

@@ -51,7 +51,7 @@ final class RouteMonitor {
     this.store = store;
     this.workingSet = workingSet;
     this.window = workingSet.window();
-    if (state.incidents().registry().id(Incident.Kind.STORE_UNREACHABLE) != null) {
+    if (state.incidents().registry().isOpen(Incident.Kind.STORE_UNREACHABLE)) {
       // It lasts from the last run, until the store has answered.
       store.testNow();
     }
@@ -66,7 +66,7 @@ final class RouteMonitor {
 
   private void updateStandstill(RouteTime now) {
     IncidentRegistry open = state.incidents().registry();
-    if (isExcused(now) || EXPLAIN_A_STANDSTILL.stream().anyMatch(kind -> open.id(kind) != null)) {
+    if (isExcused(now) || EXPLAIN_A_STANDSTILL.stream().anyMatch(kind -> open.isOpen(kind))) {
       excusedUntil = Math.max(excusedUntil, now.millis());
     }
     if (now.millis() - Math.max(excusedUntil, workingSet.movedAt()) < STANDSTILL) {
@@ -179,8 +179,8 @@ final class RouteMonitor {
     if (sender.connection() instanceof ConnectionState.Down
         || sender.refusal().isPresent()
         || store.outage().isPresent()
-        || state.incidents().registry().id(Incident.Kind.STORE_UNREACHABLE) != null
-        || state.incidents().registry().id(Incident.Kind.NO_PROGRESS) != null) {
+        || state.incidents().registry().isOpen(Incident.Kind.STORE_UNREACHABLE)
+        || state.incidents().registry().isOpen(Incident.Kind.NO_PROGRESS)) {
       return RouteCondition.BLOCKED;
     }
     if (sender.connection() instanceof ConnectionState.Connecting) {

@@ -14,10 +14,10 @@ import linetally.agent.support.Memory;
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {
   /** A step's commit and lookup cost nearly as much for two events as for fifty. */
-private static final long GATHERING = 5;
+  private static final long GATHERING = 5;
 
-private final Route route;
-private final RouteLedger ledger;
+  private final Route route;
+  private final RouteLedger ledger;
   private final int routes;
   private final RouteLoop loop;
   private final Thread thread;
@@ -31,7 +31,7 @@ private final RouteLedger ledger;
    */
   public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
     this.route = route;
-this.ledger = ledger;
+    this.ledger = ledger;
     this.routes = routes;
     this.loop =
         new RouteLoop(
@@ -52,14 +52,14 @@ this.ledger = ledger;
     try (Memory.Account account = Memory.PROCESS.account(Memory.Use.ROUTES)) {
       while (!loop.stopped()) {
         long recorded = ledger.recorded();
-woken.drainPermits();
+        woken.drainPermits();
         loop.limitMemory(memory());
         long pause = loop.step();
         account.set(loop.memoryInUse());
         Async.await(woken, pause);
-if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
-Clocks.SYSTEM.pause(GATHERING);
-}
+        if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
+          Clocks.SYSTEM.pause(GATHERING);
+        }
       }
     }
   }

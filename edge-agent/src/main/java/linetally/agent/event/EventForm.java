@@ -1,4 +1,5 @@
 package linetally.agent.event;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonLocation;
@@ -38,9 +39,10 @@ public final class EventForm {
 
   private static final Pattern NO_NUMBER = Pattern.compile("(?i)token '([-+]?(nan|inf|infinity))'");
 
-  private static final CharMatcher SURROGATE = CharMatcher.inRange(Character.MIN_SURROGATE, Character.MAX_SURROGATE);
+  private static final CharMatcher SURROGATE =
+      CharMatcher.inRange(Character.MIN_SURROGATE, Character.MAX_SURROGATE);
 
-private EventForm() {}
+  private EventForm() {}
 
   /** Parses one event's text, within the limits. */
   public static JsonNode parse(byte[] text, int offset, int length) throws BadEvent {

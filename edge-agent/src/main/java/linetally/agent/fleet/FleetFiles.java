@@ -94,7 +94,7 @@ public record FleetFiles(List<Pc> pcs, Instant now, ZoneId zone) {
                 .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                 .readValues(export.folder().resolve(Manifest.LINES).toFile())) {
           while (written < inWorkbook() && cases.hasNextValue()) {
-            workbook.add(cases.nextValue().put("agent", pc.agent()), export.zone());
+            workbook.add(Column.texts(cases.nextValue().put("agent", pc.agent()), export.zone()));
             progress.accept("Wrote " + ++written + " of " + inWorkbook() + " cases");
           }
         }

@@ -20,7 +20,7 @@ import linetally.agent.support.Release;
 import linetally.agent.support.Words;
 
 /** The small file in which an agent says on the share how it stands. */
-public record StatusFile(String site, String agent, Ledger ledger, Path folder, long every) {
+public record StatusFile(String site, String agent, Ledger ledger, Path folder) {
   static final String ENDING = ".status.json";
   static final int FORMAT = 1;
 
@@ -30,8 +30,7 @@ public record StatusFile(String site, String agent, Ledger ledger, Path folder, 
     ObjectNode json = Json.object().put("format", FORMAT).put("site", site).put("agent", agent);
     json.put("audit_head", ledger.audit().head().toString());
     json.put("version", Release.THIS.version()).put("commit", Release.THIS.commit());
-    json.put("time", now.truncatedTo(ChronoUnit.SECONDS).toString())
-        .put("every_seconds", every / 1_000);
+    json.put("time", now.truncatedTo(ChronoUnit.SECONDS).toString());
     json.put("needs_person", status.nextStep().needsPerson()).put("stalled", status.stalled());
     json.put("checked", status.checked());
     json.put("next_step", status.nextStep().text().english());

@@ -88,6 +88,10 @@ public final class IncidentRegistry {
         .forEach((id, incident) -> LOG.warn("Incident {} began. {}", id, incident.message()));
   }
 
+  public synchronized boolean isOpen(Incident.Kind kind) {
+    return open.containsKey(kind);
+  }
+
   /** The id of the open incident of this kind, if there is one. */
   public synchronized @Nullable String id(Incident.Kind kind) {
     Incident incident = open.get(kind);

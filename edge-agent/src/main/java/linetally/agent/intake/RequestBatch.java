@@ -21,7 +21,7 @@ public record RequestBatch(boolean batch, List<Intake.Offer> offers) {
   public static final int MAX_BYTES = 16 * 1024 * 1024;
 
   /** Finds where values end without judging them. Nesting needs memory, so it has a far limit. */
-  public static final JsonFactory SPLITTER =
+  private static final JsonFactory SPLITTER =
       JsonFactory.builder()
           .streamReadConstraints(
               StreamReadConstraints.builder()

@@ -1,11 +1,8 @@
 package linetally.agent.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.common.hash.Hashing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +12,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
+import linetally.agent.intake.record.Fingerprint;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
 import org.jspecify.annotations.Nullable;
@@ -145,8 +143,7 @@ final class RunningNumbers {
   boolean take(SourceRecord.RunningNumber number, long madeAfter, long now, List<Gap> gaps) {
     String name =
         Ascii.truncate(CharMatcher.javaIsoControl().removeFrom(number.series()), 100, "...");
-    String key =
-        Hashing.murmur3_128().hashString(number.series(), UTF_8).toString().substring(0, 12);
+    String key = Fingerprint.shortDigest(number.series());
     long value = number.value();
     Last early = series.get(key);
     boolean goesOn = true;

@@ -20,7 +20,7 @@ public final class SourceBatch {
   public record Entry(
       SourceRecord record, long origin, @Nullable String completes, Before before) {}
 
-  /** Whether format 1, which kept no fingerprints, has read a record. */
+  /** Whether a record may have been read before, though its fingerprint is new. */
   public enum Before {
     /** It is a group in a file that is read again, so its rows may have been. */
     IN_ROWS,
@@ -29,8 +29,12 @@ public final class SourceBatch {
      */
     IN_A_LIST,
     NO,
-    /** It has read so far in a file of this name, which has changed since. */
+    /**
+     * Format 1, which kept no fingerprints, has read so far in a file of this name, which has
+     * changed since.
+     */
     PERHAPS,
+    /** Format 1 has read it. */
     YES
   }
 

@@ -1,9 +1,6 @@
 package linetally.agent.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.google.common.hash.Hashing;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +12,7 @@ import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
+import linetally.agent.intake.record.Fingerprint;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Backlog;
@@ -103,7 +101,7 @@ public final class SourceContext {
     this.clocks = clocks;
     this.health = new SourceHealth(events.source(), ledger, clocks);
     this.reshapes = mapping != null && mapping.reshapes();
-    this.idSettings = mapping == null ? "" : digest(mapping.idSettings());
+    this.idSettings = mapping == null ? "" : Fingerprint.shortDigest(mapping.idSettings());
     this.numbers =
         mapping != null && mapping.hasSequence()
             ? ledger.mark(RunningNumbers.MARK).orElse("")
@@ -111,10 +109,6 @@ public final class SourceContext {
     this.state = ledger.state();
     this.savedAt = clocks.monotonic();
     this.wallAhead = clocks.wall() - savedAt;
-  }
-
-  private static String digest(String text) {
-    return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);
   }
 
   public String name() {
@@ -277,7 +271,7 @@ public final class SourceContext {
 
   /**
    * The monotonic clock, with the time in which the PC slept. That looks like a step of the wall
-   * clock, so such a step counts too. It is for the source's own thread.
+   * clock, so such a step counts too. Only a poll uses it.
    */
   public long elapsed() {
     long now = clocks.monotonic();

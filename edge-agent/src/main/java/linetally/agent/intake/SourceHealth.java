@@ -50,7 +50,7 @@ public final class SourceHealth {
 
   /** Opens or closes the incident of a source that neither fails nor gets any further. */
   public void standsStill(boolean stands) {
-    if (!stands || incidents.id(Incident.Kind.SOURCE_FAILS) != null) {
+    if (!stands || incidents.isOpen(Incident.Kind.SOURCE_FAILS)) {
       incidents.close(Incident.Kind.NO_PROGRESS);
       return;
     }

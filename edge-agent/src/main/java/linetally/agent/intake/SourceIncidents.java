@@ -1,10 +1,10 @@
 package linetally.agent.intake;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import linetally.agent.incident.Incident;
 import linetally.agent.incident.IncidentRegistry;
 import linetally.agent.ledger.SourceState;
+import linetally.agent.support.Words;
 
 /** A working copy of the incidents that a source keeps in the ledger, and their wording. */
 record SourceIncidents(String source, IncidentRegistry registry, long now) {
@@ -18,8 +18,7 @@ record SourceIncidents(String source, IncidentRegistry registry, long now) {
         kind == Incident.Kind.CLOCK_WRONG
             ? ""
             : " Once that is understood, run: edge-agent source clear '%s'".formatted(source);
-    String line =
-        Ascii.truncate(CharMatcher.javaIsoControl().replaceFrom(cause, ' '), 1_000, "...");
+    String line = Ascii.truncate(Words.oneLine(cause), 1_000, "...");
     return registry.raiseOnce(kind, "Source " + source + ": " + line + ending, now);
   }
 }

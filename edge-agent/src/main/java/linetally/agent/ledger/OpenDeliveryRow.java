@@ -30,4 +30,8 @@ public record OpenDeliveryRow(
   public boolean isCase() {
     return reason != null;
   }
+
+  public OpenDeliveryRow dueAt(long time) {
+    return new OpenDeliveryRow(settled, reason, incident, time);
+  }
 }

@@ -22,7 +22,10 @@ public interface RouteLedger {
   /** A page of the events at these positions, which are in order. A purged one is left out. */
   List<Delivery> at(List<Long> positions);
 
-  /** A page of the deliveries whose open row says active, or blocked, after a position. */
+  /**
+   * A page of the deliveries whose open row is due {@code IN_MEMORY} or {@code BLOCKED}, after a
+   * position.
+   */
   List<Delivery> listedAs(long mark, long after, int limit);
 
   /** A page of the listed events between two positions, both left out, that are not settled. */

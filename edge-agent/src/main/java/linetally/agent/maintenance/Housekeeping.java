@@ -1,7 +1,6 @@
 package linetally.agent.maintenance;
 
 import com.google.common.base.Stopwatch;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,7 +53,7 @@ public final class Housekeeping implements AutoCloseable {
     Retention purges = new Retention(ledger, retention, Clocks.SYSTEM::monotonic);
     every(1_000, this::watchDisk);
     every(500, gaps::watch);
-    every(1_000, this::syncMark);
+    every(1_000, ledger::syncMark);
     every(MINUTE / 4, Duration.ofDays(1).toMillis(), this::verify);
     every(MINUTE, this::measure);
     every(2_000, this::merge);
@@ -88,15 +87,6 @@ public final class Housekeeping implements AutoCloseable {
             onFailure.accept(e);
           }
         });
-  }
-
-  private void syncMark() {
-    try {
-      ledger.syncMark();
-    } catch (IOException e) {
-      LoggerFactory.getLogger(Housekeeping.class)
-          .warn("The ledger's high-water mark was not synced: {}", e.toString());
-    }
   }
 
   /** It rests after each step, for twenty times as long as that took. */

@@ -19,7 +19,7 @@ final class Standstill {
   }
 
   /**
-   * Any thread may call this, since the source's own may hang.
+   * Any thread may call this, since a poll may hang.
    *
    * @param pause how long the source has asked to wait between its polls
    * @param polling whether a poll is under way

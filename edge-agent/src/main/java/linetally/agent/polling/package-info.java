@@ -1,2 +1,2 @@
-/** Runs each source on a thread of its own. */
+/** Polls each source on the shared threads, and notices one that fails or stands still. */
 package linetally.agent.polling;

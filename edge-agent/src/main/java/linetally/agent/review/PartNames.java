@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.support.Memory;
+import linetally.agent.support.Words;
 
 /**
  * Names the part that an event is about.
@@ -93,7 +94,7 @@ public record PartNames(List<String> fields) {
   }
 
   private static String shown(String text) {
-    String line = CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+    String line = Words.oneLine(text);
     return line.length() <= MAX_NAME
         ? line
         : line.substring(0, line.offsetByCodePoints(MAX_NAME, -3)) + "...";

@@ -25,11 +25,9 @@ public record AppliedDecision(
     };
   }
 
-  /** Across a restart only the wall clock knows how long it was down. Lapsing early is safe. */
+  /** Lapsing early is safe. */
   boolean permitsSend(History history, RouteTime now) {
-    long waited =
-        Math.max(now.millis() - at.millis(), now.sameRun(at) ? 0 : now.wall() - at.wall());
-    return waited < RETRY_LAPSES
+    return now.since(at) < RETRY_LAPSES
         && history.resultsSince(this).stream().noneMatch(LookupResult::showsEntry);
   }
 

@@ -2,7 +2,7 @@ package linetally.agent.rules;
 
 import org.jspecify.annotations.Nullable;
 
-/** One send, as its history tells it. It has no outcome while it is under way. */
+/** One send, as its history tells it. It has no result while it is under way. */
 public record Attempt(
     RouteTime began,
     HistoryEvent.AttemptStarted start,

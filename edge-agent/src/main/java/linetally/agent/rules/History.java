@@ -195,7 +195,7 @@ public final class History {
             .toList();
   }
 
-  /** The source's reservation, for as long as no attempt can have had an effect. */
+  /** Why it is held, for as long as no attempt can have had an effect. */
   public HistoryEvent.@Nullable Held hold() {
     return effective.isEmpty() ? hold : null;
   }

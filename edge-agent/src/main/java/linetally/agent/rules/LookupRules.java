@@ -146,8 +146,8 @@ public final class LookupRules {
   }
 
   /**
-   * Whether the store must still hold the entry. Across a restart only the wall clock knows how
-   * long the agent was down, and an entry that this ledger never sent is of unknown age.
+   * Whether the store must still hold the entry. An entry that this ledger never sent is of unknown
+   * age.
    */
   private static boolean withinRetention(History history, Policy policy, RouteTime now) {
     if (policy.retention() == Policy.FOREVER) {
@@ -156,9 +156,6 @@ public final class LookupRules {
     if (history.effective().isEmpty() || history.effective().get(0).presumed()) {
       return false;
     }
-    RouteTime sent = history.effective().get(0).began();
-    long age =
-        Math.max(now.millis() - sent.millis(), sent.sameRun(now) ? 0 : now.wall() - sent.wall());
-    return age < policy.retention();
+    return now.since(history.effective().get(0).began()) < policy.retention();
   }
 }

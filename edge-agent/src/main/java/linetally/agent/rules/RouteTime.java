@@ -20,4 +20,12 @@ public record RouteTime(long run, long millis, long wall) {
   public boolean sameRun(RouteTime other) {
     return run == other.run;
   }
+
+  /**
+   * The time since an earlier moment. Across a restart only the wall clock knows how long the agent
+   * was down.
+   */
+  long since(RouteTime earlier) {
+    return Math.max(millis - earlier.millis, sameRun(earlier) ? 0 : wall - earlier.wall);
+  }
 }

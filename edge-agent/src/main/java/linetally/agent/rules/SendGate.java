@@ -57,10 +57,8 @@ public final class SendGate {
         now.millis() <= last.until()
             && last.attempts() == history.attempts().size()
             && last.begun() >= PathRules.lookupsFrom(history, route);
-    if (route
-        .policy()
-        .looksFirst()) { // A rollback can show after the last lookup of an event that is about to
-      // go.
+    if (route.policy().looksFirst()) {
+      // A rollback can show after the last lookup of an event that is about to go.
       return !fresh
           || (history.retry() == null
               && RecoveryRules.isSuspect(candidate.position(), history, route));

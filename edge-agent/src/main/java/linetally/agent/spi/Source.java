@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Something that the agent reads events from by itself. */
 public interface Source {
   /**
-   * Reads what is there, commits it, and only then acknowledges it. One thread calls this again and
-   * again, and it returns within a deadline. It tells the context each time that it has caught up,
-   * and before that it commits a gap for any span in which it may have missed something.
+   * Reads what is there, commits it, and only then acknowledges it. It is called again and again,
+   * one call at a time, and it returns within a deadline. It tells the context each time that it
+   * has caught up, and before that it commits a gap for any span in which it may have missed
+   * something.
    *
    * @return how many milliseconds the next call can wait
    * @throws IOException if the source cannot be read just now. The message says what to check.

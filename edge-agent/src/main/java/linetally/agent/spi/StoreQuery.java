@@ -6,7 +6,10 @@ import java.util.Map;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.StoreEntry;
 
-/** One round trip to a store, which an adapter implements. It blocks, and one runs at a time. */
+/**
+ * One round trip to a store, which an adapter implements. It blocks, and calls overlap only as far
+ * as {@link #atOnce} allows.
+ */
 public interface StoreQuery extends AutoCloseable {
   /** The most entries that one answer may hold. */
   int MAX_ENTRIES = 20_000;

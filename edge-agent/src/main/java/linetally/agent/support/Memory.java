@@ -129,7 +129,7 @@ public final class Memory {
         });
   }
 
-  /** The same for work on a share, which can hang. */
+  /** Waits until there is room for work on a share, which can hang. The caller ends the turn. */
   public Turn beginOnShare(long bytes) {
     return begin(bytes, true);
   }
@@ -236,8 +236,12 @@ public final class Memory {
     /** Waits until there is room for them, or until it is closed. */
     public void add(long bytes) {
       synchronized (Memory.this) {
-        for (boolean interrupted = false; !closed && !interrupted && !tryAdd(bytes); ) {
+        boolean interrupted = false;
+        while (!closed && !interrupted && !tryAdd(bytes)) {
           interrupted = pause();
+        }
+        if (interrupted) {
+          Thread.currentThread().interrupt();
         }
       }
     }

@@ -1,5 +1,6 @@
 package linetally.agent.support;
 
+import com.google.common.base.CharMatcher;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -28,5 +29,10 @@ public final class Words {
       }
     }
     return millis + "ms";
+  }
+
+  /** A user's or a server's text, with a space for each line break and other control character. */
+  public static String oneLine(String text) {
+    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
   }
 }

@@ -1,19 +1,27 @@
 package linetally.agent.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Ascii;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.OfflineAgent;
+import linetally.agent.config.AgentSettings;
+import linetally.agent.settings.SettingsFile;
+import org.apache.commons.io.input.BrokenInputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -138,5 +146,29 @@ class CommandsTest {
     assertThat(run.status()).isEqualTo(1);
     assertThat(run.err()).contains("There is no ledger").hasLineCount(1);
     assertThat(folder.resolve("unmounted")).doesNotExist();
+  }
+
+  @Test
+  void aFileThatCannotBeReadToItsEndIsNotPassedOnAsWhole() throws IOException {
+    agent.start();
+    byte[] event = EVENT.formatted("1").getBytes(StandardCharsets.UTF_8);
+    InputStream breaking =
+        new SequenceInputStream(new ByteArrayInputStream(event), new BrokenInputStream());
+    try (AgentClient client =
+        AgentClient.running(
+            AgentSettings.read(new SettingsFile(folder.resolve("agent.yaml"), Map.of()).read()))) {
+      assertThatThrownBy(() -> client.lines("/v1/events", breaking))
+          .hasMessageContaining("can be read");
+
+      assertThat(
+              client
+                  .call(
+                      "POST",
+                      "/v1/events",
+                      ("[" + EVENT.formatted("1") + "]").getBytes(StandardCharsets.UTF_8))
+                  .at("/results/0/status")
+                  .asInt())
+          .isEqualTo(201);
+    }
   }
 }

@@ -28,13 +28,7 @@ final class AgentGateway extends Gateway {
     Wait.until(
         "the route to run",
         Duration.ofMinutes(2),
-        () ->
-            agent
-                .reviewer()
-                .get("/v1/status")
-                .at("/routes/0/condition")
-                .asText()
-                .equals("running"));
+        () -> agent.status().at("/routes/0/condition").asText().equals("running"));
     return this;
   }
 
@@ -50,7 +44,7 @@ final class AgentGateway extends Gateway {
 
   @Override
   boolean done() throws IOException {
-    return agent.reviewer().get("/v1/status").at("/counts/confirmed").asInt() == line.made.get();
+    return agent.status().at("/counts/confirmed").asInt() == line.made.get();
   }
 
   /** Waits until the store has not been asked for some seconds, so that the rechecks are over. */

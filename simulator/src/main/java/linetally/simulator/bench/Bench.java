@@ -3,7 +3,6 @@ package linetally.simulator.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,14 +16,11 @@ import linetally.simulator.plant.Background;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.plant.ReferenceStore;
 import linetally.simulator.rig.Footprint;
-import linetally.simulator.rig.Http;
-import linetally.simulator.rig.Wait;
 import org.jspecify.annotations.Nullable;
 
 /** The measures. Each starts its own agent, with the launcher's settings and the default policy. */
 public final class Bench {
-  private static final String SYNC_DELAY = "5s";
-  private static final String NO_DELAY = "set_tcp_nodelay true\n";
+  static final String SYNC_DELAY = "5s";
 
   /** Longer than the default recheck, at ten sync delays and a tenth more. */
   private static final int UNTIL_RECHECK = 60;
@@ -47,7 +43,7 @@ public final class Bench {
   /** One result. */
   public record Figure(String name, double value, String unit) {}
 
-  private final Path launcher;
+  final Path launcher;
   private final @Nullable Path nodeRed;
   private final int events;
   private final int large;
@@ -70,16 +66,18 @@ public final class Bench {
   }
 
   public List<Figure> run(Collection<Measure> measures) throws IOException {
+    Rates rates = new Rates(this, nodeRed, events);
+    CommandTimes times = new CommandTimes(this, events);
     for (Measure measure : measures) {
       progress.println(
           "Measuring " + measure.name().toLowerCase(Locale.ROOT).replace('_', '-') + "...");
       switch (measure) {
-        case POSTS -> posts();
-        case NODE_CLIENT -> nodeClient();
-        case FAR_BACKLOG -> farBacklog();
-        case COMMANDS -> commands();
-        case CASES -> cases();
-        case OPCUA -> opcua();
+        case POSTS -> rates.posts();
+        case NODE_CLIENT -> rates.nodeClient();
+        case FAR_BACKLOG -> rates.farBacklog();
+        case COMMANDS -> times.commands();
+        case CASES -> times.cases();
+        case OPCUA -> rates.opcua();
         case LATENCY -> latency();
         case IDLE -> idle();
         case LAGGING_STORE -> laggingStore();
@@ -90,24 +88,24 @@ public final class Bench {
     return figures;
   }
 
-  private double note(String name, double value, String unit) {
+  double note(String name, double value, String unit) {
     figures.add(new Figure(name, value, unit));
     return value;
   }
 
-  private AgentGateway agent(String syncDelay) throws IOException {
+  AgentGateway agent(String syncDelay) throws IOException {
     Line line = new Line(false);
     return new AgentGateway(launcher, line, line.mqttRoute(syncDelay));
   }
 
-  private interface Round {
+  interface Round {
     double rate() throws IOException;
   }
 
   /**
    * One round warms both the gateway and this program up. The figure is the median of three more.
    */
-  private double median(String title, Round round) throws IOException {
+  double median(String title, Round round) throws IOException {
     double[] rates = new double[4];
     for (int i = 0; i < rates.length; i++) {
       rates[i] = round.rate();
@@ -115,170 +113,6 @@ public final class Bench {
           "  %s, %s: %,.0f events/s%n", title, i == 0 ? "warming up" : "round " + i, rates[i]);
     }
     return Arrays.stream(rates).skip(1).sorted().toArray()[1];
-  }
-
-  /** Notes a gateway's rate, and its own processor time for an event once it is warm. */
-  private double rate(String title, Gateway gateway, Gateway.Posting posting) throws IOException {
-    List<Double> micros = new ArrayList<>();
-    double rate =
-        median(
-            title,
-            () -> {
-              Duration before = Footprint.processorTime(gateway.service());
-              int made = gateway.line.made.get();
-              double one = gateway.rate(posting);
-              micros.add(
-                  Footprint.processorTime(gateway.service()).minus(before).toNanos()
-                      / 1e3
-                      / (gateway.line.made.get() - made));
-              return one;
-            });
-    note(title, rate, "events/s");
-    note(
-        title + ", processor",
-        micros.stream().skip(1).sorted().toList().get(1),
-        "microseconds an event");
-    return rate;
-  }
-
-  private double[] posts(String name, Gateway gateway) throws IOException {
-    try (gateway) {
-      return new double[] {
-        rate(name + ", single posts", gateway, () -> gateway.load().post(events / 5, 1)),
-        rate(name + ", batches of 100", gateway, () -> gateway.load().post(events, 100)),
-        note(
-            name + ", peak resident memory",
-            (double) Footprint.peakResident(gateway.service()),
-            "MB")
-      };
-    }
-  }
-
-  private double nodeClient(String name, Gateway gateway) throws IOException {
-    try (gateway;
-        NodeLoad load = new NodeLoad(gateway)) {
-      return rate(name + ", Node.js client", gateway, () -> load.post(events / 5));
-    }
-  }
-
-  /** The broker answers at once here, which is what Node-RED waits for. */
-  private void nodeClient() throws IOException {
-    double theirs =
-        nodeRed == null
-            ? 0
-            : nodeClient("Node-RED", new NodeRedGateway(nodeRed, new Line(false, NO_DELAY)));
-    Line line = new Line(false, NO_DELAY);
-    double ours =
-        nodeClient("Agent", new AgentGateway(launcher, line, line.mqttRoute(SYNC_DELAY)).start());
-    if (theirs > 0) {
-      note("Node.js client, against Node-RED", ours / theirs, "x");
-    }
-  }
-
-  private void farBacklog() throws IOException {
-    Line line = new Line(false, NO_DELAY);
-    try (SlowLink broker = new SlowLink(line.mqttPort, 50);
-        SlowLink store = new SlowLink(URI.create(line.plant.httpUrl()).getPort(), 50);
-        AgentGateway gateway =
-            new AgentGateway(
-                launcher,
-                line,
-                Line.mqttRoute(SYNC_DELAY, broker.port(), "http://127.0.0.1:" + store.port()))) {
-      backlog("Backlog, with 50 ms of round trip", gateway, events / 20);
-    }
-  }
-
-  private void backlog(String title, AgentGateway gateway, int size) throws IOException {
-    Http api = gateway.start().agent.reviewer();
-    Round round =
-        () -> {
-          api.post("/v1/routes/parts/pause", Jsons.object());
-          gateway.load().post(size / 100 * 100, 100);
-          long began = System.nanoTime();
-          api.post("/v1/routes/parts/resume", Jsons.object());
-          gateway.awaitDone();
-          return size * 1e9 / (System.nanoTime() - began);
-        };
-    note(title, median("backlog", round), "events/s");
-    gateway.line.checkDelivered();
-  }
-
-  /** The median time of some runs of a command, from the launcher's start to its end. */
-  private void time(String title, int runs, AgentGateway gateway, String... command)
-      throws IOException {
-    double[] seconds = new double[runs];
-    for (int i = 0; i < runs; i++) {
-      long began = System.nanoTime();
-      gateway.agent.output(command);
-      seconds[i] = (System.nanoTime() - began) / 1e9;
-    }
-    note(title, Arrays.stream(seconds).sorted().toArray()[runs / 2], "s");
-  }
-
-  private void commands() throws IOException {
-    try (AgentGateway gateway = agent("500ms")) {
-      gateway.start().rate(events, 100);
-      gateway.awaitSilence(6);
-      time(
-          "Balance of %,d events".formatted(events),
-          3,
-          gateway,
-          "balance",
-          "--from",
-          "2026-09-28",
-          "--to",
-          "2026-09-29");
-      time("status", 7, gateway, "status");
-    }
-  }
-
-  private void cases() throws IOException {
-    try (AgentGateway gateway = agent(SYNC_DELAY)) {
-      gateway.line.consumer.copies = 2;
-      makeCases(gateway.start(), events / 5);
-      Duration before = Footprint.processorTime(gateway.service());
-      Background.pause(60_000);
-      note(
-          "%,d new cases, in their first minute".formatted(events / 5),
-          Footprint.processorTime(gateway.service()).minus(before).toMillis() / 600.0,
-          "% of a core");
-      makeCases(gateway, events * 3 / 10);
-      time(
-          "Export of %,d cases".formatted(events / 2),
-          1,
-          gateway,
-          "review",
-          "export",
-          "--to",
-          gateway.line.folder.path().toString());
-    }
-  }
-
-  private static void makeCases(AgentGateway gateway, int count) throws IOException {
-    gateway.load().post(count, 100);
-    Wait.until(
-        "the cases",
-        Duration.ofMinutes(5),
-        () ->
-            gateway.agent.reviewer().get("/v1/status").at("/counts/review").asInt()
-                == gateway.line.made.get());
-  }
-
-  private void posts() throws IOException {
-    double[] theirs =
-        nodeRed == null ? null : posts("Node-RED", new NodeRedGateway(nodeRed, new Line(false)));
-    double[] ours = posts("Agent", agent(SYNC_DELAY).start());
-    List<String> names = List.of("Single posts", "Batches of 100", "Peak resident memory");
-    for (int i = 0; theirs != null && i < names.size(); i++) {
-      note(names.get(i) + ", against Node-RED", ours[i] / theirs[i], "x");
-    }
-  }
-
-  private void opcua() throws IOException {
-    Line line = new Line(true);
-    try (AgentGateway gateway = new AgentGateway(launcher, line, line.opcuaRoute(SYNC_DELAY))) {
-      backlog("Backlog over OPC UA method calls", gateway, events);
-    }
   }
 
   private void latency() throws IOException {

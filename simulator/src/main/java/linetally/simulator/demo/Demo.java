@@ -118,8 +118,7 @@ public final class Demo {
         PATIENCE,
         () ->
             agent
-                .reviewer()
-                .get("/v1/status")
+                .status()
                 .path("sources")
                 .findValuesAsText("condition")
                 .equals(List.of("running", "running")));
@@ -248,7 +247,7 @@ public final class Demo {
   }
 
   private JsonNode counts() throws IOException {
-    return agent.reviewer().get("/v1/status").path("counts");
+    return agent.status().path("counts");
   }
 
   private void fault(JsonNode order) throws IOException {

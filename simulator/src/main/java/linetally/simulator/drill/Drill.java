@@ -25,9 +25,7 @@ import linetally.simulator.rig.Scratch;
 import linetally.simulator.rig.Tally;
 import linetally.simulator.rig.Wait;
 
-/**
- * Feeds every lane the same parts under the same faults, and kills the gateways while they send.
- */
+/** Feeds every row the same parts under the same faults, and kills the gateways while they send. */
 public final class Drill {
   private static final int REQUEST = 100;
 
@@ -130,9 +128,7 @@ public final class Drill {
         Duration.ofMinutes(2),
         () ->
             !Set.of("starting", "connecting").stream()
-                .anyMatch(
-                    gateways.agent().reviewer().get("/v1/status").findValuesAsText("condition")
-                        ::contains));
+                .anyMatch(gateways.agent().status().findValuesAsText("condition")::contains));
     long storedBefore = stored();
     FutureTask<Boolean> making = new FutureTask<>(() -> make(first, end, gateways));
     Background.thread(making).start();

@@ -41,13 +41,13 @@ record DrillRow(
   static final long LATE = 2_000;
 
   static List<DrillRow> all() {
-    List<DrillRow> lanes = new ArrayList<>();
+    List<DrillRow> rows = new ArrayList<>();
     String usual = "sync-delay: " + SYNC_DELAY + "ms";
     for (boolean mqtt : new boolean[] {true, false}) {
       Via via = mqtt ? Via.MQTT : Via.OPCUA;
       String prefix = mqtt ? "mqtt-" : "opcua-";
-      lanes.add(new DrillRow(prefix + "presence", via, "default (presence)", null, "", usual));
-      lanes.add(
+      rows.add(new DrillRow(prefix + "presence", via, "default (presence)", null, "", usual));
+      rows.add(
           new DrillRow(
               prefix + "ordered",
               via,
@@ -56,7 +56,7 @@ record DrillRow(
               "",
               usual + ", confidence: ordered"));
       // A bound has to be true, so this one lies beyond what stalls and late writes can add up to.
-      lanes.add(
+      rows.add(
           new DrillRow(
               prefix + "bounded",
               via,
@@ -64,7 +64,7 @@ record DrillRow(
               null,
               "",
               "sync-delay: 6s, confidence: bounded"));
-      lanes.add(
+      rows.add(
           new DrillRow(
               prefix + "forever",
               via,
@@ -73,21 +73,20 @@ record DrillRow(
               ", deduplicates: forever",
               usual));
       if (!mqtt) {
-        lanes.add(
+        rows.add(
             new DrillRow(
                 prefix + "expiring", via, "deduplicates: 24h", null, ", deduplicates: 24h", usual));
-        lanes.add(
+        rows.add(
             new DrillRow(
                 prefix + "reply", via, "entry-id, no store", null, ", entry-id: EntryId", null));
       }
       for (RetryStrategy strategy : RetryStrategy.values()) {
-        lanes.add(
-            new DrillRow(prefix + strategy.name(), via, strategy.title(), strategy, "", null));
+        rows.add(new DrillRow(prefix + strategy.name(), via, strategy.title(), strategy, "", null));
       }
     }
     RetryStrategy retry = RetryStrategy.RETRY_ON_ERROR;
-    lanes.add(new DrillRow("http-presence", Via.HTTP, "default (presence)", null, "", usual));
-    lanes.add(
+    rows.add(new DrillRow("http-presence", Via.HTTP, "default (presence)", null, "", usual));
+    rows.add(
         new DrillRow(
             "http-forever",
             Via.HTTP,
@@ -95,10 +94,10 @@ record DrillRow(
             null,
             ", deduplicates: forever",
             usual));
-    lanes.add(new DrillRow("http-retry", Via.HTTP, retry.title(), retry, "", null));
-    lanes.add(new DrillRow("sql_guard", Via.SQL, "default (guard table)", null, "", null));
-    lanes.add(new DrillRow("sql_retry", Via.SQL, retry.title(), retry, "", null));
-    return lanes;
+    rows.add(new DrillRow("http-retry", Via.HTTP, retry.title(), retry, "", null));
+    rows.add(new DrillRow("sql_guard", Via.SQL, "default (guard table)", null, "", null));
+    rows.add(new DrillRow("sql_retry", Via.SQL, retry.title(), retry, "", null));
+    return rows;
   }
 
   boolean mqtt() {

@@ -82,11 +82,11 @@ final class Gateways implements AutoCloseable {
 
   private Path plan(int port) throws IOException {
     ObjectNode plan = Jsons.object().put("port", port);
-    ArrayNode lanes = plan.putArray("lanes");
+    ArrayNode planned = plan.putArray("rows");
     plants.forEach(
         (row, plant) -> {
           if (row.strategy() != null) {
-            lanes
+            planned
                 .addObject()
                 .put("name", row.name())
                 .put("way", row.strategy().name())
@@ -121,7 +121,7 @@ final class Gateways implements AutoCloseable {
   }
 
   long count(String state) throws IOException {
-    return agent.reviewer().get("/v1/status").path("counts").path(state).asLong();
+    return agent.status().path("counts").path(state).asLong();
   }
 
   int usualWaiting() throws IOException {
@@ -139,7 +139,7 @@ final class Gateways implements AutoCloseable {
         Duration.ofMinutes(10),
         () -> {
           long writes = plants.values().stream().mapToLong(plant -> plant.store().writes()).sum();
-          JsonNode status = agent.reviewer().get("/v1/status");
+          JsonNode status = agent.status();
           resumeWhereAsked(status);
           if (writes != quietSince[1]
               || usualWaiting() > 0

@@ -27,10 +27,10 @@ final class Outbox {
   private final RandomAccessFile cursor;
   private int done;
 
-  Outbox(Path folder, String lane) throws IOException {
-    Path file = folder.resolve(lane + ".events");
+  Outbox(Path folder, String row) throws IOException {
+    Path file = folder.resolve(row + ".events");
     log = new RandomAccessFile(file.toFile(), "rwd");
-    cursor = new RandomAccessFile(folder.resolve(lane + ".cursor").toFile(), "rwd");
+    cursor = new RandomAccessFile(folder.resolve(row + ".cursor").toFile(), "rwd");
     String text = Files.readString(file);
     // A kill can leave half a line, which was never acknowledged.
     String whole = text.substring(0, text.lastIndexOf('\n') + 1);

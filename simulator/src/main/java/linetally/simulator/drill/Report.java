@@ -12,7 +12,7 @@ import linetally.simulator.rig.Tally;
 public record Report(
     long seed, int events, int kills, long seconds, List<Row> rows, List<StallRow> stalls) {
   /**
-   * One lane's result.
+   * One row's result.
    *
    * @param mendsEverything whether it must end with no case
    * @param faults how many writes the faults hit

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One lane of a gateway as they are usually built, and built fairly: it stores before it answers,
+ * One row of a gateway as they are usually built, and built fairly: it stores before it answers,
  * drops a producer's repeats, and connects before it takes events from its queue.
  */
 final class UsualGateway {

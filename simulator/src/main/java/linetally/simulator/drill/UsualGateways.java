@@ -23,20 +23,20 @@ public final class UsualGateways {
   private UsualGateways() {}
 
   /**
-   * Serves the lanes that the plan names, and keeps their queues beside it. It runs until it is
+   * Serves the rows that the plan names, and keeps their queues beside it. It runs until it is
    * killed.
    */
   public static void serve(Path plan) throws IOException {
     JsonNode settings = Jsons.parse(Files.readString(plan));
     Map<String, Outbox> outboxes = new HashMap<>();
-    for (JsonNode lane : settings.path("lanes")) {
-      Outbox outbox = new Outbox(requireNonNull(plan.getParent()), lane.path("name").asText());
-      outboxes.put(lane.path("name").asText(), outbox);
+    for (JsonNode row : settings.path("rows")) {
+      Outbox outbox = new Outbox(requireNonNull(plan.getParent()), row.path("name").asText());
+      outboxes.put(row.path("name").asText(), outbox);
       new Thread(
               new UsualGateway(
-                      RetryStrategy.valueOf(lane.path("way").asText()),
-                      lane.path("url").asText(),
-                      new Http(lane.path("store").asText(), ""),
+                      RetryStrategy.valueOf(row.path("way").asText()),
+                      row.path("url").asText(),
+                      new Http(row.path("store").asText(), ""),
                       outbox)
                   ::run)
           .start();

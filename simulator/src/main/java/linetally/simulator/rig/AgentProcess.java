@@ -180,4 +180,8 @@ public final class AgentProcess implements AutoCloseable {
   public void close() {
     service.close();
   }
+
+  public JsonNode status() throws IOException {
+    return reviewer().get("/v1/status");
+  }
 }

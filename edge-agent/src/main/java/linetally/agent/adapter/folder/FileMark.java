@@ -3,7 +3,6 @@ package linetally.agent.adapter.folder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * stored form.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-@JsonIgnoreProperties({"json", "rotated"})
 final class FileMark {
   /** Leaves room for the rest in the ledger's column. */
   private static final int MAX_ROW = 16_000;

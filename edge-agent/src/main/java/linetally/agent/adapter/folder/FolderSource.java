@@ -2,11 +2,8 @@ package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -27,7 +24,6 @@ import java.util.stream.Stream;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.record.RecordMapping;
-import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
@@ -36,7 +32,6 @@ import linetally.agent.spi.Source;
 import linetally.agent.spi.SourceSettings;
 import linetally.agent.spi.WholeFiles;
 import linetally.agent.support.Memory;
-import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +58,7 @@ public final class FolderSource implements Source {
   private final ResultFiles files;
   private final Globs globs;
   private final FolderCheck check;
+  private final FolderSamples samples;
   private final FolderTree tree;
   private final Map<String, WatchedFile> watched = new HashMap<>();
 
@@ -105,6 +101,7 @@ public final class FolderSource implements Source {
     files = new ResultFiles(settings.mapping(), settings.encoding());
     globs = settings.globs();
     check = new FolderCheck(folder, globs);
+    samples = new FolderSamples(folder, settings, globs, files);
     tree =
         new FolderTree(
             folder,
@@ -131,83 +128,29 @@ public final class FolderSource implements Source {
         : Optional.empty();
   }
 
-  /** Reads the start of the newest files. */
   @Override
   public List<String> check() {
-    try {
-      List<String> faults = new ArrayList<>();
-      for (Folder.File file : NewestFiles.of(folder, globs)) {
-        try {
-          List<SourceRecord> records =
-              files.sample(folder.open(file.name()), file.size(), file.name()).items();
-          // The writer may be in the middle of a new file.
-          boolean isNew = System.currentTimeMillis() - file.changed() / 1_000 < settings.settle();
-          if (records.size() == 1
-              && records.get(0).isUnreadable()
-              && !(isNew && records.get(0).detail().contains("cut off"))) {
-            faults.add(records.get(0).detail());
-          }
-        } catch (IOException e) {
-          faults.add(cannotBeRead(file.name(), e));
-        }
-      }
-      return faults;
-    } catch (IOException e) {
-      return List.of(String.valueOf(e.getMessage()));
-    }
+    return samples.check();
   }
 
   @Override
   public List<String> warnings() {
-    try {
-      List<Folder.File> found =
-          globs.hasSubfolders()
-              ? NewestFiles.of(folder, globs)
-              : folder.list("", globs::takes, any -> false).files();
-      return check.warning(found).map(warning -> "T" + warning.substring(1)).stream().toList();
-    } catch (IOException e) {
-      // The check has said so.
-      return List.of();
-    }
+    return samples.warnings();
   }
 
   @Override
   public List<SourceBatch> sample(Sampling sampling) throws IOException {
-    Path given = sampling.file();
-    if (given != null) {
-      return List.of(files.sample(DiskFolder.bytesOf(given), Files.size(given), nameOf(given)));
-    }
-    List<SourceBatch> batches = new ArrayList<>();
-    for (Folder.File file : Lists.reverse(NewestFiles.of(folder, globs))) {
-      batches.add(files.sample(folder.open(file.name()), file.size(), file.name()));
-    }
-    return batches;
-  }
-
-  private String nameOf(Path given) {
-    Path whole = given.toAbsolutePath().normalize();
-    Path name =
-        whole.startsWith(settings.path()) ? settings.path().relativize(whole) : whole.getFileName();
-    return FilenameUtils.separatorsToUnix(String.valueOf(name));
+    return samples.sample(sampling);
   }
 
   @Override
   public Optional<String> passesOver(Path file) {
-    boolean inFolder = file.toAbsolutePath().normalize().startsWith(settings.path());
-    return globs.takes(nameOf(file)) || (!inFolder && globs.takesInSomeFolder(nameOf(file)))
-        ? Optional.empty()
-        : Optional.of("its name does not match the setting files (" + globs + ")");
+    return samples.passesOver(file);
   }
 
   @Override
   public boolean neverHas(String field) {
     return settings.mapping().steps().neverGives(field);
-  }
-
-  private String cannotBeRead(String name, IOException cause) {
-    boolean denied = cause instanceof AccessDeniedException;
-    String why = denied ? "this user may not read it" : cause.getMessage();
-    return "%s in %s cannot be read (%s).".formatted(name, folder, why);
   }
 
   @Override
@@ -456,7 +399,8 @@ public final class FolderSource implements Source {
       } catch (IOException e) {
         // One file that cannot be read holds up no other. One that is gone is dealt with at the
         // next poll.
-        file.failure = e instanceof NoSuchFileException ? null : cannotBeRead(file.file.name(), e);
+        file.failure =
+            e instanceof NoSuchFileException ? null : samples.cannotBeRead(file.file.name(), e);
         file.unreadSince = file.isBehind() ? file.unreadSince : lookBefore;
         file.state = WatchedFile.State.UNREAD;
       }

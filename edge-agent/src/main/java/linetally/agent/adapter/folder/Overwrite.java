@@ -1,12 +1,10 @@
 package linetally.agent.adapter.folder;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import java.util.List;
 import java.util.function.Predicate;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
+import linetally.agent.intake.record.Fingerprint;
 import linetally.agent.intake.record.RecordMapping;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Gap;
@@ -87,6 +85,6 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
         RecordMapping.lastNumber(id)
             .map(last -> last.series() + "\n" + (last.value() + steps))
             .orElse(id + steps);
-    return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);
+    return Fingerprint.shortDigest(text);
   }
 }

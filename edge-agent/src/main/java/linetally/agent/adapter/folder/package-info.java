@@ -1,2 +1,2 @@
-/** The folder source: result files that test stations write, as CSV, JSON or JSON Lines. */
+/** The folder source: result files that test stations write, in any of the formats. */
 package linetally.agent.adapter.folder;

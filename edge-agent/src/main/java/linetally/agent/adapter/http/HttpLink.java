@@ -9,9 +9,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
+import linetally.agent.settings.Tls;
 import linetally.agent.support.Clocks;
 import org.apache.commons.io.IOUtils;
 import org.apache.hc.core5.http.ClassicHttpRequest;
@@ -68,7 +66,7 @@ final class HttpLink {
       return;
     }
     close();
-    SSLSocketFactory secure = service.sockets();
+    Tls secure = service.tls();
     HostAndPort server =
         HostAndPort.fromString(base.getRawAuthority()).withDefaultPort(secure == null ? 80 : 443);
     Socket plain = new Socket();
@@ -80,7 +78,7 @@ final class HttpLink {
     plain.setSoTimeout(timeout);
     plain.setTcpNoDelay(true);
     DefaultBHttpClientConnection fresh = new DefaultBHttpClientConnection(LIMITS);
-    fresh.bind(secure == null ? plain : handshake(secure, plain, server));
+    fresh.bind(secure == null ? plain : secure.handshake(plain, server));
     connection = fresh;
     usedAt = Clocks.SYSTEM.monotonic();
   }
@@ -98,17 +96,6 @@ final class HttpLink {
       throw new IOException("it ends each connection at once");
     }
     close();
-  }
-
-  private static Socket handshake(SSLSocketFactory factory, Socket plain, HostAndPort server)
-      throws IOException {
-    SSLSocket secure =
-        (SSLSocket) factory.createSocket(plain, server.getHost(), server.getPort(), true);
-    SSLParameters parameters = secure.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    secure.setSSLParameters(parameters);
-    secure.startHandshake();
-    return secure;
   }
 
   /** Sends the request on the socket that {@link #connect} has opened. */

@@ -72,7 +72,7 @@ public record HttpService(
   }
 
   /**
-   * Prepares a request, on a kept connection if there is one. Java's newer client took twice the
+   * Prepares a request, on a kept connection if there is one. Java's newer client takes twice the
    * processor time for a lookup.
    */
   HttpURLConnection open(URI url, int timeout) throws IOException {

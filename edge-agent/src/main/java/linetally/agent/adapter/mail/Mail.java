@@ -1,6 +1,5 @@
 package linetally.agent.adapter.mail;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
@@ -25,6 +24,7 @@ import linetally.agent.settings.Setting;
 import linetally.agent.settings.Tls;
 import linetally.agent.spi.NoticeChannel;
 import linetally.agent.support.Failures;
+import linetally.agent.support.Words;
 import linetally.agent.web.console.Notice;
 import org.jspecify.annotations.Nullable;
 
@@ -131,7 +131,7 @@ record Mail(
       MimeMessage message = new MimeMessage(session);
       message.setFrom(from);
       message.setRecipients(Message.RecipientType.TO, to.toArray(new InternetAddress[0]));
-      message.setSubject(CharMatcher.javaIsoControl().replaceFrom(notice.title(), ' '), "UTF-8");
+      message.setSubject(Words.oneLine(notice.title()), "UTF-8");
       message.setHeader("Auto-Submitted", "auto-generated");
       message.setText(
           String.join("\r\n\r\n", Iterables.concat(notice.parts(), notice.lines())) + "\r\n",

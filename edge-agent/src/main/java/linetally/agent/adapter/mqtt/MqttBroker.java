@@ -90,10 +90,7 @@ public record MqttBroker(
     Session session = Session.create(this, clientId + "--check", sockets, cause -> {}, inbox);
     boolean connected = false;
     try {
-      Session.Terms terms = session.connect(10_000);
-      if (terms.maxQos() == 0) {
-        throw new IOException("it allows only QoS 0, which has no acknowledgement");
-      }
+      Session.Terms terms = session.connect(10_000).requireQos1();
       connected = true;
       return check.run(session, terms);
     } catch (IOException e) {

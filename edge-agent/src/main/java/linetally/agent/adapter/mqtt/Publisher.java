@@ -61,11 +61,8 @@ final class Publisher implements ConnectionState.Up, Reconnector.Connection {
     Publisher publisher = null;
     try {
       publisher = new Publisher(broker, clientId, sendTimeout, renderer);
-      publisher.terms = publisher.session.connect(Math.max(sendTimeout, LEAST_CONNECT_TIMEOUT));
-      if (publisher.terms.maxQos() == 0) {
-        // Paho would lower the QoS without a word, and report every publish as a success.
-        throw new IOException("it allows only QoS 0, which has no acknowledgement");
-      }
+      publisher.terms =
+          publisher.session.connect(Math.max(sendTimeout, LEAST_CONNECT_TIMEOUT)).requireQos1();
       return publisher;
     } catch (IOException e) {
       if (publisher != null) {

@@ -20,7 +20,15 @@ abstract class Session {
   static final int KEEP_ALIVE_SECONDS = 15;
 
   /** What the broker allows on this connection. */
-  record Terms(int window, long maxPacket, int maxQos, boolean sessionPresent) {}
+  record Terms(int window, long maxPacket, int maxQos, boolean sessionPresent) {
+    /** Paho would lower the QoS without a word, and report every publish as a success. */
+    Terms requireQos1() throws IOException {
+      if (maxQos == 0) {
+        throw new IOException("it allows only QoS 0, which has no acknowledgement");
+      }
+      return this;
+    }
+  }
 
   /**
    * Where a subscriber's messages go, and how many may be unacknowledged. MQTT 3.1.1 leaves that to

@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import javax.net.SocketFactory;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import linetally.agent.support.Failures;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
@@ -146,18 +144,7 @@ final class Sockets extends SocketFactory {
       HostAndPort server = HostAndPort.fromString(broker.url().getAuthority());
       plain.connect(new InetSocketAddress(server.getHost(), server.getPort()), timeout);
       if (broker.tls() != null) {
-        SSLSocket secure =
-            (SSLSocket)
-                broker
-                    .tls()
-                    .context()
-                    .getSocketFactory()
-                    .createSocket(plain, server.getHost(), server.getPort(), true);
-        SSLParameters parameters = secure.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        secure.setSSLParameters(parameters);
-        secure.startHandshake();
-        carrier = secure;
+        carrier = broker.tls().handshake(plain, server);
       }
     }
 

@@ -83,7 +83,8 @@ record QueryText(List<String> parts, List<String> names) {
   /** Such a query with one more column. */
   QueryText with(String column) {
     List<String> longer = new ArrayList<>(parts);
-    longer.set(0, parts.get(0).replaceFirst("(?i)\\sFROM\\s", ", " + column + "$0"));
+    // On a line of its own, since the line before may end in a comment.
+    longer.set(0, parts.get(0).replaceFirst("(?i)\\sFROM\\s", "\n, " + column + "$0"));
     return new QueryText(longer, names);
   }
 

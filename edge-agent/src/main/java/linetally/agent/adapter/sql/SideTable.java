@@ -83,7 +83,7 @@ CREATE TABLE %s%s (
             database.isPostgres()
                 ? insert + "VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
                 : database.isMariaDb()
-                    ? insert.replace("INSERT", "INSERT IGNORE") + "VALUES (?, ?, ?, ?, ?)"
+                    ? insert.replaceFirst("INSERT", "INSERT IGNORE") + "VALUES (?, ?, ?, ?, ?)"
                     : insert
                         + "SELECT * FROM (VALUES (?, ?, ?, ?, ?)) AS fresh (a, b, c, d, e) WHERE"
                         + " NOT EXISTS (SELECT 1 FROM "

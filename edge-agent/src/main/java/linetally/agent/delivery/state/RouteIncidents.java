@@ -47,7 +47,7 @@ public final class RouteIncidents {
   /** Notes that the open faults of the path have lasted until now. */
   public void tick(RouteTime now) {
     for (Incident.Kind kind : PATH_FAULTS) {
-      if (registry.id(kind) != null) {
+      if (registry.isOpen(kind)) {
         lastPathFault = registry.id(kind);
         lastPathFaultEnded = now.millis();
       }

@@ -1,5 +1,8 @@
 package linetally.agent.intake.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,5 +18,10 @@ public record Fingerprint(
     String values, @Nullable Spelling id, @Nullable Spelling record, int place) {
   Fingerprint at(int other) {
     return new Fingerprint(values, id, record, other);
+  }
+
+  /** A short form of any text. It is stored, so the method may never change. */
+  public static String shortDigest(String text) {
+    return Hashing.murmur3_128().hashString(text, UTF_8).toString().substring(0, 12);
   }
 }

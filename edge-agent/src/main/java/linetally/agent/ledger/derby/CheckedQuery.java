@@ -21,6 +21,7 @@ record CheckedQuery(String table, String keys, String rows) {
   /** By index, the column that tells neighbouring rows apart. */
   private static final Map<String, String> KEYS =
       ImmutableMap.<String, String>builder()
+          .put("audit_by_number", "number")
           .put("backlog_by_end", "ended")
           .put("business_key_by_key", "event_key")
           .put("claim_by_entry", "entry")
@@ -33,6 +34,7 @@ record CheckedQuery(String table, String keys, String rows) {
           .put("mark_by_name", "name")
           .put("purge_by_key", "first_key")
           .put("purged_by_time", "quarter")
+          .put("revision_by_period", "number")
           .put("summary_by_key", "first_key")
           .buildOrThrow();
 

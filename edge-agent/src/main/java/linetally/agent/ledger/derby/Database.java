@@ -16,12 +16,9 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.ledger.LedgerFault;
-import org.apache.derby.iapi.services.monitor.Monitor;
 import org.apache.derby.jdbc.EmbeddedDataSource;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,16 +58,16 @@ final class Database {
       Files.createDirectories(data);
       checkOwner();
       makePrivate();
-      prepareEngine();
+      Engine.prepare(data);
       Path draft = data.resolve("new-ledger-" + UUID.randomUUID());
-      EmbeddedDataSource source = source(draft);
+      EmbeddedDataSource source = Engine.source(draft);
       source.setCreateDatabase("create");
       try (Connection connection = source.getConnection()) {
-        migrate(draft, step -> {});
+        Engine.migrate(draft, step -> {});
         new Sql(connection)
             .update("INSERT INTO ledger (site, place, starts) VALUES (?, '', 0)", site);
       }
-      shutDown(draft);
+      Engine.shutDown(draft);
       HighWaterMark.create(draft, HighWaterMark.Level.NONE);
       writeFormat(draft);
       syncFolder(draft);
@@ -119,8 +116,8 @@ final class Database {
 
   /** Has Derby start on the folder as it is. */
   Connection connect() throws SQLException {
-    prepareEngine();
-    Connection connection = source(folder).getConnection();
+    Engine.prepare(data);
+    Connection connection = Engine.source(folder).getConnection();
     booted = true;
     return connection;
   }
@@ -141,7 +138,7 @@ final class Database {
       writeFormat(folder);
       syncFolder(folder);
       Logger log = LoggerFactory.getLogger(Database.class);
-      migrate(
+      Engine.migrate(
           folder,
           step ->
               log.info(
@@ -210,7 +207,7 @@ final class Database {
   /** Copies the open ledger, as it stands at one moment, to {@code ledger} in a folder. */
   void backUp(Path target) throws IOException {
     HighWaterMark.Level before = HighWaterMark.read(folder).orElse(HighWaterMark.Level.NONE);
-    try (Connection own = source(folder).getConnection();
+    try (Connection own = Engine.source(folder).getConnection();
         CallableStatement call = own.prepareCall("CALL SYSCS_UTIL.SYSCS_BACKUP_DATABASE(?)")) {
       call.setString(1, target.toAbsolutePath().toString());
       call.execute();
@@ -261,77 +258,10 @@ final class Database {
     }
   }
 
-  /** Derby reads these once, when it loads. System properties win over any derby.properties. */
-  private void prepareEngine() {
-    if (!System.getProperty("derby.system.durability", "").isEmpty()) {
-      throw new LedgerFault(
-          "derby.system.durability is set, which stops Derby from syncing to disk. Remove it from"
-              + " the Java options.");
-    }
-    System.setProperty("derby.system.durability", "");
-    System.setProperty("derby.stream.error.file", data.resolve("derby.log").toString());
-    // It starts afresh once it is large, so that years of restarts cannot fill the disk.
-    System.setProperty(
-        "derby.infolog.append",
-        Boolean.toString(data.resolve("derby.log").toFile().length() < 1024 * 1024));
-    // Action ids hit the index's pages at random. Caching more of them costs more in garbage
-    // collection than it saves in reads.
-    System.setProperty("derby.storage.pageCacheSize", "600");
-    System.setProperty("derby.storage.logBufferSize", "1048576");
-    System.setProperty("derby.storage.logSwitchInterval", "16777216");
-    // Every query names its index, so statistics are of no use, and their daemon would take locks.
-    System.setProperty("derby.storage.indexStats.auto", "false");
-    System.setProperty("derby.language.stalePlanCheckInterval", "1000000000");
-  }
-
-  private static void migrate(Path database, Consumer<String> onStep) {
-    Flyway.configure()
-        .dataSource(source(database))
-        .locations("classpath:linetally/migrations")
-        .table("migration")
-        .callbacks(new PurgeRecords(), new MigrationProgress(onStep))
-        .load()
-        .migrate();
-  }
-
   void shutDown() {
     if (booted) {
-      shutDown(folder);
+      Engine.shutDown(folder);
     }
     booted = false;
-  }
-
-  private static void shutDown(Path database) {
-    EmbeddedDataSource source = source(database);
-    source.setShutdownDatabase("shutdown");
-    try {
-      source.getConnection().close();
-    } catch (SQLException e) {
-      // Derby reports a clean shutdown as the exception 08006.
-      if (!"08006".equals(e.getSQLState())) {
-        forget(database);
-        LoggerFactory.getLogger(Database.class)
-            .warn(
-                "The ledger did not close cleanly, and will recover at the next start: {}",
-                e.getMessage());
-      }
-    }
-  }
-
-  /** A database that has met a damaged page takes no connection, not even to shut it down. */
-  private static void forget(Path database) {
-    Object service =
-        Monitor.getMonitor() == null
-            ? null
-            : Monitor.findService("org.apache.derby.database.Database", database.toString());
-    if (service != null) {
-      Monitor.getMonitor().shutdown(service);
-    }
-  }
-
-  private static EmbeddedDataSource source(Path database) {
-    EmbeddedDataSource source = new EmbeddedDataSource();
-    source.setDatabaseName(database.toString());
-    return source;
   }
 }

@@ -133,8 +133,17 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Puts the high-water mark on disk. Until then a power cut can leave it behind. */
-  public void syncMark() throws IOException {
-    mark.sync();
+  public void syncMark() {
+    try {
+      mark.sync();
+    } catch (IOException e) {
+      warnUnsynced(e);
+    }
+  }
+
+  private static void warnUnsynced(IOException cause) {
+    LoggerFactory.getLogger(Ledger.class)
+        .warn("The ledger's high-water mark was not synced: {}", cause.toString());
   }
 
   /** Refuses root in another user's data folder. */
@@ -410,8 +419,7 @@ public final class Ledger implements AutoCloseable {
     try {
       mark.close();
     } catch (IOException e) {
-      LoggerFactory.getLogger(Ledger.class)
-          .warn("The ledger's high-water mark was not synced: {}", e.toString());
+      warnUnsynced(e);
     }
   }
 }

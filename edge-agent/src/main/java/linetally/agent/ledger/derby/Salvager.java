@@ -3,6 +3,7 @@ package linetally.agent.ledger.derby;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -169,7 +170,10 @@ public final class Salvager {
     copyOtherTables(to, remains, own, table -> true);
     if (backup != null) {
       // Where the damaged ledger has a table whole, what it lacks was removed on purpose.
-      copyOtherTables(to, backup, readers.get(1), remains.incomplete()::contains);
+      // These two have no key, so the backup's rows would stand beside the ledger's own.
+      Set<String> wanted =
+          Sets.difference(remains.incomplete(), Set.of("finding", "configuration"));
+      copyOtherTables(to, backup, readers.get(1), wanted::contains);
     }
     long events = 0;
     for (Map.Entry<String, RouteDraft> route : routes.entrySet()) {

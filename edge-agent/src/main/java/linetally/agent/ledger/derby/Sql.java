@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The ledger's one connection, with its prepared statements. Only the ledger's thread uses it. */
+/** A connection with its prepared statements, for one thread. */
 final class Sql {
   private final Connection connection;
   private final Map<String, PreparedStatement> prepared = new HashMap<>();

@@ -1,18 +1,12 @@
 package linetally.agent.ledger.derby;
 
-import com.google.common.base.Strings;
-import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Multimap;
-import com.google.common.collect.Ordering;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.Deflater;
-import linetally.agent.audit.Actor;
-import linetally.agent.audit.AuditEntry;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
@@ -24,7 +18,6 @@ import linetally.agent.ledger.SearchTerms;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.RouteTime;
-import linetally.agent.support.Words;
 
 /** One route's rows in Derby. */
 final class StoredRoute implements RouteLedger {
@@ -233,53 +226,12 @@ final class StoredRoute implements RouteLedger {
           for (DeliveryChange change : changes) {
             ListingRows.change(sql, key(change.position()), change.before(), change.after());
           }
-          AuditTable.add(sql, decisions(sql, changes));
+          AuditTable.add(sql, DecisionAudit.of(sql, routes.site, this, changes));
           sql.updateOne(
               "UPDATE route SET progress = ?, commits = ? WHERE route = ?", json, commit, number);
           return true;
         });
     checkpoint = next;
-  }
-
-  /** What people have done among the changes, for the audit trail. */
-  private List<AuditEntry> decisions(Sql sql, List<DeliveryChange> changes) throws SQLException {
-    Multimap<Long, AuditEntry> byKey = ArrayListMultimap.create();
-    for (DeliveryChange change : changes) {
-      for (HistoryEntry entry : change.entries()) {
-        if (entry.event() instanceof HistoryEvent.Decided one) {
-          byKey.put(
-              key(change.position()),
-              new Actor(Strings.nullToEmpty(one.login()), one.claimed() ? one.by() : "")
-                  .did("decision")
-                  .with("decision", Words.of(one.decision()))
-                  .with("way", Words.of(one.channel()))
-                  .with("note", one.note())
-                  .with("entry_id", one.entryId()));
-        } else if (entry.event() instanceof HistoryEvent.Reopened one) {
-          byKey.put(key(change.position()), Actor.of(one.by()).did("case-opened"));
-        }
-      }
-    }
-    List<AuditEntry> entries = new ArrayList<>();
-    for (long key : Ordering.natural().sortedCopy(byKey.keySet())) {
-      EventRows.scan(
-          sql,
-          routes.site,
-          key,
-          key,
-          stored -> {
-            byKey
-                .get(key)
-                .forEach(
-                    entry ->
-                        entries.add(
-                            entry
-                                .with("route", name)
-                                .with("action_id", stored.event().actionId().text())));
-            return false;
-          });
-    }
-    return entries;
   }
 
   private List<Object[]> historyRows(List<DeliveryChange> changes, long commit) {

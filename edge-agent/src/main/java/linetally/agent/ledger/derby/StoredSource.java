@@ -102,6 +102,12 @@ public final class StoredSource implements SourceLedger {
   }
 
   private boolean write(Sql sql, SourceChange change, String state) throws SQLException {
+    // Another writer may have taken an id since the preview. Then none of the events may stay.
+    for (NewEvent one : change.newEvents()) {
+      if (Recorder.compare(sql, one) == RecordResult.CONFLICT) {
+        return false;
+      }
+    }
     if (recorder.record(sql, change.newEvents()).contains(RecordResult.CONFLICT)) {
       return false;
     }

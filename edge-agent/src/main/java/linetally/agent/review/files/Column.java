@@ -2,18 +2,21 @@ package linetally.agent.review.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.event.Json;
+import linetally.agent.support.Words;
 
 /**
  * The columns of the workbook and of the CSV file. A spreadsheet guesses the type of a CSV cell, so
@@ -79,8 +82,7 @@ public enum Column {
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT);
 
   /** In JSON, this matches only inside a string. */
-  private static final Pattern FORMULA_AFTER_SEPARATOR =
-      Pattern.compile("(?<=[,;])([=+@]|-(?!\\d))");
+  private static final Pattern FORMULA_AFTER_SEPARATOR = Pattern.compile("([,;])([=+@]|-(?!\\d))");
 
   private final int width;
 
@@ -96,8 +98,13 @@ public enum Column {
     return Ascii.toLowerCase(name());
   }
 
-  /** This column's text for a whole case, as the API gives it. */
-  public String text(JsonNode held, ZoneId zone) {
+  /** Each column's text for a whole case, as the API gives it. It is made once, when asked for. */
+  public static Function<Column, String> texts(JsonNode held, ZoneId zone) {
+    Map<Column, String> made = new EnumMap<>(Column.class);
+    return column -> made.computeIfAbsent(column, first -> first.text(held, zone));
+  }
+
+  private String text(JsonNode held, ZoneId zone) {
     JsonNode event = held.path("event");
     String text =
         switch (this) {
@@ -122,7 +129,7 @@ public enum Column {
                           : Json.object().set("data", event.path("data")));
           case TIME_LOCAL -> LOCAL.format(time(held).atZone(zone));
           // An export of format 1 has no part.
-          case PART -> oneLine(held.path("part").asText(held.path("id").asText()));
+          case PART -> Words.oneLine(held.path("part").asText(held.path("id").asText()));
           case TIME_UTC -> time(held).toString();
           case HISTORY ->
               held.path("history")
@@ -131,9 +138,9 @@ public enum Column {
                       line ->
                           LOCAL.format(Instant.parse(line.path("time").asText()).atZone(zone))
                               + "  "
-                              + oneLine(line.path("text").asText()))
+                              + Words.oneLine(line.path("text").asText()))
                   .collect(Collectors.joining("\n"));
-          default -> oneLine(held.path(title()).asText(""));
+          default -> Words.oneLine(held.path(title()).asText(""));
         };
     return text.length() <= MAX_TEXT
         ? text
@@ -141,24 +148,26 @@ public enum Column {
             + " ... (cut here; cases.jsonl has all of it)";
   }
 
-  /** The same for the CSV file. Opened with the wrong separator, no piece becomes a formula. */
-  public String csvText(JsonNode held, ZoneId zone) {
+  /**
+   * Its text as the CSV file has it. Opened with the wrong separator, no piece becomes a formula.
+   */
+  public String csvText(String text) {
+
     boolean json = this == EVENT || this == DATA;
     return FORMULA_AFTER_SEPARATOR
-        .matcher(text(held, zone))
+        .matcher(text)
         .replaceAll(
             sign ->
                 Matcher.quoteReplacement(
-                    json ? "\\u%04x".formatted((int) sign.group().charAt(0)) : " " + sign.group()));
-  }
-
-  private static String oneLine(String text) {
-    return CharMatcher.javaIsoControl().replaceFrom(text, ' ');
+                    sign.group(1)
+                        + (json
+                            ? "\\u%04x".formatted((int) sign.group(2).charAt(0))
+                            : " " + sign.group(2))));
   }
 
   /** The source's time or, if it gave none that a calendar can show, the recorded time. */
   private static Instant time(JsonNode held) {
     String given = held.path("event").path("time").asText();
-    return Instant.parse(given.matches("\\d{4}-.*") ? given : held.path("recorded_at").asText());
+    return Instant.parse(given.indexOf('-') == 4 ? given : held.path("recorded_at").asText());
   }
 }

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Longs;
 import io.javalin.http.Context;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
@@ -21,6 +23,7 @@ import linetally.agent.ledger.derby.UserTable;
 import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Problem;
+import org.slf4j.LoggerFactory;
 
 /** One request of a known user, and its answer. */
 public record ApiRequest(Context http, UserTable.User user) {
@@ -61,6 +64,32 @@ public record ApiRequest(Context http, UserTable.User user) {
       lines.println(last);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Answers with the lines that the writer gives. */
+  void lines(Consumer<Consumer<byte[]>> writer) {
+    try {
+      OutputStream out =
+          new BufferedOutputStream(
+              http.contentType("application/jsonl").res().getOutputStream(), 64 * 1024);
+      Consumer<byte[]> lines =
+          line -> {
+            try {
+              out.write(line);
+              out.write('\n');
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          };
+      try {
+        writer.accept(lines);
+      } catch (LedgerFault e) {
+        lines.accept(Json.bytes(Json.object().put("kind", "fault").put("detail", e.getMessage())));
+      }
+      out.flush();
+    } catch (IOException | UncheckedIOException e) {
+      LoggerFactory.getLogger(ApiRequest.class).debug("The reader has gone", e);
     }
   }
 

@@ -13,7 +13,9 @@ import linetally.agent.support.Words;
 import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Problem;
 
-/** {@code POST /v1/events}. */
+/**
+ * {@code POST /v1/events}, for what {@link SmallPosts} does not take. It makes the answers of both.
+ */
 final class RecordCalls {
   private final Intake intake;
 

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class SmallPosts {
   static final int MAX_BYTES = 4 * 1024;
 
-  /** So that no post waits long behind the others. */
-  private static final int MOST_TOGETHER = 64;
+  /** More would have to wait for its memory behind large work. */
+  private static final int MOST_TOGETHER = 4 * MAX_BYTES;
 
-  private record Post(RequestBatch batch, Consumer<Answer> reply) {}
+  private record Post(RequestBatch batch, int bytes, Consumer<Answer> reply) {}
 
   private final Intake intake;
   private final Function<Throwable, Problem> explain;
@@ -43,23 +43,26 @@ final class SmallPosts {
     byte[] text = new byte[body.remaining()];
     body.get(text);
     try {
-      add(new Post(RequestBatch.of(text, text.length, idempotencyKey), reply));
+      add(new Post(RequestBatch.of(text, text.length, idempotencyKey), text.length, reply));
     } catch (BadEvent e) {
       reply.accept(Answer.of(Problem.of(e.kind(), e.getMessage())));
+    } catch (RuntimeException | Error e) {
+      reply.accept(Answer.of(explain.apply(e)));
     }
   }
 
   private synchronized void add(Post post) {
-    waiting.add(post);
     if (!working) {
-      working = true;
       Async.SHARED.execute(this::work);
+      working = true;
     }
+    waiting.add(post);
   }
 
   private synchronized List<Post> next() {
     List<Post> posts = new ArrayList<>();
-    while (!waiting.isEmpty() && posts.size() < MOST_TOGETHER) {
+    for (int bytes = 0; !waiting.isEmpty() && bytes < MOST_TOGETHER; ) {
+      bytes += waiting.element().bytes();
       posts.add(waiting.remove());
     }
     working = !posts.isEmpty();

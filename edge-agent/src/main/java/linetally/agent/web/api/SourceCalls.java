@@ -31,16 +31,15 @@ record SourceCalls(AgentServices services) {
 
   void clear(ApiRequest request) {
     SourceContext context = named(request).context();
-    context.clear();
-    services.audit(request.actor().did("source-cleared").with("source", context.name()));
+    services.clear(context, request.actor());
     request.answer(200, Json.object().put("name", context.name()));
   }
 
   /** Takes a whole file. */
   void file(ApiRequest request) {
-    SourceRunner thread = named(request);
-    String none = "Source " + thread.context().name() + " is not a folder.";
-    WholeFiles files = thread.source().wholeFiles().orElseThrow(() -> new Problem(422, none));
+    SourceRunner runner = named(request);
+    String none = "Source " + runner.context().name() + " is not a folder.";
+    WholeFiles files = runner.source().wholeFiles().orElseThrow(() -> new Problem(422, none));
     request.work(
         progress -> {
           try (TempFile copy =
@@ -50,7 +49,7 @@ record SourceCalls(AgentServices services) {
                   413, "The file is larger than the limit of 1 GiB. Nothing was recorded.");
             }
             WholeFiles.Result result =
-                files.recordWhole(copy.path(), request.text("name"), thread.context(), progress);
+                files.recordWhole(copy.path(), request.text("name"), runner.context(), progress);
             ObjectNode json = Json.MAPPER.valueToTree(result.counts());
             result.causes().forEach(json.putArray("causes")::add);
             return json;

@@ -8,7 +8,6 @@ import java.util.Map;
 import linetally.agent.audit.Actor;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
-import linetally.agent.intake.SourceContext;
 import linetally.agent.rules.Policy;
 import linetally.agent.status.AgentStatus;
 import linetally.agent.status.IncidentGroup;
@@ -86,8 +85,7 @@ final class OverviewPage {
       List<String> names = group.names(IncidentGroup.Owner.SOURCE);
       status.sources().stream()
           .filter(source -> names.contains(source.name()))
-          .forEach(SourceContext::clear);
-      names.forEach(name -> services.audit(actor.did("source-cleared").with("source", name)));
+          .forEach(source -> services.clear(source, actor));
       return Phrase.about("done", button, names);
     }
     List<String> names = button.routes(group, status);

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import linetally.agent.audit.Actor;
 import linetally.agent.audit.AuditEntry;
 import linetally.agent.auth.Users;
 import linetally.agent.balance.Balances;
@@ -79,6 +80,12 @@ public record AgentServices(
           .forEach(SourceContext::gapsExplained);
     }
     return closed;
+  }
+
+  /** Ends those incidents of a source that wait for a person. */
+  public void clear(SourceContext source, Actor actor) {
+    source.clear();
+    audit(actor.did("source-cleared").with("source", source.name()));
   }
 
   /** Notes something that has just been done, in the audit trail and in the log. */

@@ -5,6 +5,9 @@ import java.util.function.BiConsumer;
 
 /** A JSON answer to a request. */
 public record Answer(int status, JsonNode body) {
+  /** In seconds, for status 503. */
+  private static final String RETRY_AFTER = "2";
+
   public static Answer of(Problem problem) {
     return new Answer(problem.status(), problem.document());
   }
@@ -14,7 +17,7 @@ public record Answer(int status, JsonNode body) {
     header.accept("Content-Type", status >= 400 ? "application/problem+json" : "application/json");
     header.accept("X-Content-Type-Options", "nosniff");
     if (status == 503) {
-      header.accept("Retry-After", Problem.RETRY_AFTER);
+      header.accept("Retry-After", RETRY_AFTER);
     }
     if (status == 401) {
       header.accept("WWW-Authenticate", "Bearer");

@@ -9,9 +9,6 @@ import linetally.agent.event.Json;
 public final class Problem extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  /** In seconds, for status 503. */
-  public static final String RETRY_AFTER = "2";
-
   private final int status;
 
   public Problem(int status, String detail) {

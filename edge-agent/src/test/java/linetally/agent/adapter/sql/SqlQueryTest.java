@@ -147,6 +147,11 @@ class SqlQueryTest {
                 .forIds(2))
         .endsWith("IN (?,?)")
         .contains("; :action_ids");
+    assertThat(
+            QueryText.parse("SELECT action_id -- the id\nFROM e WHERE action_id IN (:action_ids)")
+                .with("content_hash")
+                .forIds(1))
+        .contains("-- the id\n, content_hash\nFROM e");
   }
 
   @Test

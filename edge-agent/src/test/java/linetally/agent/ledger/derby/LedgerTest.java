@@ -359,4 +359,36 @@ class LedgerTest {
       return all.filter(Files::isRegularFile).toList();
     }
   }
+
+  @Test
+  void aSourcesChangeWithOneConflictRecordsNoneOfItsEvents() throws IOException {
+    try (Ledger ledger = fresh()) {
+      ledger.route("parts");
+      ledger.record(List.of(new NewEvent("parts", Events.part(2, 99))));
+
+      assertThat(
+              ledger
+                  .source("s")
+                  .commit(
+                      new SourceChange(
+                          SourceState.NONE,
+                          parts("parts", 1, 3),
+                          List.of(),
+                          Map.of(),
+                          Map.of(),
+                          null)))
+          .isFalse();
+      assertThat(ledger.route("parts").recorded()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aQueryThroughAnIndexOfFormat5IsHeldAgainstThatIndex() {
+    for (String index : List.of("audit_by_number", "revision_by_period")) {
+      assertThat(
+              CheckedQuery.of(
+                  "SELECT a FROM t --DERBY-PROPERTIES constraint=" + index + "\n WHERE b = ?"))
+          .isPresent();
+    }
+  }
 }

@@ -52,6 +52,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SalvageLongRun {
   private static final int EVENTS = 2_000;
 
+  @TempDir static Path templates;
   @TempDir Path folder;
   private OfflineAgent site;
 
@@ -74,6 +75,16 @@ class SalvageLongRun {
    */
   private void fill(boolean killed) throws IOException {
     site = new OfflineAgent(folder);
+    Path template = templates.resolve("" + killed);
+    if (Files.notExists(template)) {
+      build(killed);
+      FileUtils.copyDirectory(data().toFile(), template.toFile());
+    }
+    FileUtils.deleteDirectory(data().toFile());
+    FileUtils.copyDirectory(template.toFile(), data().toFile());
+  }
+
+  private void build(boolean killed) throws IOException {
     Path copy = folder.resolve("killed");
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
       ledger.route("parts");

@@ -120,10 +120,7 @@ public final class TagCheck {
     inspect(
         node,
         (tags, tag) -> {
-          if (!tag.type().canBeFilled()) {
-            throw new IOException(
-                tag.name() + " has the type " + tag.type() + ", which the agent cannot fill.");
-          }
+          tag.requireFillable();
           checkWritable(tags, tag);
         });
   }

@@ -53,7 +53,7 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
   private long aliveAt = Clocks.SYSTEM.monotonic();
   private String failure = "";
 
-  // For the source's own thread.
+  // Only a poll uses these.
   private Loss loss = Loss.NOT_WATCHED;
   private StatusCode status = StatusCode.GOOD;
 

@@ -51,7 +51,14 @@ public record Tags(UaConnection connection, long timeout) {
   }
 
   /** A variable, with its type. */
-  public record Tag(String name, NodeId id, UaType type) {}
+  public record Tag(String name, NodeId id, UaType type) {
+    public void requireFillable() throws IOException {
+      if (!type().canBeFilled()) {
+        throw new IOException(
+            name() + " has the type " + type() + ", which the agent cannot fill.");
+      }
+    }
+  }
 
   /** Finds the node in this session, and reads its type. */
   public Tag describe(ExpandedNodeId node) throws IOException {

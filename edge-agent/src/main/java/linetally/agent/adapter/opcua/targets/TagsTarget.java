@@ -227,10 +227,7 @@ public final class TagsTarget implements Target {
       range = Tags.range(trigger);
       for (ExpandedNodeId node : settings.fields().keySet()) {
         Tags.Tag tag = tags.describe(node);
-        if (!tag.type().canBeFilled()) {
-          throw new IOException(
-              tag.name() + " has the type " + tag.type() + ", which the agent cannot fill.");
-        }
+        tag.requireFillable();
         data.add(tag);
       }
     }

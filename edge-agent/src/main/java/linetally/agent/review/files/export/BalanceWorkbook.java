@@ -1,6 +1,5 @@
 package linetally.agent.review.files.export;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -55,7 +54,7 @@ public final class BalanceWorkbook {
                 balance.title(),
                 Phrase.of("workbook.drawn", agent, balance.made())),
             balance.notes())) {
-      Sheets.text(sheet, row, 0, CharMatcher.javaIsoControl().replaceFrom(language.say(line), ' '));
+      Sheets.text(sheet, row, 0, Words.oneLine(language.say(line)));
       sheet.style(row, 0).fontName("Calibri").fontSize(row == 0 ? 16 : 11).set();
       row++;
     }
@@ -148,8 +147,7 @@ public final class BalanceWorkbook {
               remark.id(),
               remark.actionId());
       for (int column = 0; column < cells.size(); column++) {
-        Sheets.text(
-            sheet, row, column, CharMatcher.javaIsoControl().replaceFrom(cells.get(column), ' '));
+        Sheets.text(sheet, row, column, Words.oneLine(cells.get(column)));
         sheet.style(row, column).format("@").fontName("Calibri").set();
       }
       if (row % 200 == 0) {

@@ -2,13 +2,9 @@ package linetally.agent.review.files.export;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import linetally.agent.event.Json;
 import linetally.agent.files.Manifest;
 import linetally.agent.files.Spool;
@@ -27,12 +23,9 @@ import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.files.Column;
 import linetally.agent.review.files.Csv;
-import linetally.agent.review.files.Sharing;
-import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
 import linetally.agent.text.Language;
 import org.apache.commons.csv.CSVPrinter;
-import org.apache.commons.io.FileUtils;
 
 /** Writes the open cases into a new folder. They pass through a local spool, not memory. */
 public record CaseExport(String site, String agent, ReviewSettings settings, Language language) {
@@ -83,7 +76,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
       ObjectNode facts = Json.object().put("site", site).put("agent", agent);
       facts.put("created_at", now.toString()).put("time_zone", settings.zone().getId());
       facts.put("cases", spool.size()).put("omitted", omitted.get()).put("audit_head", auditHead);
-      fill(
+      ExportFiles.fill(
           folder,
           agent,
           () -> {
@@ -97,29 +90,6 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
             Manifest.write(folder, Manifest.OF_EXPORT, facts, progress);
           });
       return new Result(folder, spool.size(), omitted.get());
-    }
-  }
-
-  /** Writes the files of a new folder. */
-  interface Filling {
-    void run() throws IOException;
-  }
-
-  /** Fills a folder and opens its files to the share's readers or, if that fails, removes it. */
-  static void fill(Path folder, String agent, Filling filling) throws IOException {
-    try {
-      Unfinished.begin(folder, agent);
-      filling.run();
-      Sharing.likeItsFolder(folder);
-      try (Stream<Path> files = Files.list(folder)) {
-        files.forEach(Sharing::likeItsFolder);
-      }
-    } catch (IOException | UncheckedIOException e) {
-      FileUtils.deleteQuietly(folder.toFile());
-      throw new IOException(
-          "The export could not be written to %s (%s). Check the folder's free space and rights."
-              .formatted(folder.getParent(), Failures.describe(e)),
-          e);
     }
   }
 
@@ -141,9 +111,10 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
       String auditHead,
       Consumer<String> progress)
       throws IOException {
-    try (OutputStream lines = create(folder, Manifest.LINES);
-        CSVPrinter csv = Csv.printer(create(folder, Manifest.CSV), settings.separator());
-        OutputStream book = create(folder, Manifest.WORKBOOK)) {
+    try (OutputStream lines = ExportFiles.create(folder, Manifest.LINES);
+        CSVPrinter csv =
+            Csv.printer(ExportFiles.create(folder, Manifest.CSV), settings.separator());
+        OutputStream book = ExportFiles.create(folder, Manifest.WORKBOOK)) {
       CaseWorkbook workbook = new CaseWorkbook(book, Column.IN_WORKBOOK, language, order.size());
       csv.printRecord(Column.IN_CSV.stream().map(Column::title));
       int written = 0;
@@ -152,9 +123,10 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
         Memory.Turn turn = Memory.PROCESS.beginOnShare(Json.treeSize(text.length));
         try {
           ObjectNode held = (ObjectNode) Json.tree(text);
-          workbook.add(held, settings.zone());
+          Function<Column, String> texts = Column.texts(held, settings.zone());
+          workbook.add(texts);
           csv.printRecord(
-              Column.IN_CSV.stream().map(column -> column.csvText(held, settings.zone())));
+              Column.IN_CSV.stream().map(column -> column.csvText(texts.apply(column))));
           Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
           lines.write(Json.bytes(held));
           lines.write('\n');
@@ -165,10 +137,5 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
       }
       workbook.finish(title, language.say("workbook.audit-head", auditHead));
     }
-  }
-
-  static OutputStream create(Path folder, String name) throws IOException {
-    return new BufferedOutputStream(
-        Files.newOutputStream(folder.resolve(name), StandardOpenOption.CREATE_NEW), 64 * 1024);
   }
 }

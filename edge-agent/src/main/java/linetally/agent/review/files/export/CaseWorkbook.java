@@ -1,11 +1,10 @@
 package linetally.agent.review.files.export;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import linetally.agent.review.files.Column;
 import linetally.agent.rules.Decision;
@@ -19,6 +18,7 @@ public final class CaseWorkbook {
 
   private static final String TO_FILL_IN = "FFF2CC";
   private static final int MAX_LINES = 8;
+  private static final int ROWS_IN_MEMORY = 200;
 
   private static final List<String> INSTRUCTIONS =
       List.of("1", "2", "3", "4", "", "confirm", "retry", "cancel", "remediate", "", "more");
@@ -28,6 +28,7 @@ public final class CaseWorkbook {
   private final List<Column> columns;
   private final Language language;
   private int row;
+  private int styled;
 
   public CaseWorkbook(OutputStream out, List<Column> columns, Language language, int cases) {
     this.columns = columns;
@@ -56,35 +57,45 @@ public final class CaseWorkbook {
         .error(language.say("workbook.choose"));
   }
 
-  /** Adds a whole case, as the API gives it. */
-  public void add(JsonNode held, ZoneId zone) throws IOException {
+  /** Adds a case, by its {@link Column#texts}. */
+  public void add(Function<Column, String> texts) throws IOException {
     row++;
     int lines = 1;
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
-      String text = column.text(held, zone);
+      String text = texts.apply(column);
       Sheets.text(sheet, row, i, text);
+      lines =
+          Math.max(lines, text.lines().mapToInt(line -> 1 + line.length() / column.width()).sum());
+    }
+    sheet.rowHeight(row, 15 * Math.min(MAX_LINES, lines) + 4);
+    if (row % ROWS_IN_MEMORY == 0) {
+      styleRows();
+      sheet.flush();
+    }
+  }
+
+  /** A range gets its style much faster than its cells do, one by one. */
+  private void styleRows() {
+    for (int i = 0; i < columns.size() && styled < row; i++) {
       var style =
           sheet
-              .style(row, i)
+              .range(styled + 1, i, row, i)
+              .style()
               .format("@")
               .wrapText(true)
               .verticalAlignment("top")
               .fontName("Calibri")
               .borderStyle("thin")
               .borderColor("D0D0D0");
-      (Column.FILLED_IN.contains(column) ? style.fillColor(TO_FILL_IN) : style).set();
-      lines =
-          Math.max(lines, text.lines().mapToInt(line -> 1 + line.length() / column.width()).sum());
+      (Column.FILLED_IN.contains(columns.get(i)) ? style.fillColor(TO_FILL_IN) : style).set();
     }
-    sheet.rowHeight(row, 15 * Math.min(MAX_LINES, lines) + 4);
-    if (row % 200 == 0) {
-      sheet.flush();
-    }
+    styled = row;
   }
 
   /** Adds the instructions, and ends the workbook. */
   public void finish(String title, String subtitle) throws IOException {
+    styleRows();
     sheet.finish();
     Worksheet help = workbook.newWorksheet(language.say("workbook.instructions"));
     help.hideGridLines();

@@ -66,12 +66,12 @@ public record ShiftExport(
   private void write(Balance balance, Instant now, Consumer<String> progress) throws IOException {
     Path folder = Manifest.newFolder(share.folder(), balance.fileName(agent), now);
     ObjectNode facts = Json.object().put("site", site).put("agent", agent);
-    CaseExport.fill(
+    ExportFiles.fill(
         folder,
         agent,
         () -> {
-          try (OutputStream book = CaseExport.create(folder, Manifest.OF_BALANCE.get(0));
-              OutputStream json = CaseExport.create(folder, Manifest.OF_BALANCE.get(1))) {
+          try (OutputStream book = ExportFiles.create(folder, Manifest.OF_BALANCE.get(0));
+              OutputStream json = ExportFiles.create(folder, Manifest.OF_BALANCE.get(1))) {
             BalanceWorkbook.write(
                 balance, agent, Language.ENGLISH.in(balances.settings().zone()), book);
             balance.writeJson(facts.deepCopy(), json);

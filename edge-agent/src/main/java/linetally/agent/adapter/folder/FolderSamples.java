@@ -1,0 +1,89 @@
+package linetally.agent.adapter.folder;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.intake.SourceBatch;
+import linetally.agent.intake.record.SourceRecord;
+import linetally.agent.spi.Source;
+import org.apache.commons.io.FilenameUtils;
+
+/** Reads a folder for {@code check} and {@code preview}. It follows no file. */
+record FolderSamples(
+    Folder folder, FolderSource.Settings settings, Globs globs, ResultFiles files) {
+  /** Reads the start of the newest files. */
+  List<String> check() {
+    try {
+      List<String> faults = new ArrayList<>();
+      for (Folder.File file : NewestFiles.of(folder, globs)) {
+        try {
+          List<SourceRecord> records =
+              files.sample(folder.open(file.name()), file.size(), file.name()).items();
+          // The writer may be in the middle of a new file.
+          boolean isNew = System.currentTimeMillis() - file.changed() / 1_000 < settings.settle();
+          if (records.size() == 1
+              && records.get(0).isUnreadable()
+              && !(isNew && records.get(0).detail().contains("cut off"))) {
+            faults.add(records.get(0).detail());
+          }
+        } catch (IOException e) {
+          faults.add(cannotBeRead(file.name(), e));
+        }
+      }
+      return faults;
+    } catch (IOException e) {
+      return List.of(String.valueOf(e.getMessage()));
+    }
+  }
+
+  List<String> warnings() {
+    try {
+      List<Folder.File> found =
+          globs.hasSubfolders()
+              ? NewestFiles.of(folder, globs)
+              : folder.list("", globs::takes, any -> false).files();
+      return new FolderCheck(folder, globs)
+          .warning(found).map(warning -> "T" + warning.substring(1)).stream().toList();
+    } catch (IOException e) {
+      // The check has said so.
+      return List.of();
+    }
+  }
+
+  List<SourceBatch> sample(Source.Sampling sampling) throws IOException {
+    Path given = sampling.file();
+    if (given != null) {
+      return List.of(files.sample(DiskFolder.bytesOf(given), Files.size(given), nameOf(given)));
+    }
+    List<SourceBatch> batches = new ArrayList<>();
+    for (Folder.File file : Lists.reverse(NewestFiles.of(folder, globs))) {
+      batches.add(files.sample(folder.open(file.name()), file.size(), file.name()));
+    }
+    return batches;
+  }
+
+  Optional<String> passesOver(Path file) {
+    boolean inFolder = file.toAbsolutePath().normalize().startsWith(settings.path());
+    return globs.takes(nameOf(file)) || (!inFolder && globs.takesInSomeFolder(nameOf(file)))
+        ? Optional.empty()
+        : Optional.of("its name does not match the setting files (" + globs + ")");
+  }
+
+  private String nameOf(Path given) {
+    Path whole = given.toAbsolutePath().normalize();
+    Path name =
+        whole.startsWith(settings.path()) ? settings.path().relativize(whole) : whole.getFileName();
+    return FilenameUtils.separatorsToUnix(String.valueOf(name));
+  }
+
+  String cannotBeRead(String name, IOException cause) {
+    boolean denied = cause instanceof AccessDeniedException;
+    String why = denied ? "this user may not read it" : cause.getMessage();
+    return "%s in %s cannot be read (%s).".formatted(name, folder, why);
+  }
+}
