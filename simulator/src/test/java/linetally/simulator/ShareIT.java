@@ -190,8 +190,8 @@ class ShareIT extends PlantScenario {
   @Test
   void aPcThatHasNotCheckedEverythingIsNotWellAndOneCalledBackupHasItsCases() throws Exception {
     start(RouteSetup.OPCUA);
-share = folder.resolve("share");
-ObjectNode status =
+    share = folder.resolve("share");
+    ObjectNode status =
         Jsons.object()
             .put("format", 1)
             .put("time", Instant.now().toString())
