@@ -1,6 +1,7 @@
 package linetally.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Streams;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Plant;
@@ -89,6 +91,7 @@ class ConsoleBenchmark {
         tab.open(tab.find("href=\"(/search\\?[^\"]*before[^\"]*)\""));
       }
       System.out.printf("A search through all: %.1f s%n", (System.nanoTime() - searchBegan) / 1e9);
+      stopALongSearch(agent);
       time(tab, "/balance", i -> "", "A period");
       time(tab, "/files", i -> "", "Review files");
 
@@ -123,6 +126,27 @@ class ConsoleBenchmark {
           () -> tab.open(result).html().contains("Not balanced"));
       time(tab, result, i -> "", "more of this kind");
       System.out.printf("Live heap %.0f MB%n", Footprint.liveHeap(agent.service()));
+    }
+  }
+
+  /** Only a ledger this large keeps a search busy for long enough. */
+  private static void stopALongSearch(AgentProcess agent) {
+    BrowserScenario.openBrowser();
+    try {
+      BrowserScenario.browser.get(agent.url() + "/search?q=nothing");
+      BrowserScenario.enter("lead");
+      Supplier<Integer> progress =
+          () -> Integer.valueOf(BrowserScenario.the("progress").getDomProperty("value"));
+      int first = progress.get();
+      BrowserScenario.soon(() -> assertThat(progress.get()).isGreaterThan(first));
+      BrowserScenario.the("#more button").click();
+      BrowserScenario.seesIn("#more a:not([hidden])", "Search older parts");
+      int stoppedAt = progress.get();
+      await().during(Duration.ofSeconds(2)).until(() -> progress.get() == stoppedAt);
+      System.out.printf(
+          "A search in Chromium went from %d to %d%%, and stopped%n", first, stoppedAt);
+    } finally {
+      BrowserScenario.quitBrowser();
     }
   }
 

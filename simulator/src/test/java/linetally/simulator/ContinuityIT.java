@@ -338,4 +338,18 @@ class ContinuityIT extends PlantScenario {
     assertThat(site.event(plant.store().all().get(0).actionId()).at("/event/time").asText())
         .isEqualTo("2026-09-28T06:00:01.250Z");
   }
+
+  @Test
+  void aLifeSignThatStandsStillIsAStoppedPlc() throws Exception {
+    site =
+        new EmbeddedAgent(
+            folder,
+            RouteSetup.withSources(plant, BrowserScenario.handshake("st"))
+                .replace("line: {", "line: {life-sign: 'nsu=urn:plant;s=Counter',  "));
+    for (String condition : List.of("stopped", "running")) {
+      plant.plc().order(1, 0);
+      eventually(
+          () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo(condition));
+    }
+  }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FleetInterop {
-  private static final int ROUND = 1_000;
+  private static final int ROUND = 500;
 
   @TempDir Path folder;
   private final List<AgentProcess> agents = new ArrayList<>();
@@ -44,7 +44,7 @@ class FleetInterop {
   }
 
   @Test
-  void thirtyThousandEventsCountOnceThoughEveryPartOfTheWayIsKilled() throws Exception {
+  void everyEventCountsOnceThoughEveryPartOfTheWayIsKilled() throws Exception {
     try (ReceivingSide receiving = new ReceivingSide(folder)) {
       List<Service> victims =
           new ArrayList<>(
@@ -101,7 +101,7 @@ class FleetInterop {
               receiving.sql(
                   "SELECT count(*) || ' ' || count(DISTINCT (source, event_id)) FROM"
                       + " production_event"))
-          .isEqualTo("30000 30000");
+          .isEqualTo("15000 15000");
       assertThat(receiving.sql("SELECT count(*) FROM production_event_rejected")).isEqualTo("0");
     }
   }

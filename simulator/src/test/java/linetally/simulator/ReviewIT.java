@@ -314,9 +314,10 @@ class ReviewIT extends PlantScenario {
     site.awaitCounts("confirmed 6, review 1");
   }
 
+  /** Without the status file, which comes and goes by a draft. */
   static List<Path> entries(Path folder) throws IOException {
     try (Stream<Path> all = Files.exists(folder) ? Files.list(folder) : Stream.empty()) {
-      return all.toList();
+      return all.filter(path -> !path.getFileName().toString().contains(".status.json")).toList();
     }
   }
 }

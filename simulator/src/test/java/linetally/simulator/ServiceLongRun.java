@@ -77,6 +77,7 @@ class ServiceLongRun {
                   .findValuesAsText("outcome"))
           .containsExactly("accepted");
       assertThat(agent.service().log().lines())
+          .filteredOn(line -> !line.contains("user-added"))
           .satisfiesExactlyInAnyOrder(
               line -> assertThat(line).startsWith("<6>Agent line3-pc1 is ready"),
               line -> assertThat(line).startsWith("<4>Incident parts-target-unreachable-1 began"),

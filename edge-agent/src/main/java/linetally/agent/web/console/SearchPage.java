@@ -19,7 +19,7 @@ record SearchPage(AgentServices services) {
   private static final int LATEST = 5;
 
   /** How many milliseconds a step takes while it has found nothing, and once it has. */
-  private static final long WITHOUT_RESULT = 400;
+  private static final long WITHOUT_RESULT = 180;
 
   private static final long WITH_RESULT = 120;
 

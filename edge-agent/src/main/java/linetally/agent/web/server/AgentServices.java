@@ -91,6 +91,9 @@ public record AgentServices(
   /** Notes something that has just been done, in the audit trail and in the log. */
   public void audit(AuditEntry entry) {
     ledger.audit().add(entry);
-    LoggerFactory.getLogger(AgentServices.class).info("{}", entry.facts());
+    // With no routes, this is a command that has opened the ledger. It prints only its result.
+    if (!loops.isEmpty()) {
+      LoggerFactory.getLogger(AgentServices.class).info("{}", entry.facts());
+    }
   }
 }
