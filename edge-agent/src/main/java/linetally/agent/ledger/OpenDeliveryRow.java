@@ -30,8 +30,4 @@ public record OpenDeliveryRow(
   public boolean isCase() {
     return reason != null;
   }
-
-  public OpenDeliveryRow dueAt(long time) {
-    return new OpenDeliveryRow(settled, reason, incident, time);
-  }
 }

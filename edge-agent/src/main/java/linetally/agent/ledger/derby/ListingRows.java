@@ -62,11 +62,6 @@ final class ListingRows {
       sql.updateOne("DELETE FROM listing WHERE event_key = ?", key);
       return;
     }
-    if (before != null && before.dueAt(after.due()).equals(after)) {
-      // Each lookup of a case ends here, and Derby's cost is by the column.
-      sql.updateOne("UPDATE listing SET due = ? WHERE event_key = ?", after.due(), key);
-      return;
-    }
     String reason = after.reason() == null ? "" : StoredForm.name(after.reason());
     String statement =
         before == null
