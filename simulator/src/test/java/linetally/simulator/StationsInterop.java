@@ -106,6 +106,11 @@ class StationsInterop {
         () ->
             assertThat(machineAgent.status().path("sources"))
                 .allMatch(source -> source.hasNonNull("read_until")));
+    // A first shift of two parts could end in a reset that no reading shows, which opens a gap.
+    Wait.until(
+        "time for a first shift",
+        Duration.ofSeconds(20),
+        () -> Instant.now().getEpochSecond() % 60 < 50);
     firstShift = Instant.now().truncatedTo(ChronoUnit.MINUTES);
     Files.createFile(machineFolder.resolve("go"));
   }

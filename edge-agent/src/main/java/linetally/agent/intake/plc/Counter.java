@@ -45,6 +45,11 @@ public final class Counter {
 
   /** At most this many parts in that many milliseconds. */
   public record Rate(long parts, long millis) {
+    /** Without a burst. */
+    long allowsSteadily(long elapsed) {
+      return 1 + (long) ((double) elapsed * parts / millis);
+    }
+
     /** With room for a burst: a PLC may add a whole tray at once. */
     long allows(long elapsed) {
       return (long)
@@ -213,10 +218,25 @@ public final class Counter {
       Gap gap = context.gap(what + ", and may have been reset or gone round " + when + ".");
       batch.gap(gap.between(from, value).missing(0, room < 0 ? null : (Long) room));
       batch.cursor(cursor.standingAt(value, wall(), value == 0 ? cursor.beforeReset() : 0));
+    } else if (mayHidePlannedReset(from, value, sinceReading)) {
+      String what =
+          "The counter went from %d to %d just when its reset was planned. It may have been reset"
+              + " and counted up again.";
+      batch.gap(context.gap(what.formatted(from, value)).between(from, value).missing(0, from));
+      batch.cursor(cursor.standingAt(value, wall(), 0));
     } else if (zero || from != cursor.value()) {
       batch.cursor(cursor.standingAt(value, wall(), 0));
     }
     return value == from ? batch : add(batch, cursor, from, value, doubt);
+  }
+
+  /**
+   * After a shift of very few parts, the counter can pass its old value before the next reading.
+   */
+  private boolean mayHidePlannedReset(long from, long value, long sinceReading) {
+    return from > 0
+        && value <= rate.allowsSteadily(sinceReading)
+        && resets.isWithin(wall() - sinceReading + 1, wall());
   }
 
   private SourceBatch fell(Cursor cursor, long value, long sinceReading) {

@@ -54,12 +54,16 @@ public record PlannedResets(List<LocalTime> times, ZoneId zone) {
 
   /** Whether one is planned near a time, in epoch milliseconds. */
   boolean isNear(long wall) {
-    Instant now = Instant.ofEpochMilli(wall);
-    LocalDate today = LocalDate.ofInstant(now, zone);
+    return isWithin(wall - NEAR.toMillis(), wall + NEAR.toMillis());
+  }
+
+  /** Whether one is planned between two times, which are less than a day apart. */
+  boolean isWithin(long from, long to) {
+    LocalDate today = LocalDate.ofInstant(Instant.ofEpochMilli(to), zone);
     return today
         .minusDays(1)
         .datesUntil(today.plusDays(2))
         .flatMap(day -> times.stream().map(time -> day.atTime(time).atZone(zone).toInstant()))
-        .anyMatch(planned -> Duration.between(planned, now).abs().compareTo(NEAR) <= 0);
+        .anyMatch(planned -> planned.toEpochMilli() >= from && planned.toEpochMilli() <= to);
   }
 }

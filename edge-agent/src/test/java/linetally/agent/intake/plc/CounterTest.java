@@ -91,6 +91,23 @@ class CounterTest {
     readingsBecomeIncrements(story, expected);
   }
 
+  /** The third reading is the first after the planned time. */
+  @ParameterizedTest(name = "{0} -> {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          1 2 4 5     | 1 2 gap 1
+          1 2 2 3     | 1 gap 1
+          1 2 1 2     | 1 1 1
+          20 21 23 1  | 1 2 1
+          new 0 0 2 3 | 2 1
+          """)
+  void aPlannedResetThatTheCounterMayHaveMadeUpIsAGap(String story, String expected) {
+    resets = new PlannedResets(List.of(LocalTime.of(4, 0, 3)), ZoneOffset.UTC);
+    readingsBecomeIncrements(story, expected);
+  }
+
   @Test
   void anIdNamesWhereItsIncrementStartsAlsoAcrossAReset() {
     tell("100 103 110 0 2 3");
