@@ -1,4 +1,5 @@
 package linetally.agent.balance;
+import java.util.concurrent.CompletableFuture;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class RouteBalance {
   private static final int MAX_SPLITS = 5_000;
 
+  /** Some events, and the store's answer for them if it was asked. */
+  private record Page(List<Delivery> events, Map<ActionId, Fields> parsed, @Nullable CompletableFuture<Map<ActionId, List<StoreEntry>>> answer) {}
+
   private final Ledger ledger;
   private final String name;
   private final Balance balance;
@@ -44,6 +48,7 @@ final class RouteBalance {
   private final Consumer<Phrase> progress;
   private final Balances.@Nullable Reference reference;
   private @Nullable Store store;
+private @Nullable Page asked;
   private long unchecked;
   private int largestAnswer;
   private int splits;
@@ -75,6 +80,7 @@ final class RouteBalance {
       store = opened;
 
       ledger.search().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
+ page(List.of());
       if (opened != null && opened.readsRanges() && !failed) {
         asking(() -> neverSent(opened, period.from(), period.to()));
       } else if (opened != null && !failed) {
@@ -112,24 +118,36 @@ final class RouteBalance {
     }
   }
 
-  private void page(List<Delivery> near) {
+  /** Asks the store about a page. While it answers, the page before is counted and the next is read. */
+private void page(List<Delivery> near) {
     Map<ActionId, Fields> parsed = Maps.newHashMapWithExpectedSize(near.size());
     near.forEach(delivery -> parsed.put(delivery.event().actionId(), delivery.event().fields()));
     parsed.values().removeIf(fields -> !scope.dates(fields) && scope.mayHold(fields).isEmpty());
     List<Delivery> events =
         near.stream().filter(delivery -> parsed.containsKey(delivery.event().actionId())).toList();
+    Page before = asked;
     Map<ActionId, List<StoreEntry>> entries = new HashMap<>();
-    Store open = store;
-    if (open != null && !failed && !events.isEmpty()) {
-      List<ActionId> ids = events.stream().map(delivery -> delivery.event().actionId()).toList();
-      Instant since =
-          events.stream()
-              .map(delivery -> delivery.event().recordedAt())
-              .reduce(balance.period().from(), BinaryOperator.minBy(Comparator.naturalOrder()));
-      asking(() -> entries.putAll(EntryMatcher.group(ids, open.lookUp(ids, since).join())));
+    if (before != null && before.answer() != null) {
+      asking(() -> entries.putAll(requireNonNull(before.answer()).join()));
     }
-    for (Delivery delivery : events) {
-      Fields fields = requireNonNull(parsed.get(delivery.event().actionId()));
+    asked = new Page(events, parsed, store == null || failed || events.isEmpty() ? null : lookUp(store, events));
+    if (before != null) {
+      count(before, entries);
+    }
+  }
+
+  private CompletableFuture<Map<ActionId, List<StoreEntry>>> lookUp(Store open, List<Delivery> events) {
+    List<ActionId> ids = events.stream().map(delivery -> delivery.event().actionId()).toList();
+    Instant since =
+        events.stream()
+            .map(delivery -> delivery.event().recordedAt())
+            .reduce(balance.period().from(), BinaryOperator.minBy(Comparator.naturalOrder()));
+    return open.lookUp(ids, since).thenApply(answer -> EntryMatcher.group(ids, answer));
+  }
+
+  private void count(Page page, Map<ActionId, List<StoreEntry>> entries) {
+    for (Delivery delivery : page.events()) {
+      Fields fields = requireNonNull(page.parsed().get(delivery.event().actionId()));
       List<StoreEntry> own = entries.get(delivery.event().actionId());
       LookupResult result = own == null ? null : result(delivery, own);
       unchecked +=

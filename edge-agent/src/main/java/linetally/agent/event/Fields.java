@@ -28,9 +28,11 @@ public final class Fields {
   private static final ObjectReader ONE_VALUE =
       Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  private final Event event;
+  private static final Splitter STEPS = Splitter.on('.');
+
+private final Event event;
   private @Nullable ObjectNode content;
-  private final @Nullable Instant time;
+  private @Nullable Instant time;
 
   Fields(Event event, @Nullable ObjectNode content, @Nullable Instant time) {
     this.event = event;
@@ -72,11 +74,11 @@ public final class Fields {
 
   /** The source's time or, if it gave none, the recorded time. */
   public Instant time() {
-    if (time != null) {
-      return time;
+    if (time == null) {
+      JsonNode own = read("time");
+      time = own.isMissingNode() ? event.recordedAt() : Instant.parse(own.asText());
     }
-    JsonNode own = read("time");
-    return own.isMissingNode() ? event.recordedAt() : Instant.parse(own.asText());
+    return time;
   }
 
   public boolean hasOwnTime() {
@@ -149,7 +151,7 @@ public final class Fields {
   /** What {@link #at} does, for a parser at its start. Returns whether there is such a value. */
   private static boolean moveTo(JsonParser parser, String path) throws IOException {
     parser.nextToken();
-    for (String step : Splitter.on('.').split(path)) {
+    for (String step : STEPS.split(path)) {
       int index = parser.isExpectedStartArrayToken() && isIndex(step) ? Integer.parseInt(step) : -1;
       if (index < 0 && !parser.isExpectedStartObjectToken()) {
         return false;
@@ -175,7 +177,7 @@ public final class Fields {
   /** Follows a dotted path, in which a number is an index into an array. */
   public static JsonNode at(JsonNode root, String path) {
     JsonNode node = root;
-    for (String step : Splitter.on('.').split(path)) {
+    for (String step : STEPS.split(path)) {
       node = node.isArray() && isIndex(step) ? node.path(Integer.parseInt(step)) : node.path(step);
     }
     return node;

@@ -138,6 +138,9 @@ public record EntryMatcher(
     if (listed != null) {
       return new LinkedHashMap<>(Maps.toMap(listed, field -> event.value("data." + field)));
     }
+    if (entry.values().isEmpty()) {
+      return Map.of();
+    }
     Map<String, JsonNode> sent = new TreeMap<>();
     JsonNode data =
         event.data(

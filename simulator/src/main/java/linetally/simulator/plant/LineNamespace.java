@@ -1,4 +1,7 @@
 package linetally.simulator.plant;
+import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -39,6 +42,7 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
   private final MethodCalls calls;
   private final TagAccess tags;
   private final Monitors monitors;
+private final Map<NodeId, UaMethodNode> methods = new HashMap<>();
 
   LineNamespace(OpcUaServer server, MethodCalls calls, TagAccess tags, Monitors monitors) {
     super(server, "urn:plant");
@@ -54,7 +58,13 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
             getNodeContext(),
             newNodeId("Line"),
             newQualifiedName("Line"),
-            LocalizedText.english("Line"));
+            LocalizedText.english("Line")) {
+          /** Milo's own search goes through all references, and would be most of a call's time. */
+          @Override
+          public @Nullable UaMethodNode findMethodNode(NodeId methodId) {
+            return methods.get(methodId);
+          }
+        };
     getNodeManager().addNode(line);
     line.addReference(
         new Reference(
@@ -144,6 +154,7 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
           }
         });
     getNodeManager().addNode(node);
+methods.put(node.getNodeId(), node);
     node.addReference(
         new Reference(node.getNodeId(), NodeIds.HasComponent, line.getNodeId().expanded(), false));
   }

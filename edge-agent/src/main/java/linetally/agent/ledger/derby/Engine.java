@@ -29,7 +29,7 @@ final class Engine {
     // Action ids hit the index's pages at random. Caching more of them costs more in garbage
     // collection than it saves in reads.
     System.setProperty("derby.storage.pageCacheSize", "600");
-    System.setProperty("derby.storage.logBufferSize", "1048576");
+    System.setProperty("derby.storage.logBufferSize", "262144");
     System.setProperty("derby.storage.logSwitchInterval", "16777216");
     // Every query names its index, so statistics are of no use, and their daemon would take locks.
     System.setProperty("derby.storage.indexStats.auto", "false");

@@ -1,4 +1,5 @@
 package linetally.agent.review.files;
+import java.util.StringJoiner;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
@@ -131,21 +132,29 @@ public enum Column {
           // An export of format 1 has no part.
           case PART -> Words.oneLine(held.path("part").asText(held.path("id").asText()));
           case TIME_UTC -> time(held).toString();
-          case HISTORY ->
-              held.path("history")
-                  .valueStream()
-                  .map(
-                      line ->
-                          LOCAL.format(Instant.parse(line.path("time").asText()).atZone(zone))
-                              + "  "
-                              + Words.oneLine(line.path("text").asText()))
-                  .collect(Collectors.joining("\n"));
-          default -> Words.oneLine(held.path(title()).asText(""));
+          case HISTORY -> history(held.path("history"), zone);
+default -> Words.oneLine(held.path(title()).asText(""));
         };
     return text.length() <= MAX_TEXT
         ? text
         : text.substring(0, text.offsetByCodePoints(MAX_TEXT, -1))
             + " ... (cut here; cases.jsonl has all of it)";
+  }
+
+  private static String history(JsonNode lines, ZoneId zone) {
+    StringJoiner text = new StringJoiner("\n");
+    String second = "";
+    String local = "";
+    for (JsonNode line : lines) {
+      String time = line.path("time").asText();
+      // Most lines are of the same second as the one before, and times are slow to convert.
+      if (local.isEmpty() || !time.startsWith(second)) {
+        local = LOCAL.format(Instant.parse(time).atZone(zone));
+        second = time.substring(0, time.lastIndexOf(':') + 3);
+      }
+      text.add(local + "  " + Words.oneLine(line.path("text").asText()));
+    }
+    return text.toString();
   }
 
   /**
