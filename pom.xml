@@ -326,6 +326,21 @@
         <it.include>**/*Interop.java,**/*LongRun.java</it.include>
         <it.forks>2</it.forks>
       </properties>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-failsafe-plugin</artifactId>
+              <configuration>
+                <!-- Most agents live for seconds, in which the optimising compiler only costs time. -->
+                <environmentVariables>
+                  <EDGE_AGENT_JAVA_OPTS>-XX:TieredStopAtLevel=1</EDGE_AGENT_JAVA_OPTS>
+                </environmentVariables>
+              </configuration>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
     </profile>
   </profiles>
 </project>

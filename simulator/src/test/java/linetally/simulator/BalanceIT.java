@@ -62,7 +62,7 @@ class BalanceIT extends PlantScenario {
   @Test
   void aPeriodListsExactlyItsDuplicateItsVanishedAndManualEntriesItsGapAndItsCancelledEvent()
       throws Exception {
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     site =
         new EmbeddedAgent(
             folder,

@@ -160,7 +160,7 @@ abstract class BrowserScenario extends PlantScenario {
 
   /** Starts with a broker, a PLC, and these sources, in which @ stands for the PLC's namespace. */
   void startLine(String sources, String more) throws IOException {
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     site = new EmbeddedAgent(folder, line(sources) + more);
   }
 
@@ -172,12 +172,12 @@ abstract class BrowserScenario extends PlantScenario {
         + " \"@Out.Serial\", quantity: \"@Out.Quantity\"}}";
   }
 
+  final LocalDate yesterday = LocalDate.now(ZoneOffset.UTC).minusDays(1);
+
   /** Records a part that was made yesterday at this time of day, in UTC. */
   String madeYesterday(String time, String serial) throws IOException {
     ObjectNode part =
-        Producer.part("line3", 0)
-            .put("id", serial)
-            .put("time", LocalDate.now(ZoneOffset.UTC).minusDays(1) + "T" + time + ":00Z");
+        Producer.part("line3", 0).put("id", serial).put("time", yesterday + "T" + time + ":00Z");
     part.putObject("data").put("serial", serial).put("quantity", 2);
     return new Producer(site.api(), "line3").report(List.of(part)).get(0);
   }

@@ -234,7 +234,7 @@ class ConsoleInterop extends BrowserScenario {
             "/search",
             "/search?q=GR%C3%96%C3%9FE",
             "/balance/period?from="
-                + LocalDate.now(ZoneOffset.UTC).minusDays(1)
+                + yesterday
                 + "&to="
                 + LocalDate.now(ZoneOffset.UTC).plusDays(2))) {
       open(path);

@@ -50,7 +50,7 @@ class ContinuityIT extends PlantScenario {
 
   @BeforeEach
   void startPlant() throws IOException {
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     results = Files.createDirectory(folder.resolve("results"));
   }
 

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -190,11 +191,14 @@ final class EmbeddedAgent implements AutoCloseable {
   }
 
   /** Waits until the only open incident is of this kind, and returns it. */
-  JsonNode awaitIncident(String kind) throws IOException {
+  JsonNode awaitIncident(String kind) {
+    AtomicReference<JsonNode> open = new AtomicReference<>();
     eventually(
-        () ->
-            assertThat(status().path("incidents").findValuesAsText("kind")).containsExactly(kind));
-    return status().path("incidents").get(0);
+        () -> {
+          open.set(status().path("incidents"));
+          assertThat(open.get().findValuesAsText("kind")).containsExactly(kind);
+        });
+    return open.get().get(0);
   }
 
   void awaitNoIncident() {

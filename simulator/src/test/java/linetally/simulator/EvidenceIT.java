@@ -74,7 +74,7 @@ class EvidenceIT extends PlantScenario {
     startWithDefaults(RouteSetup.MQTT5, "");
     plant.faults().on(Fault.DROP);
     String twelve = site.record("{'serial':'A','quantity':12}");
-    site.awaitCounts("accepted 1");
+    eventually(() -> assertThat(site.outcomes(twelve)).containsExactly("accepted"));
     plant.store().add(new Write(twelve, Jsons.parse("{\"serial\":\"A\",\"Quantity\":1}"), ""));
     eventually(() -> assertThat(site.cases()).isEqualTo(Map.of(twelve, "mismatch")));
     assertThat(site.event(twelve).path("question").asText())

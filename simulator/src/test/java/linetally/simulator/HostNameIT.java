@@ -17,7 +17,7 @@ class HostNameIT {
   @Test
   void aHostNameMayHaveAnUnderscore() throws Exception {
     Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 PLC_1 plc_1 localhost\n");
-    try (Plant plant = Plant.start(Plant.Settings.loopback(true, true, false, 1))) {
+    try (Plant plant = Plant.start(RouteSetup.WITH_PLC)) {
       String yaml =
           """
           connections:

@@ -76,7 +76,15 @@ class KillLongRun {
       // After the outcome is committed, before the confirmation is.
       plant.store().hideFor(2_000);
       String unconfirmed = make(1).get(0);
-      awaitState(unconfirmed, "accepted");
+      EmbeddedAgent.eventually(
+          () ->
+              assertThat(
+                      agent
+                          .reviewer()
+                          .get("/v1/events/" + unconfirmed)
+                          .at("/attempts/0/outcome")
+                          .asText())
+                  .isEqualTo("accepted"));
       restart();
       plant.store().hideFor(0);
 

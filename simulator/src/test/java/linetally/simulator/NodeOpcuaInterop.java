@@ -89,7 +89,7 @@ class NodeOpcuaInterop {
             new EmbeddedAgent(
                 folder,
                 TagsIT.configuration("opc.tcp://127.0.0.1:" + port, "", TagsIT.HISTORY)
-                        .replace("500ms", "3s")
+                        .replace("send-timeout: 1s", "send-timeout: 3s")
                         .replace("300ms", "1s")
                     + """
                     sources:

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -45,15 +43,17 @@ class OverviewInterop extends BrowserScenario {
                 + " 'nsu=urn:st;s=Out.Seq', ack: 'nsu=urn:st;s=Out.Ack', epoch:"
                 + " 'nsu=urn:st;s=Out.Epoch', fields: ['nsu=urn:st;s=Out.Serial', {node:"
                 + " 'nsu=urn:st;s=Out.Quantity', type: Int32, value: 1}]}]");
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1), StationsFile.read(stations));
+    plant = Plant.start(RouteSetup.WITH_PLC, StationsFile.read(stations));
     site = new EmbeddedAgent(folder, line(handshake("line3/st10").replace("@", "nsu=urn:st;s=")));
     signIn("lead", "reviewer");
     assertThat(texts(".incident, .answer.bad, .answer.ask")).isEmpty();
     seesIn("#stations", "Running", "None yet");
     plant.plc().order(2, 0);
     isGreen();
-    assertThat(texts("#stations tbody").get(0))
-        .containsPattern("line3/st10 2 recorded Running \\S+ at \\d{4}-");
+    soon(
+        () ->
+            assertThat(texts("#stations tbody").get(0))
+                .containsPattern("line3/st10 2 recorded Running \\S+ at \\d{4}-"));
     plant.plc().set(S7_MODE, 4);
     isNotGreen("a PLC is stopped");
     seesIn("#stations", "The PLC is stopped");
@@ -179,7 +179,6 @@ class OverviewInterop extends BrowserScenario {
     plant.store().remove(row -> row.actionId().equals(gone));
     plant.store().add(new Write(twice, Jsons.parse(plant.store().held(twice).get(0).fields()), ""));
 
-    String yesterday = LocalDate.now(ZoneOffset.UTC).minusDays(1).toString();
     String late = "a[href='/balance/period?shift=late&date=" + yesterday + "']";
     press("Balance");
     the(late).click();

@@ -62,11 +62,13 @@ class ReviewBenchmark {
           "scheduled export",
           () -> {
             Files.createFile(share.resolve("linetally.share"));
-            return Wait.atMost(
+            Wait.until(
+                "the agent",
                 Duration.ofMinutes(5),
                 () ->
                     ReviewIT.entries(share).stream()
                         .anyMatch(one -> Files.exists(one.resolve("manifest.json"))));
+            return true;
           });
       assertThat(
               agent.output(
@@ -112,8 +114,11 @@ class ReviewBenchmark {
           "import of a re-saved workbook through the inbox",
           () -> {
             Files.move(folder.resolve("back.xlsx"), inbox.resolve("back.xlsx"));
-            return Wait.atMost(
-                Duration.ofMinutes(5), () -> agent.service().log().contains("Inbox: back.xlsx"));
+            Wait.until(
+                "the agent",
+                Duration.ofMinutes(5),
+                () -> agent.service().log().contains("Inbox: back.xlsx"));
+            return true;
           });
       assertThat(agent.service().log()).contains(CASES + " already-applied");
       awaitCount(agent, "confirmed", recorder.made);

@@ -9,6 +9,9 @@ enum RouteSetup {
   MQTT311,
   OPCUA;
 
+  /** A plant with both a broker and a PLC. */
+  static final Plant.Settings WITH_PLC = Plant.Settings.loopback(true, true, false, 1);
+
   Plant plant(boolean uniqueKey) throws IOException {
     return Plant.start(Plant.Settings.loopback(this != OPCUA, this == OPCUA, uniqueKey, 1));
   }

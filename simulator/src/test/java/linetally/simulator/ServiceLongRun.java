@@ -77,7 +77,7 @@ class ServiceLongRun {
                   .findValuesAsText("outcome"))
           .containsExactly("accepted");
       assertThat(agent.service().log().lines())
-          .filteredOn(line -> !line.contains("user-added"))
+          .filteredOn(line -> !line.contains("user-added") && !line.contains("Verified the ledger"))
           .satisfiesExactlyInAnyOrder(
               line -> assertThat(line).startsWith("<6>Agent line3-pc1 is ready"),
               line -> assertThat(line).startsWith("<4>Incident parts-target-unreachable-1 began"),

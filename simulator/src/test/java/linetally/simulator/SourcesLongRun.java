@@ -40,7 +40,7 @@ class SourcesLongRun extends PlantScenario {
 
   private void source(String settings, String connection) throws IOException {
     if (plant == null) {
-      plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+      plant = Plant.start(RouteSetup.WITH_PLC);
     }
     plc = plant.plc();
     site =
@@ -103,7 +103,7 @@ class SourcesLongRun extends PlantScenario {
 
   @Test
   void partsAreTakenOnceThroughTornReadsAWrapAndRenumberedNamespaces() throws IOException {
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     List.of("Out.Seq", "Out.Ack").forEach(tag -> plant.plc().set(tag, UShort.valueOf(65_525)));
     source(HANDSHAKE + ", heartbeat: \"@Out.Heartbeat\"");
     plant.faults().on(Fault.TORN_READS);
@@ -238,7 +238,7 @@ class SourcesLongRun extends PlantScenario {
 
   @Test
   void aCounterIsFollowedThroughAReconnectAWrapAFalseZeroAndBadQuality() throws IOException {
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     plant.plc().set("Counter", (short) 32_757);
     source(COUNTER);
     count(32_760);

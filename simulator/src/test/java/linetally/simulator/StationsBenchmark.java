@@ -58,7 +58,7 @@ class StationsBenchmark {
     String tag = "'nsu=http://www.siemens.com/simatic-s7-opcua;s=\"St10\".\"%s\"'";
     try (Plant plant =
             Plant.start(
-                Plant.Settings.loopback(true, true, false, 1),
+                RouteSetup.WITH_PLC,
                 StationsFile.read(
                     Files.copy(
                         Path.of("../config/stations.yaml"), folder.resolve("stations.yaml"))));

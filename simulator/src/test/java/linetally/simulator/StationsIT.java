@@ -44,10 +44,14 @@ class StationsIT extends PlantScenario {
   private void startPlant(String stations) throws IOException {
     plant =
         Plant.start(
-            Plant.Settings.loopback(true, true, false, 1),
+            RouteSetup.WITH_PLC,
             StationsFile.read(
                 Files.writeString(
-                    folder.resolve("stations.yaml"), stations.replace("@", "nsu=urn:site;s="))));
+                    folder.resolve(
+                        "stations.yaml"), // A reset at the time of day would change the counts.
+                    stations
+                        .replaceAll("(?m)^ +resets:.*\n", "")
+                        .replace("@", "nsu=urn:site;s="))));
     site = new EmbeddedAgent(folder);
   }
 
@@ -168,7 +172,7 @@ class StationsIT extends PlantScenario {
             "{\"values\":[{\"id\":\"L1.St40.Serial\",\"v\":\"A1\",\"q\":false,\"t\":1}]}");
     assertThat(site.command(1, "preview", "line1/st40", message.toString()))
         .contains("the serial is of bad quality");
-    plant.plc().order("kepware", 100, 100);
+    plant.plc().order("kepware", 1_000, 100);
     assertThat(site.command(0, "preview", "line1/st40")).contains("Event 5", "held 0");
     assertThat(plant.plc().tallies().get(0).acknowledged()).isZero();
     assertThat(plant.store().writes()).isZero();

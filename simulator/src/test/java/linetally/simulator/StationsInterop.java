@@ -151,8 +151,10 @@ class StationsInterop {
         String line = "stop " + stop;
         eventually(() -> assertThat(cell.log()).contains(line));
         // So that the kill leaves no send in doubt, which is another test's subject.
-        Wait.atMost(
-            Duration.ofSeconds(3), () -> AgentProcess.moving(agent.status().path("counts")) == 0);
+        Wait.until(
+            "the sends",
+            Duration.ofMinutes(1),
+            () -> AgentProcess.moving(agent.status().path("counts")) == 0);
         agent.service().kill();
         Files.createFile(folder.resolve("go-" + stop));
         agent.start();

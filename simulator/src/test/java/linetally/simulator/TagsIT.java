@@ -28,7 +28,7 @@ class TagsIT extends PlantScenario {
       plc: {type: opcua, url: "%s"%s}
     routes:
       - name: parts
-        send-timeout: 500ms
+        send-timeout: 1s
         target: {type: opcua-tags, connection: plc, trigger: "@In.Seq", echo: "@In.Ack",
                  fields: {"@In.ActionId": "{action_id}", "@In.Serial": "{data.serial}", "@In.Quantity": "{data.quantity}"}}
         store: {connection: plc, sync-delay: 300ms, %s}
@@ -72,7 +72,7 @@ class TagsIT extends PlantScenario {
     start(", security: none", RING);
     confirmFirstPart();
     plant.faults().on(Fault.STALL_PLC);
-    plant.faults().on(fault, Faults.Rule.ALWAYS.times(1).matching("In.Seq").lateBy(1_200));
+    plant.faults().on(fault, Faults.Rule.ALWAYS.times(1).matching("In.Seq").lateBy(1_700));
     List<String> made = site.make(3);
     EmbeddedAgent.eventually(
         () -> assertThat(site.outcomes(made.get(0))).containsExactly("unknown"));

@@ -62,7 +62,7 @@ class UpgradeIT extends PlantScenario {
     Files.setLastModifiedTime(
         folder.resolve("results/settled.csv"),
         FileTime.from(1_798_776_280_346_289L, TimeUnit.MICROSECONDS));
-    plant = Plant.start(Plant.Settings.loopback(true, true, false, 1));
+    plant = Plant.start(RouteSetup.WITH_PLC);
     site = new EmbeddedAgent(folder);
     site.configure(
         Files.readString(released.resolve("plant.yaml"))

@@ -1,5 +1,4 @@
 package linetally.agent.balance;
-import java.util.concurrent.CompletableFuture;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
@@ -39,7 +39,10 @@ final class RouteBalance {
   private static final int MAX_SPLITS = 5_000;
 
   /** Some events, and the store's answer for them if it was asked. */
-  private record Page(List<Delivery> events, Map<ActionId, Fields> parsed, @Nullable CompletableFuture<Map<ActionId, List<StoreEntry>>> answer) {}
+  private record Page(
+      List<Delivery> events,
+      Map<ActionId, Fields> parsed,
+      @Nullable CompletableFuture<Map<ActionId, List<StoreEntry>>> answer) {}
 
   private final Ledger ledger;
   private final String name;
@@ -48,7 +51,7 @@ final class RouteBalance {
   private final Consumer<Phrase> progress;
   private final Balances.@Nullable Reference reference;
   private @Nullable Store store;
-private @Nullable Page asked;
+  private @Nullable Page asked;
   private long unchecked;
   private int largestAnswer;
   private int splits;
@@ -80,7 +83,7 @@ private @Nullable Page asked;
       store = opened;
 
       ledger.search().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
- page(List.of());
+      page(List.of());
       if (opened != null && opened.readsRanges() && !failed) {
         asking(() -> neverSent(opened, period.from(), period.to()));
       } else if (opened != null && !failed) {
@@ -118,8 +121,10 @@ private @Nullable Page asked;
     }
   }
 
-  /** Asks the store about a page. While it answers, the page before is counted and the next is read. */
-private void page(List<Delivery> near) {
+  /**
+   * Asks the store about a page. While it answers, the page before is counted and the next is read.
+   */
+  private void page(List<Delivery> near) {
     Map<ActionId, Fields> parsed = Maps.newHashMapWithExpectedSize(near.size());
     near.forEach(delivery -> parsed.put(delivery.event().actionId(), delivery.event().fields()));
     parsed.values().removeIf(fields -> !scope.dates(fields) && scope.mayHold(fields).isEmpty());
@@ -130,13 +135,18 @@ private void page(List<Delivery> near) {
     if (before != null && before.answer() != null) {
       asking(() -> entries.putAll(requireNonNull(before.answer()).join()));
     }
-    asked = new Page(events, parsed, store == null || failed || events.isEmpty() ? null : lookUp(store, events));
+    asked =
+        new Page(
+            events,
+            parsed,
+            store == null || failed || events.isEmpty() ? null : lookUp(store, events));
     if (before != null) {
       count(before, entries);
     }
   }
 
-  private CompletableFuture<Map<ActionId, List<StoreEntry>>> lookUp(Store open, List<Delivery> events) {
+  private CompletableFuture<Map<ActionId, List<StoreEntry>>> lookUp(
+      Store open, List<Delivery> events) {
     List<ActionId> ids = events.stream().map(delivery -> delivery.event().actionId()).toList();
     Instant since =
         events.stream()

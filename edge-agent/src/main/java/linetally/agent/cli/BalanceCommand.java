@@ -109,12 +109,16 @@ final class BalanceCommand extends Reporting {
     }
     println(head.path("title").asText());
     sums(head, "events", "Events");
-    sums(head, "quantity", "Sum of " + head.path("quantity_field").asText());
+    if (head.at("/total/quantity")
+        .valueStream()
+        .anyMatch(sum -> sum.decimalValue().signum() != 0)) {
+      sums(head, "quantity", "Sum of " + head.path("quantity_field").asText());
+    }
     out().println();
     for (parser.nextToken(); parser.nextToken() == JsonToken.START_OBJECT; ) {
       JsonNode remark = values.readTree(parser);
       String fields =
-          Stream.of("action_id", "source", "id", "part", "detail")
+          Stream.of(remark.has("part") ? "part" : "id", "source", "detail", "action_id")
               .map(field -> remark.path(field).asText())
               .filter(text -> !text.isEmpty())
               .collect(Collectors.joining("  "));

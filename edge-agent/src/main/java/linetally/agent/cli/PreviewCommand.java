@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -59,8 +58,8 @@ final class PreviewCommand extends Reporting {
     if (seconds < 0 || seconds > 3_600 || limit < 0) {
       throw usage("--wait is from 0 to 3600, and --limit at least 0.");
     }
-    if (sample != null && !(Files.isRegularFile(sample) && Files.isReadable(sample))) {
-      throw new IOException(sample + " is not a file that this user can read.");
+    if (sample != null) {
+      requireRegular(sample);
     }
     Configuration configuration = Configuration.read(file(), Adapters.TYPES);
     Map<String, ConfiguredSource> all =

@@ -11,7 +11,6 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,9 +118,7 @@ final class RecordCommand extends Reporting {
     if (file.equals("-")) {
       return System.in;
     }
-    if (!Files.isReadable(Path.of(file)) || Files.isDirectory(Path.of(file))) {
-      throw new IOException(file + " is not a file that this user can read.");
-    }
+    requireReadable(Path.of(file));
     return new FileInputStream(file);
   }
 

@@ -1,6 +1,9 @@
 package linetally.agent.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import linetally.agent.event.Json;
 import picocli.CommandLine.Option;
 
@@ -25,5 +28,20 @@ abstract class Reporting extends Configured {
 
   int report(JsonNode result, String inWords) {
     return report(result, () -> println(inWords));
+  }
+
+  /** Refuses a file that the user has named, unless it can be read. */
+  static void requireRegular(Path file) throws IOException {
+    requireReadable(file);
+    if (!Files.isRegularFile(file)) {
+      throw new IOException(file + " is a pipe or a device. Save it as a file first.");
+    }
+  }
+
+  /** The same for a file that is read only once, and so may be a pipe. */
+  static void requireReadable(Path file) throws IOException {
+    if (Files.isDirectory(file) || !Files.isReadable(file)) {
+      throw new IOException(file + " is not a file that this user can read.");
+    }
   }
 }

@@ -5,7 +5,6 @@ import static linetally.agent.cli.AgentClient.path;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -63,12 +62,14 @@ final class ReviewCommand {
         out().print((count == 0 ? "" : ",") + Json.text(held));
       } else {
         printf(
-            "%s  %s  route %s, since %s%n  %s%n  Decide: %s%n",
-            held.path("action_id").asText(),
+            "%s  %s  %s  route %s, since %s%n  %s%n  Action id: %s%n  Decide: %s%n",
+            Table.printable(held.path("part").asText()),
+            Table.printable(held.path("source").asText()),
             held.path("reason").asText(),
             held.path("route").asText(),
             held.path("since").asText(),
             Table.printable(held.path("question").asText()),
+            held.path("action_id").asText(),
             held.path("decisions")
                 .valueStream()
                 .map(JsonNode::asText)
@@ -127,9 +128,7 @@ final class ReviewCommand {
     @Override
     public Integer call() throws IOException {
       AgentSettings settings = settings();
-      if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-        throw new IOException(file + " is not a file that this user can read.");
-      }
+      requireRegular(file);
       ReceiptPrinter receipt = new ReceiptPrinter(out(), json());
       try (AgentClient agent = AgentClient.running(settings)) {
         new DecisionImport(settings.review().encoding(), agent::decide)

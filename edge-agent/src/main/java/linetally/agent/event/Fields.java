@@ -30,7 +30,7 @@ public final class Fields {
 
   private static final Splitter STEPS = Splitter.on('.');
 
-private final Event event;
+  private final Event event;
   private @Nullable ObjectNode content;
   private @Nullable Instant time;
 

@@ -17,7 +17,6 @@ import linetally.agent.support.Words;
  * @param fields paths in {@code data}. With none, a field with a usual name for a serial is taken.
  */
 public record PartNames(List<String> fields) {
-  public static final PartNames USUAL = new PartNames(List.of());
 
   /** The best first, in lower case and with only their letters. */
   private static final List<String> SERIALS =

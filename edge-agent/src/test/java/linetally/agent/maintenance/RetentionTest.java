@@ -199,7 +199,7 @@ class RetentionTest {
     assertThat(EventJson.of(ledger.purger().find(cancelled).orElseThrow()).toString())
         .contains("\"state\":\"cancelled\"", "scrapped");
     List<String> kinds = new ArrayList<>();
-    new Dump("ulm", new EventJson("pc1", PartNames.USUAL, Language.ENGLISH), ledger)
+    new Dump("ulm", new EventJson("pc1", new PartNames(List.of()), Language.ENGLISH), ledger)
         .write(line -> kinds.add(line.path("kind").asText()));
     assertThat(kinds).filteredOn("purged"::equals).hasSize(100);
   }
@@ -232,7 +232,8 @@ class RetentionTest {
     try (Balances balances =
         new Balances(
             ledger,
-            new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false, PartNames.USUAL),
+            new BalanceSettings(
+                ZoneOffset.UTC, "quantity", Map.of(), false, new PartNames(List.of())),
             Map.of(),
             Set.of(),
             List.of())) {

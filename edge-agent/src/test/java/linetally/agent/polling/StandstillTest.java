@@ -9,28 +9,16 @@ import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.support.Clocks;
+import linetally.agent.stations.SimulatedClock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StandstillTest {
   @TempDir Path folder;
-  private long now = 1_800_000_000_000L;
 
   @Test
   void aSourceThatGetsNoFurtherSaysSoWithinAMinute() throws Exception {
-    Clocks clocks =
-        new Clocks() {
-          @Override
-          public long monotonic() {
-            return now;
-          }
-
-          @Override
-          public long wall() {
-            return now;
-          }
-        };
+    SimulatedClock clocks = new SimulatedClock();
     Ledgers.create(folder.resolve("data"));
     try (Ledger ledger = Ledger.open(folder.resolve("data"), "ulm")) {
       SourceContext context =
@@ -40,20 +28,20 @@ class StandstillTest {
               ledger.source("st40"),
               clocks);
       Standstill standstill = new Standstill(context);
-      now += 50_000;
+      clocks.pass(50_000);
       standstill.check(100, true);
       assertThat(context.incidents()).isEmpty();
-      now += 5_000;
+      clocks.pass(5_000);
       standstill.check(100, true);
       assertThat(context.incidents())
           .extracting(Incident::kind)
           .containsExactly(Incident.Kind.NO_PROGRESS);
-      context.caughtUp(now);
+      context.caughtUp(clocks.wall());
       standstill.check(100, false);
       assertThat(context.incidents()).isEmpty();
 
-      context.caughtUp(now, "a file that is still being written");
-      now += 600_000;
+      context.caughtUp(clocks.wall(), "a file that is still being written");
+      clocks.pass(600_000);
       standstill.check(100, false);
       assertThat(context.incidents()).isEmpty();
     }

@@ -28,7 +28,7 @@ class PartsTest {
   void aPartIsNamedByTheSettingOrItsSerialOrWhatElseAPersonCanRead(
       String id, String data, String fields, String name) {
     PartNames names =
-        fields == null ? PartNames.USUAL : new PartNames(List.of(fields.split(" ", -1)));
+        fields == null ? new PartNames(List.of()) : new PartNames(List.of(fields.split(" ", -1)));
     assertThat(names.of(event(id, data)).name()).isEqualTo(name);
   }
 

@@ -89,11 +89,6 @@ final class SimulatedRoute {
     target.afterSend = event -> mayCrash(Point.AFTER_WRITE);
   }
 
-  SimulatedRoute(Policy policy) {
-    this(1, policy, PlantBehaviour.of(policy));
-    start();
-  }
-
   static Event part(int number) {
     return PARTS.computeIfAbsent(number, first -> Events.part(number).event());
   }

@@ -3,9 +3,6 @@ package linetally.agent.stations;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,15 +56,7 @@ abstract class Station {
   }
 
   static Section section(String yaml) {
-    return SETTINGS.computeIfAbsent(
-        yaml,
-        text -> {
-          try {
-            return Events.section(Files.createTempDirectory(Path.of("target"), "settings"), text);
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+    return SETTINGS.computeIfAbsent(yaml, Events::section);
   }
 
   /** Its line in the table of false alarms. */

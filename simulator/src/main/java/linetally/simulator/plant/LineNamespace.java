@@ -1,12 +1,11 @@
 package linetally.simulator.plant;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.eclipse.milo.opcua.sdk.core.Reference;
 import org.eclipse.milo.opcua.sdk.core.ValueRanks;
@@ -29,6 +28,7 @@ import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadDetails;
 import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadResult;
 import org.eclipse.milo.opcua.stack.core.types.structured.HistoryReadValueId;
 import org.eclipse.milo.opcua.stack.core.types.structured.WriteValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The namespace {@code urn:plant}: the object {@code Line}, with the PLC's tags, and methods that
@@ -42,7 +42,7 @@ final class LineNamespace extends ManagedNamespaceWithLifecycle {
   private final MethodCalls calls;
   private final TagAccess tags;
   private final Monitors monitors;
-private final Map<NodeId, UaMethodNode> methods = new HashMap<>();
+  private final Map<NodeId, UaMethodNode> methods = new HashMap<>();
 
   LineNamespace(OpcUaServer server, MethodCalls calls, TagAccess tags, Monitors monitors) {
     super(server, "urn:plant");
@@ -154,7 +154,7 @@ private final Map<NodeId, UaMethodNode> methods = new HashMap<>();
           }
         });
     getNodeManager().addNode(node);
-methods.put(node.getNodeId(), node);
+    methods.put(node.getNodeId(), node);
     node.addReference(
         new Reference(node.getNodeId(), NodeIds.HasComponent, line.getNodeId().expanded(), false));
   }

@@ -24,16 +24,16 @@ import linetally.agent.rules.SendResult;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
 import linetally.agent.spi.BlockingConnection;
-import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.ReconnectingTarget;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.spi.SharedConnections;
-import linetally.agent.spi.Target;
 import linetally.agent.spi.TargetSettings;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Sends each event in one request, with its action id in {@code Idempotency-Key}. */
-public final class HttpTarget implements Target {
+public final class HttpTarget
+    extends ReconnectingTarget<BlockingConnection<RequestTemplate.Request>> {
   static final List<String> KEYS =
       List.of("path", "method", "headers", "body", "entry-id", "no-effect");
 
@@ -44,7 +44,8 @@ public final class HttpTarget implements Target {
   private static final Set<Integer> OF_ONE_EVENT = Set.of(400, 409, 410, 412, 413, 414, 422);
 
   private final Settings settings;
-  private final Reconnector<BlockingConnection<RequestTemplate.Request>> reconnector;
+  private final String route;
+  private final long timeout;
 
   /**
    * The settings.
@@ -82,18 +83,20 @@ public final class HttpTarget implements Target {
 
   private HttpTarget(Settings settings, String route, long timeout) {
     this.settings = settings;
-    this.reconnector =
-        new Reconnector<>(
-            () -> {
-              Requests requests = new Requests(new HttpLink(settings.service(), timeout));
-              try {
-                requests.test();
-              } catch (IOException e) {
-                requests.abort();
-                throw new Reconnector.Unreachable(settings.service().unusable(e));
-              }
-              return new BlockingConnection<>(route, requests, settings.request()::of, timeout);
-            });
+    this.route = route;
+    this.timeout = timeout;
+  }
+
+  @Override
+  protected BlockingConnection<RequestTemplate.Request> connect() throws Reconnector.Unreachable {
+    Requests requests = new Requests(new HttpLink(settings.service(), timeout));
+    try {
+      requests.test();
+    } catch (IOException e) {
+      requests.abort();
+      throw new Reconnector.Unreachable(settings.service().unusable(e));
+    }
+    return new BlockingConnection<>(route, requests, settings.request()::of, timeout);
   }
 
   private final class Requests implements BlockingConnection.Client<RequestTemplate.Request> {
@@ -177,7 +180,7 @@ public final class HttpTarget implements Target {
    */
   @Override
   public int window() {
-    BlockingConnection<?> connection = reconnector.connection();
+    BlockingConnection<?> connection = connection();
     return connection == null || !settings.deduplicates() ? 1 : connection.window();
   }
 
@@ -219,17 +222,6 @@ public final class HttpTarget implements Target {
   }
 
   @Override
-  public void connectNow() {
-    reconnector.connectNow();
-  }
-
-  @Override
-  public ConnectionState state() {
-    BlockingConnection<?> connection = reconnector.connection();
-    return connection == null ? reconnector.otherwise() : connection;
-  }
-
-  @Override
   public List<String> warnings() {
     return settings.noEffect().isEmpty()
         ? List.of(
@@ -242,10 +234,5 @@ public final class HttpTarget implements Target {
   @Override
   public String checked() {
     return "Whether the service takes the path and the body shows only at the first send.";
-  }
-
-  @Override
-  public void close() {
-    reconnector.close();
   }
 }

@@ -17,22 +17,21 @@ import linetally.agent.event.JsonTemplate;
 import linetally.agent.rules.PolicyRules;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.Setting;
-import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.ReconnectingTarget;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.spi.SharedConnections;
-import linetally.agent.spi.Target;
 import linetally.agent.spi.TargetSettings;
 import linetally.agent.support.Async;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes events at QoS 1, not retained. Each route has its own connection and client id. */
-public final class MqttTarget implements Target {
+public final class MqttTarget extends ReconnectingTarget<Publisher> {
   static final List<String> KEYS = List.of("topic", "payload");
 
   private final Settings settings;
   private final String clientId;
 
-  private final Reconnector<Publisher> reconnector;
+  private final long sendTimeout;
   private final AtomicInteger takeovers = new AtomicInteger();
 
   /** An event as it goes to the broker. */
@@ -61,10 +60,12 @@ public final class MqttTarget implements Target {
   private MqttTarget(Settings settings, String route, long sendTimeout) {
     this.settings = settings;
     this.clientId = settings.broker().clientId() + "-" + route;
-    this.reconnector =
-        new Reconnector<>(
-            () ->
-                watched(Publisher.connect(settings.broker(), clientId, sendTimeout, this::render)));
+    this.sendTimeout = sendTimeout;
+  }
+
+  @Override
+  protected Publisher connect() throws Reconnector.Unreachable {
+    return watched(Publisher.connect(settings.broker(), clientId, sendTimeout, this::render));
   }
 
   /** A broker ends a connection when another comes with its client id, and may not say why. */
@@ -142,11 +143,6 @@ public final class MqttTarget implements Target {
   }
 
   @Override
-  public void connectNow() {
-    reconnector.connectNow();
-  }
-
-  @Override
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>();
     try {
@@ -168,18 +164,7 @@ public final class MqttTarget implements Target {
   }
 
   @Override
-  public ConnectionState state() {
-    Publisher publisher = reconnector.connection();
-    return publisher == null ? reconnector.otherwise() : publisher;
-  }
-
-  @Override
   public String checked() {
     return "Whether the broker allows the topic shows only at the first send.";
-  }
-
-  @Override
-  public void close() {
-    reconnector.close();
   }
 }

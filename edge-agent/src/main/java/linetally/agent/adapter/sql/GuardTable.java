@@ -3,7 +3,6 @@ package linetally.agent.adapter.sql;
 import com.google.common.collect.Lists;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Comparator;
@@ -94,21 +93,15 @@ CREATE TABLE %s (
   Map<String, Row> find(Connection connection, List<String> actionIds) throws SQLException {
     Map<String, Row> found = new HashMap<>();
     for (List<String> some : Lists.partition(actionIds, 500)) {
-      try (PreparedStatement query =
-          connection.prepareStatement(
-              "SELECT action_id, content_hash, statement_hash FROM %s WHERE action_id IN (%s)"
-                  .formatted(name, String.join(",", Collections.nCopies(some.size(), "?"))))) {
-        for (int i = 0; i < some.size(); i++) {
-          query.setString(i + 1, some.get(i));
-        }
-        try (ResultSet rows = query.executeQuery()) {
-          while (rows.next()) {
-            found.put(
-                rows.getString(1),
-                new Row(rows.getString(1), rows.getString(2), rows.getString(3)));
-          }
-        }
-      }
+      IdList.select(
+          connection,
+          "SELECT action_id, content_hash, statement_hash FROM "
+              + name
+              + " WHERE action_id IN ({ids})",
+          some,
+          row ->
+              found.put(
+                  row.getString(1), new Row(row.getString(1), row.getString(2), row.getString(3))));
     }
     return found;
   }

@@ -1,7 +1,6 @@
 package linetally.agent.adapter.sql;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -89,7 +88,7 @@ record QueryText(List<String> parts, List<String> names) {
   }
 
   String forIds(int count) {
-    return String.join(String.join(",", Collections.nCopies(count, "?")), parts);
+    return String.join(IdList.marks(count), parts);
   }
 
   int places() {

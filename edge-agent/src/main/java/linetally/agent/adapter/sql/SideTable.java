@@ -5,9 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +16,6 @@ import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.receiver.Message;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.spi.StoreQuery;
 import org.apache.commons.text.translate.UnicodeEscaper;
 import org.apache.commons.text.translate.UnicodeUnescaper;
 
@@ -120,16 +117,13 @@ CREATE TABLE %s%s (
     if (ids.isEmpty()) {
       return answer;
     }
-    try (PreparedStatement query =
-        connection.prepareStatement(
-            "SELECT action_id, cause, digest FROM %s WHERE action_id IN (%s) ORDER BY received_at DESC, digest"
-                .formatted(name(), String.join(",", Collections.nCopies(ids.size(), "?"))))) {
-      for (int i = 0; i < ids.size(); i++) {
-        query.setString(i + 1, ids.get(i));
-      }
-      query.setMaxRows(StoreQuery.MAX_ENTRIES);
-      try (ResultSet rows = query.executeQuery()) {
-        while (rows.next()) {
+    IdList.select(
+        connection,
+        "SELECT action_id, cause, digest FROM "
+            + name()
+            + " WHERE action_id IN ({ids}) ORDER BY received_at DESC, digest",
+        ids,
+        rows -> {
           String id = rows.getString(1);
           String cause =
               new UnicodeUnescaper()
@@ -139,9 +133,7 @@ CREATE TABLE %s%s (
           } else if (!stored.contains(id)) {
             notes.putIfAbsent(id, StoreEntry.refusal(id, cause, rows.getString(3)));
           }
-        }
-      }
-    }
+        });
     SqlDatabase.endRead(connection);
     return Stream.concat(
             answer.stream().filter(entry -> !notes.containsKey(entry.actionId())),

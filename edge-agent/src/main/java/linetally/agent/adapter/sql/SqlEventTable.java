@@ -10,7 +10,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -214,21 +213,11 @@ public final class SqlEventTable implements EventTable {
 
   private Map<String, String> hashes(Connection open, List<String> actionIds) throws SQLException {
     Map<String, String> hashes = new HashMap<>();
-    try (PreparedStatement statement =
-        open.prepareStatement(
-            schema.fill(
-                "SELECT action_id, content_hash FROM {table} WHERE action_id IN ("
-                    + String.join(",", Collections.nCopies(actionIds.size(), "?"))
-                    + ")"))) {
-      for (int i = 0; i < actionIds.size(); i++) {
-        statement.setString(i + 1, actionIds.get(i));
-      }
-      try (ResultSet rows = statement.executeQuery()) {
-        while (rows.next()) {
-          hashes.put(rows.getString(1), rows.getString(2));
-        }
-      }
-    }
+    IdList.select(
+        open,
+        schema.fill("SELECT action_id, content_hash FROM {table}") + " WHERE action_id IN ({ids})",
+        actionIds,
+        row -> hashes.put(row.getString(1), row.getString(2)));
     return hashes;
   }
 

@@ -18,23 +18,23 @@ import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
 import linetally.agent.settings.Section;
 import linetally.agent.spi.BlockingConnection;
-import linetally.agent.spi.ConnectionState;
+import linetally.agent.spi.ReconnectingTarget;
 import linetally.agent.spi.Reconnector;
 import linetally.agent.spi.SharedConnections;
 import linetally.agent.spi.StoreSettings;
-import linetally.agent.spi.Target;
 import linetally.agent.spi.TargetSettings;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Books each event by the site's own statement. */
-public final class SqlTarget implements Target {
+public final class SqlTarget extends ReconnectingTarget<BlockingConnection<Booking>> {
   static final List<String> KEYS = List.of("statement", "parameters", "guard");
 
   private final Settings settings;
   private final String digest;
   private final Bookings.Setup setup;
-  private final Reconnector<BlockingConnection<Booking>> reconnector;
+  private final String route;
+  private final long timeout;
 
   record Settings(SqlDatabase database, SiteStatement statement, @Nullable GuardTable table)
       implements TargetSettings {
@@ -74,12 +74,16 @@ public final class SqlTarget implements Target {
     this.settings = settings;
     this.digest = settings.statement().digest();
     this.setup = new Bookings.Setup(settings.database(), settings.statement(), settings.table());
-    this.reconnector =
-        new Reconnector<>(
-            () -> new BlockingConnection<>(route, connect(route, timeout), this::booking, timeout));
+    this.route = route;
+    this.timeout = timeout;
   }
 
-  private Link connect(String route, long timeout) throws Reconnector.Unreachable {
+  @Override
+  protected BlockingConnection<Booking> connect() throws Reconnector.Unreachable {
+    return new BlockingConnection<>(route, link(), this::booking, timeout);
+  }
+
+  private Link link() throws Reconnector.Unreachable {
     Connection connection;
     try {
       connection = settings.database().openForWriting(timeout);
@@ -175,7 +179,7 @@ public final class SqlTarget implements Target {
 
   @Override
   public int window() {
-    BlockingConnection<?> connection = reconnector.connection();
+    BlockingConnection<?> connection = connection();
     return connection == null ? 1 : connection.window();
   }
 
@@ -197,17 +201,6 @@ public final class SqlTarget implements Target {
   }
 
   @Override
-  public void connectNow() {
-    reconnector.connectNow();
-  }
-
-  @Override
-  public ConnectionState state() {
-    BlockingConnection<?> connection = reconnector.connection();
-    return connection == null ? reconnector.otherwise() : connection;
-  }
-
-  @Override
   public List<String> check() {
     return new BookingCheck(settings.database(), settings.statement(), settings.table()).faults();
   }
@@ -220,10 +213,5 @@ public final class SqlTarget implements Target {
   @Override
   public String checked() {
     return "The database accepts the statement. The check has not run it.";
-  }
-
-  @Override
-  public void close() {
-    reconnector.close();
   }
 }

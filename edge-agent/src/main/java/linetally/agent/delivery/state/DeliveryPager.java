@@ -36,7 +36,7 @@ public final class DeliveryPager {
   private final Policy policy;
   private final WorkingSet workingSet;
   private final ProbeFinder probes;
- private final CaseSchedule cases;
+  private final CaseSchedule cases;
 
   /** The deliveries that were taken up for their recheck. */
   private final Set<ActiveDelivery> rechecking = new HashSet<>();
@@ -61,7 +61,7 @@ public final class DeliveryPager {
     this.workingSet = workingSet;
     this.probes = new ProbeFinder(ledger, workingSet);
     this.cases = new CaseSchedule(ledger, workingSet);
-RouteCheckpoint start = ledger.checkpoint();
+    RouteCheckpoint start = ledger.checkpoint();
     nextFresh = start.untouched();
     untouched = start.untouched();
     active = start.active();
@@ -148,7 +148,8 @@ RouteCheckpoint start = ledger.checkpoint();
         nextDue = 0;
       }
       if (nextDue <= now.millis()) {
-        fetchDue(now, taken); }
+        fetchDue(now, taken);
+      }
       takeUp(cases.takeDue(now), now, taken);
       if (workingSet.evidence().store().answers()
           && recheckAt <= now.millis()
@@ -273,8 +274,13 @@ RouteCheckpoint start = ledger.checkpoint();
       } else if (!busy && !stays(delivery, now)) {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
-        boolean passing = delivery.isListedAs(OpenDeliveryRow.SOON) && !workingSet.window().holds(delivery) && isRestingCase(delivery);
-        after = OpenDeliveryRow.of(delivery.history(), passing ? OpenDeliveryRow.SOON : OpenDeliveryRow.IN_MEMORY);
+        boolean passing =
+            delivery.isListedAs(OpenDeliveryRow.SOON)
+                && !workingSet.window().holds(delivery)
+                && isRestingCase(delivery);
+        after =
+            OpenDeliveryRow.of(
+                delivery.history(), passing ? OpenDeliveryRow.SOON : OpenDeliveryRow.IN_MEMORY);
       } else if (rechecking.contains(delivery)) {
         unrechecked = Math.min(unrechecked, position);
       } else {
@@ -336,7 +342,9 @@ RouteCheckpoint start = ledger.checkpoint();
       if (due == RouteTime.NEVER || cursorRechecksIt) {
         return null;
       }
-    } else if (isRestingCase(delivery) && due - now.millis() < LONGEST_FOR_A_CASE && cases.add(delivery.position(), due)) {
+    } else if (isRestingCase(delivery)
+        && due - now.millis() < LONGEST_FOR_A_CASE
+        && cases.add(delivery.position(), due)) {
       return OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.SOON);
     } else {
       due =

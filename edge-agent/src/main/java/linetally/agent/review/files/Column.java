@@ -1,5 +1,4 @@
 package linetally.agent.review.files;
-import java.util.StringJoiner;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
@@ -12,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -133,7 +133,7 @@ public enum Column {
           case PART -> Words.oneLine(held.path("part").asText(held.path("id").asText()));
           case TIME_UTC -> time(held).toString();
           case HISTORY -> history(held.path("history"), zone);
-default -> Words.oneLine(held.path(title()).asText(""));
+          default -> Words.oneLine(held.path(title()).asText(""));
         };
     return text.length() <= MAX_TEXT
         ? text

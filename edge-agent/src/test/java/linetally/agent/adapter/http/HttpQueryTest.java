@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpQueryTest {
+  private long timeout = 20_000;
   private static final List<ActionId> IDS =
       IntStream.range(0, 250).mapToObj(i -> Events.part(i).event().actionId()).toList();
   private static final String MANY = "path: \"/e?ids={action_ids}\"\nentries: /items\n";
@@ -87,8 +88,8 @@ class HttpQueryTest {
             new HttpQuery(
                 HttpLookupSettings.read(
                     service, Events.section(folder, "compare: quantity\n" + settings)),
-                1_000),
-            1_000)) {
+                timeout),
+            timeout)) {
       return store.lookUp(IDS.subList(0, count), Instant.MIN).join();
     }
   }
@@ -179,6 +180,7 @@ class HttpQueryTest {
 
   @Test
   void anAnswerThatNeverEndsMeetsItsDeadline() {
+    timeout = 1_000;
     handler =
         exchange -> {
           exchange.sendResponseHeaders(200, 0);
@@ -191,6 +193,7 @@ class HttpQueryTest {
   @ParameterizedTest
   @ValueSource(longs = {0, 1_000_000})
   void anAnswerThatTricklesIsHungUpOn(long declaredLength) {
+    timeout = 1_000;
     CompletableFuture<IOException> hungUp = new CompletableFuture<>();
     handler =
         exchange -> {

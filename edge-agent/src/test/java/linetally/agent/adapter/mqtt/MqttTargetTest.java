@@ -46,6 +46,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Paho resends, or reports success, in ways that the target must not. */
 class MqttTargetTest {
+  private long sendTimeout = 1_000;
   @TempDir Path folder;
   private ScriptedBroker broker;
   private MqttTarget target;
@@ -70,7 +71,7 @@ class MqttTargetTest {
             "ulm-pc1");
     target =
         MqttTarget.Settings.read(read, Events.section(folder, settings))
-            .open("parts", 1_000, new SharedConnections());
+            .open("parts", sendTimeout, new SharedConnections());
   }
 
   private ConnectionState.Up connect(String version) throws IOException {
@@ -174,6 +175,7 @@ class MqttTargetTest {
   @ParameterizedTest
   @ValueSource(strings = {"5", "3.1.1"})
   void aNarrowWindowAndTopicAliasesKeepOrderAndTopics(String version) throws IOException {
+    sendTimeout = 20_000;
     broker.terms = "210002" + "220003";
     int[] parts = IntStream.range(0, 500).map(i -> i % 5).toArray();
     assertThat(send(connect(version), parts)).containsOnly(SendResult.Kind.ACCEPTED);

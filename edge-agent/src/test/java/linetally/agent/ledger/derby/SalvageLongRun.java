@@ -279,7 +279,8 @@ class SalvageLongRun {
         Balances balances =
             new Balances(
                 ledger,
-                new BalanceSettings(ZoneOffset.UTC, "quantity", Map.of(), false, PartNames.USUAL),
+                new BalanceSettings(
+                    ZoneOffset.UTC, "quantity", Map.of(), false, new PartNames(List.of())),
                 Map.of(),
                 Set.of(),
                 List.of())) {

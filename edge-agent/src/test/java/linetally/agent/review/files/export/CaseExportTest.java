@@ -90,7 +90,7 @@ class CaseExportTest {
             true,
             null,
             null,
-            PartNames.USUAL,
+            new PartNames(List.of()),
             Languages.builtIn(zone),
             Long.MAX_VALUE);
     return new CaseExport("ulm", "pc1", settings)
