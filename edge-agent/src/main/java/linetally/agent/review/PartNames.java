@@ -39,6 +39,7 @@ public record PartNames(List<String> fields) {
   private static final int READABLE_ID = 20;
 
   private static final int MAX_NAME = 90;
+private static final CharMatcher LETTER = CharMatcher.inRange('a', 'z');
 
   public Part of(Fields event) {
     String name = Memory.PROCESS.during(event.event().treeSize(), () -> name(event));
@@ -69,7 +70,7 @@ public record PartNames(List<String> fields) {
   }
 
   private static String letters(String field) {
-    return CharMatcher.inRange('a', 'z').retainFrom(Ascii.toLowerCase(field));
+    return LETTER.retainFrom(Ascii.toLowerCase(field));
   }
 
   private static String text(JsonNode value) {

@@ -85,7 +85,10 @@ public enum Column {
   /** In JSON, this matches only inside a string. */
   private static final Pattern FORMULA_AFTER_SEPARATOR = Pattern.compile("([,;])([=+@]|-(?!\\d))");
 
+private static final List<String> FORMULA_STARTS = List.of(",=", ",+", ",@", ",-", ";=", ";+", ";@", ";-");
+
   private final int width;
+private final String title = Ascii.toLowerCase(name());
 
   Column(int width) {
     this.width = width;
@@ -96,7 +99,7 @@ public enum Column {
   }
 
   public String title() {
-    return Ascii.toLowerCase(name());
+    return title;
   }
 
   /** Each column's text for a whole case, as the API gives it. It is made once, when asked for. */
@@ -162,7 +165,9 @@ public enum Column {
    */
   public String csvText(String text) {
 
-    boolean json = this == EVENT || this == DATA;
+    // The pattern is slow, and few texts need it.
+if (FORMULA_STARTS.stream().noneMatch(text::contains)) { return text; }
+boolean json = this == EVENT || this == DATA;
     return FORMULA_AFTER_SEPARATOR
         .matcher(text)
         .replaceAll(

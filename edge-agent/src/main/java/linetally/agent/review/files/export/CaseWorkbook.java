@@ -65,14 +65,17 @@ public final class CaseWorkbook {
       Column column = columns.get(i);
       String text = texts.apply(column);
       Sheets.text(sheet, row, i, text);
-      lines =
-          Math.max(lines, text.lines().mapToInt(line -> 1 + line.length() / column.width()).sum());
+      lines = lines >= MAX_LINES ? lines : Math.max(lines, lines(text, column.width()));
     }
     sheet.rowHeight(row, 15 * Math.min(MAX_LINES, lines) + 4);
     if (row % ROWS_IN_MEMORY == 0) {
       styleRows();
       sheet.flush();
     }
+  }
+
+  private static int lines(String text, int width) {
+    return text.indexOf('\n') < 0 ? 1 + text.length() / width : text.lines().mapToInt(line -> 1 + line.length() / width).sum();
   }
 
   /** A range gets its style much faster than its cells do, one by one. */
