@@ -9,8 +9,6 @@ import linetally.simulator.plant.Ports;
 import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Service;
 import org.eclipse.paho.client.mqttv3.MqttClient;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,9 +22,7 @@ class BrokerQueueInterop extends PlantScenario {
   void whatTheBrokerMayHaveDroppedIsAGap(String version, int messages, int gaps) throws Exception {
     int port = Ports.free();
     plant = RouteSetup.MQTT5.plant(false);
-    try (Service broker = Mosquitto.start(folder, port, "allow_anonymous true\n");
-        MqttClient device =
-            new MqttClient("tcp://127.0.0.1:" + port, "device", new MemoryPersistence())) {
+    try (Service broker = Mosquitto.start(folder, port, "allow_anonymous true\n")) {
       site =
           new EmbeddedAgent(
               folder,
@@ -42,14 +38,12 @@ class BrokerQueueInterop extends PlantScenario {
       eventually(() -> assertThat(site.status().at("/sources/0/read_until").isTextual()).isTrue());
       site.close();
       Instant from = Instant.now();
-      MqttConnectOptions options = new MqttConnectOptions();
-      // Paho frees a place in its window only some time after the publish has returned.
-      options.setMaxInflight(messages);
-      device.connect(options);
+      MqttClient device = Devices.connect("tcp://127.0.0.1:" + port, "device");
       for (int n = 0; n < messages; n++) {
         device.publish("devices", ("{\"serial\":\"A" + n + "\"}").getBytes(UTF_8), 1, false);
       }
       device.disconnect();
+      device.close();
       Instant to = Instant.now();
       site.start();
       site.awaitCounts("confirmed " + Math.min(1_000, messages));

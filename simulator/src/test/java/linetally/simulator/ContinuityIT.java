@@ -24,7 +24,6 @@ import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UByte;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UShort;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,8 +83,7 @@ class ContinuityIT extends PlantScenario {
   }
 
   private void publish(int qos, String serial) throws MqttException {
-    try (MqttClient device = new MqttClient(plant.mqttUrl(), "device", new MemoryPersistence())) {
-      device.connect();
+    try (MqttClient device = Devices.connect(plant.mqttUrl(), "device")) {
       device.publish("devices/1", ("{\"serial\":\"" + serial + "\"}").getBytes(UTF_8), qos, false);
       device.disconnect();
     }

@@ -26,9 +26,8 @@ import linetally.simulator.rig.Http;
 import linetally.simulator.rig.Mosquitto;
 import linetally.simulator.rig.Service;
 import linetally.simulator.rig.Wait;
-import org.eclipse.paho.mqttv5.client.MqttClient;
-import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
-import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -117,9 +116,7 @@ abstract class HeapScenario {
   }
 
   void publish(int source, List<String> messages) throws MqttException {
-    MqttClient device =
-        new MqttClient("tcp://127.0.0.1:" + devicePort, "device" + source, new MemoryPersistence());
-    device.connect();
+    MqttClient device = Devices.connect("tcp://127.0.0.1:" + devicePort, "device" + source);
     for (String message : messages) {
       device.publish("in/" + source, message.getBytes(UTF_8), 1, false);
     }
@@ -197,7 +194,9 @@ abstract class HeapScenario {
   @AfterEach
   void stop() {
     agent.close();
-    devices.close();
+    if (devices != null) {
+      devices.close();
+    }
     plant.faults().off(Fault.values());
     plant.close();
   }

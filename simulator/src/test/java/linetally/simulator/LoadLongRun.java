@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.rig.Footprint;
 import linetally.simulator.rig.Producer;
-import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 

@@ -46,8 +46,14 @@ abstract class PlantScenario {
 
   @AfterEach
   void stop() {
-    plant.faults().off(Fault.values());
-    site.close();
-    plant.close();
+    if (plant != null) {
+      plant.faults().off(Fault.values());
+    }
+    if (site != null) {
+      site.close();
+    }
+    if (plant != null) {
+      plant.close();
+    }
   }
 }

@@ -153,7 +153,7 @@ class ReviewBenchmark {
         Background.pause(50);
       }
       System.out.printf(
-          "%,d cases, %s: %.0f s; slowest recording %d ms%n",
+          "%,d cases, %s: %.1f s; slowest recording %d ms%n",
           CASES, title, (System.nanoTime() - began) / 1e9, slowest / 1_000_000);
       return task.get();
     }

@@ -20,8 +20,7 @@ import linetally.simulator.plant.Plc;
 import linetally.simulator.plant.ReferenceStore;
 import linetally.simulator.plant.Station;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UShort;
-import org.eclipse.paho.mqttv5.client.MqttClient;
-import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
+import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -283,8 +282,7 @@ class SourcesLongRun extends PlantScenario {
     source(
         "type: mqtt, connection: line, topic: \"devices/scanner/#\", id: \"{scan_no}\"",
         "type: mqtt, url: \"BROKER\", version: " + version);
-    MqttClient device = new MqttClient(plant.mqttUrl(), "scanner", new MemoryPersistence());
-    device.connect();
+    MqttClient device = Devices.connect(plant.mqttUrl(), "scanner");
     IntFunction<byte[]> scan =
         number ->
             "{\"scan_no\":%d,\"serial\":\"%s\"}"

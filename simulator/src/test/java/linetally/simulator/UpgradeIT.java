@@ -32,7 +32,6 @@ import linetally.simulator.rig.AgentProcess;
 import org.apache.commons.io.FileUtils;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UShort;
 import org.eclipse.paho.client.mqttv3.MqttClient;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -168,8 +167,7 @@ class UpgradeIT extends PlantScenario {
     plc.set("Out.Seq", UShort.valueOf(5));
     plc.set("Counter", (short) 9);
     Files.copy(folder.resolve("results/settled.csv"), folder.resolve("results/copy.csv"));
-    MqttClient device = new MqttClient(plant.mqttUrl(), "scanner", new MemoryPersistence());
-    device.connect();
+    MqttClient device = Devices.connect(plant.mqttUrl(), "scanner");
     for (String serial : List.of("M1", "M2")) {
       device.publish("devices/1", ("{\"serial\":\"" + serial + "\"}").getBytes(UTF_8), 1, false);
     }

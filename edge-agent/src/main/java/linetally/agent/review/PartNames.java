@@ -39,7 +39,7 @@ public record PartNames(List<String> fields) {
   private static final int READABLE_ID = 20;
 
   private static final int MAX_NAME = 90;
-private static final CharMatcher LETTER = CharMatcher.inRange('a', 'z');
+  private static final CharMatcher LETTER = CharMatcher.inRange('a', 'z');
 
   public Part of(Fields event) {
     String name = Memory.PROCESS.during(event.event().treeSize(), () -> name(event));

@@ -52,7 +52,7 @@ class RestingCasesTest {
     route.ledger.afterCommit = written::addAll;
     route.run(ofMinutes(9));
     // The part that started the route has had its recheck.
-assertThat(written).extracting(DeliveryChange::position).containsExactly(1L);
+    assertThat(written).extracting(DeliveryChange::position).containsExactly(1L);
   }
 
   @Test

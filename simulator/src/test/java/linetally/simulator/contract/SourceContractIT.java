@@ -21,10 +21,10 @@ import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.spi.Source;
 import linetally.agent.support.Clocks;
+import linetally.simulator.Devices;
 import linetally.simulator.plant.Fault;
-import org.eclipse.paho.mqttv5.client.MqttClient;
-import org.eclipse.paho.mqttv5.client.persist.MemoryPersistence;
-import org.eclipse.paho.mqttv5.common.MqttException;
+import org.eclipse.paho.client.mqttv3.MqttClient;
+import org.eclipse.paho.client.mqttv3.MqttException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -140,8 +140,7 @@ class SourceContractIT extends AdapterContract {
 
   private MqttClient device() throws MqttException {
     if (device == null) {
-      device = new MqttClient(plant.mqttUrl(), "device", new MemoryPersistence());
-      device.connect();
+      device = Devices.connect(plant.mqttUrl(), "device");
       closeAtEnd(
           () -> {
             device.disconnectForcibly(0, 100, false);

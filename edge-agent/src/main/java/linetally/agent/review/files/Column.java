@@ -85,10 +85,11 @@ public enum Column {
   /** In JSON, this matches only inside a string. */
   private static final Pattern FORMULA_AFTER_SEPARATOR = Pattern.compile("([,;])([=+@]|-(?!\\d))");
 
-private static final List<String> FORMULA_STARTS = List.of(",=", ",+", ",@", ",-", ";=", ";+", ";@", ";-");
+  private static final List<String> FORMULA_STARTS =
+      List.of(",=", ",+", ",@", ",-", ";=", ";+", ";@", ";-");
 
   private final int width;
-private final String title = Ascii.toLowerCase(name());
+  private final String title = Ascii.toLowerCase(name());
 
   Column(int width) {
     this.width = width;
@@ -166,8 +167,10 @@ private final String title = Ascii.toLowerCase(name());
   public String csvText(String text) {
 
     // The pattern is slow, and few texts need it.
-if (FORMULA_STARTS.stream().noneMatch(text::contains)) { return text; }
-boolean json = this == EVENT || this == DATA;
+    if (FORMULA_STARTS.stream().noneMatch(text::contains)) {
+      return text;
+    }
+    boolean json = this == EVENT || this == DATA;
     return FORMULA_AFTER_SEPARATOR
         .matcher(text)
         .replaceAll(

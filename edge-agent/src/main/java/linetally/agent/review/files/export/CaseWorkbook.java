@@ -75,7 +75,9 @@ public final class CaseWorkbook {
   }
 
   private static int lines(String text, int width) {
-    return text.indexOf('\n') < 0 ? 1 + text.length() / width : text.lines().mapToInt(line -> 1 + line.length() / width).sum();
+    return text.indexOf('\n') < 0
+        ? 1 + text.length() / width
+        : text.lines().mapToInt(line -> 1 + line.length() / width).sum();
   }
 
   /** A range gets its style much faster than its cells do, one by one. */
