@@ -10,11 +10,17 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.intake.RouteMatch;
+import linetally.agent.intake.Routing;
 import linetally.agent.intake.record.TagMapping;
+import linetally.agent.ledger.NewEvent;
+import linetally.agent.rules.HistoryEvent;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 
@@ -66,5 +72,28 @@ public final class Events {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  public static ActionId id(int part) {
+    return part(part).event().actionId();
+  }
+
+  public static NewEvent onRoute(String route, Fields fields) {
+    return onRoute(route, fields, null);
+  }
+
+  public static NewEvent onRoute(String route, Fields fields, HistoryEvent.Held hold) {
+    return new NewEvent(List.of(new NewEvent.OnRoute(route, hold)), fields);
+  }
+
+  public static List<NewEvent> parts(String route, int first, int count) {
+    return IntStream.range(first, first + count)
+        .mapToObj(number -> onRoute(route, part(number)))
+        .toList();
+  }
+
+  /** One route for everything. */
+  public static Routing allTo(String route) {
+    return new Routing(List.of(new Routing.Destination(route, RouteMatch.ALL, event -> {})));
   }
 }

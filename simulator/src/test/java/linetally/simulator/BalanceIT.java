@@ -77,8 +77,7 @@ class BalanceIT extends PlantScenario {
                     recheck-after: 1h
                 sources: [{name: press, type: opcua-handshake, connection: plc, event-type: stroke, sequence: "nsu=urn:plant;s=Counter"}]
                 """);
-    eventually(
-        () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
+    site.awaitSource("running");
     List<String> made = site.make(600);
     site.awaitCounts("confirmed 600");
     assertThat(site.command(0, "balance", "--from", from, "--to", to))
@@ -118,7 +117,7 @@ class BalanceIT extends PlantScenario {
     assertThat(
             site.command(
                 1, "balance", "--from", from, "--to", to, "--workbook", workbook.toString()))
-        .contains("doubled     " + made.get(7));
+        .containsPattern("doubled +" + Producer.serial(7) + "  line3  .* " + made.get(7));
     assertThat(cells(workbook, "Balance"))
         .contains(
             "STRING Not balanced: 1 doubled, 1 missing, 1 never sent, 1 gap.",

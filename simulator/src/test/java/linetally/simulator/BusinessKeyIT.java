@@ -84,7 +84,9 @@ class BusinessKeyIT extends PlantScenario {
     };
     site.command(0, balance);
     byHand("");
-    assertThat(site.command(1, balance)).contains("Not balanced", "doubled     " + screws.get(0));
+    assertThat(site.command(1, balance))
+        .contains("Not balanced")
+        .containsPattern("doubled +A&1 .* " + screws.get(0));
     assertThat(
             site.api()
                 .send("POST", "/v1/events", Producer.part("s", 1).toString())

@@ -346,8 +346,7 @@ class ContinuityIT extends PlantScenario {
                 .replace("line: {", "line: {life-sign: 'nsu=urn:plant;s=Counter',  "));
     for (String condition : List.of("stopped", "running")) {
       plant.plc().order(1, 0);
-      eventually(
-          () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo(condition));
+      site.awaitSource(condition);
     }
   }
 }

@@ -25,8 +25,7 @@ class DiskIT extends PlantScenario {
     plant = RouteSetup.OPCUA.plant(false);
     site = new EmbeddedAgent(folder, RouteSetup.OPCUA.configuration(plant, "", "") + STATION);
     Http line = new Http(plant.httpUrl(), "");
-    eventually(
-        () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
+    site.awaitSource("running");
     confirmFirstPart();
     hit(Fault.DROP, 0);
     String dropped = site.make(2).get(0);

@@ -201,6 +201,11 @@ final class EmbeddedAgent implements AutoCloseable {
     return open.get().get(0);
   }
 
+  /** Waits until the first source has this condition. */
+  void awaitSource(String condition) {
+    eventually(() -> assertThat(status().at("/sources/0/condition").asText()).isEqualTo(condition));
+  }
+
   void awaitNoIncident() {
     eventually(() -> assertThat(status().path("incidents")).isEmpty());
   }

@@ -104,8 +104,7 @@ class OpenApiIT extends PlantScenario {
                 """);
     description = site.user("station", "producer").get("/openapi.json");
     close(description);
-    eventually(
-        () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
+    site.awaitSource("running");
     plant.plc().set("Counter", (short) 5);
     String event =
         "{'source':'s','id':'1','type':'t','subject':'x','data':{'serial':'1','quantity':1}}";

@@ -58,16 +58,11 @@ class SourcesLongRun extends PlantScenario {
                 + "sources: [{name: line3/st40, event-type: part.completed, "
                 + settings.replace("@", "nsu=urn:plant;s=")
                 + "}]\n");
-    awaitSource();
+    site.awaitSource("running");
   }
 
   private void source(String settings) throws IOException {
     source(settings, "type: opcua, url: \"PLC\", security: none");
-  }
-
-  private void awaitSource() {
-    EmbeddedAgent.eventually(
-        () -> assertThat(site.status().at("/sources/0/condition").asText()).isEqualTo("running"));
   }
 
   private void make(int parts) {

@@ -23,11 +23,6 @@ public record Routing(List<Destination> destinations) {
     void check(Fields event) throws BadEvent;
   }
 
-  /** One route for everything. */
-  public static Routing only(String route) {
-    return new Routing(List.of(new Destination(route, RouteMatch.ALL, event -> {})));
-  }
-
   /**
    * For a producer, which can be told. What an also route cannot send becomes its case, and refuses
    * nothing.

@@ -25,14 +25,6 @@ public record NewEvent(
   /** One delivery to make, which may be held from the start. */
   public record OnRoute(String route, HistoryEvent.@Nullable Held hold) {}
 
-  public NewEvent(String route, Fields fields) {
-    this(route, fields, null);
-  }
-
-  public NewEvent(String route, Fields fields, HistoryEvent.@Nullable Held hold) {
-    this(List.of(new OnRoute(route, hold)), fields);
-  }
-
   public NewEvent(List<OnRoute> deliveries, Fields fields) {
     this(
         deliveries,

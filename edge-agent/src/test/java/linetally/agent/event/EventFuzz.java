@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
 import java.util.List;
+import linetally.agent.Events;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.RequestBatch;
 import linetally.agent.ledger.NewEvent;
@@ -25,11 +26,11 @@ public final class EventFuzz {
     for (Intake.Offer offer : offers) {
       NewEvent first;
       try {
-        first = new NewEvent("parts", EventForm.read("ulm", offer.parser().run(), Instant.EPOCH));
+        first = Events.onRoute("parts", EventForm.read("ulm", offer.parser().run(), Instant.EPOCH));
       } catch (BadEvent refused) {
         continue;
       }
-      NewEvent stored = new NewEvent("parts", first.event().fields());
+      NewEvent stored = Events.onRoute("parts", first.event().fields());
       assertThat(stored.contentHash()).isEqualTo(first.contentHash());
       assertThat(stored.terms().time()).isEqualTo(first.terms().time());
     }

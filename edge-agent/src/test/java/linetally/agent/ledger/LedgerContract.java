@@ -1,5 +1,6 @@
 package linetally.agent.ledger;
 
+import static linetally.agent.Events.id;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
-import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.rules.DeliveryStatus;
 import linetally.agent.rules.HistoryEntry;
@@ -37,10 +37,6 @@ public abstract class LedgerContract {
 
   private void record(int parts) {
     IntStream.rangeClosed(1, parts).forEach(number -> record(Events.part(number), null));
-  }
-
-  private static ActionId id(int number) {
-    return Events.part(number).event().actionId();
   }
 
   private static HashCode hash(int number) {

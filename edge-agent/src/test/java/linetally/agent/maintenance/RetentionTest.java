@@ -26,16 +26,13 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.intake.Intake;
 import linetally.agent.intake.Receipt;
-import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceBatch;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
-import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.OpenDeliveryRow;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EventJson;
@@ -98,7 +95,7 @@ class RetentionTest {
       int first = (int) route.recorded() + 1;
       ledger.record(
           IntStream.range(first, first + 100)
-              .mapToObj(number -> new NewEvent("parts", event(number)))
+              .mapToObj(number -> Events.onRoute("parts", event(number)))
               .toList());
       commit(
           LongStream.range(first, first + 100)
@@ -120,14 +117,11 @@ class RetentionTest {
 
   private void commit(List<DeliveryChange> changes) {
     long end = route.recorded() + 1;
-    route.commit(
-        new RouteCheckpoint(
-            now, end, end, end, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0),
-        changes);
+    route.commit(Ledgers.checkpoint(now, end, end, end, Map.of()), changes);
   }
 
   private Receipt offer(String text) {
-    return new Intake("ulm", ledger, Routing.only("parts"), InstantSource.system(), fault -> {})
+    return new Intake("ulm", ledger, Events.allTo("parts"), InstantSource.system(), fault -> {})
         .record(List.of(new Intake.Offer(text.length(), () -> Events.json(text))))
         .get(0);
   }
@@ -211,7 +205,7 @@ class RetentionTest {
     retention.run(() -> true);
     SourceContext context =
         new SourceContext(
-            new SourceEvents("ulm", "s", "t", Routing.only("parts")),
+            new SourceEvents("ulm", "s", "t", Events.allTo("parts")),
             null,
             ledger.source("s"),
             Clocks.SYSTEM);
@@ -280,10 +274,7 @@ class RetentionTest {
   @Test
   void anEventThatAwaitsItsRecheckStays() {
     fill(100, position -> SETTLED);
-    route.commit(
-        new RouteCheckpoint(
-            now, 101, 101, 41, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0),
-        List.of());
+    route.commit(Ledgers.checkpoint(now, 101, 101, 41, Map.of()), List.of());
     now += DAY;
     assertThat(retention.run(() -> true)).isEqualTo(40);
   }

@@ -3,9 +3,9 @@ package linetally.agent.polling;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.incident.Incident;
-import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.derby.Ledger;
@@ -23,7 +23,7 @@ class StandstillTest {
     try (Ledger ledger = Ledger.open(folder.resolve("data"), "ulm")) {
       SourceContext context =
           new SourceContext(
-              new SourceEvents("ulm", "st40", "t", Routing.only("parts")),
+              new SourceEvents("ulm", "st40", "t", Events.allTo("parts")),
               null,
               ledger.source("st40"),
               clocks);

@@ -14,10 +14,10 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.Events;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Content;
 import linetally.agent.event.Fields;
-import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.intake.record.RecordMapping;
@@ -61,7 +61,7 @@ public final class MemorySourceLedger implements SourceLedger {
   /** The way in, as a run of the agent opens it. */
   public SourceContext context(RecordMapping mapping, Clocks clocks) {
     return new SourceContext(
-        new SourceEvents("ulm", "station", "part.made", Routing.only("parts")),
+        new SourceEvents("ulm", "station", "part.made", Events.allTo("parts")),
         mapping,
         this,
         clocks);

@@ -9,9 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.stream.Stream;
 import linetally.agent.app.Adapters;
 import linetally.agent.config.ConfiguredSource;
+import linetally.agent.intake.RouteMatch;
 import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
@@ -111,7 +113,12 @@ class SourceContractIT extends AdapterContract {
     source = adapters.source(configured);
     context =
         new SourceContext(
-            new SourceEvents("ulm", "st", "t", Routing.only("parts")),
+            new SourceEvents(
+                "ulm",
+                "st",
+                "t",
+                new Routing(
+                    List.of(new Routing.Destination("parts", RouteMatch.ALL, event -> {})))),
             source.mapping(),
             failing,
             Clocks.SYSTEM);

@@ -23,7 +23,6 @@ import linetally.agent.Ledgers;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.incident.Incident;
-import linetally.agent.intake.Routing;
 import linetally.agent.intake.SourceContext;
 import linetally.agent.intake.SourceEvents;
 import linetally.agent.ledger.derby.Ledger;
@@ -71,7 +70,7 @@ class FolderSourceTest {
             .open(new SharedConnections());
     context =
         new SourceContext(
-            new SourceEvents("ulm", "screwing", "screw.tightened", Routing.only("parts")),
+            new SourceEvents("ulm", "screwing", "screw.tightened", Events.allTo("parts")),
             source.mapping(),
             ledger.source("screwing"),
             Clocks.SYSTEM);

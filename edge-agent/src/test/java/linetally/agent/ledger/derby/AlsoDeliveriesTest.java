@@ -1,5 +1,6 @@
 package linetally.agent.ledger.derby;
 
+import static linetally.agent.Events.id;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
@@ -14,12 +15,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
-import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.PurgedEvent;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.maintenance.Retention;
 import linetally.agent.rules.DeliveryStatus;
@@ -55,10 +54,6 @@ class AlsoDeliveriesTest {
     ledger.close();
   }
 
-  private static ActionId id(int number) {
-    return Events.part(number).event().actionId();
-  }
-
   /** Each third goes to the first route only. */
   private void record(int count) {
     ledger.record(
@@ -76,8 +71,7 @@ class AlsoDeliveriesTest {
     HistoryEntry settled =
         new HistoryEntry(new RouteTime(1, 1, 1), new HistoryEvent.StatusChanged(status, null));
     route.commit(
-        new RouteCheckpoint(
-            2, end, end, end, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0),
+        Ledgers.checkpoint(2, end, end, end, Map.of()),
         LongStream.range(1, end)
             .filter(position -> position != except)
             .mapToObj(position -> new DeliveryChange(position, List.of(settled), null, null))

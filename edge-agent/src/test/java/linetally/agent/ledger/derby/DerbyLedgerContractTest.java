@@ -3,11 +3,11 @@ package linetally.agent.ledger.derby;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.KeyLedger;
 import linetally.agent.ledger.LedgerContract;
-import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
@@ -44,7 +44,7 @@ class DerbyLedgerContractTest extends LedgerContract {
   protected void record(Fields part, Reason held) {
     ledger.record(
         List.of(
-            new NewEvent(
+            Events.onRoute(
                 "parts", part, held == null ? null : HistoryEvent.Held.bySource(held, "", null))));
   }
 }

@@ -14,7 +14,6 @@ import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
-import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.SearchTerms;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +44,7 @@ class EventSearchTest {
         List.of("even", "odd").forEach(ledger::route);
         ledger.record(
             IntStream.range(span[0], span[1])
-                .mapToObj(number -> new NewEvent(number % 2 == 0 ? "even" : "odd", event(number)))
+                .mapToObj(number -> Events.onRoute(number % 2 == 0 ? "even" : "odd", event(number)))
                 .toList());
       }
     }

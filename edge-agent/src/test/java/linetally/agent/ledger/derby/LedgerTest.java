@@ -1,5 +1,6 @@
 package linetally.agent.ledger.derby;
 
+import static linetally.agent.Events.parts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -61,15 +62,8 @@ class LedgerTest {
     return Ledger.open(data(), "ulm");
   }
 
-  private static List<NewEvent> parts(String route, int first, int count) {
-    return IntStream.range(first, first + count)
-        .mapToObj(number -> new NewEvent(route, Events.part(number)))
-        .toList();
-  }
-
   private static RouteCheckpoint touched(long upTo) {
-    return new RouteCheckpoint(
-        5, upTo + 1, 1, 1, 0, 0, null, false, false, null, null, null, Map.of(), List.of(), 0);
+    return Ledgers.checkpoint(5, upTo + 1, 1, 1, Map.of());
   }
 
   @Test
@@ -221,7 +215,7 @@ class LedgerTest {
       for (int i = 0; i < 20; i++) {
         ledger.record(
             List.of(
-                new NewEvent(
+                Events.onRoute(
                     "parts",
                     Events.read(
                         "{'source':'s','id':'%d','type':'t','data':'%s'}"
@@ -364,7 +358,7 @@ class LedgerTest {
   void aSourcesChangeWithOneConflictRecordsNoneOfItsEvents() throws IOException {
     try (Ledger ledger = fresh()) {
       ledger.route("parts");
-      ledger.record(List.of(new NewEvent("parts", Events.part(2, 99))));
+      ledger.record(List.of(Events.onRoute("parts", Events.part(2, 99))));
 
       assertThat(
               ledger

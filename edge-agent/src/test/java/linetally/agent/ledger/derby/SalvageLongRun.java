@@ -19,20 +19,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import linetally.agent.Events;
+import linetally.agent.Ledgers;
 import linetally.agent.OfflineAgent;
 import linetally.agent.balance.BalanceSettings;
 import linetally.agent.balance.Balances;
 import linetally.agent.balance.Period;
 import linetally.agent.event.Json;
 import linetally.agent.intake.Intake;
-import linetally.agent.intake.Routing;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.review.PartNames;
 import linetally.agent.rules.Decision;
@@ -60,12 +57,6 @@ class SalvageLongRun {
     return folder.resolve("data");
   }
 
-  private static List<NewEvent> parts(int first, int count) {
-    return IntStream.range(first, first + count)
-        .mapToObj(number -> new NewEvent("parts", Events.part(number)))
-        .toList();
-  }
-
   private static String actionId(int number) {
     return Events.part(number).event().actionId().text();
   }
@@ -89,7 +80,7 @@ class SalvageLongRun {
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
       ledger.route("parts");
       for (int first = 0; first < EVENTS; first += 100) {
-        ledger.record(parts(first, 100));
+        ledger.record(Events.parts("parts", first, 100));
         if (first == 0) {
           cancel(ledger.route("parts"), 1, 100);
         }
@@ -117,22 +108,12 @@ class SalvageLongRun {
             null);
     for (long position = first; position <= last; position++) {
       var checkpoint =
-          new RouteCheckpoint(
+          Ledgers.checkpoint(
               position,
               position + 1,
               position + 1,
               position + 1,
-              0,
-              0,
-              null,
-              false,
-              false,
-              null,
-              null,
-              null,
-              Map.of(State.CANCELLED, position),
-              List.of(),
-              0);
+              Map.of(State.CANCELLED, position));
       route.commit(
           checkpoint,
           List.of(
@@ -285,7 +266,7 @@ class SalvageLongRun {
                 Set.of(),
                 List.of())) {
       if (reader.equals("repeat")) {
-        new Intake("ulm", ledger, Routing.only("parts"), InstantSource.system(), fault -> {})
+        new Intake("ulm", ledger, Events.allTo("parts"), InstantSource.system(), fault -> {})
             .record(List.of(new Intake.Offer(100, () -> Events.part(130).content())));
       } else {
         balances
@@ -374,7 +355,10 @@ class SalvageLongRun {
         .allMatch(purged -> purged.path("state").asText().equals("cancelled"));
     assertThat(dump("event")).hasSize(EVENTS - 50 - lost);
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
-      assertThat(ledger.record(List.of(parts(7, 1).get(0), parts(510, 1).get(0))))
+      assertThat(
+              ledger.record(
+                  List.of(
+                      Events.parts("parts", 7, 1).get(0), Events.parts("parts", 510, 1).get(0))))
           .containsExactly(RecordResult.REPEAT, RecordResult.RECORDED);
     }
   }
@@ -410,7 +394,7 @@ class SalvageLongRun {
     site = new OfflineAgent(folder);
     try (Ledger ledger = Ledger.open(data(), "ulm")) {
       ledger.route("parts");
-      ledger.record(parts(EVENTS, EVENTS));
+      ledger.record(Events.parts("parts", EVENTS, EVENTS));
     }
     site.command("backup", "--to", folder.resolve("backups").toString());
     FileUtils.deleteDirectory(data().toFile());
