@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class DeliveryPager {
   private static final int PAGE = 256;
   private static final int LOOK_AHEAD = 768;
+  private static final int SHORT_LOOK_AHEAD = 192;
 
   /** An event that needs nothing for this long goes back to the ledger. */
   private static final long SHORT_WAIT = 1_000;
@@ -120,7 +121,7 @@ public final class DeliveryPager {
     boolean room =
         workingSet.full()
             ? waiting + toLookUp == 0
-            : waiting < LOOK_AHEAD && waitingBytes < workingSet.memory() / 4;
+            : waiting < lookAhead() && waitingBytes < workingSet.memory() / 4;
     if (unblocked) {
       blockedAfter = 0;
     }
@@ -158,6 +159,15 @@ public final class DeliveryPager {
       }
     }
     return taken;
+  }
+
+  /**
+   * How many events may wait in memory. Each makes every step slower. Many are needed only to fill
+   * the large window of a target that deduplicates, and to watch a path that is in doubt.
+   */
+  private int lookAhead() {
+    boolean calm = workingSet.evidence().path().trusted() && !workingSet.window().silent();
+    return calm && !policy.deduplicatesForever() ? SHORT_LOOK_AHEAD : LOOK_AHEAD;
   }
 
   private void fetchDue(RouteTime now, List<ActiveDelivery> taken) {
