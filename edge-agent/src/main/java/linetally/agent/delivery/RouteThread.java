@@ -14,7 +14,7 @@ import linetally.agent.support.Memory;
 /** Drives a route's loop in real time. */
 public final class RouteThread implements AutoCloseable {
   /** A step's commit and lookup cost nearly as much for two events as for fifty. */
-  private static final long GATHERING = 10;
+  private static final long GATHERING = 5;
 
   private final Route route;
   private final RouteLedger ledger;
