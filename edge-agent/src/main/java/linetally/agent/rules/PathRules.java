@@ -2,6 +2,7 @@ package linetally.agent.rules;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import linetally.agent.event.Event;
 
 /**
@@ -11,7 +12,9 @@ import linetally.agent.event.Event;
  * <p>Two kinds of send may repeat one that is still on its way. After a start that is any send,
  * because the ledger may be new or an old copy. Later it is a person's retry of an unseen event.
  * Such a send waits until the {@link ClearPath} reaches past the send that it may repeat, and it
- * has been looked up again. One of them may go first, as the {@linkplain Probing probe}.
+ * has been looked up again. One of them may go first, as the {@linkplain Probing probe}. A retry
+ * that goes as the probe clears the path only up to its first send, because the consumer may have
+ * stalled again after that.
  */
 public final class PathRules {
   /** When a delivery that has a permission may go. */
@@ -33,11 +36,9 @@ public final class PathRules {
     if (now.millis() < path.lookupsFrom()) {
       return Turn.LATER;
     }
-    long mayRepeat =
-        Math.max(
-            path.inherited(),
-            isRetryInDoubt(history) ? requireNonNull(history.lastEffective()).start().send() : 0);
-    if (route.sends().lastSeen() > mayRepeat) {
+    long own = isRetryInDoubt(history) ? requireNonNull(history.lastEffective()).start().send() : 0;
+    long mayRepeat = Math.max(path.inherited(), own);
+    if (route.sends().lastSeen() > mayRepeat && path.arrived() >= own) {
       return path.through() > mayRepeat ? Turn.NOW : Turn.LATER;
     }
     Probing.Probe probe = route.probing().probe();
@@ -76,11 +77,29 @@ public final class PathRules {
       return path;
     }
     HistoryEvent.AttemptStarted start = attempt.start();
+    long arrived = earliestOnItsWay(after);
     // The entry of a retry may be that of its first send, with the rest still behind it.
-    boolean late = before.missed() || (start.probe() && after.effective().size() > 1);
+    boolean late = before.missed() || arrived < start.send();
     // A store that is always late must not hold up a retry for ever.
     boolean awaited = !path.trusted() || start.probe() || start.send() <= path.pending();
-    return late && awaited ? path.catchingUp(now, route.policy()) : path;
+    // The pause after such a retry has said nothing about the sends that this entry passes.
+    long lastSeen = route.sends().lastSeen();
+    boolean passes =
+        lastSeen > Math.max(path.inherited(), path.arrived()) && arrived > path.arrived();
+    ClearPath next = path.withArrived(arrived);
+    return (late && awaited) || passes ? next.catchingUp(now, route.policy()) : next;
+  }
+
+  /**
+   * The first send that an entry can stem from. Only a probe goes while an earlier one may live.
+   */
+  private static long earliestOnItsWay(History history) {
+    List<Attempt> attempts = history.effective();
+    int index = attempts.size() - 1;
+    while (index > 0 && attempts.get(index).start().probe()) {
+      index--;
+    }
+    return attempts.get(index).start().send();
   }
 
   /** The same for the probe, which ends when it is seen or has had no effect. */

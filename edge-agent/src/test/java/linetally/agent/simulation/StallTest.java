@@ -19,6 +19,7 @@ import linetally.agent.incident.Incident;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -112,6 +113,33 @@ class StallTest {
     route.setPaused(false);
     route.run(ofHours(12).toMillis(), 2_000);
     assertOneDoubledAtMostAndThatIsACase();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aProbeThatShowsByItsFirstSendClearsNoLaterSend(boolean restart) {
+    route.target.stalledUntil = route.time.now() + ofMinutes(10).toMillis();
+    Event first = route.make(1);
+    route.run(1_000, 50);
+    // The consumer will take that one message, and then stall again.
+    route.target.stalledUntil += ofHours(1).toMillis();
+    List<Event> later = route.make("line3/st40", 20);
+    route.run(ofMinutes(5));
+    if (restart) {
+      route.kill();
+      route.start();
+    }
+    assertThat(route.decide(first, Decision.RETRY)).isTrue();
+    route.run(ofMinutes(10));
+    assertThat(route.history(first).status().state()).isEqualTo(State.CONFIRMED);
+
+    route.setPaused(true);
+    assertThat(later).allMatch(part -> route.decide(part, Decision.RETRY));
+    route.setPaused(false);
+    route.run(ofHours(12).toMillis(), 2_000);
+
+    assertThat(route.made).allMatch(part -> route.store.counted(part.actionId()) > 0);
+    assertThat(route.countedTwice()).as("one for each stall").isEqualTo(2);
   }
 
   @Test

@@ -25,8 +25,10 @@ final class ProbeChoice {
   /** How long the first send waits for the lookups of the others. */
   private static final long LOOK_FIRST = 1_000;
 
-  private static final Comparator<ActiveDelivery> BY_POSITION =
-      Comparator.comparingLong(ActiveDelivery::position);
+  private static final Comparator<ActiveDelivery> BY_LAST_SEND =
+      Comparator.<ActiveDelivery>comparingLong(
+              one -> requireNonNull(one.history().lastAttempt()).start().send())
+          .thenComparingLong(ActiveDelivery::position);
 
   /** How often an origin has been tried in this silence, and with which probe last. */
   private record Tries(int count, long last) {
@@ -74,12 +76,8 @@ final class ProbeChoice {
       return retry.get();
     }
     if (unsent.isEmpty()) {
-      return Collections.min(
-          own,
-          Comparator.comparingLong(
-              one -> requireNonNull(one.history().lastAttempt()).start().send()));
+      return Collections.min(own, BY_LAST_SEND);
     }
-
     return unsent.get(oldest ? 0 : unsent.size() - 1);
   }
 
@@ -94,7 +92,7 @@ final class ProbeChoice {
       List<ActiveDelivery> asked =
           unsent.stream().filter(one -> one.lookups().wasAnswered()).toList();
       if (unsent.isEmpty()) {
-        chosen = waiting.stream().max(BY_POSITION).orElse(null);
+        chosen = waiting.stream().max(BY_LAST_SEND).orElse(null);
       } else if (asked.size() < unsent.size()
           && (asked.isEmpty() || now.millis() < wantedSince + LOOK_FIRST)) {
         chosen = null;
