@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * gets one: its route's {@link RouteCheckpoint} accounts for it.
  *
  * @param reason present if the event is a case
- * @param due when the route's loop must take the event up again, or one of the two constants
+ * @param due when the route's loop must take the event up again, or one of the constants
  */
 public record OpenDeliveryRow(
     boolean settled, @Nullable Reason reason, @Nullable String incident, long due) {
@@ -18,6 +18,9 @@ public record OpenDeliveryRow(
 
   /** The target refuses the event's address. It is taken up, in order, when a refusal ends. */
   public static final long BLOCKED = -1;
+
+  /** A case whose next lookup is near. The loop has the time, and after a start it is due. */
+  public static final long SOON = -2;
 
   /** The row of an event that its source has held: due at once. */
   public static final OpenDeliveryRow HELD = new OpenDeliveryRow(false, null, null, 1);

@@ -23,7 +23,7 @@ public interface RouteLedger {
   List<Delivery> at(List<Long> positions);
 
   /**
-   * A page of the deliveries whose open row is due {@code IN_MEMORY} or {@code BLOCKED}, after a
+   * A page of the deliveries whose open row has one of the constants as its due time, after a
    * position.
    */
   List<Delivery> listedAs(long mark, long after, int limit);

@@ -110,6 +110,10 @@ public final class ActiveDelivery {
     return row != null;
   }
 
+  boolean isListedAs(long mark) {
+    return row != null && row.due() == mark;
+  }
+
   /** What it will be for other deliveries once it is seen, if it was first sent in this run. */
   @Nullable Witness witness() {
     return witness;

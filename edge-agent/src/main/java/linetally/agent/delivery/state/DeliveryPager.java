@@ -37,6 +37,7 @@ public final class DeliveryPager {
   private final Policy policy;
   private final WorkingSet workingSet;
   private final ProbeFinder probes;
+  private final CaseSchedule cases;
 
   /** The deliveries that were taken up for their recheck. */
   private final Set<ActiveDelivery> rechecking = new HashSet<>();
@@ -60,6 +61,7 @@ public final class DeliveryPager {
     this.policy = workingSet.policy();
     this.workingSet = workingSet;
     this.probes = new ProbeFinder(ledger, workingSet);
+    this.cases = new CaseSchedule(ledger, workingSet);
     RouteCheckpoint start = ledger.checkpoint();
     nextFresh = start.untouched();
     untouched = start.untouched();
@@ -89,6 +91,12 @@ public final class DeliveryPager {
       delivery.lookups().request(now);
     }
     return delivery;
+  }
+
+  private void takeUp(List<Delivery> page, RouteTime now, List<ActiveDelivery> taken) {
+    page.stream()
+        .filter(delivery -> !workingSet.holds(delivery.position()))
+        .forEach(delivery -> taken.add(takeUp(delivery, now)));
   }
 
   /**
@@ -143,6 +151,7 @@ public final class DeliveryPager {
       if (nextDue <= now.millis()) {
         fetchDue(now, taken);
       }
+      takeUp(cases.takeDue(now), now, taken);
       if (workingSet.evidence().store().answers()
           && recheckAt <= now.millis()
           && nextRecheck < active) {
@@ -163,9 +172,7 @@ public final class DeliveryPager {
 
   private void fetchDue(RouteTime now, List<ActiveDelivery> taken) {
     List<Delivery> page = ledger.due(now.millis(), PAGE);
-    page.stream()
-        .filter(delivery -> !workingSet.holds(delivery.position()))
-        .forEach(delivery -> taken.add(takeUp(delivery, now)));
+    takeUp(page, now, taken);
     if (page.isEmpty()) {
       nextDue = ledger.nextDue();
     }
@@ -277,7 +284,13 @@ public final class DeliveryPager {
       } else if (!busy && !stays(delivery, now)) {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
-        after = OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.IN_MEMORY);
+        boolean passing =
+            delivery.isListedAs(OpenDeliveryRow.SOON)
+                && !workingSet.window().holds(delivery)
+                && isRestingCase(delivery);
+        after =
+            OpenDeliveryRow.of(
+                delivery.history(), passing ? OpenDeliveryRow.SOON : OpenDeliveryRow.IN_MEMORY);
       } else if (rechecking.contains(delivery)) {
         unrechecked = Math.min(unrechecked, position);
       } else {
@@ -300,6 +313,10 @@ public final class DeliveryPager {
         || (delivery.position() >= nextFresh && !delivery.history().entries().isEmpty())
         || delivery.history().status().reason() != null
         || (delivery.position() < lastSettled && now.millis() - delivery.takenAt() > SHORT_WAIT);
+  }
+
+  private static boolean isRestingCase(ActiveDelivery delivery) {
+    return delivery.history().status().reason() != null && !delivery.sendable();
   }
 
   private void drop(ActiveDelivery delivery) {
@@ -335,6 +352,10 @@ public final class DeliveryPager {
       if (due == RouteTime.NEVER || cursorRechecksIt) {
         return null;
       }
+    } else if (isRestingCase(delivery)
+        && due - now.millis() < LONGEST_FOR_A_CASE
+        && cases.add(delivery.position(), due)) {
+      return OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.SOON);
     } else {
       due =
           Math.min(

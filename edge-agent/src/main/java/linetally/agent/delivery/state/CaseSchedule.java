@@ -1,0 +1,68 @@
+package linetally.agent.delivery.state;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.TreeMap;
+import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.OpenDeliveryRow;
+import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.RouteTime;
+
+/**
+ * When new cases are looked up next. Their pauses are short at first, and to write each new time
+ * into the ledger would cost more than the lookup. So their rows only say {@link
+ * OpenDeliveryRow#SOON}, and after a start all of those are due at once.
+ */
+final class CaseSchedule {
+  private static final int PAGE = 256;
+
+  /** An entry takes about 40 bytes, and all may take an eighth of the working set's memory. */
+  private static final int BYTES_FOR_AN_ENTRY = 8 * 40;
+
+  private record Entry(long due, long position) {}
+
+  private final RouteLedger ledger;
+  private final WorkingSet workingSet;
+  private final Queue<Entry> entries =
+      new PriorityQueue<>(Comparator.comparingLong(Entry::due).thenComparingLong(Entry::position));
+
+  /** How far the cases of an earlier run have been read. */
+  private long earlierAfter;
+
+  CaseSchedule(RouteLedger ledger, WorkingSet workingSet) {
+    this.ledger = ledger;
+    this.workingSet = workingSet;
+  }
+
+  /** Returns false if it has no room. */
+  boolean add(long position, long due) {
+    return entries.size() < workingSet.memory() / BYTES_FOR_AN_ENTRY
+        && entries.add(new Entry(due, position));
+  }
+
+  /** A page of those that are due. The caller takes up each that it does not hold already. */
+  List<Delivery> takeDue(RouteTime now) {
+    if (earlierAfter != Long.MAX_VALUE) {
+      List<Delivery> page = ledger.listedAs(OpenDeliveryRow.SOON, earlierAfter, PAGE);
+      earlierAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
+      return page;
+    }
+    NavigableMap<Long, Entry> due = new TreeMap<>();
+    while (due.size() < PAGE && !entries.isEmpty() && entries.element().due() <= now.millis()) {
+      Entry entry = entries.remove();
+      due.put(entry.position(), entry);
+    }
+    List<Delivery> page = due.isEmpty() ? List.of() : ledger.at(List.copyOf(due.keySet()));
+    if (!page.isEmpty()) {
+      // A page of large events has no room for all of them.
+      entries.addAll(due.tailMap(page.get(page.size() - 1).position(), false).values());
+    }
+    // A decision may have closed one since.
+    return page.stream()
+        .filter(one -> one.row() != null && one.row().due() == OpenDeliveryRow.SOON)
+        .toList();
+  }
+}

@@ -1,0 +1,69 @@
+package linetally.agent.simulation;
+
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static linetally.agent.simulation.Policies.running;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import linetally.agent.event.Event;
+import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.rules.Reason;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Cases that nobody decides are still looked up. The sync delay is 30 s. */
+class RestingCasesTest {
+  private final SimulatedRoute route = running(Policies.PRESENCE);
+
+  private List<Event> makeCases(int count) {
+    route.holds = event -> Reason.AMBIGUOUS;
+    List<Event> parts = route.make("st50", count);
+    route.run(ofSeconds(10));
+    assertThat(route.cases()).hasSize(count);
+    return parts;
+  }
+
+  private List<Integer> lookups(List<Event> parts) {
+    return parts.stream()
+        .map(part -> route.store.reads().getOrDefault(part.actionId(), List.of()).size())
+        .toList();
+  }
+
+  /** With the small memory, the schedule has room for only some of them. */
+  @ParameterizedTest
+  @ValueSource(longs = {12_000_000, 100_000})
+  void theirPausesDoubleUpToTenMinutes(long memory) {
+    route.loop.limitMemory(memory);
+    List<Event> parts = makeCases(600);
+    route.store.agentDied();
+    route.run(ofMinutes(9));
+    assertThat(lookups(parts)).as("after 30 s, and after 1, 2, 4 and 8 minutes").containsOnly(5);
+    route.run(ofMinutes(30));
+    assertThat(lookups(parts)).as("and after 16, 26 and 36").containsOnly(8);
+  }
+
+  @Test
+  void aLookupThatShowsNothingNewWritesNothing() {
+    makeCases(600);
+    List<DeliveryChange> written = new ArrayList<>();
+    route.ledger.afterCommit = written::addAll;
+    route.run(ofMinutes(9));
+    // The part that started the route has had its recheck.
+    assertThat(written).extracting(DeliveryChange::position).containsExactly(1L);
+  }
+
+  @Test
+  void afterAKillEachIsLookedUpAtOnce() {
+    List<Event> parts = makeCases(600);
+    route.kill();
+    route.start();
+    route.run(ofSeconds(10));
+    assertThat(lookups(parts)).containsOnly(1);
+    route.store.store(parts.get(599), 1);
+    route.run(ofMinutes(1));
+    assertThat(route.history(parts.get(599)).status().reason()).isEqualTo(Reason.OVERLAP);
+  }
+}
