@@ -11,6 +11,7 @@ import linetally.agent.config.ConfiguredRoute;
 import linetally.agent.config.ConfiguredSource;
 import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.ledger.HostIdentity;
+import linetally.agent.ledger.derby.ClosedLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
@@ -70,7 +71,7 @@ final class DraftLedger implements AutoCloseable {
    */
   Path putInPlace(String asideName) throws IOException {
     Path aside = settings.data().resolve(asideName + "-" + System.currentTimeMillis());
-    Ledger.replace(settings.data(), data, aside);
+    ClosedLedger.replace(settings.data(), data, aside);
     Adapters.certificates(settings).own();
     return aside;
   }

@@ -18,6 +18,7 @@ import linetally.agent.config.ConfiguredRoute;
 import linetally.agent.files.Spool;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.AuditTable;
+import linetally.agent.ledger.derby.ClosedLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.maintenance.Backup;
 import linetally.agent.maintenance.LedgerGaps;
@@ -51,7 +52,7 @@ public final class Restore {
           "That is a backup of agent %s, and this is %s. Nothing was restored. If this PC takes that one's place, give it that name."
               .formatted(backup.agent(), settings.agent()));
     }
-    Ledger.checkOwner(Files.createDirectories(settings.data()));
+    ClosedLedger.checkOwner(Files.createDirectories(settings.data()));
     boolean replaces = Files.exists(settings.data().resolve("ledger"));
     try (Spool trail = new Spool()) {
       OptionalLong before = replaces ? readInPlace(configuration, trail) : OptionalLong.empty();

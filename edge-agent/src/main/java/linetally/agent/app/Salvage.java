@@ -16,6 +16,7 @@ import linetally.agent.event.Event;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.LedgerFault;
+import linetally.agent.ledger.derby.ClosedLedger;
 import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.ledger.derby.Salvager;
 import linetally.agent.maintenance.Backup;
@@ -63,7 +64,7 @@ public final class Salvage {
    * @param backups this agent's, newest first
    */
   public Optional<Result> run(List<Backup> backups) throws IOException {
-    if (!Ledger.isDamaged(settings.data(), settings.site(), progress)) {
+    if (!ClosedLedger.isDamaged(settings.data(), settings.site(), progress)) {
       return Optional.empty();
     }
     try (DraftLedger draft = new DraftLedger(configuration, "salvaging")) {
@@ -119,7 +120,7 @@ public final class Salvage {
     for (Backup backup : backups) {
       try {
         backup.copyTo(data, progress);
-        Ledger.verify(data, settings.site(), progress);
+        ClosedLedger.verify(data, settings.site(), progress);
         used = backup;
         return true;
       } catch (IOException | LedgerFault e) {

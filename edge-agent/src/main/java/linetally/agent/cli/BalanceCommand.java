@@ -109,8 +109,9 @@ final class BalanceCommand extends Reporting {
     }
     println(head.path("title").asText());
     sums(head, "events", "Events");
-    if (head.at("/total/quantity")
+    if (head.path("lines")
         .valueStream()
+        .flatMap(line -> line.path("quantity").valueStream())
         .anyMatch(sum -> sum.decimalValue().signum() != 0)) {
       sums(head, "quantity", "Sum of " + head.path("quantity_field").asText());
     }

@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import linetally.agent.config.AgentSettings;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.ClosedLedger;
 import linetally.agent.settings.Section;
 import linetally.agent.settings.SettingsFile;
 import picocli.CommandLine;
@@ -45,7 +45,7 @@ abstract class Configured implements Callable<Integer> {
   /** A command that connects may write certificates into the data folder. */
   static void checkOwner(AgentSettings settings) throws IOException {
     if (Files.exists(settings.data())) {
-      Ledger.checkOwner(settings.data());
+      ClosedLedger.checkOwner(settings.data());
     }
   }
 

@@ -13,8 +13,8 @@ import linetally.agent.app.Salvage;
 import linetally.agent.config.AgentSettings;
 import linetally.agent.config.Configuration;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.derby.ClosedLedger;
 import linetally.agent.ledger.derby.Gaps;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.maintenance.Backup;
 import linetally.agent.review.ReviewSettings;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ final class LedgerCommand {
           events = verify(agent, this::progress);
         }
       } else {
-        events = Ledger.verify(settings.data(), settings.site(), this::progress);
+        events = ClosedLedger.verify(settings.data(), settings.site(), this::progress);
       }
       return report(
           Json.object().put("events", events),

@@ -16,6 +16,7 @@ import java.util.Set;
 import linetally.agent.intake.record.Fingerprint;
 import linetally.agent.intake.record.SourceRecord;
 import linetally.agent.intake.record.Spelling;
+import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 
 /**
@@ -42,7 +43,7 @@ final class BatchFingerprints {
 
   private final String source;
   private final Map<HashCode, String> notes;
-  final Map<HashCode, String> changed = new HashMap<>();
+  final Map<HashCode, SourceChange.Note> changed = new HashMap<>();
 
   BatchFingerprints(SourceLedger ledger, String source, List<SourceRecord> items) {
     this.source = source;
@@ -75,8 +76,11 @@ final class BatchFingerprints {
   }
 
   private void put(HashCode key, String note) {
-    notes.put(key, note);
-    changed.put(key, note);
+    boolean isFirst = notes.put(key, note) == null;
+    changed.merge(
+        key,
+        new SourceChange.Note(note, isFirst),
+        (earlier, later) -> new SourceChange.Note(note, earlier.isFirst()));
   }
 
   boolean isKnown(SourceRecord record) {

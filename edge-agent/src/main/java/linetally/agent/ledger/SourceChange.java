@@ -17,8 +17,11 @@ public record SourceChange(
     List<NewEvent> newEvents,
     List<Gap> gaps,
     Map<String, String> marks,
-    Map<HashCode, String> fingerprints,
+    Map<HashCode, Note> fingerprints,
     @Nullable Backlog backlog) {
+  /** A fingerprint's note, and whether the ledger had none when it was asked. */
+  public record Note(String text, boolean isFirst) {}
+
   public static SourceChange of(SourceState state, List<Gap> gaps) {
     return new SourceChange(state, List.of(), gaps, Map.of(), Map.of(), null);
   }

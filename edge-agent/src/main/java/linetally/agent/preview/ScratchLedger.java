@@ -79,7 +79,7 @@ final class ScratchLedger implements SourceLedger {
   @Override
   public boolean commit(SourceChange change) {
     change.newEvents().forEach(one -> events.put(one.event().actionId(), one));
-    fingerprints.putAll(change.fingerprints());
+    change.fingerprints().forEach((hash, note) -> fingerprints.put(hash, note.text()));
     state = change.state();
     return true;
   }

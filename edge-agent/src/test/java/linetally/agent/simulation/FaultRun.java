@@ -58,9 +58,10 @@ final class FaultRun {
   /** Runs the seed, and returns what it reached. */
   Set<String> run() {
     prepare();
+    long began = route.time.now();
     route.start();
     route.run(LENGTH, SYNC_DELAY / 3);
-    calmDown();
+    calmDown(began);
     Invariants.require(!moving(), "everything settles", route.ledger.checkpoint().counts());
     Invariants.require(
         !route.incidents().contains(Incident.Kind.NO_PROGRESS),
@@ -281,7 +282,7 @@ final class FaultRun {
   }
 
   /** The faults stop, a person resumes the route, and a part comes now and then. */
-  private void calmDown() {
+  private void calmDown(long began) {
     calm = true;
     route.run(Math.max(15 * SYNC_DELAY, route.target.stalledUntil - route.time.now()), SYNC_DELAY);
 
@@ -289,7 +290,10 @@ final class FaultRun {
         route.made.stream()
             .filter(part -> !dropsStation || !part.fields().source().equals(OTHER_STATION))
             .toList();
-    long deadline = route.time.now() + (SETTLES_WITHIN + 3L * route.made.size()) * SYNC_DELAY;
+    // The pauses between probes have doubled for all this time, and a dropped station takes a turn.
+    long turns = dropsStation ? 3 * (route.time.now() - began) : 0;
+    long deadline =
+        route.time.now() + turns + (SETTLES_WITHIN + 3L * route.made.size()) * SYNC_DELAY;
     while (!owed.stream().allMatch(this::storedOrHeld)) {
       Invariants.require(
           route.time.now() < deadline,

@@ -162,7 +162,7 @@ public final class MemorySourceLedger implements SourceLedger {
     change
         .marks()
         .forEach((name, mark) -> marks.compute(name, (same, old) -> mark.isEmpty() ? null : mark));
-    fingerprints.putAll(change.fingerprints());
+    change.fingerprints().forEach((hash, note) -> fingerprints.put(hash, note.text()));
     Optional.ofNullable(change.backlog()).ifPresent(backlogs::add);
     state = change.state();
     afterCommit.accept(change);

@@ -17,7 +17,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.intake.SourceBatch;
@@ -66,6 +66,10 @@ final class FolderTree {
 
     long changedAt;
     long steadySince;
+
+    /** When its files were last seen as its mark has them, by the wall clock. 0 after a start. */
+    long comparedAt;
+
     boolean gone;
     List<String> subfolders = List.of();
 
@@ -117,9 +121,11 @@ final class FolderTree {
   /**
    * Lists the watched folders.
    *
-   * @param onWatch told of each folder that begins to be watched, if the ledger may know its files
+   * @param onWatch told of each folder that begins to be watched, if the ledger may know its files,
+   *     and of the time since which it has rested
    */
-  Folder.Listing list(SourceContext context, Predicate<String> known, Consumer<String> onWatch)
+  Folder.Listing list(
+      SourceContext context, Predicate<String> known, ObjLongConsumer<String> onWatch)
       throws IOException {
     failure = null;
     listedAt = context.clocks().monotonic();
@@ -128,12 +134,12 @@ final class FolderTree {
     Folder.Listing listing = read("", top, wanted);
     if (top.state == State.DUE) {
       top.state = State.WATCHED;
-      onWatch.accept("");
+      onWatch.accept("", Long.MAX_VALUE);
     }
     List<Folder.File> files = new ArrayList<>(top.files);
     // An empty top may be a share that is not mounted, which says nothing about its folders.
     if (!listing.bare()) {
-      sweep();
+      sweep(context.clocks().wall());
       entries
           .tailMap("", false)
           .forEach(
@@ -150,7 +156,7 @@ final class FolderTree {
   private void listBelow(
       SourceContext context,
       Predicate<String> wanted,
-      Consumer<String> onWatch,
+      ObjLongConsumer<String> onWatch,
       List<Folder.File> files) {
     SourceBatch marks = new SourceBatch();
     // The top and the newest folder never rest, so they must not keep the next one waiting.
@@ -178,7 +184,7 @@ final class FolderTree {
           }
           read(name, entry, wanted);
           if (state == State.DUE && !entry.mark.isEmpty()) {
-            onWatch.accept(name);
+            onWatch.accept(name, entry.mark.equals(WATCHED) ? Long.MAX_VALUE : entry.comparedAt);
           }
           entry.state = State.WATCHED;
           setMark(name, entry, entry.files.isEmpty() && entry.mark.isEmpty() ? "" : WATCHED, marks);
@@ -279,7 +285,7 @@ final class FolderTree {
   }
 
   /** Lists the next few resting folders, and watches those whose files have changed. */
-  private void sweep() {
+  private void sweep(long wall) {
     int left = SWEEP;
     for (int tries = entries.size(); tries > 0 && left > 0; tries--) {
       swept = requireNonNullElse(entries.higherKey(swept), "");
@@ -289,6 +295,7 @@ final class FolderTree {
           List<Folder.File> files = folder.list(swept, listed, any -> false).files();
           left -= files.size() + 10;
           entry.state = restingMark(entry, files).equals(entry.mark) ? State.RESTS : State.DUE;
+          entry.comparedAt = entry.state == State.RESTS ? wall : entry.comparedAt;
         } catch (IOException e) {
           // Its next listing will say why.
           entry.state = State.DUE;
@@ -303,7 +310,7 @@ final class FolderTree {
    * @param busy the folders that have a file with something still to do
    * @return those folders
    */
-  Set<String> rest(SourceContext context, Set<String> busy) {
+  Set<String> rest(SourceContext context, Set<String> busy, long lastLook) {
     List<Map.Entry<String, Entry>> watched =
         entries.tailMap("", false).entrySet().stream()
             .filter(one -> one.getValue().state == State.WATCHED)
@@ -326,6 +333,7 @@ final class FolderTree {
       }
       setMark(name, entry, entry.files.isEmpty() ? "" : restingMark(entry, entry.files), marks);
       entry.state = State.RESTS;
+      entry.comparedAt = lastLook;
       entry.files = List.of();
       resting.add(name);
       if (entry.gone) {

@@ -287,7 +287,9 @@ final class LostFiles {
     FileMark.Replaced replaced = one.mark().replaced;
     return replaced != null
         ? replaced.lastSeen()
-        : one.watched().state == WatchedFile.State.UNREAD ? one.watched().unreadSince : lastLook;
+        : one.watched().state == WatchedFile.State.UNREAD
+            ? one.watched().unreadSince
+            : Math.min(lastLook, one.watched().unwatchedSince);
   }
 
   private boolean mayHaveGainedRecords(Lost one, long newest) {

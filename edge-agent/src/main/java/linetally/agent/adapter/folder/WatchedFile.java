@@ -31,6 +31,9 @@ final class WatchedFile {
   /** What it holds unread was made after this time. */
   long unreadSince;
 
+  /** Since when its folder has rested, until the first poll after that has looked at it. */
+  long unwatchedSince = Long.MAX_VALUE;
+
   /** Since when it cannot be read as a whole, by the monotonic clock. */
   @Nullable Long faultySince;
 

@@ -7,7 +7,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
 import com.google.common.hash.HashCode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,7 +62,7 @@ public final class Ledger implements AutoCloseable {
     return open(database, site, disk);
   }
 
-  private static Ledger open(Database database, String site, Disk disk) {
+  static Ledger open(Database database, String site, Disk disk) {
     Sql sql = database.open(site);
     Ledger ledger = null;
     try {
@@ -84,40 +83,6 @@ public final class Ledger implements AutoCloseable {
         ledger.close();
       }
       throw e instanceof LedgerFault fault ? fault : database.faults().atStart(e);
-    }
-  }
-
-  /**
-   * Verifies a ledger that is not open, whatever an earlier run has said of it. Returns how many
-   * events it has.
-   */
-  public static long verify(Path data, String site, Consumer<String> progress) throws IOException {
-    Database database = new Database(data);
-    database.claim();
-    long events = verify(database, site, progress);
-    Files.deleteIfExists(database.folder().resolve(LedgerFaults.NOTE));
-    return events;
-  }
-
-  /**
-   * Whether a ledger that is not open has met damage, or has any. Some shows only when Derby uses a
-   * free page again.
-   */
-  public static boolean isDamaged(Path data, String site, Consumer<String> progress) {
-    Database database = new Database(data);
-    try {
-      database.claim();
-      database.faults().checkNote();
-      verify(database, site, progress);
-      return false;
-    } catch (LedgerFault.Damaged e) {
-      return true;
-    }
-  }
-
-  private static long verify(Database database, String site, Consumer<String> progress) {
-    try (Ledger ledger = open(database, site, new Disk(database.folder(), 0, Disk.SYSTEM))) {
-      return ledger.verify(progress);
     }
   }
 
@@ -144,16 +109,6 @@ public final class Ledger implements AutoCloseable {
   private static void warnUnsynced(IOException cause) {
     LoggerFactory.getLogger(Ledger.class)
         .warn("The ledger's high-water mark was not synced: {}", cause.toString());
-  }
-
-  /** Refuses root in another user's data folder. */
-  public static void checkOwner(Path data) throws IOException {
-    new Database(data).checkOwner();
-  }
-
-  /** Puts the closed ledger of a draft data folder in place. An earlier one moves aside. */
-  public static void replace(Path data, Path draft, Path aside) throws IOException {
-    new Database(data).replaceWith(draft, aside);
   }
 
   private Ledger(Database database, Sql sql, String site, Disk disk) throws IOException {
@@ -362,7 +317,7 @@ public final class Ledger implements AutoCloseable {
 
   /** Verifies what {@link #backUp} has written. That changes the copy's files. */
   public void verifyCopy(Path folder, Consumer<String> progress) {
-    verify(new Database(folder), routes.site, progress);
+    ClosedLedger.verify(new Database(folder), routes.site, progress);
   }
 
   /** Returns once the ledger's thread has come round. */

@@ -2,15 +2,12 @@ package linetally.agent.ledger.derby;
 
 import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
-import com.google.common.collect.Collections2;
 import com.google.common.hash.HashCode;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Delivery;
@@ -23,18 +20,12 @@ import linetally.agent.ledger.SourceState;
 
 /** One source's rows in Derby. */
 public final class StoredSource implements SourceLedger {
-  private static final int MAX_ABSENT = 10_000;
 
   private final Ledger ledger;
   private final LedgerThread thread;
   private final Recorder recorder;
   private final String name;
   private final Gaps gaps;
-
-  /**
-   * Fingerprints that were just looked for in vain. To try an update first would only cost time.
-   */
-  private final Set<HashCode> absent = ConcurrentHashMap.newKeySet();
 
   StoredSource(Ledger ledger, LedgerThread thread, Recorder recorder, String name) {
     this.ledger = ledger;
@@ -84,13 +75,7 @@ public final class StoredSource implements SourceLedger {
     String query =
         "SELECT note FROM fingerprint --DERBY-PROPERTIES constraint=fingerprint_by_hash\n"
             + " WHERE hash = ?";
-    Map<HashCode, String> found =
-        thread.each(wanted, HashCode::asBytes, query, row -> row.getString(1));
-    if (absent.size() > MAX_ABSENT) {
-      absent.clear();
-    }
-    absent.addAll(Collections2.filter(wanted, hash -> !found.containsKey(hash)));
-    return found;
+    return thread.each(wanted, HashCode::asBytes, query, row -> row.getString(1));
   }
 
   @Override
@@ -133,10 +118,10 @@ public final class StoredSource implements SourceLedger {
     for (Map.Entry<String, String> mark : change.marks().entrySet()) {
       setMark(sql, mark.getKey(), mark.getValue());
     }
-    for (Map.Entry<HashCode, String> print : change.fingerprints().entrySet()) {
+    for (Map.Entry<HashCode, SourceChange.Note> print : change.fingerprints().entrySet()) {
       setFingerprint(sql, print.getKey(), print.getValue());
     }
-    absent.clear();
+
     Backlog backlog = change.backlog();
     if (backlog != null) {
       String insert = "INSERT INTO backlog (source, ended, began) VALUES (?, ?, ?)";
@@ -147,10 +132,11 @@ public final class StoredSource implements SourceLedger {
     return true;
   }
 
-  private void setFingerprint(Sql sql, HashCode hash, String note) throws SQLException {
+  private void setFingerprint(Sql sql, HashCode hash, SourceChange.Note note) throws SQLException {
     String insert = "INSERT INTO fingerprint (note, hash) VALUES (?, ?)";
-    if (!absent.contains(hash) || !sql.insert(insert, note, hash.asBytes())) {
-      sql.upsert("UPDATE fingerprint SET note = ? WHERE hash = ?", insert, note, hash.asBytes());
+    if (!note.isFirst() || !sql.insert(insert, note.text(), hash.asBytes())) {
+      sql.upsert(
+          "UPDATE fingerprint SET note = ? WHERE hash = ?", insert, note.text(), hash.asBytes());
     }
   }
 

@@ -82,11 +82,15 @@ public enum Column {
   private static final DateTimeFormatter LOCAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss xxx", Locale.ROOT);
 
-  /** In JSON, this matches only inside a string. */
-  private static final Pattern FORMULA_AFTER_SEPARATOR = Pattern.compile("([,;])([=+@]|-(?!\\d))");
-
   private static final List<String> FORMULA_STARTS =
       List.of(",=", ",+", ",@", ",-", ";=", ";+", ";@", ";-");
+
+  /** A negative number is no formula. In JSON, this matches only inside a string. */
+  private static final Pattern FORMULA_AFTER_SEPARATOR =
+      Pattern.compile(
+          FORMULA_STARTS.stream()
+              .map(Pattern::quote)
+              .collect(Collectors.joining("|", "(?=", ")(.)(?!-\\d)(.)")));
 
   private final int width;
   private final String title = Ascii.toLowerCase(name());

@@ -8,6 +8,7 @@ import linetally.agent.Events;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FolderTreeTest extends FolderRig {
   private static final String SETTINGS = "files: '**/*.csv', id: '{serial}'";
@@ -75,6 +76,23 @@ class FolderTreeTest extends FolderRig {
     folder.append(name(5, 0), "added\n");
     run(30);
     assertThat(ledger.told()).endsWith(" added");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theGapOfAFileThatIsOverwrittenInARestingFolderCoversThatMoment(boolean restart)
+      throws IOException {
+    readTree();
+    if (restart) {
+      start(SETTINGS);
+      run(2);
+    }
+    long overwritten = clock.wall();
+    for (int day = 5; day < 50; day += 10) {
+      folder.write(name(day, 0), "serial\nagain-" + day + "\n");
+    }
+    run(60);
+    assertThat(ledger.gaps).isNotEmpty().allMatch(gap -> gap.start() <= overwritten);
   }
 
   @Test
