@@ -23,7 +23,10 @@
     </div>
     @if(c.mayDecide() && cases.size() > 5)<a class="button second" href="#decide">${c.say("cases.to-decision")}</a>@endif
   </div>
-  @template.parts.stall(c = c, stall = stall)
+  <%-- The decision has this warning too, and stands near the top if the list is short. --%>
+  @if(!c.mayDecide() || total == 0 || cases.size() > 5)
+    @template.parts.stall(c = c, stall = stall)
+  @endif
   @if(total == 0)
     <p class="card">${c.say("cases.closed")} <a href="/review">${c.say("cases.back")}</a></p>
   @else

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.PercentEscaper;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -19,6 +20,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import linetally.agent.app.Agent;
 import linetally.agent.app.ApiAccess;
@@ -28,6 +31,7 @@ import linetally.agent.event.Json;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
 import linetally.agent.review.files.export.CaseExport;
+import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 
@@ -103,12 +107,24 @@ final class AgentClient implements AutoCloseable {
 
   /** Reads the cases page by page, so that any number of them fits in memory. */
   void eachCase(String parameters, CaseExport.CaseSink sink) throws IOException {
-    for (String next = "0"; next != null; ) {
-      JsonNode page = get("/v1/cases?limit=1000&after=" + next + parameters);
+    String path = "/v1/cases?limit=1000" + parameters + "&after=";
+    for (JsonNode page = get(path + "0"); page != null; ) {
+      String next = page.path("next").textValue();
+      // The agent makes the next page meanwhile.
+      Future<InputStream> coming =
+          next == null ? null : Async.start("cases", () -> download(path + next));
       for (JsonNode held : page.path("cases")) {
         sink.take(held);
       }
-      next = page.path("next").textValue();
+      page = coming == null ? null : read(awaited(coming));
+    }
+  }
+
+  private static InputStream awaited(Future<InputStream> answer) throws IOException {
+    try {
+      return Uninterruptibles.getUninterruptibly(answer);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException refusal ? refusal : new IOException(e);
     }
   }
 
@@ -132,8 +148,11 @@ final class AgentClient implements AutoCloseable {
    * @throws IOException with the agent's own words, if it refuses
    */
   JsonNode call(String method, String path, byte[] body) throws IOException {
-    try (InputStream answer =
-        accepted(send(method, path, new ByteArrayInputStream(body), TIMEOUT))) {
+    return read(accepted(send(method, path, new ByteArrayInputStream(body), TIMEOUT)));
+  }
+
+  private static JsonNode read(InputStream answer) throws IOException {
+    try (answer) {
       return Json.MAPPER.readTree(answer);
     }
   }

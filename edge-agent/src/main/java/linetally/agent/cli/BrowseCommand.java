@@ -85,6 +85,7 @@ final class BrowseCommand extends Reporting {
 
   private void print(ConnectionSettings.Listing listing) {
     Table table = new Table("name", "id", "type", "rights", "value");
+    int longest = depth == 0 ? 2_000 : 50;
     for (ConnectionSettings.Node one : listing.nodes()) {
       table.row(
           List.of(
@@ -94,7 +95,7 @@ final class BrowseCommand extends Reporting {
               one.rights(),
               one.value().isMissingNode()
                   ? ""
-                  : Ascii.truncate(Json.write(one.value()), 300, "...")));
+                  : Ascii.truncate(Json.write(one.value()), longest, "...")));
     }
     table.print(out());
     if (!listing.whole()) {

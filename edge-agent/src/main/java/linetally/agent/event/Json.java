@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -31,6 +32,10 @@ public final class Json {
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
+  /** What this program wrote has no key twice, and to check that is slow. */
+  private static final ObjectReader OWN =
+      MAPPER.reader().without(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
+
   private Json() {}
 
   public static ObjectNode object() {
@@ -48,7 +53,7 @@ public final class Json {
   /** Parses JSON that this program wrote. */
   public static JsonNode tree(byte[] json) {
     try {
-      return MAPPER.readTree(json);
+      return OWN.readTree(json);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -90,7 +95,9 @@ public final class Json {
 
   /** A string's own text, and the JSON of any other value. */
   public static String text(JsonNode value) {
-    return value.isTextual() ? value.textValue() : new String(bytes(value), UTF_8);
+    return value.isTextual() || value.isIntegralNumber()
+        ? value.asText()
+        : new String(bytes(value), UTF_8);
   }
 
   /** A value's JSON, shortened. Stored causes hold it, so its form may not change. */

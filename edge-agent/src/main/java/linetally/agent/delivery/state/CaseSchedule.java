@@ -1,5 +1,8 @@
 package linetally.agent.delivery.state;
 
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Longs;
+import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -22,6 +25,8 @@ final class CaseSchedule {
   /** An entry takes about 40 bytes, and all may take an eighth of the working set's memory. */
   private static final int BYTES_FOR_AN_ENTRY = 8 * 40;
 
+  private static final long COARSEST = 4_096;
+
   private record Entry(long due, long position) {}
 
   private final RouteLedger ledger;
@@ -37,10 +42,15 @@ final class CaseSchedule {
     this.workingSet = workingSet;
   }
 
-  /** Returns false if it has no room. */
-  boolean add(long position, long due) {
+  /**
+   * Returns false if it has no room. The time is rounded up, by less than half of the pause, so
+   * that neighbours share one reading of the ledger and one query.
+   */
+  boolean add(long position, long due, RouteTime now) {
+    long grid = Long.highestOneBit(Longs.constrainToRange((due - now.millis()) / 2, 1, COARSEST));
     return entries.size() < workingSet.memory() / BYTES_FOR_AN_ENTRY
-        && entries.add(new Entry(due, position));
+        && entries.add(
+            new Entry(LongMath.divide(due, grid, RoundingMode.CEILING) * grid, position));
   }
 
   /** A page of those that are due. The caller takes up each that it does not hold already. */

@@ -354,7 +354,7 @@ public final class DeliveryPager {
       }
     } else if (isRestingCase(delivery)
         && due - now.millis() < LONGEST_FOR_A_CASE
-        && cases.add(delivery.position(), due)) {
+        && cases.add(delivery.position(), due, now)) {
       return OpenDeliveryRow.of(delivery.history(), OpenDeliveryRow.SOON);
     } else {
       due =

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import linetally.agent.ledger.LedgerFault;
@@ -106,8 +105,12 @@ final class StoredRoutes {
   }
 
   StoredRoute named(String name) {
-    Optional<StoredRoute> found = all.stream().filter(one -> one.name().equals(name)).findFirst();
-    return found.orElseThrow(() -> new IllegalArgumentException("The ledger has no route " + name));
+    for (StoredRoute route : all) {
+      if (route.name().equals(name)) {
+        return route;
+      }
+    }
+    throw new IllegalArgumentException("The ledger has no route " + name);
   }
 
   StoredRoute of(long key) {

@@ -64,6 +64,7 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
             if (spool.size() == ReviewSettings.MAX_CASES || spool.full()) {
               omitted.incrementAndGet();
             } else {
+              Column.FILLED_IN.forEach(column -> ((ObjectNode) held).put(column.title(), ""));
               byIncident
                   .computeIfAbsent(held.path("incident").asText(""), key -> new ArrayList<>())
                   .add(spool.add(Json.bytes(held)));
@@ -122,13 +123,11 @@ public record CaseExport(String site, String agent, ReviewSettings settings, Lan
         byte[] text = spool.get(index);
         Memory.Turn turn = Memory.PROCESS.beginOnShare(Json.treeSize(text.length));
         try {
-          ObjectNode held = (ObjectNode) Json.tree(text);
-          Function<Column, String> texts = Column.texts(held, settings.zone());
+          Function<Column, String> texts = Column.texts(Json.tree(text), settings.zone());
           workbook.add(texts);
           csv.printRecord(
               Column.IN_CSV.stream().map(column -> column.csvText(texts.apply(column))));
-          Column.FILLED_IN.forEach(column -> held.put(column.title(), ""));
-          lines.write(Json.bytes(held));
+          lines.write(text);
           lines.write('\n');
         } finally {
           turn.end();
