@@ -149,7 +149,8 @@ public record BusinessKeyMatcher(
     List<HashCode> since =
         free.stream().filter(entry -> mayBeOwn || !earlier(self).contains(entry)).toList();
     Optional<ActionId> rival = rival(since);
-    if (!own.isEmpty() || since.isEmpty()) {
+    // A doubt about the age of one entry must not hide that there are several.
+    if (!own.isEmpty() || since.isEmpty() || (since.size() > 1 && rival.isEmpty())) {
       return new Answer(
           Stream.concat(own.stream(), rival.isPresent() ? Stream.empty() : since.stream())
               .map(this::entry)
@@ -166,9 +167,7 @@ public record BusinessKeyMatcher(
           List.of(new StoreEntry(first.actionId(), first.entryId(), first.values(), doubt.get())),
           null);
     }
-    return since.size() == 1
-        ? claim(since.get(0))
-        : new Answer(since.stream().map(this::entry).toList(), null);
+    return claim(since.get(0));
   }
 
   /** Whether the event's confirmation was about this entry: it was named, or shown in its case. */

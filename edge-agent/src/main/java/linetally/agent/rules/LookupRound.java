@@ -31,13 +31,17 @@ public final class LookupRound {
     return new HistoryEvent.LookedUp(result, begun, null, false);
   }
 
-  /** For a delivery that the query has missed: a second query, if it can help prove absence. */
+  /**
+   * For a delivery that the query has missed: a second query, if it can help prove absence. Past
+   * the retention it cannot, because a later copy of the anchor can outlive the delivery's entry.
+   */
   public Optional<AnchorCheck> anchorCheck(History history, RouteTime now) {
     return Optional.ofNullable(history.anchor())
         .filter(
             anchor ->
                 route.policy().provesAbsence()
                     && history.inDoubt()
+                    && !LookupRules.mayHaveExpired(history, route.policy(), now)
                     && LookupRules.overdue(history, begun, route.policy(), now))
         .map(anchor -> new AnchorCheck(new ActionId(anchor)));
   }

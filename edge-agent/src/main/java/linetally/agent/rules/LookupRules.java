@@ -153,9 +153,15 @@ public final class LookupRules {
     if (policy.retention() == Policy.FOREVER) {
       return true;
     }
-    if (history.effective().isEmpty() || history.effective().get(0).presumed()) {
-      return false;
-    }
-    return now.since(history.effective().get(0).began()) < policy.retention();
+    return !history.effective().isEmpty()
+        && !history.effective().get(0).presumed()
+        && !mayHaveExpired(history, policy, now);
+  }
+
+  /** Whether a send of this ledger is older than the store's retention. */
+  static boolean mayHaveExpired(History history, Policy policy, RouteTime now) {
+    return history.effective().stream()
+        .anyMatch(
+            attempt -> !attempt.presumed() && now.since(attempt.began()) >= policy.retention());
   }
 }

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * proof may have been used already, in a past that a restored ledger has lost.
  *
  * <p>The <i>anchor</i> was confirmed before the first doubtful attempt, so a route's first events
- * have none. A <i>witness</i> was sent after each such attempt was acknowledged or taken over.
+ * have none. It proves nothing once the store's retention has passed since that attempt. A
+ * <i>witness</i> was sent after each such attempt was acknowledged or taken over.
  *
  * <p>No ground holds while resends are suspended, after the target's settings have changed, once
  * the attempts are used up or the target has rejected a resend, or if the store has ever shown the

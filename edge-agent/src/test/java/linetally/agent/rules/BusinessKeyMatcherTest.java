@@ -112,6 +112,7 @@ class BusinessKeyMatcherTest {
           accepted                    | 7      | purged   | 7 claimed
           went-back missing           | 7      |          | 7 age-unknown
           went-back missing           | 7b     |          | 7 age-unknown
+          went-back missing           | 7 8    |          | 7 8
           went-back 90 missing confirm | 8     |          | 8 claimed
           accepted different confirm  | 8 7    | accepted | 7 claimed
           rejected cancel             | 7b     |          | ''

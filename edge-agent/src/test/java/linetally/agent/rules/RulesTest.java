@@ -60,6 +60,8 @@ class RulesTest {
           1h       | unknown 1800 missing                           | review not-seen
           1h       | unknown restart 90 missing                     | review not-seen
           ordered  | accepted 1 witness 40 anchored                 | ready ordered
+          ordered-ring | accepted 1 witness 58.999 anchored         | ready ordered
+          ordered-ring | accepted 1 witness 59 anchored 30          | review not-seen
           ordered  | accepted 1 witness 90 missing                  | review not-seen
           ordered  | accepted 90 anchored                           | review not-seen
           ordered  | witness accepted 90 anchored                   | review not-seen

@@ -63,7 +63,7 @@ final class Story {
         !route.endsWith("opcua"),
         confidence,
         30_000,
-        route.equals("ring") ? 60_000 : Policy.FOREVER,
+        route.endsWith("ring") ? 60_000 : Policy.FOREVER,
         route.equals("roomy") ? 10 : 2,
         500,
         90_000,

@@ -29,6 +29,7 @@ import linetally.agent.support.Async;
 /** One seed: a route, a plant, a spell of faults, and then calm in which everything must settle. */
 final class FaultRun {
   private static final long LENGTH = 40 * SYNC_DELAY;
+  private static final long LITTLE_MEMORY = 15_000;
   private static final String OTHER_STATION = "line3/st50";
 
   /**
@@ -80,7 +81,7 @@ final class FaultRun {
     route.store.batchSize = random.nextBoolean() ? 100 : 2;
     route.store.slowest = random.nextBoolean() ? 20 : 2 * SYNC_DELAY;
     route.slowestCommit = random.nextBoolean() ? 3 : SYNC_DELAY;
-    route.memory = random.nextInt(4) == 0 ? 15_000 : route.memory;
+    route.memory = random.nextInt(4) == 0 ? LITTLE_MEMORY : route.memory;
     route.ledger.page = random.nextBoolean() ? 256 : 3;
     route.target.catchUpPace = random.nextBoolean() ? 0 : random.nextLong(SYNC_DELAY / 5);
     route.compare =
@@ -136,7 +137,7 @@ final class FaultRun {
           });
     }
     for (Fault fault : plan.faults()) {
-      for (int i = random.nextInt(2); i >= 0; i--) {
+      for (int i = random.nextInt(fault == Fault.A_PERSON_DECIDES ? 6 : 2); i >= 0; i--) {
         route.time.after(
             random.nextLong(LENGTH), () -> inject(fault, random.nextLong(10 * SYNC_DELAY)));
       }
@@ -205,10 +206,13 @@ final class FaultRun {
               killSoon();
             });
       }
-      case A_PERSON_DECIDES ->
-          List.copyOf(route.ledger.events)
-              .forEach(
-                  delivery -> Case.of(delivery, "pc1").ifPresent(held -> decide(held, length / 2)));
+      case A_PERSON_DECIDES -> {
+        int oneIn = 1 + random.nextInt(3);
+        List.copyOf(route.ledger.events).stream()
+            .filter(delivery -> random.nextInt(oneIn) == 0)
+            .forEach(
+                delivery -> Case.of(delivery, "pc1").ifPresent(held -> decide(held, length / 2)));
+      }
       case PAUSE ->
           during(
               length,
@@ -291,7 +295,10 @@ final class FaultRun {
             .filter(part -> !dropsStation || !part.fields().source().equals(OTHER_STATION))
             .toList();
     // The pauses between probes have doubled for all this time, and a dropped station takes a turn.
-    long turns = dropsStation ? 3 * (route.time.now() - began) : 0;
+    // With little memory, its resends can also use up their attempts before another gets a turn.
+    long dropped = route.made.size() - owed.size();
+    long resends = route.memory == LITTLE_MEMORY ? dropped * plan.policy().maxAttempts() : 0;
+    long turns = dropsStation ? 3 * (route.time.now() - began) + resends * SYNC_DELAY : 0;
     long deadline =
         route.time.now() + turns + (SETTLES_WITHIN + 3L * route.made.size()) * SYNC_DELAY;
     while (!owed.stream().allMatch(this::storedOrHeld)) {

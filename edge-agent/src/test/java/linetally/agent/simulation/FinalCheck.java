@@ -102,14 +102,19 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         counted == 0 || reason == null || !reason.isDoubt(),
         "a case closes when its entry appears",
         event);
+    // A person has seen its entry, and confirmed another event of that key with it.
+    boolean givenToAnother = sharesKey(event) && history.shown() != null;
     require(
-        counted == 0 || history.status().state() != State.CANCELLED,
+        counted == 0 || history.status().state() != State.CANCELLED || givenToAnother,
         "a cancelled event that lands becomes a case",
         event);
     boolean knowinglyClosed =
         closed && history.shown() != null && history.shown().result().count() == counted;
+    // A lost ledger has sent it, and this one knows nothing of a second send that is still to land.
+    int lostLedgers = route.invariants.ledgersReplaced;
     boolean pastItsLastLookup =
-        route.invariants.ledgersReplaced > 0 && route.target.stragglers.contains(event.actionId());
+        (lostLedgers > 0 && route.target.stragglers.contains(event.actionId()))
+            || (lostLedgers > 1 && history.effective().isEmpty());
     // By a key, entries whose owner or age is unknown are a mismatch, and either of two events may
     // have the case.
     boolean ownerUnknown =

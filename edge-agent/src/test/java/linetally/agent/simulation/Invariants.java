@@ -157,6 +157,7 @@ final class Invariants {
       require(
           !status.confirmedByEvidence()
               || vouchedFor(delivery.history())
+              || store.hasSpareEntryWithKeyOf(delivery.event())
               || store.counted(delivery.event().actionId()) > 0,
           "every confirmation had its entry",
           delivery.event());

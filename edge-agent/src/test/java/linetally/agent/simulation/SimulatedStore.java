@@ -95,6 +95,13 @@ final class SimulatedStore implements Store {
     return rows.getOrDefault(actionId, List.of()).size();
   }
 
+  /** By a key, the second entry of another part cannot be told from this one's first. */
+  boolean hasSpareEntryWithKeyOf(Event event) {
+    return keys != null
+        && rows.values().stream()
+            .anyMatch(own -> own.size() > 1 && withSerial(event).containsAll(own));
+  }
+
   boolean storedBy(ActionId actionId, long moment) {
     return counted(actionId) > 0 && rows.get(actionId).get(0).storedAt() <= moment;
   }

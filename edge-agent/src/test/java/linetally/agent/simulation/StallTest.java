@@ -200,6 +200,24 @@ class StallTest {
   }
 
   @Test
+  void aCalmRouteHoldsLittleOfItsBacklogAndASilentOneLooksFurtherAhead() {
+    route.make(1);
+    route.run(ofSeconds(5));
+    route.setPaused(true);
+    route.make(3_000);
+    route.run(ofSeconds(5));
+    long calm = route.loop.memoryInUse();
+
+    route.target.faults = part -> WriteFault.DROPPED;
+    route.setPaused(false);
+    route.run(ofMinutes(2));
+    assertThat(route.incidents()).contains(Incident.Kind.SILENT);
+    // An event takes about 1,400 bytes. 500 are unseen, and 768 more wait.
+    assertThat(calm).isBetween(192 * 1_200L, 256 * 1_600L);
+    assertThat(route.loop.memoryInUse()).isGreaterThan((500 + 768) * 1_200L);
+  }
+
+  @Test
   void aProbeIsFoundBehindMoreThanTheWorkingSetHolds() {
     route.target.faults =
         part -> part.fields().source().equals("bad") ? WriteFault.DROPPED : WriteFault.NONE;
