@@ -176,7 +176,9 @@ final class RunningNumbers {
     boolean first = series.isEmpty();
     long latest = latest();
     Last last = series.remove(key);
-    series.put(key, new Last(value, last == null ? (Long) value : last.lowest(), madeAfter, false));
+    // The next number may have been made at any time since this one first came.
+    long since = last != null && last.number() == value ? last.madeAfter() : madeAfter;
+    series.put(key, new Last(value, last == null ? (Long) value : last.lowest(), since, false));
     if (series.size() > MAX_SERIES) {
       series.remove(series.keySet().iterator().next());
     }

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** The real rules and the real route loop, under faults that all follow from a seed. */
 class SimulationTest {
   private static final long SEEDS = Long.getLong("seeds", 3_000);
+  private static final long FIRST = Long.getLong("first", 0);
   private static final Long ONE_SEED = Long.getLong("seed");
 
   @Test
@@ -40,7 +41,7 @@ class SimulationTest {
     }
     Map<String, LongAdder> reached = new ConcurrentSkipListMap<>();
     AtomicLong done = new AtomicLong();
-    LongStream.range(0, SEEDS)
+    LongStream.range(FIRST, FIRST + SEEDS)
         .parallel()
         .forEach(
             seed -> {

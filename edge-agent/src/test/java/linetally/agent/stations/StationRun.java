@@ -174,6 +174,8 @@ final class StationRun {
       pollAt = now + 1_000;
     } catch (Crash e) {
       tell(() -> "crash");
+      // The first reading may have been committed.
+      rebuilt &= ledger.state().continuity().since() == 0;
       stop();
     }
 

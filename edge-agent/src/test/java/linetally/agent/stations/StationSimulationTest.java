@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The real sources against modelled stations, under troubles that all follow from a seed. */
 class StationSimulationTest {
   private static final long SEEDS = Long.getLong("seeds", 1_000);
+  private static final long FIRST = Long.getLong("first", 0);
   private static final Long ONE_SEED = Long.getLong("seed");
 
   private final Set<String> reached = ConcurrentHashMap.newKeySet();
@@ -39,7 +40,7 @@ class StationSimulationTest {
       return;
     }
     AtomicLong done = new AtomicLong();
-    LongStream.range(0, SEEDS)
+    LongStream.range(FIRST, FIRST + SEEDS)
         .parallel()
         .forEach(
             seed -> {
@@ -105,7 +106,8 @@ class StationSimulationTest {
     "11293, a cold start at the top of a range of a sequence invents no part",
     "12796, a PLC that restarts after a restore has a gap",
     "13366, the first records of a device may be older than the last of another",
-    "16658, the same restart where the agent lowers the request"
+    "16658, the same restart where the agent lowers the request",
+    "31198, a number that comes again does not shorten the gap behind it"
   })
   void aRareStoryEndsWell(long seed, String story) {
     assertThatCode(() -> new StationRun(seed, line -> {}).run())

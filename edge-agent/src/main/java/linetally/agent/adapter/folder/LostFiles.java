@@ -190,8 +190,17 @@ final class LostFiles {
         listed.containsKey(one.name())
             ? mark.grown || !overwritten
             : mayHaveGainedRecords(one, newest);
-    if (beside.filter(itself).isPresent() || !matters) {
+    if (beside.filter(itself).isPresent()) {
       return beside;
+    }
+    if (!matters) {
+      // Nothing suggests that it has grown, but a young file in an archive can show that it has.
+      return mark.format.isOneRecord() || lastLook - one.watched().seenAt >= FINISHED
+          ? beside
+          : rotation
+              .below(one.name(), mark)
+              .filter(itself.and(file -> file.size() > mark.size))
+              .or(() -> beside);
     }
     return rotation
         .below(one.name(), mark)

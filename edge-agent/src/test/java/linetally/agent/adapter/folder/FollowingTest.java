@@ -121,6 +121,17 @@ class FollowingTest extends FolderRig {
   }
 
   @Test
+  void aFileThatIsNotTheNewestIsFollowedIntoAnArchiveIfItHasGrown() {
+    put("a.csv", HEADER + rows("K7"));
+    put("b.csv", HEADER + rows("X9"));
+    folder.append("a.csv", rows("B2"));
+    folder.rename("a.csv", "archive/a-0928.csv");
+    run(40);
+    assertThat(ledger.told()).isEqualTo("K7 X9 B2");
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
   void twoRotationsWhileTheAgentIsDownLoseNothing() throws IOException {
     put("a.csv", HEADER + rows("K7"));
     start(ID);
