@@ -1,6 +1,7 @@
 package linetally.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -122,7 +123,7 @@ final class AgentClient implements AutoCloseable {
 
   private static InputStream awaited(Future<InputStream> answer) throws IOException {
     try {
-      return Uninterruptibles.getUninterruptibly(answer);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(answer));
     } catch (ExecutionException e) {
       throw e.getCause() instanceof IOException refusal ? refusal : new IOException(e);
     }
