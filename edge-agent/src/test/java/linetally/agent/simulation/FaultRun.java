@@ -296,7 +296,7 @@ final class FaultRun {
             .toList();
     // The pauses between probes have doubled for all this time, and a dropped station takes a turn.
     // With little memory, its resends can also use up their attempts before another gets a turn.
-    long dropped = route.made.size() - owed.size();
+    long dropped = (long) route.made.size() - owed.size();
     long resends = route.memory == LITTLE_MEMORY ? dropped * plan.policy().maxAttempts() : 0;
     long turns = dropsStation ? 3 * (route.time.now() - began) + resends * SYNC_DELAY : 0;
     long deadline =
