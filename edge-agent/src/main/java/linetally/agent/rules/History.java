@@ -200,6 +200,10 @@ public final class History {
     return effective.isEmpty() ? hold : null;
   }
 
+  boolean wasHeldAs(Reason reason) {
+    return hold != null && hold.reason() == reason;
+  }
+
   /** Whether only a person's retry can send the event. */
   public boolean heldBack() {
     return hold != null && effective.isEmpty() && hold.reason() != Reason.OVERLAP;

@@ -41,7 +41,7 @@ public final class LookupRound {
             anchor ->
                 route.policy().provesAbsence()
                     && history.inDoubt()
-                    && !LookupRules.mayHaveExpired(history, route.policy(), now)
+                    && LookupRules.withinRetention(history, route.policy(), now)
                     && LookupRules.overdue(history, begun, route.policy(), now))
         .map(anchor -> new AnchorCheck(new ActionId(anchor)));
   }

@@ -149,19 +149,13 @@ public final class LookupRules {
    * Whether the store must still hold the entry. An entry that this ledger never sent is of unknown
    * age.
    */
-  private static boolean withinRetention(History history, Policy policy, RouteTime now) {
+  static boolean withinRetention(History history, Policy policy, RouteTime now) {
     if (policy.retention() == Policy.FOREVER) {
       return true;
     }
-    return !history.effective().isEmpty()
-        && !history.effective().get(0).presumed()
-        && !mayHaveExpired(history, policy, now);
-  }
-
-  /** Whether a send of this ledger is older than the store's retention. */
-  static boolean mayHaveExpired(History history, Policy policy, RouteTime now) {
-    return history.effective().stream()
-        .anyMatch(
-            attempt -> !attempt.presumed() && now.since(attempt.began()) >= policy.retention());
+    if (history.effective().isEmpty() || history.effective().get(0).presumed()) {
+      return false;
+    }
+    return now.since(history.effective().get(0).began()) < policy.retention();
   }
 }

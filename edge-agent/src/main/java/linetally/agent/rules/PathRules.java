@@ -1,7 +1,5 @@
 package linetally.agent.rules;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 import linetally.agent.event.Event;
 
@@ -36,9 +34,12 @@ public final class PathRules {
     if (now.millis() < path.lookupsFrom()) {
       return Turn.LATER;
     }
-    long own = isRetryInDoubt(history) ? requireNonNull(history.lastEffective()).start().send() : 0;
-    long mayRepeat = Math.max(path.inherited(), own);
-    if (route.sends().lastSeen() > mayRepeat && path.arrived() >= own) {
+    Attempt own = isRetryInDoubt(history) ? history.lastEffective() : null;
+    long mayRepeat = Math.max(path.inherited(), own == null ? 0 : own.start().send());
+    // A send that a ledger has lost can stand anywhere before those of this run.
+    boolean passed =
+        own == null || path.arrived() > (own.presumed() ? mayRepeat : own.start().send());
+    if (route.sends().lastSeen() > mayRepeat && passed) {
       return path.through() > mayRepeat ? Turn.NOW : Turn.LATER;
     }
     Probing.Probe probe = route.probing().probe();
@@ -77,9 +78,10 @@ public final class PathRules {
       return path;
     }
     HistoryEvent.AttemptStarted start = attempt.start();
-    long arrived = earliestOnItsWay(after);
+    long earliest = earliestOnItsWay(after);
+    long arrived = Witness.showsArrival(before, after) ? earliest : 0;
     // The entry of a retry may be that of its first send, with the rest still behind it.
-    boolean late = before.missed() || arrived < start.send();
+    boolean late = before.missed() || earliest < start.send();
     // A store that is always late must not hold up a retry for ever.
     boolean awaited = !path.trusted() || start.probe() || start.send() <= path.pending();
     // The pause after such a retry has said nothing about the sends that this entry passes.

@@ -33,6 +33,7 @@ public record SendLog(
     boolean newerWitness =
         firstSend != null
             && after.shown() != null
+            && Witness.showsArrival(before, after)
             && (witness == null || firstSend.sent() > witness.sent());
     return new SendLog(
         count,

@@ -14,4 +14,18 @@ public record Witness(String actionId, long sent, long connected) {
   public static boolean canBe(History before, SendResult result) {
     return before.lastEffective() == null && result.kind().mayHaveActed();
   }
+
+  /**
+   * Whether an entry that has just been seen shows that a send has arrived, and so says something
+   * about other sends. A part that has been put to a person may have been entered by hand. An entry
+   * that differs may be another part's, and one of a lost history may be an older send's.
+   */
+  static boolean showsArrival(History before, History after) {
+    RecordedLookup shown = after.shown();
+    return before.status().reason() == null
+        && !before.decidedSinceAttempt()
+        && (shown == null || !shown.is(LookupResult.Kind.DIFFERENT))
+        && !before.seenBeforeRetry()
+        && !before.wasHeldAs(Reason.HISTORY_LOST);
+  }
 }

@@ -116,8 +116,8 @@ class StallTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aProbeThatShowsByItsFirstSendClearsNoLaterSend(boolean restart) {
+  @ValueSource(strings = {"nothing", "restart", "restore"})
+  void aProbeThatShowsByItsFirstSendClearsNoLaterSend(String meanwhile) {
     route.target.stalledUntil = route.time.now() + ofMinutes(10).toMillis();
     Event first = route.make(1);
     route.run(1_000, 50);
@@ -125,9 +125,14 @@ class StallTest {
     route.target.stalledUntil += ofHours(1).toMillis();
     List<Event> later = route.make("line3/st40", 20);
     route.run(ofMinutes(5));
-    if (restart) {
+    if (!meanwhile.equals("nothing")) {
       route.kill();
+      if (meanwhile.equals("restore")) {
+        new RouteRecovery(route.route(), route.ledger, route.time.wall())
+            .restored(Instant.EPOCH, text -> {});
+      }
       route.start();
+      route.run(ofMinutes(2));
     }
     assertThat(route.decide(first, Decision.RETRY)).isTrue();
     route.run(ofMinutes(10));
@@ -140,6 +145,27 @@ class StallTest {
 
     assertThat(route.made).allMatch(part -> route.store.counted(part.actionId()) > 0);
     assertThat(route.countedTwice()).as("one for each stall").isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPartThatIsEnteredByHandDuringAStallClearsNothing(boolean ordered) {
+    route = running(ordered ? Policies.ORDERED : Policies.PRESENCE);
+    route.target.stalledUntil = route.time.now() + ofHours(1).toMillis();
+    List<Event> earlier = route.make("line3/st40", 20);
+    route.run(1_000, 50);
+    Event last = route.make(1);
+    route.run(ofMinutes(5));
+    route.store.store(last, 1);
+    route.invariants.doubledByOthers.add(last.actionId());
+    route.run(ofMinutes(10));
+    if (!ordered) {
+      route.setPaused(true);
+      assertThat(earlier).allMatch(part -> route.decide(part, Decision.RETRY));
+      route.setPaused(false);
+    }
+    route.run(ofHours(12).toMillis(), 2_000);
+    assertThat(route.countedTwice()).as("that part, and the probe").isEqualTo(ordered ? 1 : 2);
   }
 
   @Test
