@@ -4,7 +4,7 @@ setlocal
 set "home=%~dp0.."
 set "java=java"
 if defined JAVA_HOME set "java=%JAVA_HOME%\bin\java"
-"%java%" -Xms76m -Xmx128m -Xmn36m -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError -XX:MaxDirectMemorySize=64m ^
+"%java%" -Xms70m -Xmx128m -Xmn30m -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError -XX:MaxDirectMemorySize=64m ^
   -XX:-UsePerfData -Duser.language=en -Duser.country=US -Dfile.encoding=UTF-8 ^
   %EDGE_AGENT_JAVA_OPTS% -cp "%home%\lib\*" linetally.agent.cli.Main %*
 exit /b %errorlevel%

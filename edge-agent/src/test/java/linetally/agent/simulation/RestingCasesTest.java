@@ -10,6 +10,7 @@ import java.util.List;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +44,23 @@ class RestingCasesTest {
     assertThat(lookups(parts)).as("after 30 s, and after 1, 2, 4 and 8 minutes").containsOnly(5);
     route.run(ofMinutes(30));
     assertThat(lookups(parts)).as("and after 16, 26 and 36").containsOnly(8);
+  }
+
+  @Test
+  void aSilenceThatFillsTheWorkingSetDoesNotCrowdThemOut() {
+    route.loop.limitMemory(30_000);
+
+    List<Event> parts = makeCases(3);
+    route.holds = event -> null;
+    route.target.faults = part -> WriteFault.DROPPED;
+    route.make(1);
+    route.run(ofMinutes(1));
+    route.make(100);
+    route.run(ofMinutes(300).toMillis(), 2_000);
+    route.store.agentDied();
+    route.run(ofMinutes(30).toMillis(), 2_000);
+    assertThat(lookups(parts)).allMatch(count -> count >= 2);
+    assertThat(route.count(State.ACCEPTED)).isLessThanOrEqualTo(1);
   }
 
   @Test

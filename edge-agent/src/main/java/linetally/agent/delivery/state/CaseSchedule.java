@@ -20,7 +20,6 @@ import linetally.agent.rules.RouteTime;
  * OpenDeliveryRow#SOON}, and after a start all of those are due at once.
  */
 final class CaseSchedule {
-  private static final int PAGE = 256;
 
   /** An entry takes about 40 bytes, and all may take an eighth of the working set's memory. */
   private static final int BYTES_FOR_AN_ENTRY = 8 * 40;
@@ -54,14 +53,14 @@ final class CaseSchedule {
   }
 
   /** A page of those that are due. The caller takes up each that it does not hold already. */
-  List<Delivery> takeDue(RouteTime now) {
+  List<Delivery> takeDue(int limit, RouteTime now) {
     if (earlierAfter != Long.MAX_VALUE) {
-      List<Delivery> page = ledger.listedAs(OpenDeliveryRow.SOON, earlierAfter, PAGE);
+      List<Delivery> page = ledger.listedAs(OpenDeliveryRow.SOON, earlierAfter, limit);
       earlierAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
       return page;
     }
     NavigableMap<Long, Entry> due = new TreeMap<>();
-    while (due.size() < PAGE && !entries.isEmpty() && entries.element().due() <= now.millis()) {
+    while (due.size() < limit && !entries.isEmpty() && entries.element().due() <= now.millis()) {
       Entry entry = entries.remove();
       due.put(entry.position(), entry);
     }

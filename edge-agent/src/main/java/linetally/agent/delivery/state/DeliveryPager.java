@@ -42,6 +42,7 @@ public final class DeliveryPager {
   /** The deliveries that were taken up for their recheck. */
   private final Set<ActiveDelivery> rechecking = new HashSet<>();
 
+  private List<ActiveDelivery> takenWhenFull = List.of();
   private long nextFresh;
   private long untouched;
   private long active;
@@ -142,16 +143,12 @@ public final class DeliveryPager {
       }
     }
     taken.addAll(probes.fetch(nextFresh, now));
-    if (!workingSet.full() && toLookUp < 2 * PAGE) {
-      long held = ledger.held();
-      if (held != heldBefore) {
-        heldBefore = held;
-        nextDue = 0;
+    if (workingSet.full()) {
+      if (toLookUp == 0) {
+        taken.addAll(fetchOneDue(now));
       }
-      if (nextDue <= now.millis()) {
-        fetchDue(now, taken);
-      }
-      takeUp(cases.takeDue(now), now, taken);
+    } else if (toLookUp < 2 * PAGE) {
+      taken.addAll(fetchDue(PAGE, now));
       if (workingSet.evidence().store().answers()
           && recheckAt <= now.millis()
           && nextRecheck < active) {
@@ -170,12 +167,35 @@ public final class DeliveryPager {
     return calm && !policy.deduplicatesForever() ? SHORT_LOOK_AHEAD : LOOK_AHEAD;
   }
 
-  private void fetchDue(RouteTime now, List<ActiveDelivery> taken) {
-    List<Delivery> page = ledger.due(now.millis(), PAGE);
-    takeUp(page, now, taken);
-    if (page.isEmpty()) {
-      nextDue = ledger.nextDue();
+  /**
+   * A silence can keep the working set full for hours. What is due then comes singly, each once the
+   * one before has left or has a place in the window.
+   */
+  private List<ActiveDelivery> fetchOneDue(RouteTime now) {
+    if (takenWhenFull.stream()
+        .anyMatch(one -> workingSet.holds(one.position()) && !workingSet.window().holds(one))) {
+      return List.of();
     }
+    takenWhenFull = fetchDue(1, now);
+    return takenWhenFull;
+  }
+
+  private List<ActiveDelivery> fetchDue(int limit, RouteTime now) {
+    long held = ledger.held();
+    if (held != heldBefore) {
+      heldBefore = held;
+      nextDue = 0;
+    }
+    List<ActiveDelivery> taken = new ArrayList<>();
+    if (nextDue <= now.millis()) {
+      List<Delivery> page = ledger.due(now.millis(), limit);
+      takeUp(page, now, taken);
+      if (page.isEmpty()) {
+        nextDue = ledger.nextDue();
+      }
+    }
+    takeUp(cases.takeDue(limit, now), now, taken);
+    return taken;
   }
 
   private void fetchRechecks(RouteTime now, List<ActiveDelivery> taken) {

@@ -47,6 +47,15 @@ public final class UnconfirmedWindow {
     this.maxBytes = maxBytes;
   }
 
+  /** For one that comes back from the ledger. Only a probe can have been sent beyond the cap. */
+  void takeUp(ActiveDelivery delivery) {
+    boolean beyondCap = silent && !hasRoom();
+    place(delivery);
+    if (beyondCap && holds(delivery)) {
+      probes.add(delivery);
+    }
+  }
+
   /** Gives the delivery its place, or frees it, as its history says. */
   void place(ActiveDelivery delivery) {
     History history = delivery.history();

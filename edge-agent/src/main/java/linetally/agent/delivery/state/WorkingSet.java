@@ -75,7 +75,7 @@ public final class WorkingSet {
     }
     bytes += delivery.size();
     metrics.changed(stored.history(), delivery.history(), now);
-    window.place(delivery);
+    window.takeUp(delivery);
     return delivery;
   }
 
