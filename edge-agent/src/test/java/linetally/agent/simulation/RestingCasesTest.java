@@ -1,5 +1,6 @@
 package linetally.agent.simulation;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static linetally.agent.simulation.Policies.running;
@@ -56,7 +57,7 @@ class RestingCasesTest {
     route.make(1);
     route.run(ofMinutes(1));
     route.make(100);
-    route.run(ofMinutes(300).toMillis(), 2_000);
+    route.run(ofHours(5).toMillis(), 2_000);
     route.store.agentDied();
     route.run(ofMinutes(30).toMillis(), 2_000);
     assertThat(lookups(parts)).allMatch(count -> count >= 2);
