@@ -158,9 +158,12 @@ class OverviewInterop extends BrowserScenario {
     site.awaitCounts("confirmed 2");
     plant.faults().on(Fault.DROP);
     List<String> lost = new ArrayList<>();
+    // They must leave together, because a silent route holds back the rest.
+    site.steer("pause");
     for (int i = 0; i < 62; i++) {
       lost.add(madeYesterday("08:30", "LOST" + i));
     }
+    site.steer("resume");
     site.awaitCounts("confirmed 2, review 62");
     signIn("lead", "reviewer");
     site.command(0, "review", "confirm", lost.get(0), "--note", "seen");

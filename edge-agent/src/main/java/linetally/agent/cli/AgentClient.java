@@ -111,17 +111,22 @@ final class AgentClient implements AutoCloseable {
     String path = "/v1/cases?limit=1000" + parameters + "&after=";
     for (JsonNode page = get(path + "0"); page != null; ) {
       String next = page.path("next").textValue();
-      // The agent makes the next page meanwhile.
-      Future<InputStream> coming =
-          next == null ? null : Async.start("cases", () -> download(path + next));
+      // The next page is fetched whole meanwhile, so that a slow sink cannot time its answer out.
+      Future<byte[]> coming = next == null ? null : Async.start("cases", () -> bytes(path + next));
       for (JsonNode held : page.path("cases")) {
         sink.take(held);
       }
-      page = coming == null ? null : read(awaited(coming));
+      page = coming == null ? null : Json.MAPPER.readTree(awaited(coming));
     }
   }
 
-  private static InputStream awaited(Future<InputStream> answer) throws IOException {
+  private byte[] bytes(String path) throws IOException {
+    try (InputStream answer = download(path)) {
+      return answer.readAllBytes();
+    }
+  }
+
+  private static byte[] awaited(Future<byte[]> answer) throws IOException {
     try {
       return requireNonNull(Uninterruptibles.getUninterruptibly(answer));
     } catch (ExecutionException e) {
@@ -149,11 +154,8 @@ final class AgentClient implements AutoCloseable {
    * @throws IOException with the agent's own words, if it refuses
    */
   JsonNode call(String method, String path, byte[] body) throws IOException {
-    return read(accepted(send(method, path, new ByteArrayInputStream(body), TIMEOUT)));
-  }
-
-  private static JsonNode read(InputStream answer) throws IOException {
-    try (answer) {
+    try (InputStream answer =
+        accepted(send(method, path, new ByteArrayInputStream(body), TIMEOUT))) {
       return Json.MAPPER.readTree(answer);
     }
   }

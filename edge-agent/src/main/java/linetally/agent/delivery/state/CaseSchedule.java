@@ -20,7 +20,6 @@ import linetally.agent.rules.RouteTime;
  * OpenDeliveryRow#SOON}, and after a start all of those are due at once.
  */
 final class CaseSchedule {
-
   /** An entry takes about 40 bytes, and all may take an eighth of the working set's memory. */
   private static final int BYTES_FOR_AN_ENTRY = 8 * 40;
 
