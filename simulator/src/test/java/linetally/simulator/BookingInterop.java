@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Faults;
@@ -155,8 +158,8 @@ class BookingInterop {
     endure(Mes.route(mes.connection(), Mes.STATEMENT), AgentProcess::service);
   }
 
-  @Test
-  void throughTheReceiver() throws Exception {
+  /** Starts a broker and a receiver, and returns the receiver and the agent's connections. */
+  private Map.Entry<Service, String> receive(String statement) throws Exception {
     int mqtt = Ports.free();
     closeAtEnd(Mosquitto.start(folder, mqtt, "allow_anonymous true\nmax_queued_messages 100000\n"));
     String broker =
@@ -166,7 +169,7 @@ class BookingInterop {
         Files.writeString(
             folder.resolve("receiver.yaml"),
             "site: ulm\nagent: receiver\nhttp: {listen: '127.0.0.1:%d'}\n%s%s}\nreceive: {broker: broker, topic: 'ulm/#', database: mes, action-id: /head/ref, %s}\n"
-                .formatted(port, broker, mes.connection(), Mes.STATEMENT));
+                .formatted(port, broker, mes.connection(), statement));
     Service receiver =
         closeAtEnd(
             new Service(
@@ -185,7 +188,42 @@ routes:
     target: {type: mqtt, connection: broker, topic: ulm/parts, deduplicates: forever%s}
     store: {type: sql, connection: mes, sync-delay: 1s, query: "SELECT action_id FROM linetally_booking WHERE action_id IN (:action_ids)"}
 """;
-    endure(settings.replace("%s", ""), agent -> receiver);
+    return Map.entry(receiver, settings);
+  }
+
+  @Test
+  void aLockedRowHoldsOnlyItsOwnPartsInTheReceiver() throws Exception {
+    mes.sql(
+        "ALTER TABLE booking ADD PRIMARY KEY (serial)",
+        "INSERT INTO booking VALUES ('A', 0), ('B', 0)");
+    String settings =
+        receive(
+                "statement: 'UPDATE booking SET pieces = pieces + 1 WHERE serial = :serial',"
+                    + " parameters: {serial: '{data.serial}'}")
+            .getValue();
+    try (EmbeddedAgent site = new EmbeddedAgent(folder, settings.replace("%s", ""));
+        Connection other = mes.connect();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      statement.execute("UPDATE booking SET pieces = 10 WHERE serial = 'A'");
+      for (int i = 0; i < 61; i++) {
+        site.record("{'serial':'" + (i == 0 ? "A" : "B") + "'}");
+      }
+      eventually(
+          () ->
+              assertThat(mes.sql("SELECT pieces FROM booking WHERE serial = 'B'"))
+                  .containsExactly("60"));
+      other.commit();
+      site.awaitCounts("confirmed 61");
+    }
+    assertThat(mes.sql("SELECT pieces FROM booking ORDER BY serial")).containsExactly("11", "60");
+  }
+
+  @Test
+  void throughTheReceiver() throws Exception {
+    Map.Entry<Service, String> receiver = receive(Mes.STATEMENT);
+    String settings = receiver.getValue();
+    endure(settings.replace("%s", ""), agent -> receiver.getKey());
 
     try (EmbeddedAgent site =
         new EmbeddedAgent(
@@ -211,10 +249,10 @@ routes:
               "ALTER TABLE booking ALTER serial TYPE varchar(20)",
               "ALTER TABLE booking MODIFY serial varchar(20)"));
       // The old refusal says nothing of a retry that waits at the broker.
-      receiver.stop();
+      receiver.getKey().stop();
       site.command(0, "review", "retry", refused, "--note", "the column is wider now");
       eventually(() -> assertThat(site.outcomes(refused)).hasSizeGreaterThan(2));
-      receiver.start();
+      receiver.getKey().start();
       site.awaitCounts("confirmed 2");
       made += 2;
       assertEachOnce();

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -75,25 +76,58 @@ class StoreBesideGuardInterop extends MesScenario {
     eventually(() -> assertThat(mes.sql("SELECT serial FROM other")).containsExactly("A", "B"));
   }
 
-  @Test
-  void aRangeQueryCanAskInThePlantsTime() throws Exception {
-    String here =
-        LocalDateTime.now(ZoneId.of("Asia/Tokyo")).minusSeconds(30).withNano(0).toString();
+  /** Books a part, with the time that the column's default gives it. */
+  private void bookInTokyo(String zone, String condition) throws Exception {
     mes.sql(
-        "ALTER TABLE other ADD made " + mes.either("timestamp", "datetime"),
-        "INSERT INTO other (action_id, serial, pieces, made) VALUES ('by hand', 'H', 5, '"
-            + here
-            + "')");
+        "ALTER TABLE other ADD made %s DEFAULT '%s'"
+            .formatted(
+                mes.either("timestamp", "datetime"),
+                LocalDateTime.now(ZoneId.of(zone)).withNano(0)));
     startWith(
         BY_ID
-            + ", range-query: 'SELECT action_id, id AS entry_id FROM other WHERE made >="
-            + " :from_local AND made < :to_local'");
+            + ", range-query: 'SELECT action_id, id AS entry_id FROM other WHERE made >= :from AND"
+            + " made < :to"
+            + condition
+            + "'");
     site.close();
     Files.writeString(
         folder.resolve("agent.yaml"), "time-zone: Asia/Tokyo\n", StandardOpenOption.APPEND);
     site.start();
+    record("A1");
+    site.awaitCounts("confirmed 1");
+  }
 
-    assertThat(balance().toString()).contains("never-sent");
+  @ParameterizedTest
+  @ValueSource(strings = {"UTC", "Asia/Tokyo"})
+  void aHandEntryIsInItsOwnPeriodWhicheverZoneTheColumnHolds(String zone) throws Exception {
+    bookInTokyo(zone, "");
+    mes.sql(
+        "INSERT INTO other (action_id, serial, pieces) VALUES ('now', 'H', 5)",
+        "INSERT INTO other (action_id, serial, pieces, made) VALUES ('earlier', 'E', 5, '%s')"
+            .formatted(LocalDateTime.now(ZoneId.of(zone)).minusHours(9).withNano(0)));
+    Instant earlier = Instant.now().minus(Duration.ofHours(9));
+
+    assertThat(balance().path("remarks").findValuesAsText("action_id")).containsExactly("now");
+    assertThat(
+            site.api()
+                .get(
+                    "/v1/balance?from="
+                        + earlier.minusSeconds(600)
+                        + "&to="
+                        + earlier.plusSeconds(600))
+                .path("remarks")
+                .findValuesAsText("action_id"))
+        .as("a period with no part of its own")
+        .containsExactly("earlier");
+  }
+
+  @Test
+  void aRangeQueryThatMissesOurOwnEntriesHasCheckedNothing() throws Exception {
+    bookInTokyo("UTC", " AND pieces > 100");
+
+    assertThat(balance().path("verdict").asText())
+        .doesNotStartWith("Balanced")
+        .contains("range query of route parts leaves entries out");
   }
 
   @Test

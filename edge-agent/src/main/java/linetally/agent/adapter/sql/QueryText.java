@@ -1,6 +1,5 @@
 package linetally.agent.adapter.sql;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,9 +28,8 @@ record QueryText(NamedText text) {
   }
 
   static QueryText parseRange(String given) {
-    QueryText query = split(given, "from_local|to_local|from|to");
-    if (!Lists.transform(query.names(), name -> name.replace("_local", ""))
-        .containsAll(List.of("from", "to"))) {
+    QueryText query = split(given, "from|to");
+    if (!query.names().containsAll(List.of("from", "to"))) {
       throw new IllegalArgumentException("it must filter by a time >= :from and < :to");
     }
     return query;

@@ -3,6 +3,7 @@ package linetally.agent.adapter.sql;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,7 +11,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.List;
@@ -164,17 +164,8 @@ public final class SqlQuery implements StoreQuery {
     QueryText range = requireNonNull(settings.range());
     return ask(
         () -> range.forIds(1),
-        range.names().stream()
-            .map(name -> bound(name, name.startsWith("from") ? from : to))
-            .toList(),
+        Lists.transform(range.names(), name -> name.equals("from") ? from : to),
         List.of());
-  }
-
-  /** A time is bound as it reads in UTC, so a local one is moved by the plant's offset. */
-  private Instant bound(String name, Instant time) {
-    return name.endsWith("_local")
-        ? LocalDateTime.ofInstant(time, database.zone()).toInstant(ZoneOffset.UTC)
-        : time;
   }
 
   private List<StoreEntry> ask(

@@ -254,6 +254,10 @@ public final class Balance implements AutoCloseable {
     return notes;
   }
 
+  ZoneId zone() {
+    return zone;
+  }
+
   public Period period() {
     return period;
   }

@@ -4,19 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Strings;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * confirmation, it has the route look again, which makes a case.
  */
 final class RouteBalance {
-  private static final int MAX_SPLITS = 5_000;
 
   /** More would fill the route's memory. The next balance goes on. */
   private static final int MAX_RECHECKS = 1_000;
@@ -62,11 +56,11 @@ final class RouteBalance {
   private final Consumer<Phrase> progress;
   private final Balances.@Nullable Reference reference;
   private @Nullable Store store;
+  private @Nullable UnknownEntries unknown;
   private @Nullable Page asked;
   private final SortedSet<Long> contradicted = new TreeSet<>();
   private long unchecked;
-  private int largestAnswer;
-  private int splits;
+
   private boolean failed;
 
   /** Once an entry has had the quantity's field, one without it has no quantity. */
@@ -96,11 +90,21 @@ final class RouteBalance {
     Period period = balance.period();
     try (Store opened = reference == null ? null : reference.open().get()) {
       store = opened;
+      UnknownEntries others =
+          opened != null && opened.readsRanges()
+              ? new UnknownEntries(ledger, name, opened, balance, progress)
+              : null;
+      unknown = others;
 
       ledger.search().between(name, period.from(), period.to(), scope.recordedBefore(), this::page);
       page(List.of());
-      if (opened != null && opened.readsRanges() && !failed) {
-        asking(() -> neverSent(opened, period.from(), period.to()));
+      if (others != null && !failed) {
+        asking(
+            () -> {
+              if (!others.list()) {
+                notChecked("range-query");
+              }
+            });
       } else if (opened != null && !failed && opened.showsBookings()) {
         balance.verdict().hasNoRangeQuery(name);
       } else if (opened != null && !failed) {
@@ -195,6 +199,9 @@ final class RouteBalance {
               ? 1
               : 0;
       Optional<Discrepancy.Remark> remark = Discrepancy.remark(delivery.history(), result);
+      if (unknown != null && result != null && result.count() == 1) {
+        unknown.note(delivery, fields);
+      }
       boolean ofSite = store != null && store.showsBookings();
       BigDecimal stored = own == null || !ofSite ? null : storedQuantity(own);
       if (remark.isEmpty() && result != null && result.count() == 1) {
@@ -265,63 +272,5 @@ final class RouteBalance {
     return delivery.history().status().state() == State.CONFIRMED
         && (age >= retention
             || (inUse != null && inUse.behind(absence).isNewerThanStatus(delivery.history())));
-  }
-
-  /**
-   * Lists the entries of a span that the ledger does not know. An answer that is too large, or as
-   * large as any so far and so perhaps cut short, is asked for again in halves.
-   */
-  private void neverSent(Store open, Instant from, Instant to) {
-    long span = Duration.between(from, to).toMillis();
-    if (!listUnlessCut(open, from, to, span > 1)) {
-      neverSent(open, from, from.plusMillis(span / 2));
-      neverSent(open, from.plusMillis(span / 2), to);
-    }
-  }
-
-  private boolean listUnlessCut(Store open, Instant from, Instant to, boolean divisible) {
-    progress.accept(Phrase.of("progress.entries", name, from));
-    List<StoreEntry> answer;
-    try {
-      answer = open.between(from, to).join();
-    } catch (CompletionException e) {
-      if (divisible
-          && e.getCause() instanceof StoreFault fault
-          && fault.isTooLarge()
-          && ++splits < MAX_SPLITS) {
-        return false;
-      }
-      throw e;
-    }
-    if (divisible && answer.size() > 1 && answer.size() >= largestAnswer) {
-      largestAnswer = answer.size();
-      if (++splits > MAX_SPLITS) {
-        throw new StoreFault(
-            "its range query gives too few entries at a time, or ignores the times");
-      }
-      return false;
-    }
-    for (List<StoreEntry> some : Lists.partition(answer, 256)) {
-      Set<ActionId> known =
-          ledger.known(
-              some.stream().flatMap(entry -> ActionId.parse(entry.actionId()).stream()).toList());
-      for (StoreEntry entry : some) {
-        if (ActionId.parse(entry.actionId()).filter(known::contains).isEmpty()) {
-          String actionId = Ascii.truncate(entry.actionId().strip(), 200, "...");
-          String entryId = Ascii.truncate(Strings.nullToEmpty(entry.entryId()), 200, "...");
-
-          balance.add(
-              Discrepancy.of(
-                  Discrepancy.Kind.NEVER_SENT,
-                  actionId,
-                  name,
-                  "",
-                  entryId,
-                  Phrase.of("remark.never-sent"),
-                  balance.quantity(entry)));
-        }
-      }
-    }
-    return true;
   }
 }
