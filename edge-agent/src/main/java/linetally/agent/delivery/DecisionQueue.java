@@ -1,5 +1,6 @@
 package linetally.agent.delivery;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -10,9 +11,9 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Collectors;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.state.ActiveDelivery;
-import linetally.agent.delivery.state.DueDeliveries;
 import linetally.agent.delivery.state.LookupTimer;
 import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.RouteTime;
 
@@ -26,7 +27,7 @@ final class DecisionQueue {
   private record Started(Offer offer, ActiveDelivery delivery, long since) {}
 
   private final WorkingSet workingSet;
-  private final DueDeliveries due;
+
   private final StoreClient store;
   private final GuardWatch guard;
   private final BlockingQueue<Offer> offered = new ArrayBlockingQueue<>(MAX_WAITING);
@@ -34,10 +35,10 @@ final class DecisionQueue {
   private final List<Started> started = new ArrayList<>();
   private final List<Runnable> answers = new ArrayList<>();
 
-  DecisionQueue(WorkingSet workingSet, DueDeliveries due, StoreClient store, GuardWatch guard) {
+  DecisionQueue(WorkingSet workingSet, StoreClient store, GuardWatch guard) {
     this.guard = guard;
     this.workingSet = workingSet;
-    this.due = due;
+
     this.store = store;
   }
 
@@ -66,10 +67,20 @@ final class DecisionQueue {
     if (waiting.isEmpty()) {
       return;
     }
-    long last =
-        due.fetchCases(
-            waiting.stream().map(offer -> offer.pending().position()).distinct().sorted().toList(),
-            now);
+    List<Delivery> page =
+        workingSet
+            .ledger()
+            .at(
+                waiting.stream()
+                    .map(offer -> offer.pending().position())
+                    .distinct()
+                    .sorted()
+                    .toList());
+    page.stream()
+        .filter(one -> one.row() != null && one.row().isCase())
+        .forEach(one -> workingSet.takeOrGet(one, now));
+    // A page of large events may not reach to the last one.
+    long last = page.isEmpty() ? Long.MAX_VALUE : Iterables.getLast(page).position();
     for (Offer offer : waiting) {
       ActiveDelivery delivery = workingSet.get(offer.pending().position());
       if (offer.pending().position() > last) {
@@ -78,7 +89,6 @@ final class DecisionQueue {
       if (delivery == null) {
         answers.add(() -> offer.applied().complete(false));
       } else {
-
         started.add(new Started(offer, delivery, now.millis()));
       }
     }

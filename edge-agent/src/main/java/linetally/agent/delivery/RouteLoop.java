@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Route;
+import linetally.agent.delivery.lookup.BatchLookup;
 import linetally.agent.delivery.lookup.LookupScheduler;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.recovery.OldEventsCheck;
@@ -38,8 +39,6 @@ import linetally.agent.support.Clocks;
  * says between steps.
  */
 public final class RouteLoop {
-  /** The longest that the caller should wait between steps. */
-  private static final long TICK = 50;
 
   private record Request(Consumer<RouteTime> action, CompletableFuture<Boolean> done) {}
 
@@ -91,35 +90,33 @@ public final class RouteLoop {
     run = start.clock() + 1;
     origin = clocks.monotonic();
     RouteTime now = new RouteTime(run, run, clocks.wall());
-    state = new RouteState(route, ledger);
-    workingSet = new WorkingSet(state, memory, metrics);
+    workingSet = new WorkingSet(route, ledger, memory, metrics);
+    state = workingSet.state();
     blocked = new BlockedAddresses(route.target());
-    DueDeliveries due = new DueDeliveries(ledger, workingSet);
-    rechecks = new Rechecks(ledger, workingSet);
-    pager = new DeliveryPager(ledger, workingSet, due, rechecks, now);
-    committer = new StepCommitter(ledger, workingSet, pager, due, rechecks);
+    DueDeliveries due = new DueDeliveries(workingSet);
+    rechecks = new Rechecks(workingSet);
+    pager = new DeliveryPager(workingSet, due, rechecks, now);
+    committer = new StepCommitter(workingSet, pager, due, rechecks);
     sender = new Sender(route.target(), workingSet, blocked, random);
     store = new StoreClient(route, metrics, wake);
-    rollbacks = new RollbackDetector(ledger, state, workingSet, store, now);
+    rollbacks = new RollbackDetector(workingSet, now);
     workingSet.all().forEach(delivery -> rollbacks.examine(delivery, now));
     guard = new GuardWatch(route, state);
     lookups =
         new LookupScheduler(
-            route.matcher(),
-            state,
-            workingSet,
-            store,
-            rollbacks::foundEntry,
-            guard::foundUnguarded);
-    restores = new RestoredStoreCheck(ledger, pager, rechecks, workingSet, store);
-
-    oldEvents = new OldEventsCheck(ledger, state, workingSet, store);
-    decisions = new DecisionQueue(workingSet, due, store, guard);
-    monitor = new RouteMonitor(route, state, sender, store, workingSet, now);
+            new BatchLookup(
+                route.matcher(), workingSet, store, rollbacks::foundEntry, guard::foundUnguarded));
+    restores = new RestoredStoreCheck(rechecks, workingSet, store);
+    oldEvents = new OldEventsCheck(workingSet, pager);
+    decisions = new DecisionQueue(workingSet, store, guard);
+    monitor = new RouteMonitor(route, sender, store, workingSet, now);
     ledger.onRecorded(wake);
   }
 
-  /** Does what can be done now, and returns how many milliseconds the next step can wait. */
+  /**
+   * Does what can be done now, and returns in how many milliseconds a lookup is due. Other work
+   * comes with time too, so do not wait long.
+   */
   public long step() {
     sender.poll();
     store.poll();
@@ -139,12 +136,12 @@ public final class RouteLoop {
     for (ActiveDelivery taken : pager.fetch(blocked.takeLifted(), committer.active(), now)) {
       rollbacks.examine(taken, now);
       // Each lookup of a closed event repeats its note, in case that was lost.
-
       guard.keepOut(taken, () -> {});
       worked = true;
     }
     workingSet.reconsider(now);
     workingSet.window().update(now);
+    rollbacks.step(now);
     worked |= oldEvents.step(sender.connection() instanceof ConnectionState.Up, now);
     monitor.update(oldEvents.searches(), now);
 
@@ -153,16 +150,15 @@ public final class RouteLoop {
     List<ActiveDelivery> batch = sender.begin(candidates, now);
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
-    committer.commit(state, blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
+    committer.commit(blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
     sender.send(batch, now, wake);
 
     served.forEach(request -> request.done().complete(true));
     decisions.committed();
-    worked |= rollbacks.step(now);
-    worked |= restores.step(now);
+    worked |= restores.step(pager.nextFresh() - 1, now);
     condition = monitor.condition();
     metrics.stepped();
-    return worked || !batch.isEmpty() ? 0 : Math.max(1, Math.min(TICK, lookAt - now.millis()));
+    return worked || !batch.isEmpty() ? 0 : Math.max(1, lookAt - now.millis());
   }
 
   public Route route() {
@@ -206,7 +202,7 @@ public final class RouteLoop {
     return request(
         now -> {
           tryAgain(now);
-          workingSet.window().tryNow(now);
+          sender.testNow(now);
           store.testNow();
         });
   }

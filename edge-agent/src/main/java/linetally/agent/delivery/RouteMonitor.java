@@ -41,14 +41,9 @@ final class RouteMonitor {
   private long excusedUntil;
 
   RouteMonitor(
-      Route route,
-      RouteState state,
-      Sender sender,
-      StoreClient store,
-      WorkingSet workingSet,
-      RouteTime start) {
+      Route route, Sender sender, StoreClient store, WorkingSet workingSet, RouteTime start) {
     this.route = route;
-    this.state = state;
+    this.state = workingSet.state();
     this.sender = sender;
     this.store = store;
     this.workingSet = workingSet;
@@ -166,7 +161,7 @@ final class RouteMonitor {
     } else if (store.isKnownToAnswer()) {
       open.close(Incident.Kind.STORE_UNREACHABLE);
     }
-    // A probe gets its sync delay to be seen before silence counts as a fault.
+    // A test send gets its sync delay to be seen before silence counts as a fault.
     long silentFor = now.millis() - Math.max(window.silentSince(), sender.reachableSince());
     if (!window.silent()) {
       open.close(Incident.Kind.SILENT);

@@ -16,6 +16,9 @@ public final class RouteThread implements AutoCloseable {
   /** A step's commit and lookup cost nearly as much for two events as for fifty. */
   private static final long GATHERING = 5;
 
+  /** The longest wait between steps. */
+  private static final long TICK = 50;
+
   private final Route route;
   private final RouteLedger ledger;
   private final int routes;
@@ -56,7 +59,7 @@ public final class RouteThread implements AutoCloseable {
         loop.limitMemory(memory());
         long pause = loop.step();
         account.set(loop.memoryInUse());
-        Async.await(woken, pause);
+        Async.await(woken, Math.min(TICK, pause));
         if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
           Clocks.SYSTEM.pause(GATHERING);
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +32,12 @@ public final class Event {
   }
 
   /** The few values that are asked for again and again. */
-  public record Outline(String source, String type, boolean corrects, @Nullable Instant ownTime) {}
+  public record Outline(String source, String type, boolean corrects, @Nullable Instant ownTime) {
+    /** Equal for the events that a consumer is likely to treat alike. */
+    public List<String> kind() {
+      return List.of(source, type);
+    }
+  }
 
   public Event(String site, ActionId actionId, Instant recordedAt, byte[] json, Arrival arrival) {
     this.arrival = arrival;

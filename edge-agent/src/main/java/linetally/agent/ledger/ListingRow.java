@@ -9,25 +9,33 @@ import org.jspecify.annotations.Nullable;
  * gets one: its route's {@link RouteCheckpoint} accounts for it.
  *
  * @param reason present if the event is a case
- * @param due when the route's loop must take the event up again, or one of the constants
+ * @param due the route's time that it waits for, or 0 if it waits for none
  */
 public record ListingRow(
-    boolean settled, @Nullable Reason reason, @Nullable String incident, long due) {
-  /** The loop holds the event in memory, and takes it up again at a start. */
-  public static final long IN_MEMORY = 0;
-
-  /** The target refuses the event's address. It is taken up, in order, when a refusal ends. */
-  public static final long BLOCKED = -1;
-
-  /** A case whose next lookup is near. The loop has the time, and after a start it is due. */
-  public static final long SOON = -2;
+    boolean settled, @Nullable Reason reason, @Nullable String incident, Awaits awaits, long due) {
+  /** When the route's loop takes the event up again. */
+  public enum Awaits {
+    /** At a start. Until then the loop holds it in memory. */
+    START,
+    /** In order, when the target no longer refuses an address. */
+    ADDRESS,
+    TIME
+  }
 
   /** The row of an event that its source has held: due at once. */
-  public static final ListingRow HELD = new ListingRow(false, null, null, 1);
+  public static final ListingRow HELD = new ListingRow(false, null, null, Awaits.TIME, 1);
 
-  public static ListingRow of(History history, long due) {
+  public static ListingRow of(History history, Awaits awaits) {
+    return of(history, awaits, 0);
+  }
+
+  public static ListingRow due(History history, long due) {
+    return of(history, Awaits.TIME, due);
+  }
+
+  private static ListingRow of(History history, Awaits awaits, long due) {
     return new ListingRow(
-        history.status().settled(), history.status().reason(), history.incident(), due);
+        history.status().settled(), history.status().reason(), history.incident(), awaits, due);
   }
 
   public boolean isCase() {

@@ -22,11 +22,8 @@ public interface RouteLedger {
   /** A page of the events at these positions, which are in order. A purged one is left out. */
   List<Delivery> at(List<Long> positions);
 
-  /**
-   * A page of the deliveries whose open row has one of the constants as its due time, after a
-   * position.
-   */
-  List<Delivery> listedAs(long mark, long after, int limit);
+  /** A page of the listed deliveries after a position that wait for this, which is not a time. */
+  List<Delivery> awaiting(ListingRow.Awaits awaits, long after, int limit);
 
   /** A page of the listed events between two positions, both left out, that are not settled. */
   List<Delivery> unsettled(long after, long before, int limit);

@@ -29,7 +29,6 @@ public record NewEvents(long inherited, long burstThrough, long burstEnds, long 
     long known = runBegan == RouteTime.NEVER ? began : runBegan;
     if (began < known - CLOCK_STEP) {
       // The clock was set back, and old times may now look new. That is like another start.
-
       return new NewEvents(recorded, recorded, RouteTime.NEVER, began);
     }
     boolean grows = recorded > burstThrough && now.millis() < burstEnds;

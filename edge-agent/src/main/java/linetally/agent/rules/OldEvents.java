@@ -2,8 +2,8 @@ package linetally.agent.rules;
 
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +42,13 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
    * @param lastKnown the last position that it has an entry or a refusal for, or 0
    * @param through the last position that it was asked for
    */
-  public record Search(long lastKnown, long through) {}
+  public record Search(long lastKnown, long through) {
+    private static final Search NONE = new Search(0, 0);
+
+    private Search and(Search other) {
+      return new Search(Math.max(lastKnown, other.lastKnown), Math.max(through, other.through));
+    }
+  }
 
   public static Verdict verdict(Candidate candidate, RouteEvidence route, RouteTime now) {
     OldEvents old = route.oldEvents();
@@ -61,7 +67,8 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
             && (event.arrival() == Event.Arrival.FOUND || search.lastKnown > 0))) {
       return Verdict.SEARCH;
     }
-    return old.reachesBack(event, search, policy, now) && candidate.position() > search.lastKnown
+    return old.reachesBack(event, search, policy, now)
+            && !old.isLeftOut(candidate.position(), event)
         ? Verdict.SEND
         : Verdict.HOLD;
   }
@@ -75,11 +82,11 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
    * Whether the event is old, and this ledger has neither sent it nor had a person's decision on
    * it.
    */
-  public boolean contains(long position, Event event, History history) {
+  boolean contains(long position, Event event, History history) {
     return past != null
-        && past.mayHave(position, event)
         && history.lastEffective() == null
-        && history.decisions().isEmpty();
+        && history.decisions().isEmpty()
+        && past.mayHave(position, event);
   }
 
   private boolean reachesBack(Event event, Search search, Policy policy, RouteTime now) {
@@ -95,35 +102,35 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     };
   }
 
-  /** Whether these entries of an event show that the far end has booked or refused it. */
-  public static boolean isKnown(List<StoreEntry> entries) {
-    return entries.stream().anyMatch(entry -> !entry.isReservation() || entry.isRefusal());
-  }
-
   /** Makes a case of an event whose verdict is to hold it. */
   public HistoryEvent.Held hold(Candidate candidate, String incident) {
-    Search search = searched.get(series(candidate.event()));
     ReasonDetail cause =
         ReasonDetail.of(
-            search != null && candidate.position() <= search.lastKnown
+            isLeftOut(candidate.position(), candidate.event())
                 ? ReasonDetail.Code.LEFT_OUT
                 : ReasonDetail.Code.OUT_OF_REACH);
     return new HistoryEvent.Held(Reason.OLDER_THAN_LEDGER, cause.text(), incident, cause);
   }
 
-  /**
-   * A search has ended.
-   *
-   * @param lastKnown for each series that it has met
-   */
-  public OldEvents searched(Map<String, Long> lastKnown, long through) {
+  /** Whether the far end knows the event, or a later old one of its source. */
+  public boolean isLeftOut(long position, Event event) {
+    return position <= searched.getOrDefault(series(event), Search.NONE).lastKnown;
+  }
+
+  /** The far end has booked or refused an old event. That counts until its search has ended. */
+  public OldEvents found(long position, Event event) {
+    boolean news = position > searched.getOrDefault(series(event), Search.NONE).through;
+    return news ? with(Set.of(series(event)), new Search(position, 0)) : this;
+  }
+
+  /** A search has ended, and has met these series. */
+  public OldEvents searched(Set<String> series, long through) {
+    return with(series, new Search(0, through));
+  }
+
+  private OldEvents with(Set<String> series, Search news) {
     Map<String, Search> all = new HashMap<>(searched.size() < MAX_SOURCES ? searched : Map.of());
-    lastKnown.forEach(
-        (source, last) ->
-            all.merge(
-                source,
-                new Search(last, through),
-                (earlier, now) -> new Search(Math.max(earlier.lastKnown, last), through)));
+    series.forEach(one -> all.merge(one, news, Search::and));
     return new OldEvents(past, guardBorn, all);
   }
 

@@ -1,6 +1,5 @@
 package linetally.agent.rules;
 
-import java.util.List;
 import java.util.Optional;
 import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
@@ -47,11 +46,6 @@ public final class RecoveryRules {
   /** When the check may begin: what a lost past has sent shows by then. */
   public static long checkAt(Policy policy, RouteTime start) {
     return start.millis() + policy.syncDelay();
-  }
-
-  /** Whether the entries of an event that this ledger never sent show that it went back. */
-  public static boolean showsRollback(List<StoreEntry> entries) {
-    return entries.stream().anyMatch(entry -> entry.doubt() == null);
   }
 
   /** Whether this ledger has not sent the event, and has had no doubt about it or answer for it. */

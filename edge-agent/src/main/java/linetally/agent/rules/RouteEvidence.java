@@ -1,5 +1,6 @@
 package linetally.agent.rules;
 
+import java.util.List;
 import java.util.Map;
 import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
@@ -110,24 +111,36 @@ public record RouteEvidence(
     return with(justLanded ? path.disproved() : path, newEvents.repeatSeen(now, policy));
   }
 
+  /** A lookup has these entries for a delivery, which may be one of the {@link OldEvents}. */
+  public RouteEvidence withEntries(Candidate one, List<StoreEntry> entries) {
+    return entries.stream().anyMatch(entry -> !entry.isReservation() || entry.isRefusal())
+            && oldEvents.contains(one.position(), one.event(), one.history())
+        ? with(oldEvents.found(one.position(), one.event()))
+        : this;
+  }
+
   /** The store has shown what {@link Rules#contradicts} the route's declaration. */
   public RouteEvidence contradicted() {
     return with(restrictions.paused, restrictions.unchecked, true, restrictions.rollback);
   }
 
-  /** The check after the start has ended, and has found that the ledger went back, or has not. */
-  public RouteEvidence checked(@Nullable Rollback found) {
-    return with(
-        restrictions.paused,
-        false,
-        restrictions.suspended,
-        found == null ? restrictions.rollback : found);
+  /** The check after the start has ended. */
+  public RouteEvidence checked() {
+    return with(restrictions.paused, false, restrictions.suspended, restrictions.rollback);
+  }
+
+  /** What this run must doubt, if it finds that its ledger went back. Ask at the start. */
+  public Rollback suspicion(RouteTime now) {
+    return new Rollback(now.run(), newEvents.inherited(), sends.anchor());
+  }
+
+  public RouteEvidence wentBack(Rollback found) {
+    return with(restrictions.paused, restrictions.unchecked, restrictions.suspended, found);
   }
 
   /** The ledger last ran elsewhere. Its original may be sending the same events. */
   public RouteEvidence copied(long recorded, RouteTime now) {
-    Rollback found = new Rollback(now.run(), Math.max(recorded, suspectThrough()), sends.anchor());
-    return with(restrictions.paused, restrictions.unchecked, restrictions.suspended, found);
+    return wentBack(new Rollback(now.run(), Math.max(recorded, suspectThrough()), sends.anchor()));
   }
 
   /**
@@ -153,15 +166,11 @@ public record RouteEvidence(
   /** A person ends a suspension. Later events are not held, though repeats may still come. */
   public RouteEvidence resumed(long recorded) {
     Rollback known = restrictions.rollback;
-    if (known == null || known.inherited() != Rollback.UNTIL_RESUMED) {
-      return with(restrictions.paused, restrictions.unchecked, false, known);
-    }
-    return with(
-            restrictions.paused,
-            restrictions.unchecked,
-            false,
-            new Rollback(known.run(), recorded, known.anchor()))
-        .with(path, NewEvents.atStart(recorded));
+    RouteEvidence next = with(restrictions.paused, restrictions.unchecked, false, known);
+    return known == null || known.inherited() != Rollback.UNTIL_RESUMED
+        ? next
+        : next.wentBack(new Rollback(known.run(), recorded, known.anchor()))
+            .with(path, NewEvents.atStart(recorded));
   }
 
   /** A person vouches that the consumer runs and has no backlog. */

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.event.Fields;
 import linetally.agent.rules.DeliveryStatus;
+import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.KeyedEvent;
@@ -44,7 +45,11 @@ public abstract class LedgerContract {
   }
 
   private static ListingRow row(long due) {
-    return new ListingRow(false, null, null, due);
+    return new ListingRow(false, null, null, ListingRow.Awaits.TIME, due);
+  }
+
+  private static ListingRow row(ListingRow.Awaits awaits) {
+    return ListingRow.of(History.EMPTY, awaits);
   }
 
   /** Gives the positions from 1 on these rows. */
@@ -104,7 +109,7 @@ public abstract class LedgerContract {
     HistoryEntry second =
         new HistoryEntry(
             AT, new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), "i-1"));
-    ListingRow asCase = new ListingRow(false, Reason.NOT_SEEN, "i-1", 70);
+    ListingRow asCase = new ListingRow(false, Reason.NOT_SEEN, "i-1", ListingRow.Awaits.TIME, 70);
     RouteCheckpoint next =
         new RouteCheckpoint(
             9, 3, 1, 1, 0, 0, null, true, true, null, 0, null, null, Map.of(), List.of(), 0);
@@ -132,9 +137,9 @@ public abstract class LedgerContract {
     list(
         row(40),
         row(30),
-        row(ListingRow.IN_MEMORY),
+        row(ListingRow.Awaits.START),
         row(10),
-        row(ListingRow.BLOCKED),
+        row(ListingRow.Awaits.ADDRESS),
         row(30),
         row(41));
 
@@ -146,18 +151,18 @@ public abstract class LedgerContract {
 
   @Test
   public void listedDeliveriesArePagedByTheirMarkOrByBeingUnsettled() {
-    ListingRow inMemory = row(ListingRow.IN_MEMORY);
+    ListingRow inMemory = row(ListingRow.Awaits.START);
     list(
         inMemory,
-        row(ListingRow.BLOCKED),
+        row(ListingRow.Awaits.ADDRESS),
         inMemory,
-        new ListingRow(true, null, null, 5),
+        new ListingRow(true, null, null, ListingRow.Awaits.TIME, 5),
         null,
         inMemory,
         inMemory);
 
-    assertThat(positions(route().listedAs(ListingRow.IN_MEMORY, 1, 2))).containsExactly(3, 6);
-    assertThat(positions(route().listedAs(ListingRow.BLOCKED, 0, 9))).containsExactly(2);
+    assertThat(positions(route().awaiting(ListingRow.Awaits.START, 1, 2))).containsExactly(3, 6);
+    assertThat(positions(route().awaiting(ListingRow.Awaits.ADDRESS, 0, 9))).containsExactly(2);
     assertThat(positions(route().unsettled(1, 7, 9))).containsExactly(2, 3, 6);
     assertThat(positions(route().unsettled(0, 9, 2))).containsExactly(1, 2);
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
 import org.junit.jupiter.api.Test;
@@ -53,11 +54,11 @@ class OldEventsTest {
   }
 
   private static RouteEvidence searched(RouteEvidence route, long lastKnown, long through) {
-    return route.with(
-        route
-            .oldEvents()
-            .searched(
-                Map.of("FOUND line3/st40", lastKnown, "POSTED line3/st40", lastKnown), through));
+    OldEvents old = route.oldEvents();
+    for (Event.Arrival arrival : List.of(Event.Arrival.FOUND, Event.Arrival.POSTED)) {
+      old = old.found(lastKnown, candidate(arrival, null, History.EMPTY).event());
+    }
+    return route.with(old.searched(Set.of("FOUND line3/st40", "POSTED line3/st40"), through));
   }
 
   @ParameterizedTest(name = "{0}: {1} at {2}, last known {3}, asked through {4} -> {5}")
@@ -133,9 +134,22 @@ class OldEventsTest {
 
   @Test
   void anEntryOrARefusalIsKnownAndAReservationIsNot() {
-    assertThat(OldEvents.isKnown(List.of(new StoreEntry("A", "1", Map.of())))).isTrue();
-    assertThat(OldEvents.isKnown(List.of(StoreEntry.refusal("A", "closed", "1")))).isTrue();
-    assertThat(OldEvents.isKnown(List.of(BusinessKeyMatcher.unusableKey(Story.ID, "")))).isFalse();
+    StoreEntry entry = new StoreEntry("A", "1", Map.of());
+    RouteEvidence route = route("store", PAST);
+    assertThat(isKnown(route, entry)).isTrue();
+    assertThat(isKnown(route, StoreEntry.refusal("A", "closed", "1"))).isTrue();
+    assertThat(isKnown(route, BusinessKeyMatcher.unusableKey(Story.ID, ""))).isFalse();
+    assertThat(isKnown(route.withPast(null), entry)).as("it is not old").isFalse();
+    assertThat(isKnown(searched(route, 0, 4), entry)).isTrue();
+    assertThat(isKnown(searched(route, 0, 5), entry)).as("its search is over").isFalse();
+  }
+
+  private static boolean isKnown(RouteEvidence route, StoreEntry entry) {
+    Candidate old = candidate(Event.Arrival.FOUND, null, History.EMPTY);
+    return route
+        .withEntries(old, List.of(entry))
+        .oldEvents()
+        .isLeftOut(old.position(), old.event());
   }
 
   @Test

@@ -2,8 +2,6 @@ package linetally.agent.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -91,12 +89,9 @@ class RouteEvidenceTest {
   }
 
   @Test
-  void onlyAnEntryThatIsCertainlyTheEventsShowsARollbackAndOnlyAfterASyncDelay() {
+  void theCheckAfterAStartWaitsOneSyncDelay() {
     Story story = new Story("presence", "2");
     assertThat(RecoveryRules.checkAt(story.policy, story.now())).isEqualTo(32_001);
-    assertThat(RecoveryRules.showsRollback(List.of(new StoreEntry("A", "1", Map.of())))).isTrue();
-    assertThat(RecoveryRules.showsRollback(List.of(BusinessKeyMatcher.unusableKey(Story.ID, ""))))
-        .isFalse();
   }
 
   @ParameterizedTest

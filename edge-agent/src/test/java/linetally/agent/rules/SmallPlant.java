@@ -87,7 +87,7 @@ final class SmallPlant {
     this.bounds = bounds;
     this.entries = new int[bounds.parts];
     this.agent = new SmallRoute(bounds.policy, bounds.parts, null);
-    agent.route = agent.route.checked(null);
+    agent.route = agent.route.checked();
   }
 
   private SmallPlant(SmallPlant other, String step, int part) {
@@ -152,7 +152,7 @@ final class SmallPlant {
       return;
     }
     all.add(asked);
-    asked.step(all, "its age is judged", part, next -> next.agent.judgeAge(part, this::isStored));
+    asked.step(all, "its age is judged", part, next -> next.agent.judgeAge(part, next.entries));
     History history = asked.agent.parts[part].history();
     boolean mayBeSent =
         history.effective().stream().filter(one -> !one.presumed()).count() < bounds.sends;
@@ -229,7 +229,7 @@ final class SmallPlant {
     faults += queue.isEmpty() || stalled ? 0 : 1;
     stalled |= !queue.isEmpty();
     agent.waitSyncDelay();
-    agent.check(this::isStored);
+    agent.check(entries);
     return faults <= bounds.faults;
   }
 

@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
+import java.util.Set;
 import java.util.stream.IntStream;
 import linetally.agent.event.Event;
 
@@ -121,13 +121,11 @@ final class SmallRoute {
   }
 
   /** The check after the start. */
-  void check(IntPredicate stored) {
+  void check(int[] entries) {
     if (route.restrictions().unchecked()) {
-      route =
-          route.checked(
-              each().anyMatch(number -> isInheritedAndUnsent(number) && stored.test(number))
-                  ? suspicion()
-                  : null);
+      Arrays.stream(each().filter(this::isInheritedAndUnsent).toArray())
+          .forEach(number -> look(number, entries));
+      route = route.checked();
     }
   }
 
@@ -137,10 +135,6 @@ final class SmallRoute {
         && !part.history.heldBack()
         && part.position > route.suspectThrough()
         && part.position <= route.newEvents().inherited();
-  }
-
-  private Rollback suspicion() {
-    return new Rollback(run, route.newEvents().inherited(), route.sends().anchor());
   }
 
   /** Asks the store, which has so many entries of each part. */
@@ -166,11 +160,12 @@ final class SmallRoute {
               .map(check -> check.answer(List.of(new StoreEntry("anchor", "1", Map.of()))))
               .orElse(answer);
     } else if (RecoveryRules.isUnsent(part.history)) {
-      route = route.foundUnsent(part.asked, now());
-      if (policy.looksFirst()
-          && !route.restrictions().unchecked()
-          && isInheritedAndUnsent(number)) {
-        route = route.checked(suspicion());
+      route =
+          route
+              .foundUnsent(part.asked, now())
+              .withEntries(part.candidate(), List.of(new StoreEntry("", "1", Map.of())));
+      if (policy.looksFirst() && isInheritedAndUnsent(number)) {
+        route = route.wentBack(route.suspicion(now()));
       }
     }
     if (Rules.contradicts(parts[number].history, result, policy)) {
@@ -195,22 +190,26 @@ final class SmallRoute {
   }
 
   /** Does what the verdict on an old event asks for, and returns false if that is nothing. */
-  boolean judgeAge(int number, IntPredicate stored) {
+  boolean judgeAge(int number, int[] entries) {
     Part part = parts[number];
     OldEvents old = route.oldEvents();
     OldEvents.Verdict verdict = OldEvents.verdict(part.candidate(), route, now());
     if (route.restrictions().unchecked() || Rules.next(part.history, route, now()).send() == null) {
       return false;
     } else if (verdict == OldEvents.Verdict.SEARCH) {
-      long last =
+      for (int one :
           each()
-              .filter(stored)
               .filter(
                   one -> old.contains(parts[one].position, parts[one].event, parts[one].history))
-              .mapToLong(one -> parts[one].position)
-              .max()
-              .orElse(0);
-      route = route.with(old.searched(Map.of(OldEvents.series(part.event), last), recorded));
+              .toArray()) {
+        if (parts[one].history.seen()) {
+          route = route.with(route.oldEvents().found(parts[one].position, parts[one].event));
+        } else {
+          look(one, entries);
+        }
+      }
+      route =
+          route.with(route.oldEvents().searched(Set.of(OldEvents.series(part.event)), recorded));
       return true;
     } else if (verdict == OldEvents.Verdict.HOLD) {
       add(number, old.hold(part.candidate(), "i-1"));

@@ -130,10 +130,10 @@ final class Story {
                     store,
                     new RouteEvidence.Kept(
                         route.sends(), false, false, null, token, null, recorded))
-                .checked(null);
+                .checked();
       }
       case "two-days-off" -> wallAhead += Duration.ofDays(2).toMillis();
-      case "went-back" -> route = route.checked(new Rollback(run, 1, ANCHOR.text()));
+      case "went-back" -> route = route.wentBack(new Rollback(run, 1, ANCHOR.text()));
       case "restore" -> {
         RouteEvidence atBackup = route;
         run = ++millis;
@@ -145,8 +145,7 @@ final class Story {
       case "pause" -> route = route.paused(true);
       case "resume" -> route = route.paused(false).resumed(1);
       case "unchecked" -> route = trusting(fresh(route.destination(), route.sends(), false, null));
-      case "rebuilt" ->
-          route = fresh(route.destination(), route.sends(), false, null).checked(null);
+      case "rebuilt" -> route = fresh(route.destination(), route.sends(), false, null).checked();
       case "recorded" -> recorded++;
       case "unsent-found" -> route = route.foundUnsent(false, now());
       case "unsent-landed" -> route = route.foundUnsent(true, now());
@@ -179,7 +178,7 @@ final class Story {
         route = route.after(Events.part(3).event(), other, seen, null);
       }
       case "give-up" -> route = route.tokenGivenBack();
-      case "checked" -> route = route.checked(null);
+      case "checked" -> route = route.checked();
       case "store-down" -> route = route.at(now(), recorded, false);
       case "asking" -> clearance = LastLookup.LOOKUP_UNDER_WAY;
       default -> millis += Math.round(1000 * Double.parseDouble(word));
@@ -187,7 +186,7 @@ final class Story {
   }
 
   private void start(String destination, SendLog sends, boolean suspended, Rollback rollback) {
-    route = trusting(fresh(destination, sends, suspended, rollback).checked(null));
+    route = trusting(fresh(destination, sends, suspended, rollback).checked());
     clearance = LastLookup.NONE;
   }
 

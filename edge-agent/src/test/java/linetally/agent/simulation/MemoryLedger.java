@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
@@ -135,14 +135,14 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
         .toList();
   }
 
-  private Stream<Delivery> listed(LongPredicate due) {
+  private Stream<Delivery> listed(Predicate<ListingRow> wanted) {
     return events.stream()
-        .filter(delivery -> delivery.row() != null && due.test(delivery.row().due()));
+        .filter(delivery -> delivery.row() != null && wanted.test(delivery.row()));
   }
 
   @Override
-  public List<Delivery> listedAs(long mark, long after, int limit) {
-    return listed(due -> due == mark)
+  public List<Delivery> awaiting(ListingRow.Awaits awaits, long after, int limit) {
+    return listed(row -> row.awaits() == awaits)
         .filter(delivery -> delivery.position() > after)
         .limit(Math.min(page, limit))
         .toList();
@@ -150,7 +150,7 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
 
   @Override
   public List<Delivery> unsettled(long after, long before, int limit) {
-    return listed(due -> true)
+    return listed(row -> true)
         .filter(
             delivery ->
                 !delivery.row().settled()
@@ -162,7 +162,7 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
 
   @Override
   public List<Delivery> due(long now, int limit) {
-    return listed(due -> due > 0 && due <= now)
+    return listed(row -> row.due() > 0 && row.due() <= now)
         .sorted(Comparator.comparingLong(delivery -> delivery.row().due()))
         .limit(limit)
         .sorted(Comparator.comparingLong(Delivery::position))
@@ -172,7 +172,7 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
 
   @Override
   public long nextDue() {
-    return listed(due -> due > 0)
+    return listed(row -> row.due() > 0)
         .mapToLong(delivery -> delivery.row().due())
         .min()
         .orElse(RouteTime.NEVER);

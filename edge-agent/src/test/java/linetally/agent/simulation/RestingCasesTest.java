@@ -6,10 +6,10 @@ import static java.time.Duration.ofSeconds;
 import static linetally.agent.simulation.Policies.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
+import com.google.common.collect.Lists;
 import java.util.List;
 import linetally.agent.event.Event;
-import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.rules.History;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
@@ -34,7 +34,6 @@ class RestingCasesTest {
         .toList();
   }
 
-  /** With the small memory, the schedule has room for only some of them. */
   @ParameterizedTest
   @ValueSource(longs = {12_000_000, 100_000})
   void theirPausesDoubleUpToTenMinutes(long memory) {
@@ -65,21 +64,21 @@ class RestingCasesTest {
   }
 
   @Test
-  void aLookupThatShowsNothingNewWritesNothing() {
-    makeCases(600);
-    List<DeliveryChange> written = new ArrayList<>();
-    route.ledger.afterCommit = written::addAll;
+  void aLookupThatShowsNothingNewAddsNothingToTheHistory() {
+    List<Event> parts = makeCases(600);
+    List<History> before = parts.stream().map(route::history).toList();
     route.run(ofMinutes(9));
-    // The part that started the route has had its recheck.
-    assertThat(written).extracting(DeliveryChange::position).containsExactly(1L);
+    assertThat(parts)
+        .map(part -> route.history(part).entries())
+        .isEqualTo(Lists.transform(before, History::entries));
   }
 
   @Test
-  void afterAKillEachIsLookedUpAtOnce() {
+  void afterAKillEachIsLookedUpInItsTurn() {
     List<Event> parts = makeCases(600);
     route.kill();
     route.start();
-    route.run(ofSeconds(10));
+    route.run(ofSeconds(40));
     assertThat(lookups(parts)).containsOnly(1);
     route.store.store(parts.get(599), 1);
     route.run(ofMinutes(1));

@@ -210,7 +210,7 @@ final class SimulatedRoute {
       try {
         woken = false;
         long wanted = loop == null ? tick : loop.step();
-        pause = woken ? 0 : wanted < 50 ? wanted : tick;
+        pause = woken ? 0 : Math.min(wanted, tick);
       } catch (Crash e) {
         kill();
         onCrash.run();

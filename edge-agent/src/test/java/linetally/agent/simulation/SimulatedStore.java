@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Store;
 import linetally.agent.adapter.spi.StoreQuery;
-import linetally.agent.delivery.lookup.BusinessKeyQuery;
+import linetally.agent.adapter.spi.StoreTraits;
+import linetally.agent.adapter.store.BusinessKeyQuery;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Template;
@@ -127,6 +128,11 @@ final class SimulatedStore implements Store {
   @Override
   public int batchSize() {
     return batchSize;
+  }
+
+  @Override
+  public StoreTraits traits() {
+    return () -> batchSize;
   }
 
   /** A slow query answers from the moment that it began. */

@@ -6,7 +6,6 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -40,20 +39,28 @@ class SimulationTest {
       return;
     }
     Map<String, LongAdder> reached = new ConcurrentSkipListMap<>();
+    Map<Long, String> failed = new ConcurrentSkipListMap<>();
     AtomicLong done = new AtomicLong();
     LongStream.range(FIRST, FIRST + SEEDS)
         .parallel()
         .forEach(
             seed -> {
-              run(seed)
-                  .forEach(
-                      what -> reached.computeIfAbsent(what, key -> new LongAdder()).increment());
+              try {
+                new FaultRun(seed)
+                    .run()
+                    .forEach(
+                        what -> reached.computeIfAbsent(what, key -> new LongAdder()).increment());
+              } catch (AssertionError | RuntimeException e) {
+                failed.put(seed, e.toString());
+                System.out.println("Seed " + seed + ": " + e);
+              }
               long count = done.incrementAndGet();
               if (count % 10_000 == 0) {
                 System.out.println(count + " of " + SEEDS + " seeds");
               }
             });
     System.out.println("Seeds that reached each rule and fault: " + reached);
+    assertThat(failed).as("See the story of a seed with -Dtest=SimulationTest -Dseed=N").isEmpty();
     assertThat(reached.keySet()).containsAll(everything());
   }
 
@@ -64,18 +71,6 @@ class SimulationTest {
       FaultRun second = new FaultRun(seed);
       assertThat(first.run()).isEqualTo(second.run());
       assertThat(first.story()).isEqualTo(second.story());
-    }
-  }
-
-  private static Set<String> run(long seed) {
-    try {
-      return new FaultRun(seed).run();
-    } catch (AssertionError | RuntimeException e) {
-
-      throw new AssertionError(
-          "Seed %d: %s. See its story with -Dtest=SimulationTest -Dseed=%d"
-              .formatted(seed, e.getMessage(), seed),
-          e);
     }
   }
 

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.delivery.ResumeResult;
 import linetally.agent.delivery.RouteCondition;
@@ -222,6 +223,25 @@ class StallTest {
     List<Event> good = route.make("good", 20);
     route.run(ofSeconds(30));
     assertThat(good).allMatch(part -> route.store.counted(part.actionId()) == 1);
+  }
+
+  /** Its test sends were lost while nothing worked, and the dropped stations have had many more. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 8})
+  void droppedStationsDoNotLengthenThePausesOfAnother(int dropped) {
+    route.target.faults = part -> WriteFault.DROPPED;
+    route.make("bad0", 1);
+    route.run(ofMinutes(1));
+    IntStream.range(0, dropped).forEach(station -> route.make("bad" + station, 30));
+    route.run(ofHours(2));
+    List<Event> good = route.make("good", 20);
+    route.run(ofSeconds(40));
+    route.target.faults =
+        part -> part.fields().source().equals("good") ? WriteFault.NONE : WriteFault.DROPPED;
+
+    route.run(ofMinutes(2));
+
+    assertThat(good).filteredOn(part -> route.store.counted(part.actionId()) == 1).hasSize(18);
   }
 
   @Test

@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.adapter.spi.EntryId;
+import linetally.agent.adapter.common.EntryId;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 import linetally.agent.rules.SendResult;

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import linetally.agent.adapter.spi.Reconnector;
+import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.spi.SharedConnections;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.adapter.spi.SourceSettings;

@@ -10,17 +10,9 @@ import linetally.agent.rules.StoreEntry;
  * One round trip to a store, which an adapter implements. It blocks, and calls overlap only as far
  * as {@link #atOnce} allows.
  */
-public interface StoreQuery extends AutoCloseable {
+public interface StoreQuery extends StoreTraits, AutoCloseable {
   /** The most entries that one answer may hold. */
   int MAX_ENTRIES = 20_000;
-
-  /** The most action ids that one query can take. */
-  int batchSize();
-
-  /** See {@link Store#givesFields}. */
-  default boolean givesFields() {
-    return false;
-  }
 
   /**
    * Reads afresh every entry that has one of these ids.
@@ -35,26 +27,6 @@ public interface StoreQuery extends AutoCloseable {
    */
   default List<StoreEntry> withKey(Map<String, String> values) {
     throw new UnsupportedOperationException();
-  }
-
-  /** See {@link Store#neverForgets}. */
-  default boolean neverForgets() {
-    return false;
-  }
-
-  /** See {@link Store#showsBookings}. */
-  default boolean showsBookings() {
-    return true;
-  }
-
-  /** See {@link Store#searchesByTime}. */
-  default boolean searchesByTime() {
-    return false;
-  }
-
-  /** See {@link Store#readsRanges}. */
-  default boolean readsRanges() {
-    return false;
   }
 
   default List<StoreEntry> between(Instant from, Instant to) {

@@ -12,7 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import linetally.agent.adapter.spi.Suspects;
+import linetally.agent.adapter.common.Suspects;
 import linetally.agent.adapter.sql.dialect.Dialect;
 import linetally.agent.adapter.sql.dialect.Unbookable;
 import linetally.agent.event.ActionId;

@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
-import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.BusinessKeyMatcher;
@@ -29,22 +30,24 @@ import linetally.agent.rules.Rules;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.support.Memory;
 
-/** Carries out one {@link LookupRound}: its query, then one for the anchors of what it missed. */
-record BatchLookup(
-    List<ActiveDelivery> batch,
+/** Carries out a {@link LookupRound}: its query, then one for the anchors of what it missed. */
+public record BatchLookup(
     EntryMatcher matcher,
-    RouteState state,
     WorkingSet workingSet,
     StoreClient store,
     BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry,
     Consumer<ActiveDelivery> onUnguardedEntry) {
-  void start(RouteTime now) {
-    LookupRound round = new LookupRound(state.evidence(), now);
+  void start(List<ActiveDelivery> batch, RouteTime now) {
+    LookupRound round = new LookupRound(workingSet.evidence(), now);
     batch.forEach(delivery -> delivery.lookups().begin());
     store.ask(
         batch.stream().map(delivery -> delivery.event().actionId()).toList(),
-        () -> StoreClient.earliestEntry(batch.stream().map(ActiveDelivery::event)),
-        (entries, at) -> answered(round, entries, at),
+        () ->
+            batch.stream()
+                .flatMap(one -> Stream.of(one.event().recordedAt(), one.event().fields().time()))
+                .min(Comparator.naturalOrder())
+                .orElseThrow(),
+        (entries, at) -> answered(round, batch, entries, at),
         (cause, at) ->
             batch.forEach(
                 delivery ->
@@ -55,7 +58,11 @@ record BatchLookup(
                         at)));
   }
 
-  private void answered(LookupRound round, Map<ActionId, List<StoreEntry>> entries, RouteTime now) {
+  private void answered(
+      LookupRound round,
+      List<ActiveDelivery> batch,
+      Map<ActionId, List<StoreEntry>> entries,
+      RouteTime now) {
     List<ActiveDelivery> missed = new ArrayList<>();
     for (ActiveDelivery delivery : batch) {
       List<StoreEntry> own = requireNonNull(entries.get(delivery.event().actionId()));
@@ -65,11 +72,12 @@ record BatchLookup(
               () -> matcher.match(delivery.event(), delivery.history(), own));
       LookupResult result = match.result();
       if (result.count() == 1) {
-        state.update(route -> route.withStoreComparing(match.compared()));
+        workingSet.state().update(route -> route.withStoreComparing(match.compared()));
       }
       if (result.showsEntry() && !own.get(0).hasGuardRow()) {
         onUnguardedEntry.accept(delivery);
       }
+      workingSet.state().update(route -> route.withEntries(delivery.candidate(), own));
       Optional<HistoryEvent.Held> held = BusinessKeyMatcher.hold(delivery.history(), own);
       if ((result.showsEntry() || held.isPresent()) && RecoveryRules.isUnsent(delivery.history())) {
         foundUnsent(delivery, match, now);
@@ -83,7 +91,7 @@ record BatchLookup(
     }
     Map<ActiveDelivery, LookupRound.AnchorCheck> checks = new LinkedHashMap<>();
     for (ActiveDelivery delivery : missed) {
-      RecoveryRules.whenUnseen(delivery.position(), delivery.history(), state.evidence())
+      RecoveryRules.whenUnseen(delivery.position(), delivery.history(), workingSet.evidence())
           .ifPresent(doubt -> workingSet.add(delivery, doubt, now));
       round
           .anchorCheck(delivery.history(), now)
@@ -118,16 +126,16 @@ record BatchLookup(
   /** The store has an entry, or the key, of an event that this ledger has not sent. */
   private void foundUnsent(ActiveDelivery delivery, EntryMatcher.Match match, RouteTime now) {
     History history = delivery.history();
-    state.update(route -> route.foundUnsent(delivery.lookups().wasAnswered(), now));
+    workingSet.state().update(route -> route.foundUnsent(delivery.lookups().wasAnswered(), now));
     boolean unexpected = match.result().showsEntry() && !history.heldBack();
     if (unexpected) {
       onUnsentEntry.accept(delivery, now);
     }
     if (RecoveryRules.mayBeAnothers(history, match)) {
-      String incident = state.incidents().idsInUse(delivery.event().actionId(), now);
+      String incident = workingSet.state().incidents().idsInUse(delivery.event().actionId(), now);
       workingSet.add(delivery, RecoveryRules.notCompared(incident), now);
     } else if (unexpected && match.result().kind() == LookupResult.Kind.DIFFERENT) {
-      state.incidents().idsInUse(delivery.event().actionId(), now);
+      workingSet.state().incidents().idsInUse(delivery.event().actionId(), now);
     }
   }
 
@@ -135,10 +143,14 @@ record BatchLookup(
       LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
     Policy policy = workingSet.policy();
     if (Rules.contradicts(delivery.history(), answer.result(), policy)) {
-      state.update(RouteEvidence::contradicted);
-      state.incidents().contradicted(delivery.event().actionId(), answer.result(), now);
+      workingSet.state().update(RouteEvidence::contradicted);
+      workingSet
+          .state()
+          .incidents()
+          .contradicted(delivery.event().actionId(), answer.result(), now);
     }
-    HistoryEvent news = LookupRules.toRecord(delivery.history(), answer, state.evidence(), now);
+    HistoryEvent news =
+        LookupRules.toRecord(delivery.history(), answer, workingSet.evidence(), now);
     if (news == null) {
       workingSet.decide(delivery, now);
     } else {

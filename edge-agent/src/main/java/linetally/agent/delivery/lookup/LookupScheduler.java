@@ -7,13 +7,9 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import linetally.agent.delivery.state.ActiveDelivery;
-import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.rules.Attempt;
-import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
@@ -26,32 +22,20 @@ public final class LookupScheduler {
 
   private static final long SILENT_POLL = 10_000;
 
-  private final EntryMatcher matcher;
   private final Policy policy;
-  private final RouteState state;
   private final WorkingSet workingSet;
   private final StoreClient store;
-  private final BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry;
-  private final Consumer<ActiveDelivery> onUnguardedEntry;
+  private final BatchLookup lookup;
   private long lastBegun = Long.MIN_VALUE / 2;
 
   /** Due lookups and those before a send take turns, where a lookup has room for only one. */
   private boolean dueFirst;
 
-  public LookupScheduler(
-      EntryMatcher matcher,
-      RouteState state,
-      WorkingSet workingSet,
-      StoreClient store,
-      BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry,
-      Consumer<ActiveDelivery> onUnguardedEntry) {
-    this.onUnguardedEntry = onUnguardedEntry;
-    this.matcher = matcher;
-    this.onUnsentEntry = onUnsentEntry;
+  public LookupScheduler(BatchLookup lookup) {
+    this.lookup = lookup;
+    this.workingSet = lookup.workingSet();
+    this.store = lookup.store();
     this.policy = workingSet.policy();
-    this.state = state;
-    this.workingSet = workingSet;
-    this.store = store;
   }
 
   /**
@@ -67,7 +51,6 @@ public final class LookupScheduler {
     RouteEvidence route = workingSet.evidence();
     // Until the path is proven, the waiting events are looked up now and then. An entry that comes
     // meanwhile shows that a consumer is still catching up.
-
     boolean watching = route.awaitsProof() && SendGate.isOpen(route);
     long pollEvery = Math.max(SILENT_POLL, policy.syncDelay());
     List<ActiveDelivery> due = new ArrayList<>();
@@ -115,12 +98,9 @@ public final class LookupScheduler {
       store.testIfIdle(now);
     } else {
       lastBegun = now.millis();
-      // In recorded order, so that of two events with one business key it is the second that is
-      // held.
-      List<ActiveDelivery> sorted =
-          batch.stream().sorted(Comparator.comparingLong(ActiveDelivery::position)).toList();
-      new BatchLookup(sorted, matcher, state, workingSet, store, onUnsentEntry, onUnguardedEntry)
-          .start(now);
+      // In recorded order: of two events with one business key, the second is held.
+      lookup.start(
+          batch.stream().sorted(Comparator.comparingLong(ActiveDelivery::position)).toList(), now);
     }
     return RouteTime.NEVER;
   }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,14 +11,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.Store;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.event.ActionId;
-import linetally.agent.event.Event;
 import linetally.agent.rules.EntryMatcher;
-import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
@@ -43,7 +39,7 @@ public final class StoreClient {
       BiConsumer<String, RouteTime> onFailure) {}
 
   private final @Nullable Store store;
-  private final boolean byKeyBesideGuard;
+
   private final Backoff pauses;
   private final RouteMetrics metrics;
   private final Runnable wake;
@@ -57,7 +53,7 @@ public final class StoreClient {
   public StoreClient(Route route, RouteMetrics metrics, Runnable wake) {
     this.metrics = metrics;
     this.store = route.store();
-    this.byKeyBesideGuard = route.policy().guarding() == Policy.Guarding.STORE_BY_KEY;
+
     this.pauses =
         new Backoff(50, Longs.constrainToRange(route.policy().syncDelay(), 1_000, 30_000));
     this.wake = wake;
@@ -83,9 +79,9 @@ public final class StoreClient {
     }
   }
 
-  /** See {@link Store#neverForgets}. */
+  /** See {@link StoreTraits#neverForgets}. */
   public boolean neverForgets() {
-    return store != null && store.neverForgets();
+    return store != null && store.traits().neverForgets();
   }
 
   public void testNow() {
@@ -107,39 +103,11 @@ public final class StoreClient {
       Supplier<Instant> since,
       BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
       BiConsumer<String, RouteTime> onFailure) {
-    ask(requireNonNull(store), ids, since, onAnswer, onFailure);
-  }
-
-  /**
-   * The same for an answer that goes into no history. Beside a guard table, a lookup by key tells
-   * only once of an entry that may be the event's. So only the guard table is then asked.
-   */
-  public void survey(
-      List<ActionId> ids,
-      Supplier<Instant> since,
-      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer) {
-    Store whole = requireNonNull(store);
-    ask(byKeyBesideGuard ? whole.guardOnly() : whole, ids, since, onAnswer, (why, at) -> {});
-  }
-
-  private void ask(
-      Store asked,
-      List<ActionId> ids,
-      Supplier<Instant> since,
-      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
-      BiConsumer<String, RouteTime> onFailure) {
+    Store asked = requireNonNull(store);
     CompletableFuture<List<StoreEntry>> answer =
-        asked.lookUp(ids, asked.searchesByTime() ? since.get() : Instant.MIN);
+        asked.lookUp(ids, asked.traits().searchesByTime() ? since.get() : Instant.MIN);
     question = new Question(ids, answer, onAnswer, onFailure);
     Async.whenDone(answer, wake);
-  }
-
-  /** The earliest time that an entry of these events can have. */
-  public static Instant earliestEntry(Stream<Event> events) {
-    return events
-        .flatMap(event -> Stream.of(event.recordedAt(), event.fields().time()))
-        .min(Comparator.naturalOrder())
-        .orElseThrow();
   }
 
   /** Notices an answer. The clock is read afterwards. */

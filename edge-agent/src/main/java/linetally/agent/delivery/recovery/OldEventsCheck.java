@@ -1,57 +1,52 @@
 package linetally.agent.delivery.recovery;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import linetally.agent.delivery.lookup.StoreClient;
+import java.util.Set;
 import linetally.agent.delivery.state.ActiveDelivery;
-import linetally.agent.delivery.state.RouteState;
+import linetally.agent.delivery.state.DeliveryPager;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.RouteLedger;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Candidate;
+import linetally.agent.rules.LastLookup;
 import linetally.agent.rules.OldEvents;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 
-/** Asks the far end what it has of the {@link OldEvents}, and makes cases of those to hold. */
+/**
+ * Has all {@link OldEvents} looked up before the first is sent, and makes cases of those to hold.
+ */
 public final class OldEventsCheck {
-  private static final int PAGE = 500;
+  private static final int PAGE = 256;
 
   /** For so many pauses after a repeat, any old post prolongs the search. */
   private static final int PAUSES_AFTER_REPEAT = 5;
 
-  private final RouteLedger ledger;
-  private final RouteState state;
   private final WorkingSet workingSet;
-  private final StoreClient store;
+  private final DeliveryPager pager;
 
   /** A search ends when nothing has prolonged it for this long. */
   private final long pause;
 
-  private final Map<String, Long> lastKnown = new HashMap<>();
+  private final Set<String> series = new HashSet<>();
+  private final List<ActiveDelivery> page = new ArrayList<>();
 
-  /** The next position to ask for, or 0 between searches. */
+  /** The next position to read, or 0 between searches. */
   private long next;
 
+  private long begun;
+  private long through;
   private long endAt;
   private long repeatsUntil;
 
-  private long through;
-
-  public OldEventsCheck(
-      RouteLedger ledger, RouteState state, WorkingSet workingSet, StoreClient store) {
-    this.ledger = ledger;
-    this.state = state;
+  public OldEventsCheck(WorkingSet workingSet, DeliveryPager pager) {
     this.workingSet = workingSet;
-    this.store = store;
+    this.pager = pager;
     this.pause = Longs.constrainToRange(workingSet.policy().syncDelay(), 1_000, 5_000);
   }
 
@@ -65,7 +60,7 @@ public final class OldEventsCheck {
    * @param connected whether the target is, and so has read its guard table's birth
    */
   public boolean step(boolean connected, RouteTime now) {
-    RouteEvidence route = state.evidence();
+    RouteEvidence route = workingSet.evidence();
     if (route.oldEvents().past() == null
         || route.restrictions().unchecked()
         || (route.policy().isGuarded() && !connected)) {
@@ -73,24 +68,22 @@ public final class OldEventsCheck {
     }
     boolean worked = false;
     for (ActiveDelivery delivery : workingSet.all()) {
-      if (delivery.sendable()) {
-        worked |= judge(delivery, now);
-      }
+      worked |= delivery.sendable() && judge(delivery, now);
     }
-    if (!worked && state.count(State.REVIEW) == 0) {
-      state.incidents().registry().close(Incident.Kind.OLDER_THAN_LEDGER);
+    if (!worked && workingSet.state().count(State.REVIEW) == 0) {
+      workingSet.state().incidents().registry().close(Incident.Kind.OLDER_THAN_LEDGER);
     }
-    return (searches() && store.free(now) && search(now)) || worked;
+    return (searches() && search(now)) || worked;
   }
 
   private boolean judge(ActiveDelivery delivery, RouteTime now) {
     Candidate candidate = delivery.candidate();
-    OldEvents.Verdict verdict = OldEvents.verdict(candidate, state.evidence(), now);
+    OldEvents.Verdict verdict = OldEvents.verdict(candidate, workingSet.evidence(), now);
     if (verdict == OldEvents.Verdict.SEARCH && !searches()) {
       next = delivery.position();
       through = next;
+      begun = now.millis();
       endAt = now.millis() + pause;
-      lastKnown.put(OldEvents.series(delivery.event()), 0L);
     }
     if (verdict != OldEvents.Verdict.HOLD || delivery.lookups().underWay()) {
       return false;
@@ -99,18 +92,33 @@ public final class OldEventsCheck {
       delivery.lookups().request(now);
       return false;
     }
-    String incident = state.incidents().olderThanLedger(now);
-    workingSet.add(delivery, state.evidence().oldEvents().hold(candidate, incident), now);
+    String incident = workingSet.state().incidents().olderThanLedger(now);
+    workingSet.add(delivery, workingSet.evidence().oldEvents().hold(candidate, incident), now);
     return true;
   }
 
   private boolean search(RouteTime now) {
-    through = now.millis() < endAt ? ledger.recorded() : through;
+    if (!page.isEmpty()) {
+      // Each one must be asked for, so this may not stop at the first that has no answer.
+      if (page.stream()
+              .filter(one -> workingSet.holds(one) && !one.lookups().ask(begun, now))
+              .count()
+          > 0) {
+        return false;
+      }
+      page.forEach(one -> passed(one.position(), one.event(), now));
+      page.forEach(one -> workingSet.putBack(one, pager.nextFresh()));
+      page.clear();
+    }
+    through = now.millis() < endAt ? workingSet.ledger().recorded() : through;
     if (next <= through) {
-      ask(ledger.range(next, Math.min(PAGE, store.lookupSize())));
+      List<Delivery> some = workingSet.ledger().range(next, PAGE);
+      next += Math.max(1, some.size());
+      some.forEach(stored -> take(stored, now));
+      page.forEach(one -> one.lookups().ask(begun, now));
     } else if (now.millis() >= endAt) {
-      state.update(route -> route.with(route.oldEvents().searched(lastKnown, next - 1)));
-      lastKnown.clear();
+      workingSet.state().update(route -> route.with(route.oldEvents().searched(series, next - 1)));
+      series.clear();
       next = 0;
     } else {
       return false;
@@ -118,35 +126,30 @@ public final class OldEventsCheck {
     return true;
   }
 
-  /** After a failure, the next step asks for the same page again. */
-  private void ask(List<Delivery> page) {
-    List<Delivery> old =
-        page.stream()
-            .filter(
-                one ->
-                    state
-                        .evidence()
-                        .oldEvents()
-                        .contains(one.position(), one.event(), one.history()))
-            .toList();
-    long after = next + Math.max(1, page.size());
-    if (old.isEmpty()) {
-      next = after;
+  private void take(Delivery stored, RouteTime now) {
+    long position = stored.position();
+    Candidate candidate =
+        new Candidate(position, stored.event(), stored.history(), LastLookup.NONE);
+    if (OldEvents.verdict(candidate, workingSet.evidence(), now) != OldEvents.Verdict.SEARCH) {
       return;
     }
-    store.survey(
-        Lists.transform(old, one -> one.event().actionId()),
-        () -> StoreClient.earliestEntry(old.stream().map(Delivery::event)),
-        (entries, now) -> {
-          for (Delivery one : old) {
-            boolean known = OldEvents.isKnown(requireNonNull(entries.get(one.event().actionId())));
-            lastKnown.merge(OldEvents.series(one.event()), known ? one.position() : 0, Math::max);
-            repeatsUntil = known ? now.millis() + PAUSES_AFTER_REPEAT * pause : repeatsUntil;
-            if (one.event().arrival() == Event.Arrival.FOUND || now.millis() < repeatsUntil) {
-              endAt = now.millis() + pause;
-            }
-          }
-          next = after;
-        });
+    if (stored.history().seen()) {
+      workingSet
+          .state()
+          .update(route -> route.with(route.oldEvents().found(position, stored.event())));
+      passed(position, stored.event(), now);
+    } else {
+      page.add(workingSet.takeOrGet(stored, now));
+    }
+  }
+
+  private void passed(long position, Event event, RouteTime now) {
+    series.add(OldEvents.series(event));
+    if (workingSet.evidence().oldEvents().isLeftOut(position, event)) {
+      repeatsUntil = now.millis() + PAUSES_AFTER_REPEAT * pause;
+    }
+    if (event.arrival() == Event.Arrival.FOUND || now.millis() < repeatsUntil) {
+      endAt = now.millis() + pause;
+    }
   }
 }

@@ -2,7 +2,6 @@ package linetally.agent.delivery.recovery;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -11,15 +10,14 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import linetally.agent.delivery.lookup.StoreClient;
-import linetally.agent.delivery.state.DeliveryPager;
 import linetally.agent.delivery.state.Rechecks;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.StoreEntry;
+import linetally.agent.rules.StoreInUse;
 
 /**
  * Notices that a store which never forgets has gone back to a backup. After each break in the
@@ -31,8 +29,6 @@ public final class RestoredStoreCheck {
   private static final int PAGE = 256;
   private static final long HOUR = Duration.ofHours(1).toMillis();
 
-  private final RouteLedger ledger;
-  private final DeliveryPager pager;
   private final Rechecks rechecks;
   private final WorkingSet workingSet;
   private final StoreClient store;
@@ -45,14 +41,8 @@ public final class RestoredStoreCheck {
   /** The oldest position that the sample has missed. */
   private long oldestMissing;
 
-  public RestoredStoreCheck(
-      RouteLedger ledger,
-      DeliveryPager pager,
-      Rechecks rechecks,
-      WorkingSet workingSet,
-      StoreClient store) {
-    this.ledger = ledger;
-    this.pager = pager;
+  public RestoredStoreCheck(Rechecks rechecks, WorkingSet workingSet, StoreClient store) {
+
     this.rechecks = rechecks;
     this.workingSet = workingSet;
     this.store = store;
@@ -68,11 +58,13 @@ public final class RestoredStoreCheck {
     sampleAt = 0;
   }
 
-  /** Asks about the next events, and returns whether that was any work. */
-  public boolean step(RouteTime now) {
+  /**
+   * Asks about some events up to the newest that is taken up. Returns whether that was any work.
+   */
+  public boolean step(long newest, RouteTime now) {
     sampleAt = store.answers() ? sampleAt : 0;
-    if (!store.neverForgets()
-        || (workingSet.policy().retention() != Policy.FOREVER && !workingSet.policy().isGuarded())
+    Policy policy = workingSet.policy();
+    if (!(policy.isGuarded() || (store.neverForgets() && policy.retention() == Policy.FOREVER))
         || !store.answers()
         || !store.free(now)
         || workingSet.full()
@@ -83,7 +75,7 @@ public final class RestoredStoreCheck {
       askForPage();
     } else {
       sampleAt = now.millis() + HOUR;
-      askForSample(pager.newest());
+      askForSample(newest);
     }
     return true;
   }
@@ -126,40 +118,30 @@ public final class RestoredStoreCheck {
    * @param onAnswer given the positions that are missing, in order
    */
   private boolean ask(List<Long> positions, BiConsumer<List<Long>, RouteTime> onAnswer) {
+    StoreInUse inUse = workingSet.evidence().store().inUse().guardOnly();
     Map<ActionId, Long> confirmed = new LinkedHashMap<>();
     for (List<Long> left = positions; !left.isEmpty(); ) {
-      List<Delivery> page = ledger.at(left);
-      page.stream()
-          .filter(
-              one ->
-                  one.row() == null
-                      && one.history().status().confirmedByEvidence()
-                      && !workingSet
-                          .evidence()
-                          .store()
-                          .inUse()
-                          .guardOnly()
-                          .isNewerThanStatus(one.history()))
-          .forEach(one -> confirmed.put(one.event().actionId(), one.position()));
-      left =
-          left.stream()
-              .filter(
-                  position -> !page.isEmpty() && position > page.get(page.size() - 1).position())
-              .toList();
+      long last = Long.MAX_VALUE;
+      for (Delivery one : workingSet.ledger().at(left)) {
+        last = one.position();
+        if (one.row() == null
+            && one.history().status().confirmedByEvidence()
+            && !inUse.isNewerThanStatus(one.history())) {
+          confirmed.put(one.event().actionId(), last);
+        }
+      }
+      left = last == Long.MAX_VALUE ? List.of() : left.subList(left.indexOf(last) + 1, left.size());
     }
     if (!confirmed.isEmpty()) {
       store.ask(
           List.copyOf(confirmed.keySet()),
           () -> Instant.MIN,
-          (entries, now) ->
-              onAnswer.accept(
-                  List.copyOf(
-                      Maps.filterKeys(
-                              confirmed,
-                              id ->
-                                  requireNonNull(entries.get(id)).stream().noneMatch(this::isKept))
-                          .values()),
-                  now),
+          (entries, now) -> {
+            confirmed
+                .keySet()
+                .removeIf(id -> requireNonNull(entries.get(id)).stream().anyMatch(this::isKept));
+            onAnswer.accept(List.copyOf(confirmed.values()), now);
+          },
           (cause, now) -> {});
     }
     return !confirmed.isEmpty();

@@ -46,7 +46,7 @@ public final class RouteRecovery {
                 + from
                 + ", so the events that it inherited may have been sent from there.",
             now);
-    state.commit(ledger, List.of(), start.untouched(), start.active(), start.unrechecked(), now);
+    state.commit(List.of(), start.untouched(), start.active(), start.unrechecked(), now);
   }
 
   /** Puts a backup's unfinished deliveries in doubt. Use the ledger only after this returns. */
@@ -103,7 +103,7 @@ public final class RouteRecovery {
         ActiveDelivery delivery = state.takeUp(stored, now);
         RecoveryRules.afterRestore(delivery.history(), inherited)
             .ifPresent(doubt -> state.add(delivery, doubt, now));
-        delivery.takeChange(ListingRow.of(delivery.history(), 1)).ifPresent(changes::add);
+        delivery.takeChange(ListingRow.due(delivery.history(), 1)).ifPresent(changes::add);
         unfinished++;
       }
     }
@@ -113,6 +113,6 @@ public final class RouteRecovery {
 
   private void commit(List<DeliveryChange> changes) {
     long end = ledger.recorded() + 1;
-    state.commit(ledger, changes, end, end, start.unrechecked(), now);
+    state.commit(changes, end, end, start.unrechecked(), now);
   }
 }

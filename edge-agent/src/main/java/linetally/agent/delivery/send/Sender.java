@@ -1,6 +1,7 @@
 package linetally.agent.delivery.send;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,7 @@ import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.Event;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.HistoryEvent;
+import linetally.agent.rules.RepeatRule;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendGate;
@@ -21,6 +23,7 @@ import linetally.agent.rules.Witness;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
 import linetally.agent.support.Memory;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses what a route sends next, and collects the results. */
 public final class Sender {
@@ -36,14 +39,15 @@ public final class Sender {
       ActiveDelivery delivery,
       CompletableFuture<SendResult> result,
       Witness witness,
-      boolean alone) {}
+      boolean alone,
+      boolean test) {}
 
   private final Target target;
   private final WorkingSet workingSet;
   private final UnconfirmedWindow window;
   private final RandomGenerator random;
   private final BlockedAddresses blocked;
-  private final ProbeChoice probes = new ProbeChoice();
+  private final TestSends tests;
   private final List<Send> underWay = new ArrayList<>();
   private final List<Send> ended = new ArrayList<>();
   private ConnectionState connection = new ConnectionState.Connecting();
@@ -53,6 +57,9 @@ public final class Sender {
 
   /** After a failure, events go one at a time until one is accepted. */
   private int failures;
+
+  /** It stays the choice until it is sent, so that none displaces it while it is looked up. */
+  private @Nullable ActiveDelivery chosen;
 
   private long sendAt;
   private boolean alone;
@@ -66,6 +73,7 @@ public final class Sender {
     this.window = workingSet.window();
     this.blocked = blocked;
     this.random = random;
+    this.tests = new TestSends(workingSet.policy());
   }
 
   /** Sets aside the attempts that have ended. The clock is read later, so none is dated early. */
@@ -86,8 +94,8 @@ public final class Sender {
       reachableSince = now.millis();
       tryAgain();
     } else if (!lastUnknown && underWay.isEmpty()) {
-      // A connection that our own probe broke is no news, and must not bring on the next probe.
-      window.startPausesAgain();
+      // A connection that a test send broke is no news, and must not bring on the next one.
+      tests.startPausesAgain();
     }
     wasDown = false;
     return true;
@@ -96,7 +104,13 @@ public final class Sender {
   public void tryAgain() {
     sendAt = 0;
     blocked.tryAgain();
-    window.startPausesAgain();
+    tests.startPausesAgain();
+  }
+
+  /** Looks for the unseen sends, and allows a test send, at once. */
+  public void testNow(RouteTime now) {
+    tests.reset();
+    window.lookSoon(now);
   }
 
   /** Notes the results that {@link #poll} set aside, and returns whether there were any. */
@@ -113,9 +127,9 @@ public final class Sender {
 
   private void pace(Send send, SendResult result, RouteTime now) {
     lastUnknown = result.kind() == SendResult.Kind.UNKNOWN;
-    // A send that had no effect has probed nothing.
-    if (result.kind().mayHaveActed()) {
-      window.sent(send.delivery(), now);
+    // A send that had no effect has tested nothing.
+    if (send.test() && result.kind().mayHaveActed()) {
+      tests.sent(send.delivery(), now);
     }
     switch (result.kind()) {
       case ACCEPTED, ALTERED -> {
@@ -141,11 +155,12 @@ public final class Sender {
   public List<ActiveDelivery> candidates(RouteTime now) {
     RouteEvidence route = workingSet.evidence();
     if (!window.silent()) {
-      probes.silenceIsOver();
+      tests.reset();
     }
     if (!SendGate.isOpen(route)
         || !(connection instanceof ConnectionState.Up)
-        || now.millis() < sendAt) {
+        || now.millis() < sendAt
+        || (window.silent() && !idle())) {
       return List.of();
     }
     List<ActiveDelivery> free = new ArrayList<>();
@@ -162,13 +177,21 @@ public final class Sender {
         }
       }
     }
-    boolean due = !window.silent() || window.probeDue(now);
-    if (free.isEmpty()) {
-      // A send that is under way may prove the path at no risk.
-      boolean needed = window.silent() ? due : window.unseen().isEmpty();
-      return probes.forToken(needed ? mayRepeat : List.of(), now).stream().toList();
+    if (!free.isEmpty() && !window.silent()) {
+      return free;
     }
-    return window.silent() ? probes.inTurn(free, due).stream().toList() : free;
+    // A send that is under way may prove the path at no risk.
+    boolean needsProbe = window.silent() || window.unseen().isEmpty();
+    List<ActiveDelivery> open = free.isEmpty() && needsProbe ? mayRepeat : free;
+    if (chosen == null || !open.contains(chosen)) {
+      Optional<ActiveDelivery> best =
+          free.isEmpty()
+              ? open.stream()
+                  .max(Comparator.comparing(ActiveDelivery::candidate, RepeatRule.PROVES_MOST))
+              : tests.next(free, now);
+      chosen = best.orElse(null);
+    }
+    return chosen == null ? List.of() : List.of(chosen);
   }
 
   /** Starts an attempt for each delivery that may go now. Nothing is sent before the commit. */
@@ -180,7 +203,6 @@ public final class Sender {
             workingSet.policy().deduplicatesForever() ? DEDUPLICATED_WINDOW : WINDOW);
     alone &= !underWay.isEmpty();
     for (ActiveDelivery delivery : candidates) {
-
       boolean single =
           failures > 0 || window.silent() || suspect(delivery) || blocked.refused(delivery);
       if (alone || underWay.size() + batch.size() >= (single ? 1 : most)) {
@@ -202,7 +224,7 @@ public final class Sender {
         workingSet.add(delivery, attempt.get(), now);
         batch.add(delivery);
         alone = single;
-        probes.sent(delivery, window.silent());
+        chosen = null;
       }
     }
     return batch;
@@ -229,7 +251,7 @@ public final class Sender {
     for (int i = 0; i < batch.size(); i++) {
       ActiveDelivery delivery = batch.get(i);
       Witness witness = new Witness(delivery.event().actionId().text(), now.millis(), connectedAt);
-      underWay.add(new Send(delivery, results.get(i), witness, alone));
+      underWay.add(new Send(delivery, results.get(i), witness, alone, window.silent()));
     }
     // One step for the whole batch. The loop's own tick collects those that end before a slow one.
     Async.whenDone(CompletableFuture.allOf(results.toArray(new CompletableFuture<?>[0])), wake);

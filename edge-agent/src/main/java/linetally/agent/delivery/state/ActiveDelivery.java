@@ -95,10 +95,6 @@ public final class ActiveDelivery {
     return new Candidate(position, event, history, lookups.clearance());
   }
 
-  public SourceAndType origin() {
-    return SourceAndType.of(event);
-  }
-
   public LookupTimer lookups() {
     return lookups;
   }
@@ -106,10 +102,6 @@ public final class ActiveDelivery {
   /** Whether the ledger has a row for it among the open deliveries. */
   public boolean listed() {
     return row != null;
-  }
-
-  boolean isListedAs(long mark) {
-    return row != null && row.due() == mark;
   }
 
   /** What it will be for other deliveries once it is seen, if it was first sent in this run. */
@@ -124,10 +116,6 @@ public final class ActiveDelivery {
   /** Whether the rules gave a permission when they were last asked. The gate asks them again. */
   public boolean sendable() {
     return next.send() != null && !sending();
-  }
-
-  boolean isRestingCase() {
-    return history.status().reason() != null && !sendable();
   }
 
   /** Whether an earlier attempt may have had an effect. */

@@ -1,12 +1,12 @@
 package linetally.agent.delivery.state;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.ListingRow;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 
 /** Reads deliveries from the ledger into the {@link WorkingSet}, as far as there is room. */
@@ -16,9 +16,9 @@ public final class DeliveryPager {
   private static final int SHORT_LOOK_AHEAD = 192;
 
   private final RouteLedger ledger;
-  private final Policy policy;
+
   private final WorkingSet workingSet;
-  private final ProbeFinder probes;
+  private final BacklogSampler sampler;
   private final DueDeliveries due;
   private final Rechecks rechecks;
 
@@ -28,16 +28,10 @@ public final class DeliveryPager {
   private long blockedAfter;
 
   /** Takes up what was in memory when the last run ended. */
-  public DeliveryPager(
-      RouteLedger ledger,
-      WorkingSet workingSet,
-      DueDeliveries due,
-      Rechecks rechecks,
-      RouteTime now) {
-    this.ledger = ledger;
-    this.policy = workingSet.policy();
+  public DeliveryPager(WorkingSet workingSet, DueDeliveries due, Rechecks rechecks, RouteTime now) {
+    this.ledger = workingSet.ledger();
     this.workingSet = workingSet;
-    this.probes = new ProbeFinder(ledger, workingSet);
+    this.sampler = new BacklogSampler(workingSet);
     this.due = due;
     this.rechecks = rechecks;
     RouteCheckpoint start = ledger.checkpoint();
@@ -50,9 +44,9 @@ public final class DeliveryPager {
         from++;
       }
     }
-    for (List<Delivery> page = ledger.listedAs(ListingRow.IN_MEMORY, 0, PAGE);
+    for (List<Delivery> page = ledger.awaiting(ListingRow.Awaits.START, 0, PAGE);
         !page.isEmpty();
-        page = ledger.listedAs(ListingRow.IN_MEMORY, page.get(page.size() - 1).position(), PAGE)) {
+        page = ledger.awaiting(ListingRow.Awaits.START, Iterables.getLast(page).position(), PAGE)) {
       page.forEach(delivery -> workingSet.takeAndLookUp(delivery, now));
     }
   }
@@ -76,7 +70,8 @@ public final class DeliveryPager {
       }
     }
     List<ActiveDelivery> taken = new ArrayList<>();
-    // Even a full working set must hold the next event, or a silent route would have no probe.
+    // Even a full working set must hold the next event, or a silent route would have nothing to
+    // send.
     boolean room =
         workingSet.full()
             ? waiting + toLookUp == 0
@@ -87,20 +82,20 @@ public final class DeliveryPager {
     // What was blocked is older than any new event.
     if (room && blockedAfter != Long.MAX_VALUE) {
       List<Delivery> page =
-          ledger.listedAs(ListingRow.BLOCKED, blockedAfter, workingSet.full() ? 1 : PAGE);
+          ledger.awaiting(ListingRow.Awaits.ADDRESS, blockedAfter, workingSet.full() ? 1 : PAGE);
       page.forEach(stored -> taken.add(workingSet.take(stored, now)));
       blockedAfter = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
     }
     if (room && taken.isEmpty() && nextFresh <= ledger.recorded()) {
       for (Delivery stored : ledger.range(nextFresh, workingSet.full() ? 1 : PAGE)) {
         // One that its source held, or that went ahead, has a row and comes by that.
-        if (ProbeFinder.isUntouched(stored, workingSet)) {
+        if (workingSet.isFresh(stored)) {
           taken.add(workingSet.take(stored, now));
         }
         nextFresh++;
       }
     }
-    taken.addAll(probes.fetch(nextFresh, now));
+    taken.addAll(sampler.fetch(nextFresh, now));
     if (workingSet.full()) {
       if (toLookUp == 0) {
         taken.addAll(due.fetchOne(now));
@@ -118,15 +113,11 @@ public final class DeliveryPager {
    */
   private int lookAhead() {
     boolean calm = !workingSet.evidence().awaitsProof() && !workingSet.window().silent();
-    return calm && !policy.deduplicatesForever() ? SHORT_LOOK_AHEAD : LOOK_AHEAD;
+    return calm && !workingSet.policy().deduplicatesForever() ? SHORT_LOOK_AHEAD : LOOK_AHEAD;
   }
 
-  /** The last position that has been taken up. */
-  public long newest() {
-    return nextFresh - 1;
-  }
-
-  long nextFresh() {
+  /** The first position that has not been taken up in its turn. */
+  public long nextFresh() {
     return nextFresh;
   }
 }

@@ -12,12 +12,22 @@ import linetally.agent.rules.RouteTime;
 public final class LookupTimer {
   private long dueAt = RouteTime.NEVER;
   private long lastBegun = -1;
-  private boolean answered;
+  private long lastAnswerBegun = -1;
   private LastLookup clearance = LastLookup.NONE;
 
   /** Makes the next lookup due now, at the latest. */
   public void request(RouteTime now) {
     dueAt = Math.min(dueAt, now.millis());
+  }
+
+  /**
+   * Returns whether a reliable lookup has begun since then, and ended. If not, one is requested.
+   */
+  public boolean ask(long since, RouteTime now) {
+    if (lastAnswerBegun < since && !underWay()) {
+      request(now);
+    }
+    return lastAnswerBegun >= since;
   }
 
   /** An attempt or a decision starts the schedule again. */
@@ -33,7 +43,7 @@ public final class LookupTimer {
   public void end(
       LookupRound round, LookupResult result, History history, Policy policy, RouteTime now) {
     lastBegun = round.begun();
-    answered |= result.kind() != LookupResult.Kind.UNRELIABLE;
+    lastAnswerBegun = result.kind() == LookupResult.Kind.UNRELIABLE ? lastAnswerBegun : lastBegun;
     clearance = round.clearance(history, result, now);
     // A witness seen during this lookup may have made the next one due already.
     long next = LookupRules.next(history, policy, lastBegun, now);
@@ -55,7 +65,7 @@ public final class LookupTimer {
 
   /** Whether a reliable lookup has ended since the delivery was taken up. */
   public boolean wasAnswered() {
-    return answered;
+    return lastAnswerBegun >= 0;
   }
 
   public LastLookup clearance() {

@@ -27,8 +27,8 @@ public final class Rechecks {
 
   private long recheckAt;
 
-  public Rechecks(RouteLedger ledger, WorkingSet workingSet) {
-    this.ledger = ledger;
+  public Rechecks(WorkingSet workingSet) {
+    this.ledger = workingSet.ledger();
     this.workingSet = workingSet;
     this.nextRecheck = ledger.checkpoint().unrechecked();
   }
@@ -89,13 +89,11 @@ public final class Rechecks {
   /** Has the deliveries at these positions, which are in order, looked up once more. */
   public void recheck(List<Long> positions, RouteTime now) {
     for (long position : positions) {
-      Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
       for (Delivery stored :
           workingSet.holds(position) ? List.<Delivery>of() : ledger.at(List.of(position))) {
-        ActiveDelivery delivery = workingSet.take(stored, now);
-        delivery.lookups().request(now);
-        rechecking.add(delivery);
+        rechecking.add(workingSet.take(stored, now));
       }
+      Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
     }
   }
 

@@ -3,7 +3,6 @@ package linetally.agent.delivery.state;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import linetally.agent.adapter.spi.Guard;
@@ -31,11 +30,13 @@ import linetally.agent.rules.StoreInUse;
  * at once by what the rules make of it.
  */
 public final class RouteState {
+  private final RouteLedger ledger;
   private final RouteIncidents incidents;
   private final Map<State, Long> counts = new EnumMap<>(State.class);
   private RouteEvidence evidence;
 
   public RouteState(Route route, RouteLedger ledger) {
+    this.ledger = ledger;
     RouteCheckpoint start = ledger.checkpoint();
     incidents = new RouteIncidents(route.name(), start);
     counts.putAll(start.counts());
@@ -114,48 +115,39 @@ public final class RouteState {
   }
 
   /** Whether something must be committed though no delivery has changed. */
-  boolean differsFrom(RouteCheckpoint committed) {
-    RouteEvidence.Restrictions now = evidence.restrictions();
-    return now.paused() != committed.paused()
-        || now.suspended() != committed.suspended()
-        || !Objects.equals(now.rollback(), committed.rollback())
-        || evidence.path().unprovenToken() != committed.token()
-        || !Objects.equals(evidence.oldEvents().past(), committed.past())
-        || !evidence.store().inUse().equals(committed.store())
-        || !incidents.registry().open().equals(committed.incidents());
+  boolean hasChanged() {
+    RouteCheckpoint last = ledger.checkpoint();
+    return !last.equals(
+        checkpoint(last.clock(), last.untouched(), last.active(), last.unrechecked()));
   }
 
   /** Commits the changes, with all of this and with the {@linkplain RouteCheckpoint cursors}. */
   public void commit(
-      RouteLedger ledger,
-      List<DeliveryChange> changes,
-      long untouched,
-      long active,
-      long unrechecked,
-      RouteTime now) {
+      List<DeliveryChange> changes, long untouched, long active, long unrechecked, RouteTime now) {
+    List<Incident> before = ledger.checkpoint().incidents();
+    ledger.commit(checkpoint(now.millis(), untouched, active, unrechecked), changes);
+    IncidentRegistry.log(before, incidents.registry().open());
+  }
+
+  private RouteCheckpoint checkpoint(long clock, long untouched, long active, long unrechecked) {
     SendLog sends = evidence.sends();
     RouteEvidence.Restrictions limits = evidence.restrictions();
-    IncidentRegistry registry = incidents.registry();
-    List<Incident> before = ledger.checkpoint().incidents();
-    ledger.commit(
-        new RouteCheckpoint(
-            now.millis(),
-            untouched,
-            active,
-            unrechecked,
-            sends.count(),
-            sends.lastSeen(),
-            sends.anchor(),
-            limits.paused(),
-            limits.suspended(),
-            limits.rollback(),
-            evidence.path().unprovenToken(),
-            evidence.oldEvents().past(),
-            evidence.store().inUse(),
-            new EnumMap<>(counts),
-            registry.open(),
-            registry.count()),
-        changes);
-    IncidentRegistry.log(before, registry.open());
+    return new RouteCheckpoint(
+        clock,
+        untouched,
+        active,
+        unrechecked,
+        sends.count(),
+        sends.lastSeen(),
+        sends.anchor(),
+        limits.paused(),
+        limits.suspended(),
+        limits.rollback(),
+        evidence.path().unprovenToken(),
+        evidence.oldEvents().past(),
+        evidence.store().inUse(),
+        new EnumMap<>(counts),
+        incidents.registry().open(),
+        incidents.registry().count());
   }
 }

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.Set;
 import linetally.agent.ledger.DeliveryChange;
 import linetally.agent.ledger.ListingRow;
-import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.RouteTime;
 import org.jspecify.annotations.Nullable;
@@ -16,29 +15,23 @@ public final class StepCommitter {
   /** An event that needs nothing for this long goes back to the ledger. */
   private static final long SHORT_WAIT = 1_000;
 
-  private long lastSettled;
-
-  private final RouteLedger ledger;
   private final WorkingSet workingSet;
   private final DeliveryPager pager;
   private final DueDeliveries due;
   private final Rechecks rechecks;
   private long untouched;
   private long active;
+  private long lastSettled;
 
   public StepCommitter(
-      RouteLedger ledger,
-      WorkingSet workingSet,
-      DeliveryPager pager,
-      DueDeliveries due,
-      Rechecks rechecks) {
-    this.ledger = ledger;
+      WorkingSet workingSet, DeliveryPager pager, DueDeliveries due, Rechecks rechecks) {
+
     this.workingSet = workingSet;
     this.pager = pager;
     this.due = due;
     this.rechecks = rechecks;
-    this.untouched = ledger.checkpoint().untouched();
-    this.active = ledger.checkpoint().active();
+    this.untouched = workingSet.ledger().checkpoint().untouched();
+    this.active = workingSet.ledger().checkpoint().active();
   }
 
   /** The first position that may be under way and have no row. */
@@ -52,8 +45,7 @@ public final class StepCommitter {
    * @param blocked those that wait behind another for an address that the target refuses
    * @param awaited those that a decision waits for
    */
-  public void commit(
-      RouteState state, Set<ActiveDelivery> blocked, Set<ActiveDelivery> awaited, RouteTime now) {
+  public void commit(Set<ActiveDelivery> blocked, Set<ActiveDelivery> awaited, RouteTime now) {
     List<DeliveryChange> changes = new ArrayList<>();
     long nextFresh = pager.nextFresh();
     active = nextFresh;
@@ -69,15 +61,11 @@ public final class StepCommitter {
           && delivery.wakeAt() == RouteTime.NEVER) {
         // Otherwise these would in time fill the working set, and hold up other addresses.
         drop(delivery);
-        after = ListingRow.of(delivery.history(), ListingRow.BLOCKED);
+        after = ListingRow.of(delivery.history(), ListingRow.Awaits.ADDRESS);
       } else if (!busy && !stays(delivery, now)) {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
-        boolean passing =
-            delivery.isListedAs(ListingRow.SOON)
-                && !workingSet.window().holds(delivery)
-                && delivery.isRestingCase();
-        after = ListingRow.of(delivery.history(), passing ? ListingRow.SOON : ListingRow.IN_MEMORY);
+        after = ListingRow.of(delivery.history(), ListingRow.Awaits.START);
       } else if (rechecks.holds(delivery)) {
         unrechecked = Math.min(unrechecked, position);
       } else {
@@ -89,8 +77,8 @@ public final class StepCommitter {
         untouched = Math.max(untouched, position + 1);
       }
     }
-    if (!changes.isEmpty() || state.differsFrom(ledger.checkpoint())) {
-      state.commit(ledger, changes, untouched, active, unrechecked, now);
+    if (!changes.isEmpty() || workingSet.state().hasChanged()) {
+      workingSet.state().commit(changes, untouched, active, unrechecked, now);
     }
   }
 
@@ -112,7 +100,7 @@ public final class StepCommitter {
       return true;
     }
     if (workingSet.window().holds(delivery)) {
-      // Probes can pile up for as long as a route is silent. The oldest sends keep it so.
+      // Test sends can pile up for as long as a route is silent. The oldest sends keep it so.
       return !workingSet.full()
           || delivery.takenAt() == now.millis()
           || !workingSet.window().spare(delivery);

@@ -2,8 +2,11 @@ package linetally.agent.delivery.state;
 
 import java.util.Collection;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import linetally.agent.adapter.spi.Route;
 import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.LookupRules;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class WorkingSet {
   private static final int SPARE_DELIVERIES = 4_000;
 
+  private final RouteLedger ledger;
   private final RouteState state;
 
   private final UnconfirmedWindow window;
@@ -31,8 +35,9 @@ public final class WorkingSet {
   private long bytes;
   private long movedAt;
 
-  public WorkingSet(RouteState state, long memory, RouteMetrics metrics) {
-    this.state = state;
+  public WorkingSet(Route route, RouteLedger ledger, long memory, RouteMetrics metrics) {
+    this.ledger = ledger;
+    this.state = new RouteState(route, ledger);
     this.memory = memory;
     this.metrics = metrics;
     this.window =
@@ -50,6 +55,17 @@ public final class WorkingSet {
 
   boolean holds(long position) {
     return byPosition.containsKey(position);
+  }
+
+  public boolean holds(ActiveDelivery delivery) {
+    return delivery.equals(get(delivery.position()));
+  }
+
+  /** Whether nothing has happened to it, and it is not here yet. */
+  boolean isFresh(Delivery stored) {
+    return stored.history().entries().isEmpty()
+        && stored.row() == null
+        && !holds(stored.position());
   }
 
   public boolean full() {
@@ -76,8 +92,25 @@ public final class WorkingSet {
     }
     bytes += delivery.size();
     metrics.changed(stored.history(), delivery.history(), now);
-    window.takeUp(delivery);
+    window.place(delivery);
     return delivery;
+  }
+
+  public ActiveDelivery takeOrGet(Delivery stored, RouteTime now) {
+    return Optional.ofNullable(get(stored.position())).orElseGet(() -> take(stored, now));
+  }
+
+  /**
+   * Lets go of one that was taken from ahead of the first fresh position, if nothing came of it.
+   */
+  public void putBack(ActiveDelivery delivery, long nextFresh) {
+    if (holds(delivery)
+        && delivery.position() >= nextFresh
+        && !delivery.listed()
+        && delivery.history().entries().isEmpty()
+        && !delivery.lookups().underWay()) {
+      drop(delivery);
+    }
   }
 
   /** The same, and has the store asked at once if the delivery is still looked for. */
@@ -92,7 +125,7 @@ public final class WorkingSet {
   void drop(ActiveDelivery delivery) {
     byPosition.remove(delivery.position());
     bytes -= delivery.size();
-    window.drop(delivery);
+    window.free(delivery);
   }
 
   /** Records the end of an attempt, which the delivery may be a witness by. */
@@ -144,6 +177,14 @@ public final class WorkingSet {
 
   public UnconfirmedWindow window() {
     return window;
+  }
+
+  public RouteLedger ledger() {
+    return ledger;
+  }
+
+  public RouteState state() {
+    return state;
   }
 
   public RouteEvidence evidence() {

@@ -20,6 +20,17 @@ final class ListingRows {
 
   private ListingRows() {}
 
+  /** What stands in the column {@code due} for a row that waits for no time. */
+  static long mark(ListingRow.Awaits awaits) {
+    return awaits == ListingRow.Awaits.ADDRESS ? -1 : 0;
+  }
+
+  private static ListingRow.Awaits awaits(long due) {
+    return due > 0
+        ? ListingRow.Awaits.TIME
+        : due == 0 ? ListingRow.Awaits.START : ListingRow.Awaits.ADDRESS;
+  }
+
   /** The wanted rows between two keys, by key. */
   static NavigableMap<Long, ListingRow> read(
       Sql sql, long first, long last, int limit, Predicate<ListingRow> wanted) throws SQLException {
@@ -34,7 +45,8 @@ final class ListingRows {
                   result.getBoolean(2),
                   reason,
                   Strings.emptyToNull(result.getString(4)),
-                  result.getLong(5));
+                  awaits(result.getLong(5)),
+                  Math.max(0, result.getLong(5)));
           if (wanted.test(row)) {
             rows.put(result.getLong(1), row);
           }
@@ -72,7 +84,7 @@ final class ListingRows {
         after.settled(),
         reason,
         Strings.nullToEmpty(after.incident()),
-        after.due(),
+        after.awaits() == ListingRow.Awaits.TIME ? after.due() : mark(after.awaits()),
         key);
   }
 }

@@ -127,7 +127,7 @@ final class RouteRebuilder {
     waiting.add(new EventRows.Stored(key, event, terms.time(), firstKey));
     waitingBytes += event.json().length;
     if (!history.status().settled() || LookupRules.watched(history)) {
-      ListingRows.change(sql, key, null, ListingRow.of(history, 1));
+      ListingRows.change(sql, key, null, ListingRow.due(history, 1));
     }
     added(key, history, history.status().state());
   }

@@ -181,7 +181,8 @@ final class StoredRoute implements RouteLedger {
   }
 
   @Override
-  public List<Delivery> listedAs(long mark, long after, int limit) {
+  public List<Delivery> awaiting(ListingRow.Awaits awaits, long after, int limit) {
+    long mark = ListingRows.mark(awaits);
     String query = BY_DUE + "due = ? AND event_key > ? ORDER BY route, due, event_key";
     return read(sql -> routes.loopPage().selected(sql, query, limit, number, mark, key(after)));
   }

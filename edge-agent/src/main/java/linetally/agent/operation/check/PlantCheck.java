@@ -219,21 +219,21 @@ public final class PlantCheck {
         boolean stays = route.policy().retention() == Policy.FOREVER;
         lookUp(subject, store, stays && configured.fields().key() == null ? known : null);
         batches(subject, store);
-        if (!store.givesFields() && !route.fields().comparesNothing()) {
+        if (!store.traits().givesFields() && !route.fields().comparesNothing()) {
           report.warn(
               subject,
               "Its entries have no field to compare, so a wrong value goes unnoticed, and each"
                   + " event that a producer repeats after a new ledger becomes a case. If you can,"
                   + " have it return the serial and the quantity.");
         }
-        if (!store.showsBookings()) {
+        if (!store.traits().showsBookings()) {
           report.warn(
               subject,
               "It is a guard table, which shows commits and not your rows. A row that is removed or"
                   + " doubled goes unnoticed, and a balance shows the store as not checked. To"
                   + " check them, give the route a store that reads your table.");
         }
-        if (store.readsRanges()) {
+        if (store.traits().readsRanges()) {
           range(subject, store);
         }
       }
@@ -260,11 +260,11 @@ public final class PlantCheck {
     } catch (CompletionException e) {
       LoggerFactory.getLogger(PlantCheck.class).debug("A larger lookup failed", e);
     }
-    if (taken > 0 && taken < store.fullBatchSize()) {
+    if (taken > 0 && taken < store.traits().batchSize()) {
       report.warn(
           subject,
           "The store refuses, or is slow to answer, a query for more than about %d of the usual %d action ids. The agent will ask for fewer, so it confirms more slowly. Check the store's index and its limits."
-              .formatted(taken, store.fullBatchSize()));
+              .formatted(taken, store.traits().batchSize()));
     }
   }
 
@@ -292,7 +292,8 @@ public final class PlantCheck {
     ActionId fresh = unusedId();
     List<ActionId> asked = known == null ? List.of(fresh) : List.of(fresh, known);
     try {
-      Instant since = store.searchesByTime() && known == null ? Instant.now() : Instant.MIN;
+      Instant since =
+          store.traits().searchesByTime() && known == null ? Instant.now() : Instant.MIN;
       var entries = EntryMatcher.group(asked, store.lookUp(asked, since).join());
       if (!requireNonNull(entries.get(fresh)).isEmpty()) {
         report.fault(

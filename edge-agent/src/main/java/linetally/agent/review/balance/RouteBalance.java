@@ -91,7 +91,7 @@ final class RouteBalance {
     try (Store opened = reference == null ? null : reference.open().get()) {
       store = opened;
       UnknownEntries others =
-          opened != null && opened.readsRanges()
+          opened != null && opened.traits().readsRanges()
               ? new UnknownEntries(ledger, name, opened, balance, progress)
               : null;
       unknown = others;
@@ -105,7 +105,7 @@ final class RouteBalance {
                 notChecked("range-query");
               }
             });
-      } else if (opened != null && !failed && opened.showsBookings()) {
+      } else if (opened != null && !failed && opened.traits().showsBookings()) {
         balance.verdict().hasNoRangeQuery(name);
       } else if (opened != null && !failed) {
         balance.verdict().hasOnlyItsGuard(name);
@@ -202,7 +202,7 @@ final class RouteBalance {
       if (unknown != null && result != null && result.count() == 1) {
         unknown.note(delivery, fields);
       }
-      boolean ofSite = store != null && store.showsBookings();
+      boolean ofSite = store != null && store.traits().showsBookings();
       BigDecimal stored = own == null || !ofSite ? null : storedQuantity(own);
       if (remark.isEmpty() && result != null && result.count() == 1) {
         remark = otherQuantity(balance.quantity(fields), stored);

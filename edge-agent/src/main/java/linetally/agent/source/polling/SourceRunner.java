@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import linetally.agent.adapter.spi.Reconnector;
+import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.source.SourceContext;

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.adapter.spi.Store;
-import linetally.agent.delivery.lookup.QueryStore;
+import linetally.agent.adapter.store.QueryStore;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;

@@ -23,7 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
-import linetally.agent.adapter.spi.Reconnector;
+import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.Async;
 import org.junit.jupiter.api.AfterEach;

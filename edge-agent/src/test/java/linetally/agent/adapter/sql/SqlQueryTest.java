@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.adapter.spi.Store;
-import linetally.agent.delivery.lookup.QueryStore;
+import linetally.agent.adapter.store.QueryStore;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.History;

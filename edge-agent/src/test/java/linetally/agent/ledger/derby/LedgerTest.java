@@ -110,13 +110,14 @@ class LedgerTest {
                   new RouteTime(1, commit, position),
                   new HistoryEvent.StatusChanged(DeliveryStatus.held(Reason.NOT_SEEN), null));
           notes.computeIfAbsent(position, key -> new ArrayList<>()).add(entry);
+          long due = random.nextLong(3) * 100;
+          ListingRow.Awaits awaits = due == 0 ? ListingRow.Awaits.START : ListingRow.Awaits.TIME;
           ListingRow after =
               random.nextInt(4) == 0
                   ? null
                   : random.nextBoolean()
-                      ? new ListingRow(
-                          false, Reason.NOT_SEEN, "parts-silent-1", random.nextLong(3) * 100)
-                      : new ListingRow(true, null, null, random.nextLong(3) * 100);
+                      ? new ListingRow(false, Reason.NOT_SEEN, "parts-silent-1", awaits, due)
+                      : new ListingRow(true, null, null, awaits, due);
           changes.add(new DeliveryChange(position, List.of(entry), listings.get(position), after));
           listings.compute(position, (same, before) -> after);
         }
@@ -130,14 +131,14 @@ class LedgerTest {
           Iterables.concat(
               route.range(1, 600),
               route.range(255, 3),
-              route.listedAs(ListingRow.IN_MEMORY, 0, 600),
+              route.awaiting(ListingRow.Awaits.START, 0, 600),
               List.of(ledger.find(Events.part(511).event().actionId()).orElseThrow()))) {
         assertThat(delivery.history().entries())
             .isEqualTo(notes.getOrDefault(delivery.position(), List.of()));
         assertThat(delivery.row()).isEqualTo(listings.get(delivery.position()));
       }
       assertThat(route.nextDue()).isEqualTo(100);
-      assertThat(route.listedAs(ListingRow.IN_MEMORY, 300, 600))
+      assertThat(route.awaiting(ListingRow.Awaits.START, 300, 600))
           .extracting(Delivery::position)
           .isEqualTo(
               listings.keySet().stream()

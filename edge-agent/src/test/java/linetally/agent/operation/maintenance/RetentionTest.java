@@ -109,7 +109,7 @@ class RetentionTest {
         List.of(new HistoryEntry(new RouteTime(0, now, 4_000_000_000_000L), event));
     History history = new History(notes);
     return new DeliveryChange(
-        position, notes, before, history.status().settled() ? null : ListingRow.of(history, 1));
+        position, notes, before, history.status().settled() ? null : ListingRow.due(history, 1));
   }
 
   private void commit(List<DeliveryChange> changes) {

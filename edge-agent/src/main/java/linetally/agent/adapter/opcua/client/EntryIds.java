@@ -3,7 +3,7 @@ package linetally.agent.adapter.opcua.client;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.UUID;
-import linetally.agent.adapter.spi.EntryId;
+import linetally.agent.adapter.common.EntryId;
 import org.eclipse.milo.opcua.stack.core.OpcUaDataType;
 import org.jspecify.annotations.Nullable;
 

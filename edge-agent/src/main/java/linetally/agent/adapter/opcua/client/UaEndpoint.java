@@ -1,7 +1,7 @@
 package linetally.agent.adapter.opcua.client;
 
 import java.io.IOException;
-import linetally.agent.adapter.spi.Reconnector;
+import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.spi.SharedConnections;
 
 /** The one session with a server, which all its sources, targets and stores share. */

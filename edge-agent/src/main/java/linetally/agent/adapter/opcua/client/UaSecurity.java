@@ -14,7 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import linetally.agent.adapter.spi.Reconnector;
+import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.support.settings.Expiry;
 import linetally.agent.support.settings.Pem;
 import linetally.agent.support.settings.Secret;

@@ -1,4 +1,4 @@
-package linetally.agent.delivery.lookup;
+package linetally.agent.adapter.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.spi;
+package linetally.agent.adapter.common;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;

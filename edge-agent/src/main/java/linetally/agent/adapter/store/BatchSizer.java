@@ -1,4 +1,4 @@
-package linetally.agent.delivery.lookup;
+package linetally.agent.adapter.store;
 
 /**
  * Finds how many action ids a store takes in one query. It starts with one, grows while answers are

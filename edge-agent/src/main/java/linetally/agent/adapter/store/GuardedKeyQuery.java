@@ -1,4 +1,4 @@
-package linetally.agent.delivery.lookup;
+package linetally.agent.adapter.store;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package linetally.agent.delivery.lookup;
+package linetally.agent.adapter.store;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -17,6 +17,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import linetally.agent.adapter.spi.Store;
 import linetally.agent.adapter.spi.StoreQuery;
+import linetally.agent.adapter.spi.StoreTraits;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.StoreEntry;
 import linetally.agent.rules.StoreFault;
@@ -53,38 +54,13 @@ public final class QueryStore implements Store {
   }
 
   @Override
-  public int fullBatchSize() {
-    return query.batchSize();
+  public StoreTraits traits() {
+    return query;
   }
 
   @Override
   public int lookupSize() {
     return sizer.lookupSize();
-  }
-
-  @Override
-  public boolean givesFields() {
-    return query.givesFields();
-  }
-
-  @Override
-  public boolean neverForgets() {
-    return query.neverForgets();
-  }
-
-  @Override
-  public boolean showsBookings() {
-    return query.showsBookings();
-  }
-
-  @Override
-  public boolean searchesByTime() {
-    return query.searchesByTime();
-  }
-
-  @Override
-  public boolean readsRanges() {
-    return query.readsRanges();
   }
 
   @Override

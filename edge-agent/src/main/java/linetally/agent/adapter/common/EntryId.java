@@ -1,4 +1,4 @@
-package linetally.agent.adapter.spi;
+package linetally.agent.adapter.common;
 
 import com.google.common.base.Ascii;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.spi;
+package linetally.agent.adapter.common;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
 import linetally.agent.support.Failures;

@@ -1,5 +1,7 @@
-package linetally.agent.adapter.spi;
+package linetally.agent.adapter.common;
 
+import linetally.agent.adapter.spi.ConnectionState;
+import linetally.agent.adapter.spi.Target;
 import org.jspecify.annotations.Nullable;
 
 /** A target with one connection of its own, which it makes again whenever it has ended. */

@@ -1,4 +1,4 @@
-package linetally.agent.delivery.lookup;
+package linetally.agent.adapter.store;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreTraits;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.GuardRow;
@@ -81,48 +82,18 @@ public final class GuardedStore implements Store {
   }
 
   @Override
-  public Store guardOnly() {
-    return guard;
-  }
-
-  @Override
   public int batchSize() {
     return site.batchSize();
   }
 
   @Override
-  public int fullBatchSize() {
-    return site.fullBatchSize();
+  public StoreTraits traits() {
+    return site.traits();
   }
 
   @Override
   public int lookupSize() {
     return site.lookupSize();
-  }
-
-  @Override
-  public boolean givesFields() {
-    return site.givesFields();
-  }
-
-  @Override
-  public boolean neverForgets() {
-    return true;
-  }
-
-  @Override
-  public boolean showsBookings() {
-    return site.showsBookings();
-  }
-
-  @Override
-  public boolean searchesByTime() {
-    return site.searchesByTime();
-  }
-
-  @Override
-  public boolean readsRanges() {
-    return site.readsRanges();
   }
 
   @Override
