@@ -1,6 +1,6 @@
 @import linetally.agent.operation.fleet.FleetFiles
 @import linetally.agent.ledger.Disk
-@import linetally.agent.ledger.derby.Gaps
+@import linetally.agent.ledger.Gaps
 @import linetally.agent.rules.State
 @import linetally.agent.support.Words
 @param FleetFiles fleet

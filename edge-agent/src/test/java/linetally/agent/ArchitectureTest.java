@@ -67,27 +67,27 @@ class ArchitectureTest {
           support.files         | support.files
           operation.incident    | operation.incident
           delivery.receiver     | delivery.receiver
-          ledger                | ledger operation.incident
+          ledger                | ledger operation.audit operation.incident
           ledger.derby          | ledger.. operation.audit operation.incident
           operation.audit       | operation.audit
           operation.notice      | operation.notice review.status delivery adapter.spi operation.incident support.files support.settings
-          operation.fleet       | operation.fleet review.status review review.files.. ledger.. operation.audit operation.incident support.files
+          operation.fleet       | operation.fleet review.status review review.files.. ledger operation.audit operation.incident support.files
           source.expression     | source.expression
           source.record         | source.record source.expression support.files support.settings
-          source source.expression source.record source.plc | source source.expression source.record source.plc ledger.. operation.incident support.files support.settings
+          source source.expression source.record source.plc | source source.expression source.record source.plc ledger operation.incident support.files support.settings
           adapter.spi           | adapter.spi source source.record support.settings
           source.polling        | source.polling adapter.spi source ledger
           delivery..            | delivery.. adapter.spi ledger operation.incident
           adapter..             | adapter.. source source.expression source.record source.plc ledger delivery.receiver support.files support.settings
-          operation.users       | operation.users ledger.derby
-          review                | review delivery ledger.. support.settings
-          review.balance        | review.balance review source.polling source adapter.spi ledger.. support.files support.settings
-          review.status         | review.status review.balance delivery source.polling source ledger.. operation.incident
+          operation.users       | operation.users ledger
+          review                | review delivery ledger support.settings
+          review.balance        | review.balance review source.polling source adapter.spi ledger support.files support.settings
+          review.status         | review.status review.balance delivery source.polling source ledger operation.incident
           source.preview        | source.preview adapter.spi source ledger
-          review.files..        | review review.files.. operation.audit review.balance ledger.. support.files
-          operation.maintenance | operation.maintenance review delivery.. source adapter.spi ledger.. operation.incident support.files support.settings
-          app.config            | app.config operation.notice operation.maintenance review.balance review source source.expression adapter.spi ledger.. support.settings
-          web..                 | web.. operation.audit review.status source.preview operation.users operation.maintenance review.balance review review.files.. delivery.. source.polling source adapter.spi ledger.. operation.incident support.files support.settings
+          review.files..        | review review.files.. operation.audit review.balance ledger support.files
+          operation.maintenance | operation.maintenance review delivery.. source adapter.spi ledger operation.incident support.files support.settings
+          app.config            | app.config operation.notice operation.maintenance review.balance review source source.expression adapter.spi ledger support.settings
+          web..                 | web.. operation.audit review.status source.preview operation.users operation.maintenance review.balance review review.files.. delivery.. source.polling source adapter.spi ledger operation.incident support.files support.settings
           """)
   void importsPointInward(String from, String allowed) {
     importsOnly(from, BASE + allowed);
@@ -117,6 +117,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void derbyIsKnownOnlyToTheWiringAndTheCommands() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages("ledger.derby app cli"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(packages("ledger.derby"))
+        .check(AGENT);
+  }
+
+  @Test
   void nothingOutsideTheAdaptersKnowsASourceATargetOrAStoreByItsClass() {
     noClasses()
         .that()
@@ -125,6 +136,7 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage(packages("adapter.."))
                 .and(resideOutsideOfPackage("..adapter.spi"))
+                .and(resideOutsideOfPackage("..adapter.store"))
                 .and(
                     assignableTo(Source.class)
                         .or(assignableTo(Target.class))

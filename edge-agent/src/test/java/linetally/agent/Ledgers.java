@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import linetally.agent.ledger.RouteCheckpoint;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.rules.State;
 import org.apache.commons.io.FileUtils;
 
@@ -19,7 +19,7 @@ public final class Ledgers {
 
   public static synchronized void create(Path data) throws IOException {
     if (!Files.exists(FIRST)) {
-      Ledger.create(FIRST, "ulm");
+      DerbyLedger.create(FIRST, "ulm");
     }
     FileUtils.copyDirectory(FIRST.toFile(), data.toFile());
   }

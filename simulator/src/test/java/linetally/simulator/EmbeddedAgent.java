@@ -22,7 +22,7 @@ import linetally.agent.app.Adapters;
 import linetally.agent.app.Agent;
 import linetally.agent.app.config.Configuration;
 import linetally.agent.ledger.Disk;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.support.settings.SettingsFile;
 import linetally.simulator.plant.Jsons;
 import linetally.simulator.rig.AgentProcess;
@@ -69,7 +69,7 @@ public final class EmbeddedAgent implements AutoCloseable {
   /** Puts an empty ledger in place. Creating one takes a second, so it is a copy of the first. */
   void wipe() throws IOException {
     if (!Files.exists(EMPTY)) {
-      Ledger.create(EMPTY, "ulm");
+      DerbyLedger.create(EMPTY, "ulm");
     }
     restore(EMPTY);
   }

@@ -26,8 +26,9 @@ import linetally.agent.app.config.AgentSettings;
 import linetally.agent.app.config.Configuration;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.ledger.Disk;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.operation.incident.IncidentRegistry;
@@ -184,7 +185,7 @@ public final class Agent implements Service {
 
   private Ledger openLedger(AgentSettings settings, ToLongFunction<Path> freeSpace) {
     Disk disk = new Disk(settings.data(), settings.maintenance().reserve(), freeSpace);
-    Ledger ledger = Ledger.open(settings.data(), settings.site(), disk);
+    Ledger ledger = DerbyLedger.open(settings.data(), settings.site(), disk);
     closers.push(ledger::close);
     Async.whenDone(ledger.failure(), () -> failure.complete(ledger.failure().join()));
     // Before any intake, because the free pages decide whether there is room.

@@ -11,8 +11,8 @@ import linetally.agent.app.config.ConfiguredRoute;
 import linetally.agent.app.config.ConfiguredSource;
 import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.ledger.HostIdentity;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.derby.ClosedLedger;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.support.Clocks;
 import org.apache.commons.io.FileUtils;
 

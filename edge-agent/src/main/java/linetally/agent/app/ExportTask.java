@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
 import linetally.agent.app.config.AgentSettings;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.operation.fleet.StatusFile;
 import linetally.agent.operation.maintenance.ShareJob;
 import linetally.agent.review.ReviewSettings;

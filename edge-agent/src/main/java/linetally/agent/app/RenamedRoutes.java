@@ -7,8 +7,8 @@ import linetally.agent.adapter.spi.GuardName;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.app.config.Configuration;
 import linetally.agent.app.config.ConfiguredRoute;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteCheckpoint;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.StoreInUse;
 import org.slf4j.LoggerFactory;
 

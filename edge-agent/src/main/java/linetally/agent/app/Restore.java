@@ -13,10 +13,11 @@ import java.util.function.Consumer;
 import linetally.agent.app.config.AgentSettings;
 import linetally.agent.app.config.Configuration;
 import linetally.agent.app.config.ConfiguredRoute;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerAudit;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.AuditTable;
 import linetally.agent.ledger.derby.ClosedLedger;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.operation.audit.AuditHead;
 import linetally.agent.operation.maintenance.Backup;
@@ -73,7 +74,7 @@ public final class Restore {
     try (DraftLedger draft = new DraftLedger(configuration, "restoring")) {
       backup.copyTo(draft.data, progress);
       long events;
-      try (Ledger ledger = Ledger.open(draft.data, settings.site())) {
+      try (Ledger ledger = DerbyLedger.open(draft.data, settings.site())) {
         // A backup of an earlier release was not verified when it was made.
         events = ledger.verify(progress);
         configuration.checkAgainst(ledger);
@@ -94,7 +95,7 @@ public final class Restore {
   }
 
   /** The trail does not go back with the ledger, as far as the replaced one can still be read. */
-  private static void audit(AuditTable audit, Spool replaced, Instant made) throws IOException {
+  private static void audit(LedgerAudit audit, Spool replaced, Instant made) throws IOException {
     AuditHead atBackup = audit.head();
     for (int i = 0; i < replaced.size(); i++) {
       String line = new String(replaced.get(i), UTF_8);
@@ -117,7 +118,7 @@ public final class Restore {
    */
   private static OptionalLong readInPlace(Configuration configuration, Spool trail) {
     AgentSettings settings = configuration.settings();
-    try (Ledger ledger = Ledger.open(settings.data(), settings.site())) {
+    try (Ledger ledger = DerbyLedger.open(settings.data(), settings.site())) {
       ledger
           .audit()
           .each(

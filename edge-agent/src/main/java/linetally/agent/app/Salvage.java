@@ -14,9 +14,10 @@ import linetally.agent.app.config.ConfiguredRoute;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.derby.ClosedLedger;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.ledger.derby.Salvager;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.operation.maintenance.Backup;
@@ -82,7 +83,7 @@ public final class Salvage {
                 .run(settings.data(), data -> copyNewest(backups, data), lostIds::println);
       }
       Gap gap = gap(built);
-      try (Ledger ledger = Ledger.open(draft.data, settings.site())) {
+      try (Ledger ledger = DerbyLedger.open(draft.data, settings.site())) {
         draft.recover(ledger, route -> route.salvaged(built.whole(), progress));
         LedgerGaps.lost(ledger::source, draft.sources(), gap);
         ledger.audit().add(Actor.ofProcess().did("salvage").with("detail", gap.detail()));

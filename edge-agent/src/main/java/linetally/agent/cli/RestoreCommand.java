@@ -9,7 +9,7 @@ import linetally.agent.app.Adapters;
 import linetally.agent.app.Restore;
 import linetally.agent.app.config.Configuration;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.Gaps;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.operation.maintenance.Backup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

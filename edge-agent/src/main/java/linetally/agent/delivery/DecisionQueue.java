@@ -1,6 +1,5 @@
 package linetally.agent.delivery;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -80,7 +79,7 @@ final class DecisionQueue {
         .filter(one -> one.row() != null && one.row().isCase())
         .forEach(one -> workingSet.takeOrGet(one, now));
     // A page of large events may not reach to the last one.
-    long last = page.isEmpty() ? Long.MAX_VALUE : Iterables.getLast(page).position();
+    long last = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
     for (Offer offer : waiting) {
       ActiveDelivery delivery = workingSet.get(offer.pending().position());
       if (offer.pending().position() > last) {

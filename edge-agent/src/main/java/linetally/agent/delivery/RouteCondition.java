@@ -7,7 +7,7 @@ public enum RouteCondition {
   CONNECTING,
   RUNNING,
   PAUSED,
-  /** Its sends do not show in the store, so it sends only probes. */
+  /** Its sends do not show in the store, so it sends only a test send now and then. */
   SILENT,
   /** Its target or its store is down, or refuses. */
   BLOCKED

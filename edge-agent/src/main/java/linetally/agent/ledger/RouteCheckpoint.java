@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clock the route's running time
  * @param untouched events from this position on are ready and have no history, unless their source
- *     held them or they went ahead as probes
+ *     held them or they went ahead of their turn
  * @param active events before this position are settled, or have a {@link ListingRow}
  * @param unrechecked events before this position have had their recheck, or have an open row
  * @param sends how many attempts the route has made

@@ -29,7 +29,7 @@ import linetally.agent.delivery.RouteLoop;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.History;

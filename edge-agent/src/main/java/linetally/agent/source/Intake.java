@@ -19,10 +19,10 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RecordResult;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.rules.State;
 import linetally.agent.support.Memory;
 

@@ -22,8 +22,9 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.NewEvent;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.review.Case;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
@@ -132,7 +133,7 @@ class AlsoRoutesTest {
   void anOutageOrADecisionOnOneRouteLeavesTheOthersAlone(long seed) throws Exception {
     random = new SplittableRandom(seed);
     Ledgers.create(folder.resolve("data"));
-    try (Ledger opened = Ledger.open(folder.resolve("data"), "ulm")) {
+    try (Ledger opened = DerbyLedger.open(folder.resolve("data"), "ulm")) {
       ledger = opened;
       lanes.addAll(
           List.of(

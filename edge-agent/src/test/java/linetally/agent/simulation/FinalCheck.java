@@ -2,10 +2,13 @@ package linetally.agent.simulation;
 
 import static linetally.agent.simulation.Invariants.require;
 
+import com.google.common.collect.Lists;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import linetally.agent.event.Event;
+import linetally.agent.rules.Decision;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
@@ -73,7 +76,12 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         "a case closes when its entry appears",
         event);
     // A person has seen its entry, and confirmed another event of that key with it.
-    boolean givenToAnother = sharesKey(event) && history.shown() != null;
+    boolean givenToAnother =
+        sharesKey(event)
+            && history.shown() != null
+            && withKeyOf(event).stream()
+                .map(route::history)
+                .anyMatch(other -> other != history && isConfirmedWithAnEntryOf(other, history));
     require(
         counted == 0 || history.status().state() != State.CANCELLED || givenToAnother,
         "a cancelled event that lands becomes a case",
@@ -91,32 +99,43 @@ record FinalCheck(FaultPlan plan, SimulatedRoute route) {
         event);
   }
 
+  private static boolean isConfirmedWithAnEntryOf(History other, History history) {
+    return other.decisions().stream().anyMatch(decided -> decided.decision() == Decision.CONFIRM)
+        && other.shown() != null
+        && !Collections.disjoint(
+            other.shown().result().entries(), history.shown().result().entries());
+  }
+
   /**
    * A new ledger finds a part's own entries under its key, and puts them to a person as another's.
    */
   private int namedInItsCase(History history) {
-    return route.invariants.ledgersReplaced == 0
-        ? 0
-        : history.entries().stream()
-            .map(entry -> entry.event() instanceof HistoryEvent.Held held ? held.cause() : null)
-            .filter(cause -> cause != null && cause.code() == ReasonDetail.Code.KEY_TAKEN)
-            .mapToInt(cause -> Integer.parseInt(cause.values().get(2)))
-            .max()
-            .orElse(0);
+    return route.invariants.ledgersReplaced == 0 ? 0 : entriesBeforeIt(history);
   }
 
-  /** Whether the key has no more entries than confirmed events, or a person has been asked. */
+  /** How many entries its same-key case has named. */
+  private static int entriesBeforeIt(History history) {
+    return history.entries().stream()
+        .map(entry -> entry.event() instanceof HistoryEvent.Held held ? held.cause() : null)
+        .filter(cause -> cause != null && cause.code() == ReasonDetail.Code.KEY_TAKEN)
+        .mapToInt(cause -> Integer.parseInt(cause.values().get(2)))
+        .max()
+        .orElse(0);
+  }
+
+  /** Whether each entry of the key confirms an event, or is before a person, or has been. */
   private boolean keyAddsUp(Event event) {
     List<Event> all = withKeyOf(event);
-    return all.stream()
-            .map(route::history)
-            .anyMatch(
-                one ->
-                    one.status().reason() != null
-                        || (one.status().settled()
-                            && !one.decisions().isEmpty()
-                            && one.retry() == null))
-        || all.stream().mapToInt(one -> route.store.counted(one.actionId())).sum() <= all.size();
+    Set<String> accounted = new HashSet<>();
+    int named = 0;
+    for (History one : Lists.transform(all, route::history)) {
+      if (one.shown() != null) {
+        accounted.addAll(one.shown().result().entries());
+      }
+      named = Math.max(named, entriesBeforeIt(one));
+    }
+    return all.stream().mapToInt(one -> route.store.counted(one.actionId())).sum()
+        <= accounted.size() + named;
   }
 
   private List<Event> withKeyOf(Event event) {

@@ -108,7 +108,11 @@ final class Invariants {
     write.ledger = ledger;
     write.byPerson = byPerson;
     write.withToken = attempt.start().withToken();
-    write.shownBefore = store.keys != null && byPerson && store.counted(event.actionId()) > 0;
+    write.shownBefore =
+        store.keys != null
+            && byPerson
+            && history.hold() != null
+            && store.counted(event.actionId()) > 0;
     doubledByOthers.add(
         event.actionId(), (byPerson ? 1 : 0) + (write.fault == WriteFault.DELIVERED_TWICE ? 1 : 0));
   }

@@ -106,6 +106,25 @@ class NewLedgerTest {
   }
 
   @Test
+  void whatTheSearchHasSeenIsConfirmedThoughTheStoreForgetsItBeforeItsTurn() {
+    bookTwenty(Policies.FOREVER, Station.FOLDER);
+    route.make(2_000);
+    route.run(ofMinutes(10));
+    route.kill();
+    route.replaceLedger(MemoryLedger.bornAt(route.time.wall()));
+    route.start();
+    route.setPaused(true);
+    route.made.forEach(part -> route.offer(route.station.again(part, route.time.wall(), true)));
+    route.run(ofMinutes(1));
+    route.store.purgeOlderThan(0);
+    route.setPaused(false);
+    route.run(ofMinutes(1));
+
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(2_020);
+    assertThat(route.target.sends).isEqualTo(2_020);
+  }
+
+  @Test
   void aHoleIsHeldHoweverFarBehindItTheLaterPartsStand() {
     route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
     route.station = Station.FOLDER;

@@ -12,6 +12,8 @@ import linetally.agent.rules.Decision;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The excuses of the judges. Each is two stories in which the agent sees the same, and the right
@@ -60,19 +62,45 @@ class SameEvidenceTest {
     assertThat(routes.get(1).cases()).containsExactly(Reason.DUPLICATE);
   }
 
+  /** A retry is right if the entry is an earlier part's, and wrong if a lost ledger has made it. */
+  @Test
+  void byAKeyAnOwnEntryOfALostLedgerLooksLikeThatOfAnotherPart() {
+    List<SimulatedRoute> routes = new ArrayList<>();
+    for (boolean own : List.of(false, true)) {
+      SimulatedRoute route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
+      route.store.keys = route.ledger;
+      Event part = SimulatedRoute.part(0);
+      if (own) {
+        route.store.store(part, 1);
+      } else {
+        route.store.bookByHand(part);
+      }
+      route.make(1);
+      route.start();
+      route.run(ofMinutes(2));
+      assertThat(route.cases()).containsExactly(Reason.SAME_KEY);
+      assertThat(route.decide(part, Decision.RETRY)).isTrue();
+      routes.add(route);
+    }
+    assertThat(record(routes.get(0))).isEqualTo(record(routes.get(1)));
+    assertThat(routes).extracting(SimulatedRoute::countedTwice).containsExactly(0L, 1L);
+  }
+
   /**
    * On a first installation the backlog must go, or it would never. But a stalled consumer may have
    * woken for one message just then, which a lost ledger had sent.
    */
-  @Test
-  void aLostLedgersEntryThatShowsInTimeLooksLikeTheTokensOwn() {
+  @ParameterizedTest
+  @ValueSource(longs = {1_500, 85_000})
+  void aLostLedgersEntryThatShowsBeforeACaseLooksLikeTheTokensOwn(long lag) {
     List<SimulatedRoute> routes = new ArrayList<>();
     for (boolean lostLedger : List.of(false, true)) {
       SimulatedRoute route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
       Event newest = route.make(3);
+      route.target.lag = lag - 20;
       if (lostLedger) {
         route.target.stalledUntil = ofHours(1).toMillis();
-        route.time.after(31_500, () -> route.store.store(newest, 1));
+        route.time.after(30_000 + lag, () -> route.store.store(newest, 1));
         route
             .made
             .subList(0, 2)

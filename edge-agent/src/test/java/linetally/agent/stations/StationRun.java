@@ -14,9 +14,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.SourceChange;
-import linetally.agent.ledger.derby.Gaps;
 import linetally.agent.operation.maintenance.LedgerGaps;
 import linetally.agent.source.SourceContext;
 

@@ -14,10 +14,11 @@ import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.app.Adapters;
 import linetally.agent.app.config.ConfiguredSource;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.source.RouteMatch;
 import linetally.agent.source.Routing;
 import linetally.agent.source.SourceContext;
@@ -85,8 +86,8 @@ class SourceContractIT extends AdapterContract {
             .get(0);
     Files.writeString(
         Files.createDirectory(folder.resolve("results")).resolve("log.csv"), "serial,quantity\n");
-    Ledger.create(folder.resolve("data"), "ulm");
-    ledger = closeAtEnd(Ledger.open(folder.resolve("data"), "ulm"));
+    DerbyLedger.create(folder.resolve("data"), "ulm");
+    ledger = closeAtEnd(DerbyLedger.open(folder.resolve("data"), "ulm"));
     ledger.route("parts");
     closeAtEnd(() -> source.close());
     restart();

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.app.Adapters;
 import linetally.agent.event.ActionId;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.SendResult;
 import linetally.agent.rules.StoreEntry;
@@ -46,7 +46,7 @@ class StoreContractIT extends AdapterContract {
     startPlant("opcua");
     if (type.equals("sql")) {
       // The first ledger says where Derby's log goes.
-      Ledger.create(folder.resolve("data"), "ulm");
+      DerbyLedger.create(folder.resolve("data"), "ulm");
       String url = "jdbc:derby:memory:" + UUID.randomUUID();
       database = closeAtEnd(DriverManager.getConnection(url + ";create=true"));
       execute("CREATE TABLE e (action_id CHAR(26))");

@@ -2,7 +2,6 @@ package linetally.agent.delivery.send;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -73,7 +72,7 @@ final class TestSends {
     if (unsent.isEmpty()) {
       return Collections.min(own, BY_LAST_SEND);
     }
-    ActiveDelivery newest = Iterables.getLast(unsent);
+    ActiveDelivery newest = unsent.get(unsent.size() - 1);
     return oldest || newest.event().outline().corrects() ? unsent.get(0) : newest;
   }
 

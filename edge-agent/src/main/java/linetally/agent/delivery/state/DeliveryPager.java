@@ -1,6 +1,5 @@
 package linetally.agent.delivery.state;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import linetally.agent.ledger.Delivery;
@@ -46,7 +45,8 @@ public final class DeliveryPager {
     }
     for (List<Delivery> page = ledger.awaiting(ListingRow.Awaits.START, 0, PAGE);
         !page.isEmpty();
-        page = ledger.awaiting(ListingRow.Awaits.START, Iterables.getLast(page).position(), PAGE)) {
+        page =
+            ledger.awaiting(ListingRow.Awaits.START, page.get(page.size() - 1).position(), PAGE)) {
       page.forEach(delivery -> workingSet.takeAndLookUp(delivery, now));
     }
   }

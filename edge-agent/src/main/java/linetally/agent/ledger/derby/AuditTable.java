@@ -11,12 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import linetally.agent.event.Json;
+import linetally.agent.ledger.LedgerAudit;
 import linetally.agent.operation.audit.AuditEntry;
 import linetally.agent.operation.audit.AuditHead;
 import linetally.agent.operation.audit.SettingChanges;
 
-/** The ledger's audit trail. Nothing here changes or removes a line. */
-public final class AuditTable {
+/** {@link LedgerAudit} in Derby. */
+final class AuditTable implements LedgerAudit {
   private static final String AFTER =
       "SELECT number, line FROM audit --DERBY-PROPERTIES constraint=audit_by_number\n"
           + " WHERE number > ? ORDER BY number";
@@ -29,6 +30,7 @@ public final class AuditTable {
     this.thread = thread;
   }
 
+  @Override
   public AuditHead head() {
     return thread.run(1, AuditTable::head);
   }
@@ -39,6 +41,7 @@ public final class AuditTable {
     return line.flatMap(AuditHead::ofLine).orElse(new AuditHead(last, AuditHead.EMPTY.hash()));
   }
 
+  @Override
   public void add(AuditEntry entry) {
     thread.run(1, sql -> add(sql, List.of(entry)));
   }
@@ -54,7 +57,7 @@ public final class AuditTable {
     return entries.size();
   }
 
-  /** Adds the entry of a start, with what has changed in the settings since the last. */
+  @Override
   public void addStart(AuditEntry start, Map<String, String> settings) {
     Map<String, String> present = SettingChanges.kept(settings);
 
@@ -80,7 +83,7 @@ public final class AuditTable {
         });
   }
 
-  /** Takes over a line of another ledger, if that is the one that follows this trail's head. */
+  @Override
   public void continueWith(String line) {
     thread.run(
         1,
@@ -91,7 +94,7 @@ public final class AuditTable {
         });
   }
 
-  /** Gives the visitor every line, oldest first. */
+  @Override
   public void each(Consumer<String> visitor) {
     for (long after = 0; ; ) {
       List<Map.Entry<Long, String>> page =

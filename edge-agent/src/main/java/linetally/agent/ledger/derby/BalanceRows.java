@@ -7,11 +7,12 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import linetally.agent.ledger.BalanceDifferences;
+import linetally.agent.ledger.LedgerBalances;
 import linetally.agent.ledger.Revision;
 import linetally.agent.operation.audit.Actor;
 
-/** What outlasts a balance: signatures, and the differences that it has found. */
-public final class BalanceRows {
+/** {@link LedgerBalances} in Derby. */
+final class BalanceRows implements LedgerBalances {
   private static final String OF_PERIOD =
       "SELECT revision FROM revision --DERBY-PROPERTIES constraint=revision_by_period\n"
           + " WHERE period = ? ORDER BY period, number";
@@ -26,7 +27,7 @@ public final class BalanceRows {
     return from + "/" + to;
   }
 
-  /** Oldest first. */
+  @Override
   public List<Revision> revisions(Instant from, Instant to) {
     return thread.run(1, sql -> revisions(sql, key(from, to)));
   }
@@ -39,7 +40,7 @@ public final class BalanceRows {
         period);
   }
 
-  /** Adds one, if those before it pass a test. Returns whether they did. */
+  @Override
   public boolean add(Instant from, Instant to, Revision revision, Predicate<List<Revision>> test) {
     String period = key(from, to);
     return thread.run(
@@ -68,7 +69,7 @@ public final class BalanceRows {
         });
   }
 
-  /** Gives a dump every revision, with its period as two times and a slash. */
+  @Override
   public void eachRevision(BiConsumer<String, Revision> visitor) {
     thread
         .list(
@@ -82,6 +83,7 @@ public final class BalanceRows {
         .forEach(row -> visitor.accept(row.getKey(), row.getValue()));
   }
 
+  @Override
   public List<BalanceDifferences> findings() {
     return thread.list(
         1,
@@ -90,6 +92,7 @@ public final class BalanceRows {
         row -> StoredForm.read(row.getString(1), BalanceDifferences.class));
   }
 
+  @Override
   public void setFindings(List<BalanceDifferences> findings) {
     thread.run(
         findings.size(),

@@ -39,7 +39,8 @@ public final class ClosedLedger {
   }
 
   static long verify(Database database, String site, Consumer<String> progress) {
-    try (Ledger ledger = Ledger.open(database, site, new Disk(database.folder(), 0, Disk.SYSTEM))) {
+    try (DerbyLedger ledger =
+        DerbyLedger.open(database, site, new Disk(database.folder(), 0, Disk.SYSTEM))) {
       return ledger.verify(progress);
     }
   }

@@ -19,13 +19,13 @@ import linetally.agent.rules.KeyedEvent;
 final class StoredKeys implements KeyLedger {
   private static final String CLAIM = "INSERT INTO claim (entry, action_id) VALUES (?, ?)";
 
-  private final Ledger ledger;
+  private final DerbyLedger ledger;
   private final LedgerThread thread;
 
   private final StoredRoute route;
   private final boolean restarted;
 
-  StoredKeys(Ledger ledger, LedgerThread thread, StoredRoute route) {
+  StoredKeys(DerbyLedger ledger, LedgerThread thread, StoredRoute route) {
     this.route = route;
     this.restarted = route.recorded() > 0;
     this.ledger = ledger;

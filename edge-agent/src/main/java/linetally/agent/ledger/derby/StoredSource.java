@@ -15,27 +15,28 @@ import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
-import linetally.agent.ledger.SourceLedger;
+import linetally.agent.ledger.SourceRecords;
 import linetally.agent.ledger.SourceState;
 
-/** One source's rows in Derby. */
-public final class StoredSource implements SourceLedger {
+/** {@link SourceRecords} in Derby. */
+final class StoredSource implements SourceRecords {
 
-  private final Ledger ledger;
+  private final DerbyLedger ledger;
   private final LedgerThread thread;
   private final Recorder recorder;
   private final String name;
-  private final Gaps gaps;
+  private final GapRows gaps;
 
-  StoredSource(Ledger ledger, LedgerThread thread, Recorder recorder, String name) {
+  StoredSource(DerbyLedger ledger, LedgerThread thread, Recorder recorder, String name) {
     this.ledger = ledger;
     this.thread = thread;
     this.recorder = recorder;
     this.name = name;
-    this.gaps = new Gaps(thread, name);
+    this.gaps = new GapRows(thread, name);
   }
 
-  public Gaps gaps() {
+  @Override
+  public GapRows gaps() {
     return gaps;
   }
 
@@ -150,7 +151,7 @@ public final class StoredSource implements SourceLedger {
     }
   }
 
-  /** The last backlog that began before a time and ended after it. */
+  @Override
   public Optional<Backlog> backlogAt(long time) {
     String query =
         "SELECT began, ended FROM backlog --DERBY-PROPERTIES constraint=backlog_by_end\n"

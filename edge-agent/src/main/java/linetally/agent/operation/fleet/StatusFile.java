@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.review.files.Sharing;
 import linetally.agent.review.status.AgentStatus;
 import linetally.agent.review.status.IncidentGroup;

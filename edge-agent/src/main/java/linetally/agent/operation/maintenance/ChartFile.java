@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.State;
 import linetally.agent.support.files.AtomicFile;
 import org.slf4j.LoggerFactory;

@@ -8,9 +8,9 @@ import java.util.function.Consumer;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.ledger.derby.StoredSource;
+import linetally.agent.ledger.SourceRecords;
 import linetally.agent.review.EventJson;
 
 /**
@@ -30,7 +30,7 @@ public record Dump(String site, EventJson view, Ledger ledger) {
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);
       ObjectNode line = of("route").put("name", name).put("recorded", route.recorded());
-      out.accept(line.set("progress", Ledger.storedForm(route.checkpoint())));
+      out.accept(line.set("progress", ledger.storedForm(route.checkpoint())));
     }
     ledger.sourceNames().forEach(name -> source(name, out));
 
@@ -42,7 +42,7 @@ public record Dump(String site, EventJson view, Ledger ledger) {
                 ? of("delivery").setAll(view.delivery(delivery))
                 : of("event").setAll(view.whole(delivery));
         line.put("position", delivery.position());
-        out.accept(line.set("notes", Ledger.storedForm(delivery.history().entries())));
+        out.accept(line.set("notes", ledger.storedForm(delivery.history().entries())));
       }
       cursor = page.next();
     }
@@ -61,7 +61,7 @@ public record Dump(String site, EventJson view, Ledger ledger) {
                 out.accept(
                     of("revision")
                         .put("period", period)
-                        .set("revision", Ledger.storedForm(revision))));
+                        .set("revision", ledger.storedForm(revision))));
     ledger.audit().each(line -> out.accept(of("audit").put("line", line)));
     out.accept(of("end").put("lines", lines.get() + 1));
   }
@@ -71,9 +71,9 @@ public record Dump(String site, EventJson view, Ledger ledger) {
   }
 
   private void source(String name, Consumer<ObjectNode> out) {
-    StoredSource source = ledger.source(name);
+    SourceRecords source = ledger.source(name);
     ObjectNode line =
-        of("source").put("name", name).set("state", Ledger.storedForm(source.state()));
+        of("source").put("name", name).set("state", ledger.storedForm(source.state()));
     source.eachMark("", line.putObject("marks")::put);
     out.accept(line);
     source.gaps().each(gap -> out.accept(of("gap").setAll(EventJson.of(gap).put("source", name))));

@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Gaps;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
-import linetally.agent.ledger.derby.Gaps;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.operation.incident.Incident;
 
 /**

@@ -4,8 +4,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.ledger.derby.Purger;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.Purger;
 
 /**
  * Purges what has been settled for long enough. Age is each route's running time, so that no step

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import linetally.agent.ledger.derby.UserTable;
-import linetally.agent.ledger.derby.UserTable.Role;
-import linetally.agent.ledger.derby.UserTable.User;
+import linetally.agent.ledger.LedgerUsers;
+import linetally.agent.ledger.LedgerUsers.Role;
+import linetally.agent.ledger.LedgerUsers.User;
 import org.jspecify.annotations.Nullable;
 
 /** Who may use the API and the console. A token is 256 random bits, so a plain hash is enough. */
@@ -22,11 +22,11 @@ public final class Users {
   private static final int MAX_USERS = 1_000;
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final UserTable table;
+  private final LedgerUsers table;
   private final String ownerToken = newToken();
   private volatile Map<String, User> byTokenHash = Map.of();
 
-  public Users(UserTable table) {
+  public Users(LedgerUsers table) {
     this.table = table;
     reload();
   }

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import linetally.agent.ledger.BalanceDifferences;
-import linetally.agent.ledger.derby.BalanceRows;
+import linetally.agent.ledger.LedgerBalances;
 import linetally.agent.support.Words;
 
 /**
@@ -21,10 +21,10 @@ final class Findings {
   private static final Set<Discrepancy.Kind> IN_STORE =
       Sets.immutableEnumSet(EnumSet.range(Discrepancy.Kind.DOUBLED, Discrepancy.Kind.NEVER_SENT));
 
-  private final BalanceRows rows;
+  private final LedgerBalances rows;
   private volatile List<BalanceDifferences> all;
 
-  Findings(BalanceRows rows) {
+  Findings(LedgerBalances rows) {
     this.rows = rows;
     this.all = rows.findings();
   }

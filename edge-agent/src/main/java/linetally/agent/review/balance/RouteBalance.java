@@ -22,7 +22,7 @@ import linetally.agent.adapter.spi.Store;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.State;

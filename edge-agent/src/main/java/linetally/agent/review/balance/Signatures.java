@@ -4,14 +4,14 @@ import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import linetally.agent.ledger.LedgerBalances;
 import linetally.agent.ledger.Revision;
-import linetally.agent.ledger.derby.BalanceRows;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.support.text.Phrase;
 import linetally.agent.support.text.Refusal;
 
 /** Signing a period off, and noticing that it has changed since. */
-public record Signatures(BalanceRows rows) {
+public record Signatures(LedgerBalances rows) {
   /** A period that keeps changing has no more lines than this between two signatures. */
   private static final int MAX_CHANGES = 20;
 

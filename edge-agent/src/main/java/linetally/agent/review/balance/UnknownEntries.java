@@ -27,7 +27,7 @@ import linetally.agent.adapter.spi.Store;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.StoreEntry;

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.UserTable;
-import linetally.agent.ledger.derby.UserTable.Role;
+import linetally.agent.ledger.LedgerUsers;
+import linetally.agent.ledger.LedgerUsers.Role;
 import linetally.agent.operation.users.Throttle;
 import linetally.agent.operation.users.Users;
 import linetally.agent.source.RequestBatch;
@@ -120,7 +120,7 @@ public final class Api implements Calls {
     if (!path.startsWith("/v1/")) {
       return OptionalInt.empty();
     }
-    UserTable.User user = users.byToken(authorization);
+    LedgerUsers.User user = users.byToken(authorization);
     if (user == null) {
       return OptionalInt.of(Calls.UNREAD);
     }
@@ -134,7 +134,7 @@ public final class Api implements Calls {
     };
   }
 
-  private static boolean mayRecord(UserTable.@Nullable User user) {
+  private static boolean mayRecord(LedgerUsers.@Nullable User user) {
     return user != null && (user.role() == Role.OWNER || user.role() == Role.PRODUCER);
   }
 
@@ -164,7 +164,7 @@ public final class Api implements Calls {
   private Handler allow(Consumer<ApiRequest> call, Role... roles) {
     List<Role> allowed = List.of(roles);
     return context -> {
-      UserTable.User user = users.byToken(context.header("Authorization"));
+      LedgerUsers.User user = users.byToken(context.header("Authorization"));
       if (user == null) {
         refuseSlowly(context);
         return;

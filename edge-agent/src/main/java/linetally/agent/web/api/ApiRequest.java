@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.ledger.LedgerUsers;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.web.server.Answer;
 import linetally.agent.web.server.Calls;
@@ -26,7 +26,7 @@ import linetally.agent.web.server.Problem;
 import org.slf4j.LoggerFactory;
 
 /** One request of a known user, and its answer. */
-public record ApiRequest(Context http, UserTable.User user) {
+public record ApiRequest(Context http, LedgerUsers.User user) {
 
   static void answer(Context context, int status, JsonNode body) {
     new Answer(status, body).headers(context::header);
@@ -96,7 +96,7 @@ public record ApiRequest(Context http, UserTable.User user) {
   /** The user's name. The command line, which all uses one token, says whose command it is. */
   String login() {
     String given = http.header("X-Login");
-    return user.role() == UserTable.Role.OWNER && given != null
+    return user.role() == LedgerUsers.Role.OWNER && given != null
         ? Ascii.truncate(URLDecoder.decode(given, UTF_8), 200, "")
         : user.name();
   }

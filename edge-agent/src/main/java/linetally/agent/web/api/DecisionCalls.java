@@ -10,7 +10,7 @@ import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.DecisionResult;
 import linetally.agent.review.Decisions;

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.GapEntry;
-import linetally.agent.ledger.derby.Gaps;
-import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.ledger.Gaps;
+import linetally.agent.ledger.LedgerUsers;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.EventJson;
 import linetally.agent.web.server.AgentServices;
@@ -81,8 +81,8 @@ record GapCalls(AgentServices services) {
 
   /** Only the data folder's owner may say who explains. */
   private static GapEntry.Explanation explanation(
-      UserTable.User user, JsonNode body, boolean single) {
-    boolean owner = user.role() == UserTable.Role.OWNER && body.has("by");
+      LedgerUsers.User user, JsonNode body, boolean single) {
+    boolean owner = user.role() == LedgerUsers.Role.OWNER && body.has("by");
     String by = owner ? body.path("by").asText("").strip() : user.name();
     String note = body.path("note").asText("").strip();
     JsonNode quantity = body.path("quantity");

@@ -11,9 +11,9 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.EventSearch;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.PurgedEvent;
-import linetally.agent.ledger.derby.EventSearch;
-import linetally.agent.ledger.derby.Ledger;
 import linetally.agent.review.EventJson;
 import linetally.agent.web.server.Problem;
 

@@ -14,7 +14,7 @@ import java.security.MessageDigest;
 import java.util.Map;
 import java.util.OptionalInt;
 import linetally.agent.ledger.LedgerFault;
-import linetally.agent.ledger.derby.UserTable.Role;
+import linetally.agent.ledger.LedgerUsers.Role;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.source.preview.LivePreview;
 import linetally.agent.support.Clocks;

@@ -8,7 +8,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import linetally.agent.ledger.GapEntry;
-import linetally.agent.ledger.derby.Gaps;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.balance.Discrepancy;
 import linetally.agent.support.Clocks;

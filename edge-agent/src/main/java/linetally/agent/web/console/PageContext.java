@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import linetally.agent.event.ActionId;
-import linetally.agent.ledger.derby.UserTable.Role;
+import linetally.agent.ledger.LedgerUsers.Role;
 import linetally.agent.operation.users.Users;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.rules.HistoryEvent;

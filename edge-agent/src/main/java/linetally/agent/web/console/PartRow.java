@@ -12,7 +12,7 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
-import linetally.agent.ledger.derby.NewestEvents;
+import linetally.agent.ledger.NewestEvents;
 import linetally.agent.review.Part;
 import linetally.agent.review.PartNames;
 import linetally.agent.source.SourceContext;

@@ -8,7 +8,7 @@ import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
-import linetally.agent.ledger.derby.NewestEvents;
+import linetally.agent.ledger.NewestEvents;
 import linetally.agent.review.Fragment;
 import linetally.agent.support.Clocks;
 import linetally.agent.web.server.AgentServices;

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
-import linetally.agent.ledger.derby.UserTable;
-import linetally.agent.ledger.derby.UserTable.User;
+import linetally.agent.ledger.LedgerUsers;
+import linetally.agent.ledger.LedgerUsers.User;
 import linetally.agent.operation.users.Users;
 import org.jspecify.annotations.Nullable;
 
@@ -77,7 +77,7 @@ final class Sessions {
   }
 
   void begin(String secret, User user) {
-    long lasts = user.role() == UserTable.Role.REVIEWER ? TO_DECIDE : TO_READ;
+    long lasts = user.role() == LedgerUsers.Role.REVIEWER ? TO_DECIDE : TO_READ;
     bySecret.put(secret, new Session(secret, user, monotonic.getAsLong() + lasts));
   }
 

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.ledger.LedgerUsers;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.operation.audit.AuditEntry;
 import linetally.agent.operation.users.Throttle;
@@ -58,7 +58,7 @@ final class SignInPage {
       context.with(Notice.bad(Phrase.of("sign-in.wait", seconds))).render(429, "signIn");
       return;
     }
-    Optional<UserTable.User> user;
+    Optional<LedgerUsers.User> user;
     try {
       user = users.byPassword(context.field("name"), context.field("password"));
     } finally {
@@ -74,7 +74,7 @@ final class SignInPage {
     Sessions.Session next = sessions.begin(context.http(), user.get());
     sessions.takeOutcome(context.session()).ifPresent(unsent -> sessions.keep(next, unsent));
     context.redirect(
-        user.get().role() == UserTable.Role.PRODUCER
+        user.get().role() == LedgerUsers.Role.PRODUCER
             ? "/search"
             : OWN.matcher(context.parameter("next")).matches() ? context.parameter("next") : "/");
   }

@@ -23,7 +23,8 @@ import linetally.agent.Ledgers;
 import linetally.agent.adapter.spi.SharedConnections;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.source.SourceContext;
@@ -57,7 +58,7 @@ class FolderSourceTest {
   void open() throws IOException {
     in = Files.createDirectory(folder.resolve("in"));
     Ledgers.create(folder.resolve("data"));
-    ledger = Ledger.open(folder.resolve("data"), "ulm");
+    ledger = DerbyLedger.open(folder.resolve("data"), "ulm");
     ledger.route("parts");
     start("settle: 1h");
   }

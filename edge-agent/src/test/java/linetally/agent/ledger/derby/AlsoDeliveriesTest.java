@@ -39,13 +39,13 @@ class AlsoDeliveriesTest {
 
   @TempDir Path folder;
   private Path data;
-  private Ledger ledger;
+  private DerbyLedger ledger;
 
   @BeforeEach
   void open() throws IOException {
     data = folder.resolve("data");
     Ledgers.create(data);
-    ledger = Ledger.open(data, "ulm");
+    ledger = DerbyLedger.open(data, "ulm");
     BOTH.forEach(one -> ledger.route(one.route()));
   }
 
@@ -118,7 +118,7 @@ class AlsoDeliveriesTest {
             .run(data, none -> false, lost -> {});
     assertThat(List.of(result.events(), result.lost(), result.withoutHistory()))
         .containsExactly(600L, 0L, 0L);
-    ledger = Ledger.open(draft, "ulm");
+    ledger = DerbyLedger.open(draft, "ulm");
     assertTwoEventsAreLeft();
     assertThat(ledger.deliveries(id(1)))
         .extracting(one -> one.history().status().state())
@@ -144,7 +144,7 @@ class AlsoDeliveriesTest {
     ledger.close();
     assertThat(FileUtils.sizeOfDirectory(tables) - before)
         .isBetween(200 * 40_000L, 2 * 200 * 40_000L - 1);
-    ledger = Ledger.open(data, "ulm");
+    ledger = DerbyLedger.open(data, "ulm");
     List<Delivery> page = ledger.route("live").range(1, 256);
     assertThat(page).hasSizeBetween(1, 30).allMatch(Delivery::also);
     assertThat(page.get(page.size() - 1).event().json())

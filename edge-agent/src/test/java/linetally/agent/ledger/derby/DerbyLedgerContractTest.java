@@ -16,12 +16,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 class DerbyLedgerContractTest extends LedgerContract {
-  private Ledger ledger;
+  private DerbyLedger ledger;
 
   @BeforeEach
   void open(@TempDir Path data) throws IOException {
     Ledgers.create(data);
-    ledger = Ledger.open(data, "ulm");
+    ledger = DerbyLedger.open(data, "ulm");
     ledger.route("parts");
   }
 

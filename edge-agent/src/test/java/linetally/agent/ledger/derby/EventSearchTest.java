@@ -14,6 +14,7 @@ import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
+import linetally.agent.ledger.EventSearch;
 import linetally.agent.ledger.SearchTerms;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +41,7 @@ class EventSearchTest {
   void everyEventIsFoundByItsValuesAndItsTimeAcrossBlocksRoutesAndRestarts() throws IOException {
     Ledgers.create(data);
     for (int[] span : new int[][] {{0, 100}, {100, 510}, {510, 1_500}}) {
-      try (Ledger ledger = Ledger.open(data, "ulm")) {
+      try (DerbyLedger ledger = DerbyLedger.open(data, "ulm")) {
         List.of("even", "odd").forEach(ledger::route);
         ledger.record(
             IntStream.range(span[0], span[1])
@@ -48,7 +49,7 @@ class EventSearchTest {
                 .toList());
       }
     }
-    try (Ledger ledger = Ledger.open(data, "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data, "ulm")) {
       for (int number = 0; number < 1_500; number += 7) {
         assertThat(all(ledger, number % 3 == 0 ? "id" + number : "Größe " + number, 100))
             .containsExactly(event(number).event().actionId());
@@ -60,7 +61,7 @@ class EventSearchTest {
 
       List<ActionId> newestFirst = new ArrayList<>();
       for (String cursor = ""; !cursor.equals("0.0"); ) {
-        NewestEvents events = ledger.newest(cursor);
+        NewestRows events = ledger.newest(cursor);
         IntStream.range(0, 333)
             .forEach(i -> events.next().ifPresent(one -> newestFirst.add(one.actionId())));
         cursor = events.cursor();
@@ -87,7 +88,7 @@ class EventSearchTest {
     }
   }
 
-  private static List<ActionId> all(Ledger ledger, String text, int limit) {
+  private static List<ActionId> all(DerbyLedger ledger, String text, int limit) {
     List<ActionId> all = new ArrayList<>();
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
       EventSearch.Found found = ledger.search().find(text, cursor.getAsLong(), limit);

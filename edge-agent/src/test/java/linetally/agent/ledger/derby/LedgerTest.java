@@ -57,9 +57,9 @@ class LedgerTest {
     return folder.resolve("data");
   }
 
-  private Ledger fresh() throws IOException {
+  private DerbyLedger fresh() throws IOException {
     Ledgers.create(data());
-    return Ledger.open(data(), "ulm");
+    return DerbyLedger.open(data(), "ulm");
   }
 
   private static RouteCheckpoint touched(long upTo) {
@@ -68,7 +68,7 @@ class LedgerTest {
 
   @Test
   void offersAtOnceRecordEachEventOnceAndLeaveNoGaps() throws IOException {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       ledger.route("other");
       ledger.route("parts");
       List<CompletableFuture<List<RecordResult>>> offers =
@@ -85,7 +85,7 @@ class LedgerTest {
                   .filter(RecordResult.RECORDED::equals))
           .hasSize(850);
     }
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       assertThat(ledger.route("other").recorded()).isZero();
       assertThat(ledger.route("parts").range(1, 2_000))
           .extracting(Delivery::position)
@@ -98,7 +98,7 @@ class LedgerTest {
     Map<Long, List<HistoryEntry>> notes = new TreeMap<>();
     Map<Long, ListingRow> listings = new TreeMap<>();
     SplittableRandom random = new SplittableRandom(1);
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       ledger.record(parts("parts", 0, 600));
       for (int commit = 1; commit <= 40; commit++) {
@@ -124,7 +124,7 @@ class LedgerTest {
         route.commit(touched(600), changes);
       }
     }
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       RouteLedger route = ledger.route("parts");
       assertThat(route.checkpoint()).isEqualTo(touched(600));
       for (Delivery delivery :
@@ -166,7 +166,7 @@ class LedgerTest {
 
   @Test
   void aSourceWaitsBehindAnyAmountOfWork() throws Exception {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       ledger.route("parts");
       StoredSource source = ledger.source("s");
       // Its visitor runs on the ledger's thread, and so holds that up.
@@ -211,7 +211,7 @@ class LedgerTest {
 
   @Test
   void aPageIsBoundedInBytes() throws IOException {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       for (int i = 0; i < 20; i++) {
         ledger.record(
@@ -230,7 +230,7 @@ class LedgerTest {
 
   @Test
   void aFailedCommitStopsTheLedgerAndKeepsNothingOfIt() throws IOException {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       RouteLedger route = ledger.route("parts");
       ledger.record(parts("parts", 0, 1));
       DeliveryChange insert = new DeliveryChange(1, List.of(), null, ListingRow.HELD);
@@ -240,7 +240,7 @@ class LedgerTest {
       assertThatThrownBy(() -> ledger.record(parts("parts", 1, 1)))
           .hasMessageContaining("cannot be written");
     }
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       RouteCheckpoint kept = ledger.route("parts").checkpoint();
       assertThat(kept).isEqualTo(RouteCheckpoint.first(kept.past()));
       assertThat(ledger.route("parts").recorded()).isEqualTo(1);
@@ -250,18 +250,18 @@ class LedgerTest {
 
   @Test
   void aMissingLedgerIsNotCreated() {
-    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+    assertThatThrownBy(() -> DerbyLedger.open(data(), "ulm"))
         .hasMessageContainingAll("no ledger", "mounted", "edge-agent init");
     assertThat(data()).doesNotExist();
   }
 
   @Test
   void aNewLedgerIsPrivateAndIsNeverReplaced() throws IOException {
-    Ledger.create(data(), "ulm");
+    DerbyLedger.create(data(), "ulm");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data())))
         .isEqualTo("rwx------");
-    assertThatThrownBy(() -> Ledger.create(data(), "ulm")).hasMessageContaining("already");
-    assertThatThrownBy(() -> Ledger.open(data(), "graz"))
+    assertThatThrownBy(() -> DerbyLedger.create(data(), "ulm")).hasMessageContaining("already");
+    assertThatThrownBy(() -> DerbyLedger.open(data(), "graz"))
         .hasMessageContainingAll("site ulm", "graz");
   }
 
@@ -275,7 +275,7 @@ class LedgerTest {
   })
   void aLedgerThatCannotBeUsedStopsTheStartAndLosesNoFile(String harm, String part, String message)
       throws IOException {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       ledger.route("parts");
       ledger.record(parts("parts", 0, 10));
     }
@@ -293,7 +293,7 @@ class LedgerTest {
       }
     }
     List<Path> before = files(data());
-    assertThatThrownBy(() -> Ledger.open(data(), "ulm").close())
+    assertThatThrownBy(() -> DerbyLedger.open(data(), "ulm").close())
         .isInstanceOf(LedgerFault.class)
         .hasMessageContainingAll(message, data().toString(), "Do not delete");
     assertThat(files(data())).containsAll(before);
@@ -307,7 +307,7 @@ class LedgerTest {
         Statement statement = connection.createStatement()) {
       statement.execute("UPDATE \"migration\" SET \"version\" = '" + (Database.FORMAT + 1) + "'");
     }
-    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+    assertThatThrownBy(() -> DerbyLedger.open(data(), "ulm"))
         .hasMessageContaining("Install the release that wrote it");
   }
 
@@ -316,7 +316,7 @@ class LedgerTest {
     Ledgers.create(data());
     Files.writeString(data().resolve("ledger/format"), (Database.FORMAT + 1) + "\n");
     Map<Path, HashCode> before = digests();
-    assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+    assertThatThrownBy(() -> DerbyLedger.open(data(), "ulm"))
         .hasMessageContaining("Install the release that wrote it");
     assertThat(digests()).isEqualTo(before);
   }
@@ -333,7 +333,7 @@ class LedgerTest {
   void aDataFolderThatWasOpenedToOthersIsMadePrivateAgain() throws IOException {
     Ledgers.create(data());
     Files.setPosixFilePermissions(data(), PosixFilePermissions.fromString("rwxr-xr-x"));
-    Ledger.open(data(), "ulm").close();
+    DerbyLedger.open(data(), "ulm").close();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data())))
         .isEqualTo("rwx------");
   }
@@ -343,7 +343,7 @@ class LedgerTest {
     Ledgers.create(data());
     System.setProperty("derby.system.durability", "test");
     try {
-      assertThatThrownBy(() -> Ledger.open(data(), "ulm"))
+      assertThatThrownBy(() -> DerbyLedger.open(data(), "ulm"))
           .hasMessageContaining("derby.system.durability");
     } finally {
       System.setProperty("derby.system.durability", "");
@@ -358,7 +358,7 @@ class LedgerTest {
 
   @Test
   void aSourcesChangeWithOneConflictRecordsNoneOfItsEvents() throws IOException {
-    try (Ledger ledger = fresh()) {
+    try (DerbyLedger ledger = fresh()) {
       ledger.route("parts");
       ledger.record(List.of(Events.onRoute("parts", Events.part(2, 99))));
 

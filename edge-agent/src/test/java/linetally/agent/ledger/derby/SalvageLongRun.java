@@ -77,7 +77,7 @@ class SalvageLongRun {
 
   private void build(boolean killed) throws IOException {
     Path copy = folder.resolve("killed");
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       ledger.route("parts");
       for (int first = 0; first < EVENTS; first += 100) {
         ledger.record(Events.parts("parts", first, 100));
@@ -256,7 +256,7 @@ class SalvageLongRun {
   }
 
   private OfflineAgent.Result inProcess(String reader) {
-    try (Ledger ledger = Ledger.open(data(), "ulm");
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm");
         Balances balances =
             new Balances(
                 ledger,
@@ -338,7 +338,7 @@ class SalvageLongRun {
   void purgedEventsStayKnownWithTheirDecisionsAndOnlyAPurgeExplainsAnAbsence() throws Exception {
     fill(false);
     Database database = new Database(data());
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       assertThat(ledger.purger().purge("parts", 1, 50).purged()).isEqualTo(50);
     }
     Sql sql = database.open("ulm");
@@ -354,7 +354,7 @@ class SalvageLongRun {
         .hasSize(50)
         .allMatch(purged -> purged.path("state").asText().equals("cancelled"));
     assertThat(dump("event")).hasSize(EVENTS - 50 - lost);
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       assertThat(
               ledger.record(
                   List.of(
@@ -376,7 +376,7 @@ class SalvageLongRun {
   void anEventFromTheBackupKeepsItsLaterDecision() throws IOException {
     fill(false);
     site.command("backup", "--to", folder.resolve("backups").toString());
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       cancel(ledger.route("parts"), 101, 200);
     }
     harm(fileOf("event", false), "zero", 2 * 16_384, 16_384);
@@ -392,7 +392,7 @@ class SalvageLongRun {
   @Test
   void theBackupOfAnEarlierLedgerHidesNoLoss() throws IOException {
     site = new OfflineAgent(folder);
-    try (Ledger ledger = Ledger.open(data(), "ulm")) {
+    try (DerbyLedger ledger = DerbyLedger.open(data(), "ulm")) {
       ledger.route("parts");
       ledger.record(Events.parts("parts", EVENTS, EVENTS));
     }

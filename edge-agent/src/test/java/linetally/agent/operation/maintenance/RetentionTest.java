@@ -21,9 +21,10 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.ListingRow;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.PartNames;
 import linetally.agent.review.balance.Balance;
@@ -68,7 +69,7 @@ class RetentionTest {
   @BeforeEach
   void open() throws IOException {
     Ledgers.create(data);
-    ledger = Ledger.open(data, "ulm");
+    ledger = DerbyLedger.open(data, "ulm");
     route = ledger.route("parts");
     retention = new Retention(ledger, DAY, () -> now);
   }
@@ -154,7 +155,7 @@ class RetentionTest {
         .isInstanceOfSatisfying(
             Receipt.Conflict.class, conflict -> assertThat(conflict.detail()).contains("purged"));
     ledger.close();
-    ledger = Ledger.open(data, "ulm");
+    ledger = DerbyLedger.open(data, "ulm");
     assertThat(ledger.route("parts").recorded()).isEqualTo(20_000);
   }
 

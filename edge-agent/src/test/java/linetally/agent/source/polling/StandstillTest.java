@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.SourceEvents;
@@ -20,7 +21,7 @@ class StandstillTest {
   void aSourceThatGetsNoFurtherSaysSoWithinAMinute() throws Exception {
     SimulatedClock clocks = new SimulatedClock();
     Ledgers.create(folder.resolve("data"));
-    try (Ledger ledger = Ledger.open(folder.resolve("data"), "ulm")) {
+    try (Ledger ledger = DerbyLedger.open(folder.resolve("data"), "ulm")) {
       SourceContext context =
           new SourceContext(
               new SourceEvents("ulm", "st40", "t", Events.allTo("parts")),

@@ -9,8 +9,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import linetally.agent.Ledgers;
-import linetally.agent.ledger.derby.Ledger;
-import linetally.agent.ledger.derby.UserTable;
+import linetally.agent.ledger.Ledger;
+import linetally.agent.ledger.LedgerUsers;
+import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.users.Users;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,13 +22,14 @@ class SessionsTest {
   @Test
   void aReviewersSessionEndsAfterTwelveHoursAndAWallPanelsGoesOn() throws IOException {
     Ledgers.create(data);
-    try (Ledger ledger = Ledger.open(data, "ulm")) {
-      List.of(UserTable.Role.REVIEWER, UserTable.Role.VIEWER)
+    try (Ledger ledger = DerbyLedger.open(data, "ulm")) {
+      List.of(LedgerUsers.Role.REVIEWER, LedgerUsers.Role.VIEWER)
           .forEach(
               role ->
                   ledger
                       .users()
-                      .add(new UserTable.User(role.name(), role, role.name(), "", Instant.EPOCH)));
+                      .add(
+                          new LedgerUsers.User(role.name(), role, role.name(), "", Instant.EPOCH)));
       AtomicLong now = new AtomicLong();
       Sessions sessions = new Sessions(new Users(ledger.users()), "pc1", now::get);
       ledger.users().all().forEach(user -> sessions.begin(user.name(), user));

@@ -1,9 +1,11 @@
 package linetally.agent.adapter.sql.dialect;
 
+import com.google.common.collect.ImmutableMap;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.slf4j.LoggerFactory;
@@ -64,17 +66,19 @@ final class MariaDbTransaction extends Transaction {
   private record Counters(long writes, long failures) {}
 
   private Counters counters() throws SQLException {
-    List<Long> values =
+    Map<String, Long> values =
         status("'Handler_delete', 'Handler_rollback', 'Handler_update', 'Handler_write'");
-    return new Counters(values.get(0) + values.get(2) + values.get(3), values.get(1));
+    long failures = values.getOrDefault("Handler_rollback", 0L);
+    return new Counters(
+        values.values().stream().mapToLong(Long::longValue).sum() - failures, failures);
   }
 
-  /** In the order of the alphabet. */
-  private List<Long> status(String names) throws SQLException {
-    return Sql.rows(
-        connection,
-        "SHOW SESSION STATUS WHERE variable_name IN (" + names + ")",
-        row -> row.getLong(2));
+  private Map<String, Long> status(String names) throws SQLException {
+    return ImmutableMap.copyOf(
+        Sql.rows(
+            connection,
+            "SHOW SESSION STATUS WHERE variable_name IN (" + names + ")",
+            row -> Map.entry(row.getString(1), row.getLong(2))));
   }
 
   @Override
@@ -116,7 +120,7 @@ final class MariaDbTransaction extends Transaction {
       // It gives the same warning for a temporary table.
       return Sql.warnings(statement).stream()
               .anyMatch(warning -> warning.getErrorCode() == NOT_TAKEN_BACK)
-          && status("'Com_create_temporary_table'").stream().noneMatch(made -> made > 0);
+          && status("'Com_create_temporary_table'").values().stream().noneMatch(made -> made > 0);
     }
   }
 }

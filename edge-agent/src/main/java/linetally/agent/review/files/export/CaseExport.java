@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.review.EventJson;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.files.Column;

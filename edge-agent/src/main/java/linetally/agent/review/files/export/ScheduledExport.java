@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
-import linetally.agent.ledger.derby.Ledger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.support.files.Unfinished;

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.derby.AuditTable;
+import linetally.agent.ledger.LedgerAudit;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.balance.Balance;
 import linetally.agent.review.balance.Balances;
@@ -38,7 +38,7 @@ public record ShiftExport(
     ReviewSettings.Share share,
     Duration settling,
     Path memory,
-    AuditTable audit) {
+    LedgerAudit audit) {
   /** How far it catches up after a standstill. */
   private static final int DAYS = 7;
 

@@ -3,24 +3,22 @@ package linetally.agent.ledger.derby;
 import static linetally.agent.ledger.derby.EventKeys.BLOCK;
 
 import java.sql.SQLException;
+import linetally.agent.ledger.HistoryMerger;
 
-/** Packs the histories of settled events into fewer rows. */
-public final class HistoryMerger {
+/** {@link HistoryMerger} in Derby. */
+final class RowMerger implements HistoryMerger {
   /** A block that was recorded in batches has fewer history rows, and would gain little. */
   private static final int FEW_ROWS = 64;
 
   private final StoredRoutes routes;
   private final LedgerThread thread;
 
-  HistoryMerger(StoredRoutes routes) {
+  RowMerger(StoredRoutes routes) {
     this.routes = routes;
     this.thread = routes.thread;
   }
 
-  /**
-   * Merges the history rows of the route's next block whose rechecks are over, and returns whether
-   * there was one. At a line's pace, each commit writes a row for one event, which packs badly.
-   */
+  @Override
   public boolean mergeNext(String name) {
     StoredRoute route = routes.named(name);
     long rechecked = route.checkpoint().unrechecked();

@@ -13,10 +13,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.PurgedEvent;
+import linetally.agent.ledger.PurgedEvents;
 import linetally.agent.rules.History;
 
-/** Reads what is left of purged events. */
-public final class PurgedEvents {
+/** {@link PurgedEvents} in Derby. */
+final class PurgedRows implements PurgedEvents {
   private static final String IDS =
       "SELECT action_id, content_hash, event_key FROM event_id --DERBY-PROPERTIES"
           + " constraint=event_by_action_id\n"
@@ -27,22 +28,19 @@ public final class PurgedEvents {
   private final StoredRoutes routes;
   private final LedgerThread thread;
 
-  PurgedEvents(StoredRoutes routes) {
+  PurgedRows(StoredRoutes routes) {
     this.routes = routes;
     this.thread = routes.thread;
   }
 
-  /**
-   * How many of a route's events have been purged from the quarters of an hour that a period
-   * touches.
-   */
+  @Override
   public long between(String name, Instant from, Instant to) {
     int route = routes.named(name).number();
     String query =
         "SELECT events FROM purged --DERBY-PROPERTIES constraint=purged_by_time\n"
             + " WHERE route = ? AND quarter BETWEEN ? AND ?";
-    long first = Math.floorDiv(from.toEpochMilli(), Purger.QUARTER);
-    long last = Math.floorDiv(to.toEpochMilli() - 1, Purger.QUARTER);
+    long first = Math.floorDiv(from.toEpochMilli(), RowPurger.QUARTER);
+    long last = Math.floorDiv(to.toEpochMilli() - 1, RowPurger.QUARTER);
     return thread
         .list(1, query, Integer.MAX_VALUE, row -> row.getLong(1), route, first, last)
         .stream()
@@ -50,22 +48,22 @@ public final class PurgedEvents {
         .sum();
   }
 
-  /** What is left of the event's first delivery, if it has been purged. */
+  @Override
   public Optional<PurgedEvent> find(ActionId actionId) {
     return deliveries(actionId).stream().filter(one -> !one.also()).findFirst();
   }
 
-  /** What is left of those of its deliveries that have been purged. */
+  @Override
   public List<PurgedEvent> deliveries(ActionId actionId) {
     return thread.run(
-        1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, PurgedEvents::id, actionId.toBytes())));
+        1, sql -> leftOf(sql, sql.list(IDS + "= ?", 1, PurgedRows::id, actionId.toBytes())));
   }
 
-  /** Gives every purged event to the visitor, in the order of their action ids. */
+  @Override
   public void each(Consumer<PurgedEvent> visitor) {
     for (byte[] after = new byte[16]; ; ) {
       List<Id> ids =
-          thread.list(BLOCK, IDS + "> ? ORDER BY action_id", BLOCK, PurgedEvents::id, after);
+          thread.list(BLOCK, IDS + "> ? ORDER BY action_id", BLOCK, PurgedRows::id, after);
       if (ids.isEmpty()) {
         return;
       }

@@ -12,34 +12,25 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import linetally.agent.ledger.PurgedEvent;
+import linetally.agent.ledger.Purger;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 
-/** Gives back the space of settled events. */
-public final class Purger {
+/** {@link Purger} in Derby. */
+final class RowPurger implements Purger {
 
   static final long QUARTER = Duration.ofMinutes(15).toMillis();
-
-  /**
-   * What one batch did.
-   *
-   * @param next the position to go on from, or 0 if no later event can be old enough
-   */
-  public record Batch(int purged, long next) {}
 
   private final StoredRoutes routes;
   private final LedgerThread thread;
 
-  Purger(StoredRoutes routes) {
+  RowPurger(StoredRoutes routes) {
     this.routes = routes;
     this.thread = routes.thread;
   }
 
-  /**
-   * Purges, in one commit, those of the next block's events that were settled by a running time of
-   * their route, and that its loop will not look at again.
-   */
+  @Override
   public Batch purge(String name, long from, long settledBy) {
     StoredRoute route = routes.named(name);
     RouteCheckpoint checkpoint = route.checkpoint();

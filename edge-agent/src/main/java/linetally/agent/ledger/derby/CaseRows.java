@@ -10,32 +10,30 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import linetally.agent.ledger.CaseGroup;
+import linetally.agent.ledger.CaseReader;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
 import linetally.agent.ledger.ListingRow;
 
-/** Reads the open cases, by route and in recorded order. The first cursor is 0. */
-public final class CaseReader {
+/** {@link CaseReader} in Derby. */
+final class CaseRows implements CaseReader {
 
   private static final int COUNTED_AT_ONCE = 2_000;
-
-  /** Takes events one at a time. */
-  public interface Visitor<X extends Exception> {
-    void visit(Delivery delivery) throws X;
-  }
 
   private final StoredRoutes routes;
   private final LedgerThread thread;
 
-  CaseReader(StoredRoutes routes) {
+  CaseRows(StoredRoutes routes) {
     this.routes = routes;
     this.thread = routes.thread;
   }
 
+  @Override
   public DeliveryPage page(long cursor, int limit) {
     return page(cursor, Long.MAX_VALUE, limit, ListingRow::isCase);
   }
 
+  @Override
   public DeliveryPage page(CaseGroup group, long cursor, int limit) {
     StoredRoute route = routes.named(group.route());
     long after = Math.max(cursor, route.key(0));
@@ -61,7 +59,7 @@ public final class CaseReader {
         page.after(keys).stream().mapToLong(Long::longValue).findFirst());
   }
 
-  /** Gives each case to the visitor, page by page. */
+  @Override
   public <X extends Exception> void each(Visitor<X> visitor) throws X {
     for (OptionalLong cursor = OptionalLong.of(0); cursor.isPresent(); ) {
       DeliveryPage page = page(cursor.getAsLong(), BLOCK);
@@ -72,7 +70,7 @@ public final class CaseReader {
     }
   }
 
-  /** How many cases each group has. It reads no event. */
+  @Override
   public Map<CaseGroup, Long> groups() {
     Map<CaseGroup, Long> counts = new LinkedHashMap<>();
     for (long from = 0; ; ) {

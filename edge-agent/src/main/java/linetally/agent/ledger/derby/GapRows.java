@@ -7,29 +7,18 @@ import java.util.List;
 import java.util.function.Consumer;
 import linetally.agent.ledger.Gap;
 import linetally.agent.ledger.GapEntry;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.operation.audit.Actor;
 import linetally.agent.operation.audit.AuditEntry;
 import org.jspecify.annotations.Nullable;
 
-/** One source's gaps. A source's commit adds to them, and people explain them. */
-public final class Gaps {
-  /**
-   * The source name of the ledger's own gaps, such as that of a restore. No configured source can
-   * have it.
-   */
-  public static final String OF_LEDGER = "_ledger";
+/** {@link Gaps} in Derby. */
+final class GapRows implements Gaps {
 
   private static final int LATEST = 5;
   private static final String SELECT =
       "SELECT number, gap, explanation FROM gap --DERBY-PROPERTIES constraint=gap_by_number\n"
           + " WHERE source = ? AND number > ? ORDER BY source, number";
-
-  /**
-   * How many there are.
-   *
-   * @param latest the last five, oldest first
-   */
-  public record Totals(long all, long open, List<GapEntry> latest) {}
 
   private final LedgerThread thread;
   private final String source;
@@ -37,11 +26,12 @@ public final class Gaps {
   /** Only the ledger's thread writes it. */
   private volatile @Nullable Totals totals;
 
-  Gaps(LedgerThread thread, String source) {
+  GapRows(LedgerThread thread, String source) {
     this.thread = thread;
     this.source = source;
   }
 
+  @Override
   public Totals totals() {
     Totals known = totals;
     return known != null ? known : thread.run(1, this::totals);
@@ -85,7 +75,7 @@ public final class Gaps {
     refresh(sql, before.all() + 1, before.open() + 1);
   }
 
-  /** Closes the open gaps from one number to another, and returns how many those were. */
+  @Override
   public int explain(long first, long last, GapEntry.Explanation explanation, String login) {
     AuditEntry entry =
         new Actor(login, explanation.claimed() ? explanation.by() : "")
@@ -110,13 +100,13 @@ public final class Gaps {
         });
   }
 
-  /** The gaps after the given number, oldest first. */
+  @Override
   public List<GapEntry> page(long after, int limit) {
     return thread.run(limit, sql -> page(sql, after, limit));
   }
 
   private List<GapEntry> page(Sql sql, long after, int limit) throws SQLException {
-    return sql.list(SELECT, limit, Gaps::read, source, after);
+    return sql.list(SELECT, limit, GapRows::read, source, after);
   }
 
   private static GapEntry read(ResultSet row) throws SQLException {
@@ -126,15 +116,17 @@ public final class Gaps {
         row.getLong(1), gap, why == null ? null : StoredForm.read(why, GapEntry.Explanation.class));
   }
 
-  /** The oldest that are open. */
+  @Override
   public List<GapEntry> open(int limit) {
     String query =
         "SELECT number, gap, explanation FROM gap --DERBY-PROPERTIES index=null\n"
             + " WHERE source = ? AND explanation IS NULL ORDER BY number";
-    return totals().open() == 0 ? List.of() : thread.list(limit, query, limit, Gaps::read, source);
+    return totals().open() == 0
+        ? List.of()
+        : thread.list(limit, query, limit, GapRows::read, source);
   }
 
-  /** Gives every gap to the visitor, oldest first. */
+  @Override
   public void each(Consumer<GapEntry> visitor) {
     long after = 0;
     for (List<GapEntry> page = page(0, 500); !page.isEmpty(); page = page(after, 500)) {

@@ -26,14 +26,15 @@ import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Disk;
 import linetally.agent.ledger.HostIdentity;
 import linetally.agent.ledger.KeyLedger;
+import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.RouteLedger;
 import org.slf4j.LoggerFactory;
 
-/** An open ledger. Every method returns only once what it wrote is on disk. */
-public final class Ledger implements AutoCloseable {
+/** {@link Ledger} in Derby. */
+public final class DerbyLedger implements Ledger {
   private final Database database;
 
   private final Disk disk;
@@ -49,12 +50,12 @@ public final class Ledger implements AutoCloseable {
   }
 
   /** Opens the ledger in the data folder. It never creates one. */
-  public static Ledger open(Path data, String site) {
+  public static DerbyLedger open(Path data, String site) {
     return open(data, site, new Disk(data, 0, Disk.SYSTEM));
   }
 
   /** The same, with a reserve below which it takes no new events. */
-  public static Ledger open(Path data, String site, Disk disk) {
+  public static DerbyLedger open(Path data, String site, Disk disk) {
     disk.freeBallastIfNeeded();
     Database database = new Database(data);
     database.claim();
@@ -62,9 +63,9 @@ public final class Ledger implements AutoCloseable {
     return open(database, site, disk);
   }
 
-  static Ledger open(Database database, String site, Disk disk) {
+  static DerbyLedger open(Database database, String site, Disk disk) {
     Sql sql = database.open(site);
-    Ledger ledger = null;
+    DerbyLedger ledger = null;
     try {
       HighWaterMark.Level expected =
           HighWaterMark.read(database.folder())
@@ -73,7 +74,7 @@ public final class Ledger implements AutoCloseable {
                       new IOException(
                           "its file high-water, which says what it must hold, is missing or cannot"
                               + " be read"));
-      ledger = new Ledger(database, sql, site, disk);
+      ledger = new DerbyLedger(database, sql, site, disk);
       ledger.routes.load(expected);
       return ledger;
     } catch (IOException | LedgerFault e) {
@@ -86,18 +87,12 @@ public final class Ledger implements AutoCloseable {
     }
   }
 
-  /**
-   * Reads every row and every index, in small steps between the other work. Returns how many events
-   * it has.
-   *
-   * @param progress told after each step. It may pause, or throw to end the work.
-   * @throws LedgerFault.Damaged at the first damage, which also stops the ledger
-   */
+  @Override
   public long verify(Consumer<String> progress) {
     return new Verifier(routes, progress).run();
   }
 
-  /** Puts the high-water mark on disk. Until then a power cut can leave it behind. */
+  @Override
   public void syncMark() {
     try {
       mark.sync();
@@ -107,11 +102,11 @@ public final class Ledger implements AutoCloseable {
   }
 
   private static void warnUnsynced(IOException cause) {
-    LoggerFactory.getLogger(Ledger.class)
+    LoggerFactory.getLogger(DerbyLedger.class)
         .warn("The ledger's high-water mark was not synced: {}", cause.toString());
   }
 
-  private Ledger(Database database, Sql sql, String site, Disk disk) throws IOException {
+  private DerbyLedger(Database database, Sql sql, String site, Disk disk) throws IOException {
     this.mark = new HighWaterMark(database.folder());
     this.disk = disk;
     this.database = database;
@@ -120,26 +115,22 @@ public final class Ledger implements AutoCloseable {
     this.recorder = new Recorder(routes);
   }
 
-  /** The route's part of the ledger, which is made at its first use. */
+  @Override
   public RouteLedger route(String name) {
     return routes.ensure(name);
   }
 
-  /** Gives a route a name that none has. Call it before the route's loop starts. */
+  @Override
   public void renameRoute(String from, String to) {
     routes.rename(from, to);
   }
 
-  /** Every route that the ledger has ever had. */
+  @Override
   public List<String> routeNames() {
     return routes.names();
   }
 
-  /**
-   * Records the events in order. After a crash before it returns, some may be recorded.
-   *
-   * @throws LedgerFault if one is new and the disk is down to its reserve. None is recorded then.
-   */
+  @Override
   public List<RecordResult> record(List<NewEvent> newEvents) {
     if (!disk.hasRoom() && preview(newEvents).contains(RecordResult.RECORDED)) {
       throw new LedgerFault(
@@ -149,7 +140,7 @@ public final class Ledger implements AutoCloseable {
     return thread.runInPieces(newEvents, piece -> sql -> recorder.record(sql, piece));
   }
 
-  /** What {@link #record} would make of each arrival if it came alone. Nothing is recorded. */
+  @Override
   public List<RecordResult> preview(List<NewEvent> newEvents) {
     return thread.run(
         newEvents.size(),
@@ -162,12 +153,12 @@ public final class Ledger implements AutoCloseable {
         });
   }
 
-  /** A source's part of the ledger. */
+  @Override
   public StoredSource source(String name) {
     return sources.computeIfAbsent(name, key -> new StoredSource(this, thread, recorder, name));
   }
 
-  /** Gives the visitor every source's fingerprints, in the order of their hashes. */
+  @Override
   public void eachFingerprint(BiConsumer<HashCode, String> visitor) {
     thread.eachByHash(
         "SELECT hash, note FROM fingerprint --DERBY-PROPERTIES constraint=fingerprint_by_hash\n"
@@ -176,11 +167,12 @@ public final class Ledger implements AutoCloseable {
         visitor);
   }
 
-  /** Whether the action id has been recorded, purged since or not. */
+  @Override
   public boolean knows(ActionId actionId) {
     return !known(List.of(actionId)).isEmpty();
   }
 
+  @Override
   public Set<ActionId> known(List<ActionId> actionIds) {
     return keysOf(actionIds).keySet();
   }
@@ -189,12 +181,12 @@ public final class Ledger implements AutoCloseable {
     return thread.each(actionIds, ActionId::toBytes, Recorder.BY_ACTION_ID, row -> row.getLong(1));
   }
 
-  /** The event's first delivery, unless it is unknown or purged. */
+  @Override
   public Optional<Delivery> find(ActionId actionId) {
     return Optional.ofNullable(find(List.of(actionId), Function.identity()).get(actionId));
   }
 
-  /** All deliveries of the event that are not purged. Its first comes first. */
+  @Override
   public List<Delivery> deliveries(ActionId actionId) {
     List<Long> keys =
         thread.run(
@@ -224,15 +216,12 @@ public final class Ledger implements AutoCloseable {
     return all;
   }
 
-  /**
-   * Reads the first deliveries of the events that exist, a page at a time, and keeps only what is
-   * wanted of each.
-   */
+  @Override
   public <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted) {
     return read(keysOf(actionIds).values(), wanted);
   }
 
-  /** The same for their deliveries on one route. */
+  @Override
   public <T> Map<ActionId, T> find(
       String route, List<ActionId> actionIds, Function<Delivery, T> wanted) {
     int number = routes.named(route).number();
@@ -263,7 +252,7 @@ public final class Ledger implements AutoCloseable {
     return found;
   }
 
-  /** The events that name this one in {@code corrects}; at most a hundred. */
+  @Override
   public List<ActionId> correctionsOf(ActionId actionId) {
     String query =
         "SELECT correcting FROM correction --DERBY-PROPERTIES constraint=correction_by_corrected\n"
@@ -272,48 +261,52 @@ public final class Ledger implements AutoCloseable {
         1, query, 100, row -> ActionId.fromBytes(row.getBytes(1)), actionId.toBytes());
   }
 
-  public CaseReader cases() {
-    return new CaseReader(routes);
+  @Override
+  public CaseRows cases() {
+    return new CaseRows(routes);
   }
 
-  public EventSearch search() {
-    return new EventSearch(routes);
+  @Override
+  public BlockSearch search() {
+    return new BlockSearch(routes);
   }
 
-  /**
-   * Reads the events, newest first.
-   *
-   * @param cursor where an earlier reading has stopped, or nothing
-   */
-  public NewestEvents newest(String cursor) {
-    return new NewestEvents(routes, cursor);
+  @Override
+  public NewestRows newest(String cursor) {
+    return new NewestRows(routes, cursor);
   }
 
+  @Override
   public AuditTable audit() {
     return new AuditTable(thread);
   }
 
+  @Override
   public BalanceRows balances() {
     return new BalanceRows(thread);
   }
 
-  public HistoryMerger merger() {
-    return new HistoryMerger(routes);
+  @Override
+  public RowMerger merger() {
+    return new RowMerger(routes);
   }
 
-  public PurgedEvents purged() {
-    return new PurgedEvents(routes);
+  @Override
+  public PurgedRows purged() {
+    return new PurgedRows(routes);
   }
 
-  public Purger purger() {
-    return new Purger(routes);
+  @Override
+  public RowPurger purger() {
+    return new RowPurger(routes);
   }
 
+  @Override
   public Disk disk() {
     return disk;
   }
 
-  /** Has the disk note how much of the ledger's files is in use, and how much is free. */
+  @Override
   public void measure(long monotonicMillis) {
     String query =
         "SELECT SUM(numallocatedpages * pagesize), SUM(numfreepages * pagesize) FROM TABLE"
@@ -323,43 +316,43 @@ public final class Ledger implements AutoCloseable {
         .ifPresent(bytes -> disk.measured(monotonicMillis, bytes[0], bytes[1]));
   }
 
-  /** Copies the ledger to {@code ledger} in a folder, while all other work goes on. */
+  @Override
   public void backUp(Path folder) throws IOException {
     database.backUp(folder);
   }
 
-  /** Verifies what {@link #backUp} has written. That changes the copy's files. */
+  @Override
   public void verifyCopy(Path folder, Consumer<String> progress) {
     ClosedLedger.verify(new Database(folder), routes.site, progress);
   }
 
-  /** Returns once the ledger's thread has come round. */
+  @Override
   public void awaitTurn() {
     thread.runFirst(sql -> true);
   }
 
-  /** Every source that the ledger has ever had. */
+  @Override
   public List<String> sourceNames() {
     String query = "SELECT name FROM source ORDER BY name";
     return thread.list(1, query, Integer.MAX_VALUE, row -> row.getString(1));
   }
 
-  /** A checkpoint, a source's state or a history, as the ledger stores it. */
-  public static JsonNode storedForm(Object value) {
+  @Override
+  public JsonNode storedForm(Object value) {
     return Json.tree(StoredForm.write(value).getBytes(UTF_8));
   }
 
-  /** The business keys of one route's deliveries. */
+  @Override
   public KeyLedger keys(String route) {
     return new StoredKeys(this, thread, routes.ensure(route));
   }
 
-  /** Gives a dump every claim, as the entry's hash and the event. */
+  @Override
   public void eachClaim(BiConsumer<HashCode, ActionId> visitor) {
     StoredKeys.eachClaim(thread, visitor);
   }
 
-  /** Where it last ran, if it has. */
+  @Override
   public Optional<HostIdentity> host() {
     return thread
         .first("SELECT place FROM ledger", row -> row.getString(1))
@@ -367,15 +360,17 @@ public final class Ledger implements AutoCloseable {
         .map(json -> StoredForm.read(json, HostIdentity.class));
   }
 
+  @Override
   public void setHost(HostIdentity host) {
     thread.update("UPDATE ledger SET place = ?", StoredForm.write(host));
   }
 
+  @Override
   public UserTable users() {
     return new UserTable(thread);
   }
 
-  /** Completes if a commit fails, or damage shows. The process must then stop. */
+  @Override
   public CompletableFuture<LedgerFault> failure() {
     return thread.failure();
   }

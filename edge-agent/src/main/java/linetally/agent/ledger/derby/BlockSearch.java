@@ -19,11 +19,12 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryPage;
+import linetally.agent.ledger.EventSearch;
 import linetally.agent.ledger.SearchTerms;
 import linetally.agent.support.Memory;
 
-/** Finds events by their place or, through the blocks' summaries, by a value or their time. */
-public final class EventSearch {
+/** {@link EventSearch} in Derby. */
+final class BlockSearch implements EventSearch {
   private static final String SUMMARIES =
       " FROM summary --DERBY-PROPERTIES constraint=summary_by_key\n"
           + " WHERE first_key BETWEEN ? AND ? ORDER BY first_key";
@@ -32,24 +33,17 @@ public final class EventSearch {
   /** One search call reads about this many events at most, and says where to go on. */
   private static final int MAX_READ = 100_000;
 
-  /**
-   * Some of a search's results.
-   *
-   * @param searched how many events the call has covered
-   */
-  public record Found(List<ActionId> events, long searched, OptionalLong next) {}
-
   private record Block(long first, boolean wanted) {}
 
   private final StoredRoutes routes;
   private final LedgerThread thread;
 
-  EventSearch(StoredRoutes routes) {
+  BlockSearch(StoredRoutes routes) {
     this.routes = routes;
     this.thread = routes.thread;
   }
 
-  /** A page of the unpurged events, by route and in recorded order. The first cursor is 0. */
+  @Override
   public DeliveryPage page(long cursor, int limit) {
     Optional<EventRows.Row> row =
         thread.run(1, sql -> EventRows.first(sql, cursor, Long.MAX_VALUE));
@@ -61,7 +55,7 @@ public final class EventSearch {
     return new DeliveryPage(page.decode(), OptionalLong.of(page.through() + 1));
   }
 
-  /** The route's first case or, if that is not asked for, its first event that is on its way. */
+  @Override
   public Optional<Delivery> oldest(String name, boolean isCase) {
     StoredRoute route = routes.named(name);
     long active = route.key(route.checkpoint().active());
@@ -89,7 +83,7 @@ public final class EventSearch {
         .min(Comparator.comparingLong(Delivery::position));
   }
 
-  /** The events whose id, or a whole value in whose data, is the text. The first cursor is 0. */
+  @Override
   public Found find(String text, long cursor, int limit) {
     long word = SearchTerms.hash(text);
     // Most events can be ruled out by their bytes, without parsing them.
@@ -128,10 +122,7 @@ public final class EventSearch {
     return new Found(found, searched, OptionalLong.empty());
   }
 
-  /**
-   * Gives the visitor, a page at a time, a route's events whose time is from one instant up to
-   * another, and those that were recorded from the first up to a third.
-   */
+  @Override
   public void between(
       String name,
       Instant from,

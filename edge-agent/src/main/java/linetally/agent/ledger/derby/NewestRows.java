@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import linetally.agent.event.Event;
+import linetally.agent.ledger.NewestEvents;
 
-/** Goes back through the events of all routes, in the order in which they were recorded. */
-public final class NewestEvents {
+/** {@link NewestEvents} in Derby. */
+final class NewestRows implements NewestEvents {
   /** One reading holds up the ledger's thread for about this many bytes. */
   private static final int USUAL_BYTES = 256 * 1024;
 
@@ -22,7 +23,7 @@ public final class NewestEvents {
   private final StoredRoutes routes;
   private final List<Reader> readers = new ArrayList<>();
 
-  NewestEvents(StoredRoutes routes, String cursor) {
+  NewestRows(StoredRoutes routes, String cursor) {
     this.routes = routes;
     List<String> positions = Splitter.on('.').splitToList(cursor);
     for (StoredRoute route : routes.all()) {
@@ -37,7 +38,7 @@ public final class NewestEvents {
     }
   }
 
-  /** The next older event, if there is one. */
+  @Override
   public Optional<Event> next() {
     while (true) {
       Reader newest = null;
@@ -56,14 +57,14 @@ public final class NewestEvents {
     }
   }
 
-  /** Where another reading can go on. */
+  @Override
   public String cursor() {
     return readers.stream()
         .map(reader -> Long.toString(reader.position()))
         .collect(Collectors.joining("."));
   }
 
-  /** How much of the ledger has been read, in percent. It is 100 only at the end. */
+  @Override
   public int progress() {
     long left = readers.stream().mapToLong(Reader::position).sum();
     long all = readers.stream().mapToLong(reader -> reader.route.recorded()).sum();
