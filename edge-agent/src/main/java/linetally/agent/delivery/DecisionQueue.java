@@ -80,18 +80,14 @@ final class DecisionQueue {
         .forEach(one -> workingSet.takeOrGet(one, now));
     // A page of large events may not reach to the last one.
     long last = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
-    for (Offer offer : waiting) {
-      ActiveDelivery delivery = workingSet.get(offer.pending().position());
-      if (offer.pending().position() > last) {
-        continue;
-      }
-      if (delivery == null) {
-        answers.add(() -> offer.applied().complete(false));
-      } else {
-        started.add(new Started(offer, delivery, now.millis()));
-      }
-    }
-    waiting.removeIf(offer -> offer.pending().position() <= last);
+    waiting.removeIf(offer -> offer.pending().position() <= last && start(offer, now));
+  }
+
+  private boolean start(Offer offer, RouteTime now) {
+    ActiveDelivery delivery = workingSet.get(offer.pending().position());
+    return delivery == null
+        ? answers.add(() -> offer.applied().complete(false))
+        : started.add(new Started(offer, delivery, now.millis()));
   }
 
   private boolean settle(Started one, RouteTime now) {

@@ -9,7 +9,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.delivery.lookup.BatchLookup;
 import linetally.agent.delivery.lookup.LookupScheduler;
@@ -27,9 +26,7 @@ import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.StepCommitter;
 import linetally.agent.delivery.state.WorkingSet;
-import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.ledger.RouteLedger;
-import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.support.Clocks;
 
@@ -44,7 +41,7 @@ public final class RouteLoop {
 
   private final Route route;
   private final RouteMetrics metrics = new RouteMetrics();
-  private final RouteLedger ledger;
+
   private final Clocks clocks;
   private final Runnable wake;
   private final long run;
@@ -83,11 +80,10 @@ public final class RouteLoop {
       RandomGenerator random,
       Runnable wake) {
     this.route = route;
-    this.ledger = ledger;
+
     this.clocks = clocks;
     this.wake = wake;
-    RouteCheckpoint start = ledger.checkpoint();
-    run = start.clock() + 1;
+    run = ledger.checkpoint().clock() + 1;
     origin = clocks.monotonic();
     RouteTime now = new RouteTime(run, run, clocks.wall());
     workingSet = new WorkingSet(route, ledger, memory, metrics);
@@ -130,8 +126,8 @@ public final class RouteLoop {
     List<Request> served = new ArrayList<>();
     requests.drainTo(served);
     served.forEach(request -> request.action().accept(now));
-    guard.step(sender.connection() instanceof ConnectionState.Up, now);
-    state.update(evidence -> evidence.at(now, ledger.recorded(), store.answers()));
+    guard.step(sender.isUp(), now);
+    state.update(evidence -> evidence.at(now, workingSet.ledger().recorded(), store.answers()));
     worked |= decisions.step(now);
     for (ActiveDelivery taken : pager.fetch(blocked.takeLifted(), committer.active(), now)) {
       rollbacks.examine(taken, now);
@@ -142,7 +138,7 @@ public final class RouteLoop {
     workingSet.reconsider(now);
     workingSet.window().update(now);
     rollbacks.step(now);
-    worked |= oldEvents.step(sender.connection() instanceof ConnectionState.Up, now);
+    worked |= oldEvents.step(sender.isUp(), now);
     monitor.update(oldEvents.searches(), now);
 
     List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
@@ -163,10 +159,6 @@ public final class RouteLoop {
 
   public Route route() {
     return route;
-  }
-
-  public Policy policy() {
-    return route.policy();
   }
 
   /** About how much heap its deliveries take. Ask between steps. */
@@ -219,7 +211,7 @@ public final class RouteLoop {
     AtomicReference<ResumeResult> result = new AtomicReference<>();
     return request(
             now -> {
-              result.set(ResumeResult.apply(state, ledger.recorded(), now));
+              result.set(ResumeResult.apply(state, workingSet.ledger().recorded(), now));
               guard.step(false, now);
               tryAgain(now);
             })

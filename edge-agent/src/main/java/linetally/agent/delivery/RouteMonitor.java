@@ -30,6 +30,10 @@ final class RouteMonitor {
           Incident.Kind.STORE_UNREACHABLE,
           Incident.Kind.SILENT);
 
+  private static final List<Incident.Kind> BLOCKING =
+      List.of(
+          Incident.Kind.STORE_UNREACHABLE, Incident.Kind.NO_PROGRESS, Incident.Kind.GUARD_CHANGED);
+
   private final Route route;
   private final RouteState state;
   private final Sender sender;
@@ -72,7 +76,7 @@ final class RouteMonitor {
       return;
     }
     String cause =
-        !(sender.connection() instanceof ConnectionState.Up)
+        !sender.isUp()
             ? "The target's connection does not come up."
             : sender
                 .lastFailure()
@@ -138,7 +142,7 @@ final class RouteMonitor {
               + route.name(),
           now);
     }
-    if (!(sender.connection() instanceof ConnectionState.Up)) {
+    if (!sender.isUp()) {
       return;
     }
     open.close(Incident.Kind.TARGET_UNREACHABLE);
@@ -195,9 +199,7 @@ final class RouteMonitor {
     if (sender.connection() instanceof ConnectionState.Down
         || sender.refusal().isPresent()
         || store.outage().isPresent()
-        || state.incidents().registry().isOpen(Incident.Kind.STORE_UNREACHABLE)
-        || state.incidents().registry().isOpen(Incident.Kind.NO_PROGRESS)
-        || state.incidents().registry().isOpen(Incident.Kind.GUARD_CHANGED)) {
+        || BLOCKING.stream().anyMatch(state.incidents().registry()::isOpen)) {
       return RouteCondition.BLOCKED;
     }
     if (sender.connection() instanceof ConnectionState.Connecting) {

@@ -19,7 +19,6 @@ public final class RouteThread implements AutoCloseable {
   /** The longest wait between steps. */
   private static final long TICK = 50;
 
-  private final Route route;
   private final RouteLedger ledger;
   private final int routes;
   private final RouteLoop loop;
@@ -33,7 +32,7 @@ public final class RouteThread implements AutoCloseable {
    * @param onFailure told if a step throws. The process must then stop.
    */
   public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
-    this.route = route;
+
     this.ledger = ledger;
     this.routes = routes;
     this.loop =
@@ -67,10 +66,6 @@ public final class RouteThread implements AutoCloseable {
     }
   }
 
-  public Route route() {
-    return route;
-  }
-
   public RouteLoop loop() {
     return loop;
   }
@@ -78,6 +73,7 @@ public final class RouteThread implements AutoCloseable {
   /** Lets the attempts under way end, which their send timeout bounds, then disconnects. */
   @Override
   public void close() {
+    Route route = loop.route();
     loop.stop();
     Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(75));
     route.target().close();

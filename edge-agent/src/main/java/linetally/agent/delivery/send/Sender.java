@@ -86,7 +86,7 @@ public final class Sender {
     ConnectionState before = connection;
     connection = target.state();
     wasDown |= connection instanceof ConnectionState.Down;
-    if (connection.equals(before) || !(connection instanceof ConnectionState.Up)) {
+    if (connection.equals(before) || !isUp()) {
       return false;
     }
     connectedAt = now.millis();
@@ -158,7 +158,7 @@ public final class Sender {
       tests.reset();
     }
     if (!SendGate.isOpen(route)
-        || !(connection instanceof ConnectionState.Up)
+        || !isUp()
         || now.millis() < sendAt
         || (window.silent() && !idle())) {
       return List.of();
@@ -259,6 +259,10 @@ public final class Sender {
 
   public boolean idle() {
     return underWay.isEmpty();
+  }
+
+  public boolean isUp() {
+    return connection instanceof ConnectionState.Up;
   }
 
   public ConnectionState connection() {
