@@ -46,6 +46,6 @@ routes:
     target:
       type: mqtt
       connection: broker
-      topic: ulm/line3/live
+      topic: live/ulm/line3
       deduplicates: forever     # A repeat does no harm there, so a lost reply needs no person.
     store: none                 # It ends as delivered, and is never confirmed.

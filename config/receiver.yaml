@@ -1,6 +1,7 @@
 # For lines that may reach only a broker: the receiver, beside the plant's database. docs/receiver.md explains it.
 
 site: ulm
+time-zone: Europe/Berlin        # The plant's, as on the line PCs.
 agent: receiver1                # Each receiver needs a name of its own: the broker keeps its session under it.
 
 connections:

@@ -32,7 +32,7 @@ class HttpBookingIT {
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
   private final String url = "http://127.0.0.1:" + server.getAddress().getPort();
   private final List<String> requests = new CopyOnWriteArrayList<>();
-  private volatile Function<HttpExchange, String> answers = exchange -> "200 {\"id\":1}";
+  private volatile Function<HttpExchange, String> answers = exchange -> "200 {\"id\":" + requests.size() + "}";
   private EmbeddedAgent site;
 
   /** An answer is its status, a space and its body. */
@@ -94,6 +94,7 @@ class HttpBookingIT {
         "{'success':false,'id':17}",
         "{'id':'0010'}",
         "{'success':0,'id':18}",
+        "{'Status':'Error','id':771}",
         "{'success':'False','id':19}",
         "{'status':'error','id':20}",
         "{'data':{'isSuccess':false},'id':21}",
@@ -103,8 +104,8 @@ class HttpBookingIT {
         "{'error':null,'errors':[],'id':25}");
     start("", "path: /parts, entry-id: /id", "");
 
-    List<String> parts = site.make(18);
-    site.awaitCounts("confirmed 2, review 16");
+    List<String> parts = site.make(19);
+    site.awaitCounts("confirmed 2, review 17");
     assertThat(site.event(parts.get(9)).path("state").asText()).isEqualTo("confirmed");
   }
 
@@ -115,7 +116,7 @@ class HttpBookingIT {
         exchange ->
             "A".equals(exchange.getRequestHeaders().getFirst("Order"))
                 ? status + " {}"
-                : "200 {\"id\":1}";
+                : "200 {\"id\":" + requests.size() + "}";
     start(
         "",
         "path: /parts, entry-id: /id, no-effect: [403, 404], headers: {Order: '{data.order}'}",
@@ -204,7 +205,7 @@ class HttpBookingIT {
     assertThat(site.event(parts.get(0)).path("question").asText()).contains("status 429");
     assertThat(requests).hasSize(1);
 
-    answers = exchange -> "200 {\"id\":1}";
+    answers = exchange -> "200 {\"id\":" + requests.size() + "}";
     site.steer("retry");
     site.awaitCounts("confirmed 2, review 1");
   }
@@ -214,7 +215,7 @@ class HttpBookingIT {
     answers =
         exchange ->
             exchange.getRequestHeaders().getFirst("Authorization").equals("Bearer second-t0ken")
-                ? "200 {\"id\":1}"
+                ? "200 {\"id\":" + requests.size() + "}"
                 : "401 ";
     start("", "path: /parts, entry-id: /id, no-effect: [401]", "");
     site.make(1);

@@ -370,7 +370,7 @@ class StatementsInterop extends MesScenario {
       eventually(
           () -> assertThat(dashboard.store().bySerial()).isEqualTo(Map.of("A1", 1, "A2", 1)));
       assertThat(site.command(0, "preview", "tester"))
-          .contains("parameters", "POST " + erp.httpUrl() + "/bookings", "ulm/line3/live");
+          .contains("parameters", "POST " + erp.httpUrl() + "/bookings", "live/ulm/line3");
       site.command(0, "check");
     }
   }

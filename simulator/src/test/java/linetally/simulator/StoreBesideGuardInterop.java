@@ -152,6 +152,41 @@ class StoreBesideGuardInterop extends MesScenario {
   }
 
   @Test
+  void aKeyAndItsValuesAgreeInEachSpellingThatTheTargetBooks() throws Exception {
+    mes.sql(
+        "DROP TABLE other",
+        "CREATE TABLE other (id serial, made %s, nest %s, bits %s, at time(3))"
+            .formatted(
+                mes.either("timestamp", "datetime"),
+                mes.either("smallint", "tinyint(1)"),
+                mes.either("int", "bit(8)")));
+    site =
+        new EmbeddedAgent(
+            folder,
+            "connections: {mes: %s}\nroutes: [{name: parts, target: {type: sql, connection: mes, statement: 'INSERT INTO other (made, nest, bits, at) VALUES (:m, :n, :b, :a)', parameters: {m: '{data.made}', n: '{data.nest}', b: '{data.bits}', a: '{data.at}'}}, store: {type: sql, connection: mes, sync-delay: 500ms, key: [made], query: 'SELECT id AS entry_id, made, nest, bits, at FROM other WHERE made = :made'}}]\n"
+                .formatted(mes.connection()));
+
+    site.record("{'made':'2027-01-03T02:30:00+01:00','nest':2,'bits':5,'at':'06:00:00'}");
+
+    site.awaitCounts("confirmed 1");
+  }
+
+  @Test
+  void aRowThatIsDoubledAfterTheRouteWasRenamedIsFound() throws Exception {
+    startWith(BY_KEY);
+    record("A1", "A1", "C1");
+    site.awaitCounts("confirmed 3");
+    change("name: parts", "name: mes");
+    record("A1");
+    site.awaitCounts("confirmed 4");
+    assertThat(balance().path("result").asText()).isEqualTo("balanced");
+
+    mes.sql("INSERT INTO other (serial, pieces) VALUES ('C', 1)");
+
+    assertThat(balance().path("verdict").asText()).contains("1 doubled");
+  }
+
+  @Test
   void aPartThatWasEnteredWhileThePcWasOffIsPutToAPerson() throws Exception {
     mes.sql("INSERT INTO other (serial, pieces) VALUES ('F', 1)");
     startWith(BY_KEY);

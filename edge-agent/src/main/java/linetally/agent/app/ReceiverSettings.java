@@ -58,6 +58,13 @@ public record ReceiverSettings(
     var database =
         connections.named(receive.get("database"), SqlDatabase.class, "the receiver's database");
     ReceiverTables schema = ReceiverTables.read(database, receive, root.get("site").name());
+    if (schema.needsPlantZone() && !root.has("time-zone")) {
+      throw receive
+          .get("parameters")
+          .wrong(
+              "has a local time, so this file needs the plant's zone, as the line PCs have it. Add"
+                  + " a line such as time-zone: Europe/Berlin");
+    }
     return new ReceiverSettings(listen, tls, token, connections.all(), feed, schema);
   }
 }

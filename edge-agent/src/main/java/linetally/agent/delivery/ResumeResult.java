@@ -18,7 +18,11 @@ public record ResumeResult(List<String> cleared, List<String> left) {
   private static final String PROBE = "unseen-probe";
 
   static ResumeResult apply(RouteState state, long recorded, RouteTime now) {
-    List<Incident.Kind> kinds = state.incidents().awaitingResume();
+    List<Incident.Kind> kinds =
+        state.incidents().registry().open().stream()
+            .map(Incident::kind)
+            .filter(Incident.Kind::needsResume)
+            .toList();
     List<String> incidents = kinds.stream().map(Words::of).toList();
     RouteEvidence before = state.evidence();
     if (before.restrictions().paused()) {

@@ -40,7 +40,6 @@ public final class RouteLoop {
   private record Request(Consumer<RouteTime> action, CompletableFuture<Boolean> done) {}
 
   private final Route route;
-  private final RouteMetrics metrics = new RouteMetrics();
 
   private final Clocks clocks;
   private final Runnable wake;
@@ -86,7 +85,7 @@ public final class RouteLoop {
     run = ledger.checkpoint().clock() + 1;
     origin = clocks.monotonic();
     RouteTime now = new RouteTime(run, run, clocks.wall());
-    workingSet = new WorkingSet(route, ledger, memory, metrics);
+    workingSet = new WorkingSet(route, ledger, memory);
     state = workingSet.state();
     blocked = new BlockedAddresses(route.target());
     DueDeliveries due = new DueDeliveries(workingSet);
@@ -94,7 +93,7 @@ public final class RouteLoop {
     pager = new DeliveryPager(workingSet, due, rechecks, now);
     committer = new StepCommitter(workingSet, pager, due, rechecks);
     sender = new Sender(route.target(), workingSet, blocked, random);
-    store = new StoreClient(route, metrics, wake);
+    store = new StoreClient(route, state.metrics(), wake);
     rollbacks = new RollbackDetector(workingSet, now);
     workingSet.all().forEach(delivery -> rollbacks.examine(delivery, now));
     guard = new GuardWatch(route, state);
@@ -153,7 +152,7 @@ public final class RouteLoop {
     decisions.committed();
     worked |= restores.step(pager.nextFresh() - 1, now);
     condition = monitor.condition();
-    metrics.stepped();
+    metrics().stepped();
     return worked || !batch.isEmpty() ? 0 : Math.max(1, lookAt - now.millis());
   }
 
@@ -177,7 +176,7 @@ public final class RouteLoop {
   }
 
   public RouteMetrics metrics() {
-    return metrics;
+    return state.metrics();
   }
 
   public RouteCondition condition() {
@@ -203,7 +202,7 @@ public final class RouteLoop {
     route.target().connectNow();
     sender.tryAgain();
     store.tryAgain();
-    workingSet.all().forEach(delivery -> workingSet.decide(delivery, now));
+    workingSet.all().forEach(delivery -> state.decide(delivery, now));
   }
 
   /** See {@link ResumeResult}. The result is empty if too many requests are waiting. */

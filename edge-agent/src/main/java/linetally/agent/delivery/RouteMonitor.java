@@ -3,12 +3,12 @@ package linetally.agent.delivery;
 import com.google.common.base.CharMatcher;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.send.Sender;
 import linetally.agent.delivery.state.RouteIncidents;
-import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.operation.incident.Incident;
@@ -22,20 +22,15 @@ final class RouteMonitor {
   /** Leaves time to show within a minute. */
   private static final long STANDSTILL = 50_000;
 
-  private static final List<Incident.Kind> EXPLAIN_A_STANDSTILL =
+  private static final List<Incident.Kind> OUTAGES =
       List.of(
-          Incident.Kind.GUARD_CHANGED,
           Incident.Kind.TARGET_UNREACHABLE,
           Incident.Kind.TARGET_REFUSES,
-          Incident.Kind.STORE_UNREACHABLE,
-          Incident.Kind.SILENT);
-
-  private static final List<Incident.Kind> BLOCKING =
-      List.of(
-          Incident.Kind.STORE_UNREACHABLE, Incident.Kind.NO_PROGRESS, Incident.Kind.GUARD_CHANGED);
+          Incident.Kind.STORE_UNREACHABLE);
 
   private final Route route;
-  private final RouteState state;
+  private final RouteIncidents incidents;
+  private final IncidentRegistry open;
   private final Sender sender;
   private final StoreClient store;
   private final WorkingSet workingSet;
@@ -47,12 +42,13 @@ final class RouteMonitor {
   RouteMonitor(
       Route route, Sender sender, StoreClient store, WorkingSet workingSet, RouteTime start) {
     this.route = route;
-    this.state = workingSet.state();
+    this.incidents = workingSet.state().incidents();
+    this.open = incidents.registry();
     this.sender = sender;
     this.store = store;
     this.workingSet = workingSet;
     this.window = workingSet.window();
-    if (state.incidents().registry().isOpen(Incident.Kind.STORE_UNREACHABLE)) {
+    if (open.isOpen(Incident.Kind.STORE_UNREACHABLE)) {
       // It lasts from the last run, until the store has answered.
       store.testNow();
     }
@@ -61,42 +57,44 @@ final class RouteMonitor {
   }
 
   void update(boolean searches, RouteTime now) {
-    excusedUntil = searches ? Math.max(excusedUntil, now.millis()) : excusedUntil;
     updateIncidents(now);
-    updateStandstill(now);
-  }
-
-  private void updateStandstill(RouteTime now) {
-    IncidentRegistry open = state.incidents().registry();
-    if (isExcused(now) || EXPLAIN_A_STANDSTILL.stream().anyMatch(kind -> open.isOpen(kind))) {
+    if (searches
+        || isExcused(now)
+        || OUTAGES.stream().anyMatch(open::isOpen)
+        || open.isOpen(Incident.Kind.GUARD_CHANGED)
+        || open.isOpen(Incident.Kind.SILENT)) {
       excusedUntil = Math.max(excusedUntil, now.millis());
     }
-    if (now.millis() - Math.max(excusedUntil, workingSet.movedAt()) < STANDSTILL) {
-      open.close(Incident.Kind.NO_PROGRESS);
-      return;
-    }
+    boolean stands = now.millis() - Math.max(excusedUntil, workingSet.movedAt()) >= STANDSTILL;
+    incidents.set(
+        Incident.Kind.NO_PROGRESS, stands ? Optional.of(standstill()) : Optional.empty(), now);
+  }
+
+  private String standstill() {
     String cause =
-        !sender.isUp()
-            ? "The target's connection does not come up."
-            : sender
-                .lastFailure()
-                .map(failure -> "The last send failed: " + failure + ".")
-                .orElse(
-                    state.evidence().path().unprovenToken() == 0
-                        ? "Check the target and the store."
-                        : "");
-    state
-        .incidents()
-        .raise(
-            Incident.Kind.NO_PROGRESS,
-            ("events are waiting, and none has moved for about a minute. " + cause).strip()
-                + advice(),
-            now);
+        sender.isUp()
+            ? lastFailureOr(awaitsProbe() ? "" : "Check the target and the store.")
+            : "The target's connection does not come up.";
+    return ("events are waiting, and none has moved for about a minute. " + cause).strip()
+        + advice();
+  }
+
+  private String lastFailureOr(String advice) {
+    return sender
+        .lastFailure()
+        .map(
+            failure ->
+                "The last send failed: " + CharMatcher.is('.').trimTrailingFrom(failure) + ".")
+        .orElse(advice);
+  }
+
+  private boolean awaitsProbe() {
+    return workingSet.evidence().path().unprovenToken() != 0;
   }
 
   /** Whether it has no work, or waits for a time that its settings give. */
   private boolean isExcused(RouteTime now) {
-    RouteEvidence evidence = state.evidence();
+    RouteEvidence evidence = workingSet.evidence();
     long since = now.millis() - workingSet.movedAt();
     return evidence.restrictions().paused()
         || evidence.path().pauses()
@@ -112,7 +110,7 @@ final class RouteMonitor {
   }
 
   private String advice() {
-    return state.evidence().path().unprovenToken() == 0
+    return !awaitsProbe()
         ? " To try again at once, run: edge-agent route retry " + route.name()
         : " Events that may have been sent before wait until a send is seen. A new event will try"
             + " the path. Or, once the consumer runs and has no backlog, run: edge-agent route"
@@ -121,17 +119,12 @@ final class RouteMonitor {
   }
 
   private void updateIncidents(RouteTime now) {
-    RouteIncidents incidents = state.incidents();
-    IncidentRegistry open = incidents.registry();
+
     incidents.tick(now);
     route.target().rival().ifPresent(evidence -> incidents.copied(evidence, now));
     if (open.isOpen(Incident.Kind.GUARD_CHANGED)) {
       // It is why the target and the store fail.
-      List.of(
-              Incident.Kind.TARGET_UNREACHABLE,
-              Incident.Kind.TARGET_REFUSES,
-              Incident.Kind.STORE_UNREACHABLE)
-          .forEach(open::close);
+      OUTAGES.forEach(open::close);
       return;
     }
     if (sender.connection() instanceof ConnectionState.Down down) {
@@ -146,16 +139,13 @@ final class RouteMonitor {
       return;
     }
     open.close(Incident.Kind.TARGET_UNREACHABLE);
-    Optional<String> refusal = sender.refusal();
-    if (refusal.isPresent()) {
-      incidents.raise(
-          Incident.Kind.TARGET_REFUSES,
-          "%s. Events wait. When the cause is removed, they go within five minutes, or at once after: edge-agent route retry %s"
-              .formatted(refusal.get(), route.name()),
-          now);
-    } else {
-      open.close(Incident.Kind.TARGET_REFUSES);
-    }
+    String advice =
+        ". Events wait. When the cause is removed, they go within five minutes, or at once after:"
+            + " edge-agent route retry ";
+    incidents.set(
+        Incident.Kind.TARGET_REFUSES,
+        sender.refusal().map(why -> why + advice + route.name()),
+        now);
     if (store.outage().isPresent()) {
       incidents.raise(
           Incident.Kind.STORE_UNREACHABLE,
@@ -171,35 +161,32 @@ final class RouteMonitor {
       open.close(Incident.Kind.SILENT);
     } else if (silentFor >= route.policy().syncDelay() * 3 / 2
         && store.answers()
-        && refusal.isEmpty()) {
+        && sender.refusal().isEmpty()) {
       incidents.raise(
           Incident.Kind.SILENT,
           "sent events do not show in the store. The other events wait, and the agent sends only a"
               + " single one now and then, as a test. "
-              + sender
-                  .lastFailure()
-                  .map(
-                      failure ->
-                          "The last send failed: "
-                              + CharMatcher.is('.').trimTrailingFrom(failure)
-                              + ".")
-                  .orElse(
-                      "Check the consumer, the target's access rules, and that the lookup reads the"
-                          + " right data.")
+              + lastFailureOr(
+                  "Check the consumer, the target's access rules, and that the lookup reads the"
+                      + " right data.")
               + advice(),
           now);
     }
   }
 
   RouteCondition condition() {
-    RouteEvidence.Restrictions restrictions = state.evidence().restrictions();
+    RouteEvidence.Restrictions restrictions = workingSet.evidence().restrictions();
     if (restrictions.paused()) {
       return RouteCondition.PAUSED;
     }
     if (sender.connection() instanceof ConnectionState.Down
         || sender.refusal().isPresent()
         || store.outage().isPresent()
-        || BLOCKING.stream().anyMatch(state.incidents().registry()::isOpen)) {
+        || Stream.of(
+                Incident.Kind.STORE_UNREACHABLE,
+                Incident.Kind.NO_PROGRESS,
+                Incident.Kind.GUARD_CHANGED)
+            .anyMatch(open::isOpen)) {
       return RouteCondition.BLOCKED;
     }
     if (sender.connection() instanceof ConnectionState.Connecting) {

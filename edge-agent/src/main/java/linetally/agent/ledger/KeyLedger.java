@@ -4,6 +4,7 @@ import com.google.common.hash.HashCode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.KeyedEvent;
@@ -25,6 +26,9 @@ public interface KeyLedger {
 
   /** The last {@link #MAX_SHARING} events under a key, in recorded order from the newest. */
   List<KeyedEvent> sharing(HashCode key);
+
+  /** The key under which an event is noted. */
+  Optional<HashCode> keyOf(ActionId actionId);
 
   /**
    * Notes recorded events under their keys, in place of what was noted of them before, and gives

@@ -5,8 +5,11 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import linetally.agent.operation.incident.Incident;
+import linetally.agent.operation.incident.IncidentRegistry;
 import linetally.agent.rules.LostPast;
 import linetally.agent.rules.Rollback;
+import linetally.agent.rules.RouteEvidence;
+import linetally.agent.rules.SendLog;
 import linetally.agent.rules.State;
 import linetally.agent.rules.StoreInUse;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,48 @@ public record RouteCheckpoint(
   public static RouteCheckpoint first(@Nullable LostPast past) {
     return new RouteCheckpoint(
         0, 1, 1, 1, 0, 0, null, false, false, null, 0, past, null, Map.of(), List.of(), 0);
+  }
+
+  /** The stored form of what a route knows. */
+  public static RouteCheckpoint of(
+      long clock,
+      long untouched,
+      long active,
+      long unrechecked,
+      RouteEvidence evidence,
+      Map<State, Long> counts,
+      IncidentRegistry incidents) {
+    SendLog sends = evidence.sends();
+    RouteEvidence.Restrictions limits = evidence.restrictions();
+    return new RouteCheckpoint(
+        clock,
+        untouched,
+        active,
+        unrechecked,
+        sends.count(),
+        sends.lastSeen(),
+        sends.anchor(),
+        limits.paused(),
+        limits.suspended(),
+        limits.rollback(),
+        evidence.path().unprovenToken(),
+        evidence.oldEvents().past(),
+        evidence.store().inUse(),
+        new EnumMap<>(counts),
+        incidents.open(),
+        incidents.count());
+  }
+
+  /** What the rules take up again, given how many events the route has. */
+  public RouteEvidence.Kept kept(long recorded) {
+    return new RouteEvidence.Kept(
+        new SendLog(sends, lastSeenSend, anchor, null),
+        paused,
+        suspended,
+        rollback,
+        token,
+        past,
+        recorded);
   }
 
   /** A number for every state, given how many events the route has. */

@@ -1,6 +1,8 @@
 package linetally.agent.ledger;
 
 import java.util.List;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /** One route's part of the ledger. Its loop is the only writer. A page is bounded in bytes too. */
 public interface RouteLedger {
@@ -33,6 +35,18 @@ public interface RouteLedger {
    * order of position.
    */
   List<Delivery> due(long now, int limit);
+
+  /**
+   * Goes through pages as they are needed. Each begins after the last position of the one before.
+   */
+  static Iterable<List<Delivery>> pages(long after, LongFunction<List<Delivery>> pageAfter) {
+    return () ->
+        Stream.iterate(
+                pageAfter.apply(after),
+                page -> !page.isEmpty(),
+                page -> pageAfter.apply(page.get(page.size() - 1).position()))
+            .iterator();
+  }
 
   /** When the next listed event that has a time is due, or {@code RouteTime.NEVER}. */
   long nextDue();

@@ -40,7 +40,11 @@ final class Questions {
               List.of(history.refusal() == null ? lastAnswer(history) : history.refusal().detail());
           case DUPLICATE -> List.of(shown.count(), entries);
           case MISMATCH ->
-              List.of(entries, shown.detail().isEmpty() ? lastAnswer(history) : shown.detail());
+              List.of(
+                  entries,
+                  CharMatcher.is('.')
+                      .trimTrailingFrom(
+                          shown.detail().isEmpty() ? lastAnswer(history) : shown.detail()));
           case LATE_ARRIVAL -> List.of(entries);
           case VANISHED ->
               List.of(

@@ -38,6 +38,13 @@ public record AppliedDecision(
         at.millis() + RETRY_LAPSES);
   }
 
+  /** If the store had just missed the event, the person may have found an entry made by hand. */
+  private boolean isThePersons(LookupResult entry) {
+    return saw == null
+        || saw.result().isRefusal()
+        || entry.entries().stream().anyMatch(id -> id.equals(decided.entryId()));
+  }
+
   /** Where a closed event stands, given what the store has shown since. */
   DeliveryStatus statusNow(History history) {
     List<LookupResult> since = history.resultsSince(this);
@@ -65,7 +72,7 @@ public record AppliedDecision(
       case ONCE ->
           before.showsEntry()
               ? status()
-              : confirmed
+              : confirmed && isThePersons(latest)
                   ? DeliveryStatus.confirmed(DeliveryStatus.Confirmer.STORE)
                   : DeliveryStatus.held(Reason.LATE_ARRIVAL);
       case NOT_SEEN, UNRELIABLE ->

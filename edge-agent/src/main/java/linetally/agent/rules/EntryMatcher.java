@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
-import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Content;
 import linetally.agent.event.Event;
@@ -47,30 +44,6 @@ public record EntryMatcher(
    * @param compared whether its one entry had anything to agree or differ with
    */
   public record Match(LookupResult result, boolean compared) {}
-
-  /**
-   * Groups an answer by action id.
-   *
-   * @throws StoreFault if it has an entry that nobody asked for
-   */
-  public static Map<ActionId, List<StoreEntry>> group(
-      List<ActionId> asked, List<StoreEntry> answer) {
-    Map<ActionId, List<StoreEntry>> groups = new HashMap<>();
-    asked.forEach(actionId -> groups.put(actionId, new ArrayList<>(1)));
-    for (StoreEntry entry : answer) {
-      ActionId.parse(entry.actionId())
-          .map(groups::get)
-          .orElseThrow(
-              () ->
-                  new StoreFault(
-                      "the answer has an entry that was not asked for, with action id "
-                          + Json.quoted(TextNode.valueOf(entry.actionId()))
-                          + "; the lookup must filter by action id, and the store must keep all 26"
-                          + " characters"))
-          .add(entry);
-    }
-    return groups;
-  }
 
   public Match match(Event event, History history, List<StoreEntry> entries) {
     if (entries.isEmpty()) {

@@ -47,10 +47,13 @@ public final class LookupRound {
   }
 
   /** A lookup that began before the check after the start had ended clears nothing. */
-  public LastLookup clearance(History history, LookupResult result, RouteTime now) {
+  public LastLookup clearance(History history, LookupResult result, PathProof path, RouteTime now) {
     return result.kind() == LookupResult.Kind.NOT_SEEN && !route.restrictions().unchecked()
         ? new LastLookup(
-            false, history.attempts().size(), route.path().clear(), now.millis() + FRESH)
+            false,
+            history.attempts().size(),
+            Math.min(route.path().clear(), path.clear()),
+            now.millis() + FRESH)
         : LastLookup.NONE;
   }
 

@@ -6,9 +6,9 @@ import linetally.agent.event.Event;
 
 /**
  * Which events are provably new: made after this run began, so that no lost ledger can have sent
- * them. Its source has seen such an event appear, or its own time says so by more than a clock can
- * be off. Producers repeat their events in a first burst. A post after that is new, unless its time
- * is older than the run.
+ * them. Its source has seen such an event appear, and its own time does not deny that. Or its own
+ * time says so by more than a clock can be off. Producers repeat their events in a first burst. A
+ * post after that is new, unless its time is older than the run.
  *
  * @param inherited the last position that was recorded before this run
  * @param burstThrough the last position of the burst so far
@@ -54,12 +54,14 @@ public record NewEvents(long inherited, long burstThrough, long burstEnds, long 
     if (candidate.position() <= inherited || event.outline().corrects()) {
       return false;
     }
-    if (event.arrival() == Event.Arrival.APPEARED) {
-      return true;
-    }
+
     boolean afterBurst =
         event.arrival() == Event.Arrival.POSTED && candidate.position() > burstThrough;
     Instant time = event.outline().ownTime();
+    if (event.arrival() == Event.Arrival.APPEARED) {
+      // An old file can be copied in again.
+      return time == null || time.toEpochMilli() + CLOCK_ERROR > runBegan;
+    }
 
     // A time that is still to come says nothing.
     if (time == null || time.toEpochMilli() > event.recordedAt().toEpochMilli() + CLOCK_ERROR) {

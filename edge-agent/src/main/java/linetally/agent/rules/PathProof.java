@@ -44,6 +44,10 @@ public record PathProof(long beforeRun, long latest, Pause pausing, long clear, 
     return atStart(beforeRun, token);
   }
 
+  PathProof pausedAgain() {
+    return new PathProof(beforeRun, latest, Pause.NONE, 0, token);
+  }
+
   PathProof at(RouteTime now, long syncDelay) {
     if (!pauses() || now.millis() < pausing.until) {
       return this;

@@ -1,6 +1,7 @@
 package linetally.agent.rules;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Set;
 
 /** Why an event is a case. */
 public enum Reason {
@@ -49,23 +50,11 @@ public enum Reason {
   @JsonProperty("OLDER_THAN_LEDGER")
   OLDER_THAN_LEDGER;
 
+  private static final Set<Reason> DOUBTS =
+      Set.of(NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED);
+
   /** Whether the open question is if the event arrived at all. */
   public boolean isDoubt() {
-    return switch (this) {
-      case NOT_SEEN, STORE_UNREACHABLE, ATTEMPTS_EXHAUSTED, NO_LOOKUP, ROUTE_CHANGED -> true;
-      case REJECTED,
-          DUPLICATE,
-          MISMATCH,
-          LATE_ARRIVAL,
-          VANISHED,
-          CONFLICT,
-          AMBIGUOUS,
-          UNREADABLE,
-          SAME_KEY,
-          OVERLAP,
-          HISTORY_LOST,
-          OLDER_THAN_LEDGER ->
-          false;
-    };
+    return DOUBTS.contains(this);
   }
 }

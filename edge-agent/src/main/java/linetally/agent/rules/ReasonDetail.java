@@ -12,58 +12,63 @@ import java.util.stream.Collectors;
 public record ReasonDetail(Code code, List<String> values) {
   private static final int MAX_VALUES = 60;
 
-  /** The kinds of cause, each with its values. */
+  /** The kinds of cause, each with its words for people, which say what its values are. */
   public enum Code {
-    /** For each field: its name, the event's value and the store's. */
+    /** Three values for each field. */
     @JsonProperty("FIELDS_DIFFER")
-    FIELDS_DIFFER,
-    /** The other event that may own the entry, and their key. */
+    FIELDS_DIFFER("%s is %s in the event and %s in the store"),
     @JsonProperty("OWNER_UNKNOWN")
-    OWNER_UNKNOWN,
-    /** The entry may have been there before the send. */
+    OWNER_UNKNOWN("it may be the entry of event %s, which has the same key (%s)"),
     @JsonProperty("AGE_UNKNOWN")
-    AGE_UNKNOWN,
-    /** The entry's time. */
+    AGE_UNKNOWN("the ledger cannot tell whether it was there before the event was sent"),
     @JsonProperty("MADE_BEFORE_SEND")
-    MADE_BEFORE_SEND,
-    /** What the entry has in place of a time. */
+    MADE_BEFORE_SEND("it was made at %s, before the event was sent"),
     @JsonProperty("TIME_UNREADABLE")
-    TIME_UNREADABLE,
-    /** The store cannot be asked for this event's key. */
+    TIME_UNREADABLE("its entry_time is %s, which is no time with an offset"),
     @JsonProperty("KEY_UNUSABLE")
-    KEY_UNUSABLE,
+    KEY_UNUSABLE("It cannot be looked up by its key: "),
     /** The key; another event that has it, or nothing; how many entries have it; and their ids. */
     @JsonProperty("KEY_TAKEN")
-    KEY_TAKEN,
+    KEY_TAKEN("The key is %1$s."),
     @JsonProperty("LEDGER_WENT_BACK")
-    LEDGER_WENT_BACK,
-    /** The receiver's hash of its entry is not that of the event's message. */
+    LEDGER_WENT_BACK(
+        "The ledger went back, and an event with this id may have been sent before that."),
     @JsonProperty("CONTENT_DIFFERS")
-    CONTENT_DIFFERS,
-    /** The entry was there before the send, and has no field that the event has too. */
+    CONTENT_DIFFERS("this id was booked before, with other content"),
     @JsonProperty("NOTHING_COMPARED")
-    NOTHING_COMPARED,
-    /** The receiver's words for why it has not stored the event, and which of its notes that is. */
+    NOTHING_COMPARED("The store gives no field to compare, so the entry may be another part's."),
+    /** The receiver's words, and which of its notes that is. */
     @JsonProperty("REFUSED")
-    REFUSED,
-    /** The guard table has the event's row, and the store beside it has no entry. */
+    REFUSED("The receiver has put it aside. %s"),
     @JsonProperty("NO_ENTRY")
-    NO_ENTRY,
-    /** The word for the decision that the guard table has noted. */
+    NO_ENTRY(
+        "The database has committed the statement, but the store shows no entry for it. The guard"
+            + " table lets no retry book it again. Look in the table first. Enter it by hand if it"
+            + " is missing, or cancel it if it was archived or removed on purpose. If it is there,"
+            + " correct the store's query."),
     @JsonProperty("CLOSED_BEFORE")
-    CLOSED_BEFORE,
-    /** The guard table's row stands for a booking in another table. */
+    CLOSED_BEFORE(
+        "The guard table says that a person has %s it before, so it is not booked. Close it"
+            + " again."),
     @JsonProperty("OTHER_TABLE")
-    OTHER_TABLE,
-    /** Nothing at the far end reaches back to an old event. */
+    OTHER_TABLE(
+        "this id was booked by another statement, with another table or procedure. Routes into"
+            + " different tables need different guard tables"),
     @JsonProperty("OUT_OF_REACH")
-    OUT_OF_REACH,
-    /** The far end lacks an old event, and has its refusal or later events of its source. */
+    OUT_OF_REACH("The route has no store or guard table that reaches back so far."),
     @JsonProperty("LEFT_OUT")
-    LEFT_OUT,
+    LEFT_OUT(
+        "It was refused before, or later parts of its source are booked and it is not. Somebody may"
+            + " have cancelled it, or entered it by hand."),
     /** The source held it when it was recorded. That happens once, so the reason says it all. */
     @JsonProperty("SOURCE")
-    SOURCE
+    SOURCE("");
+
+    private final String words;
+
+    Code(String words) {
+      this.words = words;
+    }
   }
 
   public ReasonDetail {
@@ -77,41 +82,14 @@ public record ReasonDetail(Code code, List<String> values) {
   /** The cause for people. */
   public String text() {
     return switch (code) {
-      case FIELDS_DIFFER -> eachField("%s is %s in the event and %s in the store");
-      case OWNER_UNKNOWN -> with("it may be the entry of event %s, which has the same key (%s)");
-      case AGE_UNKNOWN -> "the ledger cannot tell whether it was there before the event was sent";
-      case MADE_BEFORE_SEND -> with("it was made at %s, before the event was sent");
-      case TIME_UNREADABLE -> with("its entry_time is %s, which is no time with an offset");
-      case KEY_UNUSABLE -> "It cannot be looked up by its key: ";
+      case FIELDS_DIFFER -> eachField(code.words);
       case KEY_TAKEN ->
           keyTaken(
               "Event %2$s has the same key. ",
               "The store has entry %4$s with its key, from before it was sent. ",
               "The store has %3$s entries, %4$s with its key, from before it was sent. ",
-              "The key is %1$s.");
-      case LEDGER_WENT_BACK ->
-          "The ledger went back, and an event with this id may have been sent before that.";
-      case CONTENT_DIFFERS -> "this id was booked before, with other content";
-      case NOTHING_COMPARED ->
-          "The store gives no field to compare, so the entry may be another part's.";
-      case REFUSED -> with("The receiver has put it aside. %s");
-      case NO_ENTRY ->
-          "The database has committed the statement, but the store shows no entry for it. The guard"
-              + " table lets no retry book it again. Look in the table first. Enter it by hand if"
-              + " it is missing, or cancel it if it was archived or removed on purpose. If it is"
-              + " there, correct the store's query.";
-      case CLOSED_BEFORE ->
-          with(
-              "The guard table says that a person has %s it before, so it is not booked. Close it"
-                  + " again.");
-      case OTHER_TABLE ->
-          "this id was booked by another statement, with another table or procedure. Routes into"
-              + " different tables need different guard tables";
-      case OUT_OF_REACH -> "The route has no store or guard table that reaches back so far.";
-      case LEFT_OUT ->
-          "It was refused before, or later parts of its source are booked and it is not. Somebody"
-              + " may have cancelled it, or entered it by hand.";
-      case SOURCE -> "";
+              code.words);
+      default -> with(code.words);
     };
   }
 

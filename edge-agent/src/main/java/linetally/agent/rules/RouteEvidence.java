@@ -102,13 +102,15 @@ public record RouteEvidence(
   }
 
   /**
-   * The store has an entry for an event that this ledger never sent.
+   * The store has an entry for an event that this ledger never sent. The next such entry may be
+   * about to come, so the sync delay after the proof begins again.
    *
    * @param justLanded whether an earlier lookup of this run did not see it. The path then still
    *     holds a lost ledger's sends, whatever seemed proven.
    */
   public RouteEvidence foundUnsent(boolean justLanded, RouteTime now) {
-    return with(justLanded ? path.disproved() : path, newEvents.repeatSeen(now, policy));
+    return with(
+        justLanded ? path.disproved() : path.pausedAgain(), newEvents.repeatSeen(now, policy));
   }
 
   /** A lookup has these entries for a delivery, which may be one of the {@link OldEvents}. */

@@ -34,17 +34,7 @@ final class StoredDetails {
                   "The store has entry %4$s with its key, from before it was sent. ",
                   "The store has %3$s entries, %4$s with its key, from before it was sent. ",
                   "The key is %1$s."));
-      case LEDGER_WENT_BACK,
-          CONTENT_DIFFERS,
-          REFUSED,
-          NOTHING_COMPARED,
-          NO_ENTRY,
-          CLOSED_BEFORE,
-          OTHER_TABLE,
-          OUT_OF_REACH,
-          LEFT_OUT,
-          SOURCE ->
-          false;
+      default -> false;
     };
   }
 

@@ -20,6 +20,11 @@ final class ValueComparison {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?\\d{1,1000}(\\.\\d{1,1000})?([eE][-+]?\\d{1,4})?");
 
+  /** A UUID, in any letter case, or a time of day with any number of zeros at its end. */
+  private static final Pattern SPELT_FREELY =
+      Pattern.compile(
+          "\\p{XDigit}{8}(-\\p{XDigit}{4}){4}\\p{XDigit}{8}|\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?");
+
   private ValueComparison() {}
 
   /** Whether the store holds the value that was sent, in whatever way its column spells it. */
@@ -52,12 +57,13 @@ final class ValueComparison {
     }
     if (stored.isNumber()) {
       // "1.5" may be stored as 1.50. But "000123" as 123 has lost its zeros.
-      return sent.asText().matches("-?(0|[1-9]\\d{0,999})(\\.\\d{1,1000})?")
+      return sent.asText().matches("[-+]?(0|[1-9]\\d{0,999}|\\d{1,1000}\\.\\d{1,1000})")
           && new BigDecimal(sent.asText()).compareTo(stored.decimalValue()) == 0;
     }
     // A CHAR column pads with spaces.
     return sent.asText().stripTrailing().equals(text.stripTrailing())
-        || sameTime(sent.asText(), text);
+        || sameTime(sent.asText(), text)
+        || (SPELT_FREELY.matcher(text).matches() && bare(sent.asText()).equals(bare(text)));
   }
 
   /** A value in one spelling: the same for any two that agree, and for a few that do not. */
@@ -75,6 +81,10 @@ final class ValueComparison {
     }
   }
 
+  private static String bare(String text) {
+    return Ascii.toLowerCase(text).replaceFirst("\\.0+$|(\\.\\d*[1-9])0+$", "$1");
+  }
+
   static boolean absent(JsonNode value) {
     return value.isNull() || value.isMissingNode();
   }
@@ -85,7 +95,9 @@ final class ValueComparison {
       OffsetDateTime held = OffsetDateTime.parse(stored);
       TemporalAccessor given =
           DateTimeFormatter.ISO_DATE_TIME.parseBest(
-              sent.replaceFirst("^(.{10}) ", "$1T"), OffsetDateTime::from, LocalDateTime::from);
+              sent.replaceFirst("^(.{10}) ", "$1T").replaceFirst("^.{10}$", "$0T00:00"),
+              OffsetDateTime::from,
+              LocalDateTime::from);
       return given instanceof OffsetDateTime exact
           ? exact.isEqual(held)
           : given.equals(held.toLocalDateTime());

@@ -11,6 +11,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class DecisionRulesTest {
   @ParameterizedTest
+  @CsvSource({"7, confirmed store", "H4, review late-arrival"})
+  void anEntryThatShowsAfterAConfirmationMustBeTheOneThatWasNamed(String named, String verdict) {
+    Story story = new Story("presence", "unknown 90 missing");
+    story.add(story.decided(Decision.CONFIRM, named));
+    assertThat(story.then("60 once").verdict()).isEqualTo(verdict);
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "unknown 90 missing, confirm retry cancel remediate",
     "rejected, retry cancel remediate",

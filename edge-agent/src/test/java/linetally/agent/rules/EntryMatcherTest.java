@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import linetally.agent.Events;
+import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import org.junit.jupiter.api.Test;
@@ -34,6 +36,15 @@ class EntryMatcherTest {
           '000123'             | 123                         | false
           '000123'             | '123'                       | false
           '123'                | 123.0                       | true
+          '+012.50'            | 12.50                       | true
+          '06:00:00'           | '06:00:00.000'              | true
+          '06:00:00.10'        | '06:00:00.100'              | true
+          '06:00:00.1'         | '06:00:00.01'               | false
+          '06:00:10'           | '06:00:01'                  | false
+          '2027-01-03'         | '2027-01-03T00:00:00Z'      | true
+          '2027-01-03'         | '2027-01-03T00:00:01Z'      | false
+          '3F2504E0-4F89-11D3-9A0C-0305E82C3301' | '3f2504e0-4f89-11d3-9a0c-0305e82c3301' | true
+          '3F2504E0-4F89-11D3-9A0C-0305E82C3301' | '3f2504e0-4f89-11d3-9a0c-0305e82c3302' | false
           'OK'                 | 'ok'                        | false
           'Größe 🔩'           | 'Größe ?'                   | false
           true                 | 1                           | true
@@ -58,9 +69,7 @@ class EntryMatcherTest {
     for (String returned :
         List.of(Events.part(2).event().actionId().text(), asked.text().substring(0, 20), "")) {
       assertThatThrownBy(
-              () ->
-                  EntryMatcher.group(
-                      List.of(asked), List.of(new StoreEntry(returned, null, Map.of()))))
+              () -> Store.group(List.of(asked), List.of(new StoreEntry(returned, null, Map.of()))))
           .isInstanceOf(StoreFault.class);
     }
   }
@@ -80,7 +89,7 @@ class EntryMatcherTest {
                 .match(
                     event,
                     History.EMPTY,
-                    EntryMatcher.group(List.of(event.actionId()), entries).get(event.actionId()))
+                    Store.group(List.of(event.actionId()), entries).get(event.actionId()))
                 .result();
 
     assertThat(result.apply(List.of())).isEqualTo(LookupResult.NOT_SEEN);

@@ -2,17 +2,19 @@ package linetally.agent.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The real rules, through every order of what can happen in a {@link SmallPlant}. The search goes
- * breadth first, so the story that it prints is a shortest one.
+ * The real rules, through every order of what can happen in a {@link SmallPlant}. A failure prints
+ * a shortest story.
  */
 class EveryOrderTest {
   private static final int PARTS = Integer.getInteger("parts", 3);
@@ -39,31 +41,48 @@ class EveryOrderTest {
   }
 
   private static Result explore(SmallPlant.Bounds bounds) {
-    Map<Long, Integer> seen = new ConcurrentHashMap<>();
-    List<SmallPlant> level = List.of(new SmallPlant(bounds));
-    while (!level.isEmpty()) {
-      level =
-          level.parallelStream()
-              .flatMap(state -> state.steps().stream())
-              .filter(next -> next.broken != null || isNews(next, seen))
-              .toList();
-      Optional<String> broken =
-          level.stream()
-              .filter(state -> state.broken != null)
-              .map(state -> state.broken + ": " + state.story)
-              .findFirst();
-      if (broken.isPresent()) {
-        return new Result(seen.size(), broken);
-      }
-    }
-    return new Result(seen.size(), Optional.empty());
+    Result result = explore(bounds, 5_000);
+    return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
   }
 
-  /** A state is worth another visit if more faults are left. */
-  private static boolean isNews(SmallPlant state, Map<Long, Integer> seen) {
-    long key = state.key();
-    Integer faults = seen.putIfAbsent(key, state.faults);
-    return faults == null || (faults > state.faults && seen.put(key, state.faults) != null);
+  /** Goes breadth first until a level is that wide, and then depth first, which needs no memory. */
+  private static Result explore(SmallPlant.Bounds bounds, int widest) {
+    SeenStates seen =
+        new SeenStates(
+            bounds.parts() * bounds.faults() > 6
+                ? 29
+                : bounds.parts() * bounds.faults() > 3 ? 24 : 22);
+    List<SmallPlant> level = List.of(new SmallPlant(bounds));
+    while (!level.isEmpty()
+        && level.size() < widest
+        && level.stream().allMatch(state -> state.broken == null)) {
+      level = level.parallelStream().flatMap(state -> news(state, seen).stream()).toList();
+    }
+    Optional<SmallPlant> broken = level.stream().filter(state -> state.broken != null).findFirst();
+    if (broken.isEmpty()) {
+      broken =
+          level.parallelStream()
+              .map(state -> brokenFrom(state, seen))
+              .filter(Objects::nonNull)
+              .findAny();
+    }
+    return new Result(seen.count(), broken.map(state -> state.broken + ": " + state.story));
+  }
+
+  private static SmallPlant brokenFrom(SmallPlant start, SeenStates seen) {
+    Deque<SmallPlant> open = new ArrayDeque<>(List.of(start));
+    while (!open.isEmpty() && open.peek().broken == null) {
+      news(open.pop(), seen).forEach(open::push);
+    }
+    return open.peek();
+  }
+
+  /** Those with the most faults come first, so that the others are taken up before them. */
+  private static List<SmallPlant> news(SmallPlant state, SeenStates seen) {
+    List<SmallPlant> next = state.steps();
+    next.removeIf(one -> one.broken == null && !seen.isNews(one.key(), one.faults));
+    next.sort(Comparator.comparingInt(one -> -one.faults));
+    return next;
   }
 
   @ParameterizedTest

@@ -33,7 +33,8 @@ class RepeatRuleTest {
           presence | rebuilt other-probes-and-shows 30                               | NOW
           presence | rebuilt other-probes passed 30                                  | NOW
           presence | rebuilt other-probes passed 20 passed 10                        | NOW
-          presence | rebuilt other-probes-and-shows 30 unsent-found                  | NOW
+          presence | rebuilt other-probes-and-shows 30 unsent-found                  | LATER
+          presence | rebuilt other-probes-and-shows 30 unsent-found 0 30             | NOW
           presence | rebuilt other-probes-and-shows 30 unsent-landed 9000            | LATER
           presence | rebuilt other-probes-and-shows 30 unsent-landed passed 30       | NOW
           presence | rebuilt other-probes recorded 149.999 recorded                  | LATER
@@ -114,7 +115,8 @@ class RepeatRuleTest {
     "WAITING, 05:05:00.001, false",
     "POSTED, 05:05:00.001, true",
     "WAITING, 04:05:00.001, true",
-    "APPEARED, 03:00:00, true",
+    "APPEARED, 03:55:00, false",
+    "APPEARED, 03:55:00.001, true",
     "APPEARED, , true",
     "POSTED, , true",
     "WAITING, , false",

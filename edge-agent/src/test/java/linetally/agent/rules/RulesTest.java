@@ -76,7 +76,8 @@ class RulesTest {
           bounded  | unknown 30 anchored 60 missing                 | review not-seen
           bounded  | unknown 30 anchored restart 30 anchored 10     | unknown
           presence | unknown 90 missing confirm 999 missing         | confirmed person
-          presence | unknown 90 missing confirm 60 once             | confirmed store
+          presence | unknown 90 missing confirm 60 once             | review late-arrival
+          presence | unknown 90 unreliable confirm 60 once          | confirmed store
           presence | unknown 90 missing confirm 60 once 60 missing  | review vanished
           presence | unknown 90 missing confirm 60 several          | review duplicate
           presence | unknown 90 missing cancel 999 missing          | cancelled

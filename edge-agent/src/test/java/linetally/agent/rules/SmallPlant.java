@@ -215,7 +215,13 @@ final class SmallPlant {
           EVENTS
               .row(part)
               .computeIfAbsent(
-                  arrival, how -> Events.arrived(Events.part(part).event(), how, MADE, MADE)));
+                  arrival,
+                  how ->
+                      Events.arrived(
+                          Events.part(part).event(),
+                          how,
+                          MADE,
+                          how == Event.Arrival.APPEARED ? null : MADE)));
     }
     return true;
   }

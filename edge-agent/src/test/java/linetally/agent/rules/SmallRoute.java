@@ -179,7 +179,7 @@ final class SmallRoute {
             part.event,
             part.position,
             history,
-            round.clearance(history, result, now()),
+            round.clearance(history, result, route.path(), now()),
             true,
             part.send);
   }

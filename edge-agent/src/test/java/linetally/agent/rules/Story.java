@@ -235,7 +235,8 @@ final class Story {
   /** Sends, after a lookup that clears it and is not part of the story. */
   private void attempt() {
     LastLookup cleared =
-        new LookupRound(route, now()).clearance(history, LookupResult.NOT_SEEN, now());
+        new LookupRound(route, now())
+            .clearance(history, LookupResult.NOT_SEEN, route.path(), now());
     add(
         SendGate.attempt(new Candidate(recorded, EVENT, history, cleared), route, now())
             .orElseThrow());
@@ -263,7 +264,7 @@ final class Story {
               .orElse(answer);
     }
     Optional.ofNullable(LookupRules.toRecord(history, answer, route, now())).ifPresent(this::add);
-    clearance = round.clearance(history, result, now());
+    clearance = round.clearance(history, result, route.path(), now());
   }
 
   private void decide(Decision decision) {

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -206,6 +207,11 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
     return Maps.toMap(
         Iterables.filter(actionIds, indexes::containsKey),
         id -> wanted.apply(events.get(indexes.get(id))));
+  }
+
+  @Override
+  public Optional<HashCode> keyOf(ActionId actionId) {
+    return byKey.keySet().stream().filter(key -> byKey.get(key).containsKey(actionId)).findFirst();
   }
 
   @Override

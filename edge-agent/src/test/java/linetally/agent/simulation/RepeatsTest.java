@@ -58,6 +58,18 @@ class RepeatsTest {
   }
 
   @Test
+  void aConfirmedHandEntryDoesNotHideTheSendThatArrivesLater() {
+    Event part = stallWith(1, ofHours(1), 0).get(0);
+    route.run(ofMinutes(5));
+    route.store.bookByHand(part);
+    assertThat(route.decide(part, Decision.CONFIRM)).isTrue();
+
+    route.run(ofHours(3));
+
+    assertThat(route.cases()).containsExactly(Reason.LATE_ARRIVAL);
+  }
+
+  @Test
   void aProbeThatIsEnteredByHandProvesNothing() {
     stallWith(100, ofHours(1), 0);
     rebuild();
@@ -74,7 +86,7 @@ class RepeatsTest {
   }
 
   @ParameterizedTest(name = "a stall of {0} s, then {1} ms for each; the others come {2} s later")
-  @CsvSource({"3600, 0, 6", "3600, 0, 600", "30, 10000, 40", "70, 10000, 40"})
+  @CsvSource({"3600, 0, 6", "3600, 0, 600", "30, 10000, 40", "70, 10000, 40", "45, 10000, 110"})
   void repeatsWithOldTimesAreNeverNew(long stall, long pace, long later) {
     route.station = Station.DATED_POSTS;
     List<Event> parts = stallWith(24, ofSeconds(stall), pace);

@@ -86,6 +86,43 @@ class SameEvidenceTest {
     assertThat(routes).extracting(SimulatedRoute::countedTwice).containsExactly(0L, 1L);
   }
 
+  /** The retries may go if the consumer has made the new part's entry, and not if a person has. */
+  @Test
+  void byAKeyAHandEntryOfANewPartLooksLikeTheConsumers() {
+    List<SimulatedRoute> routes = new ArrayList<>();
+    for (boolean stalled : List.of(false, true)) {
+      SimulatedRoute route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
+      route.store.keys = route.ledger;
+      route.start();
+      route.make(1);
+      route.run(ofMinutes(5));
+      if (stalled) {
+        route.target.stalledUntil = route.time.now() + ofHours(1).toMillis();
+      } else {
+        Policies.next(route, WriteFault.DROPPED, WriteFault.DROPPED, WriteFault.DROPPED);
+      }
+      List<Event> unseen = route.make("line3/st40", 3);
+      route.run(ofMinutes(5));
+      route.target.lag = 5_000;
+      Event fresh = route.make(1);
+      route.time.after(
+          5_020,
+          () -> {
+            if (stalled) {
+              route.enterByHand(fresh);
+            }
+          });
+      route.run(ofMinutes(2));
+      unseen.forEach(part -> assertThat(route.decide(part, Decision.RETRY)).isTrue());
+      routes.add(route);
+    }
+
+    assertThat(record(routes.get(0)).subList(3, 5)).isEqualTo(record(routes.get(1)).subList(3, 5));
+    routes.forEach(route -> route.run(ofHours(3)));
+    assertThat(routes).extracting(SimulatedRoute::countedTwice).containsExactly(0L, 4L);
+    assertThat(routes.get(1).cases()).containsOnly(Reason.DUPLICATE);
+  }
+
   /**
    * On a first installation the backlog must go, or it would never. But a stalled consumer may have
    * woken for one message just then, which a lost ledger had sent.

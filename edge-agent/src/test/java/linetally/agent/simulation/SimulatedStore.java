@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.adapter.spi.StoreTraits;
 import linetally.agent.adapter.store.BusinessKeyQuery;
@@ -26,7 +27,6 @@ import linetally.agent.ledger.KeyLedger;
 import linetally.agent.rules.BusinessKey;
 import linetally.agent.rules.GuardRow;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 
 /** The simulated reference store. It is the oracle: what counts is what it has ever stored. */
 final class SimulatedStore implements Store {

@@ -15,13 +15,13 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Route;
+import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.app.Adapters;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.derby.DerbyLedger;
-import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.SendResult;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.simulator.plant.Fault;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,7 +105,7 @@ class StoreContractIT extends AdapterContract {
   private List<Integer> counts(IntStream parts) {
     List<ActionId> asked = parts.mapToObj(number -> part(number).actionId()).toList();
     Map<ActionId, List<StoreEntry>> entries =
-        EntryMatcher.group(
+        Store.group(
             asked,
             route
                 .store()

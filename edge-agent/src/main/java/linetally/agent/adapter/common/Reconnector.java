@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import linetally.agent.adapter.spi.ConnectionState;
+import linetally.agent.adapter.spi.Source;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
 import linetally.agent.support.Failures;
@@ -41,15 +42,6 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
     }
   }
 
-  /** The first try to connect is still under way, and nothing has failed yet. */
-  public static final class Starting extends IOException {
-    private static final long serialVersionUID = 1;
-
-    Starting() {
-      super("the connection is not up yet.");
-    }
-  }
-
   private final Connect<C> connect;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final AtomicBoolean started = new AtomicBoolean();
@@ -80,7 +72,7 @@ public final class Reconnector<C extends Reconnector.Connection> implements Auto
     if (present == null) {
       throw otherwise instanceof ConnectionState.Down down
           ? new IOException(down.cause())
-          : wasUp ? new IOException("the connection is not up again yet.") : new Starting();
+          : wasUp ? new IOException("the connection is not up again yet.") : new Source.Starting();
     }
     return present;
   }

@@ -182,6 +182,11 @@ final class FileMark {
   @JsonProperty("again")
   boolean again;
 
+  /** Whether it was there at the first look with this ledger. */
+  @JsonProperty("found")
+  @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+  boolean found;
+
   @JsonProperty("inherited")
   @Nullable Inherited inherited;
 
@@ -260,6 +265,7 @@ final class FileMark {
     FileMark mark = fresh(newFormat, takenAs);
     mark.again = true;
     mark.grown = grown;
+    mark.found = found;
     mark.replaced = replaced;
     mark.fault = fault;
     return mark;

@@ -26,7 +26,7 @@ final class FileRead {
   private final String name;
   private final String recordName;
   private final long settle;
-  private final Event.Arrival arrival;
+  private Event.Arrival arrival;
   private FileMark mark;
   private FolderCursor cursor;
 
@@ -79,6 +79,8 @@ final class FileRead {
       if (mark.unreadableWith != null && !mark.unreadableWith.equals(files.settings())) {
         mark = mark.rewound(files.fresh(recordName).format);
       }
+      arrival = mark.again && mark.found ? Event.Arrival.FOUND : arrival;
+      mark.found |= arrival == Event.Arrival.FOUND;
       if (mark.replaced != null
           && mark.size < 0
           && folder

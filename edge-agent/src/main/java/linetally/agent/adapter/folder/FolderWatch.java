@@ -51,10 +51,11 @@ final class FolderWatch implements AutoCloseable {
 
   private @Nullable Long lookedAt;
 
-  /** The last look before this run. */
+  /** The last look before this run, or before a share was mounted on the folder. */
   private long lookBeforeStart;
 
   private long startedAt;
+  private String identity = "";
 
   FolderWatch(Folder folder, FolderSource.Settings settings, ResultFiles files) {
     this.folder = folder;
@@ -99,11 +100,15 @@ final class FolderWatch implements AutoCloseable {
 
   /** How the records of a file have come, that are read now. */
   Event.Arrival arrival(WatchedFile file, SourceContext context) {
-    // A share that is mounted late shows its old files only then.
-    boolean wasThere =
-        file.writtenAfter == lookBeforeStart
-            || file.file.modified() / 1_000 < startedAt - FILE_TIME_STEP;
-    return wasThere ? context.atStart() : Event.Arrival.APPEARED;
+    long modified = file.file.modified() / 1_000;
+    boolean wasThere = file.writtenAfter == lookBeforeStart;
+    if (wasThere && modified < context.state().continuity().since()) {
+      // The settings of the first start had left it out.
+      return Event.Arrival.FOUND;
+    }
+    return wasThere || modified < startedAt - FILE_TIME_STEP
+        ? context.atStart()
+        : Event.Arrival.APPEARED;
   }
 
   /** Why a subfolder could not be listed at the last look. */
@@ -141,7 +146,6 @@ final class FolderWatch implements AutoCloseable {
       watched.clear();
       lastLook = context.readUntil();
       if (lookedAt == null) {
-        lookBeforeStart = lastLook;
         startedAt = context.clocks().wall();
       }
       tree.load(context);
@@ -153,6 +157,8 @@ final class FolderWatch implements AutoCloseable {
             watched::containsKey,
             (subfolder, restedSince) -> load(subfolder, restedSince, context, now));
     check.accept(listing, watched.keySet(), context);
+    lookBeforeStart = listing.identity().equals(identity) ? lookBeforeStart : lastLook;
+    identity = listing.identity();
     int count = listing.files().size() + tree.size();
     if (!memory.tryAdd(FOR_A_FILE * (count - counted))) {
       watched.clear();

@@ -30,11 +30,11 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
 

@@ -2,8 +2,10 @@ package linetally.agent.adapter.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import linetally.agent.adapter.common.BlockingConnection;
 import linetally.agent.adapter.common.ReconnectingTarget;
@@ -15,7 +17,6 @@ import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.settings.Section;
 
@@ -30,6 +31,10 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
   private final RetryAfter retryAfter = new RetryAfter();
   private final Suspects suspects = new Suspects();
 
+  /** The events that the latest answers have named an entry for. */
+  private final Map<String, ActionId> named =
+      CacheBuilder.newBuilder().maximumSize(10_000).<String, ActionId>build().asMap();
+
   /** A request, and the event that it is for. */
   record Post(ActionId actionId, RequestTemplate.Request request) {}
 
@@ -43,8 +48,8 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
     }
 
     @Override
-    public PolicyRules.TargetTraits traits() {
-      return new PolicyRules.TargetTraits(false, false, replies.entryId() != null);
+    public TargetSettings.Traits traits() {
+      return new TargetSettings.Traits(false, false, replies.entryId() != null);
     }
 
     @Override
@@ -83,6 +88,13 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
     SendResult result = settings.replies().of(answer);
     if (result.kind() == SendResult.Kind.ACCEPTED) {
       suspects.passed();
+    }
+    ActionId other =
+        result.entryId() == null ? null : named.putIfAbsent(result.entryId(), actionId);
+    if (other != null && !other.equals(actionId)) {
+      return SendResult.accepted(
+          "The answer names entry %s, which is that of event %s. So the service may not have booked this one."
+              .formatted(result.entryId(), other));
     }
     return result.kind() == SendResult.Kind.ROUTE_REJECTED
             && Replies.UNCLEAR.contains(answer.status())

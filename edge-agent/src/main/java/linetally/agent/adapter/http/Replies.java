@@ -145,18 +145,26 @@ record Replies(
   }
 
   private static boolean speaksOfFailure(JsonNode answer) {
-    return answer.path("status").asText().matches("(?i)error|failed|failure|rejected")
-        || Stream.of(answer.path("error"), answer.path("errors"))
+    return fields(answer, "status")
+            .anyMatch(status -> status.asText().matches("(?i)error|failed|failure|rejected"))
+        || fields(answer, "errors?")
             .anyMatch(
                 error ->
                     !error.isEmpty()
                         || error.booleanValue()
                         || (error.isTextual() && !error.asText().isBlank()))
         || Stream.concat(
-                Stream.of(answer.path("ok")),
+                fields(answer, "ok"),
                 Stream.of("success", "Success", "isSuccess", "IsSuccess", "succeeded")
                     .flatMap(name -> answer.findValues(name).stream()))
             .anyMatch(flag -> flag.asText().matches("(?i)false|0"));
+  }
+
+  private static Stream<JsonNode> fields(JsonNode answer, String names) {
+    return answer
+        .propertyStream()
+        .filter(field -> field.getKey().matches("(?i)" + names))
+        .map(Map.Entry::getValue);
   }
 
   /** The same with each single value changed, and with no field that is null. */

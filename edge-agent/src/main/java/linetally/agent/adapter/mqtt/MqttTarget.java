@@ -18,7 +18,6 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.support.Async;
 import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
@@ -47,8 +46,8 @@ public final class MqttTarget extends ReconnectingTarget<Publisher> {
     }
 
     @Override
-    public PolicyRules.TargetTraits traits() {
-      return new PolicyRules.TargetTraits(true, true, false);
+    public TargetSettings.Traits traits() {
+      return new TargetSettings.Traits(true, true, false);
     }
 
     @Override

@@ -87,4 +87,13 @@ public interface Source {
   }
 
   default void close() {}
+
+  /** A poll fails with this while the first try to connect is under way, and nothing has failed. */
+  final class Starting extends IOException {
+    private static final long serialVersionUID = 1;
+
+    public Starting() {
+      super("the connection is not up yet.");
+    }
+  }
 }

@@ -1,9 +1,14 @@
 package linetally.agent.adapter.spi;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Json;
 import linetally.agent.rules.StoreEntry;
 
 /** The reference store. The agent only reads it. */
@@ -34,4 +39,27 @@ public interface Store extends AutoCloseable {
 
   @Override
   void close();
+
+  /**
+   * Groups an answer by action id.
+   *
+   * @throws StoreFault if it has an entry that nobody asked for
+   */
+  static Map<ActionId, List<StoreEntry>> group(List<ActionId> asked, List<StoreEntry> answer) {
+    Map<ActionId, List<StoreEntry>> groups = new HashMap<>();
+    asked.forEach(actionId -> groups.put(actionId, new ArrayList<>(1)));
+    for (StoreEntry entry : answer) {
+      ActionId.parse(entry.actionId())
+          .map(groups::get)
+          .orElseThrow(
+              () ->
+                  new StoreFault(
+                      "the answer has an entry that was not asked for, with action id "
+                          + Json.quoted(TextNode.valueOf(entry.actionId()))
+                          + "; the lookup must filter by action id, and the store must keep all 26"
+                          + " characters"))
+          .add(entry);
+    }
+    return groups;
+  }
 }

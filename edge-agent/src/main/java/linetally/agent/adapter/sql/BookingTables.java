@@ -52,6 +52,13 @@ record BookingTables(String site, SiteStatement statement, GuardTable guard)
   }
 
   @Override
+  public boolean needsPlantZone() {
+    return statement.parameters().values().stream()
+        .flatMap(value -> value.names().stream())
+        .anyMatch(name -> name.startsWith("time.local"));
+  }
+
+  @Override
   public String ddl() {
     return guard.ddl() + side().create() + side().createIndex() + database().grant(side().name());
   }

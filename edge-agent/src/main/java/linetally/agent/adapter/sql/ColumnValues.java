@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.FloatNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Array;
 import java.sql.Blob;
 import java.sql.Clob;
@@ -44,6 +45,9 @@ final class ColumnValues {
                   time.toInstant().atZone(instant ? database.zone() : ZoneOffset.UTC)));
     }
     Object value = rows.getObject(column);
+    if (value instanceof byte[] bits && columns.getColumnTypeName(column).equals("BIT")) {
+      return json(new BigInteger(1, bits));
+    }
     // Some drivers let a large object be read only once.
     if (value instanceof Clob text) {
       return TextNode.valueOf(text.getSubString(1, (int) text.length()));

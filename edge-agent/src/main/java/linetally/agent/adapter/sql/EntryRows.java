@@ -12,11 +12,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.rules.BusinessKeyMatcher;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a query's rows as entries. */

@@ -2,7 +2,7 @@ package linetally.agent.adapter.sql;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import linetally.agent.rules.StoreFault;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 

@@ -26,6 +26,11 @@ public interface ReceiverTables {
         : new EventSchema(database, receive);
   }
 
+  /** Whether it writes a time of day in the plant's zone. */
+  default boolean needsPlantZone() {
+    return false;
+  }
+
   /** What an administrator runs if the receiver may not. */
   String ddl();
 

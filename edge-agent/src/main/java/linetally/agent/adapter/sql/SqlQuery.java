@@ -8,10 +8,14 @@ import com.google.common.collect.Maps;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
 import java.util.Calendar;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +24,7 @@ import java.util.TimeZone;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import linetally.agent.adapter.spi.SharedConnections;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreFields;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.adapter.spi.StoreSettings;
@@ -28,7 +33,6 @@ import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.Failures;
 import linetally.agent.support.settings.Section;
 import org.jspecify.annotations.Nullable;
@@ -174,7 +178,11 @@ public final class SqlQuery implements StoreQuery {
       statement.setQueryTimeout((int) (timeout / 1000 + 1));
       statement.setMaxRows(MAX_ENTRIES + 1);
       for (int i = 0; i < values.size(); i++) {
-        if (values.get(i) instanceof Instant time) {
+        Object value =
+            key.isEmpty() || !(values.get(i) instanceof String given)
+                ? values.get(i)
+                : asBooked(given, settings.text().names().get(i), statement);
+        if (value instanceof Instant time) {
           statement.setTimestamp(
               i + 1,
               Timestamp.from(time),
@@ -202,6 +210,25 @@ public final class SqlQuery implements StoreQuery {
       }
       throw connection.failed(e);
     }
+  }
+
+  /** A time with an offset was booked into a column with no zone as UTC. */
+  private Object asBooked(String value, String name, PreparedStatement statement)
+      throws SQLException {
+    if (value.matches("\\d{4}-\\d\\d-\\d\\dT[\\d:.]+[-+]\\d\\d:\\d\\d")) {
+      ResultSetMetaData columns = statement.getMetaData();
+      for (int column = 1; columns != null && column <= columns.getColumnCount(); column++) {
+        if (columns.getColumnLabel(column).equalsIgnoreCase(name)
+            && columns.getColumnType(column) == Types.TIMESTAMP) {
+          try {
+            return OffsetDateTime.parse(value).toInstant();
+          } catch (DateTimeParseException e) {
+            throw StoreFault.ofOneEvent(value + " is no time");
+          }
+        }
+      }
+    }
+    return value;
   }
 
   private void inspect(Connection open) throws SQLException {

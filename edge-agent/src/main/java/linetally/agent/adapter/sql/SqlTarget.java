@@ -22,7 +22,6 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.rules.GuardRow;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.settings.Section;
 import org.jspecify.annotations.Nullable;
@@ -51,8 +50,8 @@ public final class SqlTarget extends ReconnectingTarget<BlockingConnection<Booki
     }
 
     @Override
-    public PolicyRules.TargetTraits traits() {
-      return new PolicyRules.TargetTraits(false, false, false);
+    public TargetSettings.Traits traits() {
+      return new TargetSettings.Traits(false, false, false);
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.BadEvent;
@@ -22,7 +23,6 @@ import linetally.agent.rules.BusinessKey;
 import linetally.agent.rules.BusinessKeyMatcher;
 import linetally.agent.rules.KeyedEvent;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import org.jspecify.annotations.Nullable;
 
 /** Makes lookups by action id of a store that can only be asked by a business key. */
@@ -116,20 +116,33 @@ public class BusinessKeyQuery implements StoreQuery {
       }
     }
     if (entries.size() > MAX_WITH_ONE_KEY) {
-      throw StoreFault.tooLarge(MAX_WITH_ONE_KEY + " entries with one key");
+      throw StoreFault.ofOneEvent(
+          "more than "
+              + MAX_WITH_ONE_KEY
+              + " entries have this key. Add a field to the key that tells them apart, such as the"
+              + " time");
     }
 
     ActionId self = event.event().actionId();
     HashCode hash = key.hash("route " + route, values);
     before(keys, hash);
-    List<KeyedEvent> noted = keys.sharing(hash);
+    List<KeyedEvent> noted = new ArrayList<>(keys.sharing(hash));
+    Map<HashCode, ActionId> claims = keys.claims(entries.keySet());
+    if (claims.containsValue(self)
+        && noted.stream().noneMatch(one -> one.actionId().equals(self))) {
+      // It was noted when the route had another name.
+      keys.keyOf(self)
+          .filter(former -> !former.equals(hash))
+          .map(keys::sharing)
+          .ifPresent(noted::addAll);
+    }
     BusinessKeyMatcher matcher =
         new BusinessKeyMatcher(
             self,
             event.history(),
             BusinessKey.words(values),
             entries,
-            keys.claims(entries.keySet()),
+            claims,
             noted,
             keys.find(
                 noted.stream()

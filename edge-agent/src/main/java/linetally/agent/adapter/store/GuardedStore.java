@@ -13,7 +13,6 @@ import java.util.function.Predicate;
 import linetally.agent.adapter.spi.Store;
 import linetally.agent.adapter.spi.StoreTraits;
 import linetally.agent.event.ActionId;
-import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.GuardRow;
 import linetally.agent.rules.ReasonDetail;
 import linetally.agent.rules.StoreEntry;
@@ -46,14 +45,14 @@ public final class GuardedStore implements Store {
   public CompletableFuture<List<StoreEntry>> lookUp(List<ActionId> actionIds, Instant since) {
     return guard
         .lookUp(actionIds, since)
-        .thenApply(answer -> EntryMatcher.group(actionIds, answer))
+        .thenApply(answer -> Store.group(actionIds, answer))
         .thenCompose(
             noted -> {
               rows = noted;
               return site.lookUp(actionIds, since)
                   .thenApply(
                       answer ->
-                          EntryMatcher.group(actionIds, answer).entrySet().stream()
+                          Store.group(actionIds, answer).entrySet().stream()
                               .flatMap(
                                   own ->
                                       joined(

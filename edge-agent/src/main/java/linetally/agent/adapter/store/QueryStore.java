@@ -16,11 +16,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.spi.StoreQuery;
 import linetally.agent.adapter.spi.StoreTraits;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 

@@ -1,12 +1,9 @@
 package linetally.agent.app.config;
 
-import java.util.Optional;
 import linetally.agent.adapter.spi.StoreSettings;
 import linetally.agent.adapter.spi.TargetSettings;
 import linetally.agent.rules.Policy;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.support.Words;
-import linetally.agent.support.settings.BadSetting;
 import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +45,7 @@ final class PolicyReader {
           .get("confidence")
           .wrong("is not needed, because the guard table makes each resend safe. Remove it");
     }
-    PolicyRules.TargetTraits traits = target.settings().traits();
+    TargetSettings.Traits traits = target.settings().traits();
     Policy policy =
         new Policy(
             deduplicates,
@@ -75,15 +72,7 @@ final class PolicyReader {
                     : store.fields().key() == null
                         ? Policy.Guarding.STORE_BY_ID
                         : Policy.Guarding.STORE_BY_KEY);
-    Optional<PolicyRules.Fault> fault =
-        PolicyRules.fault(
-            policy,
-            traits,
-            store != null && store.complete(),
-            store != null && store.fields().key() != null);
-    if (fault.isPresent()) {
-      throw refusal(fault.get(), route, syncDelay);
-    }
+    refuseWhatCannotBeTrue(route, policy, traits, store);
     return policy;
   }
 
@@ -100,33 +89,39 @@ final class PolicyReader {
         .orElse(Policy.Confidence.PRESENCE);
   }
 
-  private static BadSetting refusal(PolicyRules.Fault fault, Section route, long syncDelay) {
-    String tooShort = "may not be shorter than the sync delay of " + Words.duration(syncDelay);
-    return switch (fault) {
-      case NO_CONFIRMATION ->
-          route.wrong(
-              "has route %s, which needs a store to confirm its events. Only a sql target with its guard, a target with entry-id, and an also route with store: none can do without"
-                  .formatted(route.get("name").name()));
-      case MEMORY_BEHIND_QUEUE ->
-          route
-              .get("target")
-              .section()
-              .get("deduplicates")
-              .wrong(
-                  "can only be \"forever\" for MQTT, because a broker can hold a resend past any"
-                      + " expiry");
-      case INCOMPLETE_STORE ->
-          store(route)
-              .get("confidence")
-              .wrong(
-                  "can only be presence for this store: a ring forgets, and a history may be"
-                      + " thinned out");
-      case RESEND_BY_KEY ->
-          store(route)
-              .get("key")
-              .wrong("proves presence only, so it goes with neither confidence nor deduplicates");
-      case REVIEW_BEFORE_SYNC_DELAY -> route.get("review-after").wrong(tooShort);
-      case RECHECK_BEFORE_SYNC_DELAY -> route.get("recheck-after").wrong(tooShort);
-    };
+  /** A policy may promise only what its target and its store can keep. */
+  private static void refuseWhatCannotBeTrue(
+      Section route, Policy policy, TargetSettings.Traits target, @Nullable StoreSettings store) {
+    if (!policy.hasStore() && !target.namesEntry() && !policy.endsAtTarget()) {
+      throw route.wrong(
+          "has route %s, which needs a store to confirm its events. Only a sql target with its guard, a target with entry-id, and an also route with store: none can do without"
+              .formatted(route.get("name").name()));
+    }
+    if (target.queues() && policy.deduplicates() > 0 && !policy.deduplicatesForever()) {
+      throw route
+          .get("target")
+          .section()
+          .get("deduplicates")
+          .wrong(
+              "can only be \"forever\" for MQTT, because a broker can hold a resend past any"
+                  + " expiry");
+    }
+    if (store != null && !store.complete() && policy.provesAbsence()) {
+      throw store(route)
+          .get("confidence")
+          .wrong(
+              "can only be presence for this store: a ring forgets, and a history may be thinned"
+                  + " out");
+    }
+    if (store != null && store.fields().key() != null && policy.resends() && !policy.isGuarded()) {
+      throw store(route)
+          .get("key")
+          .wrong("proves presence only, so it goes with neither confidence nor deduplicates");
+    }
+    if (Math.min(policy.reviewAfter(), policy.recheckAfter()) < policy.syncDelay()) {
+      throw route
+          .get(policy.reviewAfter() < policy.syncDelay() ? "review-after" : "recheck-after")
+          .wrong("may not be shorter than the sync delay of " + Words.duration(policy.syncDelay()));
+    }
   }
 }

@@ -141,8 +141,8 @@ public record BatchLookup(
 
   private void take(
       LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
-    Policy policy = workingSet.policy();
-    if (Rules.contradicts(delivery.history(), answer.result(), policy)) {
+
+    if (Rules.contradicts(delivery.history(), answer.result(), workingSet.policy())) {
       workingSet.state().update(RouteEvidence::contradicted);
       workingSet
           .state()
@@ -152,10 +152,10 @@ public record BatchLookup(
     HistoryEvent news =
         LookupRules.toRecord(delivery.history(), answer, workingSet.evidence(), now);
     if (news == null) {
-      workingSet.decide(delivery, now);
+      workingSet.state().decide(delivery, now);
     } else {
       workingSet.add(delivery, news, now);
     }
-    delivery.lookups().end(round, answer.result(), delivery.history(), policy, now);
+    delivery.lookups().end(round, answer.result(), delivery.history(), workingSet.evidence(), now);
   }
 }

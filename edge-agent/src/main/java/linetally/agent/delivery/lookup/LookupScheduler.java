@@ -24,7 +24,7 @@ public final class LookupScheduler {
 
   private final Policy policy;
   private final WorkingSet workingSet;
-  private final StoreClient store;
+  private final StoreClient client;
   private final BatchLookup lookup;
   private long lastBegun = Long.MIN_VALUE / 2;
 
@@ -34,7 +34,7 @@ public final class LookupScheduler {
   public LookupScheduler(BatchLookup lookup) {
     this.lookup = lookup;
     this.workingSet = lookup.workingSet();
-    this.store = lookup.store();
+    this.client = lookup.store();
     this.policy = workingSet.policy();
   }
 
@@ -45,7 +45,7 @@ public final class LookupScheduler {
    * @return when to call again at the latest
    */
   public long start(List<ActiveDelivery> candidates, RouteTime now) {
-    if (!store.free(now)) {
+    if (!client.free(now)) {
       return RouteTime.NEVER;
     }
     RouteEvidence route = workingSet.evidence();
@@ -75,7 +75,7 @@ public final class LookupScheduler {
     // One query now and then finds out early that a silent path moves again.
     boolean poll = workingSet.window().silent() && now.millis() - lastBegun >= pollEvery;
     if (due.isEmpty() && unclear.isEmpty() && waiting.isEmpty() && !poll) {
-      store.testIfIdle(now);
+      client.testIfIdle(now);
       return next;
     }
     long notBefore = lastBegun + gap(now);
@@ -83,7 +83,7 @@ public final class LookupScheduler {
       return notBefore;
     }
     due.sort(Comparator.comparingLong(delivery -> delivery.lookups().dueAt()));
-    int room = store.lookupSize();
+    int room = client.store().lookupSize();
     dueFirst = !dueFirst;
     int share = Math.max(room - unclear.size(), (room + (dueFirst ? 1 : 0)) / 2);
     Set<ActiveDelivery> batch =
@@ -95,7 +95,7 @@ public final class LookupScheduler {
     }
     fillUp(batch, candidates);
     if (batch.isEmpty()) {
-      store.testIfIdle(now);
+      client.testIfIdle(now);
     } else {
       lastBegun = now.millis();
       // In recorded order: of two events with one business key, the second is held.
@@ -121,7 +121,7 @@ public final class LookupScheduler {
 
   /** Unseen sends ride along in the room that the last query has left. */
   private void fillUp(Set<ActiveDelivery> batch, List<ActiveDelivery> candidates) {
-    int size = store.batchSize();
+    int size = client.store().batchSize();
     int limit = Math.max(1, (batch.size() + size - 1) / size) * size;
     for (ActiveDelivery delivery : workingSet.window().unseen()) {
       // An event cannot be sent while it is being looked up.

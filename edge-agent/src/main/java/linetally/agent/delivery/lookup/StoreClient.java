@@ -13,12 +13,11 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.event.ActionId;
-import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
 import linetally.agent.support.Failures;
@@ -63,8 +62,9 @@ public final class StoreClient {
     return store != null && question == null && now.millis() >= askAt;
   }
 
-  public int lookupSize() {
-    return requireNonNull(store).lookupSize();
+  /** Only for a route that has one. */
+  public Store store() {
+    return requireNonNull(store);
   }
 
   /** Tests the store after a minute with no lookup, so that a fault shows before the next part. */
@@ -79,17 +79,8 @@ public final class StoreClient {
     }
   }
 
-  /** See {@link StoreTraits#neverForgets}. */
-  public boolean neverForgets() {
-    return store != null && store.traits().neverForgets();
-  }
-
   public void testNow() {
     testAt = 0;
-  }
-
-  int batchSize() {
-    return requireNonNull(store).batchSize();
   }
 
   /**
@@ -103,9 +94,9 @@ public final class StoreClient {
       Supplier<Instant> since,
       BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
       BiConsumer<String, RouteTime> onFailure) {
-    Store asked = requireNonNull(store);
+
     CompletableFuture<List<StoreEntry>> answer =
-        asked.lookUp(ids, asked.traits().searchesByTime() ? since.get() : Instant.MIN);
+        store().lookUp(ids, store().traits().searchesByTime() ? since.get() : Instant.MIN);
     question = new Question(ids, answer, onAnswer, onFailure);
     Async.whenDone(answer, wake);
   }
@@ -126,7 +117,7 @@ public final class StoreClient {
     testAt = now.millis() + IDLE;
     Map<ActionId, List<StoreEntry>> entries;
     try {
-      entries = EntryMatcher.group(asked.ids(), asked.answer().join());
+      entries = Store.group(asked.ids(), asked.answer().join());
     } catch (CompletionException | StoreFault e) {
       cause = Failures.describe(e);
       failures++;

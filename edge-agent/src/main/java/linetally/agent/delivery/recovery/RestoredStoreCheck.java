@@ -2,6 +2,7 @@ package linetally.agent.delivery.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -14,6 +15,7 @@ import linetally.agent.delivery.state.Rechecks;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.Delivery;
+import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.StoreEntry;
@@ -31,7 +33,7 @@ public final class RestoredStoreCheck {
 
   private final Rechecks rechecks;
   private final WorkingSet workingSet;
-  private final StoreClient store;
+  private final StoreClient client;
 
   private long sampleAt;
 
@@ -41,11 +43,11 @@ public final class RestoredStoreCheck {
   /** The oldest position that the sample has missed. */
   private long oldestMissing;
 
-  public RestoredStoreCheck(Rechecks rechecks, WorkingSet workingSet, StoreClient store) {
+  public RestoredStoreCheck(Rechecks rechecks, WorkingSet workingSet, StoreClient client) {
 
     this.rechecks = rechecks;
     this.workingSet = workingSet;
-    this.store = store;
+    this.client = client;
   }
 
   /** A store beside a guard table may be purged, and the guard's rows may not. */
@@ -62,11 +64,12 @@ public final class RestoredStoreCheck {
    * Asks about some events up to the newest that is taken up. Returns whether that was any work.
    */
   public boolean step(long newest, RouteTime now) {
-    sampleAt = store.answers() ? sampleAt : 0;
+    sampleAt = client.answers() ? sampleAt : 0;
     Policy policy = workingSet.policy();
-    if (!(policy.isGuarded() || (store.neverForgets() && policy.retention() == Policy.FOREVER))
-        || !store.answers()
-        || !store.free(now)
+    if (!client.free(now)
+        || !client.answers()
+        || !(policy.isGuarded()
+            || (client.store().traits().neverForgets() && policy.retention() == Policy.FOREVER))
         || workingSet.full()
         || (through == 0 && now.millis() < sampleAt)) {
       return false;
@@ -101,7 +104,7 @@ public final class RestoredStoreCheck {
   }
 
   private void askForPage() {
-    long from = Math.max(1, through - Math.min(PAGE, store.lookupSize()) + 1);
+    long from = Math.max(1, through - Math.min(PAGE, client.store().lookupSize()) + 1);
     boolean asked =
         ask(
             LongStream.rangeClosed(from, through).boxed().toList(),
@@ -120,20 +123,22 @@ public final class RestoredStoreCheck {
   private boolean ask(List<Long> positions, BiConsumer<List<Long>, RouteTime> onAnswer) {
     StoreInUse inUse = workingSet.evidence().store().inUse().guardOnly();
     Map<ActionId, Long> confirmed = new LinkedHashMap<>();
-    for (List<Long> left = positions; !left.isEmpty(); ) {
-      long last = Long.MAX_VALUE;
-      for (Delivery one : workingSet.ledger().at(left)) {
-        last = one.position();
-        if (one.row() == null
-            && one.history().status().confirmedByEvidence()
-            && !inUse.isNewerThanStatus(one.history())) {
-          confirmed.put(one.event().actionId(), last);
-        }
+    for (Delivery one :
+        Iterables.concat(
+            RouteLedger.pages(
+                0,
+                after ->
+                    workingSet
+                        .ledger()
+                        .at(positions.stream().filter(at -> at > after).toList())))) {
+      if (one.row() == null
+          && one.history().status().confirmedByEvidence()
+          && !inUse.isNewerThanStatus(one.history())) {
+        confirmed.put(one.event().actionId(), one.position());
       }
-      left = last == Long.MAX_VALUE ? List.of() : left.subList(left.indexOf(last) + 1, left.size());
     }
     if (!confirmed.isEmpty()) {
-      store.ask(
+      client.ask(
           List.copyOf(confirmed.keySet()),
           () -> Instant.MIN,
           (entries, now) -> {

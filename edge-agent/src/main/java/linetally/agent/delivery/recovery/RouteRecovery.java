@@ -1,5 +1,6 @@
 package linetally.agent.delivery.recovery;
 
+import com.google.common.collect.Iterables;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,16 +74,10 @@ public final class RouteRecovery {
   private void putInDoubt(String how, Consumer<String> progress) {
     state.incidents().restored(how, state.evidence(), now);
     // Before the first active position, only a listed delivery can be unfinished.
-    for (List<Delivery> page = ledger.unsettled(0, start.active(), PAGE);
-        !page.isEmpty();
-        page = ledger.unsettled(page.get(page.size() - 1).position(), start.active(), PAGE)) {
-      doubt(page, progress);
-    }
-    for (long from = start.active(); from <= ledger.recorded(); ) {
-      List<Delivery> page = ledger.range(from, PAGE);
-      doubt(page, progress);
-      from += page.size();
-    }
+    Iterables.concat(
+            RouteLedger.pages(0, after -> ledger.unsettled(after, start.active(), PAGE)),
+            RouteLedger.pages(start.active() - 1, after -> ledger.range(after + 1, PAGE)))
+        .forEach(page -> doubt(page, progress));
     commit(List.of());
   }
 

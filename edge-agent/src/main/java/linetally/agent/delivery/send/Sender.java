@@ -217,7 +217,7 @@ public final class Sender {
         break;
       }
       // A permission can lapse while the event waits for its turn.
-      workingSet.decide(delivery, now);
+      workingSet.state().decide(delivery, now);
       Optional<HistoryEvent.AttemptStarted> attempt =
           SendGate.attempt(delivery.candidate(), workingSet.evidence(), now);
       if (attempt.isPresent()) {

@@ -43,12 +43,8 @@ public final class DeliveryPager {
         from++;
       }
     }
-    for (List<Delivery> page = ledger.awaiting(ListingRow.Awaits.START, 0, PAGE);
-        !page.isEmpty();
-        page =
-            ledger.awaiting(ListingRow.Awaits.START, page.get(page.size() - 1).position(), PAGE)) {
-      page.forEach(delivery -> workingSet.takeAndLookUp(delivery, now));
-    }
+    RouteLedger.pages(0, after -> ledger.awaiting(ListingRow.Awaits.START, after, PAGE))
+        .forEach(page -> page.forEach(delivery -> workingSet.takeAndLookUp(delivery, now)));
   }
 
   /**

@@ -6,6 +6,7 @@ import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.LookupRound;
 import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.Policy;
+import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 
 /** When one delivery is looked up next, and what its last lookup allows. */
@@ -41,12 +42,12 @@ public final class LookupTimer {
   }
 
   public void end(
-      LookupRound round, LookupResult result, History history, Policy policy, RouteTime now) {
+      LookupRound round, LookupResult result, History history, RouteEvidence route, RouteTime now) {
     lastBegun = round.begun();
     lastAnswerBegun = result.kind() == LookupResult.Kind.UNRELIABLE ? lastAnswerBegun : lastBegun;
-    clearance = round.clearance(history, result, now);
+    clearance = round.clearance(history, result, route.path(), now);
     // A witness seen during this lookup may have made the next one due already.
-    long next = LookupRules.next(history, policy, lastBegun, now);
+    long next = LookupRules.next(history, route.policy(), lastBegun, now);
     dueAt = history.inDoubt() ? Math.min(dueAt, next) : next;
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import linetally.agent.event.ActionId;
 import linetally.agent.ledger.RouteCheckpoint;
 import linetally.agent.operation.incident.Incident;
@@ -56,6 +57,11 @@ public final class RouteIncidents {
 
   public void raise(Incident.Kind kind, String cause, RouteTime now) {
     registry.raise(kind, "Route " + route + ": " + cause, now.wall());
+  }
+
+  /** Opens it while there is a cause, and closes it otherwise. */
+  public void set(Incident.Kind kind, Optional<String> cause, RouteTime now) {
+    cause.ifPresentOrElse(words -> raise(kind, words, now), () -> registry.close(kind));
   }
 
   /** Opens one that lasts until the route is resumed. The first message stays. */
@@ -151,11 +157,6 @@ public final class RouteIncidents {
 
   private @Nullable String first(List<Incident.Kind> kinds) {
     return kinds.stream().map(registry::id).filter(Objects::nonNull).findFirst().orElse(null);
-  }
-
-  /** The open incidents that only a person can close. */
-  public List<Incident.Kind> awaitingResume() {
-    return registry.open().stream().map(Incident::kind).filter(Incident.Kind::needsResume).toList();
   }
 
   /** The id of the incident that explains why a delivery comes to this status, if one does. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import linetally.agent.adapter.spi.Guard;
+import linetally.agent.adapter.spi.GuardName;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
@@ -21,7 +22,6 @@ import linetally.agent.rules.RecoveryRules;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.Rules;
-import linetally.agent.rules.SendLog;
 import linetally.agent.rules.State;
 import linetally.agent.rules.StoreInUse;
 
@@ -33,6 +33,7 @@ public final class RouteState {
   private final RouteLedger ledger;
   private final RouteIncidents incidents;
   private final Map<State, Long> counts = new EnumMap<>(State.class);
+  private final RouteMetrics metrics = new RouteMetrics();
   private RouteEvidence evidence;
 
   public RouteState(Route route, RouteLedger ledger) {
@@ -40,30 +41,26 @@ public final class RouteState {
     RouteCheckpoint start = ledger.checkpoint();
     incidents = new RouteIncidents(route.name(), start);
     counts.putAll(start.counts());
-    SendLog sends = new SendLog(start.sends(), start.lastSeenSend(), start.anchor(), null);
-    var kept =
-        new RouteEvidence.Kept(
-            sends,
-            start.paused(),
-            start.suspended(),
-            start.rollback(),
-            start.token(),
-            start.past(),
-            ledger.recorded());
+    Optional<GuardName> guard = route.target().guard().map(Guard::name);
     StoreInUse last = start.store();
-    Optional<Guard> guard = route.target().guard();
     if (last != null) {
       last =
           guard.isEmpty()
               ? new StoreInUse(last.digest(), last.since(), null)
-              : guard.get().name().migrate(last, start.anchor());
+              : guard.get().migrate(last, start.anchor());
     }
     StoreInUse store = StoreInUse.atStart(last, route.storeDigest(), start.clock() + 1);
-    evidence = RouteEvidence.atStart(route.policy(), route.destination(), store, kept);
+    evidence =
+        RouteEvidence.atStart(
+            route.policy(), route.destination(), store, start.kept(ledger.recorded()));
   }
 
   public RouteEvidence evidence() {
     return evidence;
+  }
+
+  public RouteMetrics metrics() {
+    return metrics;
   }
 
   public RouteIncidents incidents() {
@@ -89,7 +86,7 @@ public final class RouteState {
   }
 
   /** Asks the rules, and records a change of status. */
-  void decide(ActiveDelivery delivery, RouteTime now) {
+  public void decide(ActiveDelivery delivery, RouteTime now) {
     History history = delivery.history();
     NextAction next = Rules.next(history, evidence, now);
     delivery.setNext(next);
@@ -108,6 +105,7 @@ public final class RouteState {
     counts.merge(before.status().state(), -1L, Long::sum);
     counts.merge(delivery.history().status().state(), 1L, Long::sum);
     counts.remove(State.READY);
+    metrics.changed(before, delivery.history(), now);
   }
 
   public long count(State state) {
@@ -130,24 +128,7 @@ public final class RouteState {
   }
 
   private RouteCheckpoint checkpoint(long clock, long untouched, long active, long unrechecked) {
-    SendLog sends = evidence.sends();
-    RouteEvidence.Restrictions limits = evidence.restrictions();
-    return new RouteCheckpoint(
-        clock,
-        untouched,
-        active,
-        unrechecked,
-        sends.count(),
-        sends.lastSeen(),
-        sends.anchor(),
-        limits.paused(),
-        limits.suspended(),
-        limits.rollback(),
-        evidence.path().unprovenToken(),
-        evidence.oldEvents().past(),
-        evidence.store().inUse(),
-        new EnumMap<>(counts),
-        incidents.registry().open(),
-        incidents.registry().count());
+    return RouteCheckpoint.of(
+        clock, untouched, active, unrechecked, evidence, counts, incidents.registry());
   }
 }

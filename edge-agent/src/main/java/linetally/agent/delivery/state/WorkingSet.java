@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bounded set of deliveries that a route's loop holds in memory. Everything else waits in the
  * ledger, so memory grows neither with the backlog nor with the cases. It keeps the unconfirmed
- * window, the lookup timers and the metrics in step with each history.
+ * window and the lookup timers in step with each history.
  */
 public final class WorkingSet {
   private static final int SPARE_DELIVERIES = 4_000;
@@ -29,17 +29,17 @@ public final class WorkingSet {
   private final RouteState state;
 
   private final UnconfirmedWindow window;
-  private final RouteMetrics metrics;
+
   private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
   private long memory;
   private long bytes;
   private long movedAt;
 
-  public WorkingSet(Route route, RouteLedger ledger, long memory, RouteMetrics metrics) {
+  public WorkingSet(Route route, RouteLedger ledger, long memory) {
     this.ledger = ledger;
     this.state = new RouteState(route, ledger);
     this.memory = memory;
-    this.metrics = metrics;
+
     this.window =
         new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), () -> this.memory * 3 / 4);
   }
@@ -91,7 +91,7 @@ public final class WorkingSet {
       throw new IllegalStateException("Position " + stored.position() + " was taken up twice");
     }
     bytes += delivery.size();
-    metrics.changed(stored.history(), delivery.history(), now);
+
     window.place(delivery);
     return delivery;
   }
@@ -142,7 +142,6 @@ public final class WorkingSet {
     state.add(delivery, event, now);
     window.seenThrough(evidence().sends().lastSeen(), now);
     window.place(delivery);
-    metrics.changed(before, delivery.history(), now);
     if (event instanceof HistoryEvent.AttemptEnded end
         ? end.result().kind().mayHaveActed() || !delivery.sendable()
         : !delivery.sending() && !before.status().equals(delivery.history().status())) {
@@ -155,17 +154,11 @@ public final class WorkingSet {
     }
   }
 
-  public void decide(ActiveDelivery delivery, RouteTime now) {
-    History before = delivery.history();
-    state.decide(delivery, now);
-    metrics.changed(before, delivery.history(), now);
-  }
-
   /** Asks the rules again about the deliveries for which time alone may have changed the answer. */
   public void reconsider(RouteTime now) {
     for (ActiveDelivery delivery : all()) {
       if (delivery.askAgainAt() <= now.millis()) {
-        decide(delivery, now);
+        state.decide(delivery, now);
       }
     }
   }

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import linetally.agent.event.ActionId;
@@ -48,6 +49,17 @@ final class StoredKeys implements KeyLedger {
         "SELECT action_id, earlier FROM business_key --DERBY-PROPERTIES index=business_key_by_key\n"
             + " WHERE key_hash = ? ORDER BY key_hash, event_key DESC";
     return thread.list(1, query, MAX_SHARING, StoredKeys::read, key.asBytes());
+  }
+
+  @Override
+  public Optional<HashCode> keyOf(ActionId actionId) {
+    String query = "SELECT key_hash FROM business_key WHERE event_key = ?";
+    return thread.readFirst(
+        sql ->
+            sql.first(
+                query,
+                row -> HashCode.fromBytes(row.getBytes(1)),
+                AlsoRows.onRoute(sql, actionId, route.number()).orElse(0L)));
   }
 
   private static KeyedEvent read(ResultSet row) throws SQLException {

@@ -25,6 +25,7 @@ import linetally.agent.adapter.spi.ConnectionSettings;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.app.Adapters;
 import linetally.agent.app.ReceiverSettings;
 import linetally.agent.app.config.Configuration;
@@ -32,9 +33,7 @@ import linetally.agent.app.config.ConfiguredRoute;
 import linetally.agent.app.config.ConfiguredSource;
 import linetally.agent.event.ActionId;
 import linetally.agent.operation.check.CheckReport.Level;
-import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
 import linetally.agent.support.settings.Expiry;
@@ -294,7 +293,7 @@ public final class PlantCheck {
     try {
       Instant since =
           store.traits().searchesByTime() && known == null ? Instant.now() : Instant.MIN;
-      var entries = EntryMatcher.group(asked, store.lookUp(asked, since).join());
+      var entries = Store.group(asked, store.lookUp(asked, since).join());
       if (!requireNonNull(entries.get(fresh)).isEmpty()) {
         report.fault(
             subject,

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
@@ -27,7 +28,6 @@ import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.State;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.rules.StoreInUse;
 import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
@@ -180,7 +180,7 @@ final class RouteBalance {
         events.stream()
             .map(delivery -> delivery.event().recordedAt())
             .reduce(balance.period().from(), BinaryOperator.minBy(Comparator.naturalOrder()));
-    return open.lookUp(ids, since).thenApply(answer -> EntryMatcher.group(ids, answer));
+    return open.lookUp(ids, since).thenApply(answer -> Store.group(ids, answer));
   }
 
   private void count(Page page, Map<ActionId, List<StoreEntry>> entries) {

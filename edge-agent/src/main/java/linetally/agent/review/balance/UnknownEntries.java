@@ -24,6 +24,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Delivery;
@@ -31,7 +32,6 @@ import linetally.agent.ledger.Ledger;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import linetally.agent.support.text.Phrase;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.source.SourceContext;
@@ -87,7 +86,7 @@ public final class SourceRunner implements AutoCloseable {
       failingSince = 0;
       context.health().works();
       context.health().stationStopped(source.stationStopped());
-    } catch (Reconnector.Starting e) {
+    } catch (Source.Starting e) {
       // Each try has a deadline, and Standstill notices one that outlasts it.
       failingSince = 0;
     } catch (IOException e) {

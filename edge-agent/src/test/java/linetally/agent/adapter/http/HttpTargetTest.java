@@ -13,6 +13,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.BlockingQueue;
@@ -100,6 +101,20 @@ class HttpTargetTest {
     target =
         HttpTarget.Settings.read(service, Events.section(folder, settings))
             .open("erp", 1_000, new SharedConnections());
+  }
+
+  @Test
+  void oneEntryConfirmsOnlyOneEvent() throws IOException {
+    open("path: /a\nentry-id: /id");
+    answers.addAll(Collections.nCopies(3, answer(200, "{\"id\":7}")));
+
+    assertThat(
+            List.of(
+                send(Events.part(1).event().fields()),
+                send(Events.part(2).event().fields()),
+                send(Events.part(1).event().fields())))
+        .extracting(SendResult::entryId)
+        .containsExactly("7", null, "7");
   }
 
   private SendResult send(Fields event) {

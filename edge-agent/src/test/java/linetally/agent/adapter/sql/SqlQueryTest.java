@@ -19,13 +19,13 @@ import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.adapter.spi.Store;
+import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.adapter.store.QueryStore;
 import linetally.agent.event.ActionId;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.History;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.StoreEntry;
-import linetally.agent.rules.StoreFault;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,8 +71,7 @@ class SqlQueryTest {
 
   private static List<LookupResult.Kind> results(Store store, int count) {
     Map<ActionId, List<StoreEntry>> entries =
-        EntryMatcher.group(
-            IDS.subList(0, count), store.lookUp(IDS.subList(0, count), Instant.MIN).join());
+        Store.group(IDS.subList(0, count), store.lookUp(IDS.subList(0, count), Instant.MIN).join());
     return IntStream.range(0, count)
         .mapToObj(
             i ->

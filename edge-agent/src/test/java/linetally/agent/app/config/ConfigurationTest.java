@@ -66,6 +66,20 @@ class ConfigurationTest {
     }
   }
 
+  @Test
+  void aReceiverTakesNoLocalTimeFromItsOwnPc() throws IOException {
+    String yaml =
+        GOOD.substring(0, GOOD.indexOf("routes:"))
+            + "receive: {broker: broker, topic: t, database: mes, statement: 'CALL book(:at)',"
+            + " parameters: {at: '{time.local}'}}\n";
+
+    assertThatThrownBy(() -> ReceiverSettings.read(Events.section(folder, yaml)))
+        .hasMessageContaining("time-zone: Europe/Berlin");
+    assertThat(
+            ReceiverSettings.read(Events.section(folder, yaml + "time-zone: UTC")).schema().ddl())
+        .contains("linetally_booking");
+  }
+
   @ParameterizedTest
   @MethodSource("examples")
   void everyExampleLoads(Path example) throws IOException {
@@ -168,6 +182,7 @@ class ConfigurationTest {
           sync-delay: 30s    | sync-delay: 30                 | :18: sync-delay must be a duration
           sync-delay: 30s    | retention: 1d                  | :15: store needs the key sync-delay
           sync-delay: 30s    | sync-delay: 30s~    review-after: 1s | :19: review-after may not be shorter
+          sync-delay: 30s    | sync-delay: 30s~    recheck-after: 29s | :19: recheck-after may not be shorter
           sync-delay: 30s    | sync-delay: 30s~      confidence: orderd | Did you mean ordered?
           type: mqtt~        | typ: mqtt~                     | :11: unknown key typ. Did you mean type?
           agent: pc1         | agent: pc1~agent: pc2          | :3: the key agent stands twice
@@ -265,6 +280,9 @@ class ConfigurationTest {
 {name: a, target: {SQL}}, {name: b, also: true, target: LIVE}            | needs a store
 {name: a, target: {SQL}}, {name: b, also: true, target: {SQL}}           | the same guard table
 {name: a, target: {SQL}}, {name: b, target: {SQL, guard: other}}         | set also: true
+{name: a, target: LIVE, store: {RING, confidence: ordered}}              | can only be presence
+{name: a, target: LIVE, store: {KEY, confidence: bounded}}               | proves presence only
+{name: a, target: {SQL, guard: none, deduplicates: forever}, store: {KEY}} | proves presence only
 {name: a, target: {SQL, guard: none}}                                    | needs a store
 {name: a, target: {SQL, guard: 'x; DROP'}}                               | must be a name
 {name: a, target: {SQL, deduplicates: 1h}}                               | is not needed
@@ -281,6 +299,14 @@ class ConfigurationTest {
             + "sources: [{name: s, type: folder, path: in, event-type: t, id: '{a}'}]\nroutes: ["
             + routes
                 .replace("LIVE", "{type: mqtt, connection: broker, topic: t}")
+                .replace(
+                    "RING",
+                    "type: opcua-array, connection: plc, node: 'nsu=urn:plant;s=Ring', sync-delay:"
+                        + " 1s")
+                .replace(
+                    "KEY",
+                    "type: sql, connection: mes, sync-delay: 1s, key: [a], query: 'SELECT id AS"
+                        + " entry_id, a FROM e WHERE a = :a'")
                 .replace("SQL", "type: sql, connection: mes, statement: CALL book()")
                 .replace(
                     "STORE",

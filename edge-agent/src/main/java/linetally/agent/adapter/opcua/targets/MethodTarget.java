@@ -30,7 +30,6 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.Async;
 import linetally.agent.support.Failures;
@@ -78,8 +77,8 @@ public final class MethodTarget implements Target {
     }
 
     @Override
-    public PolicyRules.TargetTraits traits() {
-      return new PolicyRules.TargetTraits(false, false, entryId != null);
+    public TargetSettings.Traits traits() {
+      return new TargetSettings.Traits(false, false, entryId != null);
     }
 
     @Override

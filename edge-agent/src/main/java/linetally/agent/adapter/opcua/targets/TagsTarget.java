@@ -35,7 +35,6 @@ import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.JsonTemplate;
-import linetally.agent.rules.PolicyRules;
 import linetally.agent.rules.SendResult;
 import linetally.agent.source.plc.Range;
 import linetally.agent.support.Async;
@@ -97,8 +96,8 @@ public final class TagsTarget implements Target {
     }
 
     @Override
-    public PolicyRules.TargetTraits traits() {
-      return new PolicyRules.TargetTraits(false, false, false);
+    public TargetSettings.Traits traits() {
+      return new TargetSettings.Traits(false, false, false);
     }
 
     @Override

@@ -42,7 +42,8 @@ final class MariaDbDialect extends Dialect {
   @Override
   public Map<String, String> properties(long timeout) {
     String millis = Long.toString(timeout + 1_000);
-    // A bulk statement does not say how many rows each of its parts has changed.
+    // A bulk statement does not say how many rows each of its parts has changed. And a TINYINT(1)
+    // can hold more than 0 and 1.
     return Map.of(
         "connectTimeout",
         millis,
@@ -51,6 +52,8 @@ final class MariaDbDialect extends Dialect {
         "useBulkStmts",
         "false",
         "useBulkStmtsForInserts",
+        "false",
+        "tinyInt1isBit",
         "false");
   }
 

@@ -1,4 +1,4 @@
-package linetally.agent.rules;
+package linetally.agent.adapter.spi;
 
 import linetally.agent.support.Words;
 
