@@ -66,7 +66,7 @@ class ArchitectureTest {
           support.settings      | support.settings
           support.files         | support.files
           operation.incident    | operation.incident
-          delivery.receiver     | delivery.receiver
+          receiver              | receiver
           ledger                | ledger operation.audit operation.incident
           ledger.derby          | ledger.. operation.audit operation.incident
           operation.audit       | operation.audit
@@ -78,7 +78,7 @@ class ArchitectureTest {
           adapter.spi           | adapter.spi source source.record support.settings
           source.polling        | source.polling adapter.spi source ledger
           delivery..            | delivery.. adapter.spi ledger operation.incident
-          adapter..             | adapter.. source source.expression source.record source.plc ledger delivery.receiver support.files support.settings
+          adapter..             | adapter.. source source.expression source.record source.plc ledger receiver support.files support.settings
           operation.users       | operation.users ledger
           review                | review delivery adapter.spi ledger support.settings
           review.balance        | review.balance review source.polling source adapter.spi ledger support.files support.settings

@@ -32,7 +32,8 @@ class HttpBookingIT {
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
   private final String url = "http://127.0.0.1:" + server.getAddress().getPort();
   private final List<String> requests = new CopyOnWriteArrayList<>();
-  private volatile Function<HttpExchange, String> answers = exchange -> "200 {\"id\":" + requests.size() + "}";
+  private volatile Function<HttpExchange, String> answers =
+      exchange -> "200 {\"id\":" + requests.size() + "}";
   private EmbeddedAgent site;
 
   /** An answer is its status, a space and its body. */

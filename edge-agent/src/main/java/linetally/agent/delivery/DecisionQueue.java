@@ -21,12 +21,15 @@ final class DecisionQueue {
   private static final int MAX_WAITING = 4_096;
   private static final int AT_ONCE = 256;
 
-  private record Offer(PendingDecision pending, CompletableFuture<Boolean> applied) {}
+  private record Offer(PendingDecision pending, CompletableFuture<Boolean> applied) {
+    long position() {
+      return pending.position();
+    }
+  }
 
   private record Started(Offer offer, ActiveDelivery delivery, long since) {}
 
   private final WorkingSet workingSet;
-
   private final StoreClient store;
   private final GuardWatch guard;
   private final BlockingQueue<Offer> offered = new ArrayBlockingQueue<>(MAX_WAITING);
@@ -37,7 +40,6 @@ final class DecisionQueue {
   DecisionQueue(WorkingSet workingSet, StoreClient store, GuardWatch guard) {
     this.guard = guard;
     this.workingSet = workingSet;
-
     this.store = store;
   }
 
@@ -66,25 +68,18 @@ final class DecisionQueue {
     if (waiting.isEmpty()) {
       return;
     }
-    List<Delivery> page =
-        workingSet
-            .ledger()
-            .at(
-                waiting.stream()
-                    .map(offer -> offer.pending().position())
-                    .distinct()
-                    .sorted()
-                    .toList());
+    List<Long> positions = waiting.stream().map(Offer::position).distinct().sorted().toList();
+    List<Delivery> page = workingSet.ledger().at(positions);
     page.stream()
         .filter(one -> one.row() != null && one.row().isCase())
         .forEach(one -> workingSet.takeOrGet(one, now));
     // A page of large events may not reach to the last one.
     long last = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();
-    waiting.removeIf(offer -> offer.pending().position() <= last && start(offer, now));
+    waiting.removeIf(offer -> offer.position() <= last && start(offer, now));
   }
 
   private boolean start(Offer offer, RouteTime now) {
-    ActiveDelivery delivery = workingSet.get(offer.pending().position());
+    ActiveDelivery delivery = workingSet.get(offer.position());
     return delivery == null
         ? answers.add(() -> offer.applied().complete(false))
         : started.add(new Started(offer, delivery, now.millis()));

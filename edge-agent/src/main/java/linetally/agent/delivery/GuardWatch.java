@@ -23,12 +23,12 @@ final class GuardWatch {
   private static final long PATIENCE = 3_000;
 
   private final @Nullable Guard guard;
-  private final String route;
+  private final String name;
   private final RouteState state;
 
   GuardWatch(Route route, RouteState state) {
     this.guard = route.target().guard().orElse(null);
-    this.route = route.name();
+    this.name = route.name();
     this.state = state;
     expect();
   }
@@ -43,22 +43,18 @@ final class GuardWatch {
 
   /** Call it before the step's commit, so that an identity is on disk before anything is sent. */
   void step(boolean connected, RouteTime now) {
-    if (guard != null) {
-      guard
-          .takeIdentity()
-          .ifPresent(
-              identity ->
-                  state.update(evidence -> evidence.withGuard(identity.text(), identity.born())));
-    }
+    Optional.ofNullable(guard)
+        .flatMap(Guard::takeIdentity)
+        .ifPresent(table -> state.update(route -> route.withGuard(table.text(), table.born())));
     expect();
-    Optional<String> fault = guard == null ? Optional.empty() : guard.fault();
+    Optional<String> fault = Optional.ofNullable(guard).flatMap(Guard::fault);
     if (fault.isPresent()) {
       state
           .incidents()
           .raise(
               Incident.Kind.GUARD_CHANGED,
               "%s. Only the table that this route has booked with knows which parts are booked, so the route has stopped. Events wait. Correct the connection, or have that table put back with all its rows. If only an older copy of it is left, or this is another database on purpose, run: edge-agent route resume %s"
-                  .formatted(fault.get(), route),
+                  .formatted(fault.get(), name),
               now);
     } else if (connected) {
       state.incidents().registry().close(Incident.Kind.GUARD_CHANGED);

@@ -13,9 +13,7 @@ import linetally.agent.support.Words;
  * a pause is over; else that the incidents which wait for a person are dealt with; else that the
  * unseen probe is lost.
  */
-public record ResumeResult(List<String> cleared, List<String> left) {
-  private static final String PAUSE = "pause";
-  private static final String PROBE = "unseen-probe";
+public record ResumeResult(List<String> cleared, List<String> left, String what) {
 
   static ResumeResult apply(RouteState state, long recorded, RouteTime now) {
     List<Incident.Kind> kinds =
@@ -27,11 +25,12 @@ public record ResumeResult(List<String> cleared, List<String> left) {
     RouteEvidence before = state.evidence();
     if (before.restrictions().paused()) {
       state.update(route -> route.paused(false));
-      return new ResumeResult(List.of(PAUSE), incidents);
+      return new ResumeResult(List.of("pause"), incidents, "Its pause is over.");
     }
     if (kinds.isEmpty() && before.path().unprovenToken() != 0) {
       state.update(RouteEvidence::tokenGivenBack);
-      return new ResumeResult(List.of(PROBE), List.of());
+      String what = "It gives up its unseen probe, and may send one more.";
+      return new ResumeResult(List.of("unseen-probe"), List.of(), what);
     }
     state.update(route -> route.resumed(recorded));
     if (kinds.contains(Incident.Kind.GUARD_CHANGED)) {
@@ -43,24 +42,17 @@ public record ResumeResult(List<String> cleared, List<String> left) {
           route -> route.withPast(new LostPast(past.until(), Math.min(past.lastPost(), recorded))));
     }
     kinds.forEach(state.incidents().registry()::close);
-    return new ResumeResult(incidents, List.of());
+    String cleared = "Cleared: " + String.join(", ", incidents) + ".";
+    return new ResumeResult(
+        incidents, List.of(), kinds.isEmpty() ? "There was nothing to clear." : cleared);
   }
 
   public String sentence(String route) {
-    String rest =
-        left.isEmpty()
-            ? ""
-            : " Still open: "
-                + String.join(", ", left)
-                + ". Once that is dealt with, resume it again.";
-    String what =
-        cleared.isEmpty()
-            ? "There was nothing to clear."
-            : cleared.contains(PAUSE)
-                ? "Its pause is over."
-                : cleared.contains(PROBE)
-                    ? "It gives up its unseen probe, and may send one more."
-                    : "Cleared: " + String.join(", ", cleared) + ".";
-    return "Route " + route + " is resumed. " + what + rest;
+    String rest = " Still open: %s. Once that is dealt with, resume it again.";
+    return "Route "
+        + route
+        + " is resumed. "
+        + what
+        + (left.isEmpty() ? "" : rest.formatted(String.join(", ", left)));
   }
 }

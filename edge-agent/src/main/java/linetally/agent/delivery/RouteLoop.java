@@ -36,11 +36,9 @@ import linetally.agent.support.Clocks;
  * says between steps.
  */
 public final class RouteLoop {
-
   private record Request(Consumer<RouteTime> action, CompletableFuture<Boolean> done) {}
 
   private final Route route;
-
   private final Clocks clocks;
   private final Runnable wake;
   private final long run;
@@ -79,7 +77,6 @@ public final class RouteLoop {
       RandomGenerator random,
       Runnable wake) {
     this.route = route;
-
     this.clocks = clocks;
     this.wake = wake;
     run = ledger.checkpoint().clock() + 1;
@@ -146,7 +143,7 @@ public final class RouteLoop {
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
     committer.commit(blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);
-    sender.send(batch, now, wake);
+    sender.send(batch, wake);
 
     served.forEach(request -> request.done().complete(true));
     decisions.committed();

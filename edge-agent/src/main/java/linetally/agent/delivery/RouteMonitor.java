@@ -3,7 +3,6 @@ package linetally.agent.delivery;
 import com.google.common.base.CharMatcher;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.delivery.lookup.StoreClient;
@@ -29,6 +28,7 @@ final class RouteMonitor {
           Incident.Kind.STORE_UNREACHABLE);
 
   private final Route route;
+  private final String retry;
   private final RouteIncidents incidents;
   private final IncidentRegistry open;
   private final Sender sender;
@@ -42,6 +42,7 @@ final class RouteMonitor {
   RouteMonitor(
       Route route, Sender sender, StoreClient store, WorkingSet workingSet, RouteTime start) {
     this.route = route;
+    this.retry = "edge-agent route retry " + route.name();
     this.incidents = workingSet.state().incidents();
     this.open = incidents.registry();
     this.sender = sender;
@@ -58,16 +59,16 @@ final class RouteMonitor {
 
   void update(boolean searches, RouteTime now) {
     updateIncidents(now);
-    if (searches
-        || isExcused(now)
-        || OUTAGES.stream().anyMatch(open::isOpen)
-        || open.isOpen(Incident.Kind.GUARD_CHANGED)
-        || open.isOpen(Incident.Kind.SILENT)) {
+    if (searches || isExcused(now) || isCutOff() || open.isOpen(Incident.Kind.SILENT)) {
       excusedUntil = Math.max(excusedUntil, now.millis());
     }
     boolean stands = now.millis() - Math.max(excusedUntil, workingSet.movedAt()) >= STANDSTILL;
     incidents.set(
         Incident.Kind.NO_PROGRESS, stands ? Optional.of(standstill()) : Optional.empty(), now);
+  }
+
+  private boolean isCutOff() {
+    return OUTAGES.stream().anyMatch(open::isOpen) || open.isOpen(Incident.Kind.GUARD_CHANGED);
   }
 
   private String standstill() {
@@ -111,7 +112,7 @@ final class RouteMonitor {
 
   private String advice() {
     return !awaitsProbe()
-        ? " To try again at once, run: edge-agent route retry " + route.name()
+        ? " To try again at once, run: " + retry
         : " Events that may have been sent before wait until a send is seen. A new event will try"
             + " the path. Or, once the consumer runs and has no backlog, run: edge-agent route"
             + " resume "
@@ -119,7 +120,6 @@ final class RouteMonitor {
   }
 
   private void updateIncidents(RouteTime now) {
-
     incidents.tick(now);
     route.target().rival().ifPresent(evidence -> incidents.copied(evidence, now));
     if (open.isOpen(Incident.Kind.GUARD_CHANGED)) {
@@ -130,9 +130,7 @@ final class RouteMonitor {
     if (sender.connection() instanceof ConnectionState.Down down) {
       incidents.raise(
           Incident.Kind.TARGET_UNREACHABLE,
-          down.cause()
-              + " Events wait, and go once it is back. To try at once, run: edge-agent route retry "
-              + route.name(),
+          down.cause() + " Events wait, and go once it is back. To try at once, run: " + retry,
           now);
     }
     if (!sender.isUp()) {
@@ -140,17 +138,14 @@ final class RouteMonitor {
     }
     open.close(Incident.Kind.TARGET_UNREACHABLE);
     String advice =
-        ". Events wait. When the cause is removed, they go within five minutes, or at once after:"
-            + " edge-agent route retry ";
+        ". Events wait. When the cause is removed, they go within five minutes, or at once after: ";
     incidents.set(
-        Incident.Kind.TARGET_REFUSES,
-        sender.refusal().map(why -> why + advice + route.name()),
-        now);
+        Incident.Kind.TARGET_REFUSES, sender.refusal().map(why -> why + advice + retry), now);
     if (store.outage().isPresent()) {
       incidents.raise(
           Incident.Kind.STORE_UNREACHABLE,
-          "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings. To try at once, run: edge-agent route retry %s"
-              .formatted(store.outage().get(), route.name()),
+          "the store cannot be read (%s). Nothing is confirmed until it can. Check the store and the route's store settings. To try at once, run: %s"
+              .formatted(store.outage().get(), retry),
           now);
     } else if (store.isKnownToAnswer()) {
       open.close(Incident.Kind.STORE_UNREACHABLE);
@@ -179,14 +174,7 @@ final class RouteMonitor {
     if (restrictions.paused()) {
       return RouteCondition.PAUSED;
     }
-    if (sender.connection() instanceof ConnectionState.Down
-        || sender.refusal().isPresent()
-        || store.outage().isPresent()
-        || Stream.of(
-                Incident.Kind.STORE_UNREACHABLE,
-                Incident.Kind.NO_PROGRESS,
-                Incident.Kind.GUARD_CHANGED)
-            .anyMatch(open::isOpen)) {
+    if (isCutOff() || open.isOpen(Incident.Kind.NO_PROGRESS)) {
       return RouteCondition.BLOCKED;
     }
     if (sender.connection() instanceof ConnectionState.Connecting) {

@@ -32,7 +32,6 @@ public final class RouteThread implements AutoCloseable {
    * @param onFailure told if a step throws. The process must then stop.
    */
   public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
-
     this.ledger = ledger;
     this.routes = routes;
     this.loop =

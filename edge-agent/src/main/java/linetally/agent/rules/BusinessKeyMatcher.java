@@ -59,9 +59,7 @@ public record BusinessKeyMatcher(
 
   /** Says that the store cannot be asked for one event's key. That holds up no other event. */
   public static StoreEntry unusableKey(ActionId actionId, String fault) {
-    ReasonDetail cause = ReasonDetail.of(ReasonDetail.Code.KEY_UNUSABLE);
-    String detail = cause.text() + Ascii.truncate(fault, 300, "...");
-    return new StoreEntry(actionId.text(), null, Map.of(), new StoreEntry.Doubt(cause, detail));
+    return StoreEntry.note(actionId.text(), ReasonDetail.of(ReasonDetail.Code.KEY_UNUSABLE, fault));
   }
 
   /** Holds an event whose key is not its own. A new cause is new evidence, and ends a retry. */
@@ -73,9 +71,9 @@ public record BusinessKeyMatcher(
         || history.status().settled()) {
       return Optional.empty();
     }
-    StoreEntry.Doubt why = requireNonNull(answer.get(0).doubt());
+    ReasonDetail why = requireNonNull(answer.get(0).doubt());
     HistoryEvent.Held last = history.hold();
-    if (last != null && StoredDetails.same(last.cause(), last.detail(), why.cause())) {
+    if (last != null && StoredDetails.same(last.cause(), last.detail(), why)) {
       return Optional.empty();
     }
     // The reason for which its source held it stays the case's reason.
@@ -85,8 +83,8 @@ public record BusinessKeyMatcher(
                 && first.reason() != Reason.SAME_KEY
                 && first.reason() != Reason.OVERLAP
             ? new HistoryEvent.Held(
-                first.reason(), why.detail() + " " + first.detail(), first.incident(), why.cause())
-            : new HistoryEvent.Held(Reason.SAME_KEY, why.detail(), null, why.cause()));
+                first.reason(), why.text() + " " + first.detail(), first.incident(), why)
+            : new HistoryEvent.Held(Reason.SAME_KEY, why.text(), null, why));
   }
 
   List<HashCode> ownedBy(@Nullable ActionId owner) {
@@ -162,9 +160,9 @@ public record BusinessKeyMatcher(
           null);
     }
     StoreEntry first = entry(since.get(0));
-    Optional<StoreEntry.Doubt> doubt =
+    Optional<ReasonDetail> doubt =
         rival
-            .map(other -> StoreEntry.Doubt.of(ReasonDetail.Code.OWNER_UNKNOWN, other.text(), key))
+            .map(other -> ReasonDetail.of(ReasonDetail.Code.OWNER_UNKNOWN, other.text(), key))
             .or(() -> confirmed ? Optional.empty() : tooEarly(first, skew));
     if (doubt.isPresent()) {
       return new Answer(
@@ -198,11 +196,11 @@ public record BusinessKeyMatcher(
         .findFirst();
   }
 
-  private Optional<StoreEntry.Doubt> tooEarly(StoreEntry entry, Duration skew) {
+  private Optional<ReasonDetail> tooEarly(StoreEntry entry, Duration skew) {
     Attempt first =
         history.attempts().stream().filter(Attempt::mayHaveActed).findFirst().orElseThrow();
     if (first.presumed() || noted.stream().noneMatch(one -> one.actionId().equals(self))) {
-      return Optional.of(StoreEntry.Doubt.of(ReasonDetail.Code.AGE_UNKNOWN));
+      return Optional.of(ReasonDetail.of(ReasonDetail.Code.AGE_UNKNOWN));
     }
     JsonNode time = entry.values().getOrDefault(TIME, MissingNode.getInstance());
     if (time.isMissingNode()) {
@@ -211,9 +209,9 @@ public record BusinessKeyMatcher(
     try {
       return Optional.of(OffsetDateTime.parse(time.asText()).toInstant())
           .filter(made -> made.plus(skew).toEpochMilli() < first.began().wall())
-          .map(made -> StoreEntry.Doubt.of(ReasonDetail.Code.MADE_BEFORE_SEND, made.toString()));
+          .map(made -> ReasonDetail.of(ReasonDetail.Code.MADE_BEFORE_SEND, made.toString()));
     } catch (DateTimeParseException | ArithmeticException e) {
-      return Optional.of(StoreEntry.Doubt.of(ReasonDetail.Code.TIME_UNREADABLE, Json.quoted(time)));
+      return Optional.of(ReasonDetail.of(ReasonDetail.Code.TIME_UNREADABLE, Json.quoted(time)));
     }
   }
 

@@ -50,26 +50,21 @@ public record EntryMatcher(
       return new Match(LookupResult.NOT_SEEN, false);
     }
     StoreEntry entry = entries.get(0);
-    StoreEntry.Doubt doubt = entry.doubt();
+    ReasonDetail doubt = entry.doubt();
     if (doubt != null
         && entry.isRefusal()
         && (history.seen() ? entry.hasGuardRow() : history.lastEffective() != null)
         // The guard is read afresh, while a receiver's note may be about an earlier attempt.
-        && !(doubt.cause().code() == ReasonDetail.Code.REFUSED
-            && history.knewBeforeAttempt(doubt.cause()))) {
+        && !(doubt.code() == ReasonDetail.Code.REFUSED && history.knewBeforeAttempt(doubt))) {
       return new Match(
-          new LookupResult(LookupResult.Kind.NOT_SEEN, 0, List.of(), doubt.detail(), doubt.cause()),
-          false);
+          new LookupResult(LookupResult.Kind.NOT_SEEN, 0, List.of(), doubt.text(), doubt), false);
     }
     if (entry.isReservation()) {
       boolean failed =
-          requireNonNull(doubt).cause().code() == ReasonDetail.Code.KEY_UNUSABLE
+          requireNonNull(doubt).code() == ReasonDetail.Code.KEY_UNUSABLE
               && history.lastEffective() != null;
       return new Match(
-          failed
-              ? unreliable(event, doubt.detail().substring(doubt.cause().text().length()))
-              : LookupResult.NOT_SEEN,
-          false);
+          failed ? unreliable(event, doubt.values().get(0)) : LookupResult.NOT_SEEN, false);
     }
     List<String> ids = entries.stream().map(StoreEntry::entryId).filter(Objects::nonNull).toList();
     if (entries.size() > 1) {
@@ -84,16 +79,16 @@ public record EntryMatcher(
     if (entry.values().containsKey(GuardRow.ELSEWHERE)
         && (shown == null
             || ReasonDetail.of(ReasonDetail.Code.OTHER_TABLE).equals(shown.result().cause()))) {
-      doubt = StoreEntry.Doubt.of(ReasonDetail.Code.OTHER_TABLE);
+      doubt = ReasonDetail.of(ReasonDetail.Code.OTHER_TABLE);
     }
     doubt = doubt != null ? doubt : differences(sent, entry);
     if (doubt == null && !sameHash.orElse(true)) {
-      doubt = StoreEntry.Doubt.of(ReasonDetail.Code.CONTENT_DIFFERS);
+      doubt = ReasonDetail.of(ReasonDetail.Code.CONTENT_DIFFERS);
     }
     LookupResult result =
         doubt == null
             ? new LookupResult(LookupResult.Kind.ONCE, 1, ids, "", null)
-            : new LookupResult(LookupResult.Kind.DIFFERENT, 1, ids, doubt.detail(), doubt.cause());
+            : new LookupResult(LookupResult.Kind.DIFFERENT, 1, ids, doubt.text(), doubt);
     // A listed field that both lack agrees, and shows nothing.
     boolean anyValue = sent.values().stream().anyMatch(value -> !ValueComparison.absent(value));
     return new Match(result, anyValue || sameHash.isPresent() || key != null);
@@ -102,13 +97,9 @@ public record EntryMatcher(
   /** A failed lookup. A person needs the key's values to make it by hand. */
   public LookupResult unreliable(Event event, String cause) {
     try {
-      String asked =
-          key == null
-              ? ""
-              : "for "
-                  + Ascii.truncate(BusinessKey.words(key.of(event.fields())), 200, "...")
-                  + ": ";
-      return LookupResult.unreliable(asked + cause);
+      String values =
+          key == null ? "" : Ascii.truncate(BusinessKey.words(key.of(event.fields())), 200, "...");
+      return LookupResult.unreliable(values.isEmpty() ? cause : "for " + values + ": " + cause);
     } catch (BadEvent e) {
       return LookupResult.unreliable(cause);
     }
@@ -166,8 +157,7 @@ public record EntryMatcher(
     return MissingNode.getInstance();
   }
 
-  private static StoreEntry.@Nullable Doubt differences(
-      Map<String, JsonNode> sent, StoreEntry entry) {
+  private static @Nullable ReasonDetail differences(Map<String, JsonNode> sent, StoreEntry entry) {
     List<String> values = new ArrayList<>();
     for (Map.Entry<String, JsonNode> field : sent.entrySet()) {
       JsonNode stored = entry.values().getOrDefault(field.getKey(), MissingNode.getInstance());
@@ -178,7 +168,7 @@ public record EntryMatcher(
     }
     return values.isEmpty()
         ? null
-        : StoreEntry.Doubt.of(ReasonDetail.Code.FIELDS_DIFFER, values.toArray(String[]::new));
+        : ReasonDetail.of(ReasonDetail.Code.FIELDS_DIFFER, values.toArray(String[]::new));
   }
 
   /** It says nothing if the message was made under other settings, and so cannot be made again. */

@@ -2,6 +2,7 @@ package linetally.agent.rules;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,6 +17,7 @@ public final class History {
   private final List<Attempt> attempts = new ArrayList<>(1);
   private final List<Attempt> effective = new ArrayList<>(1);
   private final List<RecordedLookup> lookups = new ArrayList<>(1);
+  private final List<HistoryEvent.Decided> decisions = new ArrayList<>(0);
   private DeliveryStatus status = DeliveryStatus.of(State.READY);
   private RouteTime since = new RouteTime(0, 0, 0);
   private int firstLookupSinceAttempt;
@@ -71,6 +73,7 @@ public final class History {
     } else if (entry.event() instanceof HistoryEvent.Reopened) {
       reopened = true;
     } else if (entry.event() instanceof HistoryEvent.Decided decided) {
+      decisions.add(decided);
       reopened = false;
       decision = new AppliedDecision(at, decided, reliable(), lookups.size());
       retryPending = decided.decision() == Decision.RETRY;
@@ -150,12 +153,7 @@ public final class History {
 
   /** Whether a lookup past the sync delay of the last such attempt did not see the event. */
   public boolean missed() {
-    for (int i = firstLookupSinceAttempt; i < lookups.size(); i++) {
-      if (lookups.get(i).is(LookupResult.Kind.NOT_SEEN)) {
-        return true;
-      }
-    }
-    return false;
+    return Iterables.any(lookupsSinceAttempt(), lookup -> lookup.is(LookupResult.Kind.NOT_SEEN));
   }
 
   /** The latest lookup that showed an entry. */
@@ -196,13 +194,7 @@ public final class History {
 
   /** Every decision, oldest first. */
   public List<HistoryEvent.Decided> decisions() {
-    return decision == null
-        ? List.of()
-        : entries.stream()
-            .map(HistoryEntry::event)
-            .filter(HistoryEvent.Decided.class::isInstance)
-            .map(HistoryEvent.Decided.class::cast)
-            .toList();
+    return Collections.unmodifiableList(decisions);
   }
 
   /** Why it is held, for as long as no attempt can have had an effect. */

@@ -25,8 +25,9 @@ public record ReasonDetail(Code code, List<String> values) {
     MADE_BEFORE_SEND("it was made at %s, before the event was sent"),
     @JsonProperty("TIME_UNREADABLE")
     TIME_UNREADABLE("its entry_time is %s, which is no time with an offset"),
+    /** The store's words, which are no part of the cause. */
     @JsonProperty("KEY_UNUSABLE")
-    KEY_UNUSABLE("It cannot be looked up by its key: "),
+    KEY_UNUSABLE("It cannot be looked up by its key: %s"),
     /** The key; another event that has it, or nothing; how many entries have it; and their ids. */
     @JsonProperty("KEY_TAKEN")
     KEY_TAKEN("The key is %1$s."),
@@ -82,32 +83,20 @@ public record ReasonDetail(Code code, List<String> values) {
   /** The cause for people. */
   public String text() {
     return switch (code) {
-      case FIELDS_DIFFER -> eachField(code.words);
-      case KEY_TAKEN ->
-          keyTaken(
-              "Event %2$s has the same key. ",
-              "The store has entry %4$s with its key, from before it was sent. ",
-              "The store has %3$s entries, %4$s with its key, from before it was sent. ",
-              code.words);
-      default -> with(code.words);
+      case FIELDS_DIFFER ->
+          Lists.partition(values, 3).stream()
+              .map(field -> code.words.formatted(field.toArray()))
+              .collect(Collectors.joining("; "));
+      case KEY_TAKEN -> (whoHasTheKey() + code.words).formatted(values.toArray());
+      default -> code.words.formatted(values.toArray());
     };
   }
 
-  String with(String format) {
-    return format.formatted(values.toArray());
-  }
-
-  String eachField(String format) {
-    return Lists.partition(values, 3).stream()
-        .map(field -> format.formatted(field.toArray()))
-        .collect(Collectors.joining("; "));
-  }
-
-  String keyTaken(String otherEvent, String oneEntry, String entries, String key) {
-    int count = Integer.parseInt(values.get(2));
-    return with(
-        (values.get(1).isEmpty() ? "" : otherEvent)
-            + (count == 0 ? "" : count == 1 ? oneEntry : entries)
-            + key);
+  private String whoHasTheKey() {
+    String entries = values.get(2).equals("1") ? "entry %4$s" : "%3$s entries, %4$s";
+    return (values.get(1).isEmpty() ? "" : "Event %2$s has the same key. ")
+        + (values.get(2).equals("0")
+            ? ""
+            : "The store has " + entries + " with its key, from before it was sent. ");
   }
 }

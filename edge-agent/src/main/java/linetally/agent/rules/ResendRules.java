@@ -128,8 +128,8 @@ final class ResendRules {
 
   /** Whether the witness entered the path when the attempt was in it already, or never could be. */
   private static boolean follows(Witness witness, Attempt attempt, Policy policy) {
-    return (attempt.is(SendResult.Kind.ACCEPTED) && witness.sent() > attempt.ended().millis())
-        || (policy.takeover() && witness.connected() > attempt.began().millis());
+    return witness.sent() > attempt.ended().millis()
+        && (attempt.is(SendResult.Kind.ACCEPTED) || policy.takeover());
   }
 
   /** The sync delay, doubled for each attempt spent. */

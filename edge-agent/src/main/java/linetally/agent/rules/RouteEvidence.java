@@ -62,10 +62,9 @@ public record RouteEvidence(
         new OldEvents(kept.past, Long.MAX_VALUE, Map.of()));
   }
 
-  /** Takes in the newest entry of a delivery's history. See {@link SendLog#after}. */
-  public RouteEvidence after(
-      Event event, History before, History after, @Nullable Witness firstSend) {
-    SendLog next = sends.after(event.actionId(), before, after, firstSend);
+  /** Takes in the newest entry of a delivery's history. */
+  public RouteEvidence after(Event event, History before, History after) {
+    SendLog next = sends.after(event.actionId(), before, after);
     PathProof proof = policy.checksPath() ? RepeatRule.after(path, before, after) : path;
     return new RouteEvidence(
         policy, destination, next, restrictions, store, proof, newEvents, oldEvents);

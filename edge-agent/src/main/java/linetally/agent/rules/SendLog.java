@@ -13,32 +13,27 @@ import org.jspecify.annotations.Nullable;
  */
 public record SendLog(
     long count, long lastSeen, @Nullable String anchor, @Nullable Witness witness) {
-  /**
-   * Takes in the newest entry of a delivery's history.
-   *
-   * @param firstSend the delivery as a witness, if it was first sent in this run
-   */
-  SendLog after(ActionId actionId, History before, History after, @Nullable Witness firstSend) {
-    HistoryEvent event = after.entries().get(before.entries().size()).event();
+  /** Takes in the newest entry of a delivery's history. */
+  SendLog after(ActionId actionId, History before, History after) {
+    HistoryEntry entry = after.entries().get(before.entries().size());
+    HistoryEvent event = entry.event();
     if (event instanceof HistoryEvent.AttemptStarted start) {
       return new SendLog(start.send(), lastSeen, anchor, witness);
     }
     if (event instanceof HistoryEvent.StatusChanged change && change.to().confirmedByEvidence()) {
       return new SendLog(count, lastSeen, actionId.text(), witness);
     }
-    if (before.seen() || !after.seen()) {
+    Attempt last = after.lastEffective();
+    if (before.seen() || !after.seen() || last == null) {
       return this;
     }
-    Attempt attempt = after.lastEffective();
+    RouteTime sent = after.effective().get(0).began();
     boolean newerWitness =
-        firstSend != null
+        sent.sameRun(entry.at())
             && after.shown() != null
             && Witness.showsArrival(before, after)
-            && (witness == null || firstSend.sent() > witness.sent());
-    return new SendLog(
-        count,
-        attempt == null ? lastSeen : Math.max(lastSeen, attempt.start().send()),
-        anchor,
-        newerWitness ? firstSend : witness);
+            && (witness == null || sent.millis() > witness.sent());
+    Witness latest = newerWitness ? new Witness(actionId.text(), sent.millis()) : witness;
+    return new SendLog(count, Math.max(lastSeen, last.start().send()), anchor, latest);
   }
 }

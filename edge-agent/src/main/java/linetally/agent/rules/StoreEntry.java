@@ -19,18 +19,10 @@ public record StoreEntry(
     String actionId,
     @Nullable String entryId,
     Map<String, JsonNode> values,
-    @Nullable Doubt doubt) {
+    @Nullable ReasonDetail doubt) {
   private static final Set<ReasonDetail.Code> REFUSALS =
       Set.of(
           ReasonDetail.Code.REFUSED, ReasonDetail.Code.NO_ENTRY, ReasonDetail.Code.CLOSED_BEFORE);
-
-  /** A cause, and its words for people. */
-  public record Doubt(ReasonDetail cause, String detail) {
-    static Doubt of(ReasonDetail.Code code, String... values) {
-      ReasonDetail cause = ReasonDetail.of(code, values);
-      return new Doubt(cause, cause.text());
-    }
-  }
 
   public StoreEntry(String actionId, @Nullable String entryId, Map<String, JsonNode> values) {
     this(actionId, entryId, values, null);
@@ -41,30 +33,29 @@ public record StoreEntry(
    * own.
    */
   public static StoreEntry refusal(String actionId, String cause, String note) {
-    return new StoreEntry(
-        actionId, null, Map.of(), Doubt.of(ReasonDetail.Code.REFUSED, cause, note));
+    return note(actionId, ReasonDetail.of(ReasonDetail.Code.REFUSED, cause, note));
   }
 
   /** The receiver's note that something is booked under the event's id, but not as it was sent. */
   public static StoreEntry notAsSent(String actionId, String cause) {
     return new StoreEntry(
-        actionId, "side table", Map.of(), Doubt.of(ReasonDetail.Code.REFUSED, cause));
+        actionId, "side table", Map.of(), ReasonDetail.of(ReasonDetail.Code.REFUSED, cause));
   }
 
   /** No entry, but why there is none, or why the event must wait. */
   public static StoreEntry note(String actionId, ReasonDetail cause) {
-    return new StoreEntry(actionId, null, Map.of(), new Doubt(cause, cause.text()));
+    return new StoreEntry(actionId, null, Map.of(), cause);
   }
 
   /** Whether it says that the event has no entry, and will get none. */
   boolean isRefusal() {
-    return entryId == null && doubt != null && REFUSALS.contains(doubt.cause().code());
+    return entryId == null && doubt != null && REFUSALS.contains(doubt.code());
   }
 
   /** Whether a guard table has a booking under its action id. */
   public boolean hasGuardRow() {
     return values.containsKey(GuardRow.STATEMENT)
-        || (doubt != null && doubt.cause().code() == ReasonDetail.Code.NO_ENTRY);
+        || (doubt != null && doubt.code() == ReasonDetail.Code.NO_ENTRY);
   }
 
   public StoreEntry with(Map<String, JsonNode> more) {

@@ -1,19 +1,14 @@
 package linetally.agent.rules;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+
 /**
  * Another event of the route that was first sent in this run, and has been seen in the store.
  *
- * @param sent when its first attempt began
- * @param connected when the connection that carried it was first known to be up
+ * @param sent when its first attempt began. A later attempt's entry may be that one's.
  */
-public record Witness(String actionId, long sent, long connected) {
-  /**
-   * Only the first attempt that may have had an effect can be a witness: a later one's entry may be
-   * an earlier one's.
-   */
-  public static boolean canBe(History before, SendResult result) {
-    return before.lastEffective() == null && result.kind().mayHaveActed();
-  }
+@JsonIgnoreProperties("connected")
+public record Witness(String actionId, long sent) {
 
   /**
    * Whether an entry that has just been seen shows that a send has arrived, and so says something

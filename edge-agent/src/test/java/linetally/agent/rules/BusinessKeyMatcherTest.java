@@ -86,9 +86,7 @@ class BusinessKeyMatcherTest {
             .map(
                 entry ->
                     entry.entryId()
-                        + (entry.doubt() == null
-                            ? ""
-                            : " " + Words.of(entry.doubt().cause().code())))
+                        + (entry.doubt() == null ? "" : " " + Words.of(entry.doubt().code())))
             .collect(Collectors.joining(" "))
         + (answer.claim() == null ? "" : " claimed");
   }
@@ -188,7 +186,7 @@ class BusinessKeyMatcherTest {
                 .reservation()
                 .map(
                     entry ->
-                        String.join(" ", entry.doubt().cause().values().subList(1, 4))
+                        String.join(" ", entry.doubt().values().subList(1, 4))
                             .strip()
                             .replace(Story.OTHER.text(), "OTHER"))
                 .orElse(null))
@@ -225,7 +223,7 @@ class BusinessKeyMatcherTest {
   @CsvSource({"0, NOT_SEEN", "accepted, UNRELIABLE"})
   void aKeyThatCannotBeLookedUpConfirmsNothing(String words, LookupResult.Kind kind) {
     StoreEntry entry = BusinessKeyMatcher.unusableKey(Story.ID, "too long");
-    assertThat(entry.doubt().detail()).endsWith(": too long");
+    assertThat(entry.doubt().text()).endsWith(": too long");
     assertThat(
             new EntryMatcher(List.of(), null, any -> Optional.empty(), "")
                 .match(Events.part(1).event(), history(words), List.of(entry.of(Story.ID)))

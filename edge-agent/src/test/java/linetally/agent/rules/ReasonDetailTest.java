@@ -80,7 +80,7 @@ class ReasonDetailTest {
           AGE_UNKNOWN      |                     | the ledger cannot tell whether it was there before the event was sent
           MADE_BEFORE_SEND | 2026-01-01T00:00:00Z | it was made at 2026-01-01T00:00:00Z, before the event was sent
           TIME_UNREADABLE  | 17                  | its entry_time is 17, which is no time with an offset
-          KEY_UNUSABLE     |                     | 'It cannot be looked up by its key: '
+          KEY_UNUSABLE     | too long            | 'It cannot be looked up by its key: too long'
           KEY_TAKEN        | serial 5/E/0/       | Event E has the same key. The key is serial 5.
           KEY_TAKEN        | serial 5//1/8       | The store has entry 8 with its key, from before it was sent. The key is serial 5.
           KEY_TAKEN        | serial 5/E/2/8, 9   | Event E has the same key. The store has 2 entries, 8, 9 with its key, from before it was sent. The key is serial 5.

@@ -2,6 +2,7 @@ package linetally.agent.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import linetally.agent.Events;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,42 +25,22 @@ class RouteEvidenceTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"once, 2002, true", "once, 2001, false", "named, 2002, false"})
-  void theWitnessIsTheLatestFirstSendThatTheStoreHasShown(
-      String seenBy, long sent, boolean replaces) {
-    Story story = new Story("ordered", "1 witness 1 witness sending");
-    History before =
-        seenBy.equals("once")
-            ? story.history.with(
-                new HistoryEntry(
-                    story.now(), new HistoryEvent.AttemptEnded(SendResult.accepted(""))))
-            : story.history;
-    HistoryEvent seen =
-        seenBy.equals("once")
-            ? new LookupRound(story.route, story.now()).answer(Story.result("once"))
-            : new HistoryEvent.AttemptEnded(new SendResult(SendResult.Kind.ACCEPTED, "", "7"));
-    Witness own = new Witness(Story.ID.text(), sent, 1);
-    assertThat(
-            story
-                .route
-                .after(Story.EVENT, before, before.with(new HistoryEntry(story.now(), seen)), own)
-                .sends()
-                .witness())
-        .isEqualTo(replaces ? own : new Witness(Story.OTHER.text(), 2_001, 1));
+  @CsvSource({
+    "1 witness 1 accepted once, true",
+    "1 witness 1 not-sent 1 unknown once, true",
+    "1 witness accepted 1 once, false",
+    "1 witness 1 named, false",
+    "accepted restart 1 witness once, false",
+    "unknown 40 witness missing 40 accepted once, false"
+  })
+  void theWitnessIsTheLatestFirstSendOfThisRunThatTheStoreHasShown(String words, boolean isOwn) {
+    assertThat(new Story("forever", words).route.sends().witness().actionId())
+        .isEqualTo((isOwn ? Story.ID.text() : Events.part(3).event().actionId().text()));
   }
 
   @Test
-  void onlyAFirstAttemptThatMayHaveActedCanBeAWitness() {
-    assertThat(
-            Witness.canBe(new Story("forever", "not-sent sending").history, SendResult.unknown("")))
-        .isTrue();
-    assertThat(Witness.canBe(new Story("forever", "sending").history, SendResult.notSent("")))
-        .isFalse();
-    assertThat(
-            Witness.canBe(
-                new Story("forever", "accepted 40 missing sending").history,
-                SendResult.accepted("")))
-        .isFalse();
+  void aSendOfAnEarlierRunIsNoWitness() {
+    assertThat(new Story("forever", "accepted restart once").route.sends().witness()).isNull();
   }
 
   @ParameterizedTest

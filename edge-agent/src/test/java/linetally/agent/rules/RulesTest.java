@@ -65,9 +65,9 @@ class RulesTest {
           ordered  | accepted 1 witness 90 missing                  | review not-seen
           ordered  | accepted 90 anchored                           | review not-seen
           ordered  | witness accepted 90 anchored                   | review not-seen
-          ordered  | unknown 1 witness 90 anchored                  | review not-seen
-          ordered  | unknown 1 reconnect witness 40 anchored        | ready ordered
-          ordered-opcua | unknown 1 reconnect witness 90 anchored   | review not-seen
+          ordered  | unknown witness 90 anchored                    | review not-seen
+          ordered  | unknown 1 witness 40 anchored                  | ready ordered
+          ordered-opcua | unknown 1 witness 90 anchored             | review not-seen
           ordered  | accepted 1 witness 40 anchored restart 90      | review not-seen
           ordered  | accepted 1 witness 40 anchored accepted 90 anchored | review attempts-exhausted
           bounded  | unknown 40 anchored                            | unknown
@@ -149,7 +149,7 @@ class RulesTest {
           forever  | restore 90 missing                             | review not-seen
           forever  | restore 90 missing resume                      | ready deduplicates
           1h       | restore resume 90 missing                      | review not-seen
-          ordered  | accepted reconnect witness 90 anchored         | review not-seen
+          ordered  | accepted witness 90 anchored                   | review not-seen
           ordered  | accepted 1 witness 40 anchored suspend 60      | review not-seen
           ring     | accepted once restart 30 missing               | review vanished
           presence | unknown 90 unreliable confirm 604800 missing   | confirmed person

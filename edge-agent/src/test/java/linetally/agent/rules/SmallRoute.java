@@ -22,13 +22,7 @@ final class SmallRoute {
   private static final StoreInUse STORE = new StoreInUse("store", 0, null);
 
   /** One part in the ledger, and what this run remembers of it. */
-  record Part(
-      Event event,
-      long position,
-      History history,
-      LastLookup clearance,
-      boolean asked,
-      Witness send) {
+  record Part(Event event, long position, History history, LastLookup clearance, boolean asked) {
     Candidate candidate() {
       return new Candidate(position, event, history, clearance);
     }
@@ -69,7 +63,7 @@ final class SmallRoute {
   }
 
   void record(int number, Event event) {
-    parts[number] = new Part(event, ++recorded, History.EMPTY, LastLookup.NONE, false, null);
+    parts[number] = new Part(event, ++recorded, History.EMPTY, LastLookup.NONE, false);
     if (!policy.hasStore()) {
       doubtIfSuspect(number);
     }
@@ -102,8 +96,7 @@ final class SmallRoute {
     route = RouteEvidence.atStart(policy, "here", STORE, kept);
     for (int number : each().toArray()) {
       Part part = parts[number];
-      parts[number] =
-          new Part(part.event, part.position, part.history, LastLookup.NONE, false, null);
+      parts[number] = new Part(part.event, part.position, part.history, LastLookup.NONE, false);
       RecoveryRules.afterCrash(part.history).ifPresent(ended -> add(number, ended));
     }
   }
@@ -180,8 +173,7 @@ final class SmallRoute {
             part.position,
             history,
             round.clearance(history, result, route.path(), now()),
-            true,
-            part.send);
+            true);
   }
 
   private void doubtIfSuspect(int number) {
@@ -223,12 +215,7 @@ final class SmallRoute {
   }
 
   void end(int number, SendResult result) {
-    Part part = parts[number];
-    if (Witness.canBe(part.history, result)) {
-      Witness send = new Witness(part.event.actionId().text(), millis, run);
-      parts[number] =
-          new Part(part.event, part.position, part.history, part.clearance, part.asked, send);
-    }
+
     add(number, new HistoryEvent.AttemptEnded(result));
   }
 
@@ -266,9 +253,8 @@ final class SmallRoute {
   private void append(int number, HistoryEvent event) {
     Part part = parts[number];
     History after = part.history.with(new HistoryEntry(now(), event));
-    parts[number] =
-        new Part(part.event, part.position, after, part.clearance, part.asked, part.send);
-    route = route.after(part.event, part.history, after, part.send);
+    parts[number] = new Part(part.event, part.position, after, part.clearance, part.asked);
+    route = route.after(part.event, part.history, after);
   }
 
   /** Writes down all that the rules read, with each time as its age in sync delays. */
@@ -321,7 +307,8 @@ final class SmallRoute {
         .put(history.heldBack());
 
     boolean unsent = history.lastEffective() == null;
-    out.put(policy.checksPath() && unsent && part.asked).put(ordered() && part.send == null);
+    out.put(policy.checksPath() && unsent && part.asked)
+        .put(ordered() && !unsent && history.effective().get(0).began().sameRun(now()));
     out.put(part.event.arrival().name().hashCode())
         .put(history.retry() == null)
         .put(history.decisions().isEmpty())

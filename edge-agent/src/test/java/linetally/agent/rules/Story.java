@@ -37,7 +37,6 @@ final class Story {
   private StoreInUse store = new StoreInUse("store", 0, null);
   private long run = 1;
   private long wallAhead = 1_000_000;
-  private long connected = 1;
 
   Story(String kind, String words) {
     policy = policy(kind);
@@ -107,9 +106,8 @@ final class Story {
           add(
               HistoryEvent.Held.bySource(
                   Words.parse(Reason.class, word).orElseThrow(), "Why.", "i-1"));
-      case "witness" -> otherIsSeen(new Witness(OTHER.text(), millis, connected));
-      case "passed" -> otherIsSeen(null);
-      case "reconnect" -> connected = millis;
+      case "witness", "passed" -> other(false, true);
+
       case "restart", "retarget" -> {
         run = word.equals("restart") ? ++millis : run;
         SendLog sends = route.sends();
@@ -154,8 +152,8 @@ final class Story {
         store = StoreInUse.atStart(store, "other", millis + 1);
         play("restart");
       }
-      case "other-probes" -> other(true, false, null);
-      case "other-probes-and-shows" -> other(true, true, null);
+      case "other-probes" -> other(true, false);
+      case "other-probes-and-shows" -> other(true, true);
       case "last-but-one-shows" -> {
         History other =
             History.EMPTY
@@ -175,7 +173,7 @@ final class Story {
         History seen =
             other.with(
                 new HistoryEntry(now(), new LookupRound(route, now()).answer(result("once"))));
-        route = route.after(Events.part(3).event(), other, seen, null);
+        route = route.after(Events.part(3).event(), other, seen);
       }
       case "give-up" -> route = route.tokenGivenBack();
       case "checked" -> route = route.checked();
@@ -284,12 +282,7 @@ final class Story {
         null);
   }
 
-  /** Another event is sent, and the store shows it. */
-  private void otherIsSeen(Witness asWitness) {
-    other(false, true, asWitness);
-  }
-
-  private void other(boolean probe, boolean shows, Witness asWitness) {
+  private void other(boolean probe, boolean shows) {
     History other = History.EMPTY;
     for (HistoryEvent event :
         List.of(
@@ -299,14 +292,14 @@ final class Story {
             new LookupRound(route, now()).answer(result(shows ? "once" : "missing")))) {
       History before = other;
       other = other.with(new HistoryEntry(now(), event));
-      route = route.after(Events.part(3).event(), before, other, asWitness);
+      route = route.after(Events.part(3).event(), before, other);
     }
   }
 
   void add(HistoryEvent event) {
     History before = history;
     history = history.with(new HistoryEntry(now(), event));
-    route = route.after(EVENT, before, history, null);
+    route = route.after(EVENT, before, history);
   }
 
   /**

@@ -314,7 +314,9 @@ class StallTest {
     route.setPaused(true);
     route.run(1_000, 50);
     assertThat(resume())
-        .isEqualTo(new ResumeResult(List.of("pause"), List.of("declaration-contradicted")));
+        .isEqualTo(
+            new ResumeResult(
+                List.of("pause"), List.of("declaration-contradicted"), "Its pause is over."));
     Event lost = route.make(1);
     route.run(ofMinutes(10));
     assertThat(route.store.counted(lost.actionId())).isZero();

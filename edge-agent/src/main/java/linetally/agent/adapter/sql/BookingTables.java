@@ -14,10 +14,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import linetally.agent.adapter.sql.dialect.Unbookable;
-import linetally.agent.delivery.receiver.EventTable;
-import linetally.agent.delivery.receiver.Message;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Template;
+import linetally.agent.receiver.EventTable;
+import linetally.agent.receiver.Message;
 import linetally.agent.support.settings.Section;
 import org.jspecify.annotations.Nullable;
 

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import linetally.agent.adapter.sql.dialect.ReceiverSql;
 import linetally.agent.adapter.sql.dialect.Sql;
-import linetally.agent.delivery.receiver.EventTable;
+import linetally.agent.receiver.EventTable;
 import linetally.agent.support.Failures;
 import linetally.agent.support.settings.Section;
 

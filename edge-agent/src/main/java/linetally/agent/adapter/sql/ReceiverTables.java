@@ -2,7 +2,7 @@ package linetally.agent.adapter.sql;
 
 import java.util.List;
 import java.util.function.Consumer;
-import linetally.agent.delivery.receiver.EventTable;
+import linetally.agent.receiver.EventTable;
 import linetally.agent.support.settings.Section;
 
 /**

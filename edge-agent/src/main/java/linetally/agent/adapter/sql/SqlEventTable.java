@@ -22,9 +22,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.adapter.sql.dialect.Dialect;
 import linetally.agent.adapter.sql.dialect.Sql;
-import linetally.agent.delivery.receiver.EventTable;
-import linetally.agent.delivery.receiver.Message;
 import linetally.agent.event.ActionId;
+import linetally.agent.receiver.EventTable;
+import linetally.agent.receiver.Message;
 import linetally.agent.support.Failures;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,5 @@
 package linetally.agent.delivery.lookup;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,7 +12,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.WorkingSet;
-import linetally.agent.event.ActionId;
 import linetally.agent.rules.BusinessKeyMatcher;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.History;
@@ -47,30 +44,22 @@ public record BatchLookup(
                 .flatMap(one -> Stream.of(one.event().recordedAt(), one.event().fields().time()))
                 .min(Comparator.naturalOrder())
                 .orElseThrow(),
-        (entries, at) -> answered(round, batch, entries, at),
-        (cause, at) ->
-            batch.forEach(
-                delivery ->
-                    take(
-                        round,
-                        delivery,
-                        round.answer(matcher.unreliable(delivery.event(), cause)),
-                        at)));
+        answer -> answered(round, batch, answer));
   }
 
-  private void answered(
-      LookupRound round,
-      List<ActiveDelivery> batch,
-      Map<ActionId, List<StoreEntry>> entries,
-      RouteTime now) {
+  private void answered(LookupRound round, List<ActiveDelivery> batch, StoreClient.Answer answer) {
+    RouteTime now = answer.at();
     List<ActiveDelivery> missed = new ArrayList<>();
     for (ActiveDelivery delivery : batch) {
-      List<StoreEntry> own = requireNonNull(entries.get(delivery.event().actionId()));
+      List<StoreEntry> own = answer.of(delivery.event().actionId());
       EntryMatcher.Match match =
           Memory.PROCESS.during(
               own.isEmpty() ? 0 : delivery.event().treeSize(),
               () -> matcher.match(delivery.event(), delivery.history(), own));
-      LookupResult result = match.result();
+      LookupResult result =
+          answer.failure() == null
+              ? match.result()
+              : matcher.unreliable(delivery.event(), answer.failure());
       if (result.count() == 1) {
         workingSet.state().update(route -> route.withStoreComparing(match.compared()));
       }
@@ -100,20 +89,13 @@ public record BatchLookup(
               () -> take(round, delivery, round.answer(absence(delivery)), now));
     }
     if (!checks.isEmpty()) {
-      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> finish =
-          (anchors, at) ->
-              checks.forEach(
-                  (delivery, check) ->
-                      take(
-                          round,
-                          delivery,
-                          check.answer(anchors.getOrDefault(check.anchor(), List.of())),
-                          at));
       store.ask(
           checks.values().stream().map(LookupRound.AnchorCheck::anchor).distinct().toList(),
           () -> Instant.MIN,
-          finish,
-          (cause, at) -> finish.accept(Map.of(), at));
+          anchors ->
+              checks.forEach(
+                  (one, check) ->
+                      take(round, one, check.answer(anchors.of(check.anchor())), anchors.at())));
     }
   }
 
@@ -141,7 +123,6 @@ public record BatchLookup(
 
   private void take(
       LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
-
     if (Rules.contradicts(delivery.history(), answer.result(), workingSet.policy())) {
       workingSet.state().update(RouteEvidence::contradicted);
       workingSet

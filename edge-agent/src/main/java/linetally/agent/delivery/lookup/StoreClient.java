@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.Store;
@@ -25,20 +25,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks a route's store: one query at a time, and back-off after a failure. */
 public final class StoreClient {
-
   /** An idle route asks for this id, which no event has. */
   private static final ActionId UNUSED = ActionId.derive("check", "check", "idle");
 
   private static final long IDLE = 60_000;
 
+  /** What the store has shown. With a failure it has shown nothing, and proves nothing. */
+  public record Answer(
+      Map<ActionId, List<StoreEntry>> entries, @Nullable String failure, RouteTime at) {
+    public List<StoreEntry> of(ActionId id) {
+      return entries.getOrDefault(id, List.of());
+    }
+  }
+
   private record Question(
-      List<ActionId> ids,
-      CompletableFuture<List<StoreEntry>> answer,
-      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
-      BiConsumer<String, RouteTime> onFailure) {}
+      List<ActionId> ids, CompletableFuture<List<StoreEntry>> answer, Consumer<Answer> then) {}
 
   private final @Nullable Store store;
-
   private final Backoff pauses;
   private final RouteMetrics metrics;
   private final Runnable wake;
@@ -52,7 +55,6 @@ public final class StoreClient {
   public StoreClient(Route route, RouteMetrics metrics, Runnable wake) {
     this.metrics = metrics;
     this.store = route.store();
-
     this.pauses =
         new Backoff(50, Longs.constrainToRange(route.policy().syncDelay(), 1_000, 30_000));
     this.wake = wake;
@@ -71,11 +73,7 @@ public final class StoreClient {
   void testIfIdle(RouteTime now) {
     testAt = Math.min(testAt, now.millis() + IDLE);
     if (now.millis() >= testAt) {
-      ask(
-          List.of(UNUSED),
-          () -> Instant.ofEpochMilli(now.wall()),
-          (entries, at) -> {},
-          (why, at) -> {});
+      ask(List.of(UNUSED), () -> Instant.ofEpochMilli(now.wall()), answer -> {});
     }
   }
 
@@ -87,17 +85,11 @@ public final class StoreClient {
    * Asks for the entries of each id.
    *
    * @param since parses each event, so it is called only for a store that searches by time
-   * @param onFailure told why the lookup proves nothing
    */
-  public void ask(
-      List<ActionId> ids,
-      Supplier<Instant> since,
-      BiConsumer<Map<ActionId, List<StoreEntry>>, RouteTime> onAnswer,
-      BiConsumer<String, RouteTime> onFailure) {
-
+  public void ask(List<ActionId> ids, Supplier<Instant> since, Consumer<Answer> then) {
     CompletableFuture<List<StoreEntry>> answer =
         store().lookUp(ids, store().traits().searchesByTime() ? since.get() : Instant.MIN);
-    question = new Question(ids, answer, onAnswer, onFailure);
+    question = new Question(ids, answer, then);
     Async.whenDone(answer, wake);
   }
 
@@ -124,12 +116,12 @@ public final class StoreClient {
       askAt = now.millis() + pauses.after(failures);
       // An idle route, too, must soon know whether this is an outage, and when that is over.
       testAt = askAt + (failures < 2 ? 0 : IDLE / 12);
-      asked.onFailure().accept(cause, now);
+      asked.then().accept(new Answer(Map.of(), cause, now));
       return true;
     }
     metrics.answered(now);
     failures = 0;
-    asked.onAnswer().accept(entries, now);
+    asked.then().accept(new Answer(entries, null, now));
     return true;
   }
 

@@ -1,7 +1,5 @@
 package linetally.agent.delivery.recovery;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Iterables;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +42,6 @@ public final class RestoredStoreCheck {
   private long oldestMissing;
 
   public RestoredStoreCheck(Rechecks rechecks, WorkingSet workingSet, StoreClient client) {
-
     this.rechecks = rechecks;
     this.workingSet = workingSet;
     this.client = client;
@@ -141,13 +138,12 @@ public final class RestoredStoreCheck {
       client.ask(
           List.copyOf(confirmed.keySet()),
           () -> Instant.MIN,
-          (entries, now) -> {
-            confirmed
-                .keySet()
-                .removeIf(id -> requireNonNull(entries.get(id)).stream().anyMatch(this::isKept));
-            onAnswer.accept(List.copyOf(confirmed.values()), now);
-          },
-          (cause, now) -> {});
+          answer -> {
+            confirmed.keySet().removeIf(id -> answer.of(id).stream().anyMatch(this::isKept));
+            if (answer.failure() == null) {
+              onAnswer.accept(List.copyOf(confirmed.values()), answer.at());
+            }
+          });
     }
     return !confirmed.isEmpty();
   }

@@ -40,13 +40,10 @@ public final class RouteRecovery {
   /** The ledger last ran elsewhere. Its deliveries are put in doubt as the loop comes to them. */
   public void moved(String from) {
     state.update(route -> route.copied(ledger.recorded(), now));
-    state
-        .incidents()
-        .copied(
-            "this ledger last ran as "
-                + from
-                + ", so the events that it inherited may have been sent from there.",
-            now);
+    String cause =
+        "this ledger last ran as %s, so the events that it inherited may have been sent from"
+            + " there.";
+    state.incidents().copied(cause.formatted(from), now);
     state.commit(List.of(), start.untouched(), start.active(), start.unrechecked(), now);
   }
 

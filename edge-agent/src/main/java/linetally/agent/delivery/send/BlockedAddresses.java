@@ -30,7 +30,6 @@ public final class BlockedAddresses {
   private record Refusal(String cause, long pause, long tryAt) {}
 
   private final Map<String, Refusal> byAddress = new LinkedHashMap<>();
-
   private final Map<ActiveDelivery, String> addresses = new WeakHashMap<>();
   private final Target target;
   private boolean lifted;
@@ -40,7 +39,7 @@ public final class BlockedAddresses {
   }
 
   private String address(ActiveDelivery delivery) {
-    if (awaitsOthers(delivery)) {
+    if (target.awaitsOthers(delivery.event().actionId())) {
       return AWAITING_OTHERS;
     }
     return addresses.computeIfAbsent(
@@ -54,11 +53,6 @@ public final class BlockedAddresses {
             return "";
           }
         });
-  }
-
-  /** See {@link Target#awaitsOthers}. */
-  boolean awaitsOthers(ActiveDelivery delivery) {
-    return target.awaitsOthers(delivery.event().actionId());
   }
 
   private @Nullable Refusal of(ActiveDelivery delivery) {

@@ -19,7 +19,6 @@ import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.SendGate;
 import linetally.agent.rules.SendResult;
-import linetally.agent.rules.Witness;
 import linetally.agent.support.Async;
 import linetally.agent.support.Backoff;
 import linetally.agent.support.Memory;
@@ -36,11 +35,7 @@ public final class Sender {
   private static final Backoff PAUSES = new Backoff(10, 10_000);
 
   private record Send(
-      ActiveDelivery delivery,
-      CompletableFuture<SendResult> result,
-      Witness witness,
-      boolean alone,
-      boolean test) {}
+      ActiveDelivery delivery, CompletableFuture<SendResult> result, boolean alone, boolean test) {}
 
   private final Target target;
   private final WorkingSet workingSet;
@@ -52,7 +47,7 @@ public final class Sender {
   private final List<Send> ended = new ArrayList<>();
   private ConnectionState connection = new ConnectionState.Connecting();
   private boolean wasDown;
-  private long connectedAt;
+
   private long reachableSince;
 
   /** After a failure, events go one at a time until one is accepted. */
@@ -89,7 +84,7 @@ public final class Sender {
     if (connection.equals(before) || !isUp()) {
       return false;
     }
-    connectedAt = now.millis();
+
     if (wasDown || reachableSince == 0) {
       reachableSince = now.millis();
       tryAgain();
@@ -117,7 +112,7 @@ public final class Sender {
   public boolean collect(RouteTime now) {
     for (Send send : ended) {
       SendResult result = send.result().join();
-      workingSet.attemptEnded(send.delivery(), result, send.witness(), now);
+      workingSet.add(send.delivery(), new HistoryEvent.AttemptEnded(result), now);
       pace(send, result, now);
     }
     boolean any = !ended.isEmpty();
@@ -145,7 +140,9 @@ public final class Sender {
         failures = send.alone() ? failures + 1 : Math.max(failures, 1);
         // A long run of bad parts must not keep a good one from being tried.
         failures =
-            blocked.awaitsOthers(send.delivery()) ? Math.min(failures, FEW_FAILURES) : failures;
+            target.awaitsOthers(send.delivery().event().actionId())
+                ? Math.min(failures, FEW_FAILURES)
+                : failures;
         sendAt = now.millis() + Backoff.spread(PAUSES.after(failures), random);
       }
     }
@@ -239,7 +236,7 @@ public final class Sender {
   }
 
   /** Sends the batch, whose attempts are now on disk. */
-  public void send(List<ActiveDelivery> batch, RouteTime now, Runnable wake) {
+  public void send(List<ActiveDelivery> batch, Runnable wake) {
     if (batch.isEmpty()) {
       return;
     }
@@ -249,9 +246,7 @@ public final class Sender {
     List<CompletableFuture<SendResult>> results =
         Memory.PROCESS.during(largest, () -> ((ConnectionState.Up) connection).send(events));
     for (int i = 0; i < batch.size(); i++) {
-      ActiveDelivery delivery = batch.get(i);
-      Witness witness = new Witness(delivery.event().actionId().text(), now.millis(), connectedAt);
-      underWay.add(new Send(delivery, results.get(i), witness, alone, window.silent()));
+      underWay.add(new Send(batch.get(i), results.get(i), alone, window.silent()));
     }
     // One step for the whole batch. The loop's own tick collects those that end before a slow one.
     Async.whenDone(CompletableFuture.allOf(results.toArray(new CompletableFuture<?>[0])), wake);

@@ -13,7 +13,6 @@ import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.NextAction;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
-import linetally.agent.rules.Witness;
 import org.jspecify.annotations.Nullable;
 
 /** A delivery that the loop holds in memory. Only {@link RouteState} adds to its history. */
@@ -32,7 +31,9 @@ public final class ActiveDelivery {
   private NextAction next;
   private int committedEntries;
   private @Nullable ListingRow row;
-  private @Nullable Witness witness;
+
+  /** Whether it was taken up for its recheck. */
+  boolean rechecking;
 
   ActiveDelivery(Delivery delivery, RouteTime now) {
     position = delivery.position();
@@ -51,10 +52,6 @@ public final class ActiveDelivery {
 
   void setNext(NextAction action) {
     next = action;
-  }
-
-  void setWitness(Witness firstSend) {
-    witness = firstSend;
   }
 
   /** What the next commit must write, if anything. From now on that counts as committed. */
@@ -102,11 +99,6 @@ public final class ActiveDelivery {
   /** Whether the ledger has a row for it among the open deliveries. */
   public boolean listed() {
     return row != null;
-  }
-
-  /** What it will be for other deliveries once it is seen, if it was first sent in this run. */
-  @Nullable Witness witness() {
-    return witness;
   }
 
   public boolean sending() {

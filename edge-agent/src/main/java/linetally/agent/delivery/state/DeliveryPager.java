@@ -15,7 +15,6 @@ public final class DeliveryPager {
   private static final int SHORT_LOOK_AHEAD = 192;
 
   private final RouteLedger ledger;
-
   private final WorkingSet workingSet;
   private final BacklogSampler sampler;
   private final DueDeliveries due;

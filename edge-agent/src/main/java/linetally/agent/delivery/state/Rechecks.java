@@ -1,9 +1,7 @@
 package linetally.agent.delivery.state;
 
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.DeliveryStatus;
@@ -20,9 +18,6 @@ public final class Rechecks {
   private final RouteLedger ledger;
   private final WorkingSet workingSet;
 
-  /** The deliveries that were taken up for their recheck. */
-  private final Set<ActiveDelivery> rechecking = new HashSet<>();
-
   private long nextRecheck;
 
   private long recheckAt;
@@ -36,14 +31,6 @@ public final class Rechecks {
   /** The first position that has not been taken up for its recheck. */
   long next() {
     return nextRecheck;
-  }
-
-  boolean holds(ActiveDelivery delivery) {
-    return rechecking.contains(delivery);
-  }
-
-  void drop(ActiveDelivery delivery) {
-    rechecking.remove(delivery);
   }
 
   /** Takes up a page of those that are due, before the first position that may be under way. */
@@ -79,7 +66,7 @@ public final class Rechecks {
           return;
         }
         ActiveDelivery delivery = workingSet.takeAndLookUp(recorded, now);
-        rechecking.add(delivery);
+        delivery.rechecking = true;
         taken.add(delivery);
       }
       nextRecheck = recorded.position() + 1;
@@ -91,7 +78,7 @@ public final class Rechecks {
     for (long position : positions) {
       for (Delivery stored :
           workingSet.holds(position) ? List.<Delivery>of() : ledger.at(List.of(position))) {
-        rechecking.add(workingSet.take(stored, now));
+        workingSet.take(stored, now).rechecking = true;
       }
       Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
     }

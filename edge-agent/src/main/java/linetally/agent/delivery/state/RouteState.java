@@ -101,7 +101,7 @@ public final class RouteState {
   private void append(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {
     History before = delivery.history();
     delivery.append(new HistoryEntry(now, event));
-    evidence = evidence.after(delivery.event(), before, delivery.history(), delivery.witness());
+    evidence = evidence.after(delivery.event(), before, delivery.history());
     counts.merge(before.status().state(), -1L, Long::sum);
     counts.merge(delivery.history().status().state(), 1L, Long::sum);
     counts.remove(State.READY);

@@ -25,7 +25,6 @@ public final class StepCommitter {
 
   public StepCommitter(
       WorkingSet workingSet, DeliveryPager pager, DueDeliveries due, Rechecks rechecks) {
-
     this.workingSet = workingSet;
     this.pager = pager;
     this.due = due;
@@ -60,13 +59,13 @@ public final class StepCommitter {
           && !delivery.repeat()
           && delivery.wakeAt() == RouteTime.NEVER) {
         // Otherwise these would in time fill the working set, and hold up other addresses.
-        drop(delivery);
+        workingSet.drop(delivery);
         after = ListingRow.of(delivery.history(), ListingRow.Awaits.ADDRESS);
       } else if (!busy && !stays(delivery, now)) {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
         after = ListingRow.of(delivery.history(), ListingRow.Awaits.START);
-      } else if (rechecks.holds(delivery)) {
+      } else if (delivery.rechecking) {
         unrechecked = Math.min(unrechecked, position);
       } else {
         active = Math.min(active, position);
@@ -90,11 +89,6 @@ public final class StepCommitter {
         || (delivery.position() < lastSettled && now.millis() - delivery.takenAt() > SHORT_WAIT);
   }
 
-  private void drop(ActiveDelivery delivery) {
-    workingSet.drop(delivery);
-    rechecks.drop(delivery);
-  }
-
   private boolean stays(ActiveDelivery delivery, RouteTime now) {
     if (delivery.wakeAt() <= now.millis() || (delivery.sendable() && !delivery.repeat())) {
       return true;
@@ -112,7 +106,7 @@ public final class StepCommitter {
   }
 
   private @Nullable ListingRow letGo(ActiveDelivery delivery, RouteTime now) {
-    drop(delivery);
+    workingSet.drop(delivery);
     if (delivery.history().status().settled()) {
       lastSettled = Math.max(lastSettled, Math.min(pager.nextFresh(), delivery.position()));
       boolean cursorRechecksIt =

@@ -13,8 +13,6 @@ import linetally.agent.rules.LookupRules;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
-import linetally.agent.rules.SendResult;
-import linetally.agent.rules.Witness;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +25,6 @@ public final class WorkingSet {
 
   private final RouteLedger ledger;
   private final RouteState state;
-
   private final UnconfirmedWindow window;
 
   private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
@@ -39,7 +36,6 @@ public final class WorkingSet {
     this.ledger = ledger;
     this.state = new RouteState(route, ledger);
     this.memory = memory;
-
     this.window =
         new UnconfirmedWindow(policy(), evidence().sends().lastSeen(), () -> this.memory * 3 / 4);
   }
@@ -54,7 +50,7 @@ public final class WorkingSet {
   }
 
   boolean holds(long position) {
-    return byPosition.containsKey(position);
+    return get(position) != null;
   }
 
   public boolean holds(ActiveDelivery delivery) {
@@ -126,15 +122,6 @@ public final class WorkingSet {
     byPosition.remove(delivery.position());
     bytes -= delivery.size();
     window.free(delivery);
-  }
-
-  /** Records the end of an attempt, which the delivery may be a witness by. */
-  public void attemptEnded(
-      ActiveDelivery delivery, SendResult result, Witness send, RouteTime now) {
-    if (Witness.canBe(delivery.history(), result)) {
-      delivery.setWitness(send);
-    }
-    add(delivery, new HistoryEvent.AttemptEnded(result), now);
   }
 
   public void add(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {

@@ -1,4 +1,4 @@
-package linetally.agent.delivery.receiver;
+package linetally.agent.receiver;
 
 import com.google.common.util.concurrent.AtomicLongMap;
 import com.google.common.util.concurrent.Uninterruptibles;

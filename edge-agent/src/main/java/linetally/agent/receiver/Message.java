@@ -1,4 +1,4 @@
-package linetally.agent.delivery.receiver;
+package linetally.agent.receiver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

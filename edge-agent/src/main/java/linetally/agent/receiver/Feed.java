@@ -1,4 +1,4 @@
-package linetally.agent.delivery.receiver;
+package linetally.agent.receiver;
 
 import java.io.IOException;
 import java.util.List;
