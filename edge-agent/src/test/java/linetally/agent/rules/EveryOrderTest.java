@@ -42,7 +42,9 @@ class EveryOrderTest {
 
   private static Result explore(SmallPlant.Bounds bounds) {
     Result result = explore(bounds, 5_000);
-    return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
+    // The search for a shortest story needs much more memory, and may not end.
+result.broken().ifPresent(System.out::println);
+return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
   }
 
   /** Goes breadth first until a level is that wide, and then depth first, which needs no memory. */

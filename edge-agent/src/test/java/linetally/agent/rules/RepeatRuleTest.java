@@ -62,6 +62,7 @@ class RepeatRuleTest {
           passed 30 unsent-landed retry                | WITH_TOKEN
           once missing other-probes retry              | NOW
           restart passed 30 retry                      | NOW
+          went-back missing 90 missing retry           | WITH_TOKEN
           passed 30 restart retry                      | WITH_TOKEN
           """)
   void aRetryWaitsUntilALaterSendHasBeenProvenForASyncDelay(String words, RepeatRule.Turn turn) {

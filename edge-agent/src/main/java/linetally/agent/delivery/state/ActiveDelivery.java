@@ -32,8 +32,7 @@ public final class ActiveDelivery {
   private int committedEntries;
   private @Nullable ListingRow row;
 
-  /** Whether it was taken up for its recheck. */
-  boolean rechecking;
+  private boolean rechecking;
 
   ActiveDelivery(Delivery delivery, RouteTime now) {
     position = delivery.position();
@@ -54,7 +53,11 @@ public final class ActiveDelivery {
     next = action;
   }
 
-  /** What the next commit must write, if anything. From now on that counts as committed. */
+  void takenForRecheck() { rechecking = true; }
+
+boolean rechecking() { return rechecking; }
+
+/** What the next commit must write, if anything. From now on that counts as committed. */
   public Optional<DeliveryChange> takeChange(@Nullable ListingRow after) {
     List<HistoryEntry> entries = history.entries();
     if (entries.size() == committedEntries && Objects.equals(row, after)) {

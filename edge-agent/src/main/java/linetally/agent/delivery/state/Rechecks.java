@@ -66,7 +66,7 @@ public final class Rechecks {
           return;
         }
         ActiveDelivery delivery = workingSet.takeAndLookUp(recorded, now);
-        delivery.rechecking = true;
+        delivery.takenForRecheck();
         taken.add(delivery);
       }
       nextRecheck = recorded.position() + 1;
@@ -78,7 +78,7 @@ public final class Rechecks {
     for (long position : positions) {
       for (Delivery stored :
           workingSet.holds(position) ? List.<Delivery>of() : ledger.at(List.of(position))) {
-        workingSet.take(stored, now).rechecking = true;
+        workingSet.take(stored, now).takenForRecheck();
       }
       Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
     }

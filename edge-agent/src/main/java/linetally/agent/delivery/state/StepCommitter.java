@@ -65,7 +65,7 @@ public final class StepCommitter {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
         after = ListingRow.of(delivery.history(), ListingRow.Awaits.START);
-      } else if (delivery.rechecking) {
+      } else if (delivery.rechecking()) {
         unrechecked = Math.min(unrechecked, position);
       } else {
         active = Math.min(active, position);
