@@ -111,7 +111,7 @@ return earlier.isEmpty() && route.newEvents().contains(candidate) ? -1 : earlier
    * <p>One thing is taken on trust. If a first send has spent the token, and its entry shows before
    * it is a case, that entry is its own. Otherwise no backlog could ever go after a start.
    */
-  private static long earliestSend(History history) {
+  static long earliestSend(History history) {
     List<Attempt> attempts = history.effective();
     int index = attempts.size() - 1;
     boolean trusted = history.named() != null || index == 0;

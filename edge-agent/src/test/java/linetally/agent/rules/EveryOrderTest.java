@@ -1,5 +1,6 @@
 package linetally.agent.rules;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayDeque;
@@ -90,6 +91,7 @@ return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
   @ParameterizedTest
   @ValueSource(strings = {"presence", "ordered", "bounded", "forever", "1h", "no-store"})
   void noOrderBreaksAnInvariant(String route) {
+assumeTrue(route.matches(System.getProperty("policy", ".*")));
     for (boolean seenToAppear : List.of(true, false)) {
       Result result =
           explore(

@@ -1,5 +1,6 @@
 package linetally.agent.rules;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import linetally.agent.Events;
@@ -38,10 +39,11 @@ class RouteEvidenceTest {
         .isEqualTo((isOwn ? Story.ID.text() : Events.part(3).event().actionId().text()));
   }
 
-  @Test
-  void aSendOfAnEarlierRunIsNoWitness() {
-    assertThat(new Story("forever", "accepted restart once").route.sends().witness()).isNull();
-  }
+  @ParameterizedTest
+@ValueSource(strings = {"accepted restart once", "rebuilt accepted 90 missing retry accepted once"})
+void anEntryThatMayStemFromAnEarlierRunOrALostLedgerIsNoWitness(String words) {
+assertThat(new Story("ordered", words).route.sends().witness()).isNull();
+}
 
   @ParameterizedTest
   @CsvSource({
