@@ -96,6 +96,9 @@ class HttpBookingIT {
         "{'id':'0010'}",
         "{'success':0,'id':18}",
         "{'Status':'Error','id':771}",
+        "{'status':500,'id':772}",
+        "{'result':'ERROR','id':773}",
+        "{'errorCode':17,'id':774}",
         "{'success':'False','id':19}",
         "{'status':'error','id':20}",
         "{'data':{'isSuccess':false},'id':21}",
@@ -105,8 +108,8 @@ class HttpBookingIT {
         "{'error':null,'errors':[],'id':25}");
     start("", "path: /parts, entry-id: /id", "");
 
-    List<String> parts = site.make(19);
-    site.awaitCounts("confirmed 2, review 17");
+    List<String> parts = site.make(22);
+    site.awaitCounts("confirmed 2, review 20");
     assertThat(site.event(parts.get(9)).path("state").asText()).isEqualTo("confirmed");
   }
 

@@ -186,6 +186,36 @@ class StoreBesideGuardInterop extends MesScenario {
     assertThat(balance().path("verdict").asText()).contains("1 doubled");
   }
 
+  /** The first try to book a part with 7 pieces ends its connection before the commit. */
+  private void cutOnceAtSeven() throws Exception {
+    assumeTrue(kind != Mes.Kind.MARIADB);
+    mes.sql(
+        "DROP SEQUENCE IF EXISTS cuts",
+        "CREATE SEQUENCE cuts",
+        "CREATE OR REPLACE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$"
+            + " BEGIN IF nextval('cuts') = 1 THEN PERFORM pg_sleep(1); PERFORM"
+            + " pg_terminate_backend(pg_backend_pid()); PERFORM pg_sleep(1); END IF; RETURN NEW;"
+            + " END $$",
+        "CREATE TRIGGER cut BEFORE INSERT ON other FOR EACH ROW WHEN (NEW.pieces = 7 AND"
+            + " NEW.action_id IS NOT NULL) EXECUTE FUNCTION cut()");
+  }
+
+  @Test
+  void anotherStationsRowDoesNotConfirmAPartWhoseSendWasCut() throws Exception {
+    cutOnceAtSeven();
+    startWith(BY_KEY);
+    String part = record("A7").get(0);
+    eventually(
+        () ->
+            assertThat(mes.sql("SELECT count(*) FROM cuts WHERE is_called")).containsExactly("1"));
+
+    mes.sql("INSERT INTO other (serial, pieces) VALUES ('A', 7)");
+
+    eventually(() -> assertThat(question(part)).contains("another station"));
+    assertThat(balance().path("verdict").asText()).doesNotStartWith("Balanced");
+    assertThat(site.counts()).isEqualTo("review 1");
+  }
+
   @Test
   void aPartThatWasEnteredWhileThePcWasOffIsPutToAPerson() throws Exception {
     mes.sql("INSERT INTO other (serial, pieces) VALUES ('F', 1)");

@@ -138,7 +138,7 @@ abstract class DecideCommand extends Reporting {
                   actionId,
                   String.join(", ", Lists.transform(cases, one -> one.path("route").asText()))));
     }
-    // What is no case has no token. Any will do to be told so.
+    // What is no case has no token. Any will do to close an event that waits, or to be told so.
     return cases.isEmpty()
         ? new EvidenceToken(
                 name,

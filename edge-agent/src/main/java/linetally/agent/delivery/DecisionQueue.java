@@ -71,7 +71,9 @@ final class DecisionQueue {
     List<Long> positions = waiting.stream().map(Offer::position).distinct().sorted().toList();
     List<Delivery> page = workingSet.ledger().at(positions);
     page.stream()
-        .filter(one -> one.row() != null && one.row().isCase())
+        .filter(
+            one ->
+                (one.row() != null && one.row().isCase()) || DecisionRules.isWaiting(one.history()))
         .forEach(one -> workingSet.takeOrGet(one, now));
     // A page of large events may not reach to the last one.
     long last = page.isEmpty() ? Long.MAX_VALUE : page.get(page.size() - 1).position();

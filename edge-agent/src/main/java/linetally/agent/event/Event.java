@@ -25,10 +25,12 @@ public final class Event {
     POSTED,
     /** Its source saw it appear. */
     APPEARED,
-    /** It was there when its source first looked in that run, or a person gave it. */
+    /** It was there when its source first looked in that run. */
     WAITING,
     /** It was there when its source first looked with a new or restored ledger. */
-    FOUND
+    FOUND,
+    /** A person gave it. */
+    GIVEN
   }
 
   /** The few values that are asked for again and again. */

@@ -19,12 +19,12 @@ public interface KeyLedger {
     return false;
   }
 
-  int MAX_SHARING = 50;
-
   /** What is wanted of those of the events that exist. */
   <T> Map<ActionId, T> find(List<ActionId> actionIds, Function<Delivery, T> wanted);
 
-  /** The last {@link #MAX_SHARING} events under a key, in recorded order from the newest. */
+  /**
+   * The last {@link KeyedEvent#MAX_SHARING} events under a key, in recorded order from the newest.
+   */
   List<KeyedEvent> sharing(HashCode key);
 
   /** The key under which an event is noted. */

@@ -164,12 +164,9 @@ public record BusinessKeyMatcher(
         rival
             .map(other -> ReasonDetail.of(ReasonDetail.Code.OWNER_UNKNOWN, other.text(), key))
             .or(() -> confirmed ? Optional.empty() : tooEarly(first, skew));
-    if (doubt.isPresent()) {
-      return new Answer(
-          List.of(new StoreEntry(first.actionId(), first.entryId(), first.values(), doubt.get())),
-          null);
-    }
-    return claim(since.get(0));
+    return doubt.isPresent()
+        ? new Answer(List.of(first.doubted(doubt.get())), null)
+        : claim(since.get(0));
   }
 
   /** Whether the event's confirmation was about this entry: it was named, or shown in its case. */

@@ -37,9 +37,20 @@ public final class DecisionRules {
 
   public static boolean applies(HistoryEvent.Decided decided, ActionId actionId, History history) {
     Reason reason = history.status().reason();
-    return reason != null
-        && safeFor(reason).contains(decided.decision())
+    if (reason == null) {
+      return isWaiting(history)
+          && (decided.decision() == Decision.CANCEL || decided.decision() == Decision.REMEDIATE);
+    }
+    return safeFor(reason).contains(decided.decision())
         && evidence(actionId, history).equals(decided.evidence());
+  }
+
+  /** Whether it waits for its first send, and was never a case. There is no evidence to see. */
+  public static boolean isWaiting(History history) {
+    return history.status().state() == State.READY
+        && RecoveryRules.isUnsent(history)
+        && !history.heldBack()
+        && !history.wasCase();
   }
 
   /** That a part is in one store, or was entered there by hand, says nothing of another store. */

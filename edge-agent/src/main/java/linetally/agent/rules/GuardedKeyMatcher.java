@@ -5,8 +5,10 @@ import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +59,9 @@ public record GuardedKeyMatcher(
     }
     long olderWaiting = waiting(found.noted().subList(place() + 1, found.noted().size()));
     HashCode claim = null;
-    if (own.isEmpty() && free.size() > waiting(newer())) {
+    // A newer event whose send was cut may have no entry to wait for.
+    long owed = lackingEntry(newer()).filter(its -> its.status().state() == State.ACCEPTED).count();
+    if (own.isEmpty() && free.size() > owed && (committed || isAlone())) {
       claim =
           free.stream()
               .filter(entry -> agrees.test(found.entry(entry)))
@@ -66,6 +70,13 @@ public record GuardedKeyMatcher(
     }
     if (own.isEmpty() && claim == null) {
       return Answer.NONE;
+    }
+    ReasonDetail anothers = ReasonDetail.of(ReasonDetail.Code.NOT_COMMITTED);
+    RecordedLookup last = history.shown();
+    boolean doubted =
+        history.status().reason() != null && last != null && anothers.equals(last.result().cause());
+    if (claim != null && !committed && (history.inDoubt() || doubted)) {
+      return new Answer(List.of(found.entry(claim).doubted(anothers)), null, null);
     }
     List<HashCode> shown = new ArrayList<>(claim == null ? own : List.of(claim));
     free.remove(claim);
@@ -79,6 +90,13 @@ public record GuardedKeyMatcher(
         .skip(olderWaiting)
         .forEach(shown::add);
     return new Answer(Lists.transform(shown, found::entry), claim, null);
+  }
+
+  /** Whether no other event can have made a free entry. Only then is that one news. */
+  private boolean isAlone() {
+    return found.noted().size() < KeyedEvent.MAX_SHARING
+        && lackingEntry(found.noted())
+            .noneMatch(its -> BusinessKeyMatcher.sent(its) && !its.status().settled());
   }
 
   private Answer beforeSend() {
@@ -131,11 +149,16 @@ public record GuardedKeyMatcher(
     return found.ownedBy(other.actionId()).isEmpty();
   }
 
-  private long waiting(List<KeyedEvent> others) {
+  private Stream<History> lackingEntry(List<KeyedEvent> others) {
     return others.stream()
         .filter(this::lacksEntry)
         .map(other -> found.histories().get(other.actionId()))
-        .filter(its -> its != null && (its.inDoubt() || its.status().state() == State.SENDING))
+        .filter(Objects::nonNull);
+  }
+
+  private long waiting(List<KeyedEvent> others) {
+    return lackingEntry(others)
+        .filter(its -> its.inDoubt() || its.status().state() == State.SENDING)
         .count();
   }
 }

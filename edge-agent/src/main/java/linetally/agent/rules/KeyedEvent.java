@@ -9,4 +9,7 @@ import linetally.agent.event.ActionId;
  *
  * @param earlier the entries that the store had with that key before the event was sent
  */
-public record KeyedEvent(ActionId actionId, List<HashCode> earlier) {}
+public record KeyedEvent(ActionId actionId, List<HashCode> earlier) {
+  /** So many of the newest under a key are looked at. */
+  public static final int MAX_SHARING = 50;
+}

@@ -20,7 +20,7 @@ public record LostPast(@JsonProperty("until") long until, @JsonProperty("lastPos
   boolean mayHave(long position, Event event) {
     return switch (event.arrival()) {
       case FOUND -> true;
-      case APPEARED, WAITING -> false;
+      case APPEARED, WAITING, GIVEN -> false;
       case POSTED -> {
         Instant time = position > lastPost ? null : event.outline().ownTime();
         yield time != null && time.toEpochMilli() < until;

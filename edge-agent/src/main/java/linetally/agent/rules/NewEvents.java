@@ -67,6 +67,8 @@ public record NewEvents(long inherited, long burstThrough, long burstEnds, long 
     if (time == null || time.toEpochMilli() > event.recordedAt().toEpochMilli() + CLOCK_ERROR) {
       return afterBurst;
     }
-    return time.toEpochMilli() - (afterBurst ? 0 : CLOCK_ERROR) > runBegan;
+    return event.arrival() == Event.Arrival.POSTED
+        ? afterBurst && time.toEpochMilli() > runBegan
+        : time.toEpochMilli() - CLOCK_ERROR > runBegan;
   }
 }

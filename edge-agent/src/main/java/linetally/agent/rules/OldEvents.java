@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>And it is no hole: the far end has neither its refusal nor a later old event of its source.
  * </ul>
  *
+ * <p>Another PC may have run the line before this start. So once the far end shows an event of that
+ * time that this ledger never sent, the holes among those are held too.
+ *
  * <p>All others become cases under one incident, so that one decision answers for all.
  *
  * @param past absent for a ledger of a release that did not note it
@@ -54,23 +57,25 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     OldEvents old = route.oldEvents();
     Policy policy = route.policy();
     Event event = candidate.event();
-    if (!old.contains(candidate.position(), event, candidate.history())) {
+    if (!isOld(candidate, route)) {
+      return Verdict.SEND;
+    }
+    boolean lost = old.past != null && old.past.mayHave(candidate.position(), event);
+    Search search = old.searched.get(series(event));
+    if (!lost && (search == null || search.lastKnown == 0)) {
       return Verdict.SEND;
     }
     if (!policy.hasStore()) {
       return policy.deduplicatesForever() ? Verdict.SEND : Verdict.HOLD;
     }
-    Search search = old.searched.get(series(event));
     // A producer whose clock is wrong posts old events for ever, and none of them is a repeat.
     if (search == null
         || (candidate.position() > search.through
             && (event.arrival() == Event.Arrival.FOUND || search.lastKnown > 0))) {
       return Verdict.SEARCH;
     }
-    return old.reachesBack(event, search, policy, now)
-            && !old.isLeftOut(candidate.position(), event)
-        ? Verdict.SEND
-        : Verdict.HOLD;
+    boolean reaches = !lost || old.reachesBack(event, search, policy, now);
+    return reaches && !old.isLeftOut(candidate.position(), event) ? Verdict.SEND : Verdict.HOLD;
   }
 
   /** Stands for the events that come in the order in which they were made. */
@@ -78,15 +83,15 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     return event.arrival() + " " + event.outline().source();
   }
 
-  /**
-   * Whether the event is old, and this ledger has neither sent it nor had a person's decision on
-   * it.
-   */
-  boolean contains(long position, Event event, History history) {
-    return past != null
-        && history.lastEffective() == null
-        && history.decisions().isEmpty()
-        && past.mayHave(position, event);
+  /** Whether another ledger may have had the event, and this one has not sent or decided it. */
+  static boolean isOld(Candidate one, RouteEvidence route) {
+    LostPast beforeRun = LostPast.until(route.newEvents().runBegan());
+    LostPast past = route.oldEvents().past;
+    return one.history().lastEffective() == null
+        && one.history().decisions().isEmpty()
+        && (one.event().arrival() == Event.Arrival.WAITING
+            || beforeRun.mayHave(one.position(), one.event())
+            || (past != null && past.mayHave(one.position(), one.event())));
   }
 
   private boolean reachesBack(Event event, Search search, Policy policy, RouteTime now) {
@@ -117,10 +122,9 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     return position <= searched.getOrDefault(series(event), Search.NONE).lastKnown;
   }
 
-  /** The far end has booked or refused an old event. That counts until its search has ended. */
+  /** The far end has booked or refused an old event. */
   public OldEvents found(long position, Event event) {
-    boolean news = position > searched.getOrDefault(series(event), Search.NONE).through;
-    return news ? with(Set.of(series(event)), new Search(position, 0)) : this;
+    return isLeftOut(position, event) ? this : with(Set.of(series(event)), new Search(position, 0));
   }
 
   /** A search has ended, and has met these series. */

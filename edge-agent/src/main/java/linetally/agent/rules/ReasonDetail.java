@@ -47,6 +47,9 @@ public record ReasonDetail(Code code, List<String> values) {
             + " table lets no retry book it again. Look in the table first. Enter it by hand if it"
             + " is missing, or cancel it if it was archived or removed on purpose. If it is there,"
             + " correct the store's query."),
+    @JsonProperty("NOT_COMMITTED")
+    NOT_COMMITTED(
+        "the agent has not booked this event, so a person or another station has made the entry"),
     @JsonProperty("CLOSED_BEFORE")
     CLOSED_BEFORE(
         "The guard table says that a person has %s it before, so it is not booked. Close it"

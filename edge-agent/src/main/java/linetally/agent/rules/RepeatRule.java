@@ -77,9 +77,14 @@ public final class RepeatRule {
     if (!route.policy().checksPath()) {
       return -1;
     }
-    List<Attempt> earlier = history.inDoubt() && history.retry() != null ? history.effective() : List.of();
-return earlier.isEmpty() && route.newEvents().contains(candidate) ? -1 : earlier.stream().mapToLong(one -> one.start().send()).reduce(route.path().beforeRun(), Math::max);
-}
+    List<Attempt> earlier =
+        history.inDoubt() && history.retry() != null ? history.effective() : List.of();
+    return earlier.isEmpty() && route.newEvents().contains(candidate)
+        ? -1
+        : earlier.stream()
+            .mapToLong(one -> one.start().send())
+            .reduce(route.path().beforeRun(), Math::max);
+  }
 
   /** Takes in the newest entry of a delivery's history. */
   static PathProof after(PathProof path, History before, History after) {

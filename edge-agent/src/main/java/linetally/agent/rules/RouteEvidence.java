@@ -115,7 +115,7 @@ public record RouteEvidence(
   /** A lookup has these entries for a delivery, which may be one of the {@link OldEvents}. */
   public RouteEvidence withEntries(Candidate one, List<StoreEntry> entries) {
     return entries.stream().anyMatch(entry -> !entry.isReservation() || entry.isRefusal())
-            && oldEvents.contains(one.position(), one.event(), one.history())
+            && OldEvents.isOld(one, this)
         ? with(oldEvents.found(one.position(), one.event()))
         : this;
   }

@@ -31,7 +31,8 @@ public record SendLog(
     boolean newerWitness =
         sent.sameRun(entry.at())
             && after.shown() != null
-            && Witness.showsArrival(before, after) && RepeatRule.earliestSend(after) > 0
+            && Witness.showsArrival(before, after)
+            && RepeatRule.earliestSend(after) > 0
             && (witness == null || sent.millis() > witness.sent());
     Witness latest = newerWitness ? new Witness(actionId.text(), sent.millis()) : witness;
     return new SendLog(count, Math.max(lastSeen, last.start().send()), anchor, latest);

@@ -69,6 +69,10 @@ public record StoreEntry(
     return doubt != null && entryId == null;
   }
 
+  StoreEntry doubted(ReasonDetail why) {
+    return new StoreEntry(actionId, entryId, values, why);
+  }
+
   public StoreEntry of(ActionId owner) {
     return new StoreEntry(owner.text(), entryId, values, doubt);
   }

@@ -23,7 +23,6 @@ import linetally.agent.ledger.PurgedEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.rules.Reason;
-import linetally.agent.rules.State;
 import linetally.agent.source.SourceContext.Counts;
 import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.SourceRecord;
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * its id is known, with other content                        a case: conflict
  * a later record of its file has its id, with other content  a case
  * its id is a known one as a spreadsheet would spell it      a case
- * its start was sent, or entered by hand, before             a case
+ * its start was sent, or closed by a person, before          a case
  * else                                                       an event
  * </pre>
  */
@@ -259,7 +258,7 @@ final class RecordSorter {
           + " This file may be a copy that a spreadsheet has saved.";
     }
     if (hasEarlier && earlier != null && !isUncounted(earlier)) {
-      return "This record was read before while it was cut off or unreadable, as %s, and that was sent or entered by hand. If that entry is wrong, remove it from the store first."
+      return "This record was read before while it was cut off or unreadable, as %s, and that was sent, cancelled or entered by hand. If that entry is wrong, remove it from the store first."
           .formatted(earlier);
     }
     if (before == SourceBatch.Before.PERHAPS) {
@@ -276,7 +275,7 @@ final class RecordSorter {
         : null;
   }
 
-  /** Whether an event was never sent, and nobody has booked it or is about to. */
+  /** Whether an event was never sent, and nobody has closed it or is about to book it. */
   private boolean isUncounted(String id) {
     List<Delivery> deliveries = ledger.deliveries(events.actionId(id));
     return !deliveries.isEmpty()
@@ -284,9 +283,7 @@ final class RecordSorter {
             .map(Delivery::history)
             .allMatch(
                 history ->
-                    history.heldBack()
-                        && history.retry() == null
-                        && history.status().state() != State.REMEDIATED);
+                    history.heldBack() && history.retry() == null && !history.status().settled());
   }
 
   /**

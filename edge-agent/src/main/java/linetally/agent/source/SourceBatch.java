@@ -48,7 +48,7 @@ public final class SourceBatch {
   @Nullable String lostTrack;
   @Nullable String clockWrong;
   boolean old;
-  Event.Arrival arrival = Event.Arrival.WAITING;
+  Event.Arrival arrival = Event.Arrival.GIVEN;
 
   public SourceBatch add(SourceRecord record) {
     return add(record, 0);

@@ -11,6 +11,26 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class DecisionRulesTest {
   @ParameterizedTest
+  @CsvSource({
+    "0, cancel remediate",
+    "not-sent, cancel remediate",
+    "sending,",
+    "accepted,",
+    "once,",
+    "unknown 90 missing retry,"
+  })
+  void whatIsNoCaseCanOnlyBeClosedWhileItWaitsForItsFirstSend(String words, String allowed) {
+    Story story = new Story("presence", words);
+    assertThat(
+            Stream.of(Decision.values())
+                .filter(
+                    one -> DecisionRules.applies(story.decided(one, null), Story.ID, story.history))
+                .map(Words::of)
+                .collect(Collectors.joining(" ")))
+        .isEqualTo(allowed == null ? "" : allowed);
+  }
+
+  @ParameterizedTest
   @CsvSource({"7, confirmed store", "H4, review late-arrival"})
   void anEntryThatShowsAfterAConfirmationMustBeTheOneThatWasNamed(String named, String verdict) {
     Story story = new Story("presence", "unknown 90 missing");

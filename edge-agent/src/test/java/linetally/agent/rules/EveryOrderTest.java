@@ -1,7 +1,7 @@
 package linetally.agent.rules;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -44,8 +44,8 @@ class EveryOrderTest {
   private static Result explore(SmallPlant.Bounds bounds) {
     Result result = explore(bounds, 5_000);
     // The search for a shortest story needs much more memory, and may not end.
-result.broken().ifPresent(System.out::println);
-return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
+    result.broken().ifPresent(System.out::println);
+    return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
   }
 
   /** Goes breadth first until a level is that wide, and then depth first, which needs no memory. */
@@ -91,7 +91,7 @@ return result.broken().isEmpty() ? result : explore(bounds, Integer.MAX_VALUE);
   @ParameterizedTest
   @ValueSource(strings = {"presence", "ordered", "bounded", "forever", "1h", "no-store"})
   void noOrderBreaksAnInvariant(String route) {
-assumeTrue(route.matches(System.getProperty("policy", ".*")));
+    assumeTrue(route.matches(System.getProperty("policy", ".*")));
     for (boolean seenToAppear : List.of(true, false)) {
       Result result =
           explore(

@@ -103,7 +103,11 @@ class OldEventsTest {
 
     assertThat(OldEvents.verdict(candidate, route, NOW)).isEqualTo(verdict);
     assertThat(OldEvents.verdict(candidate, route.withPast(null), NOW))
-        .isEqualTo(OldEvents.Verdict.SEND);
+        .as("with no lost past, only a hole is held")
+        .isEqualTo(
+            lastKnown != null && (lastKnown >= 5 || (lastKnown > 0 && through < 5))
+                ? verdict
+                : OldEvents.Verdict.SEND);
     if (verdict != OldEvents.Verdict.SEND) {
       assertThat(SendGate.turn(candidate, route, NOW)).isEqualTo(RepeatRule.Turn.LATER);
     }
@@ -139,9 +143,9 @@ class OldEventsTest {
     assertThat(isKnown(route, entry)).isTrue();
     assertThat(isKnown(route, StoreEntry.refusal("A", "closed", "1"))).isTrue();
     assertThat(isKnown(route, BusinessKeyMatcher.unusableKey(Story.ID, ""))).isFalse();
-    assertThat(isKnown(route.withPast(null), entry)).as("it is not old").isFalse();
+    assertThat(isKnown(route.withPast(null), entry)).as("another PC has sent it").isTrue();
     assertThat(isKnown(searched(route, 0, 4), entry)).isTrue();
-    assertThat(isKnown(searched(route, 0, 5), entry)).as("its search is over").isFalse();
+    assertThat(isKnown(searched(route, 0, 5), entry)).as("it has landed late").isTrue();
   }
 
   private static boolean isKnown(RouteEvidence route, StoreEntry entry) {

@@ -1,12 +1,12 @@
 package linetally.agent.rules;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import linetally.agent.Events;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RouteEvidenceTest {
   @ParameterizedTest
@@ -40,10 +40,11 @@ class RouteEvidenceTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"accepted restart once", "rebuilt accepted 90 missing retry accepted once"})
-void anEntryThatMayStemFromAnEarlierRunOrALostLedgerIsNoWitness(String words) {
-assertThat(new Story("ordered", words).route.sends().witness()).isNull();
-}
+  @ValueSource(
+      strings = {"accepted restart once", "rebuilt accepted 90 missing retry accepted once"})
+  void anEntryThatMayStemFromAnEarlierRunOrALostLedgerIsNoWitness(String words) {
+    assertThat(new Story("ordered", words).route.sends().witness()).isNull();
+  }
 
   @ParameterizedTest
   @CsvSource({

@@ -190,10 +190,7 @@ final class SmallRoute {
       return false;
     } else if (verdict == OldEvents.Verdict.SEARCH) {
       for (int one :
-          each()
-              .filter(
-                  one -> old.contains(parts[one].position, parts[one].event, parts[one].history))
-              .toArray()) {
+          each().filter(one -> OldEvents.isOld(parts[one].candidate(), route)).toArray()) {
         if (parts[one].history.seen()) {
           route = route.with(route.oldEvents().found(parts[one].position, parts[one].event));
         } else {

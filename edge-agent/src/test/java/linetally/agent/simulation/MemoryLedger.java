@@ -218,7 +218,7 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
   public List<KeyedEvent> sharing(HashCode key) {
     return byKey.getOrDefault(key, Map.of()).values().stream()
         .sorted(Comparator.comparing(noted -> -indexes.get(noted.actionId())))
-        .limit(MAX_SHARING)
+        .limit(KeyedEvent.MAX_SHARING)
         .toList();
   }
 

@@ -160,6 +160,29 @@ class NewLedgerTest {
     assertThat(route.store.counted(lost.actionId())).isZero();
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"FOLDER", "DATED_POSTS"})
+  void aPcThatComesBackAfterASpareHoldsWhatTheSpareLeftOut(Station station) {
+    bookTwenty(Policies.PRESENCE, station);
+    MemoryLedger main = route.ledger.copy();
+    rebuild();
+    route.make(2);
+    route.run(ofMinutes(1));
+    Policies.next(route, WriteFault.DROPPED);
+    Event cancelled = route.make(1);
+    route.make(2);
+    route.run(ofMinutes(5));
+    assertThat(route.decide(cancelled, Decision.CANCEL)).isTrue();
+    route.kill();
+    route.replaceLedger(main);
+    route.start();
+    route.made.forEach(part -> route.offer(station.again(part, route.time.wall(), false)));
+    route.run(ofMinutes(5));
+
+    assertOneQuestion(1);
+    assertThat(route.store.counted(cancelled.actionId())).isZero();
+  }
+
   @Test
   void aRestoreThatIsResumedTooEarlyStillAsks() {
     route = new SimulatedRoute(1, Policies.ENTRY_ID, PlantBehaviour.of(Policies.ENTRY_ID));

@@ -70,6 +70,32 @@ class RepeatsTest {
   }
 
   @Test
+  void aWaitingPartThatWasEnteredByHandCanBeClosedAndIsNeverSent() {
+    stallWith(3, ofHours(1), 0);
+    route.run(ofMinutes(5));
+    route.setPaused(true);
+    route.make(2_000);
+    route.run(ofSeconds(5));
+    List<Event> typed = List.of(route.made.get(10), route.made.get(1_900));
+
+    assertThat(route.decide(typed.get(0), Decision.RETRY)).isFalse();
+    typed.forEach(part -> assertThat(route.decide(part, Decision.REMEDIATE)).isTrue());
+    route.kill();
+    route.start();
+    route.setPaused(false);
+    route.run(ofHours(1).toMillis(), 2_000);
+    Policies.shift(route, 50);
+    route.run(ofHours(1).toMillis(), 500);
+
+    assertThat(
+            route.made.stream()
+                .filter(part -> route.store.counted(part.actionId()) != 1)
+                .map(route.made::indexOf))
+        .containsExactly(10, 1_900);
+    assertThat(route.cases()).isEmpty();
+  }
+
+  @Test
   void aProbeThatIsEnteredByHandProvesNothing() {
     stallWith(100, ofHours(1), 0);
     rebuild();

@@ -29,6 +29,27 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a route mends by itself, and what it must not, in simulated time. */
 class ResendsTest {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void behindAGuardNoLaterPartOvertakesOneWhoseSendWasCut(boolean becomesACase) {
+    SimulatedRoute route = Policies.running(Policies.GUARD, PlantBehaviour.of(Policies.GUARD));
+    Policies.next(route, WriteFault.REQUEST_LOST);
+    Event first = route.make(1);
+    route.run(1_000, 50);
+    while (route.history(first).lastEffective() == null) {
+      route.run(50, 50);
+    }
+    route.store.down = becomesACase;
+    Event second = route.make(1);
+    route.run(ofMinutes(5));
+    route.store.down = false;
+    route.run(ofMinutes(5));
+
+    assertThat(route.history(first).effective()).hasSize(2);
+    assertThat(route.history(second).effective().get(0).start().send())
+        .isGreaterThan(route.history(first).lastEffective().start().send());
+  }
+
   static Stream<Policy> declarations() {
     return Stream.of(Policies.ORDERED, Policies.BOUNDED, Policies.FOREVER, Policies.ONE_HOUR);
   }

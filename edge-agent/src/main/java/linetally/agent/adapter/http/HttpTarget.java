@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -213,12 +214,19 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
 
   @Override
   public List<String> warnings() {
-    return settings.replies().noEffect().isEmpty()
-        ? List.of(
-            "It lists no status in no-effect, so every error leaves its event in doubt. List those"
-                + " after which the service has surely stored nothing, such as [400, 401, 403, 404,"
-                + " 422].")
-        : List.of();
+    List<String> warnings = new ArrayList<>();
+    if (settings.replies().noEffect().isEmpty()) {
+      warnings.add(
+          "It lists no status in no-effect, so every error leaves its event in doubt. List those"
+              + " after which the service has surely stored nothing, such as [400, 401, 403, 404,"
+              + " 422].");
+    }
+    if (settings.replies().entryId() != null && settings.replies().bookedWhen() == null) {
+      warnings.add(
+          "An answer with an id confirms its event. If the service also gives an id when it refuses"
+              + " a part, add booked-when.");
+    }
+    return warnings;
   }
 
   @Override

@@ -146,7 +146,11 @@ record Replies(
 
   private static boolean speaksOfFailure(JsonNode answer) {
     return fields(answer, "status")
-            .anyMatch(status -> status.asText().matches("(?i)error|failed|failure|rejected"))
+            .anyMatch(
+                status -> status.asText().matches("(?i)error|failed|failure|rejected|[45]\\d\\d"))
+        || fields(answer, "result")
+            .anyMatch(result -> result.asText().matches("(?i)error|rejected"))
+        || fields(answer, "error_?code").anyMatch(code -> code.asLong() != 0)
         || fields(answer, "errors?")
             .anyMatch(
                 error ->

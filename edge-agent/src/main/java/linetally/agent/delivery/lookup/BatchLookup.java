@@ -63,7 +63,7 @@ public record BatchLookup(
       if (result.count() == 1) {
         workingSet.state().update(route -> route.withStoreComparing(match.compared()));
       }
-      if (result.showsEntry() && !own.get(0).hasGuardRow()) {
+      if (result.showsEntry() && !own.get(0).hasGuardRow() && own.get(0).doubt() == null) {
         onUnguardedEntry.accept(delivery);
       }
       workingSet.state().update(route -> route.withEntries(delivery.candidate(), own));

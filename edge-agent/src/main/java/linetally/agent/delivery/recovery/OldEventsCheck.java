@@ -61,9 +61,7 @@ public final class OldEventsCheck {
    */
   public boolean step(boolean connected, RouteTime now) {
     RouteEvidence route = workingSet.evidence();
-    if (route.oldEvents().past() == null
-        || route.restrictions().unchecked()
-        || (route.policy().isGuarded() && !connected)) {
+    if (route.restrictions().unchecked() || (route.policy().isGuarded() && !connected)) {
       return false;
     }
     boolean worked = false;

@@ -13,6 +13,7 @@ import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.Event;
 import linetally.agent.rules.Attempt;
+import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.RepeatRule;
 import linetally.agent.rules.RouteEvidence;
@@ -173,6 +174,13 @@ public final class Sender {
           case LATER -> {}
         }
       }
+      // A later UPDATE must not overtake this one. If it fails again, it may be the cause.
+      if (route.policy().isGuarded() && isCutOffOnce(delivery.history())) {
+        if (delivery.history().status().reason() != null) {
+          delivery.lookups().ask(now.millis(), now);
+        }
+        break;
+      }
     }
     if (!free.isEmpty() && !window.silent()) {
       return free;
@@ -225,6 +233,13 @@ public final class Sender {
       }
     }
     return batch;
+  }
+
+  private static boolean isCutOffOnce(History history) {
+    return history.inDoubt()
+        && (history.status().reason() == null || !history.missed())
+        && history.effective().size() == 1
+        && history.effective().get(0).is(SendResult.Kind.UNKNOWN);
   }
 
   /** An event that was under way at two broken connections goes alone: it may be the cause. */

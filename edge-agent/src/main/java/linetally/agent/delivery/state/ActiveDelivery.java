@@ -53,11 +53,15 @@ public final class ActiveDelivery {
     next = action;
   }
 
-  void takenForRecheck() { rechecking = true; }
+  void takenForRecheck() {
+    rechecking = true;
+  }
 
-boolean rechecking() { return rechecking; }
+  boolean rechecking() {
+    return rechecking;
+  }
 
-/** What the next commit must write, if anything. From now on that counts as committed. */
+  /** What the next commit must write, if anything. From now on that counts as committed. */
   public Optional<DeliveryChange> takeChange(@Nullable ListingRow after) {
     List<HistoryEntry> entries = history.entries();
     if (entries.size() == committedEntries && Objects.equals(row, after)) {

@@ -30,7 +30,11 @@ final class EventRows {
 
   private static final List<Event.Arrival> ARRIVALS =
       List.of(
-          Event.Arrival.POSTED, Event.Arrival.APPEARED, Event.Arrival.WAITING, Event.Arrival.FOUND);
+          Event.Arrival.POSTED,
+          Event.Arrival.APPEARED,
+          Event.Arrival.WAITING,
+          Event.Arrival.FOUND,
+          Event.Arrival.GIVEN);
 
   /** Four fill a page. A larger event has a row to itself. */
   private static final int ROW_BYTES = 3_900;

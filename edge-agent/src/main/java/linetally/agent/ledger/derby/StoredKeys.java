@@ -48,7 +48,7 @@ final class StoredKeys implements KeyLedger {
     String query =
         "SELECT action_id, earlier FROM business_key --DERBY-PROPERTIES index=business_key_by_key\n"
             + " WHERE key_hash = ? ORDER BY key_hash, event_key DESC";
-    return thread.list(1, query, MAX_SHARING, StoredKeys::read, key.asBytes());
+    return thread.list(1, query, KeyedEvent.MAX_SHARING, StoredKeys::read, key.asBytes());
   }
 
   @Override

@@ -30,7 +30,7 @@ final class RecordCalls {
 
   /** For the command {@code record}. A person's own act raises no question about its age. */
   void fromCommandLine(ApiRequest request) {
-    record(request, Event.Arrival.WAITING);
+    record(request, Event.Arrival.GIVEN);
   }
 
   private void record(ApiRequest request, Event.Arrival arrival) {
