@@ -34,7 +34,7 @@ public record SendLog(
             && Witness.showsArrival(before, after)
             && RepeatRule.earliestSend(after) > 0
             && (witness == null || sent.millis() > witness.sent());
-    Witness latest = newerWitness ? new Witness(actionId.text(), sent.millis()) : witness;
+    Witness latest = newerWitness ? new Witness(actionId.text(), sent.millis(), 0) : witness;
     return new SendLog(count, Math.max(lastSeen, last.start().send()), anchor, latest);
   }
 }

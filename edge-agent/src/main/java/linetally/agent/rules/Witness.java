@@ -1,14 +1,15 @@
 package linetally.agent.rules;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 
 /**
  * Another event of the route that was first sent in this run, and has been seen in the store.
  *
  * @param sent when its first attempt began. A later attempt's entry may be that one's.
+ * @param connected only in histories up to format 5. No rule reads it.
  */
-@JsonIgnoreProperties("connected")
-public record Witness(String actionId, long sent) {
+public record Witness(
+    String actionId, long sent, @JsonInclude(JsonInclude.Include.NON_DEFAULT) long connected) {
 
   /**
    * Whether an entry that has just been seen shows that a send has arrived, and so says something

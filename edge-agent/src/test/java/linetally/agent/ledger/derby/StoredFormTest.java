@@ -57,9 +57,9 @@ class StoredFormTest {
         new HistoryEvent.LookedUp(
             new LookupResult(LookupResult.Kind.SEVERAL, 2, List.of("1", "2"), "", null),
             4,
-            new Witness("W", 5),
+            new Witness("W", 5, 6),
             true),
-        "{'is':'looked','finding':{'kind':'SEVERAL','count':2,'entries':['1','2'],'detail':''},'begun':4,'witness':{'actionId':'W','sent':5},'anchored':true}");
+        "{'is':'looked','finding':{'kind':'SEVERAL','count':2,'entries':['1','2'],'detail':''},'begun':4,'witness':{'actionId':'W','sent':5,'connected':6},'anchored':true}");
     facts.put(
         new HistoryEvent.Decided(
             Decision.CONFIRM,
@@ -122,12 +122,6 @@ class StoredFormTest {
             "{'clock':1,'untouched':2,'active':3,'unrechecked':4,'sends':5,'lastSeenSend':6,'anchor':'A','paused':true,'rollback':{'run':7,'inherited':8,'anchor':'B'},'counts':{'REVIEW':9},'incidents':[{'id':'parts-1','kind':'SILENT','message':'m','since':10}],'incidentCount':11}");
     assertThat(Events.json(StoredForm.write(checkpoint))).isEqualTo(stored);
     assertThat(StoredForm.read(stored.toString(), RouteCheckpoint.class)).isEqualTo(checkpoint);
-  }
-
-  @Test
-  void aReleasedWitnessIsRead() {
-    assertThat(StoredForm.read("{\"actionId\":\"W\",\"sent\":5,\"connected\":6}", Witness.class))
-        .isEqualTo(new Witness("W", 5));
   }
 
   @Test
