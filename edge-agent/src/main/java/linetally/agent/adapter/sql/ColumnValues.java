@@ -48,6 +48,10 @@ final class ColumnValues {
     if (value instanceof byte[] bits && columns.getColumnTypeName(column).equals("BIT")) {
       return json(new BigInteger(1, bits));
     }
+    // A driver takes TINYINT(1) for a flag, though it can hold more.
+    if (value instanceof Boolean && rows.getString(column).matches("(?![01]$)-?\\d+")) {
+      return json(rows.getInt(column));
+    }
     // Some drivers let a large object be read only once.
     if (value instanceof Clob text) {
       return TextNode.valueOf(text.getSubString(1, (int) text.length()));

@@ -42,8 +42,7 @@ final class MariaDbDialect extends Dialect {
   @Override
   public Map<String, String> properties(long timeout) {
     String millis = Long.toString(timeout + 1_000);
-    // A bulk statement does not say how many rows each of its parts has changed. And a TINYINT(1)
-    // can hold more than 0 and 1.
+    // A bulk statement does not say how many rows each of its parts has changed.
     return Map.of(
         "connectTimeout",
         millis,
@@ -52,8 +51,6 @@ final class MariaDbDialect extends Dialect {
         "useBulkStmts",
         "false",
         "useBulkStmtsForInserts",
-        "false",
-        "tinyInt1isBit",
         "false");
   }
 
