@@ -83,34 +83,37 @@ class HttpBookingIT {
 
   @Test
   void anIdThatNamesNothingConfirmsNothing() throws Exception {
+    // Failures stand apart, because each one in a row doubles the pause.
     answerInTurn(
-        "{'id':0}",
-        "{'id':-1}",
-        "{'id':'0'}",
-        "{'id':'00000000'}",
-        "{'id':'00000000-0000-0000-0000-000000000000'}",
-        "{'id':null}",
-        "{'id':''}",
-        "{'id':false}",
-        "{'success':false,'id':17}",
         "{'id':'0010'}",
+        "{'success':false,'id':17}",
         "{'success':0,'id':18}",
+        "{'id':0}",
         "{'Status':'Error','id':771}",
         "{'status':500,'id':772}",
+        "{'id':-1}",
         "{'result':'ERROR','id':773}",
         "{'errorCode':17,'id':774}",
+        "{'id':'0'}",
+        "{'status':'NOK','id':775}",
+        "{'data':{'status':'rejected'},'id':776}",
+        "{'id':'00000000'}",
         "{'success':'False','id':19}",
         "{'status':'error','id':20}",
+        "{'id':'00000000-0000-0000-0000-000000000000'}",
         "{'data':{'isSuccess':false},'id':21}",
         "{'status':'FAILED','id':22}",
+        "{'id':null}",
         "{'error':'unknown order','id':23}",
         "{'errors':[1],'id':24}",
+        "{'id':''}",
+        "{'id':false}",
         "{'error':null,'errors':[],'id':25}");
     start("", "path: /parts, entry-id: /id", "");
 
-    List<String> parts = site.make(22);
-    site.awaitCounts("confirmed 2, review 20");
-    assertThat(site.event(parts.get(9)).path("state").asText()).isEqualTo("confirmed");
+    List<String> parts = site.make(24);
+    site.awaitCounts("confirmed 2, review 22");
+    assertThat(site.event(parts.get(0)).path("state").asText()).isEqualTo("confirmed");
   }
 
   @ParameterizedTest

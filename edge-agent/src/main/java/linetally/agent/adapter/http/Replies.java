@@ -145,9 +145,10 @@ record Replies(
   }
 
   private static boolean speaksOfFailure(JsonNode answer) {
-    return fields(answer, "status")
+    return Stream.concat(fields(answer, "status"), answer.findValues("status").stream())
             .anyMatch(
-                status -> status.asText().matches("(?i)error|failed|failure|rejected|[45]\\d\\d"))
+                status ->
+                    status.asText().matches("(?i)error|failed|failure|rejected|nok|[45]\\d\\d"))
         || fields(answer, "result")
             .anyMatch(result -> result.asText().matches("(?i)error|rejected"))
         || fields(answer, "error_?code").anyMatch(code -> code.asLong() != 0)
