@@ -136,6 +136,10 @@ class RepeatRuleTest {
 
     assertThat(afterBurst.contains(candidate(2, event))).isEqualTo(isNew);
     assertThat(afterBurst.contains(candidate(1, event))).as("inherited").isFalse();
+    NewEvents inBurst = NewEvents.atStart(1).at(now, 2, Story.policy("presence"));
+    assertThat(inBurst.contains(candidate(2, event)))
+        .as("in the first burst")
+        .isEqualTo(isNew && arrival != Event.Arrival.POSTED);
   }
 
   @ParameterizedTest
