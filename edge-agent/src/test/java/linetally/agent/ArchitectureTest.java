@@ -80,7 +80,7 @@ class ArchitectureTest {
           delivery..            | delivery.. adapter.spi ledger operation.incident
           adapter..             | adapter.. source source.expression source.record source.plc ledger receiver support.files support.settings
           operation.users       | operation.users ledger
-          review                | review delivery adapter.spi ledger support.settings
+          review                | review delivery ledger support.settings
           review.balance        | review.balance review source.polling source adapter.spi ledger support.files support.settings
           review.status         | review.status review.balance delivery source.polling source ledger operation.incident
           source.preview        | source.preview adapter.spi source ledger

@@ -116,6 +116,24 @@ class HttpBookingIT {
     assertThat(site.event(parts.get(0)).path("state").asText()).isEqualTo("confirmed");
   }
 
+  @Test
+  void besideAStoreAnIdConfirmsNoWrongValue() throws Exception {
+    answers =
+        exchange ->
+            exchange.getRequestMethod().equals("POST")
+                ? "200 {\"id\":7}"
+                : requests.stream().noneMatch(request -> request.startsWith("POST"))
+                    ? "200 []"
+                    : "200 [{\"action_id\":\"%s\",\"quantity\":2}]".formatted(exchange.getRequestURI().getQuery());
+    start("", "path: /parts, entry-id: /id", ", store: {type: http, connection: api, path: '/entries?{action_ids}', sync-delay: 200ms}");
+
+    String part = site.record("{'quantity':3}");
+
+    site.awaitCounts("review 1");
+    assertThat(site.cases()).containsEntry(part, "mismatch");
+    assertThat(site.event(part).toString()).contains("Entry 7.").doesNotContain("\"confirmed\"");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {403, 404})
   void aStatusThatOnlyOnePartGetsStopsNoOther(int status) throws Exception {

@@ -207,7 +207,7 @@ public final class Agent implements Service {
             ledger,
             settings.balance(),
             references,
-            Maps.filterValues(loops, loop -> !loop.route().policy().endsAtTarget()).keySet(),
+            Maps.filterValues(loops, loop -> !loop.policy().endsAtTarget()).keySet(),
             sources);
     IncidentRegistry incidents = IncidentRegistry.inMemory("");
     Consumer<Optional<String>> onClock =

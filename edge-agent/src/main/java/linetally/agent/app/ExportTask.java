@@ -41,7 +41,7 @@ final class ExportTask implements ShareJob.Task {
             settings.data().resolve("last-export"));
     long longest =
         services.loops().values().stream()
-            .mapToLong(loop -> loop.route().policy().reviewAfter())
+            .mapToLong(loop -> loop.policy().reviewAfter())
             .max()
             .orElse(0);
     Duration settling = Duration.ofMillis(Math.min(longest, Duration.ofDays(1).toMillis()));

@@ -27,6 +27,7 @@ import linetally.agent.delivery.state.RouteState;
 import linetally.agent.delivery.state.StepCommitter;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.ledger.RouteLedger;
+import linetally.agent.rules.Policy;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.support.Clocks;
 
@@ -155,6 +156,10 @@ public final class RouteLoop {
 
   public Route route() {
     return route;
+  }
+
+  public Policy policy() {
+    return route.policy();
   }
 
   /** About how much heap its deliveries take. Ask between steps. */

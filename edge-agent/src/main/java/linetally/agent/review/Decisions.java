@@ -137,7 +137,7 @@ public final class Decisions {
       for (Delivery copy : ledger.deliveries(request.actionId())) {
         RouteLoop loop = copy.also() ? loops.get(copy.route()) : null;
         if (loop != null
-            && DecisionRules.holdsForCopy(request.decided().decision(), loop.route().policy())) {
+            && DecisionRules.holdsForCopy(request.decided().decision(), loop.policy())) {
           copies.add(new Valid(request.actionId(), copy.route(), request.decided()));
         }
       }

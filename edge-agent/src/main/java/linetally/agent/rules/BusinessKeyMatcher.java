@@ -9,6 +9,7 @@ import com.google.common.hash.HashCode;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,7 +55,7 @@ public record BusinessKeyMatcher(
 
   /** Whether the store's present entries are from before the send, and so not the event's. */
   public boolean isBeforeSend() {
-    return !sent(history) && !history.status().settled();
+    return !sent(history) && !history.status().settled() && history.closure() == null;
   }
 
   /** Says that the store cannot be asked for one event's key. That holds up no other event. */
@@ -105,7 +106,7 @@ public record BusinessKeyMatcher(
     List<HashCode> unexplained =
         other.isEmpty()
             ? List.copyOf(entries.keySet())
-            : rival(ownedBy(null)).isPresent() ? List.of() : ownedBy(null);
+            : rivals(ownedBy(null)).isEmpty() ? ownedBy(null) : List.of();
     return other.isEmpty() && unexplained.isEmpty()
         ? Optional.empty()
         : Optional.of(taken(other, unexplained));
@@ -142,26 +143,37 @@ public record BusinessKeyMatcher(
     if (own.isEmpty() && confirmed && vouched.isPresent()) {
       return claim(vouched.get());
     }
-    if (own.isEmpty() && !sent(history)) {
-      return Answer.NONE;
-    }
+
     // What a lost past has sent may have landed before this ledger first looked.
     boolean mayBeOwn =
         history.hold() == null && history.effective().stream().anyMatch(Attempt::presumed);
     List<HashCode> since =
         free.stream().filter(entry -> mayBeOwn || !earlier(self).contains(entry)).toList();
-    Optional<ActionId> rival = rival(since);
-    // A doubt about the age of one entry must not hide that there are several.
-    if (!own.isEmpty() || since.isEmpty() || (since.size() > 1 && rival.isEmpty())) {
+    List<ActionId> rivals = rivals(since);
+    List<HashCode> surplus = new ArrayList<>(since);
+    for (ActionId rival : rivals) {
+      surplus.stream()
+          .filter(entry -> !earlier(rival).contains(entry))
+          .findFirst()
+          .ifPresent(surplus::remove);
+    }
+    if (own.isEmpty() && !sent(history)) {
+      // A lost ledger may have sent it. If it should not count, that entry must be a case.
+      ReasonDetail anothers = ReasonDetail.of(ReasonDetail.Code.NOT_COMMITTED);
+      return surplus.isEmpty()
+              || history.decisions().stream().noneMatch(one -> one.decision() == Decision.CANCEL)
+          ? Answer.NONE
+          : new Answer(List.of(entry(surplus.get(0)).doubted(anothers)), null);
+    }
+    // A doubt about the age or the owner of one entry must not hide that there are several.
+    if (!own.isEmpty() || since.isEmpty() || surplus.size() > 1) {
       return new Answer(
-          Stream.concat(own.stream(), rival.isPresent() ? Stream.empty() : since.stream())
-              .map(this::entry)
-              .toList(),
-          null);
+          Stream.concat(own.stream(), surplus.stream()).map(this::entry).toList(), null);
     }
     StoreEntry first = entry(since.get(0));
     Optional<ReasonDetail> doubt =
-        rival
+        rivals.stream()
+            .findFirst()
             .map(other -> ReasonDetail.of(ReasonDetail.Code.OWNER_UNKNOWN, other.text(), key))
             .or(() -> confirmed ? Optional.empty() : tooEarly(first, skew));
     return doubt.isPresent()
@@ -176,11 +188,11 @@ public record BusinessKeyMatcher(
     return history.decisions().stream().anyMatch(decided -> Objects.equals(decided.entryId(), id))
         || (shown != null
             ? shown.result().entries().contains(id)
-            : !sent(history) && earlier(self).contains(entry) && rival(List.of(entry)).isEmpty());
+            : !sent(history) && earlier(self).contains(entry) && rivals(List.of(entry)).isEmpty());
   }
 
-  /** Another event that was sent, has no entry yet, and could own one of these. */
-  private Optional<ActionId> rival(List<HashCode> unclaimed) {
+  /** The other events that were sent, have no entry yet, and could each own one of these. */
+  private List<ActionId> rivals(List<HashCode> unclaimed) {
     return noted.stream()
         .map(KeyedEvent::actionId)
         .filter(
@@ -190,7 +202,7 @@ public record BusinessKeyMatcher(
                     && sent(histories.get(other))
                     && ownedBy(other).isEmpty()
                     && !earlier(other).containsAll(unclaimed))
-        .findFirst();
+        .toList();
   }
 
   private Optional<ReasonDetail> tooEarly(StoreEntry entry, Duration skew) {

@@ -284,6 +284,23 @@ public final class History {
     return latest != null && latest.result().isRefusal() ? latest.result() : null;
   }
 
+  /** Whether its last two sends had no answer. It may be their cause, so it goes alone. */
+  public boolean mayBreakConnections() {
+    return effective.size() >= 2
+        && Iterables.all(
+            effective.subList(effective.size() - 2, effective.size()),
+            attempt -> attempt.is(SendResult.Kind.UNKNOWN));
+  }
+
+  /** Whether its one send had no answer, so that a later UPDATE must not overtake it. */
+  public boolean holdsUpLaterEvents(Policy policy) {
+    return policy.isGuarded()
+        && inDoubt()
+        && (status.reason() == null || !missed())
+        && effective.size() == 1
+        && effective.get(0).is(SendResult.Kind.UNKNOWN);
+  }
+
   /** The action id of an entry that was confirmed before any doubtful attempt. */
   public @Nullable String anchor() {
     return effective.isEmpty() ? null : effective.get(0).start().anchor();

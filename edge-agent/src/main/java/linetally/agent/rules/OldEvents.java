@@ -103,7 +103,7 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     return switch (policy.guarding()) {
       case NONE -> storeKeeps || policy.deduplicatesForever();
       case ALONE -> guardKeeps;
-      case STORE_BY_ID, STORE_BY_KEY -> guardKeeps || storeKeeps;
+      case WITH_STORE -> guardKeeps || storeKeeps;
     };
   }
 

@@ -7,6 +7,7 @@ package linetally.agent.rules;
  *     #FOREVER}
  * @param takeover whether a new connection ends the old one at the target, as MQTT's does
  * @param retention how long the store keeps an entry, or {@link #FOREVER}
+ * @param byKey whether the store has no action id, and is asked by a business key
  */
 public record Policy(
     long deduplicates,
@@ -18,15 +19,15 @@ public record Policy(
     int maxUnconfirmed,
     long reviewAfter,
     long recheckAfter,
-    Guarding guarding) {
+    Guarding guarding,
+    boolean byKey) {
   public static final long FOREVER = Long.MAX_VALUE;
 
   /** Whether the target has a guard table, and what confirms beside it. */
   public enum Guarding {
     NONE,
     ALONE,
-    STORE_BY_ID,
-    STORE_BY_KEY
+    WITH_STORE
   }
 
   public boolean isGuarded() {

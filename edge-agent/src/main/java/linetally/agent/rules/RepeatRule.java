@@ -87,7 +87,7 @@ public final class RepeatRule {
   }
 
   /** Takes in the newest entry of a delivery's history. */
-  static PathProof after(PathProof path, History before, History after) {
+  static PathProof after(PathProof path, History before, History after, Policy policy) {
     Attempt attempt = after.lastAttempt();
     if (attempt == null) {
       return path;
@@ -101,11 +101,13 @@ public final class RepeatRule {
       return path.withToken(
           earlier != null && earlier.start().withToken() ? earlier.start().send() : 0);
     }
+    // By a key, any row counts. So a part that people have been asked about may have been typed.
     boolean proves =
         after.lastEffective() != null
             && !before.seen()
-            && after.seen()
-            && (after.named() != null || Witness.showsArrival(before, after));
+            && after.shown() != null
+            && Witness.showsArrival(before, after)
+            && !(policy.byKey() && before.wasCase());
     return proves ? path.proven(earliestSend(after)) : path;
   }
 
@@ -119,8 +121,7 @@ public final class RepeatRule {
   static long earliestSend(History history) {
     List<Attempt> attempts = history.effective();
     int index = attempts.size() - 1;
-    boolean trusted = history.named() != null || index == 0;
-    while (!trusted && index >= 0 && attempts.get(index).start().withToken()) {
+    while (attempts.size() > 1 && index >= 0 && attempts.get(index).start().withToken()) {
       index--;
     }
     return index < 0 ? 0 : attempts.get(index).start().send();

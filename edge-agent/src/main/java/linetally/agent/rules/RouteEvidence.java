@@ -65,7 +65,7 @@ public record RouteEvidence(
   /** Takes in the newest entry of a delivery's history. */
   public RouteEvidence after(Event event, History before, History after) {
     SendLog next = sends.after(event.actionId(), before, after);
-    PathProof proof = policy.checksPath() ? RepeatRule.after(path, before, after) : path;
+    PathProof proof = policy.checksPath() ? RepeatRule.after(path, before, after, policy) : path;
     return new RouteEvidence(
         policy, destination, next, restrictions, store, proof, newEvents, oldEvents);
   }

@@ -81,15 +81,15 @@ public final class SendGate {
     // The receiver drops an event whose id is taken. If its entries cannot be compared, only a
     // lookup before the first send shows that.
     // By a key, only that lookup tells its entry from earlier ones.
+    Policy policy = route.policy();
     boolean mayBeTaken =
         history.lastEffective() == null
-            && switch (route.policy().guarding()) {
-              case NONE, ALONE -> !route.store().compares() && route.store().answers();
-              case STORE_BY_ID -> route.store().answers();
-              case STORE_BY_KEY -> true;
-            };
+            && (policy.byKey()
+                || (route.store().answers()
+                    && (!route.store().compares()
+                        || policy.guarding() == Policy.Guarding.WITH_STORE)));
     return !fresh
-        && route.policy().hasStore()
+        && policy.hasStore()
         && (history.retry() != null || history.hold() != null || mayBeTaken);
   }
 

@@ -64,6 +64,15 @@ public record SendResult(Kind kind, String detail, @Nullable String entryId) {
     return new SendResult(Kind.UNKNOWN, detail);
   }
 
+  /**
+   * What counts of it on a route. A reply says nothing of the values, so a store confirms instead.
+   */
+  public SendResult under(Policy policy) {
+    return entryId != null && policy.hasStore()
+        ? new SendResult(kind, "Entry " + entryId + ". " + detail)
+        : this;
+  }
+
   /** Other systems' words have no bound of their own. */
   static String shortened(String text) {
     return text.length() <= MAX_DETAIL

@@ -114,6 +114,13 @@ class BusinessKeyMatcherTest {
           went-back missing           | 7 8    |          | 7 8
           went-back 90 missing confirm | 8     |          | 8 claimed
           accepted different confirm  | 8 7    | accepted | 7 claimed
+          accepted                    | 7 8    | accepted | 7 owner-unknown
+          accepted                    | 7 8 9  | accepted | 8 9
+          accepted once               | 7m 8c 9 | accepted | 7 8
+          conflict cancel             | 7      |          | 7 not-committed
+          conflict cancel different   | 7      |          | 7 not-committed
+          conflict cancel             | 7      | accepted | ''
+          conflict remediate          | 7      |          | ''
           rejected cancel             | 7b     |          | ''
           conflict confirm            | 7b     |          | 7 claimed
           conflict confirm            | 7      |          | ''

@@ -38,7 +38,8 @@ class EveryOrderTest {
         500,
         delay,
         10 * delay,
-        Policy.Guarding.NONE);
+        Policy.Guarding.NONE,
+        false);
   }
 
   private static Result explore(SmallPlant.Bounds bounds) {

@@ -26,7 +26,7 @@ class OldEventsTest {
     Policy.Guarding guarding =
         !words.contains("guard")
             ? Policy.Guarding.NONE
-            : words.contains("store") ? Policy.Guarding.STORE_BY_ID : Policy.Guarding.ALONE;
+            : words.contains("store") ? Policy.Guarding.WITH_STORE : Policy.Guarding.ALONE;
     Policy policy =
         new Policy(
             words.matches(".*(guard|forever).*") ? Policy.FOREVER : 0,
@@ -40,7 +40,8 @@ class OldEventsTest {
             500,
             90_000,
             300_000,
-            guarding);
+            guarding,
+            false);
     var kept =
         new RouteEvidence.Kept(new SendLog(0, 0, null, null), false, false, null, 0, past, 0);
     return RouteEvidence.atStart(policy, "here", new StoreInUse("store", 0, null), kept)

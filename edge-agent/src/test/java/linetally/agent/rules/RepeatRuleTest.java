@@ -76,7 +76,6 @@ class RepeatRuleTest {
           """
           accepted once                                     | 1 | true
           accepted several                                  | 1 | true
-          named                                             | 1 | true
           rebuilt accepted once                             | 1 | true
           accepted 40 missing once                          | 1 | true
           rebuilt accepted 40 missing once                  | 1 | true
@@ -84,7 +83,6 @@ class RepeatRuleTest {
           accepted 90 missing once                          | 0 | true
           rebuilt accepted 90 missing once                  | 0 | false
           accepted 90 missing retry accepted once           | 1 | false
-          accepted 90 missing retry named                   | 2 | true
           accepted 90 missing passed 30 retry accepted once | 3 | true
           rebuilt accepted restart-with-token               | 0 | false
           rebuilt accepted restart-with-token once          | 1 | true
@@ -96,6 +94,17 @@ class RepeatRuleTest {
 
     assertThat(path.latest()).isEqualTo(proven);
     assertThat(path.unprovenToken() == 0).isEqualTo(free);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "accepted 40 missing once, 1",
+    "accepted 90 missing retry accepted once, 0",
+    "conflict retry accepted once, 0"
+  })
+  void byAKeyAPartThatHasBeenACaseProvesNothing(String words, long proven) {
+    assertThat(new Story("key", words).route.path().latest()).isEqualTo(proven);
+    assertThat(new Story("presence", words).route.path().latest()).isOne();
   }
 
   @Test

@@ -7,6 +7,27 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SendGateTest {
+  @ParameterizedTest
+  @CsvSource({"no-store, 7", "presence,", "forever,"})
+  void aReplyNamesTheEntryOnlyWhereNoStoreCan(String route, String named) {
+    SendResult reply = new SendResult(SendResult.Kind.ACCEPTED, "OK", "7");
+    assertThat(reply.under(Story.policy(route)).entryId()).isEqualTo(named);
+    assertThat(SendResult.accepted("OK").under(Story.policy(route)).detail()).isEqualTo("OK");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', false", "unknown, false", "unknown 40 missing 40 unknown, true", "accepted 40 missing 40 unknown, false", "unknown 40 missing 40 accepted, false"})
+  void anEventGoesAloneAfterTwoSendsWithNoAnswer(String words, boolean alone) {
+    assertThat(new Story("roomy", words).history.mayBreakConnections()).isEqualTo(alone);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"guard, unknown, true", "guard, unknown 100 unreliable, true", "guard, unknown 40 missing, true", "forever, unknown, false", "guard, accepted, false", "guard, unknown once, false", "guard, unknown 40 missing 40 unknown, false"})
+  void behindAGuardOneSendWithNoAnswerHoldsUpLaterEvents(String route, String words, boolean holds) {
+    Story story = new Story(route, words);
+    assertThat(story.history.holdsUpLaterEvents(story.policy)).isEqualTo(holds);
+  }
+
   @ParameterizedTest(name = "{0}: {1} -> {2}")
   @CsvSource(
       delimiter = '|',

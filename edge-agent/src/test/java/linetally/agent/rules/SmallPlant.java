@@ -1,5 +1,7 @@
 package linetally.agent.rules;
 
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
 import java.time.Instant;
@@ -422,21 +424,33 @@ final class SmallPlant {
 
   /** Equal for two states with the same future, but for the faults that are left. */
   long key() {
+    // Parts differ only in their names. So they are listed in the ledger's order.
+    List<Integer> order =
+        IntStream.range(0, bounds.parts).boxed()
+            .sorted(Comparator.<Integer>comparingLong(agent::position).thenComparing(this::plantKnows))
+            .toList();
     StateKey out = new StateKey();
-    out.put(made)
-        .put(sentUnknown)
-        .put(stalled)
-        .put(told && agent.each().count() < made)
-        .put(typed)
-        .put(bounds.policy.hasStore() ? 0 : remembered)
-        .put(tokenLanded)
-        .put(queue.size());
-    Arrays.stream(entries)
-        .forEach(count -> out.put(bounds.policy.resends() ? count : Math.min(1, count)));
+    out.put(sentUnknown < 0).put(stalled).put(told && agent.each().count() < made).put(queue.size());
+    order.forEach(part -> out.put(plantKnows(part)));
     queue.forEach(
-        write -> out.put(write.part).put(write.repeat).put(write.withToken).put(write.overtaken));
-    agent.describe(out);
-
+        write -> out.put(order.indexOf(write.part)).put(write.repeat).put(write.withToken).put(write.overtaken));
+    agent.describe(order, out);
     return out.value;
+  }
+
+  private long plantKnows(int part) {
+    int place = 0;
+    while (place < queue.size() && queue.get(place).part != part) {
+      place++;
+    }
+    return new StateKey()
+        .put(part < made)
+        .put(bounds.policy.resends() ? entries[part] : Math.min(1, entries[part]))
+        .put(sentUnknown >> part & 1)
+        .put(typed >> part & 1)
+        .put(bounds.policy.hasStore() ? 0 : remembered >> part & 1)
+        .put(tokenLanded >> part & 1)
+        .put(place)
+        .value;
   }
 }

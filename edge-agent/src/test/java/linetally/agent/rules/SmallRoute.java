@@ -254,8 +254,13 @@ final class SmallRoute {
     route = route.after(part.event, part.history, after);
   }
 
+  /** Its place in the ledger, or 0. */
+  long position(int number) {
+    return parts[number] == null ? 0 : parts[number].position;
+  }
+
   /** Writes down all that the rules read, with each time as its age in sync delays. */
-  void describe(StateKey out) {
+  void describe(List<Integer> listed, StateKey out) {
     PathProof path = route.path();
     SendLog sends = route.sends();
     RouteEvidence.Restrictions limits = route.restrictions();
@@ -274,12 +279,13 @@ final class SmallRoute {
     out.put(route.suspectThrough()).put(policy.looksFirst() ? route.newEvents().inherited() : 0);
     out.put(route.oldEvents().past() == null).put(route.oldEvents().searched().hashCode());
     if (policy.resends()) {
-      out.put(policy.provesAbsence() && sends.anchor() == null)
-          .put(!ordered() || sends.witness() == null ? 0 : sends.witness().actionId().hashCode());
+      out.put(policy.provesAbsence() && sends.anchor() == null);
     }
-    for (Part part : parts) {
-      out.put(part == null ? 0 : part.position);
+    for (int number : listed) {
+      Part part = parts[number];
+      out.put(position(number));
       if (part != null) {
+        out.put(ordered() && sends.witness() != null && sends.witness().actionId().equals(part.event.actionId().text()));
         describe(part, numbers, out);
       }
     }

@@ -54,7 +54,7 @@ final class Story {
                     ? Confidence.ORDERED
                     : route.equals("bounded") ? Confidence.BOUNDED : Confidence.PRESENCE;
     long deduplicates =
-        route.equals("forever") || route.equals("roomy")
+        route.equals("forever") || route.equals("guard") || route.equals("roomy")
             ? Policy.FOREVER
             : route.equals("1h") ? 3_600_000 : 0;
     return new Policy(
@@ -67,7 +67,8 @@ final class Story {
         500,
         90_000,
         300_000,
-        Policy.Guarding.NONE);
+        route.equals("guard") ? Policy.Guarding.ALONE : Policy.Guarding.NONE,
+        route.equals("key"));
   }
 
   RouteTime now() {

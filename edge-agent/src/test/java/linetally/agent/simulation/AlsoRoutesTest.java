@@ -51,7 +51,8 @@ class AlsoRoutesTest {
           500,
           90_000,
           300_000,
-          Policy.Guarding.NONE);
+          Policy.Guarding.NONE,
+          false);
 
   @TempDir Path folder;
   private final SimulatedTime time = new SimulatedTime();

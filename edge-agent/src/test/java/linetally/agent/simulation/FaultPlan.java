@@ -89,7 +89,13 @@ record FaultPlan(
       faults.remove(Fault.LEDGER_ROLLS_BACK);
     }
     return new FaultPlan(
-        policy, declaredTruly, byKey, station, noticesOldCopy, writeFaults, faults);
+        byKey ? Policies.byKey(policy) : policy,
+        declaredTruly,
+        byKey,
+        station,
+        noticesOldCopy,
+        writeFaults,
+        faults);
   }
 
   private static <E extends Enum<E>> Set<E> some(Class<E> kind, SplittableRandom random) {
@@ -112,7 +118,8 @@ record FaultPlan(
           500,
           3 * SYNC_DELAY,
           10 * SYNC_DELAY,
-          kind == 9 ? Policy.Guarding.ALONE : Policy.Guarding.NONE);
+          kind == 9 ? Policy.Guarding.ALONE : Policy.Guarding.NONE,
+          false);
     }
     long deduplicates = kind == 0 || kind == 1 ? Policy.FOREVER : kind == 2 ? 30 * SYNC_DELAY : 0;
     Confidence confidence =
@@ -135,7 +142,8 @@ record FaultPlan(
         random.nextBoolean() ? 500 : 1 + random.nextInt(10),
         3 * SYNC_DELAY,
         10 * SYNC_DELAY,
-        Policy.Guarding.NONE);
+        Policy.Guarding.NONE,
+        false);
   }
 
   /** Whether every entry stays in the store for the agent to see. */

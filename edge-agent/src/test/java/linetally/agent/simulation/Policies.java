@@ -31,7 +31,8 @@ final class Policies {
           500,
           90_000,
           300_000,
-          Policy.Guarding.NONE);
+          Policy.Guarding.NONE,
+          false);
   static final Policy GUARD =
       new Policy(
           Policy.FOREVER,
@@ -43,9 +44,25 @@ final class Policies {
           500,
           90_000,
           300_000,
-          Policy.Guarding.ALONE);
+          Policy.Guarding.ALONE,
+          false);
 
   private Policies() {}
+
+  static Policy byKey(Policy policy) {
+    return new Policy(
+        policy.deduplicates(),
+        policy.takeover(),
+        policy.confidence(),
+        policy.syncDelay(),
+        policy.retention(),
+        policy.maxAttempts(),
+        policy.maxUnconfirmed(),
+        policy.reviewAfter(),
+        policy.recheckAfter(),
+        policy.guarding(),
+        true);
+  }
 
   private static Policy of(long deduplicates, boolean takeover, Confidence confidence) {
     return new Policy(
@@ -58,7 +75,8 @@ final class Policies {
         500,
         90_000,
         300_000,
-        Policy.Guarding.NONE);
+        Policy.Guarding.NONE,
+        false);
   }
 
   /**

@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static linetally.agent.simulation.Policies.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import java.time.Duration;
 import java.util.List;
 import linetally.agent.event.Event;
@@ -109,6 +110,26 @@ class RepeatsTest {
 
     assertThat(route.incidents()).containsExactly(Incident.Kind.NO_PROGRESS);
     assertDoubled(1);
+  }
+
+  @Test
+  void byAKeyARetriedProbeThatIsEnteredByHandReleasesNoOtherRetry() {
+    SimulatedRoute keyed =
+        new SimulatedRoute(1, Policies.byKey(Policies.PRESENCE), PlantBehaviour.ANY);
+    keyed.store.keys = keyed.ledger;
+    keyed.start();
+    keyed.make(1);
+    keyed.run(ofMinutes(5));
+    keyed.target.stalledUntil = keyed.time.now() + ofHours(1).toMillis();
+    List<Event> unseen = keyed.make("line3/st40", 6);
+    keyed.run(ofMinutes(5));
+    Lists.reverse(unseen).forEach(part -> assertThat(keyed.decide(part, Decision.RETRY)).isTrue());
+
+    keyed.enterByHand(unseen.get(5));
+    keyed.run(ofHours(3));
+
+    assertThat(keyed.countedTwice()).isOne();
+    assertThat(keyed.cases()).containsExactly(Reason.DUPLICATE);
   }
 
   @ParameterizedTest(name = "a stall of {0} s, then {1} ms for each; the others come {2} s later")

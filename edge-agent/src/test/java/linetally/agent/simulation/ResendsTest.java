@@ -36,7 +36,7 @@ class ResendsTest {
     Policies.next(route, WriteFault.REQUEST_LOST);
     Event first = route.make(1);
     route.run(1_000, 50);
-    while (route.history(first).lastEffective() == null) {
+    for (int step = 0; step < 1_000 && route.history(first).lastEffective() == null; step++) {
       route.run(50, 50);
     }
     route.store.down = becomesACase;

@@ -67,7 +67,8 @@ class SameEvidenceTest {
   void byAKeyAnOwnEntryOfALostLedgerLooksLikeThatOfAnotherPart() {
     List<SimulatedRoute> routes = new ArrayList<>();
     for (boolean own : List.of(false, true)) {
-      SimulatedRoute route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
+      SimulatedRoute route =
+          new SimulatedRoute(1, Policies.byKey(Policies.PRESENCE), PlantBehaviour.ANY);
       route.store.keys = route.ledger;
       Event part = SimulatedRoute.part(0);
       if (own) {
@@ -91,7 +92,8 @@ class SameEvidenceTest {
   void byAKeyAHandEntryOfANewPartLooksLikeTheConsumers() {
     List<SimulatedRoute> routes = new ArrayList<>();
     for (boolean stalled : List.of(false, true)) {
-      SimulatedRoute route = new SimulatedRoute(1, Policies.PRESENCE, PlantBehaviour.ANY);
+      SimulatedRoute route =
+          new SimulatedRoute(1, Policies.byKey(Policies.PRESENCE), PlantBehaviour.ANY);
       route.store.keys = route.ledger;
       route.start();
       route.make(1);

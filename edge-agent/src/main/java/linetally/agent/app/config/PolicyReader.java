@@ -8,7 +8,7 @@ import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a route's policy, and points to the setting that {@link PolicyRules} refuses. */
+/** Reads a route's policy, and points to a setting that cannot be true. */
 final class PolicyReader {
   /** A guard row shows with its commit. This is for a commit that is still on its way. */
   private static final long GUARD_DELAY = 2_000;
@@ -67,11 +67,8 @@ final class PolicyReader {
             route.millis("recheck-after", 10 * syncDelay),
             !guarded
                 ? Policy.Guarding.NONE
-                : store == null
-                    ? Policy.Guarding.ALONE
-                    : store.fields().key() == null
-                        ? Policy.Guarding.STORE_BY_ID
-                        : Policy.Guarding.STORE_BY_KEY);
+                : store == null ? Policy.Guarding.ALONE : Policy.Guarding.WITH_STORE,
+            store != null && store.fields().key() != null);
     refuseWhatCannotBeTrue(route, policy, traits, store);
     return policy;
   }
@@ -113,7 +110,7 @@ final class PolicyReader {
               "can only be presence for this store: a ring forgets, and a history may be thinned"
                   + " out");
     }
-    if (store != null && store.fields().key() != null && policy.resends() && !policy.isGuarded()) {
+    if (policy.byKey() && policy.resends() && !policy.isGuarded()) {
       throw store(route)
           .get("key")
           .wrong("proves presence only, so it goes with neither confidence nor deduplicates");

@@ -12,8 +12,6 @@ import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.event.Event;
-import linetally.agent.rules.Attempt;
-import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.RepeatRule;
 import linetally.agent.rules.RouteEvidence;
@@ -112,7 +110,7 @@ public final class Sender {
   /** Notes the results that {@link #poll} set aside, and returns whether there were any. */
   public boolean collect(RouteTime now) {
     for (Send send : ended) {
-      SendResult result = send.result().join();
+      SendResult result = send.result().join().under(workingSet.policy());
       workingSet.add(send.delivery(), new HistoryEvent.AttemptEnded(result), now);
       pace(send, result, now);
     }
@@ -155,10 +153,12 @@ public final class Sender {
     if (!window.silent()) {
       tests.reset();
     }
-    if (!SendGate.isOpen(route)
-        || !isUp()
-        || now.millis() < sendAt
-        || (window.silent() && !idle())) {
+    if (!isUp() || !SendGate.isOpen(route) || now.millis() < sendAt) {
+      // While a route stands, people enter its parts by hand.
+      workingSet.all().forEach(delivery -> delivery.lookups().expire());
+      return List.of();
+    }
+    if (window.silent() && !idle()) {
       return List.of();
     }
     List<ActiveDelivery> free = new ArrayList<>();
@@ -174,8 +174,7 @@ public final class Sender {
           case LATER -> {}
         }
       }
-      // A later UPDATE must not overtake this one. If it fails again, it may be the cause.
-      if (route.policy().isGuarded() && isCutOffOnce(delivery.history())) {
+      if (delivery.history().holdsUpLaterEvents(route.policy())) {
         if (delivery.history().status().reason() != null) {
           delivery.lookups().ask(now.millis(), now);
         }
@@ -209,7 +208,10 @@ public final class Sender {
     alone &= !underWay.isEmpty();
     for (ActiveDelivery delivery : candidates) {
       boolean single =
-          failures > 0 || window.silent() || suspect(delivery) || blocked.refused(delivery);
+          failures > 0
+              || window.silent()
+              || delivery.history().mayBreakConnections()
+              || blocked.refused(delivery);
       if (alone || underWay.size() + batch.size() >= (single ? 1 : most)) {
         break;
       }
@@ -233,21 +235,6 @@ public final class Sender {
       }
     }
     return batch;
-  }
-
-  private static boolean isCutOffOnce(History history) {
-    return history.inDoubt()
-        && (history.status().reason() == null || !history.missed())
-        && history.effective().size() == 1
-        && history.effective().get(0).is(SendResult.Kind.UNKNOWN);
-  }
-
-  /** An event that was under way at two broken connections goes alone: it may be the cause. */
-  private static boolean suspect(ActiveDelivery delivery) {
-    List<Attempt> attempts = delivery.history().effective();
-    return attempts.size() >= 2
-        && attempts.subList(attempts.size() - 2, attempts.size()).stream()
-            .allMatch(attempt -> attempt.is(SendResult.Kind.UNKNOWN));
   }
 
   /** Sends the batch, whose attempts are now on disk. */

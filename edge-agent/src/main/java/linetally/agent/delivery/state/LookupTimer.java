@@ -51,6 +51,11 @@ public final class LookupTimer {
     dueAt = history.inDoubt() ? Math.min(dueAt, next) : next;
   }
 
+  /** The last lookup no longer clears a send. */
+  public void expire() {
+    clearance = underWay() ? clearance : LastLookup.NONE;
+  }
+
   public long dueAt() {
     return dueAt;
   }

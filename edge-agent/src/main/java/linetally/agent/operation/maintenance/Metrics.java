@@ -97,8 +97,8 @@ public final class Metrics {
         "oldest.case.age.seconds",
         "Since the oldest event that waits for a person became a case, or 0",
         () -> age(search.oldest(name, true).map(one -> one.history().since().wall())));
-    if (loop.route().policy().hasStore()) {
-      own.store(loop.metrics(), loop.route().policy().syncDelay());
+    if (loop.policy().hasStore()) {
+      own.store(loop.metrics(), loop.policy().syncDelay());
     }
   }
 

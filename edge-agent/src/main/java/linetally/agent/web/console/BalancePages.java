@@ -134,7 +134,7 @@ public record BalancePages(AgentServices services, GapsPage gaps) {
             .filter(one -> one.route().equals(context.field("route")))
             .findFirst()
             .orElse(null);
-    if (loop == null || delivery == null || !loop.route().policy().hasStore()) {
+    if (loop == null || delivery == null || !loop.policy().hasStore()) {
       throw new PageError(404, "event.unknown");
     }
     if (delivery.history().status().state() == State.CONFIRMED) {

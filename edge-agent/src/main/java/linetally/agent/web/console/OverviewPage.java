@@ -41,7 +41,7 @@ final class OverviewPage {
   }
 
   private static Overview.Trend trend(RouteLoop loop) {
-    Policy policy = loop.route().policy();
+    Policy policy = loop.policy();
     return new Overview.Trend(
         loop.metrics().last(RouteMetrics.MINUTES, Clocks.SYSTEM.wall()),
         policy.hasStore() ? policy.syncDelay() : 0);

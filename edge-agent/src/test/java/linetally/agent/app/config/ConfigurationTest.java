@@ -112,7 +112,8 @@ class ConfigurationTest {
                 500,
                 90_000,
                 300_000,
-                Policy.Guarding.NONE));
+                Policy.Guarding.NONE,
+                false));
     assertThat(
             configuration.settings().listen().getAddress().getHostAddress()
                 + ":"
