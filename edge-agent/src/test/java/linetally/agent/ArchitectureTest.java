@@ -230,8 +230,7 @@ class ArchitectureTest {
 
   @Test
   void onlyALookupRoundMakesPartOfAProof() {
-    assertThat(callers(HistoryEvent.LookedUp.class, "<init>"))
-        .containsOnly(LookupRound.class, LookupRound.AnchorCheck.class);
+    assertThat(callers(HistoryEvent.LookedUp.class, "<init>")).containsOnly(LookupRound.class);
   }
 
   @Test

@@ -124,8 +124,12 @@ class HttpBookingIT {
                 ? "200 {\"id\":7}"
                 : requests.stream().noneMatch(request -> request.startsWith("POST"))
                     ? "200 []"
-                    : "200 [{\"action_id\":\"%s\",\"quantity\":2}]".formatted(exchange.getRequestURI().getQuery());
-    start("", "path: /parts, entry-id: /id", ", store: {type: http, connection: api, path: '/entries?{action_ids}', sync-delay: 200ms}");
+                    : "200 [{\"action_id\":\"%s\",\"quantity\":2}]"
+                        .formatted(exchange.getRequestURI().getQuery());
+    start(
+        "",
+        "path: /parts, entry-id: /id",
+        ", store: {type: http, connection: api, path: '/entries?{action_ids}', sync-delay: 200ms}");
 
     String part = site.record("{'quantity':3}");
 

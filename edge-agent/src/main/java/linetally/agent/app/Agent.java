@@ -270,7 +270,7 @@ public final class Agent implements Service {
       return false;
     }
     Map<RouteLoop, Long> before = Map.copyOf(steps);
-    steps.replaceAll((loop, count) -> loop.metrics().steps());
+    steps.replaceAll((loop, count) -> loop.metrics().steps.get());
     return Maps.difference(before, steps).entriesInCommon().isEmpty();
   }
 

@@ -14,6 +14,7 @@ import linetally.agent.delivery.state.LookupTimer;
 import linetally.agent.delivery.state.WorkingSet;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.rules.DecisionRules;
+import linetally.agent.rules.HistoryEvent.Decided;
 import linetally.agent.rules.RouteTime;
 
 /** The decisions that wait for a fresh lookup. They are applied in the order in which they came. */
@@ -21,11 +22,7 @@ final class DecisionQueue {
   private static final int MAX_WAITING = 4_096;
   private static final int AT_ONCE = 256;
 
-  private record Offer(PendingDecision pending, CompletableFuture<Boolean> applied) {
-    long position() {
-      return pending.position();
-    }
-  }
+  private record Offer(long position, Decided decided, CompletableFuture<Boolean> applied) {}
 
   private record Started(Offer offer, ActiveDelivery delivery, long since) {}
 
@@ -45,13 +42,11 @@ final class DecisionQueue {
 
   /** Any thread may call this. */
   CompletableFuture<Boolean> offer(PendingDecision pending) {
-    Offer offer = new Offer(pending, new CompletableFuture<>());
-    if (!offered.offer(offer)) {
-      offer
-          .applied()
-          .completeExceptionally(new RejectedExecutionException("too many decisions are waiting"));
-    }
-    return offer.applied();
+    Offer offer = new Offer(pending.position(), pending.decided(), new CompletableFuture<>());
+    return offered.offer(offer)
+        ? offer.applied()
+        : CompletableFuture.failedFuture(
+            new RejectedExecutionException("too many decisions are waiting"));
   }
 
   /** Returns whether it did any work. */
@@ -89,9 +84,9 @@ final class DecisionQueue {
 
   private boolean settle(Started one, RouteTime now) {
     ActiveDelivery delivery = one.delivery();
-    PendingDecision pending = one.offer().pending();
+    Decided decided = one.offer().decided();
     boolean applies =
-        DecisionRules.applies(pending.decided(), delivery.event().actionId(), delivery.history());
+        DecisionRules.applies(decided, delivery.event().actionId(), delivery.history());
     LookupTimer lookups = delivery.lookups();
     if (applies
         && DecisionRules.awaitsLookup(
@@ -102,7 +97,7 @@ final class DecisionQueue {
       return false;
     }
     if (applies) {
-      workingSet.add(delivery, pending.decided(), now);
+      workingSet.add(delivery, decided, now);
     }
     answers.add(() -> guard.keepOut(delivery, () -> one.offer().applied().complete(applies)));
     return true;

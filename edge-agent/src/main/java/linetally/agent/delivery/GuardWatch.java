@@ -15,9 +15,7 @@ import linetally.agent.rules.RouteTime;
 import linetally.agent.support.Async;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a route's guard table and its ledger in step: the table's identity, and people's decisions.
- */
+/** Keeps a guard table and its ledger in step: the table's identity, and people's decisions. */
 final class GuardWatch {
   /** For so long, a person's answer waits for the guard table. It is tried on after that. */
   private static final long PATIENCE = 3_000;

@@ -20,7 +20,6 @@ import linetally.agent.delivery.send.BlockedAddresses;
 import linetally.agent.delivery.send.Sender;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.DeliveryPager;
-import linetally.agent.delivery.state.DueDeliveries;
 import linetally.agent.delivery.state.Rechecks;
 import linetally.agent.delivery.state.RouteMetrics;
 import linetally.agent.delivery.state.RouteState;
@@ -60,7 +59,10 @@ public final class RouteLoop {
   private final DecisionQueue decisions;
   private final RouteMonitor monitor;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
-  private boolean hasBacklog;
+
+  /** Whether a whole batch of events waits to be sent. Read it between steps. */
+  boolean hasBacklog;
+
   private volatile boolean stopping;
   private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
@@ -86,10 +88,10 @@ public final class RouteLoop {
     workingSet = new WorkingSet(route, ledger, memory);
     state = workingSet.state();
     blocked = new BlockedAddresses(route.target());
-    DueDeliveries due = new DueDeliveries(workingSet);
+
     rechecks = new Rechecks(workingSet);
-    pager = new DeliveryPager(workingSet, due, rechecks, now);
-    committer = new StepCommitter(workingSet, pager, due, rechecks);
+    pager = new DeliveryPager(workingSet, rechecks, now);
+    committer = new StepCommitter(workingSet, pager);
     sender = new Sender(route.target(), workingSet, blocked, random);
     store = new StoreClient(route, state.metrics(), wake);
     rollbacks = new RollbackDetector(workingSet, now);
@@ -150,7 +152,7 @@ public final class RouteLoop {
     decisions.committed();
     worked |= restores.step(pager.nextFresh() - 1, now);
     condition = monitor.condition();
-    metrics().stepped();
+    metrics().steps.incrementAndGet();
     return worked || !batch.isEmpty() ? 0 : Math.max(1, lookAt - now.millis());
   }
 
@@ -165,11 +167,6 @@ public final class RouteLoop {
   /** About how much heap its deliveries take. Ask between steps. */
   public long memoryInUse() {
     return workingSet.bytes();
-  }
-
-  /** Whether a whole batch of events waits to be sent. Ask between steps. */
-  boolean hasBacklog() {
-    return hasBacklog;
   }
 
   /** Sets how much they may take. Call it between steps. */

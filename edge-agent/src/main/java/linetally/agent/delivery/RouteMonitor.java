@@ -81,12 +81,8 @@ final class RouteMonitor {
   }
 
   private String lastFailureOr(String advice) {
-    return sender
-        .lastFailure()
-        .map(
-            failure ->
-                "The last send failed: " + CharMatcher.is('.').trimTrailingFrom(failure) + ".")
-        .orElse(advice);
+    String failure = CharMatcher.is('.').trimTrailingFrom(sender.lastFailure());
+    return failure.isEmpty() ? advice : "The last send failed: " + failure + ".";
   }
 
   private boolean awaitsProbe() {

@@ -58,7 +58,7 @@ public final class RouteThread implements AutoCloseable {
         long pause = loop.step();
         account.set(loop.memoryInUse());
         Async.await(woken, Math.min(TICK, pause));
-        if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
+        if (ledger.recorded() - recorded > 1 && !loop.hasBacklog) {
           Clocks.SYSTEM.pause(GATHERING);
         }
       }

@@ -131,9 +131,7 @@ public record EntryMatcher(
     return sent;
   }
 
-  /**
-   * The field that a column stands for. It has any letter case, and {@code a_b} for {@code a.b}.
-   */
+  /** The field that a column stands for: in any letter case, and {@code a_b} for {@code a.b}. */
   private static JsonNode named(JsonNode data, String name) {
     if (data.has(name)) {
       return data.path(name);

@@ -1,15 +1,17 @@
 package linetally.agent.rules;
 
-import static java.util.Objects.requireNonNull;
+import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import linetally.agent.event.Content;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.support.Words;
 
 /**
  * What a guard table notes of one action id. These texts are stored at the sites, so none may ever
@@ -27,18 +29,12 @@ public record GuardRow(String contentHash, String statementHash) {
   /** Among those values, if the row stands for a booking in another table. */
   public static final String ELSEWHERE = "\0elsewhere";
 
-  private static final Map<State, String> WORDS =
-      Map.of(
-          State.CANCELLED,
-          "cancelled",
-          State.REMEDIATED,
-          "remediated",
-          State.CONFIRMED,
-          "confirmed");
+  private static final Set<String> WORDS = Set.of("cancelled", "remediated", "confirmed");
 
   /** The row that keeps an event from being booked, once a person has brought it to this state. */
   public static GuardRow of(State closed) {
-    String word = requireNonNull(WORDS.get(closed));
+    String word = Words.of(closed);
+    checkArgument(WORDS.contains(word), word);
     return new GuardRow(word, word);
   }
 
@@ -52,7 +48,7 @@ public record GuardRow(String contentHash, String statementHash) {
 
   /** Says so, if it is the row of a person's decision. */
   public Optional<ReasonDetail> closed() {
-    return WORDS.containsValue(statementHash)
+    return WORDS.contains(statementHash)
         ? Optional.of(ReasonDetail.of(ReasonDetail.Code.CLOSED_BEFORE, statementHash))
         : Optional.empty();
   }

@@ -114,9 +114,7 @@ public record GuardedKeyMatcher(
         List.copyOf(found.entries().keySet()));
   }
 
-  /**
-   * The entries that came after the event was noted, and are nobody's. A vanished event has none.
-   */
+  /** The entries that came after the event was noted, and are nobody's or a vanished event's. */
   private List<HashCode> free() {
     List<HashCode> free = new ArrayList<>(found.entries().keySet());
     free.removeAll(found.earlier(found.self()));

@@ -26,7 +26,7 @@ public final class History {
   private HistoryEvent.@Nullable Held hold;
   private boolean retryPending;
   private boolean rejected;
-  private boolean altered;
+
   private boolean decidedSinceAttempt;
   private boolean reopened;
   private boolean wasCase;
@@ -97,7 +97,7 @@ public final class History {
         named = attempt;
       }
       effective.add(attempt);
-      altered |= attempt.is(SendResult.Kind.ALTERED);
+
       firstLookupSinceAttempt = lookups.size();
       decidedSinceAttempt = false;
     }
@@ -235,11 +235,6 @@ public final class History {
     return rejected;
   }
 
-  /** Whether the target has said that an attempt's effect differs from the request. */
-  boolean altered() {
-    return altered;
-  }
-
   /** Whether its entry vanished, and a person had it sent again. */
   boolean seenBeforeRetry() {
     return seenBeforeRetry;
@@ -261,18 +256,12 @@ public final class History {
     return shown() != null || named() != null || status.state() == State.DELIVERED;
   }
 
-  /**
-   * Whether an attempt may have had an effect, nothing has shown or refused it, and nobody closed
-   * it.
-   */
+  /** Whether it may have been sent, and is neither shown, refused nor closed. */
   public boolean inDoubt() {
     return !effective.isEmpty() && !seen() && closure() == null && refusal() == null;
   }
 
-  /**
-   * Whether a lookup had shown this before the last attempt, so that it says nothing of that
-   * attempt.
-   */
+  /** Whether a lookup had shown this cause before the last attempt. */
   boolean knewBeforeAttempt(ReasonDetail cause) {
     return lookups.subList(0, firstLookupSinceAttempt).stream()
         .anyMatch(lookup -> cause.equals(lookup.result().cause()));

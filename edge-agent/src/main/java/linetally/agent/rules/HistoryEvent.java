@@ -107,9 +107,7 @@ public sealed interface HistoryEvent {
     }
   }
 
-  /**
-   * A person asks for a case, because the entry that a person has confirmed is not in the store.
-   */
+  /** A person asks for a case, because the store lacks an entry that a person has confirmed. */
   @JsonTypeName("reopened")
   record Reopened(String by) implements HistoryEvent {}
 

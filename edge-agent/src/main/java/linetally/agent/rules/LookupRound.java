@@ -6,8 +6,7 @@ import linetally.agent.event.ActionId;
 
 /**
  * One lookup of some deliveries. A proof of absence needs three reads in this order: the witness,
- * then the event, then the anchor. So a round takes the witness before its query begins, and an
- * {@link AnchorCheck} exists only once that query has missed the event.
+ * then the event, then the anchor. So a round takes the witness before its query begins.
  */
 public final class LookupRound {
   /** How long a "not seen" stays fresh enough to send on. */
@@ -32,10 +31,11 @@ public final class LookupRound {
   }
 
   /**
-   * For a delivery that the query has missed: a second query, if it can help prove absence. Past
-   * the retention it cannot, because a later copy of the anchor can outlive the delivery's entry.
+   * For a delivery that the query has missed: the anchor to ask for, if it can help prove absence.
+   * Past the retention it cannot, because a later copy of the anchor can outlive the delivery's
+   * entry.
    */
-  public Optional<AnchorCheck> anchorCheck(History history, RouteTime now) {
+  public Optional<ActionId> anchorToCheck(History history, RouteTime now) {
     return Optional.ofNullable(history.anchor())
         .filter(
             anchor ->
@@ -43,7 +43,7 @@ public final class LookupRound {
                     && history.inDoubt()
                     && LookupRules.withinRetention(history, route.policy(), now)
                     && LookupRules.overdue(history, begun, route.policy(), now))
-        .map(anchor -> new AnchorCheck(new ActionId(anchor)));
+        .map(ActionId::new);
   }
 
   /** A lookup that began before the check after the start had ended clears nothing. */
@@ -57,27 +57,11 @@ public final class LookupRound {
         : LastLookup.NONE;
   }
 
-  /** A query for the anchor. Seeing it shows that the store has the right data, unpurged. */
-  public final class AnchorCheck {
-    private final ActionId anchor;
-
-    private AnchorCheck(ActionId anchor) {
-      this.anchor = anchor;
-    }
-
-    public ActionId anchor() {
-      return anchor;
-    }
-
-    /** The answer for the missed delivery, given the anchor's entries: none if that failed. */
-    public HistoryEvent.LookedUp answer(List<StoreEntry> entries) {
-      boolean anchored = entries.stream().anyMatch(entry -> !entry.isRefusal());
-      boolean ordered = route.policy().confidence() == Policy.Confidence.ORDERED;
-      return new HistoryEvent.LookedUp(
-          LookupResult.NOT_SEEN,
-          begun,
-          anchored && ordered ? route.sends().witness() : null,
-          anchored);
-    }
+  /** The answer for a missed delivery, given its anchor's entries: none if that query failed. */
+  public HistoryEvent.LookedUp miss(List<StoreEntry> ofAnchor) {
+    boolean anchored = ofAnchor.stream().anyMatch(entry -> !entry.isRefusal());
+    boolean ordered = anchored && route.policy().confidence() == Policy.Confidence.ORDERED;
+    return new HistoryEvent.LookedUp(
+        LookupResult.NOT_SEEN, begun, ordered ? route.sends().witness() : null, anchored);
   }
 }

@@ -153,10 +153,7 @@ public final class LookupRules {
         : null;
   }
 
-  /**
-   * Whether the store must still hold the entry. An entry that this ledger never sent is of unknown
-   * age.
-   */
+  /** Whether the store must still hold the entry. One that this ledger never sent has no age. */
   static boolean withinRetention(History history, Policy policy, RouteTime now) {
     if (policy.retention() == Policy.FOREVER) {
       return true;

@@ -36,10 +36,7 @@ public enum Reason {
   /** Another event, or an earlier entry, has its business key. It was not sent. */
   @JsonProperty("SAME_KEY")
   SAME_KEY,
-  /**
-   * The store has an entry with this id, which this ledger never sent and which may be of something
-   * else.
-   */
+  /** This ledger never sent the entry that has this id, so that may be of something else. */
   @JsonProperty("OVERLAP")
   OVERLAP,
 

@@ -97,7 +97,7 @@ public final class Rules {
       return DeliveryStatus.held(Reason.DUPLICATE);
     }
     if ((shown != null && shown.is(LookupResult.Kind.DIFFERENT) && !gone(history))
-        || history.altered()) {
+        || history.effective().stream().anyMatch(attempt -> attempt.is(SendResult.Kind.ALTERED))) {
       return DeliveryStatus.held(Reason.MISMATCH);
     }
     if (!history.seen()) {

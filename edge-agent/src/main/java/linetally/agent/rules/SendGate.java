@@ -78,16 +78,12 @@ public final class SendGate {
           || (history.retry() == null
               && RecoveryRules.isSuspect(candidate.position(), history, route));
     }
-    // The receiver drops an event whose id is taken. If its entries cannot be compared, only a
-    // lookup before the first send shows that.
-    // By a key, only that lookup tells its entry from earlier ones.
+    // Only a lookup before the first send tells an earlier entry from the event's own: by a key,
+    // beside a guard table, and where entries cannot be compared.
     Policy policy = route.policy();
+    boolean wanted = !route.store().compares() || policy.guarding() == Policy.Guarding.WITH_STORE;
     boolean mayBeTaken =
-        history.lastEffective() == null
-            && (policy.byKey()
-                || (route.store().answers()
-                    && (!route.store().compares()
-                        || policy.guarding() == Policy.Guarding.WITH_STORE)));
+        history.lastEffective() == null && (policy.byKey() || (wanted && route.store().answers()));
     return !fresh
         && policy.hasStore()
         && (history.retry() != null || history.hold() != null || mayBeTaken);

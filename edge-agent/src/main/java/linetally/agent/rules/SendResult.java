@@ -64,9 +64,7 @@ public record SendResult(Kind kind, String detail, @Nullable String entryId) {
     return new SendResult(Kind.UNKNOWN, detail);
   }
 
-  /**
-   * What counts of it on a route. A reply says nothing of the values, so a store confirms instead.
-   */
+  /** A reply says nothing of the values. So where there is a store, only that confirms. */
   public SendResult under(Policy policy) {
     return entryId != null && policy.hasStore()
         ? new SendResult(kind, "Entry " + entryId + ". " + detail)

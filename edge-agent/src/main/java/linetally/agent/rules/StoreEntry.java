@@ -28,10 +28,7 @@ public record StoreEntry(
     this(actionId, entryId, values, null);
   }
 
-  /**
-   * No entry, but the receiver's note that it has refused the event. Each refusal has a note of its
-   * own.
-   */
+  /** No entry, but the receiver's note of one refusal of the event. */
   public static StoreEntry refusal(String actionId, String cause, String note) {
     return note(actionId, ReasonDetail.of(ReasonDetail.Code.REFUSED, cause, note));
   }

@@ -116,7 +116,7 @@ class LookupRulesTest {
   void theAnchorIsAskedForOnlyWhereItCanHelpAProof(String route, String words, boolean asked) {
     Story story = new Story(route, words);
     LookupRound round = new LookupRound(story.route, story.now());
-    assertThat(round.anchorCheck(story.history, story.now()).isPresent()).isEqualTo(asked);
+    assertThat(round.anchorToCheck(story.history, story.now()).isPresent()).isEqualTo(asked);
     assertThat(round.begun()).isEqualTo(story.millis);
   }
 
@@ -126,8 +126,7 @@ class LookupRulesTest {
     LookupRound round = new LookupRound(story.route, story.now());
     story.then("witness");
     List<StoreEntry> anchor = List.of(new StoreEntry(Story.ANCHOR.text(), "1", Map.of()));
-    assertThat(round.anchorCheck(story.history, story.now()).orElseThrow().answer(anchor).witness())
-        .isNull();
+    assertThat(round.miss(anchor).witness()).isNull();
   }
 
   @ParameterizedTest

@@ -16,14 +16,29 @@ class SendGateTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"'', false", "unknown, false", "unknown 40 missing 40 unknown, true", "accepted 40 missing 40 unknown, false", "unknown 40 missing 40 accepted, false"})
+  @CsvSource({
+    "'', false",
+    "unknown, false",
+    "unknown 40 missing 40 unknown, true",
+    "accepted 40 missing 40 unknown, false",
+    "unknown 40 missing 40 accepted, false"
+  })
   void anEventGoesAloneAfterTwoSendsWithNoAnswer(String words, boolean alone) {
     assertThat(new Story("roomy", words).history.mayBreakConnections()).isEqualTo(alone);
   }
 
   @ParameterizedTest
-  @CsvSource({"guard, unknown, true", "guard, unknown 100 unreliable, true", "guard, unknown 40 missing, true", "forever, unknown, false", "guard, accepted, false", "guard, unknown once, false", "guard, unknown 40 missing 40 unknown, false"})
-  void behindAGuardOneSendWithNoAnswerHoldsUpLaterEvents(String route, String words, boolean holds) {
+  @CsvSource({
+    "guard, unknown, true",
+    "guard, unknown 100 unreliable, true",
+    "guard, unknown 40 missing, true",
+    "forever, unknown, false",
+    "guard, accepted, false",
+    "guard, unknown once, false",
+    "guard, unknown 40 missing 40 unknown, false"
+  })
+  void behindAGuardOneSendWithNoAnswerHoldsUpLaterEvents(
+      String route, String words, boolean holds) {
     Story story = new Story(route, words);
     assertThat(story.history.holdsUpLaterEvents(story.policy)).isEqualTo(holds);
   }

@@ -1,14 +1,13 @@
 package linetally.agent.rules;
 
-import java.util.Comparator;
-import java.util.stream.IntStream;
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
@@ -426,14 +425,23 @@ final class SmallPlant {
   long key() {
     // Parts differ only in their names. So they are listed in the ledger's order.
     List<Integer> order =
-        IntStream.range(0, bounds.parts).boxed()
-            .sorted(Comparator.<Integer>comparingLong(agent::position).thenComparing(this::plantKnows))
+        IntStream.range(0, bounds.parts)
+            .boxed()
+            .sorted(
+                Comparator.<Integer>comparingLong(agent::position).thenComparing(this::plantKnows))
             .toList();
     StateKey out = new StateKey();
-    out.put(sentUnknown < 0).put(stalled).put(told && agent.each().count() < made).put(queue.size());
+    out.put(sentUnknown < 0)
+        .put(stalled)
+        .put(told && agent.each().count() < made)
+        .put(queue.size());
     order.forEach(part -> out.put(plantKnows(part)));
     queue.forEach(
-        write -> out.put(order.indexOf(write.part)).put(write.repeat).put(write.withToken).put(write.overtaken));
+        write ->
+            out.put(order.indexOf(write.part))
+                .put(write.repeat)
+                .put(write.withToken)
+                .put(write.overtaken));
     agent.describe(order, out);
     return out.value;
   }

@@ -149,8 +149,8 @@ final class SmallRoute {
       doubtIfSuspect(number);
       answer =
           round
-              .anchorCheck(parts[number].history, now())
-              .map(check -> check.answer(List.of(new StoreEntry("anchor", "1", Map.of()))))
+              .anchorToCheck(parts[number].history, now())
+              .map(anchor -> round.miss(List.of(new StoreEntry("anchor", "1", Map.of()))))
               .orElse(answer);
     } else if (RecoveryRules.isUnsent(part.history)) {
       route =
@@ -285,7 +285,10 @@ final class SmallRoute {
       Part part = parts[number];
       out.put(position(number));
       if (part != null) {
-        out.put(ordered() && sends.witness() != null && sends.witness().actionId().equals(part.event.actionId().text()));
+        out.put(
+            ordered()
+                && sends.witness() != null
+                && sends.witness().actionId().equals(part.event.actionId().text()));
         describe(part, numbers, out);
       }
     }

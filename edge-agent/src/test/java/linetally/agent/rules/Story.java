@@ -253,11 +253,11 @@ final class Story {
       RecoveryRules.whenUnseen(1, history, route).ifPresent(this::add);
       answer =
           round
-              .anchorCheck(history, now())
+              .anchorToCheck(history, now())
               .map(
-                  check ->
-                      check.answer(
-                          anchorShows && check.anchor().equals(ANCHOR)
+                  anchor ->
+                      round.miss(
+                          anchorShows && anchor.equals(ANCHOR)
                               ? List.of(new StoreEntry(ANCHOR.text(), "1", Map.of()))
                               : List.of()))
               .orElse(answer);

@@ -169,7 +169,22 @@ class OutagesTest {
   }
 
   @Test
-  void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
+  void aLookupFromBeforeAStandstillClearsNoSend() {
+    SimulatedRoute route = running(Policies.PRESENCE);
+    route.run(ofMinutes(5));
+    route.target.faults = event -> WriteFault.NOT_SENT; List<Event> waiting = route.make("line3/st40", 70);
+    route.run(500, 10);
+    route.setPaused(true);
+    route.run(500, 10);
+    route.target.faults = event -> WriteFault.NONE;
+    waiting.forEach(route::enterByHand);
+    route.setPaused(false);
+    route.run(ofMinutes(5));
+
+    assertThat(route.countedTwice()).isZero();
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(71); }
+
+@Test void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
     SimulatedRoute route = running(Policies.PRESENCE);
     route.target.stalledUntil = route.time.now() + 20_000;
     IntStream.range(0, 100)

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.event.ActionId;
 import linetally.agent.rules.BusinessKeyMatcher;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.History;
@@ -78,24 +79,22 @@ public record BatchLookup(
         missed.add(delivery);
       }
     }
-    Map<ActiveDelivery, LookupRound.AnchorCheck> checks = new LinkedHashMap<>();
+    Map<ActiveDelivery, ActionId> checks = new LinkedHashMap<>();
     for (ActiveDelivery delivery : missed) {
       RecoveryRules.whenUnseen(delivery.position(), delivery.history(), workingSet.evidence())
           .ifPresent(doubt -> workingSet.add(delivery, doubt, now));
       round
-          .anchorCheck(delivery.history(), now)
+          .anchorToCheck(delivery.history(), now)
           .ifPresentOrElse(
-              check -> checks.put(delivery, check),
+              anchor -> checks.put(delivery, anchor),
               () -> take(round, delivery, round.answer(absence(delivery)), now));
     }
     if (!checks.isEmpty()) {
       store.ask(
-          checks.values().stream().map(LookupRound.AnchorCheck::anchor).distinct().toList(),
+          checks.values().stream().distinct().toList(),
           () -> Instant.MIN,
-          anchors ->
-              checks.forEach(
-                  (one, check) ->
-                      take(round, one, check.answer(anchors.of(check.anchor())), anchors.at())));
+          found ->
+              checks.forEach((one, id) -> take(round, one, round.miss(found.of(id)), found.at())));
     }
   }
 

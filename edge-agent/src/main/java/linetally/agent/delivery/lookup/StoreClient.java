@@ -119,7 +119,7 @@ public final class StoreClient {
       asked.then().accept(new Answer(Map.of(), cause, now));
       return true;
     }
-    metrics.answered(now);
+    metrics.lastAnswer.set(now.wall());
     failures = 0;
     asked.then().accept(new Answer(entries, null, now));
     return true;
@@ -127,7 +127,7 @@ public final class StoreClient {
 
   /** Whether its last lookup of this run has worked, or there is no store. */
   public boolean isKnownToAnswer() {
-    return store == null || (answers() && metrics.lastAnswer() != 0);
+    return store == null || (answers() && metrics.lastAnswer.get() != 0);
   }
 
   public boolean answers() {

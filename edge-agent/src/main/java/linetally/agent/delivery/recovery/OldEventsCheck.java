@@ -18,9 +18,7 @@ import linetally.agent.rules.RouteEvidence;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
 
-/**
- * Has all {@link OldEvents} looked up before the first is sent, and makes cases of those to hold.
- */
+/** Has all {@link OldEvents} looked up before the first is sent, and holds those that must be. */
 public final class OldEventsCheck {
   private static final int PAGE = 256;
 

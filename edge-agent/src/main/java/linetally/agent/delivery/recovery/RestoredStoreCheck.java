@@ -57,9 +57,7 @@ public final class RestoredStoreCheck {
     sampleAt = 0;
   }
 
-  /**
-   * Asks about some events up to the newest that is taken up. Returns whether that was any work.
-   */
+  /** Asks about some events up to the newest that is taken up, and returns whether it did. */
   public boolean step(long newest, RouteTime now) {
     sampleAt = client.answers() ? sampleAt : 0;
     Policy policy = workingSet.policy();

@@ -275,8 +275,8 @@ public final class Sender {
     return blocked.cause();
   }
 
-  /** Why the last send failed, if none has been accepted since. */
-  public Optional<String> lastFailure() {
-    return failures == 0 ? Optional.empty() : Optional.of(lastFailure);
+  /** Why the last send failed, or nothing if one has been accepted since. */
+  public String lastFailure() {
+    return failures == 0 ? "" : lastFailure;
   }
 }

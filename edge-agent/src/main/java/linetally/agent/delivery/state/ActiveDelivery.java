@@ -28,11 +28,15 @@ public final class ActiveDelivery {
   private final long size;
   private final LookupTimer lookups = new LookupTimer();
   private History history;
-  private NextAction next;
+
   private int committedEntries;
   private @Nullable ListingRow row;
 
-  private boolean rechecking;
+  /** What the rules said when they were last asked. */
+  NextAction next;
+
+  /** Whether it was taken up only for its recheck. */
+  boolean rechecking;
 
   ActiveDelivery(Delivery delivery, RouteTime now) {
     position = delivery.position();
@@ -47,18 +51,6 @@ public final class ActiveDelivery {
 
   void append(HistoryEntry entry) {
     history = history.with(entry);
-  }
-
-  void setNext(NextAction action) {
-    next = action;
-  }
-
-  void takenForRecheck() {
-    rechecking = true;
-  }
-
-  boolean rechecking() {
-    return rechecking;
   }
 
   /** What the next commit must write, if anything. From now on that counts as committed. */
@@ -120,11 +112,6 @@ public final class ActiveDelivery {
   /** Whether an earlier attempt may have had an effect. */
   public boolean repeat() {
     return history.lastEffective() != null;
-  }
-
-  /** When time alone may change what the rules say. */
-  long askAgainAt() {
-    return next.askAgainAt();
   }
 
   long wakeAt() {

@@ -17,8 +17,8 @@ public final class DeliveryPager {
   private final RouteLedger ledger;
   private final WorkingSet workingSet;
   private final BacklogSampler sampler;
-  private final DueDeliveries due;
-  private final Rechecks rechecks;
+  final DueDeliveries due;
+  final Rechecks rechecks;
 
   private long nextFresh;
 
@@ -26,11 +26,11 @@ public final class DeliveryPager {
   private long blockedAfter;
 
   /** Takes up what was in memory when the last run ended. */
-  public DeliveryPager(WorkingSet workingSet, DueDeliveries due, Rechecks rechecks, RouteTime now) {
+  public DeliveryPager(WorkingSet workingSet, Rechecks rechecks, RouteTime now) {
     this.ledger = workingSet.ledger();
     this.workingSet = workingSet;
     this.sampler = new BacklogSampler(workingSet);
-    this.due = due;
+    this.due = new DueDeliveries(workingSet);
     this.rechecks = rechecks;
     RouteCheckpoint start = ledger.checkpoint();
     nextFresh = start.untouched();

@@ -8,18 +8,17 @@ import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.RouteTime;
 
 /** The deliveries that wait in the ledger for a time, and when they are taken up again. */
-public final class DueDeliveries {
+final class DueDeliveries {
   private static final long LONGEST_FOR_A_CASE = Duration.ofMinutes(10).toMillis();
 
   private final WorkingSet workingSet;
-  private final RouteLedger ledger;
+
   private List<ActiveDelivery> takenWhenFull = List.of();
   private long nextDue;
   private long heldBefore;
 
-  public DueDeliveries(WorkingSet workingSet) {
+  DueDeliveries(WorkingSet workingSet) {
     this.workingSet = workingSet;
-    this.ledger = workingSet.ledger();
   }
 
   /** Notes when a delivery that leaves the working set must come back, and returns its row. */
@@ -47,6 +46,7 @@ public final class DueDeliveries {
   }
 
   List<ActiveDelivery> fetch(int limit, RouteTime now) {
+    RouteLedger ledger = workingSet.ledger();
     long held = ledger.held();
     if (held == heldBefore && now.millis() < nextDue) {
       return List.of();

@@ -21,9 +21,7 @@ public final class LookupTimer {
     dueAt = Math.min(dueAt, now.millis());
   }
 
-  /**
-   * Returns whether a reliable lookup has begun since then, and ended. If not, one is requested.
-   */
+  /** Whether a reliable lookup has begun since then, and ended. If not, one is requested. */
   public boolean ask(long since, RouteTime now) {
     if (lastAnswerBegun < since && !underWay()) {
       request(now);

@@ -66,7 +66,7 @@ public final class Rechecks {
           return;
         }
         ActiveDelivery delivery = workingSet.takeAndLookUp(recorded, now);
-        delivery.takenForRecheck();
+        delivery.rechecking = true;
         taken.add(delivery);
       }
       nextRecheck = recorded.position() + 1;
@@ -76,9 +76,10 @@ public final class Rechecks {
   /** Has the deliveries at these positions, which are in order, looked up once more. */
   public void recheck(List<Long> positions, RouteTime now) {
     for (long position : positions) {
-      for (Delivery stored :
-          workingSet.holds(position) ? List.<Delivery>of() : ledger.at(List.of(position))) {
-        workingSet.take(stored, now).takenForRecheck();
+      if (!workingSet.holds(position)) {
+        ledger
+            .at(List.of(position))
+            .forEach(stored -> workingSet.take(stored, now).rechecking = true);
       }
       Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
     }

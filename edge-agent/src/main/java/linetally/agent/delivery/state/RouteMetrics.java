@@ -1,9 +1,11 @@
 package linetally.agent.delivery.state;
 
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
@@ -26,10 +28,13 @@ public final class RouteMetrics {
   /** By the minutes since the epoch. */
   private final NavigableMap<Long, Minute> minutes = new TreeMap<>();
 
-  private long steps;
-  private long lastAnswer;
-  private long seen;
-  private long totalDelay;
+  /** It grows for as long as the loop is not stuck. */
+  public final AtomicLong steps = new AtomicLong();
+
+  /** When the store last gave a reliable answer, in epoch milliseconds, or 0. */
+  public final AtomicLong lastAnswer = new AtomicLong();
+
+  private final LongSummaryStatistics delays = new LongSummaryStatistics();
 
   /** Adds to a minute, which is counted from the epoch. */
   public synchronized void add(long minute, Minute more) {
@@ -49,14 +54,6 @@ public final class RouteMetrics {
     return Map.copyOf(minutes);
   }
 
-  public synchronized void stepped() {
-    steps++;
-  }
-
-  public synchronized void answered(RouteTime now) {
-    lastAnswer = now.wall();
-  }
-
   synchronized void changed(History before, History after, RouteTime now) {
     long minute = now.wall() / 60_000;
     if (after.status().confirmedByEvidence() && !after.status().equals(before.status())) {
@@ -69,29 +66,18 @@ public final class RouteMetrics {
         && attempt.ended().sameRun(now)) {
       long delay = now.millis() - attempt.ended().millis();
       add(minute, new Minute(0, delay));
-      seen++;
-      totalDelay += delay;
+      delays.accept(delay);
     }
-  }
-
-  /** It grows for as long as the loop is not stuck. */
-  public synchronized long steps() {
-    return steps;
-  }
-
-  /** When the store last gave a reliable answer, in epoch milliseconds, or 0. */
-  public synchronized long lastAnswer() {
-    return lastAnswer;
   }
 
   /** How many sends the store has shown. */
   public synchronized long seenCount() {
-    return seen;
+    return delays.getCount();
   }
 
   /** The milliseconds from those attempts' ends until they were seen. */
   public synchronized long totalDelay() {
-    return totalDelay;
+    return delays.getSum();
   }
 
   /** The last minutes up to a time of the wall clock, oldest first. */

@@ -17,18 +17,15 @@ public final class StepCommitter {
 
   private final WorkingSet workingSet;
   private final DeliveryPager pager;
-  private final DueDeliveries due;
-  private final Rechecks rechecks;
+
   private long untouched;
   private long active;
   private long lastSettled;
 
-  public StepCommitter(
-      WorkingSet workingSet, DeliveryPager pager, DueDeliveries due, Rechecks rechecks) {
+  public StepCommitter(WorkingSet workingSet, DeliveryPager pager) {
     this.workingSet = workingSet;
     this.pager = pager;
-    this.due = due;
-    this.rechecks = rechecks;
+
     this.untouched = workingSet.ledger().checkpoint().untouched();
     this.active = workingSet.ledger().checkpoint().active();
   }
@@ -48,7 +45,7 @@ public final class StepCommitter {
     List<DeliveryChange> changes = new ArrayList<>();
     long nextFresh = pager.nextFresh();
     active = nextFresh;
-    long unrechecked = rechecks.next();
+    long unrechecked = pager.rechecks.next();
     for (ActiveDelivery delivery : List.copyOf(workingSet.all())) {
       long position = delivery.position();
       boolean busy =
@@ -65,7 +62,7 @@ public final class StepCommitter {
         after = letGo(delivery, now);
       } else if (needsRow(delivery, now)) {
         after = ListingRow.of(delivery.history(), ListingRow.Awaits.START);
-      } else if (delivery.rechecking()) {
+      } else if (delivery.rechecking) {
         unrechecked = Math.min(unrechecked, position);
       } else {
         active = Math.min(active, position);
@@ -111,12 +108,12 @@ public final class StepCommitter {
       lastSettled = Math.max(lastSettled, Math.min(pager.nextFresh(), delivery.position()));
       boolean cursorRechecksIt =
           !delivery.listed()
-              && delivery.position() >= rechecks.next()
+              && delivery.position() >= pager.rechecks.next()
               && !LookupRules.watched(delivery.history());
       if (delivery.wakeAt() == RouteTime.NEVER || cursorRechecksIt) {
         return null;
       }
     }
-    return due.add(delivery, now);
+    return pager.due.add(delivery, now);
   }
 }

@@ -96,9 +96,7 @@ public final class WorkingSet {
     return Optional.ofNullable(get(stored.position())).orElseGet(() -> take(stored, now));
   }
 
-  /**
-   * Lets go of one that was taken from ahead of the first fresh position, if nothing came of it.
-   */
+  /** Lets go of one from ahead of the first fresh position, if nothing came of it. */
   public void putBack(ActiveDelivery delivery, long nextFresh) {
     if (holds(delivery)
         && delivery.position() >= nextFresh
@@ -144,7 +142,7 @@ public final class WorkingSet {
   /** Asks the rules again about the deliveries for which time alone may have changed the answer. */
   public void reconsider(RouteTime now) {
     for (ActiveDelivery delivery : all()) {
-      if (delivery.askAgainAt() <= now.millis()) {
+      if (delivery.next.askAgainAt() <= now.millis()) {
         state.decide(delivery, now);
       }
     }

@@ -121,7 +121,7 @@ public final class Metrics {
     gauge(
         "last.good.lookup.timestamp.seconds",
         "When the store last gave a reliable answer in this run, or 0",
-        () -> seen.lastAnswer() / 1e3);
+        () -> seen.lastAnswer.get() / 1e3);
   }
 
   private static double age(Optional<Long> since) {
