@@ -241,13 +241,17 @@ final class FaultRun {
     }
   }
 
-  /** The person picks any safe decision, a retry in a stall or for rework, and gives it late and twice. */
+  /**
+   * The person picks any safe decision, a retry in a stall or for rework, and gives it late and
+   * twice.
+   */
   private void decide(Case held, long delay) {
     Event event = held.delivery().event();
     Decision any = held.decisions().get(random.nextInt(held.decisions().size()));
     boolean stalled = route.time.now() < route.target.stalledUntil;
     boolean rework = plan.byKey() && held.delivery().history().status().reason() == Reason.SAME_KEY;
- Decision decision = (stalled || rework) && held.decisions().contains(Decision.RETRY) ? Decision.RETRY : any;
+    Decision decision =
+        (stalled || rework) && held.decisions().contains(Decision.RETRY) ? Decision.RETRY : any;
     PendingDecision pending = route.decision(event, decision);
     MemoryLedger ledger = route.ledger;
     route.time.after(

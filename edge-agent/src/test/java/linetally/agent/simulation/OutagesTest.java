@@ -172,7 +172,8 @@ class OutagesTest {
   void aLookupFromBeforeAStandstillClearsNoSend() {
     SimulatedRoute route = running(Policies.PRESENCE);
     route.run(ofMinutes(5));
-    route.target.faults = event -> WriteFault.NOT_SENT; List<Event> waiting = route.make("line3/st40", 70);
+    route.target.faults = event -> WriteFault.NOT_SENT;
+    List<Event> waiting = route.make("line3/st40", 70);
     route.run(500, 10);
     route.setPaused(true);
     route.run(500, 10);
@@ -182,9 +183,11 @@ class OutagesTest {
     route.run(ofMinutes(5));
 
     assertThat(route.countedTwice()).isZero();
-    assertThat(route.count(State.CONFIRMED)).isEqualTo(71); }
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(71);
+  }
 
-@Test void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
+  @Test
+  void largeEventsThatAreSentAndUnseenAreCappedInBytes() {
     SimulatedRoute route = running(Policies.PRESENCE);
     route.target.stalledUntil = route.time.now() + 20_000;
     IntStream.range(0, 100)
