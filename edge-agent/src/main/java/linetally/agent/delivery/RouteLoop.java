@@ -88,7 +88,6 @@ public final class RouteLoop {
     workingSet = new WorkingSet(route, ledger, memory);
     state = workingSet.state();
     blocked = new BlockedAddresses(route.target());
-
     rechecks = new Rechecks(workingSet);
     pager = new DeliveryPager(workingSet, rechecks, now);
     committer = new StepCommitter(workingSet, pager);

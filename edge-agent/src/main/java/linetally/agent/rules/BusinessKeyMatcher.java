@@ -143,7 +143,6 @@ public record BusinessKeyMatcher(
     if (own.isEmpty() && confirmed && vouched.isPresent()) {
       return claim(vouched.get());
     }
-
     // What a lost past has sent may have landed before this ledger first looked.
     boolean mayBeOwn =
         history.hold() == null && history.effective().stream().anyMatch(Attempt::presumed);

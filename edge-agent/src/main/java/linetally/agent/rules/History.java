@@ -26,7 +26,6 @@ public final class History {
   private HistoryEvent.@Nullable Held hold;
   private boolean retryPending;
   private boolean rejected;
-
   private boolean decidedSinceAttempt;
   private boolean reopened;
   private boolean wasCase;
@@ -97,7 +96,6 @@ public final class History {
         named = attempt;
       }
       effective.add(attempt);
-
       firstLookupSinceAttempt = lookups.size();
       decidedSinceAttempt = false;
     }

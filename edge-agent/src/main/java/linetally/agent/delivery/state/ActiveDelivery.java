@@ -28,7 +28,6 @@ public final class ActiveDelivery {
   private final long size;
   private final LookupTimer lookups = new LookupTimer();
   private History history;
-
   private int committedEntries;
   private @Nullable ListingRow row;
 

@@ -12,7 +12,6 @@ final class DueDeliveries {
   private static final long LONGEST_FOR_A_CASE = Duration.ofMinutes(10).toMillis();
 
   private final WorkingSet workingSet;
-
   private List<ActiveDelivery> takenWhenFull = List.of();
   private long nextDue;
   private long heldBefore;

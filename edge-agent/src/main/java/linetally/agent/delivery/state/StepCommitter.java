@@ -17,7 +17,6 @@ public final class StepCommitter {
 
   private final WorkingSet workingSet;
   private final DeliveryPager pager;
-
   private long untouched;
   private long active;
   private long lastSettled;
@@ -25,7 +24,6 @@ public final class StepCommitter {
   public StepCommitter(WorkingSet workingSet, DeliveryPager pager) {
     this.workingSet = workingSet;
     this.pager = pager;
-
     this.untouched = workingSet.ledger().checkpoint().untouched();
     this.active = workingSet.ledger().checkpoint().active();
   }
