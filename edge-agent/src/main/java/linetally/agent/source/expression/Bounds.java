@@ -1,7 +1,7 @@
 package linetally.agent.source.expression;
 
-import com.dashjoin.jsonata.Jsonata;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,30 +10,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class Bounds {
   private static final int MAX_STEPS = 2_000_000;
-  private static final int MAX_DEPTH = 300;
 
-  /** Of one text or list. */
+  /** Of one text. */
   static final int MAX_SIZE = 512 * 1024;
 
-  /** Of all the texts and lists that its steps give. */
+  /** Of all that its steps give, in characters or items of a list. */
   private static final long MAX_TOTAL = 8_000_000;
 
   private static final int MAX_ITEMS = 100_000;
+
+  /** What an object weighs. A step with @, # or % makes one for each of its items. */
+  static final int OBJECT = 150;
+
+  static final int NUMBER = 20;
 
   /** Above this, a double does not have every whole number. */
   static final double EXACT = 0x1p53 - 1;
 
   private int steps;
-  private int depth;
   private long total;
-
-  private Bounds() {}
-
-  static void set(Jsonata.Frame frame) {
-    Bounds bounds = new Bounds();
-    frame.setEvaluateEntryCallback((step, input, scope) -> bounds.enter());
-    frame.setEvaluateExitCallback((step, input, scope, result) -> bounds.leave(result));
-  }
 
   static IllegalStateException tooLong() {
     return new IllegalStateException("it runs too long");
@@ -43,25 +38,46 @@ final class Bounds {
     return new IllegalStateException("it gives too much");
   }
 
-  private void enter() {
-    if (++steps > MAX_STEPS || ++depth > MAX_DEPTH) {
+  void step() {
+    if (++steps > MAX_STEPS) {
       throw tooLong();
     }
   }
 
-  private void leave(@Nullable Object result) {
-    depth--;
+  void spend(long amount) {
+    total += amount;
+    if (total > MAX_TOTAL) {
+      throw tooMuch();
+    }
+  }
+
+  /** Counts a value that a step or a function has given, each item with a weight. */
+  void gave(@Nullable Object result, int weight) {
     int size =
         result instanceof String text
             ? text.length()
             : result instanceof List<?> list ? list.size() : 0;
-    total += size;
-    if (size > (result instanceof String ? MAX_SIZE : MAX_ITEMS) || total > MAX_TOTAL) {
+    if (size > (result instanceof String ? MAX_SIZE : MAX_ITEMS)) {
       throw tooMuch();
     }
+    spend(result instanceof List ? (long) size * weight : size + weight - 1);
     if ((result instanceof Double || result instanceof Long)
         && Math.abs(((Number) result).doubleValue()) > EXACT) {
       throw LongNumber.rounded(result);
+    }
+  }
+
+  /** Counts all that is in a value, before something goes through it. It may repeat one part. */
+  void reads(@Nullable Object value) {
+    spend(value instanceof String text ? 2 + text.length() : 4);
+    if (value instanceof List<?> items) {
+      items.forEach(this::reads);
+    } else if (value instanceof Map<?, ?> fields) {
+      fields.forEach(
+          (name, field) -> {
+            reads(name);
+            reads(field);
+          });
     }
   }
 }

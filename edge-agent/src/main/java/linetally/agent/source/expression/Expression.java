@@ -1,5 +1,7 @@
 package linetally.agent.source.expression;
 
+import java.util.concurrent.ConcurrentHashMap;
+import com.dashjoin.jsonata.Parser;
 import com.dashjoin.jsonata.JException;
 import com.dashjoin.jsonata.Jsonata;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,8 +34,9 @@ public final class Expression {
    * @param value a missing node for nothing
    * @param heap about how many bytes the value takes
    * @param absent the fields that it looked for, and did not find
+   * @param lacking those of them whose absence has made an = or an in false
    */
-  public record Result(JsonNode value, long heap, Set<String> absent) {
+  public record Result(JsonNode value, long heap, Set<String> absent, Set<String> lacking) {
     /** As JSONata has it: false, null, zero and what is empty are not. */
     public boolean isTrue() {
       return isTrue(value);
@@ -52,6 +55,7 @@ public final class Expression {
 
   private final String text;
   private final Jsonata compiled;
+  private final Map<Parser.Symbol, String> operators = new ConcurrentHashMap<>();
 
   /**
    * Reads it.
@@ -101,14 +105,11 @@ public final class Expression {
    * @throws BadEvent with a cause that reads on from "The expression"
    */
   public Result evaluate(JsonNode record, Map<String, String> variables) throws BadEvent {
-    Values values = new Values();
-    Jsonata.Frame frame = compiled.createFrame();
-    variables.forEach(frame::bind);
-    Bounds.set(frame);
+    Evaluation evaluation = new Evaluation(operators);
+    Values values = evaluation.values;
     try {
-      Object result = compiled.evaluate(values.toJsonata(record), frame);
-      JsonNode value = values.toJson(result);
-      return new Result(value, values.heap(), values.absent());
+      JsonNode value = values.toJson(evaluation.run(compiled, record, variables));
+      return new Result(value, values.heap(), values.absent(), evaluation.lacking);
     } catch (RuntimeException | StackOverflowError e) {
       throw BadEvent.malformed(cause(e));
     }

@@ -1,5 +1,7 @@
 package linetally.agent.source.expression;
 
+import java.util.Optional;
+import com.dashjoin.jsonata.Utils;
 import com.dashjoin.jsonata.Jsonata;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -35,7 +37,10 @@ final class Values {
   /** A number that is only passed on stays as it was written. */
   private final IdentityHashMap<Object, JsonNode> written = new IdentityHashMap<>(4);
 
-  private final Set<String> absent = new LinkedHashSet<>();
+  private final IdentityHashMap<Object, String> longTexts = new IdentityHashMap<>(0);
+private final Set<String> absent = new LinkedHashSet<>();
+  private String lastAbsent = "";
+  private int misses;
   private long heap;
 
   Object toJsonata(JsonNode value) {
@@ -59,14 +64,25 @@ final class Values {
         : value.isBoolean() ? (Object) value.booleanValue() : Jsonata.NULL_VALUE;
   }
 
-  static Number number(BigDecimal exact) {
+  /** A number that was read from a text. It keeps its digits if it becomes a text again. */
+  Number ofText(BigDecimal exact) {
+    Number number = number(exact);
+    if (number instanceof Double && exact.stripTrailingZeros().precision() > COMPUTED.getPrecision()) {
+      longTexts.put(number, exact.stripTrailingZeros().toPlainString());
+    }
+    return number;
+  }
+
+  Optional<String> digitsOfText(Object number) {
+    return Optional.ofNullable(longTexts.get(number));
+  }
+
+  private static Number number(BigDecimal exact) {
     double near = exact.doubleValue();
     if (Math.abs(near) > Bounds.EXACT || BigDecimal.valueOf(near).compareTo(exact) != 0) {
       return new LongNumber(exact);
     }
-    return exact.scale() > 0
-        ? (Number) near
-        : near == (int) near ? (Number) (int) near : (Number) (long) near;
+    return Utils.convertNumber(near);
   }
 
   JsonNode toJson(@Nullable Object value) {
@@ -123,6 +139,15 @@ final class Values {
     return heap;
   }
 
+  /** How often it has looked for a field in vain. */
+  int misses() {
+    return misses;
+  }
+
+  String lastAbsent() {
+    return lastAbsent;
+  }
+
   Set<String> absent() {
     return absent;
   }
@@ -144,7 +169,9 @@ final class Values {
     @Override
     public @Nullable Object get(Object name) {
       if (!containsKey(name)) {
-        absent.add(name.toString());
+        lastAbsent = name.toString();
+        absent.add(lastAbsent);
+        misses++;
         return null;
       }
       return field(name.toString());

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionTest {
   private static final String RECORD =
-      "{'big':12345678901234567891,'fine':0.12345678901234567891,'t':12.50,'n':3,'s':'ab','none':null,'list':[1,2.5],'empty':[]}";
+      "{'big':12345678901234567891,'fine':0.12345678901234567891,'t':12.50,'n':3,'one':1.0,'s':'ab','none':null,'list':[1,2.5],'empty':[]}";
 
   private static String result(String expression) throws BadEvent {
     return Json.write(
@@ -31,6 +31,16 @@ class ExpressionTest {
           $string(big) & "-" & fine                | "12345678901234567891-0.12345678901234567891"
           $number("12345678901234567891")          | 12345678901234567891
           $number(" 1.250000E+01") * 2             | 25
+          $string($number("1234567890.1234567"))   | "1234567890.1234567"
+          $replace("1.200", ".", "", 1)            | "1200"
+          $replace("aa", /a/, "$0b", 2)            | "abab"
+          $count($match("aaa", /a/, 2))            | 2
+          [[one] = [1], $distinct([one, 1, 2])]    | [true,1,2]
+          $sort([5, 4.5, 3000000000])              | [4.5,5,3000000000]
+          $formatNumber(12.345, "0.00")            | "12.34"
+          [missing = "a", n != "", n = null]       | [false,true,false]
+          $exists(missing) and missing != "CAL"    | false
+          [s in [1, "ab"], (s ~> /^a/).match]      | [true,"a"]
           0.1 + 0.2                                | 0.3
           $abs(-t) + $sum(list)                    | 16
           $map(["1", "2"], $number)                | [1,2]
@@ -56,6 +66,24 @@ class ExpressionTest {
           9007199254740990 + 5                                                | would round
           $number("12,5")                                                     | needs a decimal point
           $number("12f")                                                      | needs a decimal point
+          mode != "CAL"                                                       | the record has no field mode
+          n = 3 and torque > 5 ? "NOK" : "OK"                                 | the record has no field torque
+          list[$ > 9] != 1                                                    | one side has no value
+          "1" = 1                                                             | compares the text "1" with the number 1
+          n = true                                                            | compares the number 3 with the Boolean true
+          "1" in list                                                         | compares the text "1" with the number 1
+          list = 1                                                            | write value in list
+          $fromMillis(0, "[X0001]-[W01]")                                     | do not get weeks right
+          $toMillis("2026-09-28 06:00 -03:30", "[Y]-[M]-[D] [H]:[m] [Z]")     | -03:30
+          (s ~> /(a)b/).groups[0]                                             | only $match
+          $pad("", 60, "a") ~> /(.*a){25}b/                                   | runs too long
+          ($l := [1..900]; $count($l@$a.$l@$b.$l@$c.$a))                      | gives too much
+          ($l := [1..900]; $count($l.$l.{"a": 1}))                            | gives too much
+          ($w := $pad("", 9000); $string([1..9000].{"w": $w}))                | gives too much
+          ($w := {"w": $pad("", 9000)}; $count($map([1..9000].$w, $string)))  | gives too much
+          ($w := {"w": $pad("", 9000)}; [1..9000].$w & "")                    | gives too much
+          $join([1..90000].(""), $pad("", 9000))                                | gives too much
+          $count($reduce([1..40], function($a, $b) { {"l": $a, "r": $a} }, 1).**) | gives too much
           s > 3                                                               | same data type
           ($f := function($x) { $f($x + 1) }; $f(0))                          | runs too long
           ($f := function($x) { 1 + $f($x) }; {"a": 1, "b": $f(0)})           | runs too long
