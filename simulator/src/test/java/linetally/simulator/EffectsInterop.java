@@ -295,4 +295,30 @@ class EffectsInterop extends MesScenario {
       assertThat(balance().at("/total/stored").isNull()).isTrue();
     }
   }
+
+  @Test
+  void aTextThatItsColumnWouldChangeIsRejected() throws Exception {
+    assumeTrue(kind == Mes.Kind.POSTGRESQL);
+    mes.sql(
+        "DROP DOMAIN IF EXISTS tenths",
+        "CREATE DOMAIN tenths AS numeric(6,1)",
+        "CREATE TABLE other (n numeric, i interval(0), c \"char\", d tenths[])");
+    start(
+        "statement: 'INSERT INTO other VALUES (:n, :i, :c, :d)', parameters: {n: '{data.n?}', i:"
+            + " '{data.i?}', c: '{data.c?}', d: '{data.d?}'}");
+    for (String data :
+        List.of(
+            "'n':'000123'",
+            "'n':'12E5'",
+            "'i':12.6",
+            "'c':'OK'",
+            "'d':[1.26]",
+            "'n':'1.5E+2','i':12,'c':'O','d':[1.2]")) {
+      site.record("{" + data + "}");
+    }
+
+    site.awaitCounts("confirmed 1, failed 5");
+    assertThat(mes.sql("SELECT concat_ws(' ', n, i, c, d) FROM other"))
+        .containsExactly("150 00:00:12 O {1.2}");
+  }
 }

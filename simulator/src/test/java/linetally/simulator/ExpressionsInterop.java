@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +40,8 @@ class ExpressionsInterop {
     List<JsonNode> cases =
         LongStream.range(0, SEEDS)
             .mapToObj(seed -> new GeneratedExpression(new SplittableRandom(seed)))
-            .<JsonNode>map(made -> Json.MAPPER.createArrayNode().add(made.expression()).add(made.record()))
+            .<JsonNode>map(
+                made -> Json.MAPPER.createArrayNode().add(made.expression()).add(made.record()))
             .toList();
     Path given = Files.write(folder.resolve("given"), cases.stream().map(Json::write).toList());
     Path results = folder.resolve("results");
@@ -54,7 +54,9 @@ class ExpressionsInterop {
       JsonNode reference = Json.read(references.get(i), JsonNode.class);
       String outcome = outcome(cases.get(i), reference);
       if (outcome.startsWith("differs")) {
-        differences.add("%s%n  %s, and not %s. Seed %d%n".formatted(cases.get(i).get(0).asText(), outcome, reference, i));
+        differences.add(
+            "%s%n  %s, and not %s. Seed %d%n"
+                .formatted(cases.get(i).get(0).asText(), outcome, reference, i));
       } else {
         outcomes.add(outcome);
       }
@@ -67,11 +69,13 @@ class ExpressionsInterop {
 
   private static String outcome(JsonNode given, JsonNode reference) {
     try {
-      JsonNode value = new Expression(given.get(0).asText()).evaluate(given.get(1), Map.of()).value();
+      JsonNode value =
+          new Expression(given.get(0).asText()).evaluate(given.get(1), Map.of()).value();
       if (value.toString().contains("12345678901234567")) {
         return "keeps all digits";
       }
-      return !reference.has("error") && value.equals(ExpressionsInterop::compare, reference.path("value"))
+      return !reference.has("error")
+              && value.equals(ExpressionsInterop::compare, reference.path("value"))
           ? "the same"
           : "differs: " + value;
     } catch (BadEvent | IllegalArgumentException e) {
@@ -82,9 +86,11 @@ class ExpressionsInterop {
 
   /** A computed number has 15 digits. */
   private static int compare(JsonNode one, JsonNode other) {
-    
+
     return one.isNumber() && other.isNumber()
-        ? Math.abs(one.doubleValue() - other.doubleValue()) > Math.abs(other.doubleValue()) * 1e-14 ? 1 : 0
+        ? Math.abs(one.doubleValue() - other.doubleValue()) > Math.abs(other.doubleValue()) * 1e-14
+            ? 1
+            : 0
         : one.equals(other) ? 0 : 1;
   }
 }

@@ -26,12 +26,19 @@ record GeneratedExpression(SplittableRandom random) {
               ¦ $sqrt($abs(«number»)) ¦ («numbers»)[«small»] ¦ («bool» ? «number» : «number») ¦ ($x := «number»; $x * $x)
               ¦ $reduce(«numbers», function($a, $b) { $a + $b }, 0) ¦ $toMillis(«time») ¦ $number($string(«number»))
               ¦ $toMillis(local, "[D01].[M01].[Y0001] [H01]:[m01]:[s01]") ¦ $toMillis(zoned, "[Y0001]-[M01]-[D01] [H01]:[m01] [Z]")
-              ¦ $parseInteger(whole, "0") ¦ (missing ?? «number») ¦ (n ?: «number»)"""),
+              ¦ $parseInteger(whole, "0") ¦ (missing ?? «number») ¦ (n ?: «number»)\
+              """),
           forms("small", "0 ¦ 1 ¦ 2 ¦ 3 ¦ -1 ¦ -2 ¦ 7"),
           forms("limit", "0 ¦ 1 ¦ 2 ¦ 5"),
-          forms("part", "\".\" ¦ \"-\" ¦ \"A\" ¦ \" \" ¦ \"00\" ¦ \"$\" ¦ \"|\" ¦ \"\\\\\" ¦ \"ö\""),
-          forms("regex", "/\\d+/ ¦ /^A/ ¦ /([A-Z])(\\d)/ ¦ /[.,]/ ¦ /a/i ¦ /\\s+/ ¦ /(\\w+)-(\\w+)/ ¦ /0$/ ¦ /(x)?(\\d)/"),
-          forms("with", "\"\" ¦ \"_\" ¦ \"$1\" ¦ \"$2$1\" ¦ \"$0$0\" ¦ \"$$\" ¦ \"\\\\\" ¦ \"$10\" ¦ \"a$\""),
+          forms(
+              "part", "\".\" ¦ \"-\" ¦ \"A\" ¦ \" \" ¦ \"00\" ¦ \"$\" ¦ \"|\" ¦ \"\\\\\" ¦ \"ö\""),
+          forms(
+              "regex",
+              "/\\d+/ ¦ /^A/ ¦ /([A-Z])(\\d)/ ¦ /[.,]/ ¦ /a/i ¦ /\\s+/ ¦ /(\\w+)-(\\w+)/ ¦ /0$/ ¦"
+                  + " /(x)?(\\d)/"),
+          forms(
+              "with",
+              "\"\" ¦ \"_\" ¦ \"$1\" ¦ \"$2$1\" ¦ \"$0$0\" ¦ \"$$\" ¦ \"\\\\\" ¦ \"$10\" ¦ \"a$\""),
           forms(
               "text",
               """
@@ -44,49 +51,72 @@ record GeneratedExpression(SplittableRandom random) {
               ¦ $match(«text», /([A-Z])(\\d)/)[0].groups[1] ¦ ((«text») ~> «regex»).match ¦ ((«text») ~> $trim() ~> $uppercase()) ¦ («texts»)[«small»]
               ¦ («bool» ? «text» : «text») ¦ $type(«any») ¦ $formatNumber(«number», «picture») ¦ $formatInteger($floor(«number»), "0000")
               ¦ $formatBase($floor(«number»), 16) ¦ $base64decode($base64encode(digits)) ¦ $encodeUrlComponent(«text»)
-              ¦ $lookup({"1": "OK", "2": "NOK"}, $string(«number»))"""),
+              ¦ $lookup({"1": "OK", "2": "NOK"}, $string(«number»))\
+              """),
           forms("picture", "\"0.00\" ¦ \"#,##0.0\" ¦ \"000\" ¦ \"0.###\" ¦ \"0%\""),
           forms(
               "time",
               """
               at ¦ $fromMillis(millis) ¦ $fromMillis(millis, "[Y0001]-[M01]-[D01]T[H01]:[m01]:[s01][Z]", «offset»)
-              ¦ $fromMillis(millis, "[Y0001]-[M01]-[D01]T[H01]:[m01]:[s01].[f001]Z")"""),
+              ¦ $fromMillis(millis, "[Y0001]-[M01]-[D01]T[H01]:[m01]:[s01].[f001]Z")\
+              """),
           forms("offset", "\"+0000\" ¦ \"+0200\" ¦ \"+0530\" ¦ \"-0500\" ¦ \"-0330\""),
-          forms("date", "\"[D].[M].[Y]\" ¦ \"[Y01][M01][D01]\" ¦ \"[X0001]-[W01]\" ¦ \"[d] [F1]\" ¦ \"[h]:[m] [P]\" ¦ \"[D01] [MNn,3-3] [FNn]\""),
+          forms(
+              "date",
+              "\"[D].[M].[Y]\" ¦ \"[Y01][M01][D01]\" ¦ \"[X0001]-[W01]\" ¦ \"[d] [F1]\" ¦ \"[h]:[m]"
+                  + " [P]\" ¦ \"[D01] [MNn,3-3] [FNn]\""),
           forms(
               "bool",
               """
               ok ¦ true ¦ false ¦ «number» = «number» ¦ «number» != «number» ¦ «number» > «number» ¦ «number» <= «number» ¦ «text» = «text»
               ¦ «text» != «text» ¦ «text» < «text» ¦ («any») = («any») ¦ («numbers») = («numbers») ¦ [q] = [1] ¦ «text» in «texts» ¦ «number» in «numbers»
               ¦ («bool») and («bool») ¦ («bool») or («bool») ¦ $not(«any») ¦ $boolean(«any») ¦ $exists(«any») ¦ $contains(«text», «part»)
-              ¦ $contains(«text», «regex») ¦ none = null ¦ $exists(steps[«test»])"""),
-          forms("test", "result = \"PASS\" ¦ result != \"PASS\" ¦ value > 2 ¦ $exists(result) ¦ name = $$.s or value = 1"),
+              ¦ $contains(«text», «regex») ¦ none = null ¦ $exists(steps[«test»])\
+              """),
+          forms(
+              "test",
+              "result = \"PASS\" ¦ result != \"PASS\" ¦ value > 2 ¦ $exists(result) ¦ name = $$.s"
+                  + " or value = 1"),
           forms(
               "numbers",
               """
               list ¦ steps.value ¦ [] ¦ [1..3] ¦ [«number», «number»] ¦ steps[«test»].value ¦ steps[«test»].value[] ¦ $sort(«numbers») ¦ $distinct(«numbers»)
               ¦ $reverse(«numbers») ¦ $append(«numbers», «numbers») ¦ («numbers»).($ * 2) ¦ («numbers»)[$ > 1] ¦ («numbers»)^(>$) ¦ steps^(value).value
               ¦ $map(«numbers», function($v, $i) { $v + $i }) ¦ $filter(«numbers», function($v) { $v > 1 }) ¦ steps#$i.($i + value)
-              ¦ $sort(«numbers», function($a, $b) { $a < $b }) ¦ $match(«text», «regex», «limit»).index"""),
+              ¦ $sort(«numbers», function($a, $b) { $a < $b }) ¦ $match(«text», «regex», «limit»).index\
+              """),
           forms(
               "texts",
               """
               steps.name ¦ steps.result ¦ $keys(unit) ¦ [«text», «text»] ¦ steps[«test»].name ¦ $split(«text», «part») ¦ $split(«text», «regex»)
               ¦ $split(«text», «part», «limit») ¦ $sort(«texts») ¦ $distinct(«texts») ¦ $map(«numbers», $string) ¦ $map(«texts», $trim) ¦ $match(«text», «regex»).match
               ¦ $sort(steps, function($a, $b) { $a.value > $b.value }).name ¦ steps.(%.s & name) ¦ steps@$a.steps@$b[$a.value < $b.value].($a.name & $b.name)
-              ¦ $each(unit, function($v, $k) { $k & $v }) ¦ [$fromMillis(millis, «date», «offset»)] ¦ **.name"""),
+              ¦ $each(unit, function($v, $k) { $k & $v }) ¦ [$fromMillis(millis, «date», «offset»)] ¦ **.name\
+              """),
           forms(
               "object",
               """
               unit ¦ steps[0] ¦ {"a": «any», "b": «any»} ¦ steps{"of " & name: value} ¦ steps.{"n": name, "v": value, "r": result} ¦ $merge([unit, {"count": «number»}])
-              ¦ $sift(unit, function($v) { $type($v) = "number" }) ¦ $spread(unit) ¦ $zip(steps.name, list) ¦ unit.* ¦ steps[«test»]"""));
+              ¦ $sift(unit, function($v) { $type($v) = "number" }) ¦ $spread(unit) ¦ $zip(steps.name, list) ¦ unit.* ¦ steps[«test»]\
+              """));
 
   private static final Map<String, List<String>> DATA =
       Map.ofEntries(
-          forms("n", "0 ¦ 1 ¦ 1.0 ¦ 5 ¦ 4.5 ¦ -2.5 ¦ 0.1 ¦ 12.345 ¦ 1200 ¦ 3000000000 ¦ 0.005 ¦ 2.50"),
-          forms("s", "\"A1001\" ¦ \"1.200\" ¦ \" a  b \" ¦ \"\" ¦ \"B7-x 00\" ¦ \"Größe\" ¦ \"OK\" ¦ \"a|b\\\\c$\" ¦ \"1\""),
-          forms("digits", "\"1\" ¦ \"12.50\" ¦ \"-0.25\" ¦ \"007\" ¦ \"1.25E+01\" ¦ \"0.12345678901234567\" ¦ \"0x1F\""),
-          forms("result", ", \"result\": \"PASS\" ¦ , \"result\": \"FAIL\" ¦ , \"result\": \"PASS\", \"more\": null ¦ , \"more\": 1"),
+          forms(
+              "n",
+              "0 ¦ 1 ¦ 1.0 ¦ 5 ¦ 4.5 ¦ -2.5 ¦ 0.1 ¦ 12.345 ¦ 1200 ¦ 3000000000 ¦ 0.005 ¦ 2.50"),
+          forms(
+              "s",
+              "\"A1001\" ¦ \"1.200\" ¦ \" a  b \" ¦ \"\" ¦ \"B7-x 00\" ¦ \"Größe\" ¦ \"OK\" ¦"
+                  + " \"a|b\\\\c$\" ¦ \"1\""),
+          forms(
+              "digits",
+              "\"1\" ¦ \"12.50\" ¦ \"-0.25\" ¦ \"007\" ¦ \"1.25E+01\" ¦ \"0.12345678901234567\" ¦"
+                  + " \"0x1F\""),
+          forms(
+              "result",
+              ", \"result\": \"PASS\" ¦ , \"result\": \"FAIL\" ¦ , \"result\": \"PASS\", \"more\":"
+                  + " null ¦ , \"more\": 1"),
           forms("step", "{\"name\": «s», \"value\": «n»«result»}"),
           forms("steps", "[«step»] ¦ «step» ¦ [«step», «step»] ¦ [«step», «step», «step»] ¦ []"),
           forms("millis", "1790568001250 ¦ 1798761600000 ¦ 1767139200000 ¦ 1709164800000"),
@@ -96,7 +126,8 @@ record GeneratedExpression(SplittableRandom random) {
               """
               {"n": «n», "q": «n», "s": «s», "t": «s», "digits": «digits», "whole": "0042", "ok": true, "none": null, "list": [«n», «n», «n»],
                "steps": «steps», "unit": {"serial-no": «s», "count": «n»}, "millis": «millis», "at": "2026-09-28T06:00:01.25«offset»",
-               "local": "28.09.2026 06:00:01", "zoned": "2026-09-28 06:00 «offset»"}"""));
+               "local": "28.09.2026 06:00:01", "zoned": "2026-09-28 06:00 «offset»"}\
+              """));
 
   private static Map.Entry<String, List<String>> forms(String kind, String forms) {
     return Map.entry(kind, List.of(forms.split("\\s+¦ ", -1)));

@@ -386,6 +386,40 @@ class StoreBesideGuardInterop extends MesScenario {
   }
 
   @Test
+  void aRemediatedPartOwnsItsRowSoTheBalanceMissesIt() throws Exception {
+    startWith(BY_KEY);
+    record("A1");
+    site.awaitCounts("confirmed 1");
+    site.steer("pause");
+    String rework = record("A1").get(0);
+    mes.sql("INSERT INTO other (serial, pieces) VALUES ('A', 1)");
+    site.command(0, "review", "remediate", rework, "--note", "by hand");
+    site.steer("resume");
+    eventually(() -> assertThat(site.event(rework).path("lookups").toString()).contains("once"));
+    assertThat(site.cases()).isEmpty();
+    assertThat(balance().path("result").asText()).isEqualTo("balanced");
+
+    mes.sql("DELETE FROM other WHERE action_id IS NULL");
+
+    assertThat(balance().path("remarks").findValuesAsText("kind")).containsExactly("missing");
+  }
+
+  @Test
+  void aRowThatWasTypedInSmallLettersIsPutToAPerson() throws Exception {
+    startWith(BY_KEY.replace("serial = :serial", "UPPER(serial) = :serial"));
+    mes.sql("ALTER TABLE other RENAME COLUMN action_id TO was");
+    String part = record("V1").get(0);
+    eventually(() -> assertThat(site.outcomes(part)).isNotEmpty());
+    mes.sql(
+        "INSERT INTO other (serial, pieces) VALUES ('v', 1)",
+        "ALTER TABLE other RENAME COLUMN was TO action_id");
+    site.steer("retry");
+
+    eventually(() -> assertThat(site.cases()).containsEntry(part, "same-key"));
+    assertThat(mes.sql("SELECT serial FROM other")).containsExactly("v");
+  }
+
+  @Test
   void anEntryThatComesWhileItsPartWaitsIsPutToAPerson() throws Exception {
     startWith(BY_KEY);
     mes.sql("ALTER TABLE other RENAME COLUMN action_id TO was");

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import linetally.agent.adapter.folder.FolderConnector;
 import linetally.agent.adapter.http.HttpConnector;
@@ -14,6 +16,7 @@ import linetally.agent.adapter.opcua.OpcUaConnector;
 import linetally.agent.adapter.opcua.client.Certificates;
 import linetally.agent.adapter.spi.AdapterTypes;
 import linetally.agent.adapter.spi.ConnectionSettings;
+import linetally.agent.adapter.spi.Guard;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.SharedConnections;
 import linetally.agent.adapter.spi.Source;
@@ -50,6 +53,7 @@ public final class Adapters implements AutoCloseable {
               new MailConnector()));
 
   private final SharedConnections shared = new SharedConnections();
+  private final Map<ConfiguredRoute, Guard> guards = new HashMap<>();
 
   /** The agent's OPC UA certificates, which it has whether or not a connection needs them yet. */
   public static Certificates certificates(AgentSettings agent) {
@@ -66,7 +70,21 @@ public final class Adapters implements AutoCloseable {
   }
 
   public Target target(ConfiguredRoute route) {
-    return route.target().settings().open(route.name(), route.target().timeout(), shared);
+    Target target = route.target().settings().open(route.name(), route.target().timeout(), shared);
+    target.guard().ifPresent(guard -> keepApart(route, guard));
+    return target;
+  }
+
+  private synchronized void keepApart(ConfiguredRoute route, Guard guard) {
+    guards.forEach(
+        (other, its) -> {
+          if (!other.name().equals(route.name())
+              && (route.match().also() || other.match().also())) {
+            guard.keepApartFrom(its, other.name());
+            its.keepApartFrom(guard, route.name());
+          }
+        });
+    guards.put(route, guard);
   }
 
   /** See {@link ConnectionSettings#browse}. */

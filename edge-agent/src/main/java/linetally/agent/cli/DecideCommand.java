@@ -16,6 +16,7 @@ import linetally.agent.review.Decisions;
 import linetally.agent.review.EvidenceToken;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.files.inbox.DecisionImport;
+import linetally.agent.rules.DecisionRules;
 import linetally.agent.rules.HistoryEvent;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -138,12 +139,12 @@ abstract class DecideCommand extends Reporting {
                   actionId,
                   String.join(", ", Lists.transform(cases, one -> one.path("route").asText()))));
     }
-    // What is no case has no token. Any will do to close an event that waits, or to be told so.
+    // This token closes an event that waits. For any other, the answer says how it stands.
     return cases.isEmpty()
         ? new EvidenceToken(
                 name,
                 meant.get(0).has("also") ? meant.get(0).path("route").asText() : "",
-                "A".repeat(16))
+                DecisionRules.NO_CASE)
             .toString()
         : cases.get(0).path("evidence").asText();
   }

@@ -59,10 +59,7 @@ public final class RouteLoop {
   private final DecisionQueue decisions;
   private final RouteMonitor monitor;
   private final BlockingQueue<Request> requests = new ArrayBlockingQueue<>(64);
-
-  /** Whether a whole batch of events waits to be sent. Read it between steps. */
-  boolean hasBacklog;
-
+  private boolean hasBacklog;
   private volatile boolean stopping;
   private volatile RouteCondition condition = RouteCondition.CONNECTING;
 
@@ -166,6 +163,11 @@ public final class RouteLoop {
   /** About how much heap its deliveries take. Ask between steps. */
   public long memoryInUse() {
     return workingSet.bytes();
+  }
+
+  /** Whether a whole batch of events waits to be sent. Ask between steps. */
+  boolean hasBacklog() {
+    return hasBacklog;
   }
 
   /** Sets how much they may take. Call it between steps. */

@@ -2,7 +2,7 @@ package linetally.agent.delivery;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
-import java.util.SplittableRandom;
+import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import linetally.agent.adapter.spi.Route;
@@ -34,10 +34,8 @@ public final class RouteThread implements AutoCloseable {
   public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
     this.ledger = ledger;
     this.routes = routes;
-    this.loop =
-        new RouteLoop(
-            route, ledger, memory(), Clocks.SYSTEM, new SplittableRandom(), woken::release);
-    this.thread = new Thread(this::drive, "route-" + route.name());
+    loop = new RouteLoop(route, ledger, memory(), Clocks.SYSTEM, new Random(), woken::release);
+    thread = new Thread(this::drive, "route-" + route.name());
     thread.setUncaughtExceptionHandler((dead, failure) -> onFailure.accept(failure));
   }
 
@@ -58,7 +56,7 @@ public final class RouteThread implements AutoCloseable {
         long pause = loop.step();
         account.set(loop.memoryInUse());
         Async.await(woken, Math.min(TICK, pause));
-        if (ledger.recorded() - recorded > 1 && !loop.hasBacklog) {
+        if (ledger.recorded() - recorded > 1 && !loop.hasBacklog()) {
           Clocks.SYSTEM.pause(GATHERING);
         }
       }

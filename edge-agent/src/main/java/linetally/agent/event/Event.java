@@ -29,8 +29,15 @@ public final class Event {
     WAITING,
     /** It was there when its source first looked with a new or restored ledger. */
     FOUND,
-    /** A person gave it. */
-    GIVEN
+    /** A person gave it, or its file came whole and has no times. */
+    GIVEN,
+    /** It was there after a stop so long that another PC may have run the line. */
+    AFTER_LONG_STOP;
+
+    /** Whether it was there at a first look, and another ledger may have had it. */
+    public boolean isFound() {
+      return this == FOUND || this == AFTER_LONG_STOP;
+    }
   }
 
   /** The few values that are asked for again and again. */

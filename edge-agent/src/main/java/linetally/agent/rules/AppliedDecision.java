@@ -46,7 +46,7 @@ public record AppliedDecision(
   }
 
   /** Where a closed event stands, given what the store has shown since. */
-  DeliveryStatus statusNow(History history) {
+  DeliveryStatus statusNow(History history, Policy policy) {
     List<LookupResult> since = history.resultsSince(this);
     LookupResult before = saw == null ? LookupResult.NOT_SEEN : saw.result();
     if (since.stream()
@@ -58,6 +58,12 @@ public record AppliedDecision(
     }
     LookupResult latest = since.get(since.size() - 1);
     boolean confirmed = decided.decision() == Decision.CONFIRM;
+    // The guard has no booking of it, and nothing is on its way there.
+    boolean enteredByHand =
+        decided.decision() == Decision.REMEDIATE
+            && policy.isGuarded()
+            && policy.byKey()
+            && history.effective().isEmpty();
     return switch (latest.kind()) {
       case SEVERAL -> {
         int fewest =
@@ -70,13 +76,15 @@ public record AppliedDecision(
       case DIFFERENT ->
           before.isRepeatedBy(latest) ? status() : DeliveryStatus.held(Reason.MISMATCH);
       case ONCE ->
-          before.showsEntry()
+          before.showsEntry() || enteredByHand
               ? status()
               : confirmed && isThePersons(latest)
                   ? DeliveryStatus.confirmed(DeliveryStatus.Confirmer.STORE)
                   : DeliveryStatus.held(Reason.LATE_ARRIVAL);
       case NOT_SEEN, UNRELIABLE ->
-          before.showsEntry() || confirmed ? DeliveryStatus.held(Reason.VANISHED) : status();
+          before.showsEntry() || confirmed || enteredByHand
+              ? DeliveryStatus.held(Reason.VANISHED)
+              : status();
     };
   }
 }

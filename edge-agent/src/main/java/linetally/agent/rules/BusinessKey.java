@@ -14,6 +14,7 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.Template;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields that identify an entry in a store that has no action id.
@@ -40,14 +41,15 @@ public record BusinessKey(Map<String, Template> fields, Duration skew) {
     return values;
   }
 
-  /** A store may ignore letter case, or a parameter, so its rows are compared here. */
+  /** A store may ignore a parameter, so its rows are compared here. People type in any case. */
   public boolean fits(Map<String, JsonNode> key, StoreEntry entry) {
     return key.entrySet().stream()
-        .allMatch(
-            field ->
-                ValueComparison.agree(
-                    field.getValue(),
-                    entry.values().getOrDefault(field.getKey(), MissingNode.getInstance())));
+        .allMatch(field -> fits(field.getValue(), entry.values().get(field.getKey())));
+  }
+
+  private static boolean fits(JsonNode own, @Nullable JsonNode stored) {
+    return stored != null
+        && (ValueComparison.agree(own, stored) || own.asText().equalsIgnoreCase(stored.asText()));
   }
 
   /**

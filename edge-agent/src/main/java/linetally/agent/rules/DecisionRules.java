@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Json;
 
@@ -13,6 +14,9 @@ import linetally.agent.event.Json;
  * the evidence is still what the person saw. {@link AppliedDecision} says what follows from it.
  */
 public final class DecisionRules {
+  /** The evidence of an event that the person knows to be no case. */
+  public static final String NO_CASE = "A".repeat(16);
+
   private DecisionRules() {}
 
   public static List<Decision> safeFor(Reason reason) {
@@ -39,18 +43,17 @@ public final class DecisionRules {
     Reason reason = history.status().reason();
     if (reason == null) {
       return isWaiting(history)
+          && (!history.wasCase() || decided.evidence().equals(NO_CASE))
           && (decided.decision() == Decision.CANCEL || decided.decision() == Decision.REMEDIATE);
     }
     return safeFor(reason).contains(decided.decision())
         && evidence(actionId, history).equals(decided.evidence());
   }
 
-  /** Whether it waits for its first send, and was never a case. There is no evidence to see. */
+  /** Whether it waits for a send or for its entry, and is no case. There is no evidence to see. */
   public static boolean isWaiting(History history) {
-    return history.status().state() == State.READY
-        && RecoveryRules.isUnsent(history)
-        && !history.heldBack()
-        && !history.wasCase();
+    return Set.of(State.READY, State.ACCEPTED, State.UNKNOWN).contains(history.status().state())
+        && !history.seen();
   }
 
   /** That a part is in one store, or was entered there by hand, says nothing of another store. */

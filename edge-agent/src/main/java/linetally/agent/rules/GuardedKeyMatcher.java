@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.ActionId;
@@ -46,11 +47,12 @@ public record GuardedKeyMatcher(
                 && newer().stream()
                     .anyMatch(other -> lacksEntry(other) && mayHaveMade(other, entry)));
     boolean unsent = !BusinessKeyMatcher.sent(history) && !history.rejected();
-    if (!committed && own.isEmpty() && unsent && history.status().state() != State.CONFIRMED) {
+    boolean byHand = Set.of(State.CONFIRMED, State.REMEDIATED).contains(history.status().state());
+    if (!committed && own.isEmpty() && unsent && !byHand) {
       return history.status().settled() ? Answer.NONE : beforeSend();
     }
     List<HashCode> free = free();
-    if (own.isEmpty() && free.isEmpty() && unsent && history.status().state() == State.CONFIRMED) {
+    if (own.isEmpty() && free.isEmpty() && unsent && byHand) {
       // A person has said that an entry from before is this part's.
       Lists.reverse(found.ownedBy(null)).stream()
           .filter(entry -> agrees.test(found.entry(entry)))

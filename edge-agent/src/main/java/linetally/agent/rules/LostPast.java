@@ -19,7 +19,7 @@ public record LostPast(@JsonProperty("until") long until, @JsonProperty("lastPos
   /** Whether the event may be from that time. A post with no time, and a PLC's part, are not. */
   boolean mayHave(long position, Event event) {
     return switch (event.arrival()) {
-      case FOUND -> true;
+      case FOUND, AFTER_LONG_STOP -> true;
       case APPEARED, WAITING, GIVEN -> false;
       case POSTED -> {
         Instant time = position > lastPost ? null : event.outline().ownTime();

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>And it is no hole: the far end has neither its refusal nor a later old event of its source.
  * </ul>
  *
- * <p>Another PC may have run the line before this start. So once the far end shows an event of that
- * time that this ledger never sent, the holes among those are held too.
+ * <p>Another PC may have run the line during a long stop, so that counts as lost too. After a short
+ * one, holes are held once the far end shows an event that this ledger never sent.
  *
  * <p>All others become cases under one incident, so that one decision answers for all.
  *
@@ -60,7 +60,8 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     if (!isOld(candidate, route)) {
       return Verdict.SEND;
     }
-    boolean lost = old.past != null && old.past.mayHave(candidate.position(), event);
+    boolean away = event.arrival() == Event.Arrival.AFTER_LONG_STOP;
+    boolean lost = away || (old.past != null && old.past.mayHave(candidate.position(), event));
     Search search = old.searched.get(series(event));
     if (!lost && (search == null || search.lastKnown == 0)) {
       return Verdict.SEND;
@@ -69,12 +70,12 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
       return policy.deduplicatesForever() ? Verdict.SEND : Verdict.HOLD;
     }
     // A producer whose clock is wrong posts old events for ever, and none of them is a repeat.
-    if (search == null
-        || (candidate.position() > search.through
-            && (event.arrival() == Event.Arrival.FOUND || search.lastKnown > 0))) {
+    boolean mayRepeat = search != null && (event.arrival().isFound() || search.lastKnown > 0);
+    if (search == null || (mayRepeat && candidate.position() > search.through)) {
       return Verdict.SEARCH;
     }
-    boolean reaches = !lost || old.reachesBack(event, search, policy, now);
+    boolean reaches =
+        !lost || (away && policy.isGuarded()) || old.reachesBack(event, search, policy, now);
     return reaches && !old.isLeftOut(candidate.position(), event) ? Verdict.SEND : Verdict.HOLD;
   }
 

@@ -101,13 +101,13 @@ public final class RepeatRule {
       return path.withToken(
           earlier != null && earlier.start().withToken() ? earlier.start().send() : 0);
     }
-    // By a key, any row counts. So a part that people have been asked about may have been typed.
+    // A part that people have been asked about may have been typed: late, or by a key at any time.
     boolean proves =
         after.lastEffective() != null
             && !before.seen()
             && after.shown() != null
             && Witness.showsArrival(before, after)
-            && !(policy.byKey() && before.wasCase());
+            && !(before.wasCase() && (policy.byKey() || before.missed()));
     return proves ? path.proven(earliestSend(after)) : path;
   }
 

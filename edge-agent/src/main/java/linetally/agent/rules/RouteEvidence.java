@@ -83,10 +83,8 @@ public record RouteEvidence(
 
   /** The target has found its guard table, which has this identity and was there at that time. */
   public RouteEvidence withGuard(String identity, long born) {
-    return with(new StoreInUse(
-            store.inUse.digest(),
-            store.inUse.since(),
-            new ExpectedGuard(identity, null, store.inUse.guardOnly().since())))
+    ExpectedGuard found = new ExpectedGuard(identity, null, store.inUse.guardOnly().since());
+    return with(new StoreInUse(store.inUse.digest(), store.inUse.since(), found))
         .with(new OldEvents(oldEvents.past(), born, oldEvents.searched()));
   }
 

@@ -60,7 +60,7 @@ public final class Rules {
     }
     AppliedDecision closure = history.closure();
     if (closure != null) {
-      return NextAction.stay(closure.statusNow(history));
+      return NextAction.stay(closure.statusNow(history, route.policy()));
     }
     AppliedDecision retry = history.retry();
     if (retry != null && retry.permitsSend(history, now)) {

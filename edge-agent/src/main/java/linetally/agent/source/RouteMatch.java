@@ -39,11 +39,9 @@ public record RouteMatch(String type, String source, @Nullable Expression where,
     JsonNode data = event.value("data");
     ObjectNode input = Json.object().set("data", data);
     data.properties().forEach(field -> input.set(field.getKey(), field.getValue()));
-    return where
-        .evaluate(
-            data.isMissingNode() ? Json.object() : input,
-            Map.of("type", event.type(), "source", event.source(), "id", event.id()))
-        .isTrue();
+    return where.matches(
+        data.isMissingNode() ? Json.object() : input,
+        Map.of("type", event.type(), "source", event.source(), "id", event.id()));
   }
 
   /** True as well if its expression fails. */

@@ -40,6 +40,9 @@ public final class SourceContext {
   /** How often an idle source notes how far it has read. A gap may start this much too early. */
   private static final long SAVE_EVERY = 30_000;
 
+  /** Nobody puts a spare PC in, and takes it out again, in less. */
+  private static final long LONG_STOP = 5 * 60_000;
+
   /** A source that reads within this time has no backlog. */
   public static final long PROMPT = 10_000;
 
@@ -83,6 +86,7 @@ public final class SourceContext {
   private @Nullable String numbers;
 
   private final boolean firstLook;
+  private final boolean longStop;
   private volatile boolean hasCaughtUp;
   private long savedAt;
   private volatile SourceState state;
@@ -111,6 +115,7 @@ public final class SourceContext {
             : null;
     this.state = ledger.state();
     this.firstLook = state.continuity().since() == 0 || state.continuity().restored();
+    this.longStop = readUntil() != 0 && clocks.wall() - readUntil() > LONG_STOP;
     this.savedAt = clocks.monotonic();
     this.wallAhead = clocks.wall() - savedAt;
   }
@@ -202,7 +207,14 @@ public final class SourceContext {
 
   /** The arrival of a file or a retained message that was there at this start. */
   public Event.Arrival atStart() {
-    return firstLook && !hasCaughtUp ? Event.Arrival.FOUND : Event.Arrival.WAITING;
+    return firstLook && !hasCaughtUp
+        ? Event.Arrival.FOUND
+        : isAfterLongStop() ? Event.Arrival.AFTER_LONG_STOP : Event.Arrival.WAITING;
+  }
+
+  /** Whether another PC may have run the line before this start, and that time is still unread. */
+  public boolean isAfterLongStop() {
+    return longStop && !hasCaughtUp;
   }
 
   /** A batch for what a PLC shows now. That has just appeared, once the source has caught up. */

@@ -246,7 +246,7 @@ class BusinessKeyMatcherTest {
   }
 
   @Test
-  void aKeyHasAtMost256CharactersAndIsComparedWithItsLetterCase() throws BadEvent {
+  void aKeyHasAtMost256CharactersAndFitsARowInAnyLetterCase() throws BadEvent {
     Map<String, JsonNode> key = KEY.of(Events.withData("{'serial':'" + "a".repeat(256) + "'}"));
     assertThatThrownBy(() -> KEY.of(Events.withData("{'serial':'" + "a".repeat(257) + "'}")))
         .isInstanceOf(BadEvent.class);
@@ -255,7 +255,10 @@ class BusinessKeyMatcherTest {
     assertThat(
             KEY.fits(
                 key, new StoreEntry("", "1", Map.of("serial", TextNode.valueOf("A".repeat(256))))))
+        .isTrue();
+    assertThat(KEY.fits(key, new StoreEntry("", "1", Map.of("serial", TextNode.valueOf("a")))))
         .isFalse();
+    assertThat(KEY.fits(key, new StoreEntry("", "1", Map.of()))).isFalse();
   }
 
   @ParameterizedTest

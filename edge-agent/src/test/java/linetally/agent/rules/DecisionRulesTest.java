@@ -15,11 +15,12 @@ class DecisionRulesTest {
     "0, cancel remediate",
     "not-sent, cancel remediate",
     "sending,",
-    "accepted,",
+    "accepted, cancel remediate",
+    "unknown, cancel remediate",
     "once,",
     "unknown 90 missing retry,"
   })
-  void whatIsNoCaseCanOnlyBeClosedWhileItWaitsForItsFirstSend(String words, String allowed) {
+  void whatIsNoCaseCanOnlyBeClosedWhileItWaits(String words, String allowed) {
     Story story = new Story("presence", words);
     assertThat(
             Stream.of(Decision.values())
@@ -28,6 +29,48 @@ class DecisionRulesTest {
                 .map(Words::of)
                 .collect(Collectors.joining(" ")))
         .isEqualTo(allowed == null ? "" : allowed);
+  }
+
+  @Test
+  void aFormerCaseThatWaitsAgainIsClosedOnlyByWhoeverKnowsThat() {
+    Story story = new Story("presence", "unknown 90 missing");
+    HistoryEvent.Decided seenAsCase = story.decided(Decision.REMEDIATE, null);
+    History waits = story.then("retry").history;
+    HistoryEvent.Decided knowing = story.decided(Decision.REMEDIATE, null, DecisionRules.NO_CASE);
+
+    assertThat(DecisionRules.applies(seenAsCase, Story.ID, waits)).isFalse();
+    assertThat(DecisionRules.applies(knowing, Story.ID, waits)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, once, remediated",
+    "true, once missing, review vanished",
+    "false, once, review late-arrival"
+  })
+  void aRowBesideAGuardThatHasNoBookingIsThePersons(boolean guarded, String shown, String verdict) {
+    Story story = new Story("forever", "0");
+    story.add(story.decided(Decision.REMEDIATE, null));
+    History history = story.then(shown).history;
+    Policy policy =
+        new Policy(
+            Policy.FOREVER,
+            false,
+            Policy.Confidence.PRESENCE,
+            1,
+            Policy.FOREVER,
+            3,
+            500,
+            9,
+            9,
+            guarded ? Policy.Guarding.WITH_STORE : Policy.Guarding.NONE,
+            true);
+    DeliveryStatus status = history.closure().statusNow(history, policy);
+
+    assertThat(
+            Words.of(status.state())
+                + (status.reason() == null ? "" : " " + Words.of(status.reason())))
+        .isEqualTo(verdict);
   }
 
   @ParameterizedTest

@@ -114,6 +114,29 @@ class OldEventsTest {
     }
   }
 
+  @ParameterizedTest(name = "{0}: at {1}, last known {2} -> {3}")
+  @CsvSource({
+    "reply, 95, , HOLD",
+    "reply forever, 95, , SEND",
+    "store forever, 95, , SEARCH",
+    "store, , 0, SEND",
+    "store forever, , 6, HOLD",
+    "short store, 95, 0, SEND",
+    "short store, 90, 0, HOLD",
+    "guard, , 0, SEND",
+    "guard, , 6, HOLD"
+  })
+  void afterALongStopAnotherPcMayHaveHadAnEvent(
+      String words, Double minute, Long lastKnown, OldEvents.Verdict verdict) {
+    Candidate candidate = candidate(Event.Arrival.AFTER_LONG_STOP, minute, History.EMPTY);
+    RouteEvidence route = route(words, null);
+    if (lastKnown != null) {
+      OldEvents old = route.oldEvents().found(lastKnown, candidate.event());
+      route = route.with(old.searched(Set.of(OldEvents.series(candidate.event())), 9));
+    }
+    assertThat(OldEvents.verdict(candidate, route, NOW)).isEqualTo(verdict);
+  }
+
   @ParameterizedTest
   @CsvSource({"0, 5, HOLD", "0, 4, SEND", "conflict retry, 5, SEND", "unknown, 5, SEND"})
   void aPersonsAnswerOrAnOwnSendEndsTheQuestion(

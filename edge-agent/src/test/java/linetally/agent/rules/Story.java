@@ -272,15 +272,12 @@ final class Story {
   }
 
   HistoryEvent.Decided decided(Decision decision, String entryId) {
+    return decided(decision, entryId, DecisionRules.evidence(ID, history));
+  }
+
+  HistoryEvent.Decided decided(Decision decision, String entryId, String evidence) {
     return new HistoryEvent.Decided(
-        decision,
-        "lead",
-        false,
-        HistoryEvent.Decided.Channel.API,
-        "why",
-        entryId,
-        DecisionRules.evidence(ID, history),
-        null);
+        decision, "lead", false, HistoryEvent.Decided.Channel.API, "why", entryId, evidence, null);
   }
 
   private void other(boolean probe, boolean shows) {

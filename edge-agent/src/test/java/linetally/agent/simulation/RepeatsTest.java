@@ -132,6 +132,22 @@ class RepeatsTest {
     assertThat(keyed.cases()).containsExactly(Reason.DUPLICATE);
   }
 
+  @Test
+  void aRetriedProbeThatIsMissedAndThenEnteredByHandReleasesNoOtherRetry() {
+    SimulatedRoute stalled = Policies.running(Policies.PRESENCE);
+    stalled.target.stalledUntil = stalled.time.now() + ofHours(1).toMillis();
+    List<Event> unseen = stalled.make("line3/st40", 6);
+    stalled.run(ofMinutes(5));
+    Lists.reverse(unseen)
+        .forEach(part -> assertThat(stalled.decide(part, Decision.RETRY)).isTrue());
+    stalled.run(ofSeconds(45));
+
+    stalled.enterByHand(unseen.get(5));
+    stalled.run(ofHours(3));
+
+    assertThat(stalled.countedTwice()).isOne();
+  }
+
   @ParameterizedTest(name = "a stall of {0} s, then {1} ms for each; the others come {2} s later")
   @CsvSource({"3600, 0, 6", "3600, 0, 600", "30, 10000, 40", "70, 10000, 40", "45, 10000, 110"})
   void repeatsWithOldTimesAreNeverNew(long stall, long pace, long later) {

@@ -119,6 +119,7 @@ final class FileRead {
             if (!chunk.rows().isEmpty()) {
               watched.unreadSince =
                   chunk.more() ? watched.unreadSince : Math.max(watched.unreadSince, lastLook);
+              watched.writtenAfter = chunk.more() ? watched.writtenAfter : lastLook;
             }
             stored = commit(batch, stored);
             more = chunk.more() && now() < deadline;
@@ -206,6 +207,9 @@ final class FileRead {
         chunk.rows().size() + (chunk.unfinished() == null ? 0 : 1) == 1 && !chunk.more();
     if (mark.again || !(mark.grown || single || mark.replaced != null)) {
       batch.mayBeOld();
+      // A station may write its whole day again, and no time shows that.
+      boolean mayRepeat = arrival == Event.Arrival.APPEARED && !files.mapping().hasTime();
+      arrival = mayRepeat ? Event.Arrival.GIVEN : arrival;
     }
     if (mark.again
         && mark.fault == null

@@ -64,7 +64,7 @@ final class WatchedFile {
       seenAt = wall;
     }
     unreadSince = isBehind() ? unreadSince : lastLook;
-    writtenAfter = state == State.UNREAD ? writtenAfter : lastLook;
+    writtenAfter = isBehind() ? writtenAfter : lastLook;
     file = other;
     state = State.UNREAD;
     steadySince = now;

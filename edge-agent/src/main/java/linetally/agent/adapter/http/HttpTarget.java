@@ -2,13 +2,12 @@ package linetally.agent.adapter.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.cache.CacheBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import linetally.agent.adapter.common.BlockingConnection;
+import linetally.agent.adapter.common.NamedEntries;
 import linetally.agent.adapter.common.ReconnectingTarget;
 import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.common.Suspects;
@@ -32,9 +31,7 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
   private final RetryAfter retryAfter = new RetryAfter();
   private final Suspects suspects = new Suspects();
 
-  /** The events that the latest answers have named an entry for. */
-  private final Map<String, ActionId> named =
-      CacheBuilder.newBuilder().maximumSize(10_000).<String, ActionId>build().asMap();
+  private final NamedEntries named = new NamedEntries();
 
   /** A request, and the event that it is for. */
   record Post(ActionId actionId, RequestTemplate.Request request) {}
@@ -85,18 +82,13 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
         timeout);
   }
 
-  private SendResult result(ActionId actionId, HttpLink.Answer answer) throws IOException {
-    SendResult result = settings.replies().of(answer);
+  private SendResult result(Post post, HttpLink.Answer answer) throws IOException {
+    ActionId actionId = post.actionId();
+    SendResult result = named.own(actionId, settings.replies().of(answer, post.request().body()));
     if (result.kind() == SendResult.Kind.ACCEPTED) {
       suspects.passed();
     }
-    ActionId other =
-        result.entryId() == null ? null : named.putIfAbsent(result.entryId(), actionId);
-    if (other != null && !other.equals(actionId)) {
-      return SendResult.accepted(
-          "The answer names entry %s, which is that of event %s. So the service may not have booked this one."
-              .formatted(result.entryId(), other));
-    }
+
     return result.kind() == SendResult.Kind.ROUTE_REJECTED
             && Replies.UNCLEAR.contains(answer.status())
             && suspects.isAtFault(actionId)
@@ -129,8 +121,7 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
         link.connect();
         write.begin();
         write.end(
-            link.exchange(
-                write.message().request(), answer -> result(write.message().actionId(), answer)));
+            link.exchange(write.message().request(), answer -> result(write.message(), answer)));
         if (retryAfter.cause().isPresent()) {
           throw new IOException("the service has asked for a pause");
         }
@@ -221,7 +212,8 @@ public final class HttpTarget extends ReconnectingTarget<BlockingConnection<Http
               + " after which the service has surely stored nothing, such as [400, 401, 403, 404,"
               + " 422].");
     }
-    if (settings.replies().entryId() != null && settings.replies().bookedWhen() == null) {
+    if (settings.replies().entryId() != null
+        && settings.replies().bookedWhen().expression() == null) {
       warnings.add(
           "An answer with an id confirms its event. If the service also gives an id when it refuses"
               + " a part, add booked-when.");

@@ -32,6 +32,9 @@ public interface Guard {
    */
   Optional<String> fault();
 
+  /** Neither books if both turn out to be one table, which would let only one have an event. */
+  default void keepApartFrom(Guard other, String route) {}
+
   /** Reads the table's rows. */
   StoreQuery query(long timeout);
 

@@ -40,6 +40,7 @@ final class Bookings {
     private final SqlDatabase database;
     private final SiteStatement statement;
     private final @Nullable GuardTable guard;
+    private final List<String> rowParameters;
 
     /** Why nothing more is booked, once a transaction has not held. */
     private volatile @Nullable String broken;
@@ -48,6 +49,7 @@ final class Bookings {
       this.database = database;
       this.statement = statement;
       this.guard = guard;
+      this.rowParameters = statement.rowParameters();
       this.faults = new FaultFinder(database.dialect());
     }
   }
@@ -157,6 +159,13 @@ final class Bookings {
     @Override
     public ActionId actionId(Item item) {
       return item.booking.actionId();
+    }
+
+    @Override
+    public Object row(Item item) {
+      return setup.rowParameters.isEmpty()
+          ? actionId(item)
+          : setup.rowParameters.stream().map(item.booking.values()::path).toList();
     }
 
     @Override

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes a batch, and finds out whose fault an error is. Halving the batch finds the events that
  * fail. Where the error does not say more, the {@link Suspects} tell. An event whose row is locked
- * waits by itself. It outlasts a connection.
+ * waits, and so do the later ones for that row. It outlasts a connection.
  */
 final class FaultFinder {
   private static final int MAX_LOCKED = 10_000;
@@ -35,6 +35,11 @@ final class FaultFinder {
   /** Writes events of some kind. */
   interface Writer<T> {
     ActionId actionId(T event);
+
+    /** Equal for the events that write one row. */
+    default Object row(T event) {
+      return actionId(event);
+    }
 
     /**
      * Writes them all in one transaction, or takes all back and returns the error.
@@ -50,6 +55,7 @@ final class FaultFinder {
   }
 
   private final Dialect dialect;
+  private final RowQueues queues = new RowQueues();
   private final Suspects suspects = new Suspects();
   private volatile long lockedUntil = Long.MIN_VALUE;
 
@@ -109,13 +115,42 @@ final class FaultFinder {
       this.writer = writer;
     }
 
-    void halve(List<T> events) throws SQLException {
+    private void awaitLock(List<T> events, SQLException error) throws SQLException {
+      events.forEach(event -> queues.add(writer.row(event), writer.actionId(event)));
+      writer.putOff(events, error);
+    }
+
+    private void ended(List<T> events) {
+      if (!queues.isEmpty()) {
+        events.forEach(event -> queues.remove(writer.row(event), writer.actionId(event)));
+      }
+    }
+
+    /** Puts off those that would pass an earlier event for their row, and returns the others. */
+    private List<T> inTurn(List<T> events) throws SQLException {
+      Map<ActionId, T> ahead = new LinkedHashMap<>();
+      for (T event : events) {
+        if (queues.mayGo(writer.row(event), writer.actionId(event), ahead.keySet())) {
+          ahead.put(writer.actionId(event), event);
+        } else {
+          locked.put(writer.actionId(event), 0);
+          awaitLock(
+              List.of(event),
+              new SQLException("an earlier part waits for the same row, which was locked"));
+        }
+      }
+      return List.copyOf(ahead.values());
+    }
+
+    void halve(List<T> given) throws SQLException {
       if (lock != null) {
-        writer.putOff(events, lock);
+        awaitLock(given, lock);
         return;
       }
-      SQLException error = writer.write(events).orElse(null);
+      List<T> events = queues.isEmpty() ? given : inTurn(given);
+      SQLException error = events.isEmpty() ? null : writer.write(events).orElse(null);
       if (error == null) {
+        ended(events);
         return;
       }
       Dialect.Blame blame = dialect.blame(error);
@@ -124,7 +159,7 @@ final class FaultFinder {
         lockedUntil = Clocks.SYSTEM.monotonic() + LATELY;
         int together = events.size() == 1 ? 0 : Math.max(1, events.size() / PARTS);
         events.forEach(event -> locked.put(writer.actionId(event), together));
-        writer.putOff(events, error);
+        awaitLock(events, error);
       } else if (error instanceof Unbookable) {
         writer.putOff(events, error);
       } else if (events.size() > 1) {
@@ -132,8 +167,11 @@ final class FaultFinder {
         halve(events.subList(events.size() / 2, events.size()));
       } else if (blame != Dialect.Blame.UNCLEAR
           || suspects.isAtFault(writer.actionId(events.get(0)))) {
+        ended(events);
         writer.refuse(events.get(0), error);
       } else {
+        // Only a later event can show whose fault that is.
+        ended(events);
         unclear.put(events.get(0), error);
       }
     }

@@ -35,6 +35,7 @@ public record SiteStatement(
 
   private static final Pattern VERB =
       Pattern.compile("(?i)\\b(INSERT|REPLACE|UPDATE|DELETE|MERGE|CALL|EXEC|EXECUTE|SELECT)\\b");
+  private static final Pattern ASKED_FOR = Pattern.compile("(?<![<>!])=[^:=<>]*+:(\\w+)");
   private static final Pattern BRACKETS = Pattern.compile("\\([^()]*\\)");
   private static final Pattern ENDS_TRANSACTION = Pattern.compile("(?i);|\\b(COMMIT|ROLLBACK)\\b");
   private static final Pattern OBJECT =
@@ -129,6 +130,27 @@ public record SiteStatement(
   /** Whether it runs a procedure or a function, which does not say what it has changed. */
   boolean isCall() {
     return kind == Kind.PROCEDURE || kind == Kind.SELECT;
+  }
+
+  /**
+   * The parameters that say which row it changes: those that its WHERE asks for. Elsewhere that is
+   * taken to be the first. An INSERT that only adds a row has none.
+   */
+  List<String> rowParameters() {
+    if (kind == Kind.UPDATE) {
+      String where = code.replaceFirst("(?is)^.*?\\bWHERE\\b", "");
+      List<String> asked =
+          ASKED_FOR
+              .matcher(where)
+              .results()
+              .map(found -> found.group(1))
+              .filter(parameters::containsKey)
+              .toList();
+      return asked.isEmpty() ? List.of("") : asked;
+    }
+    return kind == Kind.INSERT && !code.matches("(?is).*\\b(UPDATE|REPLACE)\\b.*")
+        ? List.of()
+        : text.names().stream().limit(1).toList();
   }
 
   /** The event's values, by name. */

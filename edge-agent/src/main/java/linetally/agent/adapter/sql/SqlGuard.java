@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Guard;
 import linetally.agent.adapter.spi.GuardName;
@@ -30,6 +31,8 @@ final class SqlGuard implements Guard {
   private volatile @Nullable ExpectedGuard expected;
   private volatile @Nullable Identity identity;
   private volatile @Nullable String fault;
+  private volatile String opened = "";
+  private final Map<SqlGuard, String> others = new ConcurrentHashMap<>();
 
   SqlGuard(GuardTable table, String mark, long timeout) {
     this.table = table;
@@ -62,10 +65,30 @@ final class SqlGuard implements Guard {
     return Optional.ofNullable(fault);
   }
 
+  @Override
+  public void keepApartFrom(Guard other, String route) {
+    // Another URL can lead to the same database, so only the tables' identities tell.
+    if (other instanceof SqlGuard sql) {
+      others.put(sql, route);
+    }
+  }
+
+  void requireOwn() throws Unbookable {
+    for (Map.Entry<SqlGuard, String> other : others.entrySet()) {
+      if (other.getKey().opened.equals(opened)) {
+        throw new Unbookable(
+            "route %s has the same guard table, which lets each event be booked only once. Give the route with also: true a table of its own, such as guard: linetally_booking_2"
+                .formatted(other.getValue()));
+      }
+    }
+  }
+
   /** Makes the table ready for booking, if it is the expected one, and returns its identity. */
   String open(Connection connection) throws SQLException {
     verify(connection);
     String found = table.open(connection);
+    opened = found;
+    requireOwn();
     String birth =
         requireNonNull(
                 table.find(connection, List.of(GuardTable.IDENTITY)).get(GuardTable.IDENTITY))

@@ -91,7 +91,9 @@ public final class SqlTarget extends ReconnectingTarget<BlockingConnection<Booki
     }
     try {
       return new Link(
-          connection, new Bookings(setup, connection, guard == null ? "" : guard.open(connection)));
+          connection,
+          new Bookings(setup, connection, guard == null ? "" : guard.open(connection)),
+          guard);
     } catch (SQLException e) {
       SqlDatabase.close(connection);
       throw new Reconnector.Unreachable(
@@ -99,14 +101,17 @@ public final class SqlTarget extends ReconnectingTarget<BlockingConnection<Booki
     }
   }
 
-  private record Link(Connection connection, Bookings bookings)
+  private record Link(Connection connection, Bookings bookings, @Nullable SqlGuard guard)
       implements BlockingConnection.Client<Booking> {
     @Override
     public void write(List<BlockingConnection.Write<Booking>> writes) throws IOException {
-      for (BlockingConnection.Write<Booking> write : writes) {
-        write.begin();
-      }
       try {
+        if (guard != null) {
+          guard.requireOwn();
+        }
+        for (BlockingConnection.Write<Booking> write : writes) {
+          write.begin();
+        }
         bookings.book(
             Lists.transform(writes, BlockingConnection.Write::message),
             (index, outcome) -> writes.get(index).end(result(outcome)));

@@ -106,7 +106,7 @@ public final class GuardedKeyQuery extends BusinessKeyQuery {
    */
   private boolean isNew(Event event, KeyLedger keys) {
     Instant lately = Instant.now().minus(PROMPT);
-    return event.arrival() != Event.Arrival.FOUND
+    return !event.arrival().isFound()
         && lately.isBefore(Comparators.min(event.recordedAt(), event.fields().time()))
         && !(keys.isRestarted() && lately.isBefore(opened));
   }

@@ -2,6 +2,7 @@ package linetally.agent.delivery.lookup;
 
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -19,7 +20,6 @@ import linetally.agent.rules.SendGate;
 public final class LookupScheduler {
   private static final int MAX_DUE = 512;
   private static final long LONGEST_GAP = 600;
-
   private static final long SILENT_POLL = 10_000;
 
   private final Policy policy;
@@ -112,11 +112,8 @@ public final class LookupScheduler {
             .findFirst()
             .map(delivery -> delivery.history().lastEffective())
             .orElse(null);
-    return oldest == null
-        ? 0
-        : Math.min(
-            Math.min(LONGEST_GAP, policy.syncDelay() / 4),
-            (now.millis() - oldest.ended().millis()) / 8);
+    long waited = oldest == null ? 0 : now.millis() - oldest.ended().millis();
+    return Longs.min(LONGEST_GAP, policy.syncDelay() / 4, waited / 8);
   }
 
   /** Unseen sends ride along in the room that the last query has left. */

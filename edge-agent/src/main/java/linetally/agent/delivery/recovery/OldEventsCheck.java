@@ -144,7 +144,7 @@ public final class OldEventsCheck {
     if (workingSet.evidence().oldEvents().isLeftOut(position, event)) {
       repeatsUntil = now.millis() + PAUSES_AFTER_REPEAT * pause;
     }
-    if (event.arrival() == Event.Arrival.FOUND || now.millis() < repeatsUntil) {
+    if (event.arrival().isFound() || now.millis() < repeatsUntil) {
       endAt = now.millis() + pause;
     }
   }

@@ -40,12 +40,13 @@ final class TestSends {
 
   private final Backoff pauses;
   private final Map<Object, Tries> tries = new HashMap<>();
+  private final boolean inOrder;
   private long lastSent;
 
   TestSends(Policy policy) {
-    // A test send costs nothing where the receiver drops repeats.
-    long longest = policy.deduplicatesForever() ? 0 : Duration.ofMinutes(10).toMillis();
-    this.pauses = new Backoff(policy.syncDelay(), longest);
+    // Where repeats are dropped, a test send costs nothing. So they all go, and keep their order.
+    this.inOrder = policy.deduplicatesForever();
+    this.pauses = new Backoff(policy.syncDelay(), inOrder ? 0 : Duration.ofMinutes(10).toMillis());
   }
 
   Optional<ActiveDelivery> next(List<ActiveDelivery> waiting, RouteTime now) {
@@ -62,7 +63,7 @@ final class TestSends {
   /** The oldest and the newest take turns. No correction passes another event. */
   private ActiveDelivery among(List<ActiveDelivery> own) {
     List<ActiveDelivery> unsent = own.stream().filter(one -> !one.repeat()).toList();
-    boolean oldest = triesOf(own.get(0)).oldestNext();
+    boolean oldest = inOrder || triesOf(own.get(0)).oldestNext();
     // A retry would lapse, so it takes the turn of the oldest.
     Optional<ActiveDelivery> retry =
         own.stream().filter(one -> one.history().retry() != null).findFirst();

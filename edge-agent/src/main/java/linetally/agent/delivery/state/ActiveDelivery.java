@@ -30,12 +30,10 @@ public final class ActiveDelivery {
   private History history;
   private int committedEntries;
   private @Nullable ListingRow row;
+  private NextAction next;
 
-  /** What the rules said when they were last asked. */
-  NextAction next;
-
-  /** Whether it was taken up only for its recheck. */
-  boolean rechecking;
+  /** Whether it was settled when it was taken up, and so only awaits a recheck. */
+  final boolean rechecking;
 
   ActiveDelivery(Delivery delivery, RouteTime now) {
     position = delivery.position();
@@ -46,6 +44,11 @@ public final class ActiveDelivery {
     next = new NextAction(history.status(), null, RouteTime.NEVER);
     committedEntries = history.entries().size();
     row = delivery.row();
+    rechecking = history.status().settled();
+  }
+
+  void setNext(NextAction action) {
+    next = action;
   }
 
   void append(HistoryEntry entry) {
@@ -111,6 +114,10 @@ public final class ActiveDelivery {
   /** Whether an earlier attempt may have had an effect. */
   public boolean repeat() {
     return history.lastEffective() != null;
+  }
+
+  long askAgainAt() {
+    return next.askAgainAt();
   }
 
   long wakeAt() {

@@ -19,7 +19,6 @@ public final class DeliveryPager {
   private final BacklogSampler sampler;
   final DueDeliveries due;
   final Rechecks rechecks;
-
   private long nextFresh;
 
   /** How far the blocked deliveries have been taken up again. */

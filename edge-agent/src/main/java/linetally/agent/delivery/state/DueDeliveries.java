@@ -37,7 +37,7 @@ final class DueDeliveries {
    */
   List<ActiveDelivery> fetchOne(RouteTime now) {
     if (takenWhenFull.stream()
-        .anyMatch(one -> workingSet.holds(one.position()) && !workingSet.window().holds(one))) {
+        .anyMatch(one -> workingSet.holds(one) && !workingSet.window().holds(one))) {
       return List.of();
     }
     takenWhenFull = fetch(1, now);
@@ -54,7 +54,7 @@ final class DueDeliveries {
     List<Delivery> page = ledger.due(now.millis(), limit);
     nextDue = page.isEmpty() ? ledger.nextDue() : 0;
     return page.stream()
-        .filter(delivery -> !workingSet.holds(delivery.position()))
+        .filter(delivery -> workingSet.get(delivery.position()) == null)
         .map(delivery -> workingSet.takeAndLookUp(delivery, now))
         .toList();
   }

@@ -1,7 +1,6 @@
 package linetally.agent.delivery.state;
 
 import java.util.List;
-import java.util.Optional;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.rules.DeliveryStatus;
@@ -17,9 +16,7 @@ public final class Rechecks {
 
   private final RouteLedger ledger;
   private final WorkingSet workingSet;
-
   private long nextRecheck;
-
   private long recheckAt;
 
   public Rechecks(WorkingSet workingSet) {
@@ -52,7 +49,7 @@ public final class Rechecks {
     for (Delivery recorded : page) {
       History history = recorded.history();
       if (recorded.row() == null
-          && !workingSet.holds(recorded.position())
+          && workingSet.get(recorded.position()) == null
           && LookupRules.next(history, policy, now) != RouteTime.NEVER) {
         long due = LookupRules.watchEnd(history, policy);
         if (history.effective().isEmpty() && workingSet.evidence().awaitsProof()) {
@@ -65,9 +62,7 @@ public final class Rechecks {
           recheckAt = due + policy.recheckAfter() / 10;
           return;
         }
-        ActiveDelivery delivery = workingSet.takeAndLookUp(recorded, now);
-        delivery.rechecking = true;
-        taken.add(delivery);
+        taken.add(workingSet.takeAndLookUp(recorded, now));
       }
       nextRecheck = recorded.position() + 1;
     }
@@ -76,12 +71,9 @@ public final class Rechecks {
   /** Has the deliveries at these positions, which are in order, looked up once more. */
   public void recheck(List<Long> positions, RouteTime now) {
     for (long position : positions) {
-      if (!workingSet.holds(position)) {
-        ledger
-            .at(List.of(position))
-            .forEach(stored -> workingSet.take(stored, now).rechecking = true);
+      for (Delivery stored : ledger.at(List.of(position))) {
+        workingSet.takeOrGet(stored, now).lookups().request(now);
       }
-      Optional.ofNullable(workingSet.get(position)).ifPresent(held -> held.lookups().request(now));
     }
   }
 

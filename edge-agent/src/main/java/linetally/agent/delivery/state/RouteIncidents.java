@@ -73,10 +73,10 @@ public final class RouteIncidents {
   }
 
   public void wentBack(ActionId found, RouteTime now) {
-    raise(
+    raiseUntilResumed(
         Incident.Kind.LEDGER_WENT_BACK,
-        "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then run: edge-agent route resume %s"
-            .formatted(found, route),
+        "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then"
+            .formatted(found),
         now);
   }
 
@@ -139,11 +139,11 @@ public final class RouteIncidents {
     Incident.Kind kind = Incident.Kind.OLDER_THAN_LEDGER;
     if (!registry.isOpen(kind)) {
       String cause =
-          "events are older than this ledger, or than its last restore, and nothing shows whether"
-              + " they were booked before. They are held. Look in the MES, and decide them all at"
-              + " once. If they are not booked, run: edge-agent review retry --incident %s --note"
-              + " TEXT. If they are, use confirm in place of retry. If a producer goes on posting"
-              + " old times that were never booked, run: edge-agent route resume %s";
+          "events are from before this ledger, a restore or a long stop, and may be booked already."
+              + " They are held. Look in the MES, and decide them all at once. If they are not"
+              + " booked, run: edge-agent review retry --incident %s --note TEXT. If they are, use"
+              + " confirm in place of retry. If a producer goes on posting old times that were"
+              + " never booked, run: edge-agent route resume %s";
       raise(kind, "", now);
       raise(kind, cause.formatted(registry.id(kind), route), now);
     }

@@ -89,7 +89,7 @@ public final class RouteState {
   public void decide(ActiveDelivery delivery, RouteTime now) {
     History history = delivery.history();
     NextAction next = Rules.next(history, evidence, now);
-    delivery.next = next;
+    delivery.setNext(next);
     if (!next.status().equals(history.status())) {
       append(
           delivery,

@@ -26,7 +26,6 @@ public final class WorkingSet {
   private final RouteLedger ledger;
   private final RouteState state;
   private final UnconfirmedWindow window;
-
   private final NavigableMap<Long, ActiveDelivery> byPosition = new TreeMap<>();
   private long memory;
   private long bytes;
@@ -49,10 +48,6 @@ public final class WorkingSet {
     return byPosition.get(position);
   }
 
-  boolean holds(long position) {
-    return get(position) != null;
-  }
-
   public boolean holds(ActiveDelivery delivery) {
     return delivery.equals(get(delivery.position()));
   }
@@ -61,7 +56,7 @@ public final class WorkingSet {
   boolean isFresh(Delivery stored) {
     return stored.history().entries().isEmpty()
         && stored.row() == null
-        && !holds(stored.position());
+        && get(stored.position()) == null;
   }
 
   public boolean full() {
@@ -87,7 +82,6 @@ public final class WorkingSet {
       throw new IllegalStateException("Position " + stored.position() + " was taken up twice");
     }
     bytes += delivery.size();
-
     window.place(delivery);
     return delivery;
   }
@@ -142,7 +136,7 @@ public final class WorkingSet {
   /** Asks the rules again about the deliveries for which time alone may have changed the answer. */
   public void reconsider(RouteTime now) {
     for (ActiveDelivery delivery : all()) {
-      if (delivery.next.askAgainAt() <= now.millis()) {
+      if (delivery.askAgainAt() <= now.millis()) {
         state.decide(delivery, now);
       }
     }

@@ -34,7 +34,8 @@ final class EventRows {
           Event.Arrival.APPEARED,
           Event.Arrival.WAITING,
           Event.Arrival.FOUND,
-          Event.Arrival.GIVEN);
+          Event.Arrival.GIVEN,
+          Event.Arrival.AFTER_LONG_STOP);
 
   /** Four fill a page. A larger event has a row to itself. */
   private static final int ROW_BYTES = 3_900;

@@ -84,6 +84,10 @@ public record Discrepancy(
     State state = history.status().state();
     if (state == State.CANCELLED || state == State.REMEDIATED) {
       RecordedLookup saw = history.reliable();
+      boolean hadEntry = state == State.REMEDIATED && saw != null && saw.result().showsEntry();
+      if (hadEntry && result != null && result.kind() == LookupResult.Kind.NOT_SEEN) {
+        return Optional.of(new Remark(Kind.MISSING, Phrase.of("remark.gone")));
+      }
       int known = state == State.CANCELLED || saw == null ? 0 : saw.result().count();
       return Optional.of(
           result == null || result.count() <= known

@@ -32,7 +32,8 @@ final class CheckedFunctions {
     Object needed(int index) {
       Object value = optional(index);
       if (value == null) {
-        throw new IllegalArgumentException("argument " + (index + 1) + " of a function has no value");
+        throw new IllegalArgumentException(
+            "argument " + (index + 1) + " of a function has no value");
       }
       return value;
     }
@@ -61,13 +62,30 @@ final class CheckedFunctions {
 
   private static final Map<String, Jsonata.JFunction> ALL =
       Map.ofEntries(
-          function("match", "<s-f<s:o>n?:a<o>>", call -> TextFunctions.match(call.text(), call.needed(1), call.optional(2))),
-          function("split", "<s-(sf)n?:a<s>>", call -> TextFunctions.split(call.text(), call.needed(1), call.optional(2))),
-          function("replace", "<s-(sf)(sf)n?:s>", call -> TextFunctions.replace(call.text(), call.needed(1), call.needed(2), call.optional(3))),
-          function("contains", "<s-(sf):b>", call -> call.needed(1) instanceof Pattern pattern ? TextFunctions.count(pattern, call.text()) > 0 : call.text().contains((String) call.needed(1))),
+          function(
+              "match",
+              "<s-f<s:o>n?:a<o>>",
+              call -> TextFunctions.match(call.text(), call.needed(1), call.optional(2))),
+          function(
+              "split",
+              "<s-(sf)n?:a<s>>",
+              call -> TextFunctions.split(call.text(), call.needed(1), call.optional(2))),
+          function(
+              "replace",
+              "<s-(sf)(sf)n?:s>",
+              call ->
+                  TextFunctions.replace(
+                      call.text(), call.needed(1), call.needed(2), call.optional(3))),
+          function(
+              "contains",
+              "<s-(sf):b>",
+              call ->
+                  call.needed(1) instanceof Pattern pattern
+                      ? TextFunctions.count(pattern, call.text()) > 0
+                      : call.text().contains((String) call.needed(1))),
           function("pad", "<s-ns?:s>", CheckedFunctions::pad),
           function("formatNumber", "<n-so?:s>", CheckedFunctions::formatNumber),
-function("join", "<a<s>s?:s>", CheckedFunctions::join),
+          function("join", "<a<s>s?:s>", CheckedFunctions::join),
           function("string", "<x-b?:s>", CheckedFunctions::string),
           function("distinct", "<x:x>", call -> Functions.distinct(call.whole())),
           function("clone", "<(oa)-:o>", Call::first),
@@ -82,9 +100,15 @@ function("join", "<a<s>s?:s>", CheckedFunctions::join),
     ALL.forEach(expression::registerFunction);
   }
 
-  private static Map.Entry<String, Jsonata.JFunction> function(String name, String signature, Body body) {
+  private static Map.Entry<String, Jsonata.JFunction> function(
+      String name, String signature, Body body) {
     // The library's method tells $map and its kin how many arguments to pass.
-    String method = name.equals("clone") ? "functionClone" : name.endsWith("Millis") ? "dateTime" + Character.toUpperCase(name.charAt(0)) + name.substring(1) : name;
+    String method =
+        name.equals("clone")
+            ? "functionClone"
+            : name.endsWith("Millis")
+                ? "dateTime" + Character.toUpperCase(name.charAt(0)) + name.substring(1)
+                : name;
     return Map.entry(
         name,
         new Jsonata.JFunction(name, signature, Functions.class, null, method) {
@@ -93,7 +117,8 @@ function("join", "<a<s>s?:s>", CheckedFunctions::join),
             Object first = arguments.isEmpty() ? null : arguments.get(0);
             Evaluation evaluation = Evaluation.present();
             try {
-              Object result = first == null ? null : body.apply(new Call(first, arguments, evaluation.bounds));
+              Object result =
+                  first == null ? null : body.apply(new Call(first, arguments, evaluation.bounds));
               evaluation.bounds.gave(result, 1);
               return result;
             } catch (Throwable e) {
@@ -118,7 +143,9 @@ function("join", "<a<s>s?:s>", CheckedFunctions::join),
   }
 
   private static String string(Call call) {
-    return Evaluation.present().values.digitsOfText(call.first)
+    return Evaluation.present()
+        .values
+        .digitsOfText(call.first)
         .orElseGet(() -> Functions.string(call.whole(), Objects.equals(call.optional(1), true)));
   }
 
@@ -172,7 +199,9 @@ function("join", "<a<s>s?:s>", CheckedFunctions::join),
       boolean fromRight =
           l == left.size()
               || (r < right.size()
-                  && Jsonata.boolize(Functions.funcApply(swaps, new ArrayList<>(List.of(left.get(l), right.get(r))))));
+                  && Jsonata.boolize(
+                      Functions.funcApply(
+                          swaps, new ArrayList<>(List.of(left.get(l), right.get(r))))));
       merged.add(fromRight ? right.get(r++) : left.get(l++));
     }
     return merged;
@@ -190,7 +219,8 @@ function("join", "<a<s>s?:s>", CheckedFunctions::join),
 
   private static String fromMillis(Call call) {
     checkTime(call.text(1), call.text(2));
-    return Functions.dateTimeFromMillis((Number) call.first, (String) call.optional(1), (String) call.optional(2));
+    return Functions.dateTimeFromMillis(
+        (Number) call.first, (String) call.optional(1), (String) call.optional(2));
   }
 
   private static void checkTime(String picture, String offset) {

@@ -1,10 +1,11 @@
 package linetally.agent.source.expression;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.util.Objects.requireNonNull;
+
 import com.dashjoin.jsonata.Jsonata;
 import com.dashjoin.jsonata.Parser;
 import com.dashjoin.jsonata.Utils;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -46,10 +47,17 @@ final class Evaluation {
 
   private final Deque<Step> steps = new ArrayDeque<>();
   private final Map<Parser.Symbol, String> operators;
+  private final boolean needsFields;
 
-  /** Takes a map in which it keeps the operators of the expression's steps. */
-  Evaluation(Map<Parser.Symbol, String> operators) {
+  /**
+   * Prepares it.
+   *
+   * @param operators keeps those of the expression's steps
+   * @param needsFields whether a comparison with a missing field is checked too
+   */
+  Evaluation(Map<Parser.Symbol, String> operators, boolean needsFields) {
     this.operators = operators;
+    this.needsFields = needsFields;
   }
 
   /** Of this thread. The library hands its functions nothing else to go by. */
@@ -61,7 +69,8 @@ final class Evaluation {
     Jsonata.Frame frame = expression.createFrame();
     variables.forEach(frame::bind);
     frame.setEvaluateEntryCallback((symbol, input, scope) -> checked(() -> enter(symbol, input)));
-    frame.setEvaluateExitCallback((symbol, input, scope, result) -> checked(() -> leave(symbol, result)));
+    frame.setEvaluateExitCallback(
+        (symbol, input, scope, result) -> checked(() -> leave(symbol, result)));
     PRESENT.set(this);
     try {
       Object result = expression.evaluate(values.toJsonata(record), frame);
@@ -119,7 +128,8 @@ final class Evaluation {
     Step step = steps.pop();
     Step outer = steps.peek();
     Object result = unwrapped(given);
-    if (Comparisons.OPERATORS.contains(step.operator)) {
+    if (Comparisons.OPERATORS.contains(step.operator)
+        && (needsFields || (step.left != null && step.right != null))) {
       String absent = values.misses() > step.missesBefore ? values.lastAbsent() : "";
       if (Comparisons.isFalseForLack(step.operator, step.left, step.right, absent)) {
         lacking.add(absent);
@@ -130,8 +140,10 @@ final class Evaluation {
       return;
     }
     outer.binds |= symbol.tuple != null;
-    boolean makesObjects = (outer.binds && !(result instanceof Boolean)) || step.operator.equals("{");
-    bounds.gave(result, makesObjects ? Bounds.OBJECT : step.operator.equals("..") ? Bounds.NUMBER : 1);
+    boolean makesObjects =
+        (outer.binds && !(result instanceof Boolean)) || step.operator.equals("{");
+    bounds.gave(
+        result, makesObjects ? Bounds.OBJECT : step.operator.equals("..") ? Bounds.NUMBER : 1);
     outer.left = outer.right;
     outer.right = result;
     if ((result instanceof List || result instanceof Map)
@@ -140,7 +152,9 @@ final class Evaluation {
     }
     if (outer.left instanceof Pattern pattern && result instanceof String text) {
       TextFunctions.count(pattern, text);
-    } else if (outer.operator.equals("~>") && result instanceof Pattern pattern && outer.left instanceof String text) {
+    } else if (outer.operator.equals("~>")
+        && result instanceof Pattern pattern
+        && outer.left instanceof String text) {
       TextFunctions.count(pattern, text);
     }
   }

@@ -1,15 +1,15 @@
 package linetally.agent.source.expression;
 
-import java.util.concurrent.ConcurrentHashMap;
-import com.dashjoin.jsonata.Parser;
 import com.dashjoin.jsonata.JException;
 import com.dashjoin.jsonata.Jsonata;
+import com.dashjoin.jsonata.Parser;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -105,7 +105,17 @@ public final class Expression {
    * @throws BadEvent with a cause that reads on from "The expression"
    */
   public Result evaluate(JsonNode record, Map<String, String> variables) throws BadEvent {
-    Evaluation evaluation = new Evaluation(operators);
+    return evaluate(record, variables, true);
+  }
+
+  /** Whether it is true of one of many kinds of record. A field that is missing matches nothing. */
+  public boolean matches(JsonNode record, Map<String, String> variables) throws BadEvent {
+    return evaluate(record, variables, false).isTrue();
+  }
+
+  private Result evaluate(JsonNode record, Map<String, String> variables, boolean needsFields)
+      throws BadEvent {
+    Evaluation evaluation = new Evaluation(operators, needsFields);
     Values values = evaluation.values;
     try {
       JsonNode value = values.toJson(evaluation.run(compiled, record, variables));

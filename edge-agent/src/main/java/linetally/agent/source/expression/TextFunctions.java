@@ -13,7 +13,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Matches regular expressions within a bound. The library's limits and groups are not JSONata's. */
+/**
+ * Matches regular expressions within a bound. The library's limits and groups are not JSONata's.
+ */
 final class TextFunctions {
   /** How many characters a regular expression may look at, counting each time. */
   private static final int MAX_LOOKS = 20_000_000;
@@ -33,11 +35,15 @@ final class TextFunctions {
       throw new IllegalArgumentException("the limit of a function cannot be below 0");
     }
     if (pattern.equals("") || !(pattern instanceof String || pattern instanceof Pattern)) {
-      throw new IllegalArgumentException("a function needs a text or a regular expression to look for");
+      throw new IllegalArgumentException(
+          "a function needs a text or a regular expression to look for");
     }
     Pattern wanted =
-        pattern instanceof Pattern given ? given : Pattern.compile((String) pattern, Pattern.LITERAL);
-    long most = limit instanceof Number given ? (long) Math.ceil(given.doubleValue()) : Long.MAX_VALUE;
+        pattern instanceof Pattern given
+            ? given
+            : Pattern.compile((String) pattern, Pattern.LITERAL);
+    long most =
+        limit instanceof Number given ? (long) Math.ceil(given.doubleValue()) : Long.MAX_VALUE;
     long count = Math.min(most, count(wanted, text));
     if (count > MAX_MATCHES) {
       throw Bounds.tooMuch();
@@ -105,9 +111,12 @@ final class TextFunctions {
     return result.append(text, from, text.length()).toString();
   }
 
-  /** With the groups in place of $1 and so on. Two digits are one number if there is such a group. */
+  /**
+   * With the groups in place of $1 and so on. Two digits are one number if there is such a group.
+   */
   private static String filled(String replacement, MatchResult match) {
-    if (REFERENCE.matcher(replacement).results().count() * match.group().length() > Bounds.MAX_SIZE) {
+    if (REFERENCE.matcher(replacement).results().count() * match.group().length()
+        > Bounds.MAX_SIZE) {
       throw Bounds.tooMuch();
     }
     return REFERENCE
@@ -119,10 +128,13 @@ final class TextFunctions {
                 return "\\$";
               }
               int length =
-                  digits.startsWith("0") || Integer.parseInt(digits) > match.groupCount() ? 1 : digits.length();
+                  digits.startsWith("0") || Integer.parseInt(digits) > match.groupCount()
+                      ? 1
+                      : digits.length();
               int group = Integer.parseInt(digits.substring(0, length));
               String value = group > match.groupCount() ? null : match.group(group);
-              return Matcher.quoteReplacement((value == null ? "" : value) + digits.substring(length));
+              return Matcher.quoteReplacement(
+                  (value == null ? "" : value) + digits.substring(length));
             });
   }
 

@@ -1,8 +1,7 @@
 package linetally.agent.source.expression;
 
-import java.util.Optional;
-import com.dashjoin.jsonata.Utils;
 import com.dashjoin.jsonata.Jsonata;
+import com.dashjoin.jsonata.Utils;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
@@ -21,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
@@ -38,7 +38,7 @@ final class Values {
   private final IdentityHashMap<Object, JsonNode> written = new IdentityHashMap<>(4);
 
   private final IdentityHashMap<Object, String> longTexts = new IdentityHashMap<>(0);
-private final Set<String> absent = new LinkedHashSet<>();
+  private final Set<String> absent = new LinkedHashSet<>();
   private String lastAbsent = "";
   private int misses;
   private long heap;
@@ -67,7 +67,8 @@ private final Set<String> absent = new LinkedHashSet<>();
   /** A number that was read from a text. It keeps its digits if it becomes a text again. */
   Number ofText(BigDecimal exact) {
     Number number = number(exact);
-    if (number instanceof Double && exact.stripTrailingZeros().precision() > COMPUTED.getPrecision()) {
+    if (number instanceof Double
+        && exact.stripTrailingZeros().precision() > COMPUTED.getPrecision()) {
       longTexts.put(number, exact.stripTrailingZeros().toPlainString());
     }
     return number;

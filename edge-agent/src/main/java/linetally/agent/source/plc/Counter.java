@@ -206,6 +206,11 @@ public final class Counter {
                 .formatted(cursor.beforeReset(), value, value, value - cursor.beforeReset());
       }
     }
+    if (doubt.isEmpty() && context.isAfterLongStop()) {
+      doubt =
+          "The counter went from %d to %d while this agent was stopped. If a spare PC has counted in that time, book by hand only what it has missed. If not, decide retry."
+              .formatted(from, value);
+    }
     long room = rate.allows(elapsed) - (value - from);
     SourceBatch batch = context.batchOfTags();
     if (room < 0) {

@@ -156,6 +156,10 @@ public final class RecordMapping {
     return reshapes() ? own + "\n" + steps.transform() + layout.group() : own;
   }
 
+  public boolean hasTime() {
+    return time != null;
+  }
+
   public boolean hasSequence() {
     return sequence != null;
   }

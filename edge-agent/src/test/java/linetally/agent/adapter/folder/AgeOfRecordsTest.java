@@ -59,6 +59,45 @@ class AgeOfRecordsTest extends FolderRig {
   }
 
   @Test
+  void whatCameDuringALongStopMayBeASparePcs() throws IOException {
+    start(ID);
+    run(10);
+    put("log.csv", LOG);
+    clock.pass(600_000);
+    folder.append("log.csv", "A2;OK\n");
+    start(ID);
+    run(40);
+    folder.append("log.csv", "A3;OK\n");
+    run(4);
+
+    assertThat(arrivals()).containsExactly(APPEARED, Event.Arrival.AFTER_LONG_STOP, APPEARED);
+  }
+
+  @Test
+  void aLastRowStaysOldWhenTheNextOneEndsIt() throws IOException {
+    folder.write("log.csv", LOG.strip());
+    start(ID);
+    run(4);
+    for (int part = 2; part < 5; part++) {
+      folder.append("log.csv", "\nA" + part + ";OK");
+      run(4);
+    }
+
+    assertThat(arrivals()).containsExactly(FOUND, APPEARED, APPEARED);
+  }
+
+  @Test
+  void aWholeDayThatComesAtOnceWithNoTimesIsNotKnownToBeNew() throws IOException {
+    start(ID);
+    run(10);
+    put("log.csv", LOG + "A2;OK\n");
+    folder.append("log.csv", "A3;OK\n");
+    run(4);
+
+    assertThat(arrivals()).containsExactly(Event.Arrival.GIVEN, Event.Arrival.GIVEN, APPEARED);
+  }
+
+  @Test
   void aFileThatTheFirstSettingsLeftOutIsOld() throws IOException {
     folder.write("b.csv", LOG.replace("A1", "B1"));
     folder.write("a.csv", LOG);

@@ -58,6 +58,9 @@ class CounterTest {
           500 +600 480                   | 480? gap
           500 restart 20 21              | 20? gap 1
           500 asleep 510                 | 10 gap
+          5000 +240 restart 5020 5021    | 20 1
+          5000 +360 restart 5020 5021    | 20? 1
+          5000 +360 restart 5000 5001    | 1
           500 restart back 501           | 1 gap
           2 0 3                          | 1 gap
           1 0 1                          | gap

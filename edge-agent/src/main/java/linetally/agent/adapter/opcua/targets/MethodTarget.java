@@ -1,5 +1,6 @@
 package linetally.agent.adapter.opcua.targets;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.adapter.common.BookedWhen;
+import linetally.agent.adapter.common.NamedEntries;
 import linetally.agent.adapter.opcua.client.EntryIds;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.ServerMethod;
@@ -21,6 +24,7 @@ import linetally.agent.adapter.opcua.client.Tags;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
 import linetally.agent.adapter.opcua.client.UaServer;
+import linetally.agent.adapter.opcua.client.UaValues;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.SharedConnections;
 import linetally.agent.adapter.spi.Target;
@@ -45,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes each event by one call of an OPC UA method. */
 public final class MethodTarget implements Target {
   public static final List<String> KEYS =
-      List.of("object", "method", "arguments", "entry-id", "no-effect");
+      List.of("object", "method", "arguments", "entry-id", "booked-when", "no-effect");
 
   private static final long DESCRIBE_AGAIN = SECONDS.toNanos(2);
 
@@ -53,6 +57,7 @@ public final class MethodTarget implements Target {
   private final Settings settings;
   private final ServerMethod method;
   private final long sendTimeout;
+  private final NamedEntries named = new NamedEntries();
   private @Nullable UaConnection described;
   private CompletableFuture<ConnectionState> link = new CompletableFuture<>();
   private ConnectionState last = new ConnectionState.Connecting();
@@ -63,6 +68,7 @@ public final class MethodTarget implements Target {
       ServerMethod method,
       List<JsonTemplate> arguments,
       @Nullable String entryId,
+      BookedWhen bookedWhen,
       Statuses statuses)
       implements TargetSettings {
     public static Settings read(UaServer server, Section section) {
@@ -73,6 +79,7 @@ public final class MethodTarget implements Target {
           new ServerMethod(section),
           section.get("arguments").list().stream().map(Setting::template).toList(),
           section.find("entry-id").map(Setting::text).orElse(null),
+          BookedWhen.read(section),
           new Statuses(section.has("no-effect") ? codes.collect(Collectors.toSet()) : null));
     }
 
@@ -173,6 +180,27 @@ public final class MethodTarget implements Target {
     }
   }
 
+  @Override
+  public List<String> warnings() {
+    try {
+      List<String> others =
+          method.read(endpoint.connection()).outputs().stream()
+              .map(Signature.Parameter::name)
+              .filter(name -> !name.equals(settings.entryId()))
+              .toList();
+      return settings.entryId() == null
+              || settings.bookedWhen().expression() != null
+              || others.isEmpty()
+          ? List.of()
+          : List.of(
+              "An answer with an id confirms its event. If the output %s can report a refusal, add a line such as \"booked-when: %s = 0\"."
+                  .formatted(String.join(" or ", others), others.get(0)));
+    } catch (IOException | RuntimeException e) {
+      // The check has said so.
+      return List.of();
+    }
+  }
+
   private String unusable(Throwable failure) {
     return "method %s cannot be used (%s). Check the route's target settings against the server."
         .formatted(method.name(), Statuses.cause(failure));
@@ -242,7 +270,7 @@ public final class MethodTarget implements Target {
       int bytes = 0;
       for (Event event : events) {
         CompletableFuture<SendResult> outcome = new CompletableFuture<>();
-        outcomes.add(outcome);
+        outcomes.add(outcome.thenApply(result -> named.own(event.actionId(), result)));
         if (calls.size() == connection.maxCalls() || bytes + event.json().length > REQUEST_BYTES) {
           flush(calls, waiting);
           bytes = 0;
@@ -309,9 +337,30 @@ public final class MethodTarget implements Target {
       if (outcome.kind() == SendResult.Kind.ROUTE_REJECTED) {
         outdated = true;
       }
-      return Statuses.stored(result.getStatusCode())
-          ? new SendResult(outcome.kind(), outcome.detail(), entry(result))
-          : outcome;
+      if (!Statuses.stored(result.getStatusCode())) {
+        return outcome;
+      }
+      SendResult stored = new SendResult(outcome.kind(), outcome.detail(), entry(result));
+      if (entryOutput < 0 && settings.bookedWhen().expression() == null) {
+        return stored;
+      }
+      ObjectNode outputs = outputs(result);
+      return settings
+          .bookedWhen()
+          .objection(outputs, Json::object, () -> "The method answered " + Json.write(outputs))
+          .orElse(stored);
+    }
+
+    private ObjectNode outputs(CallMethodResult result) {
+      Variant[] values = requireNonNullElse(result.getOutputArguments(), new Variant[0]);
+      ObjectNode outputs = Json.object();
+      for (int i = 0; i < Math.min(values.length, signature.outputs().size()); i++) {
+        JsonNode value = UaValues.json(values[i]);
+        if (!value.isMissingNode()) {
+          outputs.set(signature.outputs().get(i).name(), value);
+        }
+      }
+      return outputs;
     }
 
     private @Nullable String entry(CallMethodResult result) {

@@ -43,6 +43,7 @@ public record ColumnType(
       Pattern.compile("[-+]?(\\d{1,100}\\.?\\d{0,100}|\\.\\d{1,100})([eE][-+]?\\d{1,3})?");
   private static final Pattern TIME_OF_DAY =
       Pattern.compile("\\d\\d?:\\d\\d(?::\\d\\d(?:\\.(\\d*?)0*)?)?");
+
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
   private static final Pattern SIZES =
       Pattern.compile("\\(\\s*(\\d+)[^,)]*(?:,\\s*(-?\\d+))?\\s*\\)");
@@ -116,6 +117,7 @@ public record ColumnType(
           case "bool", "boolean" -> of(name, Kind.FLAG, 0, 0);
           case "bit" ->
               of(name, size <= 1 && !words.contains("varying") ? Kind.FLAG : Kind.OTHER, 0, 0);
+
           case "date" -> of(name, Kind.DATE, 0, 0);
           case "time" ->
               of(name, words.contains(" with ") ? Kind.OTHER : Kind.TIME_OF_DAY, 0, digits);
@@ -214,6 +216,7 @@ public record ColumnType(
       case FLAG -> flag(value);
       case DATE -> date(value);
       case TIME_OF_DAY, LOCAL_TIME, INSTANT -> time(value);
+
       case OTHER -> asItIs(value);
     };
   }
@@ -246,19 +249,26 @@ public record ColumnType(
 
     BigDecimal number = number(value);
     require(number.scale() == 0, "whole numbers", true);
-    // A text such as 1234E5 or 000123 is a serial.
-    require(
-        !value.isTextual() || !value.asText().matches(".*\\d[eE].*|0\\d+"),
-        "numbers, so this text would not stay as it is. If it is a number, list its field in the"
-            + " source's numbers",
-        true);
+    requireNoSerial(value);
     // The drivers do not all say which columns have no sign, so the database checks the last bit.
     require(number.toBigInteger().bitLength() <= size, "no number this large", cuts);
     return number;
   }
 
+  /** A text such as 1234E5 or 000123 is a serial. */
+  private static void requireNoSerial(JsonNode value) throws Misfit {
+    require(
+        !value.isTextual() || !value.asText().matches("\\d+[eE]\\d+|0\\d+"),
+        "numbers, so this text would not stay as it is. If it is a number, list its field in the"
+            + " source's numbers",
+        true);
+  }
+
   private BigDecimal fraction(JsonNode value) throws Misfit {
     BigDecimal number = number(value);
+    if (kind == Kind.DECIMAL && scale == 0) {
+      requireNoSerial(value);
+    }
     if (size > 0 && number.signum() != 0) {
       boolean rounded = number.stripTrailingZeros().scale() > scale;
       if (rounded || number.precision() - number.scale() > size - scale) {

@@ -76,7 +76,7 @@ final class MariaDbDialect extends Dialect {
     Sql.run(
         connection,
         "SET SESSION wait_timeout = %d, lock_wait_timeout = %d, innodb_lock_wait_timeout = %2$d, sql_notes = 1, sql_mode = CONCAT(REPLACE(@@sql_mode, 'EMPTY_STRING_IS_NULL', ''), ',STRICT_ALL_TABLES')"
-            .formatted(2 * timeout / 1_000 + 15, timeout / 8_000 + 1));
+            .formatted(2 * timeout / 1_000 + 15, Math.max(1, timeout / 8_000)));
   }
 
   /**

@@ -9,14 +9,17 @@ import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads PostgreSQL's own catalog, which follows the search path and knows each domain's type. */
 final class PostgresCatalog extends Catalog {
   private static final String COLUMNS =
       """
-      SELECT a.attname, CASE t.typtype WHEN 'd' THEN format_type(t.typbasetype, t.typtypmod)
+      SELECT a.attname, CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod)
+        WHEN e.typtype = 'd' THEN format_type(e.typbasetype, e.typtypmod) || '[]'
                                        ELSE format_type(a.atttypid, a.atttypmod) END
-      FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+      FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid LEFT JOIN pg_type e ON e.oid = t.typelem
       WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
       """;
   private static final String ROUTINES =
@@ -40,6 +43,8 @@ final class PostgresCatalog extends Catalog {
       ORDER BY a.place
       """;
 
+  private static final Pattern INTERVAL = Pattern.compile("interval.*\\((\\d)\\)");
+
   private record Listed(String oid, boolean returnsValue, int defaults, String body) {}
 
   PostgresCatalog(Connection connection) {
@@ -47,7 +52,17 @@ final class PostgresCatalog extends Catalog {
   }
 
   private static ColumnType declared(String name, String type) {
-    return ColumnType.parse(name, type.equals("money") ? "numeric(19,2)" : type, 6);
+    String known =
+        type.equals("money") ? "numeric(19,2)" : type.equals("\"char\"") ? "char(1)" : type;
+    ColumnType parsed = ColumnType.parse(name, known, 6);
+    Matcher interval = INTERVAL.matcher(type);
+    if (!interval.matches()) {
+      return parsed;
+    }
+    Pattern rounded = Pattern.compile("[-\\d:]*\\.\\d{" + interval.group(1) + ",}[1-9]0*");
+    return parsed.with(
+        value -> !rounded.matcher(String.valueOf(value)).matches(),
+        interval.group(1) + " digits after the second");
   }
 
   @Override
