@@ -140,7 +140,7 @@ class RepeatsTest {
     stalled.run(ofMinutes(5));
     Lists.reverse(unseen)
         .forEach(part -> assertThat(stalled.decide(part, Decision.RETRY)).isTrue());
-    stalled.run(ofSeconds(45));
+    stalled.run(ofSeconds(20));
 
     stalled.enterByHand(unseen.get(5));
     stalled.run(ofHours(3));
