@@ -133,7 +133,13 @@ final class FaultFinder {
         if (queues.mayGo(writer.row(event), writer.actionId(event), ahead.keySet())) {
           ahead.put(writer.actionId(event), event);
         } else {
-          locked.put(writer.actionId(event), 0);
+          // Its row is known to be locked only if the first that waits for it has met a lock alone.
+          if (queues
+              .first(writer.row(event))
+              .filter(first -> Objects.equals(locked.get(first), 0))
+              .isPresent()) {
+            locked.put(writer.actionId(event), 0);
+          }
           awaitLock(
               List.of(event),
               new SQLException("an earlier part waits for the same row, which was locked"));

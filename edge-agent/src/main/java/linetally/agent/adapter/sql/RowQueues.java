@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import linetally.agent.event.ActionId;
 import linetally.agent.support.Clocks;
@@ -43,6 +44,10 @@ final class RowQueues {
         rows.remove(row);
       }
     }
+  }
+
+  synchronized Optional<ActionId> first(Object row) {
+    return Optional.ofNullable(rows.get(row)).map(queue -> queue.events.iterator().next());
   }
 
   /** Whether all that wait before the event are among those ahead of it in its transaction. */
