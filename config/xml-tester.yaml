@@ -22,11 +22,12 @@ sources:
     files: "**/*.xml"         # In any subfolder.
     event-type: part.tested
     where: mode = "production"    # Runs with the reference part are counted as skipped.
+    # A part is OK only if it has steps, and each of them has passed.
     transform: |
       {
         "serial": Serial,
         "started": Start,
-        "result": Step[result != "Passed"] ? "NOK" : "OK",
+        "result": Step and $count(Step[result = "Passed"]) = $count(Step) ? "OK" : "NOK",
         "leak": Step[name = "leak"].text,
         "quantity": 1
       }

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.simulator.plant.Fault;
 import linetally.simulator.plant.Jsons;
@@ -137,6 +138,46 @@ class StationsIT extends PlantScenario {
     for (String name : List.of("siemens", "old-machine", "xml-tester", "kepware")) {
       configure(example(name));
       assertThat(site.command(0, "check")).doesNotContain("WARNING source");
+    }
+  }
+
+  @Test
+  void twelveChangingTagsNeedOneSubscription() throws IOException {
+    startPlant(example("stations"));
+    String state =
+        example("old-machine").replaceFirst("(?s).*type: opcua-change.*?\\bnode: (\\S+).*", "$1");
+    startAgent(
+        withConnections(ROUTE)
+            + "sources:\n"
+            + IntStream.range(0, 12)
+                .mapToObj(
+                    n ->
+                        "  - {name: s%d, type: opcua-change, connection: plc, event-type: changed, node: %s}\n"
+                            .formatted(n, state))
+                .collect(Collectors.joining()));
+    plant.plc().order(4, 250);
+    eventually(
+        () ->
+            assertThat(site.status().path("sources").findValuesAsText("recorded"))
+                .hasSize(12)
+                .doesNotContain("0"));
+    assertThat(site.status().path("incidents")).isEmpty();
+  }
+
+  @Test
+  void theExampleCallsNoPartGoodThatItsReportDoesNotShowToBe() throws IOException {
+    startPlant(example("stations"));
+    configure(example("xml-tester"));
+    String leak = "<Step name='leak' result='Passed'>0.3</Step>";
+    for (String steps : List.of("", leak + "<Step name='noise'/>", leak)) {
+      Path report =
+          Files.writeString(
+              folder.resolve("r.xml"),
+              "<Report mode='production'><Serial>7</Serial><Start>2026-09-28T06:00:01</Start>"
+                  + steps
+                  + "</Report>");
+      assertThat(site.command(0, "preview", "line3/eol", report.toString()))
+          .contains(steps.equals(leak) ? "\"OK\"" : "\"NOK\"");
     }
   }
 

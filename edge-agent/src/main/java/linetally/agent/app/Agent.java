@@ -42,6 +42,7 @@ import linetally.agent.review.balance.Balances;
 import linetally.agent.review.status.StatusReader;
 import linetally.agent.source.Intake;
 import linetally.agent.source.Routing;
+import linetally.agent.source.expression.CrashGuard;
 import linetally.agent.source.polling.SourceRunner;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
@@ -53,6 +54,7 @@ import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Calls;
 import linetally.agent.web.server.Listener;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A running agent: the ledger, a loop for each route, and the API. */
 public final class Agent implements Service {
@@ -187,6 +189,13 @@ public final class Agent implements Service {
     Disk disk = new Disk(settings.data(), settings.maintenance().reserve(), freeSpace);
     Ledger ledger = DerbyLedger.open(settings.data(), settings.site(), disk);
     closers.push(ledger::close);
+    try {
+      CrashGuard.PROCESS.open(settings.data().resolve("evaluating"));
+    } catch (IOException e) {
+      // A full disk must not keep the agent from delivering what it has.
+      LoggerFactory.getLogger(Agent.class)
+          .warn("A record that ends the agent will not be noticed", e);
+    }
     Async.whenDone(ledger.failure(), () -> failure.complete(ledger.failure().join()));
     // Before any intake, because the free pages decide whether there is room.
     ledger.measure(Clocks.SYSTEM.monotonic());

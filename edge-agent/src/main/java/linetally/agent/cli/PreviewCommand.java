@@ -125,6 +125,11 @@ final class PreviewCommand extends Reporting {
         result.path("skipped"),
         result.path("repeats"),
         events.size() > limit ? " Only " + limit + " are shown." : "");
+    if (result.path("stopped_early").asBoolean()) {
+      println(
+          "The preview has read only the first records of a long file, and has stopped before its"
+              + " end. The agent reads all of it.");
+    }
   }
 
   private void print(JsonNode event) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.source.record.Fingerprint;
@@ -41,11 +43,13 @@ final class BatchFingerprints {
     static final Sighting FIRST = new Sighting(1, false, false);
   }
 
+  private final SourceLedger ledger;
   private final String source;
   private final Map<HashCode, String> notes;
   final Map<HashCode, SourceChange.Note> changed = new HashMap<>();
 
   BatchFingerprints(SourceLedger ledger, String source, List<SourceRecord> items) {
+    this.ledger = ledger;
     this.source = source;
     Set<HashCode> wanted = new HashSet<>();
     items.stream()
@@ -68,7 +72,23 @@ final class BatchFingerprints {
   }
 
   private HashCode key(String text) {
+    return key(source, text);
+  }
+
+  private static HashCode key(String source, String text) {
     return Hashing.murmur3_128().hashString(source + "\n" + text, UTF_8);
+  }
+
+  static HashCode ofIdentity(String source, String identity) {
+    return key(source, "identity\n" + identity);
+  }
+
+  void note(Set<String> identities) {
+    if (!identities.isEmpty()) {
+      Set<HashCode> keys =
+          identities.stream().map(one -> ofIdentity(source, one)).collect(Collectors.toSet());
+      Sets.difference(keys, ledger.fingerprints(keys).keySet()).forEach(key -> put(key, "i"));
+    }
   }
 
   private static String name(long origin) {

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * the source's where leaves it out                           skipped, and counted once
+ * its fingerprint is known, and its running number is new   a case
  * its fingerprint is known, as often as it now stands here   a repeat, whatever its id is now
  * it stands in this file or message a second time            a case
  * its id is known, with the same content                     a repeat; from a PLC, or if reshaped, a case
@@ -100,6 +101,7 @@ final class RecordSorter {
     }
     findDisputed(made);
     BatchFingerprints.Sighting seen = BatchFingerprints.Sighting.FIRST;
+    boolean isNewAgain = false;
     for (SourceBatch.Entry entry : batch.entries) {
       SourceRecord record = entry.record();
       Fingerprint print = record.fingerprint();
@@ -108,9 +110,17 @@ final class RecordSorter {
           print == null
               ? BatchFingerprints.Sighting.FIRST
               : print.place() > 1 ? seen : fingerprints.see(print, entry.origin());
+      // The events of one record share its number too.
+      if (print == null || print.place() <= 1) {
+        isNewAgain = seen.known() && commit.hasNewNumber(record);
+      }
       Counts one;
       if (record.isSkipped()) {
-        one = seen.known() ? Counts.SKIPPED : commit.skip(record);
+        one = seen.known() && !isNewAgain ? Counts.SKIPPED : commit.skip(record);
+      } else if (isNewAgain) {
+        SourceEvents.Made again = events.make(record, now, batch.arrival);
+        commit.addAgain(again, beside(again, "\n" + commit.recorded()));
+        one = Counts.CONFLICT;
       } else if (seen.known()) {
         one =
             record.isUnreadable()
@@ -291,14 +301,19 @@ final class RecordSorter {
    * once.
    */
   private void keepBeside(SourceEvents.Made made, String occurrence, Reason reason, String detail) {
+    Fields beside = beside(made, occurrence);
+    ActionId actionId = beside.event().actionId();
+    if (!ledger.knows(actionId)
+        && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
+      commit.addBeside(made, beside, reason, detail);
+    }
+  }
+
+  private Fields beside(SourceEvents.Made made, String occurrence) {
     Event event = made.fields().event();
     String hash = HexFormat.of().formatHex(Content.hash(made.fields().content()));
     ActionId actionId = events.actionId(made.fields().id() + "\n" + hash + occurrence);
-    if (!ledger.knows(actionId)
-        && inBatch.putIfAbsent(actionId, Map.entry(made.fields(), 0L)) == null) {
-      Event beside =
-          new Event(event.site(), actionId, event.recordedAt(), event.json(), event.arrival());
-      commit.addBeside(made, beside.fields(), reason, detail);
-    }
+    return new Event(event.site(), actionId, event.recordedAt(), event.json(), event.arrival())
+        .fields();
   }
 }

@@ -160,6 +160,14 @@ final class RunningNumbers {
     return goesOn;
   }
 
+  /** Whether it goes on from the last of its series, or starts that series again. */
+  boolean isNew(SourceRecord.RunningNumber number) {
+    Last last = series.get(Fingerprint.shortDigest(number.series()));
+    return last != null
+        && (number.value() > last.number()
+            || (number.value() <= 1 && number.value() < last.number()));
+  }
+
   private void joinTwoHoles(List<Gap> gaps) {
     holes.sort(Comparator.comparing(Hole::series).thenComparingLong(Hole::from));
     for (int i = 1; i < holes.size(); i++) {

@@ -2,8 +2,10 @@ package linetally.agent.source;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.record.SourceRecord;
@@ -44,10 +46,12 @@ public final class SourceBatch {
   final List<Gap> doubts = new ArrayList<>();
   final List<Gap> doubtsBefore = new ArrayList<>();
   final Map<String, String> marks = new HashMap<>();
+  final Set<String> identities = new HashSet<>();
   @Nullable Record cursor;
   @Nullable String lostTrack;
   @Nullable String clockWrong;
   boolean old;
+  boolean stoppedEarly;
   Event.Arrival arrival = Event.Arrival.GIVEN;
 
   public SourceBatch add(SourceRecord record) {
@@ -115,6 +119,16 @@ public final class SourceBatch {
   public SourceBatch mark(String name, String mark) {
     marks.put(name, mark);
     return this;
+  }
+
+  /** For a sample that has not reached the end of its file. */
+  public SourceBatch stoppedEarly() {
+    stoppedEarly = true;
+    return this;
+  }
+
+  public boolean hasStoppedEarly() {
+    return stoppedEarly;
   }
 
   /** Opens an incident: the source is not where it was left. */

@@ -39,6 +39,7 @@ final class SourceCommit {
   private final @Nullable RunningNumbers numbers;
   private final List<NewEvent> newEvents = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
+  private final Map<String, String> marks = new HashMap<>();
 
   /** Whether the first running number of each series goes on from its last. */
   private final Map<String, Boolean> numbered = new HashMap<>();
@@ -87,7 +88,8 @@ final class SourceCommit {
     if (numbers == null || numbered.containsValue(false)) {
       gaps.addAll(batch.doubtsBefore);
     }
-    Map<String, String> marks = new HashMap<>(batch.marks);
+    fingerprints.note(batch.identities);
+    marks.putAll(batch.marks);
     marks.putAll(skipped.marks());
     if (numbers == null) {
       gaps.addAll(batch.doubts);
@@ -108,6 +110,33 @@ final class SourceCommit {
                 ? state.last()
                 : newEvents.get(newEvents.size() - 1).event().actionId().text());
     return new SourceChange(next, newEvents, gaps, marks, fingerprints.changed, null);
+  }
+
+  void add(Gap gap) {
+    gaps.add(gap);
+  }
+
+  void mark(String name, String mark) {
+    marks.put(name, mark);
+  }
+
+  /** Whether the station has just given the record a running number that is not its last again. */
+  boolean hasNewNumber(SourceRecord record) {
+    return record.role() == SourceRecord.Role.NEW_MESSAGE
+        && numbers != null
+        && record.number() != null
+        && numbers.isNew(record.number());
+  }
+
+  /** Holds such a record, if all its values are an earlier one's. */
+  void addAgain(SourceEvents.Made made, Fields beside) {
+    addBeside(
+        made,
+        beside,
+        Reason.AMBIGUOUS,
+        "Its sequence has started again, and an earlier record had the same number and values. It"
+            + " is another part, or that one again. Put a time into the source's id.");
+    follow(made.record());
   }
 
   Counts skip(SourceRecord record) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -42,6 +43,8 @@ public final class SourceContext {
 
   /** Nobody puts a spare PC in, and takes it out again, in less. */
   private static final long LONG_STOP = 5 * 60_000;
+
+  private static final String LOOKED = "/looked";
 
   /** A source that reads within this time has no backlog. */
   public static final long PROMPT = 10_000;
@@ -85,6 +88,8 @@ public final class SourceContext {
   /** The stored form of the running numbers, or null if the source has none. */
   private @Nullable String numbers;
 
+  private volatile WhereNames whereNames;
+  private long looked;
   private final boolean firstLook;
   private final boolean longStop;
   private volatile boolean hasCaughtUp;
@@ -114,8 +119,10 @@ public final class SourceContext {
             ? ledger.mark(RunningNumbers.MARK).orElse("")
             : null;
     this.state = ledger.state();
+    this.whereNames = WhereNames.read(ledger.mark(WhereNames.MARK).orElse(""));
     this.firstLook = state.continuity().since() == 0 || state.continuity().restored();
-    this.longStop = readUntil() != 0 && clocks.wall() - readUntil() > LONG_STOP;
+    this.looked = ledger.mark(LOOKED).map(Long::parseLong).orElse(0L);
+    this.longStop = readUntil() != 0 && clocks.wall() - lastLook() > LONG_STOP;
     this.savedAt = clocks.monotonic();
     this.wallAhead = clocks.wall() - savedAt;
   }
@@ -156,6 +163,29 @@ public final class SourceContext {
     };
   }
 
+  /**
+   * Has the batch note what identifies a part where its id does not, such as a PLC's time or a
+   * group's key. Returns whether an earlier part had that. Values never make a part a new one.
+   */
+  public boolean meets(String identity, SourceBatch batch) {
+    return !batch.identities.add(identity) || hasMet(identity);
+  }
+
+  public boolean hasMet(String identity) {
+    return !ledger.fingerprints(Set.of(BatchFingerprints.ofIdentity(name(), identity))).isEmpty();
+  }
+
+  /** Whether the ledger has the record, or another with its id. */
+  public boolean hasRead(SourceRecord record) {
+    return new BatchFingerprints(ledger, name(), List.of(record)).isKnown(record)
+        || known(record) != Known.NOTHING;
+  }
+
+  /** Whether records have been skipped for a field that may be misspelled. */
+  public boolean doubtsItsWhere() {
+    return whereNames.unseen().isPresent();
+  }
+
   /** Which of the records were read before from that origin. */
   public Predicate<SourceRecord> stoodIn(List<SourceRecord> items, long origin) {
     BatchFingerprints fingerprints = new BatchFingerprints(ledger, name(), items);
@@ -172,7 +202,9 @@ public final class SourceContext {
       RunningNumbers running = numbers == null ? null : RunningNumbers.read(numbers);
       SourceCommit commit =
           new SourceCommit(ledger, events, state, running, idSettings, reshapes, batch, now());
+      WhereNames names = whereNames.after(commit);
       if (write(commit.change())) {
+        whereNames = names;
         return commit.counts;
       }
     }
@@ -210,6 +242,20 @@ public final class SourceContext {
     return firstLook && !hasCaughtUp
         ? Event.Arrival.FOUND
         : isAfterLongStop() ? Event.Arrival.AFTER_LONG_STOP : Event.Arrival.WAITING;
+  }
+
+  /** For a source that has read all that it saw at that time, whatever else it waits for. */
+  public void looked(long time) {
+    hasCaughtUp = true;
+    if (time - lastLook() > PROMPT) {
+      commit(new SourceBatch().mark(LOOKED, Long.toString(time)));
+      looked = time;
+    }
+  }
+
+  /** When it last did that, about. */
+  public long lastLook() {
+    return Math.max(readUntil(), looked);
   }
 
   /** Whether another PC may have run the line before this start, and that time is still unread. */
@@ -252,6 +298,13 @@ public final class SourceContext {
       }
     }
     hasCaughtUp |= time != 0 && reason.isEmpty();
+    Optional<String> unseen = whereNames.unseen();
+    if (unseen.isPresent()) {
+      waitsFor =
+          "a record with the field %s, which its where asks for and no record has had. Correct that name, or ask with $exists first"
+              .formatted(unseen.get());
+      return;
+    }
     Continuity before = state.continuity();
     if (time == 0 || (time == before.readUntil() && !reason.isEmpty())) {
       return;

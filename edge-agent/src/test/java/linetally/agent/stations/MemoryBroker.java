@@ -42,13 +42,21 @@ public final class MemoryBroker {
     if (subscribed && queue.size() < capacity && (qos == 1 || connection != null)) {
       queue.add(
           new ReceivedMessage(
-              qos == 0 ? 0 : ++nextId, topic, ByteBuffer.wrap(payload.getBytes(UTF_8)), false));
+              qos == 0 ? 0 : ++nextId,
+              topic,
+              ByteBuffer.wrap(payload.getBytes(UTF_8)),
+              false,
+              false));
     }
   }
 
   public void disconnect() {
     connection = null;
-    Lists.reverse(unacknowledged).forEach(queue::addFirst);
+    Lists.reverse(unacknowledged)
+        .forEach(
+            sent ->
+                queue.addFirst(
+                    new ReceivedMessage(sent.id(), sent.topic(), sent.payload(), false, true)));
     unacknowledged.clear();
     queue.removeIf(message -> message.id() == 0);
   }

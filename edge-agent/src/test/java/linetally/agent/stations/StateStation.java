@@ -37,7 +37,13 @@ final class StateStation extends Station {
         context,
         () -> {
           checkLink();
-          return Math.min(250, listener.poll(state, () -> new FieldValues(Json.object(), "")));
+          return Math.min(
+              250,
+              listener.poll(
+                  state,
+                  () ->
+                      new StateListener.Beside(
+                          new FieldValues(Json.object(), ""), 0, Json.object())));
         });
   }
 

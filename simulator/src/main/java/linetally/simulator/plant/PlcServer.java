@@ -64,6 +64,12 @@ final class PlcServer implements AutoCloseable {
                     return uint(1_000);
                   }
 
+                  /** The least that the standard asks of a server. */
+                  @Override
+                  public UInteger getMaxSubscriptionsPerSession() {
+                    return uint(2);
+                  }
+
                   @Override
                   public UInteger getMaxNodesPerMethodCall() {
                     return uint(50);

@@ -33,6 +33,10 @@ record Chunk(List<Row> rows, Position next, @Nullable Row unfinished, Ending end
 
   /** The most heap that one from a place takes until it is committed. */
   static long heapFrom(Position from, OpenFile file) {
-    return Math.min(MAX_HEAP_WITH_LAST, CELL * Math.max(0, file.size() - from.offset()));
+    return heapOf(file.size() - from.offset());
+  }
+
+  static long heapOf(long bytes) {
+    return Math.min(MAX_HEAP_WITH_LAST, CELL * Math.max(0, bytes));
   }
 }

@@ -1,38 +1,29 @@
 package linetally.agent.adapter.folder;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import linetally.agent.source.record.Layout;
 import linetally.agent.source.record.RecordMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects a file's rows into a chunk, and joins those of a {@code group}. Rows that follow each
- * other with one id stay in one chunk too, so that it shows if they disagree.
+ * Collects a file's rows into a chunk. Rows that follow each other with one id stay in one chunk,
+ * so that it shows if they disagree.
  */
 final class ChunkBuilder {
   private static final int MAX_ROWS = 500;
   private static final int MAX_BYTES = 64 * 1024;
   private static final long MAX_HEAP = 3L * 1024 * 1024;
-  private static final long MAX_GROUP_HEAP = 12L * 1024 * 1024;
 
   private final RecordMapping mapping;
   private final String file;
-  private final boolean groups;
   private final Position from;
   private final List<Row> rows = new ArrayList<>();
 
-  /** The last rows, which have one key. */
+  /** The last rows, which have one id. */
   private final List<Row> run = new ArrayList<>();
 
-  private List<JsonNode> key = List.of();
+  private List<JsonNode> id = List.of();
   private Position beforeRun;
   private Position end;
   private long heap;
@@ -41,7 +32,6 @@ final class ChunkBuilder {
   ChunkBuilder(RecordMapping mapping, String file, Position from) {
     this.mapping = mapping;
     this.file = file;
-    this.groups = !mapping.layout().group().isEmpty();
     this.from = from;
     this.beforeRun = from;
     this.end = from;
@@ -52,99 +42,42 @@ final class ChunkBuilder {
     return end;
   }
 
+  int size() {
+    return rows.size() + run.size();
+  }
+
   /** Takes a line that is no record. */
   void pass(Position behind) {
     end = behind;
     beforeRun = run.isEmpty() ? behind : beforeRun;
   }
 
-  /** Takes a row that stands before all others, and belongs to none. */
-  void addAlone(Row row) {
-    rows.add(row.shapedBy(mapping, file));
-  }
-
-  void add(Row row, Position behind) {
-    if (!goesOn(row) || (!groups && (run.size() >= MAX_ROWS || runHeap > MAX_HEAP))) {
+  void add(Row given, Position behind) {
+    Row row = shaped(given);
+    List<JsonNode> own =
+        row.values() == null
+            ? List.of()
+            : mapping.idColumns().stream().map(row.values()::path).toList();
+    if (!own.equals(id) || run.size() >= MAX_ROWS || runHeap > MAX_HEAP) {
       closeRun();
     }
-    key = row.values() == null ? key : keyOf(row.values());
-    append(groups ? row : row.shapedBy(mapping, file));
+    id = own;
+    run.add(row);
+    runHeap += row.heap();
     end = behind;
   }
 
-  private void append(Row row) {
-    runHeap += heapOf(row);
-    if (runHeap <= MAX_GROUP_HEAP || run.isEmpty() || !groups) {
-      run.add(row);
-    }
-  }
-
-  /**
-   * A row whose cells cannot be told apart may be of the group before it or of the next, so it
-   * joins the two.
-   */
-  private boolean goesOn(Row row) {
-    boolean afterUnreadable = groups && !run.isEmpty() && run.get(run.size() - 1).values() == null;
-    return row.values() == null ? groups : afterUnreadable || keyOf(row.values()).equals(key);
-  }
-
-  private List<JsonNode> keyOf(ObjectNode values) {
-    return groups
-        ? mapping.layout().groupKey(values)
-        : mapping.idColumns().stream().map(values::path).toList();
-  }
-
-  /** Each row's event repeats the headings. */
-  private static long heapOf(Row row) {
-    long cells =
-        row.values() == null
-            ? 0
-            : row.values()
-                .propertyStream()
-                .mapToLong(cell -> Chunk.CELL + 2L * cell.getKey().length())
-                .sum();
-    return cells + 4L * row.text().length() + (row.shaped() == null ? 0 : row.shaped().heap());
+  /** The source's steps see a group's rows only together. */
+  private Row shaped(Row row) {
+    return mapping.layout().group().isEmpty() ? row.shapedBy(mapping, file) : row;
   }
 
   private void closeRun() {
-    for (Row row : groups && !run.isEmpty() ? List.of(group()) : run) {
-      rows.add(row);
-      heap += groups ? runHeap + requireNonNull(row.shaped()).heap() : heapOf(row);
-    }
+    rows.addAll(run);
+    heap += runHeap;
     run.clear();
     runHeap = 0;
     beforeRun = end;
-  }
-
-  private Row group() {
-    Row first = run.get(0);
-    String text = run.stream().map(Row::text).collect(Collectors.joining("\n"));
-    if (runHeap > MAX_GROUP_HEAP) {
-      return Row.unreadable(
-              first.line(), text, "Its group has too many rows. Check the source's group.")
-          .shapedBy(mapping, file);
-    }
-    String fault =
-        run.stream()
-            .filter(row -> !row.fault().isEmpty())
-            .findFirst()
-            .map(
-                row ->
-                    (row.equals(first) ? "" : "Line " + row.line() + " is part of it. ")
-                        + row.fault())
-            .orElse("");
-    List<ObjectNode> values = run.stream().map(Row::values).filter(Objects::nonNull).toList();
-    fault +=
-        values.stream().map(this::keyOf).distinct().count() > 1
-            ? " It may belong to the part before it or to the next, so this case has both."
-            : "";
-    return Row.of(
-            first.line(),
-            text,
-            text,
-            values.size() < run.size() ? null : Layout.joined(values),
-            fault)
-        .shapedBy(mapping, file);
   }
 
   boolean isFull() {
@@ -164,36 +97,11 @@ final class ChunkBuilder {
    * @param last a row with no line end
    */
   Chunk atEnd(@Nullable Row last) {
-
-    boolean joins = groups && last != null && !last.text().isEmpty();
-    if (joins && last != null) {
-      if (!goesOn(last) && !isStartOfKey(last)) {
-        closeRun();
-      }
-      append(last);
-    }
-    if (groups && !run.isEmpty()) {
-      return new Chunk(
-          rows,
-          beforeRun,
-          group(),
-          joins ? Chunk.Ending.IN_A_LINE : Chunk.Ending.WITH_A_LINE,
-          false);
-    }
-    closeRun();
-    return new Chunk(
-        rows,
-        end,
-        last == null ? null : last.shapedBy(mapping, file),
-        Chunk.Ending.IN_A_LINE,
-        false);
+    return atEnd(last, Chunk.Ending.IN_A_LINE);
   }
 
-  /** A row that is cut in the middle of its key does not show that the group is over. */
-  private boolean isStartOfKey(Row row) {
-    List<JsonNode> own = keyOf(requireNonNull(row.values()));
-    return own.size() == key.size()
-        && IntStream.range(0, own.size())
-            .allMatch(i -> key.get(i).asText().startsWith(own.get(i).asText()));
+  Chunk atEnd(@Nullable Row last, Chunk.Ending ending) {
+    closeRun();
+    return new Chunk(rows, end, last == null ? null : shaped(last), ending, false);
   }
 }

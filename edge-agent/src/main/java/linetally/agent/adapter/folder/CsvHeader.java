@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
 import linetally.agent.source.record.JsonRecords;
@@ -32,6 +33,12 @@ final class CsvHeader {
   private static final Pattern TOTAL =
       Pattern.compile(
           "((grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale|suma)(_\\d+)?|average|mean|mittelwert");
+  private static final Pattern BARE_UNIT =
+      Pattern.compile(
+          "(?i:n[or]\\.|#|nm|bar|psi|deg|°[cf]?|%|rpm|ohm|hz|kg|sec|min)|[mµk][msVAN]|[sV]");
+  private static final Pattern INDEX = Pattern.compile("\\[\\d++(,\\d++){1,9}]");
+  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d++([.,]\\d++)?([eE][-+]?\\d++)?");
+  private static final Pattern VALUE = Pattern.compile("\\d\\d|^[-+]?\\d([.,]\\d|$)");
   private static final CharMatcher DIGIT = CharMatcher.inRange('0', '9');
 
   final CsvLines.Line line;
@@ -46,6 +53,9 @@ final class CsvHeader {
 
   private final List<String> names;
 
+  /** Whether its last column may have any number of cells, as that of a curve has. */
+  private final boolean endsOpen;
+
   CsvHeader(RecordMapping mapping, CsvLines.Line line, CsvDialect dialect, List<String> cells) {
     this.line = line;
     this.dialect = dialect;
@@ -53,6 +63,18 @@ final class CsvHeader {
     this.names = names(headings);
     List<String> known = known(mapping, names);
     this.idColumns = !mapping.reshapes() ? mapping.idColumns() : known.isEmpty() ? names : known;
+    this.endsOpen =
+        mapping.reshapes()
+            && dialect.separator() != ','
+            && headings.size() > 2
+            && headings.get(width() - 1).isEmpty()
+            && !known.contains(names.get(width() - 2));
+  }
+
+  /** A line's cells, if it is a header. EUROMAP 63 writes Zone[1,1] with no quotes. */
+  static @Nullable List<String> headings(CsvDialect dialect, String line) throws IOException {
+    return dialect.cells(
+        INDEX.matcher(line).replaceAll(index -> index.group().replace(',', ' ')), false);
   }
 
   /** For a file that has none. */
@@ -155,6 +177,7 @@ final class CsvHeader {
     List<String> id = mapping.idColumns();
     CsvDialect dialect =
         CsvDialect.ofHeader(
+                mapping.layout().dialects(),
                 line.text(),
                 cells -> {
                   List<String> headings = cells.stream().map(RecordMapping::columnName).toList();
@@ -165,7 +188,7 @@ final class CsvHeader {
             .orElse(null);
     return dialect == null
         ? null
-        : new CsvHeader(mapping, line, dialect, requireNonNull(dialect.cells(line.text(), false)));
+        : new CsvHeader(mapping, line, dialect, requireNonNull(headings(dialect, line.text())));
   }
 
   private List<List<String>> cells(List<CsvLines.Line> lines) throws IOException {
@@ -212,7 +235,9 @@ final class CsvHeader {
                 .allMatch(
                     other ->
                         DIGIT.countIn(other) < DIGIT.countIn(beside)
-                            && (other.isEmpty() || !DIGIT.matchesAllOf(other)));
+                            && (other.isEmpty()
+                                || filled(headings) == 2
+                                || !DIGIT.matchesAllOf(other)));
     boolean ragged =
         rows.stream().filter(row -> filled(row) > width() || row.size() < filled(headings)).count()
                 * 2
@@ -298,13 +323,48 @@ final class CsvHeader {
     return cells.stream().allMatch(cell -> UNIT.matcher(cell).matches());
   }
 
+  /**
+   * Whether it is the first row, has no value, and has a unit, or a word where the next row has a
+   * number.
+   */
+  boolean mayBeUnits(CsvLines.Line row, List<String> cells, List<CsvLines.Line> below)
+      throws IOException {
+    int id = Math.max(0, names.indexOf(idColumns.get(0)));
+    if (row.start() != line.end()
+        || DIGIT.matchesAnyOf(cell(cells, id))
+        || cells.stream().anyMatch(cell -> VALUE.matcher(cell).find())) {
+      return false;
+    }
+    List<String> next = cells(below).stream().findFirst().orElse(List.of());
+    return IntStream.range(0, cells.size())
+        .anyMatch(
+            i ->
+                BARE_UNIT.matcher(cells.get(i)).matches()
+                    || (!cells.get(i).isEmpty() && NUMBER.matcher(cell(next, i)).matches()));
+  }
+
+  static String isNoPart(String what) {
+    return "It looks like a row of %s, and not like a part. The source's where can skip such rows."
+        .formatted(what);
+  }
+
+  private boolean hasCurve(List<String> cells) {
+    return endsOpen
+        && cells.size() > width()
+        && cells.stream()
+            .skip(width() - 2)
+            .allMatch(cell -> cell.isEmpty() || NUMBER.matcher(cell).matches());
+  }
+
   /** Names a row's cells. An empty one with no heading is only a separator too many. */
   ObjectNode values(List<String> cells) throws BadEvent {
     ObjectNode values = Json.object();
-    for (int i = 0; i < Math.min(width(), cells.size()); i++) {
-      if (!(headings.get(i).isEmpty() && cell(cells, i).isEmpty())) {
+    for (int i = 0, count = hasCurve(cells) ? cells.size() : Math.min(width(), cells.size());
+        i < count;
+        i++) {
+      if (!(cell(headings, i).isEmpty() && cell(cells, i).isEmpty())) {
         ResultFiles.checkText(cell(cells, i));
-        values.put(names.get(i), cell(cells, i));
+        values.put(i < width() ? names.get(i) : "column_" + (i + 1), cell(cells, i));
       }
     }
     return values;
@@ -313,7 +373,7 @@ final class CsvHeader {
   /** Why a row is no part, or nothing. The source's where may still skip it. */
   String faultOf(List<String> cells) {
     for (int i = Math.min(width(), cells.size()); i < Math.max(width(), cells.size()); i++) {
-      if (!(i < width() ? headings : cells).get(i).isEmpty()) {
+      if (!(i < width() ? headings : cells).get(i).isEmpty() && !hasCurve(cells)) {
         return (cells.size() == 1 ? "It has %d cell" : "It has %d cells")
             .concat(", and the header has %d.")
             .formatted(cells.size(), width());
@@ -325,9 +385,17 @@ final class CsvHeader {
         !id.isEmpty()
             && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
-    return isNoPart
-        ? "It looks like a row of %s, and not like a part. The source's where can skip such rows."
-            .formatted(isUnits(cells) ? "units" : "totals")
-        : "";
+    if (width() > 1
+        && cells.size() == width()
+        && DIGIT.matchesNoneOf(cells.get(width() - 1))
+        && IntStream.range(1, width())
+            .allMatch(
+                i ->
+                    !headings.get(i).isEmpty()
+                        && RecordMapping.columnName(cells.get(i)).equals(headings.get(i)))
+        && RecordMapping.columnName(cells.get(0)).endsWith(headings.get(0))) {
+      return "It is the start of a row, and then a header.";
+    }
+    return isNoPart ? isNoPart(isUnits(cells) ? "units" : "totals") : "";
   }
 }

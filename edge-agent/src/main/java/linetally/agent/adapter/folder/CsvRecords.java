@@ -1,6 +1,6 @@
 package linetally.agent.adapter.folder;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class CsvRecords {
                 mapping,
                 from.offset() == 0
                     ? dialectOf(lines, mapping)
-                    : new CsvDialect(from.marks().separator()))
+                    : mapping.layout().dialect(from.marks().separator()))
             : from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
     if (header == null) {
       return Chunk.empty(from);
@@ -52,7 +52,7 @@ final class CsvRecords {
                 ? from
                 : from.at(header.line.end(), header.line.number() + 1, header.line.start())
                     .knowing(DecimalMarks.NONE.separatedBy(dialect.separator()), 0));
-    header.rowsAbove.forEach(chunk::addAlone);
+    header.rowsAbove.forEach(row -> chunk.add(row, chunk.end()));
     for (CsvLines.Line first; !chunk.isFull(); ) {
       if ((first = lines.next()) == null) {
         return chunk.atEnd(null);
@@ -80,12 +80,30 @@ final class CsvRecords {
           isHeader || (cells != null && cells.stream().allMatch(String::isEmpty))
               ? null
               : row(header, row, cells);
+      if (read != null
+          && cells != null
+          && !named
+          && read.fault().isEmpty()
+          && header.mayBeUnits(first, cells, lines.peek(1))) {
+        read =
+            Row.of(
+                read.line(),
+                read.text(),
+                read.identity(),
+                read.values(),
+                CsvHeader.isNoPart("units"));
+      }
       CsvLines.Line last = row.get(row.size() - 1);
       if (!last.ended()) {
         return chunk.atEnd(read);
       }
       if (isHeader && !named) {
-        header = new CsvHeader(mapping, first, dialect, requireNonNull(cells));
+        header =
+            new CsvHeader(
+                mapping,
+                first,
+                dialect,
+                requireNonNullElse(CsvHeader.headings(dialect, text(row)), List.of()));
       }
       Position behind =
           chunk
@@ -104,14 +122,16 @@ final class CsvRecords {
   private static CsvDialect dialectOf(CsvLines lines, RecordMapping mapping) throws IOException {
     List<CsvLines.Line> first = lines.peek(20);
     return CsvDialect.ofRows(
-        first.stream().map(CsvLines.Line::text).toList(), mapping.layout().columns().size());
+        mapping.layout().dialects(),
+        first.stream().map(CsvLines.Line::text).toList(),
+        mapping.layout().columns().size());
   }
 
   private static CsvHeader headerOf(RecordMapping mapping, OpenFile file, Position from)
       throws IOException {
     CsvLines.Line line = new CsvLines(file, from.context(), 0).next();
-    CsvDialect dialect = new CsvDialect(from.marks().separator());
-    List<String> cells = line == null ? null : dialect.cells(line.text(), false);
+    CsvDialect dialect = mapping.layout().dialect(from.marks().separator());
+    List<String> cells = line == null ? null : CsvHeader.headings(dialect, line.text());
     if (line == null || cells == null) {
       throw new IOException("its header is no longer where it was");
     }

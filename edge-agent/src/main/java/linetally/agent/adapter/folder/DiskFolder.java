@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A folder on a disk or a share. */
 final class DiskFolder implements Folder {
@@ -43,6 +46,8 @@ final class DiskFolder implements Folder {
 
   /** The entries whose names are in another encoding, by the names that they get here. */
   private final Map<String, Path> escaped = new HashMap<>();
+
+  private final Set<Path> loops = new HashSet<>();
 
   DiskFolder(Path folder) {
     this.folder = folder;
@@ -89,10 +94,10 @@ final class DiskFolder implements Folder {
           escaped.put(name, file);
         }
         bare = false;
-        Optional<File> found = wanted.test(name) ? stat(name, file) : Optional.empty();
+        Optional<File> found = wanted.test(name) ? listed(name, file) : Optional.empty();
         if (found.isPresent()) {
           files.add(found.get());
-        } else if (followed.test(name) && Files.isDirectory(file)) {
+        } else if (followed.test(name) && Files.isDirectory(file) && !leadsBackUp(file)) {
           subfolders.add(name);
         }
       }
@@ -117,6 +122,39 @@ final class DiskFolder implements Folder {
                           : e.getMessage()),
           e);
     }
+  }
+
+  /**
+   * An entry that cannot be looked at is listed all the same, so that its read fails and names it.
+   */
+  private Optional<File> listed(String name, Path file) throws IOException {
+    try {
+      return stat(name, file);
+    } catch (FileSystemException e) {
+      if (!Files.isSymbolicLink(file)) {
+        throw e;
+      }
+      return Optional.of(new File(name, 0, 0, 0, 0));
+    }
+  }
+
+  private boolean leadsBackUp(Path entry) throws IOException {
+    if (!Files.isSymbolicLink(entry)) {
+      return false;
+    }
+    Path target = entry.toRealPath();
+    for (Path above = entry.getParent();
+        above != null && above.startsWith(folder);
+        above = above.getParent()) {
+      if (above.toRealPath().startsWith(target)) {
+        if (loops.size() < 100 && loops.add(entry)) {
+          LoggerFactory.getLogger(DiskFolder.class)
+              .warn("The link {} leads back up, so it is not followed.", entry);
+        }
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override
@@ -149,7 +187,7 @@ final class DiskFolder implements Folder {
             if (name.indexOf('\uFFFD') < 0
                 && name.length() <= MAX_NAME
                 && wanted.test(String.valueOf(file.getFileName()))) {
-              stat(name, file).ifPresent(files::add);
+              listed(name, file).ifPresent(files::add);
             }
             return ++seen < MAX_BELOW ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
           }

@@ -37,6 +37,8 @@ final class FileMark {
    * @param ended whether it ends with a whole line
    * @param shorter whether its last cell is shorter than that of the row above
    * @param endsInId whether that cell is part of its id
+   * @param looksCut whether that cell lacks the decimals of the one above, or is its start
+   * @param firstCell if it has only one cell, the length of the first in the row above; else 0
    * @param recordedAs its id, once it is counted or held
    */
   record LastRow(
@@ -46,14 +48,25 @@ final class FileMark {
       @JsonProperty("ended") boolean ended,
       @JsonProperty("shorter") boolean shorter,
       @JsonProperty("endsInId") boolean endsInId,
+      @JsonProperty("looksCut") boolean looksCut,
+      @JsonProperty("firstCell") int firstCell,
       @JsonProperty("recordedAs") @Nullable String recordedAs) {
-    static LastRow of(Row row, boolean atBuffer, boolean ended, boolean shorter, boolean endsInId) {
+    static LastRow of(
+        Row row,
+        boolean atBuffer,
+        boolean ended,
+        boolean shorter,
+        boolean endsInId,
+        boolean looksCut,
+        int firstCell) {
       var kept = row.text().length() > MAX_ROW || Json.write(row).length() > MAX_ROW ? null : row;
-      return new LastRow(kept, digestOf(row), atBuffer, ended, shorter, endsInId, null);
+      return new LastRow(
+          kept, digestOf(row), atBuffer, ended, shorter, endsInId, looksCut, firstCell, null);
     }
 
     LastRow recorded(SourceRecord record) {
-      return new LastRow(null, digest, atBuffer, ended, shorter, endsInId, idOf(record));
+      return new LastRow(
+          null, digest, atBuffer, ended, shorter, endsInId, looksCut, firstCell, idOf(record));
     }
 
     static long digestOf(Row row) {
@@ -138,6 +151,18 @@ final class FileMark {
   @JsonProperty("check")
   long check;
 
+  // The same for every one of them, as far as it was taken.
+  @JsonProperty("summed")
+  long summed;
+
+  @JsonProperty("sum")
+  long sum;
+
+  /** Whether the NUL bytes at its end have been reported. */
+  @JsonProperty("zeros")
+  @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+  boolean zeros;
+
   @JsonProperty("hasRecords")
   boolean hasRecords;
 
@@ -174,7 +199,7 @@ final class FileMark {
   @JsonProperty("fault")
   @Nullable Fault fault;
 
-  /** The settings under which some of it could not be read. */
+  /** The settings under which some of it was skipped, or could not be read. */
   @JsonProperty("unreadableWith")
   @Nullable String unreadableWith;
 
@@ -231,7 +256,7 @@ final class FileMark {
 
   /** Whether a line of it can be cut, and not show that. */
   boolean hasPlainLines() {
-    return format == Format.CSV || format == Format.TEXT;
+    return format != Format.JSON && format != Format.XML;
   }
 
   String write() {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
+import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.record.Format;
@@ -19,7 +21,11 @@ import linetally.agent.support.Memory;
  * mark.
  */
 final class FileRead {
+  /** For so many bytes that are compared in full, the next such comparison waits a millisecond. */
+  private static final long COMPARED = 4_000;
+
   private final Folder folder;
+  private final OpenGroups groups;
   private final ResultFiles files;
   private final SourceContext context;
   private final WatchedFile watched;
@@ -30,8 +36,18 @@ final class FileRead {
   private FileMark mark;
   private FolderCursor cursor;
 
+  /** Whether the records that are taken now may have been made long ago. */
+  private boolean old;
+
+  /** Whether they may have been in the file that had this name before. */
+  private boolean rewritten;
+
+  /** Why the next row is held, or nothing. */
+  private String doubt = "";
+
   FileRead(
       Folder folder,
+      OpenGroups groups,
       ResultFiles files,
       SourceContext context,
       WatchedFile watched,
@@ -39,6 +55,7 @@ final class FileRead {
       Event.Arrival arrival) {
     this.arrival = arrival;
     this.folder = folder;
+    this.groups = groups;
     this.files = files;
     this.context = context;
     this.watched = watched;
@@ -51,10 +68,6 @@ final class FileRead {
 
   private long now() {
     return context.clocks().monotonic();
-  }
-
-  private boolean isGrouped() {
-    return !files.mapping().layout().group().isEmpty();
   }
 
   private boolean isStill() throws IOException {
@@ -72,7 +85,8 @@ final class FileRead {
       throw new IOException("it is larger than the limit of 1 GiB");
     }
     try (OpenFile file = files.open(folder.open(name), watched.file.size())) {
-      if (!mark.goesOnIn(file)) {
+      boolean settled = now() - watched.steadySince >= settle && isStill();
+      if (!mark.goesOnIn(file) || hasChangedMiddle(file, settled, lastLook)) {
         return false;
       }
       String stored = mark.write();
@@ -95,8 +109,13 @@ final class FileRead {
           mark.hasRecords
               && mark.complete
               && file.size() > mark.length
-              && !mark.format.isOneRecord();
-      boolean settled = now() - watched.steadySince >= settle && isStill();
+              && (!files.isOneRecord(mark) || mark.position.offset() > 0);
+      if (mark.size == watched.file.size()
+          && file.size() > mark.length
+          && mark.size > mark.length
+          && !cursor.has(Habit.PADS)) {
+        learn(Habit.PADS);
+      }
       try {
         for (boolean more = true; more; ) {
           Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(mark.position, file));
@@ -114,14 +133,29 @@ final class FileRead {
                     && check == file.check(end))) {
               return true;
             }
-            SourceBatch batch = take(chunk, file, grew, settled);
+            SourceBatch batch =
+                take(
+                    orEmpty(chunk, file),
+                    file,
+                    grew && !(files.isOneRecord(mark) && chunk.rows().isEmpty()),
+                    settled);
+            if (settled && !chunk.more()) {
+              checkEnd(file, batch, lastLook);
+            }
             noteFile(file, end, check, !chunk.more());
             if (!chunk.rows().isEmpty()) {
               watched.unreadSince =
                   chunk.more() ? watched.unreadSince : Math.max(watched.unreadSince, lastLook);
               watched.writtenAfter = chunk.more() ? watched.writtenAfter : lastLook;
             }
+            groups.store(batch);
             stored = commit(batch, stored);
+            List<Group> closed = groups.closeSurplus();
+            if (!closed.isEmpty()) {
+              GroupRecorder.record(closed, groups, files, context);
+              mark = files.markOf(name, context);
+              stored = mark.write();
+            }
             more = chunk.more() && now() < deadline;
           } finally {
             turn.end();
@@ -133,6 +167,69 @@ final class FileRead {
       }
       schedule(settled);
       return true;
+    }
+  }
+
+  /** Its ends show that a file is the same. A large one's middle is compared only now and then. */
+  private boolean hasChangedMiddle(OpenFile file, boolean settled, long lastLook)
+      throws IOException {
+    if (mark.summed <= 2 * OpenFile.SAMPLE) {
+      return false;
+    }
+    if (!settled && now() < watched.comparedAgainAt) {
+      watched.uncomparedSince = watched.uncomparedSince == 0 ? lastLook : watched.uncomparedSince;
+      return false;
+    }
+    watched.comparedAgainAt = now() + mark.summed / COMPARED;
+    watched.middleChanged = file.sum(0, mark.summed) != mark.sum;
+    watched.uncomparedSince = 0;
+    return watched.middleChanged;
+  }
+
+  /** A station that writes a file for each part has lost that part, if the file stays empty. */
+  private Chunk orEmpty(Chunk chunk, OpenFile file) {
+    boolean isLost =
+        watched.file.size() == 0
+            ? files.isOneRecord(mark) || !cursor.has(Habit.APPENDS)
+            : file.size() == 0 && files.isOneRecord(mark);
+    if (!isLost || mark.replaced != null) {
+      return chunk;
+    }
+    Row row =
+        Row.of(
+            1,
+            "(empty)",
+            name + watched.file.modified(),
+            null,
+            "The file is empty, as after a loss of power. Find out whether a part is missing.");
+    return new Chunk(
+        List.of(),
+        chunk.next(),
+        row,
+        watched.file.size() == 0 ? Chunk.Ending.CUT : Chunk.Ending.WITH_A_LINE,
+        false);
+  }
+
+  /** NUL bytes at the end of a table are padding only if its writer is known to fill them. */
+  private void checkEnd(OpenFile file, SourceBatch batch, long lastLook) throws IOException {
+    long zeros = watched.file.size() - file.size();
+    boolean isTable =
+        !files.isOneRecord(mark) && (mark.records != 1 || mark.grown || cursor.has(Habit.APPENDS));
+    if (zeros > 4
+        && isTable
+        && !file.isWorkbook
+        && !mark.zeros
+        && !cursor.has(Habit.PADS)
+        && !ZeroBytes.padsItsLines(file)) {
+      mark.zeros = true;
+      String what =
+          "%s ends in %d NUL (zero) bytes, as after a loss of power. They may have been records.";
+      batch.gapUnlessNumbersGoOn(
+          Gap.of(
+                  Math.min(lastLook, watched.writtenAfter),
+                  context.clocks().wall(),
+                  what.formatted(name, zeros))
+              .causedBy("zeros"));
     }
   }
 
@@ -148,7 +245,14 @@ final class FileRead {
         : chunk.next().offset();
   }
 
-  private void noteFile(OpenFile file, long end, long check, boolean complete) {
+  private void noteFile(OpenFile file, long end, long check, boolean complete) throws IOException {
+    if (end > 2 * OpenFile.SAMPLE) {
+      mark.sum += end < mark.summed ? -file.sum(end, mark.summed) : file.sum(mark.summed, end);
+      mark.summed = end;
+    } else {
+      mark.sum = 0;
+      mark.summed = 0;
+    }
     mark.size = watched.file.size();
     mark.modified = watched.file.modified();
     mark.changed = watched.file.changed();
@@ -167,7 +271,7 @@ final class FileRead {
 
   private String commit(SourceBatch batch, String stored) throws IOException {
     String next = mark.write();
-    if (!next.equals(stored)) {
+    if (!next.equals(stored) || batch.hasMarks()) {
       ResultFiles.commit(batch.mark(name, next).cursor(cursor).arrived(arrival), context);
     }
     return next;
@@ -193,19 +297,10 @@ final class FileRead {
       mark.grown = true;
       learn(Habit.APPENDS);
     }
-    FileMark.LastRow counted = mark.lastRow;
-    if (isGrouped()
-        && !settled
-        && counted != null
-        && counted.recordedAs() != null
-        && chunk.rows().isEmpty()
-        && chunk.ending() == Chunk.Ending.IN_A_LINE) {
-      // Only the whole line shows whether it belongs to the group that is counted already.
-      return batch;
-    }
     boolean single =
         chunk.rows().size() + (chunk.unfinished() == null ? 0 : 1) == 1 && !chunk.more();
-    if (mark.again || !(mark.grown || single || mark.replaced != null)) {
+    old = mark.again || !(mark.grown || single || mark.replaced != null);
+    if (old) {
       batch.mayBeOld();
       // A station may write its whole day again, and no time shows that.
       boolean mayRepeat = arrival == Event.Arrival.APPEARED && !files.mapping().hasTime();
@@ -219,7 +314,7 @@ final class FileRead {
       mark.fault = new FileMark.Fault(ResultFiles.unreadable(file, name, "").id(), file.size());
     }
     List<Row> rows = chunk.rows();
-    if (lastRowGoesOn(chunk, grew)) {
+    if (lastRowGoesOn(chunk, file, grew)) {
       rows = rows.subList(1, rows.size());
     }
     Row last = chunk.unfinished();
@@ -227,21 +322,29 @@ final class FileRead {
     last = last != null && last.text().isEmpty() && mark.grown ? null : last;
     mark.hasRecords |= !chunk.rows().isEmpty();
     long writtenAt = chunk.more() || last != null ? 0 : watched.file.modified() / 1_000;
-    ResultFiles.Records records = files.records(recordName, rows, chunk.next(), writtenAt);
+    ResultFiles.Records records = files.recordsOrKeys(recordName, rows, chunk.next(), writtenAt);
     mark.position = records.next();
-    for (int i = 0; i < rows.size(); i++) {
-      add(records.byRow().get(i), rows.get(i), batch);
-    }
+    List<SourceRecord> lastRecords = List.of();
     if (last == null) {
       mark.lastRow = null;
     } else {
-      add(
-          lastRow(last, chunk.ending(), mark.nextId != null || !rows.isEmpty(), file, settled),
-          last,
-          batch);
+      lastRecords =
+          lastRow(last, chunk.ending(), mark.nextId != null || !rows.isEmpty(), file, settled);
     }
     mark.hasRecords |= last != null;
-    new Overwrite(context, name, mark).judge(batch.items(), !chunk.more(), settled, batch);
+    rewritten = mark.replaced != null;
+    new Overwrite(context, name, mark, files, groups)
+        .judge(
+            Stream.concat(records.items().stream(), lastRecords.stream()).toList(),
+            !chunk.more(),
+            settled,
+            batch);
+    for (int i = 0; i < rows.size(); i++) {
+      add(records.byRow().get(i), rows.get(i), batch);
+    }
+    if (last != null) {
+      add(lastRecords, last, batch);
+    }
     return batch;
   }
 
@@ -250,7 +353,7 @@ final class FileRead {
    *
    * @return whether it is the chunk's first row, and was recorded as it is
    */
-  private boolean lastRowGoesOn(Chunk chunk, boolean grew) {
+  private boolean lastRowGoesOn(Chunk chunk, OpenFile file, boolean grew) throws IOException {
     FileMark.LastRow before = mark.lastRow;
     Row first = chunk.rows().isEmpty() ? chunk.unfinished() : chunk.rows().get(0);
     if (before == null || first == null) {
@@ -260,13 +363,29 @@ final class FileRead {
     if (same && chunk.rows().isEmpty()) {
       return false;
     }
+    long header = chunk.next().context();
+    boolean headerFollows =
+        mark.format == Format.CSV
+            && header > mark.position.offset()
+            && mark.position.offset() > 0
+            && new String(
+                        file.range(
+                            mark.position.offset(),
+                            Math.min(header, mark.position.offset() + OpenFile.SAMPLE)),
+                        file.charset())
+                    .strip()
+                    .lines()
+                    .count()
+                == 1;
+    if (!(same && before.recordedAs() != null)) {
+      doubt = rules().doubtAbout(first, before, same, watched.restedBefore, headerFollows);
+    }
     // A cut row that was only caught while it was being written says nothing about the writer.
-    boolean cutWhileResting = watched.restedBefore && mark.nextId != null && !isGrouped();
-    if (before.ended()
-        ? !same && before.recordedAs() != null
-        : mark.hasPlainLines()
-            && grew
-            && (same || before.recordedAs() != null || cutWhileResting)) {
+    boolean cutWhileResting = watched.restedBefore && mark.nextId != null;
+    if (!before.ended()
+        && mark.hasPlainLines()
+        && grew
+        && (same || before.recordedAs() != null || cutWhileResting)) {
       learn(
           !same
               ? Habit.CUTS_ROWS
@@ -279,6 +398,10 @@ final class FileRead {
     return same && before.recordedAs() != null;
   }
 
+  private LastRowRules rules() {
+    return new LastRowRules(files.mapping(), name, mark, cursor, context.clocks().wall());
+  }
+
   private void learn(Habit habit) {
     cursor = cursor.with(habit, context.clocks().wall());
   }
@@ -287,8 +410,7 @@ final class FileRead {
   private List<SourceRecord> lastRow(
       Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file, boolean settled)
       throws IOException {
-    LastRowRules rules =
-        new LastRowRules(files.mapping(), name, mark, cursor, context.clocks().wall());
+    LastRowRules rules = rules();
     FileMark.LastRow kept =
         mark.lastRow == null || (ending == Chunk.Ending.WITH_A_LINE && mark.hasRowToTake())
             ? rules.describe(row, ending, hasRowAbove, file)
@@ -299,7 +421,7 @@ final class FileRead {
     }
     List<SourceRecord> records =
         files
-            .records(recordName, List.of(row), mark.position, watched.file.modified() / 1_000)
+            .recordsOrKeys(recordName, List.of(row), mark.position, watched.file.modified() / 1_000)
             .items();
     SourceRecord first = records.get(0);
     if (rules.isSurelyCut(kept, first)
@@ -328,31 +450,68 @@ final class FileRead {
             : mark.fault != null
                 ? mark.fault.id()
                 : mark.again ? SourceRecord.unreadableId(files.identity(recordName, row)) : null;
+    boolean wasCut = mark.cutId != null;
     mark.cutId = null;
-    if (records.get(0).isUnreadable()) {
+    if (records.get(0).isUnreadable() || records.get(0).isSkipped()) {
       mark.unreadableWith = files.settings();
     }
-    FileMark.Inherited old = mark.inherited;
+    FileMark.Inherited released = mark.inherited;
     SourceBatch.Before before =
-        mark.again && isGrouped()
+        mark.again && files.isGrouped()
             ? SourceBatch.Before.IN_ROWS
-            : mark.replaced != null || completes != null
-                ? SourceBatch.Before.IN_A_LIST
-                : SourceBatch.Before.NO;
-    if (old != null && mark.fault == null) {
+            : rewritten || completes != null ? SourceBatch.Before.IN_A_LIST : SourceBatch.Before.NO;
+    if (released != null && mark.fault == null) {
       boolean untouched =
-          old.size() == watched.file.size() && old.modified() == watched.file.modified();
+          released.size() == watched.file.size() && released.modified() == watched.file.modified();
       before =
           untouched
               ? SourceBatch.Before.YES
-              : old.records() > 0 ? SourceBatch.Before.PERHAPS : SourceBatch.Before.NO;
+              : released.records() > 0 ? SourceBatch.Before.PERHAPS : SourceBatch.Before.NO;
       mark.inherited =
           new FileMark.Inherited(
-              old.size(), old.modified(), old.records() == 1 ? -1 : old.records() - 1);
+              released.size(),
+              released.modified(),
+              released.records() == 1 ? -1 : released.records() - 1);
     }
-    for (SourceRecord record : records) {
-      batch.add(new SourceBatch.Entry(record, mark.origin, completes, before));
+    if (files.isGrouped()) {
+      SourceRecord key = records.get(0);
+      Group.Origin origin =
+          new Group.Origin(
+              name,
+              recordName,
+              mark.origin,
+              mark.position,
+              mark.grown || rewritten,
+              old,
+              mark.again,
+              arrival,
+              before,
+              wasCut || mark.fault != null ? completes : null);
+      String why =
+          key.hasOwnId() && key.reservation() != null
+              ? key.detail()
+              : wasCut && doubt.isEmpty()
+                  ? "One of its rows was read before, while it was cut off."
+                  : doubt;
+      // A last row has waited already.
+      Group group =
+          groups.add(
+              row,
+              why,
+              origin,
+              mark.lastRow != null && !mark.hasRowToTake() ? watched.steadySince : now());
+      group.made(watched.unreadSince, watched.file.modified() / 1_000);
+    } else {
+      for (SourceRecord record : records) {
+        batch.add(
+            new SourceBatch.Entry(
+                doubt.isEmpty() ? record : record.ambiguous(doubt),
+                mark.origin,
+                completes,
+                before));
+      }
     }
+    doubt = "";
   }
 
   /**
@@ -369,7 +528,7 @@ final class FileRead {
       SourceRecord whole = ResultFiles.unreadable(file, name, cause);
       batch.add(whole);
       fault = new FileMark.Fault(whole.id(), file.size());
-      new Overwrite(context, name, mark).judge(List.of(whole), true, true, batch);
+      new Overwrite(context, name, mark, files, groups).judge(List.of(whole), true, true, batch);
     }
     mark.lastRow = null;
     noteFile(file, file.size(), file.check(file.size()), due);

@@ -1,7 +1,6 @@
 package linetally.agent.adapter.folder;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -12,7 +11,6 @@ import java.util.stream.Collectors;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
-import linetally.agent.support.Clocks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +26,7 @@ final class FolderCheck {
   private final Globs globs;
   private @Nullable Long emptySince;
   private boolean wasBare;
-  private long newest = Long.MIN_VALUE;
+
   private long searchAt = Long.MIN_VALUE;
   private Optional<String> below = Optional.empty();
 
@@ -59,7 +57,7 @@ final class FolderCheck {
       }
       return;
     }
-    checkSubfolders(listing, context.clocks());
+    emptySince = null;
     boolean allNew = listing.files().stream().map(Folder.File::name).noneMatch(known::contains);
     FolderCursor next =
         new FolderCursor(listing.identity(), before.habits(), before.shortestLife());
@@ -90,24 +88,6 @@ final class FolderCheck {
     }
   }
 
-  /** A station may have moved on to a subfolder, and left its last file behind. */
-  private void checkSubfolders(Folder.Listing listing, Clocks clocks) throws IOException {
-    long now = clocks.monotonic();
-    long latest = listing.files().stream().mapToLong(Folder.File::changed).max().orElseThrow();
-    if (latest > newest || (emptySince != null && below.isPresent())) {
-      newest = Math.max(newest, latest);
-      below = Optional.empty();
-      emptySince = null;
-      searchAt = now + FIRST_FILE;
-    } else if (now >= searchAt) {
-      below = inSubfolders(newest + SECONDS.toMicros(60), listing.files());
-      searchAt = now + FIRST_FILE / 10;
-    }
-    if (below.isPresent()) {
-      throw new IOException(below.get());
-    }
-  }
-
   private String noFile() {
     return "the folder %s has no file that matches %s. Check that its share is mounted, and the source's path and files."
         .formatted(folder, globs);
@@ -115,7 +95,7 @@ final class FolderCheck {
 
   /** A file with the size and name of one at the top is taken for its copy. */
   private Optional<String> inSubfolders(long newerThan, List<Folder.File> top) throws IOException {
-    if (globs.hasSubfolders()) {
+    if (globs.hasSubfolders() || globs.topOnly()) {
       return Optional.empty();
     }
     Set<Long> sizes = top.stream().map(Folder.File::size).collect(Collectors.toSet());

@@ -28,6 +28,8 @@ record FolderCursor(
     ENDS_LATE("ends-late"),
     /** It has done so again, which is no accident. */
     ALWAYS_ENDS_LATE("always-ends-late"),
+    /** It fills its files with NULs ahead of its rows. */
+    PADS("pads"),
     /** Something takes its files away. */
     LOSES_FILES("loses-files"),
     /** The folder has been empty, and was the right one all the same. */

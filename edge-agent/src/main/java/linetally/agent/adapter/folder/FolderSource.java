@@ -9,8 +9,12 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.FileImport;
 import linetally.agent.adapter.spi.SharedConnections;
@@ -18,7 +22,9 @@ import linetally.agent.adapter.spi.Source;
 import linetally.agent.adapter.spi.SourceSettings;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.record.RecordEnds;
 import linetally.agent.source.record.RecordMapping;
+import linetally.agent.support.Memory;
 import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
 
@@ -30,7 +36,10 @@ import linetally.agent.support.settings.Setting;
 public final class FolderSource implements Source {
   public static final List<String> KEYS =
       Stream.concat(
-              RecordMapping.KEYS.stream(), Stream.of("path", "files", "encoding", "poll", "settle"))
+              RecordMapping.KEYS.stream(),
+              Stream.concat(
+                  RecordEnds.KEYS.stream(),
+                  Stream.of("path", "files", "encoding", "poll", "settle")))
           .toList();
 
   /** A poll reads on only for this long, so that a stop need not wait. */
@@ -41,6 +50,8 @@ public final class FolderSource implements Source {
   private final ResultFiles files;
   private final FolderSamples samples;
   private final FolderWatch watch;
+  private final GroupRecorder recorder;
+  private final OtherFolders others;
 
   /** Its settings. Times are in milliseconds. */
   public record Settings(
@@ -69,6 +80,8 @@ public final class FolderSource implements Source {
     files = new ResultFiles(settings.mapping(), settings.encoding());
     samples = new FolderSamples(folder, settings, settings.globs(), files);
     watch = new FolderWatch(folder, settings, files);
+    recorder = new GroupRecorder(files);
+    others = new OtherFolders(folder, settings.globs(), files);
   }
 
   @Override
@@ -109,8 +122,9 @@ public final class FolderSource implements Source {
   @Override
   public long poll(SourceContext context) throws IOException {
     long askedAt = context.clocks().wall();
-    long lookBefore = watch.look(context, askedAt);
+    long lookBefore = watch.look(context, recorder, askedAt);
     boolean more = read(context, lookBefore);
+    List<Group> open = recorder.change(context, groups -> closeGroups(groups, context, more));
     // A time that is still to come is from before the clock was set back.
     watch
         .files()
@@ -119,19 +133,41 @@ public final class FolderSource implements Source {
         watch.files().stream()
             .filter(WatchedFile::isBehind)
             .min(Comparator.comparingLong(file -> file.unreadSince));
+    if (!more && !watch.files().isEmpty()) {
+      others.check(
+          context,
+          askedAt,
+          watch.files().stream().mapToLong(file -> file.file.modified()).summaryStatistics());
+    }
     if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
       context.caughtUp(0, "its first file, which will show that the folder is the right one");
     } else if (!watch.hasListedAll()) {
       context.caughtUp(context.readUntil(), "the files of its other subfolders");
-    } else if (behind.isEmpty()) {
-      context.caughtUp(askedAt);
     } else {
-      context.caughtUp(
-          behind.get().unreadSince,
-          (behind.get().state == WatchedFile.State.WAITING
-                  ? "the writer to finish "
-                  : "the rest of ")
-              + behind.get().file.name());
+      // For each time up to which something is read, what the source waits for there.
+      NavigableMap<Long, String> waits = new TreeMap<>();
+      waits.put(
+          Math.min(others.checkedUntil(), watch.comparedUntil()),
+          "its turn to look at the subfolders again");
+      watch.files().stream()
+          .filter(file -> file.uncomparedSince != 0)
+          .forEach(
+              file -> waits.put(file.uncomparedSince, "its turn to compare " + file.file.name()));
+      open.forEach(group -> waits.put(group.since, "more rows of a part in " + group.lastFile));
+      behind.ifPresent(
+          file ->
+              waits.put(
+                  file.unreadSince,
+                  (file.state == WatchedFile.State.WAITING
+                          ? "the writer to finish "
+                          : "the rest of ")
+                      + file.file.name()));
+      boolean hasAll = behind.isEmpty() && open.isEmpty() && waits.firstKey() >= askedAt;
+      long until = hasAll ? askedAt : waits.firstKey();
+      context.caughtUp(until, hasAll ? "" : waits.firstEntry().getValue());
+      if (behind.isEmpty() && !hasAll) {
+        context.looked(askedAt);
+      }
     }
     watch.letFoldersRest(context);
     Optional<String> failure =
@@ -139,7 +175,8 @@ public final class FolderSource implements Source {
             .map(file -> file.failure)
             .filter(Objects::nonNull)
             .findFirst()
-            .or(watch::failure);
+            .or(watch::failure)
+            .or(others::fault);
     if (failure.isPresent() && !more) {
       throw new IOException(failure.get());
     }
@@ -149,6 +186,41 @@ public final class FolderSource implements Source {
   @Override
   public void close() {
     watch.close();
+  }
+
+  /** Records the groups that have gained no row for {@code settle}, and returns the others. */
+  private List<Group> closeGroups(OpenGroups groups, SourceContext context, boolean isBehind)
+      throws IOException {
+    if (!isBehind && !groups.all().isEmpty()) {
+      // Behind a line with no end, the writer may have more rows in its buffer.
+      Map<String, Long> knownUntil =
+          watch.files().stream()
+              .filter(file -> file.isBehind() && file.faultySince == null)
+              .collect(
+                  Collectors.toMap(
+                      file -> file.file.name(),
+                      file ->
+                          file.state == WatchedFile.State.WAITING
+                              ? file.steadySince
+                              : Long.MIN_VALUE));
+      long now = context.clocks().monotonic();
+      Memory.Turn turn =
+          Memory.PROCESS.beginOnShare(
+              Math.min(Group.MAX_HEAP, groups.all().stream().mapToLong(group -> group.heap).sum()));
+      try {
+        GroupRecorder.record(
+            groups.close(
+                group ->
+                    group.addedAt + settings.settle()
+                        <= knownUntil.getOrDefault(group.lastFile, now)),
+            groups,
+            files,
+            context);
+      } finally {
+        turn.end();
+      }
+    }
+    return groups.all();
   }
 
   /** Reads the files that are due, oldest first, and returns whether time ran out. */
@@ -169,9 +241,18 @@ public final class FolderSource implements Source {
     for (WatchedFile file : due) {
       try {
         file.failure = null;
-        if (!new FileRead(
-                folder, files, context, file, settings.settle(), watch.arrival(file, context))
-            .run(deadline, lookBefore)) {
+        if (!recorder.change(
+            context,
+            groups ->
+                new FileRead(
+                        folder,
+                        groups,
+                        files,
+                        context,
+                        file,
+                        settings.settle(),
+                        watch.arrival(file, context))
+                    .run(deadline, lookBefore))) {
           watch.replaced(file);
           file.changedTo(file.file, file.seenAt, now, lookBefore);
         }

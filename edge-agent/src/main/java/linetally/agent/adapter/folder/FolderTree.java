@@ -40,7 +40,7 @@ final class FolderTree {
   /** Further folders wait while this many files are watched. */
   private static final int AT_ONCE = 20_000;
 
-  /** How many files of the resting folders one poll compares. */
+  /** How many files of the resting folders one poll compares, unless a balance waits. */
   private static final int SWEEP = 250;
 
   /** Some file systems keep times to two seconds. */
@@ -139,7 +139,7 @@ final class FolderTree {
     List<Folder.File> files = new ArrayList<>(top.files);
     // An empty top may be a share that is not mounted, which says nothing about its folders.
     if (!listing.bare()) {
-      sweep(context.clocks().wall());
+      sweep(context.clocks().wall(), context.isAwaited() ? AT_ONCE : SWEEP);
       entries
           .tailMap("", false)
           .forEach(
@@ -279,14 +279,14 @@ final class FolderTree {
                 listing.subfolders().stream(), listing.files().stream().map(Folder.File::name))
             .anyMatch(path -> path.length() > Folder.MAX_NAME)) {
       throw new IOException(
-          "%s is past the limit of 20 levels, or has a path of more than 1,000 characters. Look for a link that leads back up."
+          "%s is past the limit of 20 levels, or has a path of more than 1,000 characters. "
               .formatted(place));
     }
   }
 
   /** Lists the next few resting folders, and watches those whose files have changed. */
-  private void sweep(long wall) {
-    int left = SWEEP;
+  private void sweep(long wall, int most) {
+    int left = most;
     for (int tries = entries.size(); tries > 0 && left > 0; tries--) {
       swept = requireNonNullElse(entries.higherKey(swept), "");
       Entry entry = requireNonNull(entries.get(swept));
@@ -356,6 +356,14 @@ final class FolderTree {
         .filter(one -> one.getValue().state == State.WATCHED && !one.getValue().gone)
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  long comparedUntil() {
+    return entries.values().stream()
+        .filter(entry -> entry.state == State.RESTS && !entry.mark.isEmpty())
+        .mapToLong(entry -> entry.comparedAt)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   /** How many folders wait to be looked at. */

@@ -72,12 +72,12 @@ final class FolderWatch implements AutoCloseable {
   }
 
   /** Lists the folder for a poll that began then, and returns the time of the look before. */
-  long look(SourceContext context, long askedAt) throws IOException {
+  long look(SourceContext context, GroupRecorder recorder, long askedAt) throws IOException {
     long now = context.clocks().monotonic();
     Memory.Turn turn =
         Memory.PROCESS.beginOnShare(FOR_A_FILE * (loaded ? watched.size() : Folder.MAX_FILES));
     try {
-      list(context, now);
+      list(context, recorder, now);
     } finally {
       turn.end();
     }
@@ -96,6 +96,11 @@ final class FolderWatch implements AutoCloseable {
   /** Whether the last look has left no subfolder out. */
   boolean hasListedAll() {
     return listedAll;
+  }
+
+  /** When the files of the folders that rest were last compared, at the earliest. */
+  long comparedUntil() {
+    return tree.comparedUntil();
   }
 
   /** How the records of a file have come, that are read now. */
@@ -141,10 +146,10 @@ final class FolderWatch implements AutoCloseable {
     }
   }
 
-  private void list(SourceContext context, long now) throws IOException {
+  private void list(SourceContext context, GroupRecorder recorder, long now) throws IOException {
     if (!loaded) {
       watched.clear();
-      lastLook = context.readUntil();
+      lastLook = context.lastLook();
       if (lookedAt == null) {
         startedAt = context.clocks().wall();
       }
@@ -171,7 +176,7 @@ final class FolderWatch implements AutoCloseable {
     }
     counted = count;
 
-    noteChanges(withArchived(listing), context, now);
+    noteChanges(withArchived(listing), context, recorder, now);
   }
 
   /** Takes from the ledger what it knows of one folder's files, and of those archived below it. */
@@ -236,7 +241,8 @@ final class FolderWatch implements AutoCloseable {
     return listed;
   }
 
-  private void noteChanges(Map<String, Folder.File> listed, SourceContext context, long now)
+  private void noteChanges(
+      Map<String, Folder.File> listed, SourceContext context, GroupRecorder recorder, long now)
       throws IOException {
     List<WatchedFile> suspects = new ArrayList<>();
     watched.forEach(
@@ -252,8 +258,20 @@ final class FolderWatch implements AutoCloseable {
     if (!suspects.isEmpty()) {
       loaded = false;
       lost =
-          new LostFiles(folder, files, context, watched, listed, globs, tree.watched(), lastLook)
-              .settle(suspects);
+          recorder.change(
+              context,
+              groups ->
+                  new LostFiles(
+                          folder,
+                          groups,
+                          files,
+                          context,
+                          watched,
+                          listed,
+                          globs,
+                          tree.watched(),
+                          lastLook)
+                      .settle(suspects));
       loaded = true;
     }
     watched.values().forEach(file -> file.unwatchedSince = Long.MAX_VALUE);

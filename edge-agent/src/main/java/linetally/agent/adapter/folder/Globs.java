@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which files a source takes, by their paths below its folder. In one name, {@code *} is any text
  * and {@code ?} any character. The name {@code **} stands for any number of folders.
+ *
+ * @param topOnly whether the site has said, with ./, that subfolders are none of this source's
  */
-public record Globs(List<String> texts) {
+public record Globs(List<String> texts, boolean topOnly) {
   /** Folders of the operating system, which no user may read. */
   private static final Set<String> SYSTEM =
       Set.of("lost+found", "system volume information", "$recycle.bin");
@@ -36,7 +38,8 @@ public record Globs(List<String> texts) {
     return new Globs(
         section.has("files")
             ? section.list("files").stream().map(glob -> glob.as(Globs::checked)).toList()
-            : usual);
+            : usual,
+        section.list("files").stream().anyMatch(glob -> glob.text().matches("\\.[/\\\\].*")));
   }
 
   private static String checked(String given) {
@@ -57,7 +60,7 @@ public record Globs(List<String> texts) {
   }
 
   boolean takesInSomeFolder(String name) {
-    return new Globs(Lists.transform(texts, FilenameUtils::getName)).takes(name);
+    return new Globs(Lists.transform(texts, FilenameUtils::getName), true).takes(name);
   }
 
   /** Whether a folder may have files that it takes, at any depth. */

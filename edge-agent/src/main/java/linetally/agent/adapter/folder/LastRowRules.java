@@ -2,7 +2,7 @@ package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.List;
@@ -12,8 +12,8 @@ import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.SourceRecord;
 
 /**
- * Decides about a last record that does not show its end: a row with no line end, the last group,
- * or a whole file. Its writer may be in the middle of it, or may be done.
+ * Decides about a last record that does not show its end: a row with no line end, or a record of
+ * many lines. Its writer may be in the middle of it, or may be done.
  */
 record LastRowRules(
     RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
@@ -30,33 +30,73 @@ record LastRowRules(
   FileMark.LastRow describe(Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file)
       throws IOException {
     if (ending != Chunk.Ending.IN_A_LINE) {
-      return FileMark.LastRow.of(row, ending == Chunk.Ending.CUT, true, false, false);
+      return FileMark.LastRow.of(row, ending == Chunk.Ending.CUT, true, false, false, false, 0);
     }
-    boolean shorter = hasRowAbove && mark.hasPlainLines() && lastCellIsShorterThanAbove(row, file);
+    List<String> cells = cells(lastLine(row.text()));
+    List<String> above = hasRowAbove && mark.hasPlainLines() ? cells(lineAbove(file)) : List.of("");
+    String own = cells.get(cells.size() - 1);
+    String other = above.get(above.size() - 1);
+    boolean shorter = own.length() < other.length();
+    boolean looksCut =
+        shorter
+            && !own.isEmpty()
+            && (other.startsWith(own)
+                || (own.matches("-?\\d+[.,]?") && other.matches("-?\\d+[.,]\\d+")));
     boolean endsInId =
         row.values() != null
             && Streams.findLast(row.values().propertyStream())
                 .filter(cell -> mapping.idColumns().contains(cell.getKey()))
                 .isPresent();
     return FileMark.LastRow.of(
-        row, mark.hasPlainLines() && file.size() % WRITERS_BUFFER == 0, false, shorter, endsInId);
+        row,
+        mark.hasPlainLines() && file.size() % WRITERS_BUFFER == 0,
+        false,
+        shorter,
+        endsInId,
+        looksCut,
+        cells.size() == 1 && above.size() > 1 ? above.get(0).length() : 0);
   }
 
-  private boolean lastCellIsShorterThanAbove(Row row, OpenFile file) throws IOException {
+  private List<String> cells(String line) {
+    return Splitter.on(mark.position.marks().separator()).splitToList(line.strip());
+  }
+
+  private String lineAbove(OpenFile file) throws IOException {
     long offset = mark.position.offset();
-    String above =
-        new String(file.range(Math.max(0, offset - 256), offset), ISO_8859_1)
+    String before =
+        new String(file.range(Math.max(0, offset - 4_096), offset), ISO_8859_1)
             .replace("\0", "")
             .strip();
-    CharMatcher start = CharMatcher.anyOf(mark.position.marks().separator() + "\r\n");
-    return row.text().length() - start.lastIndexIn(row.text())
-        < above.length() - start.lastIndexIn(above);
+    return lastLine(before);
+  }
+
+  private static String lastLine(String text) {
+    return Streams.findLast(text.lines()).orElse("");
+  }
+
+  /**
+   * Why a row that was seen with no line end may be half a row, after which its writer has started
+   * again; or nothing.
+   *
+   * @param same whether it has only gained its line end
+   */
+  String doubtAbout(
+      Row row, FileMark.LastRow before, boolean same, boolean rested, boolean headerFollows) {
+    if (!same && before.firstCell() > 0 && cells(row.text()).get(0).length() > before.firstCell()) {
+      return "Its writer had stopped in its first cell, which is now longer than the one above. It"
+          + " may be half a row and the next one.";
+    }
+    boolean endsLate = cursor.has(Habit.ALWAYS_ENDS_LATE);
+    return same && rested && !before.ended() && !endsLate && (headerFollows || before.looksCut())
+        ? "Its writer had stopped before its line end, and may have started again. Its last cell"
+            + " may be cut off."
+        : "";
   }
 
   /** Whether the rest of the row is still to come, so that it is too early even for a case. */
   boolean isSurelyCut(FileMark.LastRow row, SourceRecord record) {
     return row.atBuffer()
-        || (mark.format != Format.JSON && cursor.hadLately(Habit.CUTS_ROWS, wall))
+        || (mark.format != Format.JSON && !row.ended() && cursor.hadLately(Habit.CUTS_ROWS, wall))
         || (mark.grown && record.isUnreadable());
   }
 
@@ -67,6 +107,7 @@ record LastRowRules(
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
     return !isSurelyCut(row, record)
         && !(row.shorter() && row.endsInId())
+        && !(row.looksCut() && !cursor.has(Habit.ALWAYS_ENDS_LATE))
         && (!mark.grown || endsLate || row.ended());
   }
 

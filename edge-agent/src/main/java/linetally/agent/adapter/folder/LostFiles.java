@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.event.BadEvent;
+import linetally.agent.event.Event;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
@@ -39,6 +40,7 @@ final class LostFiles {
   private record Lost(String name, WatchedFile watched, FileMark mark, boolean rewritten) {}
 
   private final Folder folder;
+  private final OpenGroups groups;
   private final ResultFiles files;
   private final SourceContext context;
   private final Map<String, WatchedFile> watched;
@@ -60,6 +62,7 @@ final class LostFiles {
    */
   LostFiles(
       Folder folder,
+      OpenGroups groups,
       ResultFiles files,
       SourceContext context,
       Map<String, WatchedFile> watched,
@@ -68,6 +71,7 @@ final class LostFiles {
       List<String> subfolders,
       long lastLook) {
     this.folder = folder;
+    this.groups = groups;
     this.files = files;
     this.context = context;
     this.watched = watched;
@@ -136,6 +140,7 @@ final class LostFiles {
       }
     }
     missing.forEach(one -> end(one, newest));
+    groups.store(batch);
     context.commit(batch.cursor(cursor));
     if (missing.stream().anyMatch(one -> listed.containsKey(one.name()))) {
       context.clocks().pause(QUIET);
@@ -163,6 +168,7 @@ final class LostFiles {
               || mark.inode == file.inode()
               || mark.modified == file.modified();
       if (!goesOn
+          || suspect.middleChanged
           || (mark.end > 2 * OpenFile.SAMPLE
               && open.size() <= mark.length
               && !file.equals(mark.listedAs(name)))) {
@@ -195,7 +201,7 @@ final class LostFiles {
     }
     if (!matters) {
       // Nothing suggests that it has grown, but a young file in an archive can show that it has.
-      return mark.format.isOneRecord() || lastLook - one.watched().seenAt >= FINISHED
+      return files.isOneRecord(mark) || lastLook - one.watched().seenAt >= FINISHED
           ? beside
           : rotation
               .below(one.name(), mark)
@@ -235,7 +241,10 @@ final class LostFiles {
   private void end(Lost one, long newest) {
     FileMark mark = one.mark();
     String name = one.name();
-    boolean unread = !mark.complete && mark.inherited == null;
+    // A where that is corrected later cannot read it again.
+    boolean unread =
+        (!mark.complete && mark.inherited == null)
+            || (mark.unreadableWith != null && context.doubtsItsWhere());
     unread |= !takeLastRow(one) || (mark.fault != null && mark.length > mark.fault.size());
     if (hasSuccessor(one)) {
       watchSuccessor(one, unread);
@@ -323,7 +332,8 @@ final class LostFiles {
     }
     List<SourceRecord> records =
         files
-            .records(mark.nameFor(one.name()), List.of(row), mark.position, mark.modified / 1_000)
+            .recordsOrKeys(
+                mark.nameFor(one.name()), List.of(row), mark.position, mark.modified / 1_000)
             .items();
     SourceRecord record = records.get(0);
     LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
@@ -331,14 +341,33 @@ final class LostFiles {
         one.watched().rested
             && rules.isWhole(requireNonNull(mark.lastRow), record)
             && !isRewritten(one, record);
-    new Overwrite(context, one.name(), mark).judge(records, true, true, batch);
+    new Overwrite(context, one.name(), mark, files, groups).judge(records, true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
     mark.countedRow =
         whole && row.text().length() < 1_000
             ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
             : null;
-    for (SourceRecord taken : whole ? records : rules.held(requireNonNull(mark.lastRow), records)) {
+    records = whole ? records : rules.held(requireNonNull(mark.lastRow), records);
+    if (files.isGrouped()) {
+      Group.Origin origin =
+          new Group.Origin(
+              one.name(),
+              mark.nameFor(one.name()),
+              mark.origin,
+              mark.position,
+              false,
+              false,
+              false,
+              Event.Arrival.GIVEN,
+              SourceBatch.Before.NO,
+              mark.cutId);
+      groups
+          .add(row, whole ? "" : records.get(0).detail(), origin, now)
+          .made(one.watched().unreadSince, mark.modified / 1_000);
+      return true;
+    }
+    for (SourceRecord taken : records) {
       batch.add(
           new SourceBatch.Entry(
               taken,
@@ -357,8 +386,7 @@ final class LostFiles {
    */
   private boolean isRewritten(Lost one, SourceRecord earlier) {
     FileMark mark = one.mark();
-    if (!hasSuccessor(one)
-        || !(mark.format.isOneRecord() || !files.mapping().layout().group().isEmpty())) {
+    if (!hasSuccessor(one) || !mark.format.isOneRecord()) {
       return false;
     }
     Memory.Turn turn =

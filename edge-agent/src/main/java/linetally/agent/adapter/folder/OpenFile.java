@@ -1,6 +1,7 @@
 package linetally.agent.adapter.folder;
 
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.Reader;
@@ -28,6 +29,12 @@ final class OpenFile implements Closeable {
   private final Charset charset;
   private final int start;
   private final long size;
+
+  /** Why it cannot be read at all, or nothing. */
+  String fault = "";
+
+  /** Whether its bytes are the text of a sheet, and not those of the file. */
+  boolean isWorkbook;
 
   /**
    * Opens it, or closes the bytes.
@@ -108,6 +115,30 @@ final class OpenFile implements Closeable {
         .asLong();
   }
 
+  /** A digest of all bytes between two offsets. Those of two ranges add up. It is stored. */
+  long sum(long from, long to) throws IOException {
+    long sum = 0;
+    for (long at = from; at < to; ) {
+      byte[] some = range(at, Math.min(to, at + SAMPLE));
+      for (int i = 0; i < some.length; i++) {
+        long mixed = (((at + i) << 8) + (some[i] & 0xFF) + 1) * 0x9E3779B97F4A7C15L;
+        sum += (mixed ^ (mixed >>> 32)) * 0xBF58476D1CE4E5B9L;
+      }
+      at += SAMPLE;
+    }
+    return sum;
+  }
+
+  /** Whether so many NUL bytes follow each other between two offsets. */
+  boolean hasZeros(long from, long to, int count) throws IOException {
+    for (long at = from; at < to; at += SAMPLE) {
+      if (Bytes.indexOf(range(at, Math.min(to, at + SAMPLE + count)), new byte[count]) >= 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   Charset charset() {
     return charset;
   }
@@ -122,7 +153,11 @@ final class OpenFile implements Closeable {
   }
 
   Text textFrom(long offset) {
-    return new Text(Math.max(start, offset));
+    return textFrom(offset, charset);
+  }
+
+  Text textFrom(long offset, Charset encoding) {
+    return new Text(Math.max(start, offset), encoding);
   }
 
   @Override
@@ -135,19 +170,10 @@ final class OpenFile implements Closeable {
    * so that they spoil only their own record. Half a character at the end is left for later.
    */
   final class Text extends Reader {
-    private final CharsetDecoder decoder =
-        charset
-            .newDecoder()
-            .onMalformedInput(CodingErrorAction.REPLACE)
-            .onUnmappableCharacter(CodingErrorAction.REPLACE);
+    private final CharsetDecoder decoder;
 
     /** Whether a byte below 128 is that character, which saves nine tenths of the time. */
-    private final boolean ascii =
-        charset.contains(StandardCharsets.US_ASCII)
-            && charset
-                .decode(ByteBuffer.wrap(new byte[] {'a', 0x1B, '\n'}))
-                .toString()
-                .equals("a\u001B\n");
+    private final boolean ascii;
 
     private final ByteBuffer in;
     private final CharBuffer out = CharBuffer.allocate(2).limit(0);
@@ -155,7 +181,18 @@ final class OpenFile implements Closeable {
     private long lastStart;
     private boolean ended;
 
-    private Text(long offset) {
+    private Text(long offset, Charset encoding) {
+      decoder =
+          encoding
+              .newDecoder()
+              .onMalformedInput(CodingErrorAction.REPLACE)
+              .onUnmappableCharacter(CodingErrorAction.REPLACE);
+      ascii =
+          encoding.contains(StandardCharsets.US_ASCII)
+              && encoding
+                  .decode(ByteBuffer.wrap(new byte[] {'a', 0x1B, '\n'}))
+                  .toString()
+                  .equals("a\u001B\n");
       filledTo = offset;
       in = ByteBuffer.allocate((int) Math.max(8, Math.min(BUFFER, size - offset))).limit(0);
     }

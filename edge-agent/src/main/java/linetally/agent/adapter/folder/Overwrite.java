@@ -1,6 +1,8 @@
 package linetally.agent.adapter.folder;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
@@ -14,7 +16,8 @@ import linetally.agent.source.record.SourceRecord;
  * its first id follows the last, or if it has kept its records as a circular log does. A few kept
  * records do not show that: they may be a reference part, or the last part of an idle nest.
  */
-record Overwrite(SourceContext context, String name, FileMark mark) {
+record Overwrite(
+    SourceContext context, String name, FileMark mark, ResultFiles files, OpenGroups groups) {
   private static final int ENOUGH_KEPT = 20;
 
   /**
@@ -24,13 +27,22 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
    * @param settled whether its writer has rested
    */
   void judge(List<SourceRecord> read, boolean atEnd, boolean settled, SourceBatch batch) {
+    Set<String> keys = new HashSet<>();
     List<SourceRecord> items =
-        read.stream().filter(record -> record.hasOwnId() || !record.isSkipped()).toList();
+        read.stream()
+            .filter(record -> record.hasOwnId() || !record.isSkipped())
+            .filter(
+                record ->
+                    !files.isGrouped()
+                        || (keys.add(record.id()) && !groups.goesOn(record.id(), mark.origin)))
+            .toList();
     FileMark.Replaced before = mark.replaced;
     Predicate<SourceRecord> isKept =
         before == null || items.isEmpty()
             ? record -> false
-            : context.stoodIn(items, before.origin());
+            : files.isGrouped()
+                ? key -> groups.has(key.id()) || context.hasMet(GroupRecorder.identity(key.id()))
+                : context.stoodIn(items, before.origin());
     boolean keptNewest = false;
     for (SourceRecord record : items) {
       if (!record.isUnreadable()) {
@@ -59,7 +71,11 @@ record Overwrite(SourceContext context, String name, FileMark mark) {
                     "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
                         .formatted(name))
                 .causedBy("overwritten");
-        if (read.stream().anyMatch(record -> record.number() != null)) {
+        if (read.stream()
+            .anyMatch(
+                record ->
+                    record.number() != null
+                        || (files.isGrouped() && files.mapping().hasSequence()))) {
           batch.gapUnlessNumbered(gap);
         } else {
           batch.gapUnlessNumbersGoOn(gap);

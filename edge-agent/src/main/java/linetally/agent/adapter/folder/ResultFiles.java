@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
 import com.google.common.math.LongMath;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -19,6 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.FileImport;
 import linetally.agent.event.BadEvent;
+import linetally.agent.event.Event;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.record.DecimalMarks;
@@ -28,7 +30,9 @@ import linetally.agent.source.record.JsonRecords;
 import linetally.agent.source.record.ReadHints;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.SourceRecord;
+import linetally.agent.support.Failures;
 import linetally.agent.support.Memory;
+import linetally.agent.support.files.BadFile;
 
 /** Makes records of a source's result files, a chunk at a time. */
 public final class ResultFiles implements FileImport {
@@ -69,7 +73,11 @@ public final class ResultFiles implements FileImport {
 
   /** The mark of a file that has not been read yet. */
   FileMark fresh(String name) {
-    return FileMark.fresh(requireNonNullElse(mapping.layout().format(), Format.ofFile(name)), null);
+    return FileMark.fresh(
+        requireNonNullElse(
+            mapping.layout().format(),
+            mapping.layout().ends().element().isEmpty() ? Format.ofFile(name) : Format.XML),
+        null);
   }
 
   /** The file's mark, or a fresh one. */
@@ -90,17 +98,57 @@ public final class ResultFiles implements FileImport {
   }
 
   OpenFile open(Folder.Bytes bytes, long size) throws IOException {
-    return new OpenFile(bytes, size, encoding);
+    OpenFile file = new OpenFile(bytes, size, encoding);
+    try {
+      if (!WorkbookText.isOne(file)) {
+        return file;
+      }
+      OpenFile sheet = WorkbookText.of(file, size);
+      sheet.isWorkbook = true;
+      file.close();
+      return sheet;
+    } catch (BadFile e) {
+      file.fault = String.valueOf(e.getMessage());
+      return file;
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  boolean isGrouped() {
+    return !mapping.layout().group().isEmpty();
+  }
+
+  /** Whether all of a file is one record, as far as is known. */
+  boolean isOneRecord(FileMark mark) {
+    return mark.format.isOneRecord() && !mapping.layout().ends().areGiven() && !mark.grown;
   }
 
   Chunk read(OpenFile file, String name, Format format, Position from, boolean settled)
       throws IOException, BadEvent {
-    return switch (format) {
-      case CSV -> CsvRecords.read(mapping, file, name, from, settled);
-      case JSON -> JsonFile.read(mapping, file, name, from);
-      case TEXT -> TextFile.lines(mapping, file, name, from);
-      case XML, KEY_VALUE, LINES -> TextFile.whole(mapping, file, name, format, from);
-    };
+    if (!file.fault.isEmpty()) {
+      throw BadEvent.malformed(file.fault);
+    }
+    try {
+      Chunk chunk =
+          switch (format) {
+            case CSV -> CsvRecords.read(mapping, file, name, from, settled);
+            case JSON -> JsonFile.read(mapping, file, name, from);
+            case TEXT -> TextFile.lines(mapping, file, name, from);
+            case XML -> XmlFile.read(mapping, file, name, from);
+            case KEY_VALUE, LINES ->
+                mapping.layout().ends().areGiven()
+                    ? BlockFile.read(mapping, file, name, format, from)
+                    : TextFile.whole(mapping, file, file.charset(), name, format, from);
+          };
+      return ZeroBytes.check(chunk, file, from);
+    } catch (RuntimeException | StackOverflowError e) {
+      // It would fail at each poll, and hold up the files behind it.
+      throw BadEvent.malformed(
+          "Reading it has failed (%s). Check the source's settings against it."
+              .formatted(Failures.describe(e)));
+    }
   }
 
   /**
@@ -114,6 +162,13 @@ public final class ResultFiles implements FileImport {
     Chunk chunk = first;
     for (int chunks = 1; ; chunks++) {
       List<Row> rows = withUnfinished(chunk, settled);
+      if (isGrouped()) {
+        // A group at the end may not be whole yet.
+        rows =
+            chunk.more() || settled
+                ? groupsOf(name, rows).stream().map(Group::joined).toList()
+                : List.of();
+      }
       DecimalMarks marks = learn(name, chunk.next().marks(), rows);
       for (Row row : rows) {
         List<SourceRecord> records = items(row, new ReadHints(Map.of(), name, marks, 0, 0));
@@ -138,6 +193,43 @@ public final class ResultFiles implements FileImport {
     return Stream.concat(
             chunk.rows().stream(), Stream.ofNullable(settled ? chunk.unfinished() : null))
         .toList();
+  }
+
+  private List<Group> groupsOf(String name, List<Row> rows) {
+    OpenGroups groups = new OpenGroups(mapping.layout());
+    rows.forEach(row -> groups.add(row, "", given(name, 0, Position.START), 0));
+    return groups.close(all -> true);
+  }
+
+  /** For a file that is not followed. */
+  private static Group.Origin given(String name, long origin, Position place) {
+    return new Group.Origin(
+        name,
+        name,
+        origin,
+        place,
+        false,
+        true,
+        false,
+        Event.Arrival.GIVEN,
+        SourceBatch.Before.NO,
+        null);
+  }
+
+  /**
+   * What a followed file's rows stand for. Those of a group stand for its key, until it is closed.
+   */
+  Records recordsOrKeys(String name, List<Row> rows, Position place, long writtenAt) {
+    if (!isGrouped()) {
+      return records(name, rows, place, writtenAt);
+    }
+    Function<Row, SourceRecord> key =
+        row ->
+            row.values() == null || !row.fault().isEmpty()
+                ? SourceRecord.unreadable(identity(name, row), "", row.fault())
+                : SourceRecord.of(
+                    OpenGroups.keyOf(mapping.layout(), row.values()), null, row.values());
+    return new Records(rows.stream().map(key).map(List::of).toList(), place);
   }
 
   private DecimalMarks learn(String name, DecimalMarks known, List<Row> rows) {
@@ -199,9 +291,25 @@ public final class ResultFiles implements FileImport {
       try {
         Chunk chunk = read(file, name, format, Position.START, true);
         checkReadable(file, name, format, chunk, true);
-        records(name, withUnfinished(chunk, true), chunk.next(), 0)
-            .items()
-            .forEach(record -> batch.add(record, origin));
+        List<Row> rows = withUnfinished(chunk, true);
+        if (isGrouped()) {
+          List<Group> groups = groupsOf(name, rows);
+          // The last of them may go on behind the chunk.
+          groups =
+              chunk.more() && groups.size() > 1 ? groups.subList(0, groups.size() - 1) : groups;
+          Records records =
+              records(name, groups.stream().map(Group::joined).toList(), chunk.next(), 0);
+          Streams.forEachPair(
+              groups.stream(),
+              records.byRow().stream(),
+              (group, own) ->
+                  own.forEach(record -> batch.add(GroupRecorder.withDoubt(record, group), origin)));
+        } else {
+          records(name, rows, chunk.next(), 0).items().forEach(record -> batch.add(record, origin));
+        }
+        if (chunk.more()) {
+          batch.stoppedEarly();
+        }
       } catch (BadEvent e) {
         batch.add(unreadable(file, name, e.getMessage()));
       }
@@ -222,6 +330,7 @@ public final class ResultFiles implements FileImport {
     long origin = ThreadLocalRandom.current().nextLong();
     SourceContext.Counts counts = SourceContext.Counts.NONE;
     List<String> causes = new ArrayList<>();
+    OpenGroups groups = new OpenGroups(mapping.layout());
     Format format = fresh(name).format;
     try (OpenFile file = open(DiskFolder.bytesOf(path), Files.size(path))) {
       try {
@@ -232,10 +341,19 @@ public final class ResultFiles implements FileImport {
             if (from.equals(Position.START)) {
               checkReadable(file, name, format, chunk, true);
             }
-            Records records = records(name, withUnfinished(chunk, true), chunk.next(), 0);
+            List<Row> rows = withUnfinished(chunk, true);
+            Records records = recordsOrKeys(name, rows, chunk.next(), 0);
             SourceBatch batch = new SourceBatch().mayBeOld();
-            records.items().forEach(record -> batch.add(record, origin));
-            records.items().stream()
+            if (isGrouped()) {
+              rows.forEach(row -> groups.add(row, "", given(name, origin, records.next()), 0));
+              List<Group> closed = chunk.more() ? groups.closeSurplus() : groups.close(all -> true);
+              batch = closed.isEmpty() ? batch : GroupRecorder.batch(closed, this, context);
+            } else {
+              for (SourceRecord record : records.items()) {
+                batch.add(record, origin);
+              }
+            }
+            batch.items().stream()
                 .filter(SourceRecord::isUnreadable)
                 .limit(MAX_CAUSES - causes.size())
                 .forEach(record -> causes.add(record.detail()));

@@ -33,6 +33,23 @@ record Row(
     return of(line, text, text, null, fault);
   }
 
+  /** About what it takes until it is an event, which repeats the headings. */
+  long heap() {
+    long cells =
+        values == null
+            ? 0
+            : values
+                .propertyStream()
+                .mapToLong(cell -> Chunk.CELL + 2L * cell.getKey().length())
+                .sum();
+    return cells + 4L * text.length() + (shaped == null ? 0 : shaped.heap());
+  }
+
+  /** The same text, which can give no event. */
+  Row spoiled(String why) {
+    return of(line, text, identity, null, why);
+  }
+
   /** The row after the source's steps. */
   Row shapedBy(RecordMapping mapping, String file) {
     return shaped != null

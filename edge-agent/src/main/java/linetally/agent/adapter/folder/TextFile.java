@@ -3,20 +3,15 @@ package linetally.agent.adapter.folder;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import linetally.agent.event.BadEvent;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.JsonRecords;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.XmlRecord;
-import org.apache.commons.io.IOUtils;
 
 /** Reads a file whose every line is a record, and one that is a single record. */
 final class TextFile {
-  private static final int MAX_BYTES = 2 * 1024 * 1024;
-  private static final Pattern DECLARED =
-      Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([A-Za-z][\\w.-]*)[\"']");
+  static final int MAX_BYTES = 2 * 1024 * 1024;
 
   private TextFile() {}
 
@@ -32,7 +27,7 @@ final class TextFile {
               : line.text().length() > CsvLines.MAX_LINE
                   ? Row.unreadable(
                       line.number(), line.text(), "It is longer than the limit of 128 KiB.")
-                  : row(Format.TEXT, line.number(), line.text());
+                  : row(mapping, Format.TEXT, line.number(), line.text());
       if (line == null || !line.ended()) {
         return chunk.atEnd(row);
       }
@@ -48,20 +43,23 @@ final class TextFile {
 
   /** Only XML shows that it is whole. The other formats wait until the writer has rested. */
   static Chunk whole(
-      RecordMapping mapping, OpenFile file, String name, Format format, Position from)
+      RecordMapping mapping,
+      OpenFile file,
+      Charset charset,
+      String name,
+      Format format,
+      Position from)
       throws IOException, BadEvent {
     if (file.size() > MAX_BYTES) {
       throw BadEvent.malformed(
-          "It is larger than the limit of 2 MiB for a file that is one record.");
+          "It is larger than the limit of 2 MiB for a file that is one record. If it has many, set "
+              + (format == Format.XML ? "element." : "starts-with and ends-with."));
     }
-    if (from.offset() > 0) {
-      return behindTheRoot(file, from);
-    }
-    String text = format == Format.XML ? xml(file) : file.text(file.charset());
+    String text = file.text(charset);
     if (JsonRecords.withoutPadding(text).isEmpty()) {
       return Chunk.empty(from);
     }
-    Row read = row(format, 1, text);
+    Row read = row(mapping, format, 1, text);
     // Equal files of two parts each need a case.
     Row row =
         Row.of(1, text, name + "\n" + text, read.values(), read.fault()).shapedBy(mapping, name);
@@ -80,36 +78,10 @@ final class TextFile {
     return new Chunk(List.of(), from, row, ending, false);
   }
 
-  private static Chunk behindTheRoot(OpenFile file, Position from) throws IOException {
-    String rest = JsonRecords.withoutPadding(IOUtils.toString(file.textFrom(from.offset())));
-    Row more =
-        rest.isEmpty() || (rest.startsWith("<!--") && rest.endsWith("-->"))
-            ? null
-            : Row.unreadable(
-                from.line(),
-                rest,
-                "The file goes on behind its root element. Have the station write a file for each"
-                    + " part.");
-    return new Chunk(List.of(), from, more, Chunk.Ending.WITH_A_LINE, false);
-  }
-
-  /** A byte order mark comes first, then the declaration if it fits, then the source's encoding. */
-  private static String xml(OpenFile file) throws IOException {
-    String text = file.text(file.charset());
-    Matcher declared = DECLARED.matcher(text);
-    if (!file.hasByteOrderMark()
-        && declared.lookingAt()
-        && Charset.isSupported(declared.group(1))) {
-      String own = file.text(Charset.forName(declared.group(1)));
-      return own.startsWith(declared.group()) && own.indexOf('\uFFFD') < 0 ? own : text;
-    }
-    return text;
-  }
-
-  private static Row row(Format format, long line, String text) {
+  static Row row(RecordMapping mapping, Format format, long line, String text) {
     try {
       ResultFiles.checkEncoding(text);
-      return Row.of(line, text, text, format.record(text), "");
+      return Row.of(line, text, text, format.record(text, mapping.layout()), "");
     } catch (BadEvent e) {
       return Row.unreadable(line, text, e.getMessage());
     }

@@ -43,6 +43,15 @@ final class WatchedFile {
   /** When it is looked at again, by the monotonic clock. */
   long dueAt;
 
+  /** When all that was read of it is compared again, by the monotonic clock. */
+  long comparedAgainAt = Long.MIN_VALUE;
+
+  /** The look after which it has changed, if only its ends were compared since; or 0. */
+  long uncomparedSince;
+
+  /** Whether that has shown a change. */
+  boolean middleChanged;
+
   /** Why its last read failed. */
   @Nullable String failure;
 

@@ -307,7 +307,7 @@ public final class MessagePoller {
       for (SourceRecord record : read.records()) {
         // The broker gives a retained message at each start, and it would be counted each time.
         if (!(message.retained() && record.isSkipped())) {
-          batch.add(record, origin);
+          batch.add(message.retained() || message.again() ? record : record.asNewMessage(), origin);
         }
         // Nothing tells one NOREAD from the next, and a case for each would have no end.
         if (record.isUnreadable()

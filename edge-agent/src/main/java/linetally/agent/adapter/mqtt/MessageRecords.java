@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -116,10 +117,8 @@ record MessageRecords(RecordMapping mapping) {
         format == Format.JSON
             ? JsonRecords.parse(text)
             : format == Format.CSV
-                ? Json.MAPPER
-                    .createArrayNode()
-                    .addAll(TextRecords.csv(text, mapping.layout().columns()))
-                : format.record(text);
+                ? Json.MAPPER.createArrayNode().addAll(TextRecords.csv(text, mapping.layout()))
+                : format.record(text, mapping.layout());
     if (value.isArray() && value.size() > RequestBatch.MAX_EVENTS) {
       throw BadEvent.malformed(
           "It has %d records, and the limit is 1,000.".formatted(value.size()));
@@ -132,16 +131,11 @@ record MessageRecords(RecordMapping mapping) {
     if (mapping.layout().group().isEmpty()) {
       return ImmutableList.copyOf(records);
     }
-    List<List<ObjectNode>> runs = new ArrayList<>();
-    List<JsonNode> key = List.of();
+    Map<List<JsonNode>, List<ObjectNode>> groups = new LinkedHashMap<>();
     for (JsonNode record : records) {
       ObjectNode row = JsonRecords.object(record);
-      if (!mapping.layout().groupKey(row).equals(key)) {
-        key = mapping.layout().groupKey(row);
-        runs.add(new ArrayList<>());
-      }
-      runs.get(runs.size() - 1).add(row);
+      groups.computeIfAbsent(mapping.layout().groupKey(row), key -> new ArrayList<>()).add(row);
     }
-    return runs.stream().<JsonNode>map(Layout::joined).toList();
+    return groups.values().stream().<JsonNode>map(Layout::joined).toList();
   }
 }

@@ -88,6 +88,7 @@ public final class MqttSource implements Source {
                     1,
                     filter.replaceAll("[+#]", "device"),
                     ByteBuffer.wrap(firstBytes(file)),
+                    false,
                     false));
     List<SourceBatch> batches = new ArrayList<>();
     for (ReceivedMessage message : messages) {

@@ -136,11 +136,11 @@ final class PlainPackets {
   }
 
   /** Takes the topic out of a payload that {@link #publish} has made. */
-  static ReceivedMessage message(int id, byte[] packed, boolean retained) {
+  static ReceivedMessage message(int id, byte[] packed, boolean retained, boolean again) {
     int length = Short.toUnsignedInt(ByteBuffer.wrap(packed).getShort());
     byte[] payload = Arrays.copyOfRange(packed, 2 + length, packed.length);
     return new ReceivedMessage(
-        id, new String(packed, 2, length, UTF_8), ByteBuffer.wrap(payload), retained);
+        id, new String(packed, 2, length, UTF_8), ByteBuffer.wrap(payload), retained, again);
   }
 
   /** The agent asks for one topic at a time, so each answer has one code. */

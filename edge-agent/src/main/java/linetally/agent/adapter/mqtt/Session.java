@@ -147,9 +147,9 @@ abstract class Session {
     Uninterruptibles.joinUninterruptibly(closer, Duration.ofMillis(1_500));
   }
 
-  final void arrived(int qos, int id, byte[] packed, boolean retained) {
+  final void arrived(int qos, int id, byte[] packed, boolean retained, boolean again) {
     if (inbox != null) {
-      inbox.messages().accept(PlainPackets.message(qos == 0 ? 0 : id, packed, retained));
+      inbox.messages().accept(PlainPackets.message(qos == 0 ? 0 : id, packed, retained, again));
     }
   }
 

@@ -113,7 +113,12 @@ final class Session3 extends Session implements MqttCallback {
 
   @Override
   public void messageArrived(String topic, MqttMessage message) {
-    arrived(message.getQos(), message.getId(), message.getPayload(), message.isRetained());
+    arrived(
+        message.getQos(),
+        message.getId(),
+        message.getPayload(),
+        message.isRetained(),
+        message.isDuplicate());
   }
 
   @Override

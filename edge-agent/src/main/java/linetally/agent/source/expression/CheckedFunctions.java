@@ -18,7 +18,7 @@ final class CheckedFunctions {
   private static final int MAX_PADDING = 10_000;
 
   private static final Pattern DECIMAL =
-      Pattern.compile("[-+]?(\\d{1,100}(\\.\\d{0,100})?|\\.\\d{1,100})([eE][-+]?\\d{1,3})?");
+      Pattern.compile("[-+]?(\\d{1,100}(\\.\\d{0,100})?|\\.\\d{1,100})([eE][-+]?0?\\d{1,3})?");
 
   private static final Pattern WEEKS = Pattern.compile("\\[\\s*[XxWw]");
   private static final Pattern WEST_WITH_MINUTES = Pattern.compile("-\\d\\d?:?(15|30|45)$");

@@ -36,7 +36,8 @@ public final class Expression {
    * @param absent the fields that it looked for, and did not find
    * @param lacking those of them whose absence has made an = or an in false
    */
-  public record Result(JsonNode value, long heap, Set<String> absent, Set<String> lacking) {
+  public record Result(
+      JsonNode value, long heap, Set<String> found, Set<String> absent, Set<String> lacking) {
     /** As JSONata has it: false, null, zero and what is empty are not. */
     public boolean isTrue() {
       return isTrue(value);
@@ -117,11 +118,14 @@ public final class Expression {
       throws BadEvent {
     Evaluation evaluation = new Evaluation(operators, needsFields);
     Values values = evaluation.values;
+    int place = CrashGuard.PROCESS.begin(text, record);
     try {
       JsonNode value = values.toJson(evaluation.run(compiled, record, variables));
-      return new Result(value, values.heap(), values.absent(), evaluation.lacking);
+      return new Result(value, values.heap(), values.found(), values.absent(), evaluation.lacking);
     } catch (RuntimeException | StackOverflowError e) {
       throw BadEvent.malformed(cause(e));
+    } finally {
+      CrashGuard.PROCESS.end(place);
     }
   }
 
@@ -140,6 +144,11 @@ public final class Expression {
         .results()
         .map(MatchResult::group)
         .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Stands for its text. */
+  public String digest() {
+    return Integer.toHexString(text.hashCode());
   }
 
   public boolean uses(String variable) {

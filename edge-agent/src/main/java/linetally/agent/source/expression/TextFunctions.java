@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * Matches regular expressions within a bound. The library's limits and groups are not JSONata's.
  */
 final class TextFunctions {
-  /** How many characters a regular expression may look at, counting each time. */
-  private static final int MAX_LOOKS = 20_000_000;
 
   private static final int MAX_MATCHES = 20_000;
   private static final Pattern REFERENCE = Pattern.compile("\\$(\\$|\\d\\d?)");
@@ -136,37 +134,5 @@ final class TextFunctions {
               return Matcher.quoteReplacement(
                   (value == null ? "" : value) + digits.substring(length));
             });
-  }
-
-  private static final class CountedText implements CharSequence {
-    private final String text;
-    private int looks;
-
-    CountedText(String text) {
-      this.text = text;
-    }
-
-    @Override
-    public char charAt(int index) {
-      if (++looks > MAX_LOOKS) {
-        throw Bounds.tooLong();
-      }
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      return text.subSequence(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
-    }
   }
 }

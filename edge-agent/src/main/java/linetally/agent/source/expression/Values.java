@@ -15,6 +15,7 @@ import java.math.MathContext;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,6 +40,7 @@ final class Values {
 
   private final IdentityHashMap<Object, String> longTexts = new IdentityHashMap<>(0);
   private final Set<String> absent = new LinkedHashSet<>();
+  private final Set<String> found = new HashSet<>();
   private String lastAbsent = "";
   private int misses;
   private long heap;
@@ -145,6 +147,10 @@ final class Values {
     return misses;
   }
 
+  Set<String> found() {
+    return found;
+  }
+
   String lastAbsent() {
     return lastAbsent;
   }
@@ -175,6 +181,7 @@ final class Values {
         misses++;
         return null;
       }
+      found.add(name.toString());
       return field(name.toString());
     }
 

@@ -7,8 +7,10 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.source.record.TagMapping;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a counter's readings into increments. It knows that it missed nothing while it watches, or
@@ -22,6 +24,12 @@ public final class Counter {
   private static final long ZERO_LASTS = 10_000;
 
   private static final long ANY_TIME = Duration.ofDays(36_500).toMillis();
+
+  /** A machine that has made nothing for this long stands still, however slow it is. */
+  private static final long LONGEST_CYCLE = 60_000;
+
+  /** Has the fields as they were last known to stand. */
+  private static final String FIELDS = "/fields";
 
   /**
    * Where the source left off.
@@ -66,11 +74,19 @@ public final class Counter {
   /** Readings that are further apart than this may hide a reset. */
   private final long watched;
 
+  private final long poll;
+
   // By the monotonic clock.
   private long lastReading;
   private long lastCertain;
   private long zeroSince;
 
+  private @Nullable Long lastRise;
+
+  /** Until when the machine counts as running, if it makes no further part. */
+  private long runsUntil = Long.MIN_VALUE;
+
+  private String storedFields;
   private boolean started;
   private FieldValues fields = new FieldValues(Json.object(), "");
 
@@ -92,6 +108,8 @@ public final class Counter {
     this.context = context;
     this.modulus = modulus;
     this.rate = rate;
+    this.poll = poll;
+    this.storedFields = context.mark(FIELDS).orElse("");
     this.watched = Math.min(10_000, 2 * poll + 2_000);
   }
 
@@ -101,6 +119,7 @@ public final class Counter {
    * @param askedAt the wall clock just before the read
    */
   public void take(long value, FieldValues beside, long askedAt) {
+    boolean steady = beside.equals(fields);
     fields = beside;
     long now = context.elapsed();
     Cursor cursor = context.cursor(Cursor.class).orElse(null);
@@ -142,9 +161,32 @@ public final class Counter {
         context.commit(batch);
       }
     }
+    if ((steady || cursor == null || interrupted) && !shown().equals(storedFields)) {
+      context.commit(withFields(new SourceBatch()));
+    }
     lastCertain = now;
     interrupted = false;
     context.caughtUp(askedAt);
+  }
+
+  private String shown() {
+    String text = Json.write(fields.data());
+    return fields.data().isEmpty()
+        ? ""
+        : text.length() < 2_000 ? text : "values " + Fingerprint.shortDigest(text);
+  }
+
+  private SourceBatch withFields(SourceBatch batch) {
+    if (!shown().equals(storedFields)) {
+      storedFields = shown();
+      batch.mark(FIELDS, storedFields);
+    }
+    return batch;
+  }
+
+  /** Whether a reset is on time, and can hide no part because the machine was standing. */
+  private boolean isHarmless(long wall) {
+    return !interrupted && resets.isNear(wall) && lastCertain >= runsUntil;
   }
 
   private long wall() {
@@ -165,7 +207,7 @@ public final class Counter {
       return add(context.batchOfTags(), cursor, from, 0, "");
     }
     SourceBatch batch = context.batchOfTags().cursor(cursor.standingAt(0, cursor.zeroAt(), from));
-    if (!interrupted && resets.isNear(cursor.zeroAt())) {
+    if (isHarmless(cursor.zeroAt())) {
       return batch;
     }
     long elapsed = (interrupted ? lastReading : zeroSince) - lastCertain;
@@ -265,10 +307,16 @@ public final class Counter {
     if (wrapped) {
       return add(context.batchOfTags(), cursor, from, value, "");
     }
-    if (value <= rate.allows(sinceReading)) {
+    // People take scrap off a counter. So a fall is a reset only if nothing else explains it.
+    boolean zero = cursor.zeroAt() != 0;
+    if (zero
+        ? value <= rate.allows(sinceReading)
+        : value <= rate.allowsSteadily(sinceReading) && from - value > rate.allows(0)) {
       SourceBatch batch = context.batchOfTags();
       return add(
-          resets.isNear(wall()) ? batch : batch.gap(reset(from, wall(), sinceReading)),
+          isHarmless(wall()) && (zero || value == 1)
+              ? batch
+              : batch.gap(reset(from, wall(), sinceReading)),
           cursor,
           0,
           value,
@@ -277,7 +325,11 @@ public final class Counter {
     String setBack = " counter was set back from %d to %d.".formatted(from, value);
     return context
         .batchOfTags()
-        .gap(context.gap("The" + setBack).between(from, value))
+        .gap(
+            context
+                .gap(
+                    "The" + setBack + " If that was a reset, the parts since then are not counted.")
+                .between(from, value))
         .lostTrack("the" + setBack + " Counting goes on from there.")
         .cursor(cursor.standingAt(value, wall(), 0));
   }
@@ -293,8 +345,16 @@ public final class Counter {
             cursor.generation() + "-" + cursor.position(),
             null,
             Json.object().put("quantity", quantity).put("from", from).put("to", to));
-    if (!doubt.isEmpty()) {
-      record = record.ambiguous(doubt);
+    boolean otherFields =
+        interrupted
+            && !storedFields.isEmpty()
+            && !shown().isEmpty()
+            && !shown().equals(storedFields);
+    if (otherFields || !doubt.isEmpty()) {
+      String both =
+          " The fields were %s before the counter was unwatched, and are now %s. Some of these %d parts may belong to the earlier values."
+              .formatted(storedFields, shown(), quantity);
+      record = record.ambiguous((doubt + (otherFields ? both : "")).strip());
     } else if (!ownGeneration) {
       record =
           record.unlessOverlapping(
@@ -304,7 +364,10 @@ public final class Counter {
     // If this ledger is an old copy, every later id of its generation may have been used too.
     String generation = ownGeneration ? cursor.generation() : Generation.fresh();
     ownGeneration = true;
-    return batch
+    long cycle = lastRise == null ? 0 : (lastReading - lastRise) / Math.max(1, quantity);
+    runsUntil = lastReading + Math.min(LONGEST_CYCLE, 2 * Math.max(poll, cycle));
+    lastRise = lastReading;
+    return withFields(batch)
         .addAll(mapping.apply(record))
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));
   }

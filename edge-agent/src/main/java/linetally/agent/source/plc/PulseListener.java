@@ -77,7 +77,7 @@ public final class PulseListener {
             batch);
       } else if (!sawItRise && cursor == null) {
         parts.addFirst(reading, batch);
-      } else if (!sawItRise && cursor != null && now.looksLike(cursor)) {
+      } else if (!sawItRise && cursor != null && now.isSameAs(cursor)) {
         if (!now.isIdentified()) {
           parts.hold(
               reading,

@@ -3,7 +3,6 @@ package linetally.agent.source.plc;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.time.Instant;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
@@ -33,9 +32,6 @@ public final class RequestHandshake implements Poller {
 
   /** A station that takes longer to lower its request is stuck. */
   private static final long STATION_ANSWERS = 10_000;
-
-  /** A time tag that no part has written shows a year such as 1601, 1970 or 1990. */
-  private static final long NEVER_SET = Instant.parse("2001-01-01T00:00:00Z").toEpochMilli();
 
   /** After so many answers that have not shown, the agent tries only once a minute. */
   private static final int MAX_UNSEEN = 5;
@@ -162,7 +158,7 @@ public final class RequestHandshake implements Poller {
       return;
     }
     batch.cursor(parts.at(reading).inPhase(request, reading.epoch()));
-    if ((ack || reading.millis() > NEVER_SET) && !pace.isRestored()) {
+    if ((ack || reading.millis() > RequestParts.NEVER_SET) && !pace.isRestored()) {
       String sign = ack ? "The acknowledgement was true" : "The time tag showed an earlier part";
       batch.gap(
           Gap.of(
@@ -253,7 +249,7 @@ public final class RequestHandshake implements Poller {
           batch);
     } else if (!cursor.taken()
         || now.isOtherThan(cursor)
-        || (!now.looksLike(cursor) && (lowers || answeredAt != null))) {
+        || (!now.isSameAs(cursor) && (lowers || answeredAt != null))) {
       if (cursor.taken() && !lowers && answeredAt == null && !restarted) {
         batch.gap(
             context.gap(
@@ -262,7 +258,7 @@ public final class RequestHandshake implements Poller {
       }
       unseen = 0;
       parts.add(reading, cursor, batch);
-    } else if (answerSeen || !now.looksLike(cursor)) {
+    } else if (answerSeen || (!now.looksLike(cursor) && answeredAt == null && !lowers)) {
       if (!restarted) {
         batch.gap(
             context.gap(
@@ -280,11 +276,11 @@ public final class RequestHandshake implements Poller {
     } else {
       unseen += answeredAt == null ? 0 : 1;
       // After a lowered request the next part can follow unseen, with the same time and values.
-      if (lowers || (!now.isIdentified() && answeredAt != null)) {
+      if (lowers || !now.looksLike(cursor) || (!now.isIdentified() && answeredAt != null)) {
         parts.hold(
             reading,
-            "The request is true with the values of the last part, and the agent did not see its"
-                + " answer arrive. It is that part again, or the next.",
+            "The request is true with the time or the values of the last part, and the agent did"
+                + " not see its answer arrive. It is that part again, or the next.",
             batch);
       }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.hash.Hashing;
+import java.time.Instant;
 import linetally.agent.event.Json;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
@@ -54,11 +55,19 @@ final class RequestParts {
       return millis != 0 || !id.isEmpty();
     }
 
+    /** By its time or id, if it has one. Values can move while a part waits. */
+    boolean isSameAs(Cursor other) {
+      return isIdentified() ? !isOtherThan(other) : looksLike(other);
+    }
+
     /** Whether a time or an id shows that they are two parts. */
     boolean isOtherThan(Cursor other) {
       return (millis != 0 && !time.equals(other.time)) || (!id.isEmpty() && !id.equals(other.id));
     }
   }
+
+  /** A time tag that no part has written shows a year such as 1601, 1970 or 1990. */
+  static final long NEVER_SET = Instant.parse("2001-01-01T00:00:00Z").toEpochMilli();
 
   private final SourceContext context;
   private final TagMapping mapping;
@@ -77,8 +86,7 @@ final class RequestParts {
             .ownId(reading.data())
             .map(own -> Hashing.murmur3_128().hashString(own, UTF_8).toString())
             .orElse("");
-    // A clock that has stopped, or was never set, gives every part the same time.
-    long millis = reading.isRecent(context.clocks().wall()) ? reading.millis() : 0;
+    long millis = reading.millis() > NEVER_SET ? reading.millis() : 0;
     return new Cursor(true, reading.content(), reading.time(), millis, id, reading.epoch(), false);
   }
 
@@ -102,12 +110,23 @@ final class RequestParts {
       put(record(generation + "-" + count++, reading), reading, batch);
       return;
     }
+    // The PLC may show a local time, which comes twice in autumn.
+    if (context.meets(Long.toString(now.millis()), batch)
+        || (before != null && now.isSameAs(before))) {
+      hold(
+          reading,
+          "An earlier part had the same time. It is that part again, or the PLC's clock stands"
+              + " still or is too coarse. If parts have a serial, name it in the source's id.",
+          batch);
+      return;
+    }
     SourceRecord record =
         record(reading.time() + "-" + reading.content().substring(0, 12), reading).asNewPart();
-    put(
-        before == null || now.millis() <= before.millis() ? Handshake.unlessUsed(record) : record,
-        reading,
-        batch);
+    boolean movedOn =
+        before != null
+            && now.millis() > before.millis()
+            && reading.isRecent(context.clocks().wall());
+    put(movedOn ? record : Handshake.unlessUsed(record), reading, batch);
   }
 
   void hold(StationTags.Reading reading, String why, SourceBatch batch) {

@@ -29,9 +29,29 @@ public final class StateListener {
   /** What the ledger can keep of a value. */
   private static final int MAX_VALUE = 10_000;
 
+  /** A PLC may write a change's fields this much later than the tag. */
+  private static final long FIELDS_FOLLOW = 2_000;
+
+  /**
+   * One read of the source's fields.
+   *
+   * @param changedAt the latest of the server's times for them, or 0
+   * @param state the tag's value in the same read
+   */
+  public record Beside(FieldValues fields, long changedAt, JsonNode state) {
+    /** Whether they cannot be those of a later change yet. */
+    boolean belongTo(TagChanges.Change change, boolean isLast) {
+      boolean dated = changedAt != 0 && change.stamp() != 0;
+      return fields.data().isEmpty()
+          || ((isLast && Content.same(state, change.value()))
+              ? (!dated || changedAt <= change.stamp() + FIELDS_FOLLOW)
+              : (dated && changedAt <= change.stamp()));
+    }
+  }
+
   /** Reads the source's fields. */
   public interface FieldReader {
-    FieldValues read() throws IOException;
+    Beside read() throws IOException;
   }
 
   /** The tag's last value, as JSON. */
@@ -62,8 +82,10 @@ public final class StateListener {
     // The lost ledger may have recorded the change from what a backup has.
     boolean restored = !started && context.state().continuity().restored();
     SourceBatch batch = context.batchOfTags();
-    FieldValues fields = null;
+    Beside beside = null;
+    int left = taken.changes().size();
     for (TagChanges.Change change : taken.changes()) {
+      left--;
       boolean lost = change.loss() != TagChanges.Loss.NONE;
       if (Json.write(change.value()).length() > MAX_VALUE) {
         throw new IOException(
@@ -77,8 +99,15 @@ public final class StateListener {
         batch.gap(change.loss().gap(context, "It may have changed more often than is recorded."));
       }
       if (state != null && !restored && !Content.same(state, change.value())) {
-        fields = fields == null ? reader.read() : fields;
-        batch.addAll(mapping.apply(record(state, change, fields)));
+        beside = beside == null ? reader.read() : beside;
+        SourceRecord record = record(state, change, beside.fields());
+        batch.addAll(
+            mapping.apply(
+                beside.belongTo(change, left == 0)
+                    ? record
+                    : record.ambiguous(
+                        "Its fields could be read only later, so they may be those of a later"
+                            + " change.")));
         began = lost ? null : change;
       }
       state = change.value();

@@ -32,7 +32,8 @@ public record Preview(SourceEvents events, Source source, Map<String, Route> rou
   /**
    * Returns {@code events}, each with its route and either {@code sent} or the cause for which it
    * would be {@code held}, and the same for its other routes in {@code also}; and the numbers of
-   * {@code skipped} records and {@code repeats}.
+   * {@code skipped} records and {@code repeats}; and whether it has {@code stopped_early} in a
+   * file.
    *
    * @param last how many of the last events are wanted
    */
@@ -40,14 +41,17 @@ public record Preview(SourceEvents events, Source source, Map<String, Route> rou
     ScratchLedger ledger = new ScratchLedger();
     SourceContext context = new SourceContext(events, source.mapping(), ledger, Clocks.SYSTEM);
     SourceContext.Counts counts = SourceContext.Counts.NONE;
+    boolean stoppedEarly = false;
     for (SourceBatch batch : source.sample(sampling)) {
+      stoppedEarly |= batch.hasStoppedEarly();
       counts = counts.plus(context.rehearse(batch));
     }
     ObjectNode json =
         Json.object()
             .put("source", events.source())
             .put("skipped", counts.skipped())
-            .put("repeats", counts.repeats());
+            .put("repeats", counts.repeats())
+            .put("stopped_early", stoppedEarly);
     ArrayNode list = json.putArray("events");
     List<NewEvent> all = ledger.events();
     for (NewEvent event : all.subList(Math.max(0, all.size() - last), all.size())) {

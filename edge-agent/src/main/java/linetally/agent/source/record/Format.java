@@ -23,13 +23,13 @@ public enum Format {
         : lower.endsWith(".xml") ? XML : CSV;
   }
 
-  /** Whether a whole file or message is one record. */
+  /** Whether a record has many lines. Unless the layout says where it ends, it is a whole file. */
   public boolean isOneRecord() {
     return this == XML || this == KEY_VALUE || this == LINES;
   }
 
   /** Reads a text that is one record. */
-  public ObjectNode record(String given) throws BadEvent {
+  public ObjectNode record(String given, Layout layout) throws BadEvent {
     String text = JsonRecords.withoutPadding(given);
     JsonRecords.checkNoNul(
         this == TEXT || this == XML
@@ -38,7 +38,7 @@ public enum Format {
     return switch (this) {
       case XML -> XmlRecord.read(text);
       case KEY_VALUE -> TextRecords.keyValue(text);
-      case LINES -> TextRecords.lines(given);
+      case LINES -> TextRecords.lines(given, layout.dialects());
       case TEXT -> Json.object().put("text", text);
       case CSV, JSON -> throw new IllegalStateException(this + " has many records");
     };

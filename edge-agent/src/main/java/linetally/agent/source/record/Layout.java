@@ -2,12 +2,17 @@ package linetally.agent.source.record;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import linetally.agent.event.Json;
 import linetally.agent.support.Words;
+import linetally.agent.support.files.CsvDialect;
 import linetally.agent.support.settings.Section;
+import linetally.agent.support.settings.Setting;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +20,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format absent if the source's default holds
  * @param columns the plain names for CSV that has no header, if any
- * @param group the fields whose values join rows that follow each other, if any
+ * @param group the fields whose values join rows, if any
+ * @param dialects those that its lines may have
  */
-public record Layout(@Nullable Format format, List<String> columns, List<String> group) {
+public record Layout(
+    @Nullable Format format,
+    List<String> columns,
+    List<String> group,
+    List<CsvDialect> dialects,
+    RecordEnds ends) {
   static Layout read(Section section) {
     String[] words = Arrays.stream(Format.values()).map(Words::of).toArray(String[]::new);
     Format format =
@@ -49,7 +60,45 @@ public record Layout(@Nullable Format format, List<String> columns, List<String>
     return new Layout(
         columns.isEmpty() ? format : Format.CSV,
         columns,
-        section.find("group").map(given -> RecordFields.template(given).names()).orElse(List.of()));
+        section.find("group").map(given -> RecordFields.template(given).names()).orElse(List.of()),
+        dialects(section, format),
+        RecordEnds.read(section, format));
+  }
+
+  private static List<CsvDialect> dialects(Section section, @Nullable Format format) {
+    for (String key : List.of("separator", "quote")) {
+      if (section.has(key) && format != null && format != Format.CSV && format != Format.LINES) {
+        throw section.get(key).wrong("goes only with format: csv or lines");
+      }
+    }
+    Optional<Character> separator = section.find("separator").map(Layout::character);
+    Optional<Setting> given = section.find("quote");
+    Optional<Character> quote =
+        given.isEmpty()
+            ? Optional.of('"')
+            : given.filter(word -> !word.text().equals("none")).map(Layout::character);
+    if (separator.isPresent() && separator.equals(quote)) {
+      throw section.get("separator").wrong("must not be the same character as quote");
+    }
+    return CsvDialect.KNOWN.stream()
+        .map(known -> new CsvDialect(separator.orElse(known.separator()), quote.orElse(null)))
+        .filter(dialect -> !quote.equals(Optional.of(dialect.separator())))
+        .distinct()
+        .toList();
+  }
+
+  private static char character(Setting given) {
+    String text = given.text().replaceFirst("^(tab|\\\\t)$", "\t");
+    if (text.length() != 1 || CharMatcher.anyOf("\r\n\0").matches(text.charAt(0))) {
+      throw given.wrong("must be one character between quotes, such as \";\", or the word tab");
+    }
+    return text.charAt(0);
+  }
+
+  /** The dialect of a file that has shown its separator. */
+  public CsvDialect dialect(char separator) {
+    Character quote = dialects.get(0).quote();
+    return new CsvDialect(separator, Objects.equals(quote, separator) ? null : quote);
   }
 
   /** What the rows of one group have in common. */
@@ -66,6 +115,8 @@ public record Layout(@Nullable Format format, List<String> columns, List<String>
 
   /** Empty for the defaults. */
   String settings() {
-    return format == null && group.isEmpty() ? "" : "\n" + format + columns + group;
+    return (format == null && group.isEmpty() ? "" : "\n" + format + columns + group)
+        + (dialects.equals(CsvDialect.KNOWN) ? "" : dialects)
+        + (ends.areGiven() ? ends : "");
   }
 }

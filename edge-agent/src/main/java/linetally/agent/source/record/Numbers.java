@@ -1,6 +1,7 @@
 package linetally.agent.source.record;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads numbers that are written as text. */
 final class Numbers {
-  private static final String EXPONENT = "([eE][-+]?\\d{1,3})?";
+  private static final String EXPONENT = "([eE][-+]?0?\\d{1,3})?";
   private static final Pattern START = Pattern.compile("[-+]?[.,]?\\d");
   private static final Pattern WITH_POINT =
       Pattern.compile(
@@ -57,8 +58,11 @@ final class Numbers {
   DecimalMarks learn(DecimalMarks known, ObjectNode record) {
     DecimalMarks marks = known;
     for (String field : fields) {
-      JsonNode value = RecordFields.slot(record, field).value();
-      marks = value.isTextual() ? learn(marks, value.textValue()) : marks;
+      for (RecordFields.Slot slot : RecordFields.slots(record, field)) {
+        for (JsonNode value : slot.value().isArray() ? slot.value() : List.of(slot.value())) {
+          marks = value.isTextual() ? learn(marks, value.textValue()) : marks;
+        }
+      }
     }
     return marks;
   }
@@ -67,12 +71,20 @@ final class Numbers {
   ObjectNode convert(ObjectNode given, DecimalMarks marks) throws BadEvent {
     ObjectNode record = given.deepCopy();
     for (String field : fields) {
-      RecordFields.Slot slot = RecordFields.slot(record, field);
-      if (slot.value().isTextual()) {
-        slot.parent().set(slot.key(), read(field, slot.value().textValue(), marks));
+      for (RecordFields.Slot slot : RecordFields.slots(record, field)) {
+        if (!slot.value().isMissingNode()) {
+          slot.parent().set(slot.key(), converted(field, slot.value(), marks));
+        }
       }
     }
     return record;
+  }
+
+  private JsonNode converted(String field, JsonNode value, DecimalMarks marks) throws BadEvent {
+    for (int i = 0; value instanceof ArrayNode list && i < list.size(); i++) {
+      list.set(i, converted(field, list.get(i), marks));
+    }
+    return value.isTextual() ? read(field, value.textValue(), marks) : value;
   }
 
   private static String tidy(String given) {

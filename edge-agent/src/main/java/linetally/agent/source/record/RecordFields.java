@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.escape.Escaper;
 import com.google.common.escape.Escapers;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -84,6 +85,20 @@ final class RecordFields {
     Stream<String> keys = record.propertyStream().map(Map.Entry::getKey);
     Stream<String> alike = keys.filter(key -> RecordMapping.columnName(key).equals(column));
     return new Slot(record, record.has(column) ? column : alike.findFirst().orElse(field));
+  }
+
+  /** The same for a path that may lead through lists, such as repeated elements. */
+  static List<Slot> slots(ObjectNode record, String field) {
+    Slot whole = slot(record, field);
+    int dot = field.indexOf('.');
+    if (!whole.value().isMissingNode() || dot < 0) {
+      return List.of(whole);
+    }
+    JsonNode first = record.path(field.substring(0, dot));
+    return (first.isArray() ? first.valueStream() : Stream.of(first))
+        .filter(JsonNode::isObject)
+        .flatMap(inner -> slots((ObjectNode) inner, field.substring(dot + 1)).stream())
+        .toList();
   }
 
   private JsonNode value(String field) {

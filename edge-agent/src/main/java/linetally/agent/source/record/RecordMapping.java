@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class RecordMapping {
   public static final List<String> KEYS =
       Stream.of(
-              List.of("id", "time", "sequence", "group", "format", "columns"),
+              List.of("id", "time", "sequence", "group", "format", "columns", "separator", "quote"),
               Times.KEYS,
               Numbers.KEYS,
               RecordSteps.KEYS)
@@ -223,7 +223,8 @@ public final class RecordMapping {
       // This case lacks the record's fingerprint, so that other settings can still read the record.
       records = List.of(unreadable.apply(fault));
     }
-    return shaped.skipped() ? List.of(skipped(records.get(0), given, hints, whole)) : records;
+    return (shaped.skipped() ? List.of(skipped(records.get(0), given, hints, whole)) : records)
+        .stream().map(record -> record.after(shaped.asked())).toList();
   }
 
   /** A skipped record keeps its id, time and running number, as far as it has any. */
@@ -295,7 +296,8 @@ public final class RecordMapping {
             !hints.file().isEmpty() && spelling.isChangeable() ? spelling.build() : null,
             print.record(),
             print.place());
-    return new SourceRecord(made, instant, record, null, "", own, number, SourceRecord.Role.RECORD);
+    return new SourceRecord(
+        made, instant, record, null, "", own, number, SourceRecord.Role.RECORD, null);
   }
 
   /** What stands before the number names its series. With nothing there, each topic has its own. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,26 +41,32 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
    * @param fault why it can give no event, or nothing. It can be skipped all the same.
    */
   public TransformResult apply(ObjectNode record, String fault, Map<String, String> variables) {
-    boolean skipped;
-    try {
-      skipped = !keeps(record, !fault.isEmpty(), variables);
-    } catch (BadEvent e) {
-      return TransformResult.faulty(
-          fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);
+    boolean ofFile = variables.containsKey("file");
+    Asked asked = new Asked("", Set.of(), Set.of(), ofFile);
+    boolean skipped = false;
+    if (where != null) {
+      try {
+        Expression.Result result =
+            decided(where.evaluate(record, variables), record, !fault.isEmpty());
+        skipped = !result.isTrue();
+        asked =
+            new Asked(
+                where.digest(),
+                result.found(),
+                skipped && fault.isEmpty() ? result.lacking() : Set.of(),
+                ofFile);
+      } catch (BadEvent e) {
+        return TransformResult.faulty(
+            fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);
+      }
     }
     TransformResult shaped =
         fault.isEmpty() ? transformed(record, variables) : TransformResult.faulty(fault);
-    return skipped
-        ? new TransformResult(shaped.results(), true, shaped.fault(), shaped.heap())
-        : shaped;
+    return new TransformResult(shaped.results(), skipped, shaped.fault(), shaped.heap(), asked);
   }
 
-  private boolean keeps(ObjectNode record, boolean faulty, Map<String, String> variables)
-      throws BadEvent {
-    if (where == null) {
-      return true;
-    }
-    Expression.Result result = where.evaluate(record, variables);
+  private static Expression.Result decided(
+      Expression.Result result, ObjectNode record, boolean faulty) throws BadEvent {
     // A row of one cell is a marker. A longer one may have lost the very cell that would keep it.
     if (!result.absent().isEmpty()
         && (faulty ? record.size() > 1 : result.value().isMissingNode())) {
@@ -68,7 +75,7 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
               + becauseOf(result)
               + ". Correct the name, or ask with $exists first");
     }
-    return result.isTrue();
+    return result;
   }
 
   private static String becauseOf(Expression.Result result) {
@@ -80,11 +87,11 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
 
   private TransformResult transformed(ObjectNode record, Map<String, String> variables) {
     if (transform == null) {
-      return new TransformResult(List.of(record), false, "", 0);
+      return new TransformResult(List.of(record), false, "", 0, null);
     }
     try {
       Expression.Result result = transform.evaluate(record, variables);
-      return new TransformResult(objects(result), false, "", result.heap());
+      return new TransformResult(objects(result), false, "", result.heap(), null);
     } catch (BadEvent e) {
       return TransformResult.faulty("The source's transform fails: " + e.getMessage() + ".");
     }

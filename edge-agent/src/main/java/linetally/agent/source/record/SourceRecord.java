@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail that reason in words
  * @param fingerprint for a record whose id depends on the settings
  * @param number the device's running number, if the source has a {@code sequence}
+ * @param asked absent if the source's {@code where} has not seen it
  */
 public record SourceRecord(
     String id,
@@ -27,13 +28,16 @@ public record SourceRecord(
     String detail,
     @Nullable Fingerprint fingerprint,
     @Nullable RunningNumber number,
-    Role role) {
+    Role role,
+    @Nullable Asked asked) {
   /** What the source knows of it. */
   public enum Role {
     /** It may have been read before. */
     RECORD,
     /** A PLC presents it as a new part, so a known id makes it a case. */
     NEW_PART,
+    /** A device has just sent it, so a new running number makes it a new record. */
+    NEW_MESSAGE,
     /** The source's {@code where} leaves it out. It is counted, and becomes no event. */
     SKIPPED
   }
@@ -44,7 +48,7 @@ public record SourceRecord(
   public record RunningNumber(String series, long value) {}
 
   public static SourceRecord of(String id, @Nullable Instant time, JsonNode data) {
-    return new SourceRecord(id, time, data, null, "", null, null, Role.RECORD);
+    return new SourceRecord(id, time, data, null, "", null, null, Role.RECORD, null);
   }
 
   /** The same record, held because it may or may not be new, or whole. It is not skipped then. */
@@ -52,19 +56,35 @@ public record SourceRecord(
     Role next = isSkipped() ? Role.RECORD : role;
     return !hasOwnId()
         ? new SourceRecord(
-            id, time, data, reservation, isSkipped() ? why : detail, fingerprint, number, next)
-        : new SourceRecord(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number, next);
+            id,
+            time,
+            data,
+            reservation,
+            isSkipped() ? why : detail,
+            fingerprint,
+            number,
+            next,
+            asked)
+        : new SourceRecord(id, time, data, Reason.AMBIGUOUS, why, fingerprint, number, next, asked);
   }
 
   /** The same record, held if the store has its id before it is sent. */
   public SourceRecord unlessOverlapping(String why) {
     return reservation != null
         ? this
-        : new SourceRecord(id, time, data, Reason.OVERLAP, why, fingerprint, number, role);
+        : new SourceRecord(id, time, data, Reason.OVERLAP, why, fingerprint, number, role, asked);
   }
 
   public SourceRecord with(@Nullable Fingerprint print) {
-    return new SourceRecord(id, time, data, reservation, detail, print, number, role);
+    return new SourceRecord(id, time, data, reservation, detail, print, number, role, asked);
+  }
+
+  SourceRecord after(@Nullable Asked where) {
+    return new SourceRecord(id, time, data, reservation, detail, fingerprint, number, role, where);
+  }
+
+  public SourceRecord asNewMessage() {
+    return isSkipped() ? this : reshaped(id, data, Role.NEW_MESSAGE);
   }
 
   public SourceRecord asNewPart() {
@@ -73,12 +93,12 @@ public record SourceRecord(
 
   SourceRecord skipped(@Nullable RunningNumber running) {
     return new SourceRecord(
-        id, time, data, reservation, detail, fingerprint, running, Role.SKIPPED);
+        id, time, data, reservation, detail, fingerprint, running, Role.SKIPPED, asked);
   }
 
   SourceRecord reshaped(String newId, JsonNode newData, Role newRole) {
     return new SourceRecord(
-        newId, time, newData, reservation, detail, fingerprint, number, newRole);
+        newId, time, newData, reservation, detail, fingerprint, number, newRole, asked);
   }
 
   /**
@@ -91,7 +111,15 @@ public record SourceRecord(
     String kept = new String(Ascii.truncate(raw, MAX_RAW, "...").getBytes(UTF_8), UTF_8);
     JsonNode data = Json.object().put("raw", kept);
     return new SourceRecord(
-        unreadableId(identity), null, data, Reason.UNREADABLE, cause, null, null, Role.RECORD);
+        unreadableId(identity),
+        null,
+        data,
+        Reason.UNREADABLE,
+        cause,
+        null,
+        null,
+        Role.RECORD,
+        null);
   }
 
   public static String unreadableId(String identity) {

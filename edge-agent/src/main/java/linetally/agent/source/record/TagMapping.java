@@ -98,6 +98,7 @@ public final class TagMapping {
                   data.toString(),
                   "Record " + record.id() + ": " + e.getMessage()));
     }
-    return skipped ? List.of(records.get(0).skipped(null)) : records;
+    return (skipped ? List.of(records.get(0).skipped(null)) : records)
+        .stream().map(one -> one.after(shaped.asked())).toList();
   }
 }

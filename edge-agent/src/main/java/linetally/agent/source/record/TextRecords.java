@@ -61,10 +61,10 @@ public final class TextRecords {
         : value;
   }
 
-  static ObjectNode lines(String text) throws BadEvent {
+  static ObjectNode lines(String text, List<CsvDialect> dialects) throws BadEvent {
     ObjectNode record = Json.object();
     ArrayNode lines = record.putArray("lines");
-    for (List<String> cells : table(text, 0)) {
+    for (List<String> cells : table(text, 0, dialects)) {
       ObjectNode line = lines.addObject();
       cells.forEach(cell -> line.put("c" + (line.size() + 1), cell));
     }
@@ -72,8 +72,9 @@ public final class TextRecords {
   }
 
   /** The rows of a message. Without names for the columns, its first line has them. */
-  public static List<ObjectNode> csv(String text, List<String> columns) throws BadEvent {
-    List<List<String>> lines = new ArrayList<>(table(text, columns.size()));
+  public static List<ObjectNode> csv(String text, Layout layout) throws BadEvent {
+    List<String> columns = layout.columns();
+    List<List<String>> lines = new ArrayList<>(table(text, columns.size(), layout.dialects()));
     List<String> names =
         columns.isEmpty() && !lines.isEmpty()
             ? lines.remove(0).stream().map(RecordMapping::columnName).toList()
@@ -101,7 +102,8 @@ public final class TextRecords {
   /**
    * The cells of each line that has any, without the empty ones with which a spreadsheet pads it.
    */
-  private static List<List<String>> table(String text, int width) throws BadEvent {
+  private static List<List<String>> table(String text, int width, List<CsvDialect> dialects)
+      throws BadEvent {
     List<String> lines =
         text.replace("\uFEFF", "")
             .lines()
@@ -111,13 +113,13 @@ public final class TextRecords {
     RecordTree bound = new RecordTree();
     List<List<String>> table = new ArrayList<>();
     try {
-      CsvDialect dialect = CsvDialect.ofRows(lines, width);
+      CsvDialect dialect = CsvDialect.ofRows(dialects, lines, width);
       for (String line : lines) {
         bound.count(1 + CharMatcher.is(dialect.separator()).countIn(line));
         List<String> cells = dialect.cells(line, false);
         if (cells == null) {
           throw BadEvent.malformed(
-              "The line %s has a quote that is not closed."
+              "The line %s has a quote that is not closed. If the file has no quoted cells, set quote: none."
                   .formatted(Json.quoted(TextNode.valueOf(line))));
         }
         int end = cells.size();

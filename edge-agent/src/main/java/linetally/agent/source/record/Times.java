@@ -53,7 +53,10 @@ public final class Times {
       return new Time(local, zoned.toInstant(), zoned.withLaterOffsetAtOverlap().toInstant());
     }
 
-    /** It is the second if the row above is later than the first, or it was written just then. */
+    /**
+     * It is the second if the row above is later than the first, or it was written in the hour
+     * after that.
+     */
     public Instant instant(long previousTime, long writtenAt) {
       if (first.equals(second)) {
         return first;
@@ -61,13 +64,19 @@ public final class Times {
       boolean wentBack =
           previousTime > first.toEpochMilli() + LEEWAY / 2
               && previousTime <= second.toEpochMilli() + LEEWAY;
-      return wentBack || Math.abs(writtenAt - second.toEpochMilli()) < LEEWAY ? second : first;
+      long since = writtenAt - second.toEpochMilli();
+      return wentBack || (since > -LEEWAY && since < Duration.ofHours(1).toMillis())
+          ? second
+          : first;
     }
   }
 
   /** Seconds, milliseconds, microseconds or nanoseconds since 1970, from the year 2001 on. */
   private static final Pattern EPOCH =
       Pattern.compile("([1-3]\\d{9})(?:(\\d{3}|\\d{6}|\\d{9})(?:\\.\\d+)?|[.,](\\d{1,9})\\d*)?");
+
+  /** Days since the end of 1899, as a spreadsheet counts, from 2009 to 2064. */
+  private static final Pattern DAYS = Pattern.compile("[45]\\d{4}(( 0)?[.,]\\d{1,20})?");
 
   /** Steps of 100 ns since 1601, as Windows, TwinCAT and OPC UA count. */
   private static final Pattern SINCE_1601 = Pattern.compile("1[2-5]\\d{16}");
@@ -118,7 +127,13 @@ public final class Times {
   public Times(Section section, ZoneId plantZone) {
     zone = section.find("time-zone").map(Setting::zone).orElse(plantZone);
     pattern = section.find("date-pattern").map(Setting::text).orElse("");
-    section.find("date-pattern").ifPresent(given -> forms.add(given.as(Times::checked)));
+    section
+        .find("date-pattern")
+        .ifPresent(
+            given ->
+                forms.add(
+                    given.as(
+                        text -> checked(CharMatcher.whitespace().trimAndCollapseFrom(text, ' ')))));
     forms.addAll(PLAIN);
     forms.addAll(COMPACT);
   }
@@ -167,6 +182,7 @@ public final class Times {
     // The site's own pattern always has the first word.
     Time time = parse(text, 0);
     time = time != null ? time : epoch(text);
+    time = time != null ? time : days(text);
     time = time != null ? time : parse(text, likely);
     for (int form = 1; time == null && form < forms.size(); form++) {
       time = parse(text, form);
@@ -207,6 +223,15 @@ public final class Times {
     } catch (DateTimeException e) {
       return null;
     }
+  }
+
+  private @Nullable Time days(String text) {
+    if (!DAYS.matcher(text).matches()) {
+      return null;
+    }
+    long seconds =
+        Math.round(Double.parseDouble(text.replace(" 0", "").replace(',', '.')) * 86_400);
+    return Time.of(LocalDate.of(1899, 12, 30).atStartOfDay().plusSeconds(seconds), zone);
   }
 
   private static @Nullable Time epoch(String text) {

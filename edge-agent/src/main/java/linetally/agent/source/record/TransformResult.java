@@ -2,6 +2,7 @@ package linetally.agent.source.record;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record after {@code where} and {@code transform}.
@@ -10,8 +11,9 @@ import java.util.List;
  * @param fault why it can give no event, or nothing
  * @param heap about how many bytes the transform has added
  */
-public record TransformResult(List<ObjectNode> results, boolean skipped, String fault, long heap) {
+public record TransformResult(
+    List<ObjectNode> results, boolean skipped, String fault, long heap, @Nullable Asked asked) {
   public static TransformResult faulty(String fault) {
-    return new TransformResult(List.of(), false, fault, 0);
+    return new TransformResult(List.of(), false, fault, 0, null);
   }
 }

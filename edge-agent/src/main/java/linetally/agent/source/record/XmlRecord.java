@@ -31,6 +31,8 @@ public final class XmlRecord {
   static ObjectNode read(String text) throws BadEvent {
     XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+    // An element of a longer file may use a prefix that only its root declares.
+    factory.setProperty(XMLInputFactory.IS_NAMESPACE_AWARE, false);
     factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
     try {
       XMLStreamReader xml = factory.createXMLStreamReader(new StringReader(text));
@@ -49,7 +51,8 @@ public final class XmlRecord {
       String cause = String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "");
       throw BadEvent.malformed(
           isUnfinished(text)
-              ? "The XML is cut off: its root element is not closed."
+              ? "The XML is cut off: its root element is not closed. If it has many parts, set the"
+                  + " source's element."
               : "Not valid XML at line %d: %s".formatted(line, Ascii.truncate(cause, 200, "...")));
     }
   }
@@ -66,18 +69,27 @@ public final class XmlRecord {
                     .find()));
   }
 
+  public static String withoutPrefix(String name) {
+    return name.substring(name.indexOf(':') + 1);
+  }
+
   private JsonNode element(int depth) throws XMLStreamException, BadEvent {
     if (depth > EventForm.MAX_DEPTH) {
       throw BadEvent.malformed("It is nested deeper than the limit of 32 levels.");
     }
     ObjectNode object = Json.object();
     for (int i = 0; i < xml.getAttributeCount(); i++) {
-      tree.add(object, xml.getAttributeLocalName(i), TextNode.valueOf(xml.getAttributeValue(i)));
+      String name = xml.getAttributeLocalName(i);
+      if (!name.equals("xmlns")
+          && !name.startsWith("xmlns:")
+          && !"xmlns".equals(xml.getAttributePrefix(i))) {
+        tree.add(object, withoutPrefix(name), TextNode.valueOf(xml.getAttributeValue(i)));
+      }
     }
     StringBuilder characters = new StringBuilder();
     for (int event = xml.next(); event != XMLStreamConstants.END_ELEMENT; event = xml.next()) {
       if (event == XMLStreamConstants.START_ELEMENT) {
-        tree.add(object, xml.getLocalName(), element(depth + 1));
+        tree.add(object, withoutPrefix(xml.getLocalName()), element(depth + 1));
       } else if (event == XMLStreamConstants.ENTITY_REFERENCE) {
         throw BadEvent.malformed(
             "It has the entity &" + xml.getLocalName() + ";, and the agent expands none.");

@@ -14,10 +14,16 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
-/** How a CSV file separates and quotes its cells. */
-public record CsvDialect(char separator) {
-  private static final List<CsvDialect> KNOWN =
-      Lists.charactersOf(",;\t|").stream().map(CsvDialect::new).toList();
+/**
+ * How a CSV file separates and quotes its cells.
+ *
+ * @param quote absent if it has none
+ */
+public record CsvDialect(char separator, @Nullable Character quote) {
+  public static final List<CsvDialect> KNOWN =
+      Lists.charactersOf(",;\t|").stream()
+          .map(separator -> new CsvDialect(separator, '"'))
+          .toList();
 
   /** A PLC fills the rest of a string with these. */
   private static final CharMatcher PADDING = CharMatcher.is('\0');
@@ -25,11 +31,11 @@ public record CsvDialect(char separator) {
   private static final CharMatcher BLANK = CharMatcher.whitespace().or(PADDING);
 
   /** Of the dialects in which the line is a header, the one that gives it most cells. */
-  public static Optional<CsvDialect> ofHeader(String line, Predicate<List<String>> isHeader)
-      throws IOException {
+  public static Optional<CsvDialect> ofHeader(
+      List<CsvDialect> choice, String line, Predicate<List<String>> isHeader) throws IOException {
     CsvDialect best = null;
     int width = 0;
-    for (CsvDialect dialect : KNOWN) {
+    for (CsvDialect dialect : choice) {
       List<String> cells = dialect.cells(line, false);
       if (cells != null && cells.size() > width && isHeader.test(cells)) {
         best = dialect;
@@ -43,10 +49,11 @@ public record CsvDialect(char separator) {
    * The dialect in which most of the first rows have so many cells or, for 0, several. A comma
    * comes last among equals, because it may be a decimal mark.
    */
-  public static CsvDialect ofRows(List<String> rows, int width) throws IOException {
-    CsvDialect best = KNOWN.get(0);
+  public static CsvDialect ofRows(List<CsvDialect> choice, List<String> rows, int width)
+      throws IOException {
+    CsvDialect best = choice.get(0);
     int most = 0;
-    for (CsvDialect dialect : KNOWN) {
+    for (CsvDialect dialect : choice) {
       int fitting = 0;
       for (String row : rows.subList(0, Math.min(rows.size(), 50))) {
         List<String> cells = row.length() > 128 * 1024 ? null : dialect.cells(row, false);
@@ -70,6 +77,7 @@ public record CsvDialect(char separator) {
     return CSVFormat.RFC4180
         .builder()
         .setDelimiter(separator)
+        .setQuote(quote)
         .setIgnoreSurroundingSpaces(separator != '\t')
         .setTrailingData(!strict)
         .get();
@@ -77,7 +85,7 @@ public record CsvDialect(char separator) {
 
   /** The cells of one row, or null if a quote is still open. */
   public @Nullable List<String> cells(String row, boolean strict) throws IOException {
-    if (row.indexOf('"') < 0) {
+    if (quote == null || row.indexOf(quote) < 0) {
       return Splitter.on(separator).trimResults(BLANK).splitToList(row);
     }
     try (CSVParser parser = CSVParser.parse(PADDING.trimFrom(row), format(strict))) {

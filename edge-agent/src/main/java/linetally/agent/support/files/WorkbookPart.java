@@ -1,4 +1,4 @@
-package linetally.agent.review.files.inbox;
+package linetally.agent.support.files;
 
 import com.google.common.base.Strings;
 import com.google.common.io.ByteStreams;
@@ -16,7 +16,6 @@ import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import linetally.agent.review.DecisionRequest;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,8 @@ final class WorkbookPart implements AutoCloseable {
 
   private static final int MAX_DEPTH = 50;
 
-  /** Longer than any text that is read. */
-  private static final int KEPT = 2 * DecisionRequest.MAX_NOTE;
+  /** The longest text that a spreadsheet has in a cell. */
+  private static final int KEPT = 32_767;
 
   private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
 

@@ -28,7 +28,7 @@ class FolderTreeTest extends FolderRig {
     start(SETTINGS);
     run(60);
     assertThat(ledger.events).hasSize(DAYS * PARTS);
-    assertThat(isCaughtUp()).isTrue();
+    assertThat(context.readUntil()).isGreaterThan(clock.wall() - 30_000);
   }
 
   @ParameterizedTest
@@ -74,7 +74,13 @@ class FolderTreeTest extends FolderRig {
   void aFileThatGrowsInARestingFolderIsFoundInItsTurn() throws IOException {
     readTree();
     folder.append(name(5, 0), "added\n");
-    run(30);
+    long addedAt = clock.wall();
+    for (int poll = 0; poll < 15; poll++) {
+      run(2);
+      assertThat(ledger.told().endsWith(" added") || context.readUntil() <= addedAt)
+          .as("no period balances without it")
+          .isTrue();
+    }
     assertThat(ledger.told()).endsWith(" added");
   }
 
@@ -119,10 +125,11 @@ class FolderTreeTest extends FolderRig {
     assertThat(failure).contains("Check that its share is mounted");
     assertThat(isCaughtUp()).isFalse();
     folder.mounted = true;
-    run(10);
+    long back = clock.wall();
+    run(30);
     assertThat(ledger.marks).hasSize(marks);
     assertThat(ledger.gaps).isEmpty();
-    assertThat(isCaughtUp()).isTrue();
+    assertThat(context.readUntil()).isGreaterThan(back);
   }
 
   @Test

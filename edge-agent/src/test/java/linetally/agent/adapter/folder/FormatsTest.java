@@ -19,8 +19,11 @@ import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SkippedCounts;
+import linetally.agent.source.record.Layout;
+import linetally.agent.source.record.RecordEnds;
 import linetally.agent.source.record.TextRecords;
 import linetally.agent.stations.SimulatedClock;
+import linetally.agent.support.files.CsvDialect;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -283,7 +286,7 @@ class FormatsTest extends FolderRig {
       run(2);
       start(BY_PART);
     }
-    assertThat(data()).containsExactly("{'serial':'A1','ok':false}");
+    assertThat(data()).isEmpty();
     run(40);
     assertThat(data()).containsExactly("{'serial':'A1','ok':false}", "{'serial':'A2','ok':true}");
     assertThat(ledger.details()).isEmpty();
@@ -387,8 +390,8 @@ class FormatsTest extends FolderRig {
         lines("Serial #;Name;Result / A1;a;PASS / A2;5 µA;FAIL / A2;b;PASS / A3;a;PASS")
             .getBytes(ISO_8859_1));
     run(40);
-    assertThat(ledger.told()).isEqualTo("unreadable A3");
-    assertThat(ledger.details()).singleElement().asString().contains("this case has both");
+    assertThat(ledger.told()).isEqualTo("unreadable unreadable A3");
+    assertThat(ledger.details()).hasSize(2).allMatch(detail -> detail.contains("encoding"));
   }
 
   @Test
@@ -434,7 +437,16 @@ class FormatsTest extends FolderRig {
   void aMessageCannotGrowByItsPadding() {
     String header =
         IntStream.range(0, 3_000).mapToObj(n -> "c" + n).collect(Collectors.joining(","));
-    assertThatThrownBy(() -> TextRecords.csv(header + "\n1".repeat(3_000), List.of()))
+    assertThatThrownBy(
+            () ->
+                TextRecords.csv(
+                    header + "\n1".repeat(3_000),
+                    new Layout(
+                        null,
+                        List.of(),
+                        List.of(),
+                        CsvDialect.KNOWN,
+                        new RecordEnds(null, null, ""))))
         .hasMessageContaining("50,000 values");
   }
 }

@@ -74,6 +74,16 @@ class MessagePollerTest {
   }
 
   @Test
+  void aScannerThatStartsItsNumbersAgainLosesNoEqualScan() throws IOException {
+    start("id: '{n}', sequence: '{n}'");
+    publish(1, 4, 1);
+    publish(1, 3, 1);
+    run(5);
+    assertThat(ledger.events).hasSize(5);
+    assertThat(ledger.details()).hasSize(2).allMatch(detail -> detail.contains("started again"));
+  }
+
+  @Test
   void messagesAtQos0AreOneGapThatCoversTheTimeWithoutTheAgent() throws IOException {
     start("id: '{n}'");
     publish(0, 3, 0);

@@ -23,6 +23,7 @@ class CounterTest {
   private MemorySourceLedger ledger = new MemorySourceLedger();
   private PlannedResets resets = new PlannedResets(List.of(), ZoneOffset.UTC);
   private final List<String> told = new ArrayList<>();
+  private String order = "";
 
   /**
    * A story is readings a second apart, and {@code VxN} is N of them. {@code +N} lets N seconds
@@ -81,7 +82,12 @@ class CounterTest {
       textBlock =
           """
           06:10 | 500 0 1 2      | 1 1
-          06:10 | 500 2          | 2
+          06:10 | 500 2          | 2 gap
+          06:10 | 500 1          | 1
+          06:10 | 20 19          | gap
+          06:10 | 20 19 20       | gap 1
+          06:10 | 48 49 50 0 1   | 1 1 1 gap
+          06:10 | 49 50x9 0 1    | 1 1
           06:10 | 500 0x20 3     | 3
           05:50 | 500 0x20 3     | 3
           06:20 | 500 0x20 3     | gap 3
@@ -102,8 +108,8 @@ class CounterTest {
           """
           1 2 4 5     | 1 2 gap 1
           1 2 2 3     | 1 gap 1
-          1 2 1 2     | 1 1 1
-          20 21 23 1  | 1 2 1
+          1 2 1 2     | 1 gap 1
+          20 21 23 1  | 1 2 gap
           new 0 0 2 3 | 2 1
           """)
   void aPlannedResetThatTheCounterMayHaveMadeUpIsAGap(String story, String expected) {
@@ -123,6 +129,13 @@ class CounterTest {
             "3 {\"quantity\":7,\"from\":103,\"to\":110}",
             "10 {\"quantity\":2,\"from\":0,\"to\":2}",
             "12 {\"quantity\":1,\"from\":2,\"to\":3}");
+  }
+
+  @Test
+  void partsThatWereCountedAcrossAnUnseenChangeOfTheOrderAreHeldWithBoth() {
+    tell("old-order 100 101 restart +10 103 restart +10 new-order 125 126");
+    assertThat(told).containsExactly("gap", "1", "2", "22?", "1");
+    assertThat(ledger.details()).last().asString().contains("old-order", "new-order");
   }
 
   @Test
@@ -148,6 +161,7 @@ class CounterTest {
     for (String word : Splitter.on(' ').split(story)) {
       switch (word) {
         case "new", "restart" -> counter = null;
+        case "old-order", "new-order" -> order = word;
         case "asleep" -> clock.step(8 * 3_600_000);
         case "back" -> clock.step(-3_600_000);
         case "rebuild" -> {
@@ -182,7 +196,10 @@ class CounterTest {
     int events = ledger.events.size();
     int gaps = ledger.gaps.size();
     clock.pass(1_000);
-    counter.take(value, new FieldValues(Json.object(), ""), clock.wall());
+    counter.take(
+        value,
+        new FieldValues(order.isEmpty() ? Json.object() : Json.object().put("order", order), ""),
+        clock.wall());
     ledger.events.values().stream()
         .skip(events)
         .forEach(

@@ -18,13 +18,21 @@ class StateListenerTest {
   private final MemorySubscription tag = new MemorySubscription(clock, IntNode.valueOf(1));
   private StateListener listener = new StateListener(ledger.context(null, clock), Events.AS_READ);
 
+  private long fieldsChangedAt = SimulatedClock.START;
+  private IntNode shown = IntNode.valueOf(1);
+
   private void poll() throws IOException {
-    listener.poll(tag, () -> new FieldValues(Json.object().put("order", "7"), ""));
+    listener.poll(
+        tag,
+        () ->
+            new StateListener.Beside(
+                new FieldValues(Json.object().put("order", "7"), ""), fieldsChangedAt, shown));
   }
 
   private void change(long after, int value) {
     clock.pass(after);
-    tag.set(IntNode.valueOf(value), 0);
+    shown = IntNode.valueOf(value);
+    tag.set(shown, 0);
   }
 
   private List<String> data() {
@@ -45,6 +53,18 @@ class StateListenerTest {
     assertThat(ledger.recorded().map(event -> event.time().toEpochMilli() - SimulatedClock.START))
         .containsExactly(5_000L, 6_250L);
     assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void fieldsThatMayBeALaterChangesAreHeld() throws IOException {
+    poll();
+    change(1_000, 2);
+    change(3_000, 3);
+    fieldsChangedAt = clock.wall();
+    poll();
+    assertThat(ledger.details()).singleElement().asString().contains("those of a later change");
+    assertThat(ledger.recorded().map(event -> event.value("data").path("to").asInt()))
+        .containsExactly(2, 3);
   }
 
   @Test

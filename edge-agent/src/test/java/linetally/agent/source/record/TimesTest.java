@@ -8,8 +8,10 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import linetally.agent.Events;
+import linetally.agent.event.BadEvent;
 import linetally.agent.support.settings.BadSetting;
 import linetally.agent.support.settings.Section;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,7 +39,23 @@ class TimesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"0", "86400000", "46293.25", "20260928", "3909280600"})
+  @ValueSource(strings = {"46293.250012", "46293,250012", "46293 0.250012"})
+  void aSpreadsheetsNumberOfDaysIsALocalTime(String text) throws IOException, BadEvent {
+    assertThat(new Times(Events.section(folder, "{}"), BERLIN).read(text).first())
+        .isEqualTo("2026-09-28T04:00:01Z");
+  }
+
+  @Test
+  void aTestThatEndsSoonAfterItsStartInTheSecondHourBeganInThatHour() throws IOException, BadEvent {
+    Times.Time start = new Times(Events.section(folder, "{}"), BERLIN).read("2026-10-25 02:20:00");
+    assertThat(start.instant(0, start.second().plusSeconds(900).toEpochMilli()))
+        .isEqualTo(start.second());
+    assertThat(start.instant(0, start.first().plusSeconds(900).toEpochMilli()))
+        .isEqualTo(start.first());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "86400000", "6293.25", "20260928", "3909280600"})
   void aNumberThatMayBeSomethingElseIsRefused(String text) throws IOException {
     Times times = new Times(Events.section(folder, "{}"), BERLIN);
     assertThatThrownBy(() -> times.read(text)).hasMessageContaining("date-pattern");

@@ -6,14 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import linetally.agent.source.plc.TagChanges;
-import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
 import linetally.agent.support.Words;
 import org.eclipse.milo.opcua.sdk.client.subscriptions.OpcUaMonitoredItem;
-import org.eclipse.milo.opcua.sdk.client.subscriptions.OpcUaSubscription;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
@@ -28,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TagSubscription implements TagChanges, AutoCloseable {
   private static final int QUEUE = 1_000;
-  private static final double PUBLISH_EVERY = 50;
-  private static final double KEEP_ALIVE = 1_000;
 
   /** A subscription that says nothing for this long, beyond its keep-alive, is dead. */
   private static final long SILENCE = 5_000;
@@ -38,7 +33,8 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
 
   private final Tags tags;
   private final Tags.Tag tag;
-  private final OpcUaSubscription subscription;
+  private final SharedSubscription subscription;
+  private final OpcUaMonitoredItem item;
   private final Runnable wake;
   private final long sampling;
   private final long lag;
@@ -67,21 +63,12 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     this.tags = tags;
     this.tag = tag;
     this.wake = wake;
-    subscription = new OpcUaSubscription(tags.connection().client(), PUBLISH_EVERY);
-    subscription.setTargetKeepAliveInterval(KEEP_ALIVE);
-    subscription.setSubscriptionListener(new Listener());
-    OpcUaMonitoredItem item = OpcUaMonitoredItem.newDataItem(tag.id());
+    subscription = tags.connection().subscription();
+    item = OpcUaMonitoredItem.newDataItem(tag.id());
     item.setSamplingInterval((double) sampling);
     item.setQueueSize(uint(QUEUE));
-    subscription.addMonitoredItem(item);
     try {
-      UaConnection.bounded(subscription.createAsync().toCompletableFuture());
-      UaConnection.bounded(
-          CompletableFuture.supplyAsync(subscription::createMonitoredItems, Async.SHARED));
-      StatusCode result = item.getCreateResult().orElse(StatusCode.BAD);
-      if (!result.isGood()) {
-        throw new CompletionException(Statuses.name(result), null);
-      }
+      subscription.add(item, this);
     } catch (CompletionException e) {
       close();
       throw new IOException(
@@ -89,11 +76,8 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
               .formatted(tag.name(), Statuses.cause(e)),
           e);
     }
-    double publishing = subscription.getRevisedPublishingInterval().orElse(PUBLISH_EVERY);
-    lag = (long) (publishing + item.getRevisedSamplingInterval().orElse(0.0));
-    keepAlive =
-        (long)
-            (publishing * subscription.getRevisedMaxKeepAliveCount().orElse(uint(1)).longValue());
+    lag = (long) (subscription.publishing() + item.getRevisedSamplingInterval().orElse(0.0));
+    keepAlive = subscription.keepAlive();
     hasQueue = item.getRevisedQueueSize().orElse(uint(1)).longValue() > 1;
     this.sampling = item.getRevisedSamplingInterval().orElse(0.0).longValue();
   }
@@ -120,16 +104,22 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
   public Taken take() throws IOException {
     List<Heard> heard;
     long until;
+    boolean silent;
+    String why;
     synchronized (this) {
       heard = List.copyOf(queue);
       queue.clear();
       until = heardAt == 0 ? 0 : heardAt - lag;
-      if (heard.isEmpty()
-          && (!failure.isEmpty() || Clocks.SYSTEM.monotonic() - aliveAt > keepAlive + SILENCE)) {
-        throw new IOException(
-            "the subscription to %s has ended (%s). Check the server's state."
-                .formatted(tag.name(), failure.isEmpty() ? "the server says nothing" : failure));
+      silent = failure.isEmpty() && Clocks.SYSTEM.monotonic() - aliveAt > keepAlive + SILENCE;
+      why = silent ? "the server says nothing" : failure;
+    }
+    if (heard.isEmpty() && !why.isEmpty()) {
+      if (silent) {
+        subscription.end(why);
       }
+      throw new IOException(
+          "the subscription to %s has ended (%s). Check the server's state."
+              .formatted(tag.name(), why));
     }
     List<Change> changes = new ArrayList<>();
     for (Heard one : heard) {
@@ -146,10 +136,7 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
       boolean dropped = one.afterOverflow() || status.isOverflowSet() || !hasQueue;
       changes.add(
           new Change(
-              json,
-              millis(value.getSourceTime(), millis(value.getServerTime(), 0)),
-              one.at(),
-              loss == Loss.NONE && dropped ? Loss.OVERFLOW : loss));
+              json, stamp(value), one.at(), loss == Loss.NONE && dropped ? Loss.OVERFLOW : loss));
       loss = Loss.NONE;
     }
     if (changes.isEmpty() && !status.isGood()) {
@@ -167,6 +154,11 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     }
   }
 
+  /** The server's time for a value, in epoch milliseconds, or 0. */
+  public static long stamp(DataValue value) {
+    return millis(value.getSourceTime(), millis(value.getServerTime(), 0));
+  }
+
   private static long millis(@Nullable DateTime time, long otherwise) {
     return time == null || time.getJavaTime() <= 0 ? otherwise : time.getJavaTime();
   }
@@ -182,14 +174,21 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
   @Override
   public void close() {
     end("it was closed");
-    Async.whenDone(subscription.deleteAsync().toCompletableFuture(), subscription::reset);
+    subscription.remove(item);
   }
 
-  private synchronized void end(String why) {
+  synchronized void end(String why) {
     failure = failure.isEmpty() ? why : failure;
   }
 
-  private synchronized void hear(List<DataValue> values) {
+  void hear(List<DataValue> values) {
+    keep(values);
+    if (!values.isEmpty()) {
+      wake.run();
+    }
+  }
+
+  private synchronized void keep(List<DataValue> values) {
     if (!failure.isEmpty()) {
       return;
     }
@@ -202,36 +201,6 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
       } else {
         queue.add(new Heard(value, heardAt, false));
       }
-    }
-  }
-
-  /** Milo's own listener does nothing when data is lost. */
-  private final class Listener implements OpcUaSubscription.SubscriptionListener {
-    @Override
-    public void onDataReceived(
-        OpcUaSubscription own, List<OpcUaMonitoredItem> items, List<DataValue> values) {
-      hear(values);
-      wake.run();
-    }
-
-    @Override
-    public void onKeepAliveReceived(OpcUaSubscription own) {
-      hear(List.of());
-    }
-
-    @Override
-    public void onNotificationDataLost(OpcUaSubscription own) {
-      end("a notification was lost");
-    }
-
-    @Override
-    public void onStatusChanged(OpcUaSubscription own, StatusCode changed) {
-      end(Statuses.name(changed));
-    }
-
-    @Override
-    public void onTransferFailed(OpcUaSubscription own, StatusCode changed) {
-      end(Statuses.name(changed));
     }
   }
 }

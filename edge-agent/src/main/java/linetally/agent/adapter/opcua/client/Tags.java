@@ -100,12 +100,27 @@ public record Tags(UaConnection connection, long timeout) {
 
   /** The values, with each structure decoded as far as the server describes it. */
   public List<DataValue> read(List<Tag> tags) throws Unanswered {
-    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList()).stream()
+    return read(tags, TimestampsToReturn.Neither);
+  }
+
+  private List<DataValue> read(List<Tag> tags, TimestampsToReturn times) throws Unanswered {
+    return readAll(tags.stream().map(tag -> ask(tag.id(), AttributeId.Value)).toList(), times)
+        .stream()
         .map(connection.types()::decoded)
         .toList();
   }
 
+  /** The same, with the server's times. */
+  public List<DataValue> readDated(List<Tag> tags) throws Unanswered {
+    return read(tags, TimestampsToReturn.Both);
+  }
+
   private List<DataValue> readAll(List<ReadValueId> attributes) throws Unanswered {
+    return readAll(attributes, TimestampsToReturn.Neither);
+  }
+
+  private List<DataValue> readAll(List<ReadValueId> attributes, TimestampsToReturn times)
+      throws Unanswered {
     List<DataValue> values = new ArrayList<>();
     for (List<ReadValueId> some : Lists.partition(attributes, connection.maxReads())) {
       // An age of 0 asks for the device's value, not the server's cached one.
@@ -113,7 +128,7 @@ public record Tags(UaConnection connection, long timeout) {
       Collections.addAll(
           values,
           ask(
-              header -> new ReadRequest(header, 0.0, TimestampsToReturn.Neither, ids),
+              header -> new ReadRequest(header, 0.0, times, ids),
               answer -> ((ReadResponse) answer).getResults(),
               ids.length));
     }

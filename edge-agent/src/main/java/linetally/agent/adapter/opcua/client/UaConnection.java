@@ -83,6 +83,7 @@ public final class UaConnection implements Reconnector.Connection {
   private volatile int maxCalls = 1;
   private volatile int maxReads = 1;
   private volatile int maxWrites = 1;
+  private @Nullable SharedSubscription subscription;
 
   private UaConnection(UaServer settings, EndpointDescription endpoint)
       throws UaException, Reconnector.Unreachable {
@@ -323,5 +324,13 @@ public final class UaConnection implements Reconnector.Connection {
       gone.completeOnTimeout(false, 1, SECONDS).join();
     }
     end("the session was closed");
+  }
+
+  /** The session's subscription, or a new one if that has ended. */
+  synchronized SharedSubscription subscription() {
+    if (subscription == null || subscription.hasEnded()) {
+      subscription = new SharedSubscription(client());
+    }
+    return subscription;
   }
 }

@@ -1,11 +1,13 @@
 package linetally.agent.adapter.opcua.sources;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.TagCheck;
 import linetally.agent.adapter.opcua.client.TagSubscription;
@@ -22,6 +24,7 @@ import linetally.agent.source.plc.StateListener;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.source.record.TagMapping;
 import linetally.agent.support.settings.Section;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +54,8 @@ public final class ChangeSource extends TagSource {
     }
   }
 
-  private record Session(Tags tags, List<Tags.Tag> fields, TagSubscription subscription) {}
+  private record Session(
+      Tags tags, List<Tags.Tag> fields, Tags.Tag node, TagSubscription subscription) {}
 
   private ChangeSource(Settings settings, UaEndpoint endpoint) {
     super(endpoint, settings.mapping());
@@ -98,19 +102,19 @@ public final class ChangeSource extends TagSource {
       Tags tags = tags();
       if (session == null || !session.tags().equals(tags)) {
         close();
+        Tags.Tag node = tags.describe(settings.node());
         session =
             new Session(
                 tags,
                 settings.fields().describe(tags),
-                new TagSubscription(
-                    tags, tags.describe(settings.node()), settings.server().poll(), wake));
+                node,
+                new TagSubscription(tags, node, settings.server().poll(), wake));
       }
       if (listener == null) {
         listener = new StateListener(context, tagMapping);
       }
-      List<Tags.Tag> fields = session.fields();
-      return listener.poll(
-          session.subscription(), () -> settings.fields().values(tags.read(fields)));
+      Session present = session;
+      return listener.poll(present.subscription(), () -> beside(present));
     } catch (TagSubscription.NoValue e) {
       throw e;
     } catch (IOException e) {
@@ -118,6 +122,20 @@ public final class ChangeSource extends TagSource {
       close();
       throw e;
     }
+  }
+
+  private StateListener.Beside beside(Session in) throws IOException {
+    List<DataValue> values =
+        in.fields().isEmpty()
+            ? List.of()
+            : in.tags()
+                .readDated(Stream.concat(in.fields().stream(), Stream.of(in.node())).toList());
+    return new StateListener.Beside(
+        settings.fields().values(values),
+        values.stream().limit(in.fields().size()).mapToLong(TagSubscription::stamp).max().orElse(0),
+        values.isEmpty()
+            ? MissingNode.getInstance()
+            : UaValues.json(values.get(values.size() - 1).getValue()));
   }
 
   @Override

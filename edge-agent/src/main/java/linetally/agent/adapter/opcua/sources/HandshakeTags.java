@@ -128,6 +128,11 @@ final class HandshakeTags implements StationTags {
       Tags.Tag tag, DataValue value, Function<@Nullable Object, Optional<String>> reader)
       throws IOException {
     Optional<String> text = reader.apply(value.getValue().getValue());
+    if (value.getValue().getValue() instanceof Object[] && text.isEmpty()) {
+      throw new IOException(
+          "%s is an array, which the agent does not take as a time or an epoch. Name a DateTime, a DTL, a number or a text."
+              .formatted(tag.name()));
+    }
     if (!value.getStatusCode().isGood() || text.isEmpty()) {
       throw new IOException(
           "%s has no good single value (%s), and a part's id needs it."

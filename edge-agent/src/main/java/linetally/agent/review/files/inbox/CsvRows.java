@@ -58,7 +58,8 @@ final class CsvRows {
         throw new CharacterCodingException();
       }
       // Without its quotes, a header is also found where each row has become one cell.
-      Optional<CsvDialect> found = CsvDialect.ofHeader(line.replace("\"", ""), SheetRows::isHeader);
+      Optional<CsvDialect> found =
+          CsvDialect.ofHeader(CsvDialect.KNOWN, line.replace("\"", ""), SheetRows::isHeader);
       if (found.isPresent()) {
         if (line.startsWith("\"") && line.indexOf('"', 1) > line.indexOf(found.get().separator())) {
           throw new BadFile(

@@ -1,0 +1,113 @@
+package linetally.agent.adapter.folder;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import linetally.agent.source.SourceBatch;
+import linetally.agent.source.SourceContext;
+import linetally.agent.support.Memory;
+
+/**
+ * Notices result files in subfolders that the source does not look into, such as one for failed
+ * parts. An archive is told from that by its records, which the ledger has.
+ */
+final class OtherFolders {
+  /** Has the time, by the folder's clock, up to which the files there have been looked at. */
+  private static final String MARK = "/others";
+
+  private static final long EVERY = 60_000;
+  private static final int MAX_READS = 200;
+
+  private final Folder folder;
+  private final Globs globs;
+  private final ResultFiles files;
+  private long searchAt = Long.MIN_VALUE;
+
+  private long checkedUntil;
+
+  /** The time of the last file with a new record, and the words for it. */
+  private long newest = Long.MIN_VALUE;
+
+  private Optional<String> fault = Optional.empty();
+
+  OtherFolders(Folder folder, Globs globs, ResultFiles files) {
+    this.folder = folder;
+    this.globs = globs;
+    this.files = files;
+  }
+
+  private boolean looks() {
+    return !globs.hasSubfolders() && !globs.topOnly();
+  }
+
+  /** The time before which those folders had nothing new. */
+  long checkedUntil() {
+    return looks() ? checkedUntil : Long.MAX_VALUE;
+  }
+
+  Optional<String> fault() {
+    return fault;
+  }
+
+  /**
+   * Looks at them, if that is due. The source must have read all that it can.
+   *
+   * @param top the times of the files at the top
+   */
+  void check(SourceContext context, long askedAt, LongSummaryStatistics top) throws IOException {
+    long now = context.clocks().monotonic();
+    // The station has moved on to a subfolder for as long as that has the newest file.
+    fault = fault.filter(any -> newest > top.getMax());
+    if (!looks() || (now < searchAt && !context.isAwaited())) {
+      return;
+    }
+    long since = context.state().continuity().since();
+    // An archive of before the first start is older than what is at the top.
+    long from =
+        Math.min(top.getMin(), since == 0 ? Long.MAX_VALUE : since * 1_000) - SECONDS.toMicros(60);
+    long knownUntil = context.mark(MARK).map(Long::parseLong).orElse(Long.MIN_VALUE);
+    List<Folder.File> due =
+        folder.below(globs::takes).stream()
+            .filter(file -> file.modified() > from && file.changed() > knownUntil)
+            .sorted(Comparator.comparingLong(Folder.File::changed))
+            .toList();
+    List<Folder.File> some = due.stream().limit(MAX_READS).toList();
+    if (!some.isEmpty()) {
+      SourceBatch batch =
+          new SourceBatch().mark(MARK, Long.toString(some.get(some.size() - 1).changed()));
+      Optional<Folder.File> unread =
+          some.stream().filter(file -> hasNewRecord(file, context)).findFirst();
+      if (unread.isPresent()) {
+        String what =
+            "here are result files in subfolders of %s, such as %s, and the source does not look into those. Put **/ in front of its files, as in **/*.csv, or ./ to leave them out."
+                .formatted(folder, unread.get().name());
+        batch.gap(context.gap("T" + what).causedBy("subfolders"));
+        newest = some.get(some.size() - 1).modified() - SECONDS.toMicros(60);
+        fault = Optional.of("t" + what).filter(any -> newest > top.getMax());
+      }
+      context.commit(batch);
+    }
+    checkedUntil = due.size() > MAX_READS ? checkedUntil : askedAt;
+    // A large folder is searched less often, so that this takes a twentieth of the time.
+    searchAt = now + Math.min(EVERY, 20 * (context.clocks().monotonic() - now));
+  }
+
+  private boolean hasNewRecord(Folder.File file, SourceContext context) {
+    Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapOf(file.size()));
+    try {
+      String name = file.name().substring(file.name().lastIndexOf('/') + 1);
+      return files.sample(folder.open(file.name()), file.size(), name).items().stream()
+          .anyMatch(
+              record -> !record.isSkipped() && !record.isUnreadable() && !context.hasRead(record));
+    } catch (IOException e) {
+      // A folder that the agent may not read is none of its own.
+      return false;
+    } finally {
+      turn.end();
+    }
+  }
+}

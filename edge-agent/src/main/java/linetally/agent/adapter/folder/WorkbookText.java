@@ -1,0 +1,77 @@
+package linetally.agent.adapter.folder;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import linetally.agent.support.files.BadFile;
+import linetally.agent.support.files.TempFile;
+import linetally.agent.support.files.Workbook;
+import org.apache.commons.csv.CSVFormat;
+
+/** Gives a workbook's first sheet as CSV, so that it is read and followed as any table is. */
+final class WorkbookText {
+  private static final long MAX_BYTES = 64L * 1024 * 1024;
+  private static final int ZIP = 0x504B0304;
+
+  private final Writer out;
+  private int line;
+  private int width;
+  private long written;
+
+  private WorkbookText(Writer out) {
+    this.out = out;
+  }
+
+  static boolean isOne(OpenFile file) throws IOException {
+    return file.size() >= 4 && ByteBuffer.wrap(file.range(0, 4)).getInt() == ZIP;
+  }
+
+  /** The caller closes both files. */
+  static OpenFile of(OpenFile workbook, long size) throws IOException {
+    if (size > MAX_BYTES) {
+      throw new BadFile("The workbook is larger than the limit of 64 MiB.");
+    }
+    try (TempFile copy = TempFile.create();
+        TempFile text = TempFile.create()) {
+      for (long at = 0; at < size; at += OpenFile.SAMPLE) {
+        Files.write(
+            copy.path(),
+            workbook.range(at, Math.min(size, at + OpenFile.SAMPLE)),
+            StandardOpenOption.APPEND);
+      }
+      try (Writer out = Files.newBufferedWriter(text.path())) {
+        List<Workbook.Rows> first = new ArrayList<>(List.of(new WorkbookText(out)::write));
+        Workbook.read(
+            copy.path(),
+            MAX_BYTES,
+            name -> first.isEmpty() ? Optional.empty() : Optional.of(first.remove(0)));
+      }
+      return new OpenFile(DiskFolder.bytesOf(text.path()), Files.size(text.path()), UTF_8);
+    }
+  }
+
+  /** A sheet leaves out empty rows, and a row's last cells if they are empty. */
+  private void write(int number, List<String> cells) throws IOException {
+    width = Math.max(width, cells.size());
+    List<String> all = new ArrayList<>(cells);
+    all.addAll(Collections.nCopies(width - cells.size(), ""));
+    String row =
+        "\n".repeat(Math.max(0, Math.min(1_000, number - line - 1)))
+            + CSVFormat.RFC4180.format(all.toArray())
+            + "\n";
+    line = number;
+    written += row.length();
+    if (written > MAX_BYTES || width == Workbook.MAX_COLUMNS) {
+      throw new BadFile("The sheet is past the limit of 999 columns, or of 64 MiB of text.");
+    }
+    out.write(row);
+  }
+}

@@ -1,0 +1,176 @@
+package linetally.agent.adapter.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import linetally.agent.Events;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a file has is an event, a case or a gap. */
+class NothingPassedOverTest extends FolderRig {
+  private static final String ID = "id: '{serial}'";
+  private static final String START = "serial;torque\nA1001;12.1\nA1002;12.2\n";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a.csv   | serial;t~A1;1~0A5;5~             | 33  | A1 unreadable A5
+          a.csv   | serial;t~A1;1~0~A5;5~            | 33  | A1 unreadable A5
+          a.csv   | serial;t~A1;1~05;5~A6;6~         | 498 | A1 unreadable A6
+          a.csv   | serial;t~A1;1~A2;05~A6;6~        | 512 | A1 unreadable A6
+          a.csv   | serial;t~A1;1~0A2;2~0A3;3~0      | 20  | A1 A2 A3
+          a.jsonl | {"serial":"A1"}~0{"serial":"A5"} | 48  | A1 unreadable A5
+          """)
+  void zeroBytesInPlaceOfRowsAreACase(String name, String text, int zeros, String expected)
+      throws IOException {
+    start(ID);
+    put(name, text.replace('~', '\n').replace("0", "\0".repeat(zeros)));
+    assertThat(ledger.told()).isEqualTo(expected);
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void zeroBytesAtTheEndAreAGapUnlessTheWriterFillsThem() throws IOException {
+    start(ID);
+    put("a.csv", START + "\0".repeat(33));
+    assertThat(ledger.gaps).singleElement().asString().contains("ends in 33 NUL");
+    put("a.csv", START + "A1003;12.3\n" + "\0".repeat(22));
+    put("b.csv", START.replace('A', 'B') + "\0".repeat(33));
+    assertThat(ledger.gaps).hasSize(1);
+    assertThat(ledger.told()).isEqualTo("A1001 A1002 A1003 B1001 B1002");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"xml, 0", "xml, 700", "key-value, 0", "key-value, 700", "csv, 0"})
+  void aReportThatIsEmptyOrAllZeroBytesIsACase(String format, int zeros) throws IOException {
+    start(ID + ", files: '*', settle: 2s, format: " + format);
+    folder.write("a", "\0".repeat(zeros));
+    run(2);
+    assertThat(isCaughtUp()).isFalse();
+    run(250);
+    assertThat(ledger.details()).singleElement().asString().contains("is empty");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          A10     | A1004;12.4~               | unreadable A10A1004?
+          A10     | 03;12.3~                  | unreadable A1003
+          A10     | serial;torque~A1004;12.4~ | unreadable unreadable A1004
+          A1003;1 | ~serial;torque~A1004;9~   | A1003? A1004
+          A1003;1 | serial;torque~A1004;9~    | A1003? unreadable A1004
+          """)
+  void halfARowIsNeverBookedWithWhatARestartedWriterAdds(String half, String then, String expected)
+      throws IOException {
+    start(ID);
+    put("a.csv", START + half);
+    folder.append("a.csv", then.replace('~', '\n'));
+    run(40);
+    assertThat(ledger.told()).isEqualTo("A1001 A1002 " + expected);
+  }
+
+  @Test
+  void aRowThatWasStillWaitingIsHeldIfAHeaderFollowsIt() throws IOException {
+    start(ID);
+    folder.write("a.csv", START + "A1003;12.3");
+    run(8);
+    folder.append("a.csv", "\nserial;torque\nA1004;12.4\n");
+    run(4);
+    assertThat(ledger.told()).isEqualTo("A1001 A1002 A1003? A1004");
+  }
+
+  @Test
+  void aChangeInTheMiddleOfALargeFileThatGrowsIsFound() throws IOException {
+    start(ID);
+    String rows =
+        IntStream.range(0, 2_000)
+            .mapToObj(n -> "A" + n + ";" + "x".repeat(90) + "\n")
+            .collect(Collectors.joining());
+    put("a.csv", "serial;text\n" + rows);
+    put("a.csv", "serial;text\n" + rows.replace("A1000;", "B1000;") + "A2000;x\n");
+    assertThat(ledger.told()).endsWith("A1999 B1000 A2000");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"*.csv, NOK/b.csv, B, 1", "*.csv, archive/a.csv, A, 0", "./*.csv, NOK/b.csv, B, 0"})
+  void partsInASubfolderThatIsNotReadAreAGap(String glob, String name, char letter, int gaps)
+      throws IOException {
+    start(ID + ", files: '" + glob + "'");
+    put("a.csv", START);
+    folder.write(name, START.replace('A', letter));
+    put("c.csv", START.replace('A', 'C'));
+    start(ID + ", files: '" + glob + "'");
+    run(10);
+    assertThat(ledger.gaps).hasSize(gaps);
+    assertThat(isCaughtUp()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          serial;torque~No.;Nm~         | unreadable
+          serial;load~Text;daN~A1;12~   | unreadable A1
+          serial;result~ABC;OK~DEF;OK~  | ABC DEF
+          serial;A1001~10;PASS~20;PASS~ | unreadable
+          """)
+  void unitsAndStepsAreNoParts(String text, String expected) throws IOException {
+    start(ID);
+    put("a.csv", text.replace('~', '\n'));
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mode = \"PRDO\"", "mdoe = \"PROD\""})
+  void skippedRecordsAreReadAgainOnceTheWhereIsCorrected(String typo) throws IOException {
+    start(ID + ", where: '" + typo + "'");
+    put("a.csv", "serial;mode\nA1;PROD\nA2;CAL\n");
+    assertThat(isCaughtUp()).isEqualTo(typo.startsWith("mode"));
+    start(ID + ", where: 'mode = \"PROD\"'");
+    run(4);
+    assertThat(ledger.told()).isEqualTo("A1");
+    assertThat(isCaughtUp()).isTrue();
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void oneSlowReportChangesNothingForTheOthers() throws IOException {
+    start("format: key-value, " + ID);
+    put("a.txt", "serial=A1\n");
+    put("a.txt", "serial=A1\nresult=FAIL\n");
+    put("b.txt", "serial=A2\nresult=PASS\n");
+    assertThat(ledger.told()).matches("A1 A1\\S+ A2");
+  }
+
+  @Test
+  void aBadLinkHoldsUpNoOtherFile() throws IOException {
+    Path in = Files.createDirectories(scratch.resolve("in/sub")).getParent();
+    Files.writeString(in.resolve("sub/a.csv"), START);
+    Files.createSymbolicLink(in.resolve("self.csv"), in.resolve("self.csv"));
+    Files.createSymbolicLink(in.resolve("sub/up"), in);
+    Files.createSymbolicLink(in.resolve("sub/up2"), in);
+    source =
+        new FolderSource(
+            FolderSource.Settings.read(
+                Events.section(scratch, "{path: in, files: '**/*.csv', " + ID + "}"),
+                ZoneOffset.UTC),
+            new DiskFolder(in));
+    context = ledger.context(source.mapping(), clock);
+    run(6);
+    assertThat(ledger.told()).isEqualTo("A1001 A1002");
+    assertThat(failure).contains("self.csv");
+  }
+}
