@@ -2,6 +2,7 @@ package linetally.agent.stations;
 
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -23,6 +24,10 @@ final class CounterStation extends Station {
   private long lastRead;
   private long showsZeroUntil;
   private long restsUntil;
+  private boolean awaitsReading;
+  private boolean watched;
+  private int order;
+  private final List<Integer> orders = new ArrayList<>();
 
   CounterStation(SplittableRandom random, SimulatedClock clock) {
     super(random, clock);
@@ -55,8 +60,11 @@ final class CounterStation extends Station {
             // A first reading is taken at its word.
             showsZeroUntil = 0;
           }
-          counter.take(reading(), new FieldValues(Json.object(), ""), clock.wall());
+          counter.take(
+              reading(), new FieldValues(Json.object().put("order", order), ""), clock.wall());
           lastRead = reading();
+          awaitsReading = false;
+          watched = true;
           return 1_000;
         });
   }
@@ -68,7 +76,8 @@ final class CounterStation extends Station {
 
   @Override
   void make() {
-    if (clock.monotonic() >= restsUntil) {
+    if (clock.monotonic() >= restsUntil && !awaitsReading) {
+      orders.add(order);
       newPart();
       value = (value + 1) % modulus;
     }
@@ -76,6 +85,21 @@ final class CounterStation extends Station {
 
   @Override
   boolean suffer(StationFault fault) {
+    // While it is watched, the parts of one poll get the order of its end.
+    if (fault == StationFault.ORDER_CHANGES && (!watched || value == lastRead)) {
+      order++;
+      restsUntil = Math.max(restsUntil, clock.monotonic() + 2_500);
+      return true;
+    }
+    // No reading shows a step back that the counter makes up before the next.
+    if (fault == StationFault.STEP_BACK
+        && value == lastRead
+        && value > 2
+        && clock.monotonic() >= restsUntil) {
+      value--;
+      awaitsReading = true;
+      return true;
+    }
     // No reading tells a reset near the top from a wrap, or a long false zero after 1 from a reset.
     if (lastRead < 2
         || value < 2
@@ -101,6 +125,17 @@ final class CounterStation extends Station {
         .map(part -> Math.max(-1, part))
         .boxed()
         .toList();
+  }
+
+  @Override
+  boolean hasTheValuesOf(List<Integer> parts, Fields event) {
+    return parts.stream()
+        .allMatch(part -> part < 0 || orders.get(part) == event.value("data.order").asInt());
+  }
+
+  @Override
+  void stopped() {
+    watched = false;
   }
 
   @Override

@@ -18,7 +18,7 @@ import linetally.agent.rules.Reason;
  */
 final class DeliveryModel {
   /** What an event stands for. */
-  record Content(Fields event, List<Integer> parts, boolean excused) {}
+  record Content(Fields event, List<Integer> parts, boolean excused, boolean hasRightValues) {}
 
   final Map<ActionId, Content> store;
   final Map<ActionId, Content> recorded = new LinkedHashMap<>();

@@ -19,6 +19,9 @@ public final class MemorySubscription implements TagChanges {
   private int part = -1;
   private boolean alive;
 
+  /** The time of the last change. Two changes never have one. */
+  long stamp;
+
   /** For each change of the last call, the part that it stands for, or -1. */
   final List<Integer> taken = new ArrayList<>();
 
@@ -29,9 +32,10 @@ public final class MemorySubscription implements TagChanges {
 
   public void set(JsonNode next, int standsFor) {
     value = next;
+    stamp = Math.max(stamp + 1, clock.wall());
     part = standsFor;
     if (alive) {
-      queue.add(new Queued(new Change(value, clock.wall(), clock.wall(), Loss.NONE), part));
+      queue.add(new Queued(new Change(value, stamp, clock.wall(), Loss.NONE), part));
     }
     if (queue.size() > QUEUE) {
       queue.remove();

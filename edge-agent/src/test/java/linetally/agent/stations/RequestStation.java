@@ -46,6 +46,13 @@ final class RequestStation extends Station implements StationTags {
   private boolean presenting;
   private boolean losesReply;
   private int epoch = 1;
+  private boolean moves;
+  private Part done;
+
+  /** The tags as a gateway shows them for a moment after a write. */
+  private Numbers stale;
+
+  private long staleUntil;
 
   RequestStation(SplittableRandom random, SimulatedClock clock) {
     super(random, clock);
@@ -111,6 +118,9 @@ final class RequestStation extends Station implements StationTags {
 
   @Override
   void cycle() {
+    if (clock.monotonic() < staleUntil) {
+      return;
+    }
     if (!linked) {
       pulses.end();
     }
@@ -121,7 +131,7 @@ final class RequestStation extends Station implements StationTags {
       return;
     }
     if (presenting && (style == Style.ACK ? ack : !request)) {
-      queue.remove();
+      done = queue.remove();
       presenting = false;
       request = false;
     }
@@ -141,12 +151,26 @@ final class RequestStation extends Station implements StationTags {
       ack = false;
       shown = new Part(-1, Instant.EPOCH);
       epoch++;
+      staleUntil = 0;
+    } else if (fault == StationFault.VALUES_MOVE
+        && hasTime
+        && !isClockStuck()
+        && style != Style.PULSE) {
+      moves = true;
+    } else if (fault == StationFault.REPEAT
+        && (hasOwnId || (hasTime && !isClockStuck()))
+        && style != Style.PULSE
+        && done != null
+        && queue.isEmpty()) {
+      queue.add(done);
     } else if (fault == StationFault.BURST) {
       IntStream.range(0, random.nextInt(2, 6)).forEach(i -> make());
     } else if (fault == StationFault.REPLY_LOST) {
       losesReply = true;
     } else {
-      return hasTime && super.suffer(fault);
+      return hasTime
+          && !(fault == StationFault.STATION_CLOCK_STICKS && (moves || queue.contains(done)))
+          && super.suffer(fault);
     }
     return true;
   }
@@ -170,6 +194,9 @@ final class RequestStation extends Station implements StationTags {
 
   @Override
   public Numbers numbers() {
+    if (clock.monotonic() < staleUntil) {
+      return stale;
+    }
     return new Numbers(
         request ? 1 : 0,
         style == Style.ACK ? (Long) (ack ? 1L : 0L) : null,
@@ -182,12 +209,18 @@ final class RequestStation extends Station implements StationTags {
         numbers,
         hasTime ? shown.time().toString() : "",
         hasTime && shown.time().isAfter(Instant.EPOCH) ? shown.time() : null,
-        Json.object().put("serial", hasSerial ? serial(shown.number()) : ""),
+        Json.object()
+            .put("serial", hasSerial ? serial(shown.number()) : "")
+            .put("warmth", moves ? clock.monotonic() / 250 : 0),
         "");
   }
 
   @Override
   public void acknowledge(long bit) throws IOException {
+    if (moves && clock.monotonic() >= staleUntil) {
+      stale = numbers();
+      staleUntil = clock.monotonic() + 300;
+    }
     ack = style == Style.ACK && bit == 1;
     request &= style == Style.ACK;
     if (losesReply) {

@@ -43,7 +43,9 @@ final class StateStation extends Station {
                   state,
                   () ->
                       new StateListener.Beside(
-                          new FieldValues(Json.object(), ""), 0, Json.object())));
+                          new FieldValues(Json.object().put("part", made.size() - 1), ""),
+                          state.stamp,
+                          IntNode.valueOf(valueOf(made.size() - 1)))));
         });
   }
 
@@ -87,6 +89,11 @@ final class StateStation extends Station {
       }
     }
     return List.of(-1);
+  }
+
+  @Override
+  boolean hasTheValuesOf(List<Integer> parts, Fields event) {
+    return parts.equals(List.of(event.value("data.part").asInt()));
   }
 
   @Override

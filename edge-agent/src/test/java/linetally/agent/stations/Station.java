@@ -91,6 +91,11 @@ abstract class Station {
    */
   abstract List<Integer> partsOf(Fields event);
 
+  /** For a station whose events are not known by their values. */
+  boolean hasTheValuesOf(List<Integer> parts, Fields event) {
+    return true;
+  }
+
   /** Whether its file may end in a cut row, and nothing has shown yet that the file grows. */
   boolean mayCountACutRow() {
     return false;
@@ -113,6 +118,10 @@ abstract class Station {
       }
     }
     return true;
+  }
+
+  boolean isClockStuck() {
+    return stuckAt != null;
   }
 
   /** By the station's own clock. */

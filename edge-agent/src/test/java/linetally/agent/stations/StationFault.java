@@ -25,9 +25,16 @@ enum StationFault {
   BURST,
   /** A write to the PLC acts, and its answer does not come. */
   REPLY_LOST,
-  /** A device repeats a message, or a person copies a file. */
+  /** A device repeats a message, a PLC presents an old part, or a person copies a file. */
   REPEAT,
   SPREADSHEET_COPY,
   ROTATION,
-  FILE_REMOVED
+  FILE_REMOVED,
+  /** A field keeps changing while its part waits, and the agent's answers show late. */
+  VALUES_MOVE,
+  /** A person takes a scrap part off the counter. */
+  STEP_BACK,
+  ORDER_CHANGES,
+  /** A tester stops in the middle of a record, or leaves NUL bytes in its place. */
+  POWER_LOSS
 }

@@ -27,6 +27,10 @@ record StationInvariants(
   private BitSet stored() {
     BitSet stored = new BitSet();
     for (DeliveryModel.Content entry : delivery.store.values()) {
+      check(
+          entry.hasRightValues(),
+          "an entry has the values of its own parts",
+          entry.event().content());
       for (int part : entry.parts()) {
         check(part >= 0 || entry.excused(), "no part is invented", entry.event().content());
         if (part >= 0) {

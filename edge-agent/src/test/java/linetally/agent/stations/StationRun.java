@@ -71,13 +71,14 @@ final class StationRun {
     random = new SplittableRandom(seed);
     weather = Weather.values()[Math.min(2, random.nextInt(8))];
     station =
-        switch (random.nextInt(12)) {
+        switch (random.nextInt(13)) {
           case 0, 1 -> new HandshakeStation(random.split(), clock);
           case 2 -> new CounterStation(random.split(), clock);
           case 3 -> new DeviceStation(random.split(), clock);
           case 4, 5, 6 -> new RequestStation(random.split(), clock);
           case 7 -> new StateStation(random.split(), clock);
           case 8 -> new ReportStation(random.split(), clock);
+          case 9 -> new LogStation(random.split(), clock);
           default -> new FileStation(random.split(), clock);
         };
     // Each seed has only some of the troubles, so that no one of them hides the others.
@@ -91,6 +92,11 @@ final class StationRun {
     if (troubles.contains(StationFault.LEDGER_RESTORED)) {
       // A restored ledger cannot know a record of which only a changed copy is left.
       troubles.remove(StationFault.SPREADSHEET_COPY);
+    }
+    if (troubles.contains(StationFault.LEDGER_RESTORED)
+        || troubles.contains(StationFault.PC_REBUILT)) {
+      // Only the ledger knows which times it has met.
+      troubles.remove(StationFault.VALUES_MOVE);
     }
     if (troubles.contains(StationFault.PC_REBUILT)) {
       // A new ledger cannot know which ids the old one gave.
@@ -196,8 +202,7 @@ final class StationRun {
   private void committed(SourceChange change) {
     for (NewEvent newEvent : change.newEvents()) {
       Fields event = newEvent.event().fields();
-      DeliveryModel.Content content =
-          new DeliveryModel.Content(event, station.partsOf(event), station.mayCountACutRow());
+      DeliveryModel.Content content = contentOf(event);
       delivery.record(newEvent, content);
       tell(
           () ->
@@ -221,6 +226,12 @@ final class StationRun {
                                     : (gap.start() - SimulatedClock.START) / 1_000.0,
                                 gap.detail())));
     perhapsCrash();
+  }
+
+  private DeliveryModel.Content contentOf(Fields event) {
+    List<Integer> parts = station.partsOf(event);
+    return new DeliveryModel.Content(
+        event, parts, station.mayCountACutRow(), station.hasTheValuesOf(parts, event));
   }
 
   private void stop() {

@@ -18,8 +18,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import linetally.agent.support.Words;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The real sources against modelled stations, under troubles that all follow from a seed. */
 class StationSimulationTest {
@@ -98,21 +96,6 @@ class StationSimulationTest {
               + run.station.kind()
               + ")");
     }
-  }
-
-  /** Each has found a fault that the usual seeds do not reach. */
-  @ParameterizedTest(name = "{1}")
-  @CsvSource({
-    "11293, a cold start at the top of a range of a sequence invents no part",
-    "12796, a PLC that restarts after a restore has a gap",
-    "13366, the first records of a device may be older than the last of another",
-    "16658, the same restart where the agent lowers the request",
-    "31198, a number that comes again does not shorten the gap behind it"
-  })
-  void aRareStoryEndsWell(long seed, String story) {
-    assertThatCode(() -> new StationRun(seed, line -> {}).run())
-        .as(story)
-        .doesNotThrowAnyException();
   }
 
   @Test

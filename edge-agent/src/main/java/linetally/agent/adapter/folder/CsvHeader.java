@@ -303,6 +303,9 @@ final class CsvHeader {
         && DIGIT.matchesNoneOf(headings.get(id))) {
       return false;
     }
+    if (followsHalfARow(cells)) {
+      return false;
+    }
     List<String> plain =
         cells.stream().map(RecordMapping::columnName).filter(cell -> !cell.isEmpty()).toList();
     if (!plain.containsAll(idColumns.stream().filter(headings::contains).toList())
@@ -348,6 +351,24 @@ final class CsvHeader {
         .formatted(what);
   }
 
+  /** Whether the line ends with this header, and has a part's values in front of it. */
+  private boolean followsHalfARow(List<String> cells) {
+    int before = cells.size() - width();
+    if (before < 0
+        || width() < 2
+        || IntStream.range(1, width())
+            .anyMatch(
+                i ->
+                    !RecordMapping.columnName(cells.get(width() + before - i))
+                        .equals(headings.get(width() - i)))) {
+      return false;
+    }
+    String first = RecordMapping.columnName(cells.get(before));
+    return first.endsWith(headings.get(0))
+        && (!first.equals(headings.get(0))
+            || cells.stream().limit(before).anyMatch(DIGIT::matchesAnyOf));
+  }
+
   private boolean hasCurve(List<String> cells) {
     return endsOpen
         && cells.size() > width()
@@ -385,15 +406,7 @@ final class CsvHeader {
         !id.isEmpty()
             && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
-    if (width() > 1
-        && cells.size() == width()
-        && DIGIT.matchesNoneOf(cells.get(width() - 1))
-        && IntStream.range(1, width())
-            .allMatch(
-                i ->
-                    !headings.get(i).isEmpty()
-                        && RecordMapping.columnName(cells.get(i)).equals(headings.get(i)))
-        && RecordMapping.columnName(cells.get(0)).endsWith(headings.get(0))) {
+    if (followsHalfARow(cells)) {
       return "It is the start of a row, and then a header.";
     }
     return isNoPart ? isNoPart(isUnits(cells) ? "units" : "totals") : "";

@@ -38,7 +38,8 @@ final class FileMark {
    * @param shorter whether its last cell is shorter than that of the row above
    * @param endsInId whether that cell is part of its id
    * @param looksCut whether that cell lacks the decimals of the one above, or is its start
-   * @param firstCell if it has only one cell, the length of the first in the row above; else 0
+   * @param firstCell if it has only one cell, the least length of the first in the rows above; else
+   *     0
    * @param recordedAs its id, once it is counted or held
    */
   record LastRow(

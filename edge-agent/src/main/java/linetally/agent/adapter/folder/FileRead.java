@@ -378,11 +378,14 @@ final class FileRead {
                     .count()
                 == 1;
     if (!(same && before.recordedAs() != null)) {
-      doubt = rules().doubtAbout(first, before, same, watched.restedBefore, headerFollows);
+      boolean mayHaveRested =
+          watched.restedBefore || context.clocks().wall() - mark.seenAt >= settle;
+      doubt = rules().doubtAbout(first, before, same, mayHaveRested, headerFollows);
     }
     // A cut row that was only caught while it was being written says nothing about the writer.
     boolean cutWhileResting = watched.restedBefore && mark.nextId != null;
     if (!before.ended()
+        && !(same && (headerFollows || !first.fault().isEmpty()))
         && mark.hasPlainLines()
         && grew
         && (same || before.recordedAs() != null || cutWhileResting)) {

@@ -2,10 +2,13 @@ package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Pattern;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.RecordMapping;
@@ -21,6 +24,7 @@ record LastRowRules(
   static final int PATIENCE = 120;
 
   private static final int WRITERS_BUFFER = 4_096;
+  private static final Pattern DECIMAL = Pattern.compile("-?\\d+[.,]\\d+");
 
   /**
    * What to keep of a row that has just been found.
@@ -33,15 +37,16 @@ record LastRowRules(
       return FileMark.LastRow.of(row, ending == Chunk.Ending.CUT, true, false, false, false, 0);
     }
     List<String> cells = cells(lastLine(row.text()));
-    List<String> above = hasRowAbove && mark.hasPlainLines() ? cells(lineAbove(file)) : List.of("");
+    List<List<String>> lines = hasRowAbove && mark.hasPlainLines() ? rowsAbove(file) : List.of();
+    List<String> above = lines.isEmpty() ? List.of("") : lines.get(0);
     String own = cells.get(cells.size() - 1);
     String other = above.get(above.size() - 1);
     boolean shorter = own.length() < other.length();
     boolean looksCut =
         shorter
-            && !own.isEmpty()
-            && (other.startsWith(own)
-                || (own.matches("-?\\d+[.,]?") && other.matches("-?\\d+[.,]\\d+")));
+            && (DECIMAL.matcher(other).matches()
+                ? own.matches("-?[\\d.,]*") && decimals(own) < decimals(other)
+                : !own.isEmpty() && other.startsWith(own));
     boolean endsInId =
         row.values() != null
             && Streams.findLast(row.values().propertyStream())
@@ -54,20 +59,35 @@ record LastRowRules(
         shorter,
         endsInId,
         looksCut,
-        cells.size() == 1 && above.size() > 1 ? above.get(0).length() : 0);
+        cells.size() == 1
+            ? lines.stream()
+                .filter(line -> line.size() > 1)
+                .mapToInt(line -> line.get(0).length())
+                .min()
+                .orElse(0)
+            : 0);
+  }
+
+  private static int decimals(String number) {
+    return number.replaceFirst("^[^.,]*[.,]?", "").length();
   }
 
   private List<String> cells(String line) {
     return Splitter.on(mark.position.marks().separator()).splitToList(line.strip());
   }
 
-  private String lineAbove(OpenFile file) throws IOException {
+  /** The last few lines that have a digit, and so are no header; the nearest first. */
+  private List<List<String>> rowsAbove(OpenFile file) throws IOException {
     long offset = mark.position.offset();
     String before =
         new String(file.range(Math.max(0, offset - 4_096), offset), ISO_8859_1)
             .replace("\0", "")
             .strip();
-    return lastLine(before);
+    return Lists.reverse(before.lines().toList()).stream()
+        .filter(CharMatcher.inRange('0', '9')::matchesAnyOf)
+        .limit(5)
+        .map(this::cells)
+        .toList();
   }
 
   private static String lastLine(String text) {
@@ -83,8 +103,11 @@ record LastRowRules(
   String doubtAbout(
       Row row, FileMark.LastRow before, boolean same, boolean rested, boolean headerFollows) {
     if (!same && before.firstCell() > 0 && cells(row.text()).get(0).length() > before.firstCell()) {
-      return "Its writer had stopped in its first cell, which is now longer than the one above. It"
+      return "Its writer had stopped in its first cell, which is now longer than those above. It"
           + " may be half a row and the next one.";
+    }
+    if (!same && rested && !row.fault().isEmpty()) {
+      return row.fault();
     }
     boolean endsLate = cursor.has(Habit.ALWAYS_ENDS_LATE);
     return same && rested && !before.ended() && !endsLate && (headerFollows || before.looksCut())

@@ -84,6 +84,35 @@ class MessagePollerTest {
   }
 
   @Test
+  void theLostFirstMessageOfOneDeviceMayBeOlderThanTheLastOfAnother() throws IOException {
+    start("id: '{topic}-{n}', sequence: '{n}'");
+    broker.publish("a", "{\"n\":1}", 1);
+    run(5);
+    broker.loseSession();
+    long lostAt = clock.wall();
+    run(5);
+    broker.publish("a", "{\"n\":2}", 1);
+    run(5);
+    broker.publish("b", "{\"n\":2}", 1);
+    run(60);
+    assertThat(ledger.gaps).anyMatch(gap -> gap.overlaps(lostAt, lostAt + 1));
+  }
+
+  @Test
+  void aNumberThatComesAgainDoesNotShortenTheGapBehindIt() throws IOException {
+    start("id: '{n}-{v}', sequence: '{n}'");
+    broker.publish("a", "{\"n\":1,\"v\":1}", 1);
+    run(5);
+    long lostAt = clock.wall();
+    run(30);
+    broker.publish("a", "{\"n\":1,\"v\":2}", 1);
+    run(5);
+    broker.publish("a", "{\"n\":3,\"v\":3}", 1);
+    run(60);
+    assertThat(ledger.gaps).anyMatch(gap -> gap.overlaps(lostAt, lostAt + 1));
+  }
+
+  @Test
   void messagesAtQos0AreOneGapThatCoversTheTimeWithoutTheAgent() throws IOException {
     start("id: '{n}'");
     publish(0, 3, 0);
