@@ -20,10 +20,10 @@ sources:
     topic: iotgateway/line1
     event-type: part.completed
     # Messages with only other tags are counted as skipped.
-    where: $exists(values[id = "L1.St40.Serial" and v != ""])
+    where: $exists(values[id = "L1.St40.Serial" and (v != "" or $not(q))])
     # One event for each serial. A value of bad quality makes the message a case.
     transform: |
-      values[id = "L1.St40.Serial" and v != ""].(
+      values[id = "L1.St40.Serial" and (v != "" or $not(q))].(
         q ? {"serial": v, "at": t, "quantity": 1} : $error("the serial is of bad quality")
       )
     # Kepware sends each value again when it restarts, with a new time. That is then a conflict, and not a part.

@@ -112,9 +112,12 @@ class MachineFilesIT {
       sheet.value(3, 0, "B7");
       sheet.value(3, 1, LocalDateTime.parse("2026-03-04T07:08:09"));
       sheet.value(3, 2, 0.1 + 0.2);
+      sheet.value(3, 3, 12.345);
       book.newWorksheet("Limits").value(0, 0, "B9");
     }
     assertThat(preview(0, "id: '{serial}', time: '{at}', time-zone: UTC, numbers: [force]", file))
         .contains("Event B7", "2026-03-04T07:08:09Z", "\"force\":0.3,", "sent 1, held 0");
+    assertThat(preview(0, "id: '{serial}', decimal-mark: ',', numbers: [note]", file))
+        .contains("\"note\":12.345}");
   }
 }

@@ -160,12 +160,16 @@ final class RunningNumbers {
     return goesOn;
   }
 
-  /** Whether it goes on from the last of its series, or starts that series again. */
-  boolean isNew(SourceRecord.RunningNumber number) {
+  /**
+   * Whether it goes on from the last of its series, or starts that series again.
+   *
+   * @param dated whether a time shows a record that is sent again to be an old one
+   */
+  boolean isNew(SourceRecord.RunningNumber number, boolean dated) {
     Last last = series.get(Fingerprint.shortDigest(number.series()));
     return last != null
         && (number.value() > last.number()
-            || (number.value() <= 1 && number.value() < last.number()));
+            || ((number.value() <= 1 || !dated) && number.value() < last.number()));
   }
 
   private void joinTwoHoles(List<Gap> gaps) {

@@ -125,7 +125,7 @@ final class SourceCommit {
     return record.role() == SourceRecord.Role.NEW_MESSAGE
         && numbers != null
         && record.number() != null
-        && numbers.isNew(record.number());
+        && numbers.isNew(record.number(), record.time() != null);
   }
 
   /** Holds such a record, if all its values are an earlier one's. */

@@ -86,6 +86,12 @@ final class ChunkBuilder {
         || heap > MAX_HEAP;
   }
 
+  /** All that it has taken, where the file goes on. */
+  Chunk rest() {
+    closeRun();
+    return full();
+  }
+
   /** The chunk, when it is full. */
   Chunk full() {
     return new Chunk(rows, beforeRun, null, Chunk.Ending.IN_A_LINE, true);

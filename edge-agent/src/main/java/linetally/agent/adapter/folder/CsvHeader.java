@@ -32,7 +32,7 @@ final class CsvHeader {
   private static final Pattern UNIT = Pattern.compile("|-|\\[.*]|\\(.*\\)");
   private static final Pattern TOTAL =
       Pattern.compile(
-          "((grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale|suma)(_\\d+)?|average|mean|mittelwert");
+          "((grand_|sub_?)?totals?|sum|summe|gesamt(summe)?|totale|suma)(_\\d+)?|average|avg|mean|mittelwert|min|max|[ul][sc]l");
   private static final Pattern BARE_UNIT =
       Pattern.compile(
           "(?i:n[or]\\.|#|nm|bar|psi|deg|°[cf]?|%|rpm|ohm|hz|kg|sec|min)|[mµk][msVAN]|[sV]");
@@ -44,6 +44,12 @@ final class CsvHeader {
   final CsvLines.Line line;
   final CsvDialect dialect;
   final List<Row> rowsAbove = new ArrayList<>();
+
+  /** The first rows of its table, which show what a part's row is like. */
+  private List<List<String>> firstRows = List.of();
+
+  /** The places of the columns that identify a part. */
+  private final List<Integer> key;
 
   /** The columns by which it is known. Unless rows are reshaped, they are the id's. */
   private final List<String> idColumns;
@@ -63,6 +69,13 @@ final class CsvHeader {
     this.names = names(headings);
     List<String> known = known(mapping, names);
     this.idColumns = !mapping.reshapes() ? mapping.idColumns() : known.isEmpty() ? names : known;
+    this.key =
+        (mapping.layout().group().isEmpty() ? mapping.idColumns() : mapping.layout().group())
+            .stream()
+                .map(RecordMapping::columnName)
+                .map(names::indexOf)
+                .filter(place -> place >= 0)
+                .toList();
     this.endsOpen =
         mapping.reshapes()
             && dialect.separator() != ','
@@ -286,6 +299,49 @@ final class CsvHeader {
     }
   }
 
+  void learnFrom(List<CsvLines.Line> below) throws IOException {
+    firstRows = cells(below).stream().filter(row -> row.size() >= filled(headings)).toList();
+  }
+
+  private boolean hasDigitInKey(List<String> row) {
+    return key.stream().anyMatch(place -> DIGIT.matchesAnyOf(cell(row, place)));
+  }
+
+  /** Whether its first cell is the start of a serial, and then a whole one, as in A10A1003. */
+  private boolean startsTwice(List<String> row) {
+    String own = row.get(0);
+    int length =
+        firstRows.stream()
+            .filter(this::hasDigitInKey)
+            .findFirst()
+            .map(first -> first.get(0).length())
+            .orElse(0);
+    int cut = own.length() - length;
+    return key.contains(0)
+        && length > 0
+        && cut > 0
+        && cut <= length
+        && !DIGIT.matches(own.charAt(0))
+        && own.regionMatches(0, own, cut, Math.min(cut, 2))
+        && !DIGIT.matches(own.charAt(cut))
+        && (cut > 1 || !firstRows.get(0).get(0).startsWith(own.substring(0, 2)));
+  }
+
+  /** Whether it has most of the headings, and not those by which a header is known. */
+  boolean isRenamedBy(List<String> cells) {
+    return !hasDigitInKey(cells)
+        && line.end() > 0
+        && cells.stream()
+                    .map(RecordMapping::columnName)
+                    .filter(cell -> !cell.isEmpty())
+                    .distinct()
+                    .filter(headings::contains)
+                    .count()
+                * 2
+            > Math.max(2, filled(cells))
+        && !followsHalfARow(cells);
+  }
+
   int width() {
     return names.size();
   }
@@ -408,6 +464,17 @@ final class CsvHeader {
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
     if (followsHalfARow(cells)) {
       return "It is the start of a row, and then a header.";
+    }
+    if (startsTwice(cells)) {
+      return "Its first cell looks like half a serial and a whole one. Its writer may have started"
+          + " again in the middle of a row.";
+    }
+    if (!hasDigitInKey(cells)
+        && key.stream().anyMatch(at -> !cell(cells, at).isEmpty())
+        && !isNoPart
+        && firstRows.stream().anyMatch(this::hasDigitInKey)) {
+      return "Its id has no digit, unlike those of other rows, so it may be a summary and no part."
+          + " The source's where can skip such rows.";
     }
     return isNoPart ? isNoPart(isUnits(cells) ? "units" : "totals") : "";
   }

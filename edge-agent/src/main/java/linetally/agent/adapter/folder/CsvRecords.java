@@ -19,6 +19,8 @@ final class CsvRecords {
 
   private static final String OPEN_QUOTE = "It has a quote that is not closed.";
 
+  private static final int FIRST_ROWS = 10;
+
   private CsvRecords() {}
 
   /**
@@ -44,6 +46,10 @@ final class CsvRecords {
       return Chunk.empty(from);
     }
     CsvDialect dialect = header.dialect;
+    header.learnFrom(
+        from.offset() == 0
+            ? lines.peek(FIRST_ROWS)
+            : new CsvLines(file, header.line.end(), 0).peek(FIRST_ROWS));
     ChunkBuilder chunk =
         new ChunkBuilder(
             mapping,
@@ -76,6 +82,14 @@ final class CsvRecords {
         cells = null;
       }
       boolean isHeader = cells != null && header.isRepeatedBy(cells);
+      if (!isHeader && cells != null && first.ended() && header.isRenamedBy(cells)) {
+        if (chunk.size() > 0) {
+          return chunk.rest();
+        }
+        throw BadEvent.malformed(
+            "Line %d is a new header that lacks the columns of the source's id. Move the rows from there on into a new file, and correct the id."
+                .formatted(first.number()));
+      }
       Row read =
           isHeader || (cells != null && cells.stream().allMatch(String::isEmpty))
               ? null
@@ -104,6 +118,7 @@ final class CsvRecords {
                 first,
                 dialect,
                 requireNonNullElse(CsvHeader.headings(dialect, text(row)), List.of()));
+        header.learnFrom(lines.peek(FIRST_ROWS));
       }
       Position behind =
           chunk

@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
-import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.record.Format;
@@ -110,12 +109,7 @@ final class FileRead {
               && mark.complete
               && file.size() > mark.length
               && (!files.isOneRecord(mark) || mark.position.offset() > 0);
-      if (mark.size == watched.file.size()
-          && file.size() > mark.length
-          && mark.size > mark.length
-          && !cursor.has(Habit.PADS)) {
-        learn(Habit.PADS);
-      }
+
       try {
         for (boolean more = true; more; ) {
           Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(mark.position, file));
@@ -135,12 +129,20 @@ final class FileRead {
             }
             SourceBatch batch =
                 take(
-                    orEmpty(chunk, file),
+                    chunk.more() ? chunk : end(file).check(chunk),
                     file,
                     grew && !(files.isOneRecord(mark) && chunk.rows().isEmpty()),
                     settled);
             if (settled && !chunk.more()) {
-              checkEnd(file, batch, lastLook);
+              end(file)
+                  .report(
+                      groups,
+                      batch,
+                      Math.min(lastLook, watched.writtenAfter),
+                      context.clocks().wall());
+            }
+            if (!chunk.more()) {
+              cursor = end(file).habits(settled, context.clocks().wall());
             }
             noteFile(file, end, check, !chunk.more());
             if (!chunk.rows().isEmpty()) {
@@ -186,51 +188,8 @@ final class FileRead {
     return watched.middleChanged;
   }
 
-  /** A station that writes a file for each part has lost that part, if the file stays empty. */
-  private Chunk orEmpty(Chunk chunk, OpenFile file) {
-    boolean isLost =
-        watched.file.size() == 0
-            ? files.isOneRecord(mark) || !cursor.has(Habit.APPENDS)
-            : file.size() == 0 && files.isOneRecord(mark);
-    if (!isLost || mark.replaced != null) {
-      return chunk;
-    }
-    Row row =
-        Row.of(
-            1,
-            "(empty)",
-            name + watched.file.modified(),
-            null,
-            "The file is empty, as after a loss of power. Find out whether a part is missing.");
-    return new Chunk(
-        List.of(),
-        chunk.next(),
-        row,
-        watched.file.size() == 0 ? Chunk.Ending.CUT : Chunk.Ending.WITH_A_LINE,
-        false);
-  }
-
-  /** NUL bytes at the end of a table are padding only if its writer is known to fill them. */
-  private void checkEnd(OpenFile file, SourceBatch batch, long lastLook) throws IOException {
-    long zeros = watched.file.size() - file.size();
-    boolean isTable =
-        !files.isOneRecord(mark) && (mark.records != 1 || mark.grown || cursor.has(Habit.APPENDS));
-    if (zeros > 4
-        && isTable
-        && !file.isWorkbook
-        && !mark.zeros
-        && !cursor.has(Habit.PADS)
-        && !ZeroBytes.padsItsLines(file)) {
-      mark.zeros = true;
-      String what =
-          "%s ends in %d NUL (zero) bytes, as after a loss of power. They may have been records.";
-      batch.gapUnlessNumbersGoOn(
-          Gap.of(
-                  Math.min(lastLook, watched.writtenAfter),
-                  context.clocks().wall(),
-                  what.formatted(name, zeros))
-              .causedBy("zeros"));
-    }
+  private FileEnd end(OpenFile file) {
+    return new FileEnd(files, file, watched.file, mark, cursor);
   }
 
   /**
@@ -271,7 +230,7 @@ final class FileRead {
 
   private String commit(SourceBatch batch, String stored) throws IOException {
     String next = mark.write();
-    if (!next.equals(stored) || batch.hasMarks()) {
+    if (!next.equals(stored) || batch.hasMarks() || !cursor.equals(FolderCursor.of(context))) {
       ResultFiles.commit(batch.mark(name, next).cursor(cursor).arrived(arrival), context);
     }
     return next;

@@ -1,6 +1,7 @@
 package linetally.agent.adapter.folder;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,8 +29,10 @@ record FolderCursor(
     ENDS_LATE("ends-late"),
     /** It has done so again, which is no accident. */
     ALWAYS_ENDS_LATE("always-ends-late"),
-    /** It fills its files with NULs ahead of its rows. */
+    /** Its last file ended in NULs. */
     PADS("pads"),
+    /** Its last file had one part. */
+    FILE_FOR_EACH_PART("file-for-each-part"),
     /** Something takes its files away. */
     LOSES_FILES("loses-files"),
     /** The folder has been empty, and was the right one all the same. */
@@ -60,6 +63,18 @@ record FolderCursor(
     Map<String, Long> more = new TreeMap<>(habits);
     more.put(habit.stored, now);
     return new FolderCursor(identity, more, shortestLife);
+  }
+
+  /** For a habit that the next file can end. */
+  FolderCursor having(Habit habit, boolean seen, long now) {
+    return seen == has(habit)
+        ? this
+        : seen
+            ? with(habit, now)
+            : new FolderCursor(
+                identity,
+                new TreeMap<>(Maps.filterKeys(habits, name -> !name.equals(habit.stored))),
+                shortestLife);
   }
 
   FolderCursor withLife(long life, long now) {

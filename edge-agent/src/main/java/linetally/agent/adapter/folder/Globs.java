@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import linetally.agent.source.record.Format;
 import linetally.agent.support.settings.Section;
@@ -92,6 +93,26 @@ public record Globs(List<String> texts, boolean topOnly) {
             || matches(glob, rest, isFile)
         : FilenameUtils.wildcardMatch(names.get(0), glob.get(0), IOCase.INSENSITIVE)
             && matches(restOfGlob, rest, isFile);
+  }
+
+  /**
+   * The name that a file would have in the nearest folder above, whose files it takes; if it does
+   * not take it.
+   */
+  Optional<String> takenAbove(String name) {
+    String place = name;
+    while (!takes(name) && place.contains("/")) {
+      String above = folderOf(folderOf(place));
+      place = (above.isEmpty() ? "" : above + "/") + FilenameUtils.getName(name);
+      if (takes(place)) {
+        return Optional.of(place);
+      }
+    }
+    return Optional.empty();
+  }
+
+  boolean hasAnyDepth() {
+    return texts.stream().anyMatch(glob -> glob.contains("**"));
   }
 
   boolean hasSubfolders() {

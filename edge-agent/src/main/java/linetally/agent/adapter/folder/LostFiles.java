@@ -138,6 +138,17 @@ final class LostFiles {
       for (Folder.File later : rotation.after(one.getValue().name(), one.getKey())) {
         watch(later, FileMark.fresh(one.getValue().mark().format, takenAs(one.getValue(), later)));
       }
+      rotation
+          .another(one.getValue().name(), one.getKey())
+          .ifPresent(
+              other ->
+                  batch.gapUnlessNumbersGoOn(
+                      Gap.of(
+                              since(one.getValue()),
+                              wall,
+                              "%s may have been rotated a second time, to %s. The agent has not read that file. If it has results, use the command record."
+                                  .formatted(one.getValue().name(), other.name()))
+                          .causedBy("removed")));
     }
     missing.forEach(one -> end(one, newest));
     groups.store(batch);

@@ -195,6 +195,16 @@ final class OpenGroups {
     return close(closed::contains);
   }
 
+  void holdThoseOf(String file, String why) {
+    open.values().stream()
+        .filter(
+            group ->
+                group.lastFile.equals(file)
+                    && (group.inTurn || group.equals(last) || open.size() == 1))
+        .forEach(group -> group.hold(why));
+    closings++;
+  }
+
   List<Group> close(Predicate<Group> isDone) {
     List<Group> closed = open.values().stream().filter(isDone).toList();
     for (Group part : closed) {

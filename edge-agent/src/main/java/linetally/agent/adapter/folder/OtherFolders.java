@@ -41,7 +41,7 @@ final class OtherFolders {
   }
 
   private boolean looks() {
-    return !globs.hasSubfolders() && !globs.topOnly();
+    return !globs.hasAnyDepth() && !globs.topOnly();
   }
 
   /** The time before which those folders had nothing new. */
@@ -71,8 +71,12 @@ final class OtherFolders {
         Math.min(top.getMin(), since == 0 ? Long.MAX_VALUE : since * 1_000) - SECONDS.toMicros(60);
     long knownUntil = context.mark(MARK).map(Long::parseLong).orElse(Long.MIN_VALUE);
     List<Folder.File> due =
-        folder.below(globs::takes).stream()
-            .filter(file -> file.modified() > from && file.changed() > knownUntil)
+        folder.below(globs::takesInSomeFolder).stream()
+            .filter(
+                file ->
+                    file.modified() > from
+                        && file.changed() > knownUntil
+                        && globs.takenAbove(file.name()).isPresent())
             .sorted(Comparator.comparingLong(Folder.File::changed))
             .toList();
     List<Folder.File> some = due.stream().limit(MAX_READS).toList();
@@ -99,7 +103,7 @@ final class OtherFolders {
   private boolean hasNewRecord(Folder.File file, SourceContext context) {
     Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapOf(file.size()));
     try {
-      String name = file.name().substring(file.name().lastIndexOf('/') + 1);
+      String name = globs.takenAbove(file.name()).orElseThrow();
       return files.sample(folder.open(file.name()), file.size(), name).items().stream()
           .anyMatch(
               record -> !record.isSkipped() && !record.isUnreadable() && !context.hasRead(record));

@@ -103,7 +103,7 @@ public final class ResultFiles implements FileImport {
       if (!WorkbookText.isOne(file)) {
         return file;
       }
-      OpenFile sheet = WorkbookText.of(file, size);
+      OpenFile sheet = WorkbookText.of(file, size, mapping);
       sheet.isWorkbook = true;
       file.close();
       return sheet;

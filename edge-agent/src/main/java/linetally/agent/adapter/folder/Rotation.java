@@ -134,6 +134,20 @@ final class Rotation {
     }
   }
 
+  /** A later file whose name is of the same kind, and which nothing follows. */
+  Optional<Folder.File> another(String name, Folder.File found) throws IOException {
+    return byTime().tailMap(found.modified(), false).values().stream()
+        .flatMap(List::stream)
+        .filter(
+            file ->
+                file.size() > 0
+                    && file.name().length() == found.name().length()
+                    && related(name, file)
+                    && free.test(file.name())
+                    && !globs.takes(file.name()))
+        .findFirst();
+  }
+
   /**
    * The files of later rotations, which no poll has seen. They differ from this one only in the
    * digits that its rotation added.

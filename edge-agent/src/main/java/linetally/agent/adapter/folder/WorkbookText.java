@@ -11,23 +11,26 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import linetally.agent.source.record.RecordMapping;
 import linetally.agent.support.files.BadFile;
 import linetally.agent.support.files.TempFile;
 import linetally.agent.support.files.Workbook;
 import org.apache.commons.csv.CSVFormat;
 
 /** Gives a workbook's first sheet as CSV, so that it is read and followed as any table is. */
-final class WorkbookText {
+final class WorkbookText implements Workbook.Rows {
   private static final long MAX_BYTES = 64L * 1024 * 1024;
   private static final int ZIP = 0x504B0304;
 
   private final Writer out;
+  private final RecordMapping mapping;
   private int line;
   private int width;
   private long written;
 
-  private WorkbookText(Writer out) {
+  private WorkbookText(Writer out, RecordMapping mapping) {
     this.out = out;
+    this.mapping = mapping;
   }
 
   static boolean isOne(OpenFile file) throws IOException {
@@ -35,7 +38,7 @@ final class WorkbookText {
   }
 
   /** The caller closes both files. */
-  static OpenFile of(OpenFile workbook, long size) throws IOException {
+  static OpenFile of(OpenFile workbook, long size, RecordMapping mapping) throws IOException {
     if (size > MAX_BYTES) {
       throw new BadFile("The workbook is larger than the limit of 64 MiB.");
     }
@@ -48,7 +51,7 @@ final class WorkbookText {
             StandardOpenOption.APPEND);
       }
       try (Writer out = Files.newBufferedWriter(text.path())) {
-        List<Workbook.Rows> first = new ArrayList<>(List.of(new WorkbookText(out)::write));
+        List<Workbook.Rows> first = new ArrayList<>(List.of(new WorkbookText(out, mapping)));
         Workbook.read(
             copy.path(),
             MAX_BYTES,
@@ -58,8 +61,26 @@ final class WorkbookText {
     }
   }
 
+  /** A cell's number is never in doubt, so its text must not pass for one with a thousands mark. */
+  @Override
+  public String decimal(String number) {
+    String mark = mapping.decimalMark();
+    return mark.isEmpty()
+        ? number.replaceFirst("^-?[1-9]\\d{0,2}\\.\\d{3}$", "$0\\0")
+        : number.replace(".", mark);
+  }
+
+  @Override
+  public void countsFrom1904() throws BadFile {
+    if (mapping.hasTime()) {
+      throw new BadFile(
+          "The workbook counts its dates from 1904. Turn that option off, and save it again.");
+    }
+  }
+
   /** A sheet leaves out empty rows, and a row's last cells if they are empty. */
-  private void write(int number, List<String> cells) throws IOException {
+  @Override
+  public void take(int number, List<String> cells) throws IOException {
     width = Math.max(width, cells.size());
     List<String> all = new ArrayList<>(cells);
     all.addAll(Collections.nCopies(width - cells.size(), ""));

@@ -2,6 +2,8 @@ package linetally.agent.adapter.folder;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -83,7 +85,7 @@ final class XmlFile {
 
   private Chunk read(ChunkBuilder chunk, Position from) throws IOException {
     StringBuilder passed = new StringBuilder();
-    int others = 0;
+    List<String> others = new ArrayList<>();
     while (next >= 0) {
       if (chunk.isFull()) {
         return chunk.full();
@@ -103,7 +105,9 @@ final class XmlFile {
           && !(element.isEmpty()
               && !token.startsWith("<")
               && !JsonRecords.withoutPadding(token).isEmpty())) {
-        others += isTag && tag.group(1).isEmpty() ? 1 : 0;
+        if (isTag && tag.group(1).isEmpty() && others.size() < 10_000) {
+          others.add(tag.group(2));
+        }
         passed.append(passed.length() < 1_000 ? token : "");
         continue;
       }
@@ -112,17 +116,24 @@ final class XmlFile {
       depth += opens && !(whole && token.endsWith("/>")) ? 1 : counts && !opens && whole ? -1 : 0;
       if (depth <= 0 && (whole || next >= 0)) {
         chunk.add(row(), place(from));
+        others.clear();
+        passed.setLength(0);
       }
     }
     if (!text.isEmpty()) {
       return chunk.atEnd(row(), Chunk.Ending.CUT);
     }
-    if (from.offset() + chunk.size() > 0 || others < 2) {
+    // Behind the last record, one other element is a summary. Two of a kind are records of another
+    // name.
+    if (others.size() < 2
+        || (from.offset() + chunk.size() > 0 && others.lastIndexOf(others.get(0)) == 0)) {
       return chunk.atEnd(null);
     }
     return chunk.atEnd(
         Row.unreadable(
-            1, passed.toString(), "It has no element " + element + ". Check the source's element."),
+            line,
+            passed.toString(),
+            "It has no element " + element + ". Check the source's element."),
         Chunk.Ending.CUT);
   }
 

@@ -17,12 +17,15 @@ final class ZeroBytes {
   private static final int IN_A_LINE = 256;
 
   private static final int AT_A_START = 4;
-  private static final String LOST =
-      "It has %d NUL (zero) bytes where text was lost, as after a loss of power. Find out which"
-          + " parts are missing.";
+
   private static final Pattern PADDED = Pattern.compile("\n\0++[^\n]++\n\0");
 
   private ZeroBytes() {}
+
+  static String lost(long zeros) {
+    return "The file has %d NUL (zero) bytes here, where text may be lost, as after a loss of power. Find out what is missing."
+        .formatted(zeros);
+  }
 
   static boolean padsItsLines(OpenFile file) throws IOException {
     return PADDED.matcher(new String(file.range(0, 8 * 1024), file.charset())).find();
@@ -50,7 +53,7 @@ final class ZeroBytes {
       }
       boolean atStart = before == '\n' || before == '\r';
       if (zeros >= (atStart ? atAStart : IN_A_LINE)) {
-        String why = LOST.formatted(zeros);
+        String why = lost(zeros);
         // Behind whole blocks of them, the line may be the end of another.
         boolean spoils = !atStart || text.lastStart() % BLOCK == 0;
         long at = line;

@@ -3,6 +3,7 @@ package linetally.agent.source.plc;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
@@ -30,6 +31,9 @@ public final class Counter {
 
   /** Has the fields as they were last known to stand. */
   private static final String FIELDS = "/fields";
+
+  /** Has a digest of the tag that the cursor is about. */
+  private static final String TAG = "/tag";
 
   /**
    * Where the source left off.
@@ -87,6 +91,11 @@ public final class Counter {
   private long runsUntil = Long.MIN_VALUE;
 
   private String storedFields;
+
+  /** The tag that it reads, while the ledger does not have that yet. */
+  private String tagToStore = "";
+
+  private boolean otherTag;
   private boolean started;
   private FieldValues fields = new FieldValues(Json.object(), "");
 
@@ -113,6 +122,13 @@ public final class Counter {
     this.watched = Math.min(10_000, 2 * poll + 2_000);
   }
 
+  /** Says which tag it reads, before the first reading. Another tag's count is no increase. */
+  public void reads(String tag) {
+    Optional<String> before = context.mark(TAG);
+    tagToStore = before.equals(Optional.of(tag)) ? "" : tag;
+    otherTag = before.isPresent() && !tagToStore.isEmpty();
+  }
+
   /**
    * Takes a reading of good quality.
    *
@@ -134,8 +150,8 @@ public final class Counter {
     long sinceReading = now - lastReading;
     interrupted |= sinceReading > watched;
     lastReading = now;
-    if (cursor == null) {
-      context.commit(baseline(value));
+    if (cursor == null || otherTag) {
+      context.commit(withTag(cursor == null ? baseline(value) : atOtherTag(value)));
       ownGeneration = true;
     } else if (value == 0 && cursor.value() != 0) {
       if (cursor.zeroAt() == 0) {
@@ -161,12 +177,34 @@ public final class Counter {
         context.commit(batch);
       }
     }
+    if (!tagToStore.isEmpty()) {
+      context.commit(withTag(new SourceBatch()));
+    }
     if ((steady || cursor == null || interrupted) && !shown().equals(storedFields)) {
       context.commit(withFields(new SourceBatch()));
     }
     lastCertain = now;
     interrupted = false;
     context.caughtUp(askedAt);
+  }
+
+  private SourceBatch withTag(SourceBatch batch) {
+    if (!tagToStore.isEmpty()) {
+      batch.mark(TAG, tagToStore);
+    }
+    tagToStore = "";
+    otherTag = false;
+    return batch;
+  }
+
+  private SourceBatch atOtherTag(long value) {
+    return context
+        .batchOfTags()
+        .cursor(new Cursor(Generation.fresh(), 0, value, wall(), 0, 0))
+        .gap(
+            context.gap(
+                "The source reads another tag than before. The parts since its last reading are not"
+                    + " counted."));
   }
 
   private String shown() {
@@ -204,7 +242,7 @@ public final class Counter {
   private SourceBatch lastingZero(Cursor cursor) {
     long from = cursor.value();
     if (!interrupted && modulus - from <= rate.allows(zeroSince - lastCertain)) {
-      return add(context.batchOfTags(), cursor, from, 0, "");
+      return add(context.batchOfTags(), cursor, from, 0, wrapOrReset(from, 0));
     }
     SourceBatch batch = context.batchOfTags().cursor(cursor.standingAt(0, cursor.zeroAt(), from));
     if (isHarmless(cursor.zeroAt())) {
@@ -213,6 +251,14 @@ public final class Counter {
     long elapsed = (interrupted ? lastReading : zeroSince) - lastCertain;
     Gap gap = reset(from, interrupted ? wall() : cursor.zeroAt(), elapsed);
     return batch.gap(gap);
+  }
+
+  /** Why a wrap is held, or empty if it is certain. */
+  private String wrapOrReset(long from, long value) {
+    return resets.isNear(wall())
+        ? "The counter went from %d to %d when its reset was planned. That is %d parts if it went round, and %d if it was reset."
+            .formatted(from, value, modulus - from + value, value)
+        : "";
   }
 
   private Gap reset(long from, long end, long elapsed) {
@@ -305,7 +351,7 @@ public final class Counter {
       return add(context.batchOfTags().gap(gap), cursor, wrapped ? from : 0, value, counts);
     }
     if (wrapped) {
-      return add(context.batchOfTags(), cursor, from, value, "");
+      return add(context.batchOfTags(), cursor, from, value, wrapOrReset(from, value));
     }
     // People take scrap off a counter. So a fall is a reset only if nothing else explains it.
     boolean zero = cursor.zeroAt() != 0;

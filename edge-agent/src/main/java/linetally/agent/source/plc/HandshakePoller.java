@@ -17,6 +17,9 @@ public final class HandshakePoller implements Poller {
   /** Whether this run has seen the PLC with the cursor's part acknowledged. */
   private boolean acknowledged;
 
+  /** Until when that acknowledgement may not show yet, by the monotonic clock. */
+  private long showsAt = Long.MIN_VALUE;
+
   public HandshakePoller(SourceContext context, TagMapping mapping) {
     this.context = context;
     this.mapping = mapping;
@@ -29,9 +32,16 @@ public final class HandshakePoller implements Poller {
     StationTags.Numbers numbers = tags.numbers();
     HandshakeCursor cursor = context.cursor(HandshakeCursor.class).orElse(null);
     boolean restored = pace.isRestored();
+    // Fields that move make no other part of the one that has just been answered.
+    boolean isAnswered =
+        cursor != null
+            && !acknowledged
+            && context.elapsed() < showsAt
+            && numbers.sequence() == cursor.sequence()
+            && numbers.epoch().equals(cursor.epoch());
     if (cursor == null
         || restored
-        || numbers.pending()
+        || (numbers.pending() && !isAnswered)
         || numbers.sequence() != cursor.sequence()
         || !numbers.epoch().equals(cursor.epoch())
         || (interrupted && numbers.ack() == null)) {
@@ -48,6 +58,7 @@ public final class HandshakePoller implements Poller {
     pace.read();
     if (numbers.pending()) {
       tags.acknowledge(numbers.sequence());
+      showsAt = isAnswered ? showsAt : context.elapsed() + RequestHandshake.WRITE_SHOWS;
       pace.answered();
     } else {
       acknowledged = true;

@@ -1,6 +1,7 @@
 package linetally.agent.source.plc;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import linetally.agent.ledger.Gap;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RequestHandshake implements Poller {
   /** A server may show a written value only after the PLC's next cycle, or its own next scan. */
-  private static final long WRITE_SHOWS = 2_000;
+  static final long WRITE_SHOWS = 2_000;
 
   /** A station that takes longer to lower its request is stuck. */
   private static final long STATION_ANSWERS = 10_000;
@@ -48,6 +49,9 @@ public final class RequestHandshake implements Poller {
 
   /** Whether the acknowledgement was seen to be low since the last part. */
   private boolean ackSeenLow;
+
+  /** The longest that an answer has taken to show in this run. */
+  private @Nullable Long slowest;
 
   private int unseen;
   private long waitingSince;
@@ -72,6 +76,9 @@ public final class RequestHandshake implements Poller {
     boolean ack = isHigh(bits.ack());
     SourceBatch batch = context.batchOfTags();
     boolean answers = request && !ack;
+    if (answeredAt != null && !answerSeen && !answers) {
+      slowest = Math.max(requireNonNullElse(slowest, 0L), context.elapsed() - answeredAt);
+    }
     if (cursor == null) {
       // A restored ledger no longer knows the phase. But a restart since then is still a restart.
       context
@@ -88,6 +95,12 @@ public final class RequestHandshake implements Poller {
             requireNonNull(reading),
             "It was acknowledged before this ledger had it. Another agent may have counted it.",
             batch);
+      } else if (ack && reading != null && parts.at(reading).isOtherThan(cursor)) {
+        batch.gap(
+            context.gap(
+                "The station has presented another part while the acknowledgement was still true."
+                    + " It may have handed over more in that way."));
+        parts.hold(reading, "It came while the last part's acknowledgement was still true.", batch);
       } else if (!ack) {
         answers = withRequest(cursor, requireNonNull(reading), restarted, batch);
       }
@@ -216,8 +229,7 @@ public final class RequestHandshake implements Poller {
                   + " but it may have given up on others."));
     } else if (!cursor.taken() && ack && ackSeenLow) {
       batch.gap(acknowledgedElsewhere());
-    } else if (!ack
-        && reading != null
+    } else if (reading != null
         && reading.instant() != null
         && !reading.time().equals(cursor.time())) {
       batch.cursor(parts.at(reading).inPhase(false, bits.epoch()));
@@ -226,6 +238,11 @@ public final class RequestHandshake implements Poller {
               "The station's time tag has changed while it was not watched, and no request is"
                   + " waiting. It may have given up on a part."));
     }
+  }
+
+  private boolean answerMayYetShow() {
+    long wait = slowest == null ? WRITE_SHOWS : Math.min(WRITE_SHOWS, 2 * slowest + 100);
+    return answeredAt != null && !answerSeen && context.elapsed() - answeredAt < wait;
   }
 
   /** Returns whether to answer it now. */
@@ -247,6 +264,12 @@ public final class RequestHandshake implements Poller {
           "It has the values of the last part, whose handshake was not finished, as after a restart"
               + " of the PLC. It is that part again, or another.",
           batch);
+    } else if (cursor.taken()
+        && !now.isIdentified()
+        && !now.looksLike(cursor)
+        && answerMayYetShow()) {
+      // Until the answer can have shown, other values may be those of the same part.
+      return false;
     } else if (!cursor.taken()
         || now.isOtherThan(cursor)
         || (!now.isSameAs(cursor) && (lowers || answeredAt != null))) {

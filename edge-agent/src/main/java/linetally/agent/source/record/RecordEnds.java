@@ -1,8 +1,10 @@
 package linetally.agent.source.record;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import linetally.agent.source.expression.CountedText;
 import linetally.agent.support.settings.Section;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,14 @@ public record RecordEnds(@Nullable Pattern first, @Nullable Pattern last, String
 
   public boolean ends(String line) {
     return matches(last, line);
+  }
+
+  /** Whether it would be a first or a last line in another letter case. */
+  public boolean nearlyMatches(String line) {
+    return Stream.of(first, last)
+        .filter(Objects::nonNull)
+        .anyMatch(
+            pattern -> matches(Pattern.compile(pattern.pattern(), Pattern.CASE_INSENSITIVE), line));
   }
 
   /**

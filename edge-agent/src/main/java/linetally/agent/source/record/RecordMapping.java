@@ -156,6 +156,11 @@ public final class RecordMapping {
     return reshapes() ? own + "\n" + steps.transform() + layout.group() : own;
   }
 
+  /** Empty if the settings leave it open. */
+  public String decimalMark() {
+    return numbers.decimalMark;
+  }
+
   public boolean hasTime() {
     return time != null;
   }

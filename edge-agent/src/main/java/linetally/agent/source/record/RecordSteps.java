@@ -75,6 +75,13 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
               + becauseOf(result)
               + ". Correct the name, or ask with $exists first");
     }
+    if (result.value().isNull()
+        || (result.value().isTextual() && result.value().asText().matches("(?i)false|0"))) {
+      throw BadEvent.malformed(
+          "it gives "
+              + result.value()
+              + ", which is neither true nor false. Compare the field with a value");
+    }
     return result;
   }
 

@@ -76,7 +76,7 @@ public final class Times {
       Pattern.compile("([1-3]\\d{9})(?:(\\d{3}|\\d{6}|\\d{9})(?:\\.\\d+)?|[.,](\\d{1,9})\\d*)?");
 
   /** Days since the end of 1899, as a spreadsheet counts, from 2009 to 2064. */
-  private static final Pattern DAYS = Pattern.compile("[45]\\d{4}(( 0)?[.,]\\d{1,20})?");
+  private static final Pattern DAYS = Pattern.compile("[45]\\d{4}( 0)?([.,]\\d{1,20})?");
 
   /** Steps of 100 ns since 1601, as Windows, TwinCAT and OPC UA count. */
   private static final Pattern SINCE_1601 = Pattern.compile("1[2-5]\\d{16}");

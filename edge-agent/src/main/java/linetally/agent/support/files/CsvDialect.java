@@ -28,7 +28,12 @@ public record CsvDialect(char separator, @Nullable Character quote) {
   /** A PLC fills the rest of a string with these. */
   private static final CharMatcher PADDING = CharMatcher.is('\0');
 
-  private static final CharMatcher BLANK = CharMatcher.whitespace().or(PADDING);
+  /**
+   * A writer that adds to a file may put a byte order mark before its row, or leave the Ctrl-Z of
+   * DOS there.
+   */
+  private static final CharMatcher BLANK =
+      CharMatcher.whitespace().or(PADDING).or(CharMatcher.anyOf("\uFEFF\u001A"));
 
   /** Of the dialects in which the line is a header, the one that gives it most cells. */
   public static Optional<CsvDialect> ofHeader(

@@ -38,6 +38,14 @@ public final class Workbook {
   /** Takes the rows of one sheet. The list of cells is used again. */
   public interface Rows {
     void take(int number, List<String> cells) throws IOException;
+
+    /** The text for a number with decimals, which is given with a point. */
+    default String decimal(String number) {
+      return number;
+    }
+
+    /** Told before any row, if its dates count from 1904. */
+    default void countsFrom1904() throws IOException {}
   }
 
   private final ZipFile zip;
@@ -82,14 +90,19 @@ public final class Workbook {
       readStrings(parts.get("sharedStrings"));
     }
 
+    boolean from1904 = false;
     try (WorkbookPart index = new WorkbookPart(zip, workbook)) {
       for (String element; (element = index.next()) != null; ) {
+        from1904 |= element.equals("workbookPr") && index.attribute("date1904").matches("1|true");
         // Each sheet is taken from the parts, so that none can be read twice.
         String sheet = element.equals("sheet") ? parts.remove("#" + index.attribute("id")) : null;
         if (sheet != null) {
           Optional<Rows> rows = sheets.apply(index.attribute("name"));
           if (rows.isEmpty()) {
             return;
+          }
+          if (from1904) {
+            rows.get().countsFrom1904();
           }
           readSheet(sheet, rows.get());
         }
@@ -135,7 +148,7 @@ public final class Workbook {
       for (String element = ""; element != null; ) {
         element = sheet.next();
         if ("c".equals(element)) {
-          length += readCell(sheet, cells);
+          length += readCell(sheet, cells, rows);
           if (length > MAX_ROW) {
             throw new BadFile(
                 "Row %d has more than the limit of a million characters.".formatted(row));
@@ -156,7 +169,7 @@ public final class Workbook {
   }
 
   /** Returns the length of its text. */
-  private int readCell(WorkbookPart sheet, List<String> cells)
+  private int readCell(WorkbookPart sheet, List<String> cells, Rows rows)
       throws IOException, XMLStreamException {
     String address = sheet.attribute("r");
     int column =
@@ -178,7 +191,7 @@ public final class Workbook {
             case "s" -> new String(strings.get(Integer.parseInt(value.strip())), UTF_8);
             case "b" -> value.equals("0") ? "FALSE" : "TRUE";
             case "e" -> "ERROR:" + value;
-            case "", "n" -> shown(value);
+            case "", "n" -> NUMBER.matcher(value).matches() ? rows.decimal(shown(value)) : value;
             default -> value;
           });
       return cells.get(column).length();
@@ -187,8 +200,6 @@ public final class Workbook {
   }
 
   private static String shown(String number) {
-    return NUMBER.matcher(number).matches()
-        ? new BigDecimal(number, new MathContext(15)).stripTrailingZeros().toPlainString()
-        : number;
+    return new BigDecimal(number, new MathContext(15)).stripTrailingZeros().toPlainString();
   }
 }

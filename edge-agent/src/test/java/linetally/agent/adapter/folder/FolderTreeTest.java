@@ -73,15 +73,15 @@ class FolderTreeTest extends FolderRig {
   @Test
   void aFileThatGrowsInARestingFolderIsFoundInItsTurn() throws IOException {
     readTree();
-    folder.append(name(5, 0), "added\n");
+    folder.append(name(5, 0), "added1\n");
     long addedAt = clock.wall();
     for (int poll = 0; poll < 15; poll++) {
       run(2);
-      assertThat(ledger.told().endsWith(" added") || context.readUntil() <= addedAt)
+      assertThat(ledger.told().endsWith(" added1") || context.readUntil() <= addedAt)
           .as("no period balances without it")
           .isTrue();
     }
-    assertThat(ledger.told()).endsWith(" added");
+    assertThat(ledger.told()).endsWith(" added1");
   }
 
   @ParameterizedTest

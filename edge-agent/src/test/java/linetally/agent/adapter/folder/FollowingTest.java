@@ -283,8 +283,8 @@ class FollowingTest extends FolderRig {
 
   @Test
   void aRowThatStaysDoesNotHideWhatWasOverwrittenBesideIt() throws IOException {
-    put("last.csv", HEADER + rows("MASTER K7"));
-    put("last.csv", HEADER + rows("MASTER B2"));
+    put("last.csv", HEADER + rows("M0 K7"));
+    put("last.csv", HEADER + rows("M0 B2"));
     assertThat(ledger.gaps).hasSize(1);
     run(1_000);
     start(ID);

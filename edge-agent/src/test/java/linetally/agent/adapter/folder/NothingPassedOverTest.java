@@ -66,7 +66,7 @@ class NothingPassedOverTest extends FolderRig {
       delimiter = '|',
       textBlock =
           """
-          A10     | A1004;12.4~               | unreadable A10A1004?
+          A10     | A1004;12.4~               | unreadable unreadable
           A10     | 03;12.3~                  | unreadable A1003
           A10     | serial;torque~A1004;12.4~ | unreadable unreadable A1004
           A1003;1 | ~serial;torque~A1004;9~   | A1003? A1004
@@ -79,6 +79,59 @@ class NothingPassedOverTest extends FolderRig {
     folder.append("a.csv", then.replace('~', '\n'));
     run(40);
     assertThat(ledger.told()).isEqualTo("A1001 A1002 " + expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "format: key-value|serial=A1~torque=1",
+        "format: csv|serial;torque~A1;1",
+        "format: csv, group: '{serial}'|serial;step~A1;PASS~"
+      })
+  void whatIsLeftBeforeZeroBytesIsHeldUnlessTheLastFileHadThemToo(String settings, String text)
+      throws IOException {
+    start(ID + ", files: '*', " + settings);
+    put("a", text.replace('~', '\n') + "\0".repeat(90));
+    put("b", text.replace('~', '\n').replace("A1", "A2") + "\0".repeat(90));
+    run(40);
+    assertThat(ledger.told()).matches("(unreadable|A1\\?) A2");
+  }
+
+  @Test
+  void aPartsFileWithOnlyItsHeaderIsACase() throws IOException {
+    start(ID + ", settle: 2s");
+    put("a.csv", "serial;torque\nA1;1\n");
+    put("b.csv", "serial;torque\n");
+    run(250);
+    assertThat(ledger.told()).isEqualTo("A1 unreadable");
+  }
+
+  @Test
+  void aNewHeaderWithoutTheIdsColumnSwapsNoValues() throws IOException {
+    start(ID);
+    put("a.csv", "serial;torque;angle\nA1;1;90\nSerial No;Angle;Torque\nA2;90;1\n");
+    assertThat(ledger.told()).isEqualTo("A1 unreadable");
+  }
+
+  @Test
+  void aSecondRotationThatNoNumberShowsIsAGap() throws IOException {
+    start(ID);
+    put("a.csv", START);
+    folder.rename("a.csv", "a.csv.Mon");
+    folder.write("a.csv.Tue", START.replace('A', 'B'));
+    put("a.csv", START.replace('A', 'C'));
+    assertThat(ledger.gaps).singleElement().asString().contains("a.csv.Tue");
+  }
+
+  @Test
+  void partsBelowTheFoldersOfAPatternAreAGap() throws IOException {
+    start(ID + ", files: '20??/*.csv'");
+    put("2027/a.csv", START);
+    put("other/b.csv", START.replace('A', 'B'));
+    assertThat(ledger.gaps).isEmpty();
+    put("2027/NOK/b.csv", START.replace('A', 'B'));
+    assertThat(ledger.gaps).hasSize(1);
   }
 
   @Test
@@ -122,6 +175,9 @@ class NothingPassedOverTest extends FolderRig {
       delimiter = '|',
       textBlock =
           """
+          serial;t~A1;1~Ergebnis;1~     | A1 unreadable
+          serial;t~A1001;1~A10A1003;1~  | A1001 unreadable
+          serial;t~A1;1~\uFEFFA2;1~     | A1 A2
           serial;torque~No.;Nm~         | unreadable
           serial;load~Text;daN~A1;12~   | unreadable A1
           serial;result~ABC;OK~DEF;OK~  | ABC DEF

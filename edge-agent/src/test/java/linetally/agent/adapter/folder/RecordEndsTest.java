@@ -46,7 +46,12 @@ class RecordEndsTest extends FolderRig {
   }
 
   @ParameterizedTest
-  @CsvSource({"START;P1~SN;A2~, ends-with", "SN;A2~END;PASS~, starts-with"})
+  @CsvSource({
+    "START;P1~SN;A2~, ends-with",
+    "SN;A2~END;PASS~, starts-with",
+    "ANL;2;FAIL~, starts-with",
+    "Start;P1~End;PASS~, starts-with"
+  })
   void halfATestIsHeldAndBlocksNothing(String half, String setting) throws IOException {
     start(BOTH);
     put("a.log", test("A1") + half.replace('~', '\n') + test("A3"));
@@ -78,6 +83,30 @@ class RecordEndsTest extends FolderRig {
     start(BOTH);
     run(4);
     assertThat(ledger.told()).isEqualTo("unreadable A1 A2");
+  }
+
+  @Test
+  void aTestThatStartsInAnothersLineGivesItNoResult() throws IOException {
+    start(BOTH);
+    put("a.log", "START;P1\nSN;A1\nANL;1;FA" + test("A2") + test("A3"));
+    assertThat(ledger.told()).isEqualTo("unreadable A3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Log of an idle day~-----~, ''", "Start;P1~SN;A1~End;PASS~, unreadable"})
+  void linesThatNoTestFollowsAreATitleOrACase(String text, String expected) throws IOException {
+    start(BOTH + ", settle: 2s");
+    put("a.log", text.replace('~', '\n'));
+    run(250);
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @Test
+  void elementsThatHaveGotAnotherNameAreACase() throws IOException {
+    start("element: R, files: a.xml, id: '{sn}', settle: 2s");
+    put("a.xml", "<All><R sn='A1'/><Unit sn='A2'/><Unit sn='A3'/>");
+    run(250);
+    assertThat(ledger.told()).isEqualTo("A1 unreadable");
   }
 
   @Test

@@ -76,10 +76,10 @@ class MessagePollerTest {
   @Test
   void aScannerThatStartsItsNumbersAgainLosesNoEqualScan() throws IOException {
     start("id: '{n}', sequence: '{n}'");
-    publish(1, 4, 1);
-    publish(1, 3, 1);
+    publish(1, 5, 1);
+    publish(2, 4, 1);
     run(5);
-    assertThat(ledger.events).hasSize(5);
+    assertThat(ledger.events).hasSize(6);
     assertThat(ledger.details()).hasSize(2).allMatch(detail -> detail.contains("started again"));
   }
 
@@ -110,6 +110,15 @@ class MessagePollerTest {
     broker.publish("a", "{\"n\":3,\"v\":3}", 1);
     run(60);
     assertThat(ledger.gaps).anyMatch(gap -> gap.overlaps(lostAt, lostAt + 1));
+  }
+
+  @Test
+  void aWhereThatGivesNullOrTheTextFalseHoldsItsRecord() throws IOException {
+    start("id: '{n}', where: ok");
+    broker.publish(
+        "d", "[{\"n\":1,\"ok\":true},{\"n\":2,\"ok\":null},{\"n\":3,\"ok\":\"false\"}]", 1);
+    run(5);
+    assertThat(ledger.told()).isEqualTo("1 unreadable unreadable");
   }
 
   @Test

@@ -24,6 +24,7 @@ class CounterTest {
   private PlannedResets resets = new PlannedResets(List.of(), ZoneOffset.UTC);
   private final List<String> told = new ArrayList<>();
   private String order = "";
+  private String tag = "";
 
   /**
    * A story is readings a second apart, and {@code VxN} is N of them. {@code +N} lets N seconds
@@ -62,6 +63,9 @@ class CounterTest {
           5000 +240 restart 5020 5021    | 20 1
           5000 +360 restart 5020 5021    | 20? 1
           5000 +360 restart 5000 5001    | 1
+          tagA 500 restart tagA 502      | 2
+          tagA 500 restart tagB 520 521  | gap 1
+          500 restart tagB 502           | 2
           500 restart back 501           | 1 gap
           2 0 3                          | 1 gap
           1 0 1                          | gap
@@ -83,6 +87,7 @@ class CounterTest {
           """
           06:10 | 500 0 1 2      | 1 1
           06:10 | 500 2          | 2 gap
+          06:10 | 32760 0x20     | 8?
           06:10 | 500 1          | 1
           06:10 | 20 19          | gap
           06:10 | 20 19 20       | gap 1
@@ -162,6 +167,7 @@ class CounterTest {
       switch (word) {
         case "new", "restart" -> counter = null;
         case "old-order", "new-order" -> order = word;
+        case "tagA", "tagB" -> tag = word;
         case "asleep" -> clock.step(8 * 3_600_000);
         case "back" -> clock.step(-3_600_000);
         case "rebuild" -> {
@@ -183,6 +189,9 @@ class CounterTest {
                       1_000,
                       resets,
                       Events.AS_READ);
+          if (!tag.isEmpty()) {
+            counter.reads(tag);
+          }
           List<String> times = Splitter.on('x').splitToList(word + "x1");
           for (int i = 0; i < Integer.parseInt(times.get(1)); i++) {
             read(counter, Long.parseLong(times.get(0)));

@@ -69,7 +69,8 @@ class HandshakeTest {
           7/6:a 8/7:b                                     | a? ! gap b
           0/0:x 1/0:a 1/1:a 1/0:a                         | a a? ! gap
           0/0:x 1/0:a 1/1:a restart 1/0:a                 | a a? ! gap
-          0/0:x 1/0:a 1/0:b                               | a b? ! gap
+          0/0:x 1/0:a 1/0:b 1/1:c                         | a
+          0/0:x 1/0:a 1/0:b 1/0:b                         | a b? ! gap
           65534/65534:x 65535/65534:a 0/65535:a 1/0:a     | gap a a a
           65534/65534:x 1/65534:a                         | gap a 65535-0
           4/4:x 8/4:a                                     | gap a 5-7

@@ -20,6 +20,7 @@ import linetally.agent.event.Json;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.plc.Counter;
 import linetally.agent.source.plc.PlannedResets;
+import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.source.record.TagMapping;
 import linetally.agent.support.settings.Section;
@@ -155,6 +156,8 @@ public final class CounterSource extends TagSource {
       counter =
           new Counter(
               context, modulus, settings.rate(), settings.poll(), settings.resets(), tagMapping);
+      // Without its namespace, which can be written in two ways.
+      counter.reads(Fingerprint.shortDigest(String.valueOf(settings.node().getIdentifier())));
     }
     counter.take(Math.floorMod(value, modulus), settings.fields().values(values), askedAt);
     return settings.poll();
