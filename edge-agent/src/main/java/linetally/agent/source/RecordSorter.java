@@ -190,7 +190,7 @@ final class RecordSorter {
               ? "Later records of the same file or message have this id too, with other values. If"
                   + " they are the steps of one part, set the source's group."
               : doubt(entry, before, respelled, hasEarlier);
-      commit.add(doubt == null ? record : record.ambiguous(doubt), made);
+      commit.add(doubt == null ? record : record.ambiguous(doubt), made, respelled);
       return record.isUnreadable()
           ? Counts.UNREADABLE
           : doubt == null ? Counts.RECORDED : Counts.CONFLICT;

@@ -172,6 +172,11 @@ final class RunningNumbers {
             || ((number.value() <= 1 || !dated) && number.value() < last.number()));
   }
 
+  boolean goesOn(SourceRecord.RunningNumber number) {
+    Last last = series.get(Fingerprint.shortDigest(number.series()));
+    return last == null || number.value() > last.number();
+  }
+
   private void joinTwoHoles(List<Gap> gaps) {
     holes.sort(Comparator.comparing(Hole::series).thenComparingLong(Hole::from));
     for (int i = 1; i < holes.size(); i++) {

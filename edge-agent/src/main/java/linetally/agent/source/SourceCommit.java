@@ -136,12 +136,12 @@ final class SourceCommit {
         Reason.AMBIGUOUS,
         "Its sequence has started again, and an earlier record had the same number and values. It"
             + " is another part, or that one again. Put a time into the source's id.");
-    follow(made.record());
+    follow(made.record(), false);
   }
 
   Counts skip(SourceRecord record) {
     skipped.add(requireNonNullElse(record.time(), now));
-    follow(record);
+    follow(record, false);
     return Counts.SKIPPED;
   }
 
@@ -154,17 +154,17 @@ final class SourceCommit {
   void addBeside(SourceEvents.Made made, Fields beside, Reason reason, String detail) {
     newEvents.add(events.routing().ofSource(beside, hold(reason, made.fields().id(), detail)));
     if (reason == Reason.CONFLICT && !batch.old) {
-      follow(made.record());
+      follow(made.record(), made.record().role() != SourceRecord.Role.NEW_MESSAGE);
     }
   }
 
-  void add(SourceRecord record, SourceEvents.Made made) {
+  void add(SourceRecord record, SourceEvents.Made made, boolean mayBeCopy) {
     Reason reason = record.reservation();
     newEvents.add(
         reason == null
             ? made.newEvent()
             : events.routing().ofSource(made.fields(), hold(reason, record.id(), record.detail())));
-    follow(record);
+    follow(record, mayBeCopy);
   }
 
   private HistoryEvent.Held hold(Reason reason, String id, String detail) {
@@ -187,8 +187,13 @@ final class SourceCommit {
     return HistoryEvent.Held.bySource(reason, detail, incident);
   }
 
-  /** Looks at a new record's time and running number. */
-  private void follow(SourceRecord record) {
+  /**
+   * Looks at a new record's time and running number.
+   *
+   * @param mayBeCopy whether it may be an old row that was changed. That starts no new run of
+   *     numbers.
+   */
+  private void follow(SourceRecord record, boolean mayBeCopy) {
     long madeAfter = batch.old ? 0 : state.continuity().readUntil();
     Instant time = record.time();
     Optional<String> fault =
@@ -203,7 +208,8 @@ final class SourceCommit {
       long madeAt = known == 0 ? dated : Math.min(known, dated);
       numbered.putIfAbsent(
           record.number().series(),
-          numbers.take(record.number(), madeAt, now.toEpochMilli(), gaps));
+          (!mayBeCopy || numbers.goesOn(record.number()))
+              && numbers.take(record.number(), madeAt, now.toEpochMilli(), gaps));
     }
   }
 }

@@ -101,15 +101,17 @@ final class MemoryLedger implements RouteLedger, KeyLedger {
 
   /** Records an event that its source has a reservation about. */
   void hold(Event event, Reason reason) {
+    hold(event, HistoryEvent.Held.bySource(reason, "", null));
+  }
+
+  void hold(Event event, HistoryEvent.Held hold) {
     if (indexes.putIfAbsent(event.actionId(), events.size()) == null) {
       events.add(
           new Delivery(
               "parts",
               events.size() + 1,
               event,
-              History.EMPTY.with(
-                  new HistoryEntry(
-                      new RouteTime(0, 0, 0), HistoryEvent.Held.bySource(reason, "", null))),
+              History.EMPTY.with(new HistoryEntry(new RouteTime(0, 0, 0), hold)),
               ListingRow.HELD));
       held++;
       onRecorded.run();

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.Store;
@@ -56,6 +57,7 @@ final class SimulatedStore implements Store {
   /** The rows of a guard table that stand for decisions. */
   final Map<ActionId, GuardRow> keptOut = new HashMap<>();
 
+  Consumer<Event> onStored = event -> {};
   int batchSize = 100;
   long slowest = 20;
   boolean down;
@@ -77,6 +79,7 @@ final class SimulatedStore implements Store {
     List<Row> own = rows.computeIfAbsent(event.actionId(), id -> new ArrayList<>(1));
     if (own.isEmpty() || time.now() - own.get(own.size() - 1).storedAt() >= plant.remembers()) {
       own.add(new Row(++lastId, time.now(), quantity));
+      onStored.accept(event);
       if (keys != null) {
         withSerial(event).add(own.get(own.size() - 1));
       }

@@ -26,6 +26,7 @@ final class CounterStation extends Station {
   private long restsUntil;
   private boolean awaitsReading;
   private boolean watched;
+  private int firstWatched;
   private int order;
   private final List<Integer> orders = new ArrayList<>();
 
@@ -35,12 +36,26 @@ final class CounterStation extends Station {
 
   @Override
   String kind() {
-    return "counter";
+    return canProve() ? "counter" : "a counter that wraps at its planned reset";
   }
 
   @Override
   boolean keepsPartsForTheAgent() {
     return false;
+  }
+
+  /** At that time the readings of a wrap are those of a reset. */
+  @Override
+  boolean canProve() {
+    return !planned || modulus > 70;
+  }
+
+  /** Whether the agent has seen the last parts come at the pace of the one that it has not seen. */
+  private boolean isVisiblyRunning() {
+    int last = made.size() - 1;
+    return value == lastRead + 1
+        && last - 3 >= firstWatched
+        && made.get(last) - made.get(last - 1) <= made.get(last - 1) - made.get(last - 2);
   }
 
   private long reading() {
@@ -64,6 +79,7 @@ final class CounterStation extends Station {
               reading(), new FieldValues(Json.object().put("order", order), ""), clock.wall());
           lastRead = reading();
           awaitsReading = false;
+          firstWatched = watched ? firstWatched : made.size();
           watched = true;
           return 1_000;
         });
@@ -103,9 +119,9 @@ final class CounterStation extends Station {
     // No reading tells a reset near the top from a wrap, or a long false zero after 1 from a reset.
     if (lastRead < 2
         || value < 2
-        || value > modulus - 35
-        // A planned reset hides the parts since the last reading.
-        || (planned && value != lastRead)
+        || (!planned && value > modulus - 35)
+        // After a standstill, a planned reset hides the parts since the last reading.
+        || (planned && value != lastRead && !isVisiblyRunning())
         || clock.monotonic() < restsUntil
         || (fault != StationFault.RESET && fault != StationFault.FALSE_ZERO)) {
       return false;

@@ -82,7 +82,7 @@ final class DeviceStation extends Station {
   void make() {
     // Only a message says that a device is there, and at which QoS, so the first that the agent
     // hears is a given.
-    beyondKnowing = heard || qos == 1 ? beyondKnowing : made.size() + 1;
+    beyondKnowing.set(0, heard || qos == 1 ? 0 : made.size() + 1);
     int device = made.size() % 2;
     int part = newPart();
     String record =

@@ -5,12 +5,15 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import linetally.agent.adapter.folder.FolderSource;
 import linetally.agent.event.Fields;
 import linetally.agent.source.SourceContext;
@@ -50,6 +53,12 @@ final class FileStation extends Station {
   private String id = random.nextBoolean() ? "{serial}" : "{time}-{serial}";
   private String zone = "Europe/Berlin";
   private int copies;
+
+  /** The parts of which the tester wrote only the start of a row, with that start. */
+  private final Map<Integer, String> halfRows = new HashMap<>();
+
+  private long restsUntil;
+  private int lastCut = -1;
 
   /**
    * Whether the running source's ledger has seen the present file with records, and then seen it
@@ -125,6 +134,9 @@ final class FileStation extends Station {
 
   @Override
   void make() {
+    if (clock.monotonic() < restsUntil) {
+      return;
+    }
     int part = newPart();
     String row = TIME.format(time()) + ";" + torque(part) + ";" + serial(part);
     String head = folder.text(name).isEmpty() && buffer.isEmpty() ? HEADER + lineEnd : "";
@@ -162,6 +174,7 @@ final class FileStation extends Station {
       buffer.delete(0, count);
       buffered.forEach(part -> made.set(part, clock.wall()));
       buffered.removeIf(part -> folder.text(name).contains(serial(part)));
+      lastCut = buffered.isEmpty() ? lastCut : buffered.element();
     }
     buffered.forEach(part -> made.set(part, Long.MAX_VALUE));
   }
@@ -182,6 +195,16 @@ final class FileStation extends Station {
         !folder.text(name).isEmpty() && style != Style.OVERWRITES && style != Style.CIRCULAR;
     if (fault == StationFault.BURST) {
       IntStream.range(0, 9).forEach(i -> make());
+    } else if (fault == StationFault.POWER_LOSS
+        && style == Style.APPENDS
+        && hasLog
+        && clock.monotonic() >= restsUntil
+        && folder.text(name).endsWith(lineEnd)) {
+      int part = newPart();
+      String start = TIME.format(time()) + ";" + torque(part);
+      halfRows.put(part, start.substring(0, random.nextInt(12, start.length())));
+      folder.append(name, halfRows.get(part));
+      restsUntil = clock.monotonic() + random.nextInt(10_000);
     } else if (fault == StationFault.SETTINGS_CHANGE) {
       zone = random.nextBoolean() ? "UTC" : zone;
       // Never back to an earlier one, which a restored ledger would take for no change.
@@ -194,6 +217,8 @@ final class FileStation extends Station {
                       : id.replace("{serial}", "{time}-{serial}"));
     } else if ((fault == StationFault.ROTATION || (fault == StationFault.RESET && seenLength > 0))
         && hasLog) {
+      // A file that stays in the middle of a row is awaited for longer than a seed lasts.
+      restsUntil = 0;
       make();
       finish();
       if (fault == StationFault.RESET) {
@@ -214,7 +239,8 @@ final class FileStation extends Station {
       forgetGrowth();
     } else if ((fault == StationFault.REPEAT || fault == StationFault.SPREADSHEET_COPY)
         && any != null
-        && style != Style.BUFFERS) {
+        && style != Style.BUFFERS
+        && !halfRows.containsKey(made.size() - 1)) {
       String text = folder.text(any);
       folder.write(
           "copy" + ++copies + any.substring(any.lastIndexOf('.')),
@@ -229,11 +255,29 @@ final class FileStation extends Station {
 
   @Override
   List<Integer> partsOf(Fields event) {
-    return bySerial(event);
+    String raw = event.value("data.raw").asText();
+    return Stream.concat(
+            bySerial(event).stream(),
+            halfRows.keySet().stream()
+                .filter(
+                    part ->
+                        raw.equals(halfRows.get(part))
+                            || (raw.startsWith(halfRows.get(part))
+                                && raw.endsWith(serial(part + 1)))))
+        .toList();
   }
 
   @Override
-  boolean mayCountACutRow() {
+  int cutRow(Fields event) {
+    return mayCountACutRow() ? lastCut : -1;
+  }
+
+  @Override
+  boolean stillShows(int part) {
+    return folder.shows("[^/]*[.](csv|jsonl)", serial(part));
+  }
+
+  private boolean mayCountACutRow() {
     return style == Style.BUFFERS && !seenToGrow;
   }
 

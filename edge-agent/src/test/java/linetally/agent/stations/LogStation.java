@@ -141,6 +141,7 @@ final class LogStation extends Station {
       IntStream.range(0, 9).forEach(i -> make());
     } else if (fault == StationFault.REPEAT
         && toWrite.isEmpty()
+        && !folder.text(day + ".log").isEmpty()
         && (style != Style.NESTS || day == 0)) {
       folder.write("copy" + ++copies + ".log", folder.text(day + ".log"));
     } else if (fault == StationFault.POWER_LOSS) {
@@ -172,6 +173,11 @@ final class LogStation extends Station {
       parts.addAll(zeroed);
     }
     return parts;
+  }
+
+  @Override
+  boolean stillShows(int part) {
+    return folder.shows(".*", serial(part));
   }
 
   @Override

@@ -68,6 +68,10 @@ public final class MemoryBroker {
     subscribed = false;
   }
 
+  boolean isEmpty() {
+    return queue.isEmpty() && unacknowledged.isEmpty();
+  }
+
   boolean hasSubscription() {
     return subscribed;
   }

@@ -92,6 +92,12 @@ public final class MemoryFolder implements Folder {
         : "";
   }
 
+  /** Whether a file with a name of this pattern has the text. */
+  boolean shows(String pattern, String text) {
+    return files.keySet().stream()
+        .anyMatch(name -> name.matches(pattern) && text(name).contains(text));
+  }
+
   public List<String> names() {
     return List.copyOf(files.keySet());
   }

@@ -62,6 +62,7 @@ final class ReportStation extends Station {
   private String rest = "";
   private int references;
   private int copies;
+  private boolean late;
 
   ReportStation(SplittableRandom random, SimulatedClock clock) {
     super(random, clock);
@@ -111,8 +112,9 @@ final class ReportStation extends Station {
   private void write(String kind, String serial, String torque) {
     String text = style.text.replace("%K", kind).replace("%S", serial).replace("%T", torque);
     // Days are short here, so that some folders come to rest.
-    String day =
-        dated ? "m%d/d%d/".formatted(made.size() / 30, made.size() / (style.isLog() ? 3 : 1)) : "";
+    int age = late ? random.nextInt(made.size() + 1) : made.size();
+    late = false;
+    String day = dated ? "m%d/d%d/".formatted(age / 30, age / (style.isLog() ? 3 : 1)) : "";
     unfinished = day + (style.isLog() ? "log" : serial) + "." + style.ending;
     int cut = random.nextInt(1, text.length());
     rest = text.substring(cut);
@@ -141,6 +143,8 @@ final class ReportStation extends Station {
     List<String> names = folder.names();
     if (fault == StationFault.BURST) {
       IntStream.range(0, 9).forEach(i -> make());
+    } else if (fault == StationFault.LATE_RESULT && dated) {
+      late = true;
     } else if (fault == StationFault.REPEAT && !names.isEmpty()) {
       String any = names.get(random.nextInt(names.size()));
       folder.write(any.replace(".", "-copy" + ++copies + "."), folder.text(any));
@@ -153,6 +157,11 @@ final class ReportStation extends Station {
   @Override
   List<Integer> partsOf(Fields event) {
     return bySerial(event);
+  }
+
+  @Override
+  boolean stillShows(int part) {
+    return true;
   }
 
   @Override

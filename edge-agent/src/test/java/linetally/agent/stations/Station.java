@@ -6,12 +6,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.event.Fields;
 import linetally.agent.source.SourceContext;
@@ -41,11 +43,8 @@ abstract class Station {
 
   boolean linked = true;
 
-  /**
-   * The parts before this one were made before a new ledger's first reading, which showed no sign
-   * of them.
-   */
-  int beyondKnowing;
+  /** The parts from before a new ledger's first reading, which showed no sign of them. */
+  final BitSet beyondKnowing = new BitSet();
 
   private Instant stuckAt;
   private long clockError;
@@ -96,9 +95,23 @@ abstract class Station {
     return true;
   }
 
-  /** Whether its file may end in a cut row, and nothing has shown yet that the file grows. */
-  boolean mayCountACutRow() {
+  /**
+   * The part whose row may be cut in this event, while nothing shows that its file grows; or -1.
+   */
+  int cutRow(Fields event) {
+    return -1;
+  }
+
+  /** Whether a new ledger can read this part from a file. */
+  boolean stillShows(int part) {
     return false;
+  }
+
+  void meetNewLedger(boolean showsPast) {
+    beyondKnowing.clear();
+    IntStream.range(0, showsPast ? 0 : made.size())
+        .filter(part -> !stillShows(part))
+        .forEach(beyondKnowing::set);
   }
 
   /** Whether a new ledger, reading it now, can see that it has made parts before. */

@@ -35,6 +35,10 @@ enum StationFault {
   /** A person takes a scrap part off the counter. */
   STEP_BACK,
   ORDER_CHANGES,
-  /** A tester stops in the middle of a record, or leaves NUL bytes in its place. */
+  /** A scanner counts from 1 again, and scans the same article. */
+  NUMBERS_RESTART,
+  /** A tester writes into the folder of an earlier day. */
+  LATE_RESULT,
+  /** A tester stops in the middle of a row or a record, or leaves NUL bytes in its place. */
   POWER_LOSS
 }

@@ -2,9 +2,12 @@ package linetally.agent.stations;
 
 import java.time.Instant;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Gap;
 import linetally.agent.review.balance.Discrepancy;
@@ -15,7 +18,7 @@ import linetally.agent.source.SourceContext;
 
 /** Holds the store, the cases, the gaps and the verdict against what the station has made. */
 record StationInvariants(
-    Station station, DeliveryModel delivery, MemorySourceLedger ledger, List<Gap> gaps, long now) {
+    Station station, WayToStore delivery, MemorySourceLedger ledger, List<Gap> gaps, long now) {
   private static final long PERIOD = 60_000;
 
   private static void check(boolean holds, String invariant, Object detail) {
@@ -26,13 +29,13 @@ record StationInvariants(
 
   private BitSet stored() {
     BitSet stored = new BitSet();
-    for (DeliveryModel.Content entry : delivery.store.values()) {
+    for (WayToStore.Content entry : delivery.store) {
       check(
           entry.hasRightValues(),
           "an entry has the values of its own parts",
           entry.event().content());
       for (int part : entry.parts()) {
-        check(part >= 0 || entry.excused(), "no part is invented", entry.event().content());
+        check(part >= 0 || entry.cutRow() >= 0, "no part is invented", entry.event().content());
         if (part >= 0) {
           check(!stored.get(part), "no part is stored twice", part);
           stored.set(part);
@@ -57,23 +60,43 @@ record StationInvariants(
   void checkEveryPart() {
     BitSet counted = stored();
     counted.or(open());
-    for (int part = counted.nextClearBit(station.beyondKnowing);
+    counted.or(station.beyondKnowing);
+    // What the gaps can still account for.
+    long[] room =
+        gaps.stream().mapToLong(gap -> gap.most() == null ? Long.MAX_VALUE : gap.most()).toArray();
+    for (int part = counted.nextClearBit(0);
         part < station.made.size();
         part = counted.nextClearBit(part + 1)) {
-      long time = station.made.get(part);
-      // A time from before the clock was set back is in no period that is over.
+      int missing = part;
+      Optional<Integer> gap =
+          IntStream.range(0, room.length)
+              .filter(i -> room[i] > 0 && isAbout(gaps.get(i), missing))
+              .boxed()
+              .max(Comparator.comparingLong(i -> room[i]));
       check(
-          gaps.stream().anyMatch(gap -> time > now || gap.overlaps(time, time + 1)),
-          "each missing part is a case or inside a gap",
+          gap.isPresent(),
+          "each missing part is a case, or inside a gap that has room for it",
+          part);
+      room[gap.orElseThrow()]--;
+    }
+    BitSet open = open();
+    for (WayToStore.Content entry : delivery.store) {
+      int part = entry.cutRow();
+      check(
+          !entry.parts().contains(-1)
+              // Only the ledger that read it can know.
+              || !delivery.recorded.containsValue(entry)
+              || open.get(part)
+              || gaps.stream().anyMatch(gap -> isAbout(gap, part)),
+          "a cut row that was counted does not stay unnoticed",
           part);
     }
-    check(
-        delivery.store.values().stream().noneMatch(entry -> entry.parts().contains(-1))
-            || !delivery.cases.isEmpty()
-            || !gaps.isEmpty()
-            || station.beyondKnowing > 0,
-        "a cut row that was counted does not stay unnoticed",
-        station);
+  }
+
+  private boolean isAbout(Gap gap, int part) {
+    long time = station.made.get(part);
+    // A gap across a clock that was set back has no start, and ends by the old clock.
+    return gap.overlaps(time, time + 1) || (time > now && gap.start() == null);
   }
 
   /**
@@ -98,7 +121,7 @@ record StationInvariants(
                     || isRightlyDatedElsewhere(part, from)
                     || time < context.state().continuity().since());
         check(
-            stored.get(part) || otherPeriod || part < station.beyondKnowing,
+            stored.get(part) || otherPeriod || station.beyondKnowing.get(part),
             "Balanced means that the store has what was made",
             part);
       }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,12 +47,14 @@ final class StationRun {
   final Station station;
   final Set<String> reached = new HashSet<>();
   private final SplittableRandom random;
+  private final WayToStore delivery;
+  private final GapWidths widths = new GapWidths();
   private final SimulatedClock clock = new SimulatedClock();
   private final List<StationFault> troubles = new ArrayList<>();
   private final Consumer<Supplier<String>> story;
   private MemorySourceLedger ledger = new MemorySourceLedger();
   private MemorySourceLedger ledgersOwn = new MemorySourceLedger();
-  private DeliveryModel delivery = new DeliveryModel(new HashMap<>());
+
   private Runnable restore = () -> {};
   private Station.Run run;
   private long startAt;
@@ -74,13 +76,20 @@ final class StationRun {
         switch (random.nextInt(13)) {
           case 0, 1 -> new HandshakeStation(random.split(), clock);
           case 2 -> new CounterStation(random.split(), clock);
-          case 3 -> new DeviceStation(random.split(), clock);
+          case 3 ->
+              random.nextInt(4) == 0
+                  ? new ScannerStation(random.split(), clock)
+                  : new DeviceStation(random.split(), clock);
           case 4, 5, 6 -> new RequestStation(random.split(), clock);
           case 7 -> new StateStation(random.split(), clock);
           case 8 -> new ReportStation(random.split(), clock);
           case 9 -> new LogStation(random.split(), clock);
           default -> new FileStation(random.split(), clock);
         };
+    delivery =
+        random.nextInt(5) == 0
+            ? new RealDelivery(random.nextLong(), clock)
+            : new DeliveryModel(random.split());
     // Each seed has only some of the troubles, so that no one of them hides the others.
     Arrays.stream(StationFault.values())
         .filter(
@@ -95,8 +104,8 @@ final class StationRun {
     }
     if (troubles.contains(StationFault.LEDGER_RESTORED)
         || troubles.contains(StationFault.PC_REBUILT)) {
-      // Only the ledger knows which times it has met.
-      troubles.remove(StationFault.VALUES_MOVE);
+      // Only the ledger knows which times and numbers it has met.
+      troubles.removeAll(List.of(StationFault.VALUES_MOVE, StationFault.NUMBERS_RESTART));
     }
     if (troubles.contains(StationFault.PC_REBUILT)) {
       // A new ledger cannot know which ids the old one gave.
@@ -142,20 +151,24 @@ final class StationRun {
       station.linked = now >= linkAt;
       station.cycle();
       runAgent(now);
+      if (run == null || !station.linked || ledger.state().continuity().restored()) {
+        widths.troubleAt(clock.wall());
+      }
       if (run != null && now % 17_000 == 0) {
         invariants().checkVerdicts(run.context());
       }
     }
-    delivery.send();
+    delivery.finish();
     run.close().run();
     if (run.context().readUntil() < clock.wall() - SourceContext.PROMPT) {
       throw new AssertionError("the source catches up: it waits for " + run.context().waitsFor());
     }
     invariants().checkEveryPart();
-    reached.add(delivery.cases.isEmpty() ? "no case" : "a case of " + station.kind());
+    reached.add(delivery.hasCases() ? "a case of " + station.kind() : "no case");
+    reached.add(delivery.getClass().getSimpleName());
     reached.add(gaps().isEmpty() ? "no gap" : "a gap of " + station.kind());
     return invariants().checkVerdicts(run.context()) > 0
-        || !delivery.cases.isEmpty()
+        || delivery.hasCases()
         || !gaps().isEmpty();
   }
 
@@ -165,13 +178,14 @@ final class StationRun {
         ledger.beforeCommit = this::perhapsCrash;
         ledger.afterCommit = this::committed;
         run = station.start(ledger);
+        delivery.start();
         pollAt = now;
         tell(() -> "the agent starts");
       }
       if (run != null && now >= pollAt) {
         boolean showsPast = station.showsItsPast();
         if (rebuilt && station.linked) {
-          station.beyondKnowing = showsPast ? 0 : station.made.size();
+          station.meetNewLedger(showsPast);
         }
         pollAt = now + run.reader().poll();
         rebuilt &= !station.linked;
@@ -185,11 +199,8 @@ final class StationRun {
       stop();
     }
 
-    if (run != null && random.nextInt(4) == 0) {
-      delivery.send();
-      // A person resumes the route once the source has caught up.
-      delivery.restored &= ledger.state().continuity().restored();
-    }
+    // A person resumes the route once the source has caught up.
+    delivery.pass(STEP, run != null && !ledger.state().continuity().restored());
   }
 
   private void perhapsCrash() {
@@ -202,7 +213,7 @@ final class StationRun {
   private void committed(SourceChange change) {
     for (NewEvent newEvent : change.newEvents()) {
       Fields event = newEvent.event().fields();
-      DeliveryModel.Content content = contentOf(event);
+      WayToStore.Content content = contentOf(event);
       delivery.record(newEvent, content);
       tell(
           () ->
@@ -225,13 +236,16 @@ final class StationRun {
                                     ? null
                                     : (gap.start() - SimulatedClock.START) / 1_000.0,
                                 gap.detail())));
+    if (station.canProve()) {
+      change.gaps().forEach(widths::check);
+    }
     perhapsCrash();
   }
 
-  private DeliveryModel.Content contentOf(Fields event) {
+  private WayToStore.Content contentOf(Fields event) {
     List<Integer> parts = station.partsOf(event);
-    return new DeliveryModel.Content(
-        event, parts, station.mayCountACutRow(), station.hasTheValuesOf(parts, event));
+    return new WayToStore.Content(
+        event, parts, station.cutRow(event), station.hasTheValuesOf(parts, event));
   }
 
   private void stop() {
@@ -240,6 +254,7 @@ final class StationRun {
     }
     run = null;
     station.stopped();
+    delivery.stop();
     startAt =
         clock.monotonic() + 1_000 + random.nextInt(weather == Weather.TROUBLE ? 25_000 : 15_000);
   }
@@ -263,12 +278,14 @@ final class StationRun {
         station.ledgerLost();
         ledger = new MemorySourceLedger();
         ledgersOwn = new MemorySourceLedger();
-        delivery = new DeliveryModel(delivery.store);
+        delivery.rebuild();
+        widths.forgotten(SimulatedClock.START, clock.wall());
         restore = () -> {};
         rebuilt = true;
       }
       case PC_CLOCK_STEPS -> {
         troubles.remove(fault);
+        widths.clockStepped();
         clock.step(random.nextBoolean() ? 2_400_000 : -2_400_000);
       }
       default -> {
@@ -281,6 +298,7 @@ final class StationRun {
       }
     }
     reached.add(fault.name());
+    widths.troubleAt(clock.wall());
     tell(() -> fault + ": " + station);
   }
 
@@ -291,9 +309,9 @@ final class StationRun {
     }
     MemorySourceLedger source = ledger.copy();
     MemorySourceLedger own = ledgersOwn.copy();
-    DeliveryModel events = delivery.copy();
+    Runnable events = delivery.backUp();
     Instant made = Instant.ofEpochMilli(clock.wall());
-    int beyondKnowing = station.beyondKnowing;
+    BitSet beyondKnowing = (BitSet) station.beyondKnowing.clone();
     boolean wasNew = rebuilt;
     tell(() -> "a backup is made");
     restore =
@@ -302,8 +320,9 @@ final class StationRun {
           station.ledgerLost();
           ledger = source.copy();
           ledgersOwn = own.copy();
-          delivery = events.copy();
-          station.beyondKnowing = Math.max(beyondKnowing, station.beyondKnowing);
+          events.run();
+          widths.forgotten(made.toEpochMilli(), clock.wall());
+          station.beyondKnowing.or(beyondKnowing);
           rebuilt = wasNew;
           LedgerGaps.restored(
               name -> name.equals(Gaps.OF_LEDGER) ? ledgersOwn : ledger,

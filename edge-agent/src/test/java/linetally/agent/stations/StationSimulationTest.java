@@ -63,6 +63,7 @@ class StationSimulationTest {
         .containsAll(Arrays.stream(StationFault.values()).map(StationFault::name).toList())
         .contains(
             "a restore",
+            "RealDelivery",
             "a case of counter",
             "a case of Boolean handshake with reset",
             "a gap of a pulse",

@@ -8,6 +8,7 @@ import linetally.agent.operation.incident.Incident;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a record is one that was read before, and when it is not. */
 class SamenessTest extends FolderRig {
@@ -65,6 +66,18 @@ class SamenessTest extends FolderRig {
     put("b.csv", "s;t\nst;" + saved + "\n");
     assertThat(ledger.events).hasSize(3);
     assertThat(ledger.details()).singleElement().asString().contains("spreadsheet");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{s}", "{s}-{t}"})
+  void aChangedCopyOfAnOldRowMakesNoHoleInTheNumbers(String id) throws IOException {
+    start("id: '%s', time: '{t}', sequence: '{s}'".formatted(id));
+    String row = "P%d;28.09.2026 06:00:31\n";
+    put("a.csv", "s;t\n" + row.formatted(1) + row.formatted(2) + row.formatted(3));
+    put("b.csv", "s;t\nP1;28.09.2026 06:00\n");
+    put("c.csv", "s;t\n" + row.formatted(4));
+    assertThat(ledger.details()).hasSize(1);
+    assertThat(ledger.gaps).isEmpty();
   }
 
   @ParameterizedTest
