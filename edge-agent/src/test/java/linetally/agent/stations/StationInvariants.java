@@ -72,7 +72,10 @@ record StationInvariants(
           IntStream.range(0, room.length)
               .filter(i -> room[i] > 0 && isAbout(gaps.get(i), missing))
               .boxed()
-              .max(Comparator.comparingLong(i -> room[i]));
+              // One with no count, or else the one that ends first.
+              .min(
+                  Comparator.comparingLong(
+                      i -> gaps.get(i).most() == null ? 0 : gaps.get(i).end()));
       check(
           gap.isPresent(),
           "each missing part is a case, or inside a gap that has room for it",
