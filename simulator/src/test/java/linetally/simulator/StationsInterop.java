@@ -110,7 +110,7 @@ class StationsInterop {
     Wait.until(
         "time for a first shift",
         Duration.ofSeconds(20),
-        () -> Instant.now().getEpochSecond() % 60 < 50);
+        () -> Instant.now().getEpochSecond() % 60 < 46);
     firstShift = Instant.now().truncatedTo(ChronoUnit.MINUTES);
     Files.createFile(machineFolder.resolve("go"));
   }
