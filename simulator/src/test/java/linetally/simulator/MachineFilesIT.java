@@ -120,4 +120,21 @@ class MachineFilesIT {
     assertThat(preview(0, "id: '{serial}', decimal-mark: ',', numbers: [note]", file))
         .contains("\"note\":12.345}");
   }
+
+  @Test
+  void aWorkbookWithPartsOnASecondSheetIsHeld() throws IOException {
+    Path file = folder.resolve("r.xlsx");
+    try (OutputStream out = Files.newOutputStream(file);
+        Workbook book = new Workbook(out, "test", "1.0")) {
+      for (String month : List.of("January", "February")) {
+        Worksheet sheet = book.newWorksheet(month);
+        sheet.value(0, 0, month);
+        sheet.value(1, 0, "Serial");
+        sheet.value(1, 1, "Force");
+        sheet.value(2, 0, "B" + month.length());
+        sheet.value(2, 1, 12);
+      }
+    }
+    assertThat(preview(1, "id: '{serial}'", file)).contains("The sheet February", "sent 0, held 1");
+  }
 }

@@ -181,7 +181,7 @@ public final class SourceContext {
         || known(record) != Known.NOTHING;
   }
 
-  /** Whether records have been skipped for a field that may be misspelled. */
+  /** Whether records have been skipped for a field that may be misspelled or renamed. */
   public boolean doubtsItsWhere() {
     return whereNames.unseen().isPresent();
   }
@@ -301,7 +301,7 @@ public final class SourceContext {
     Optional<String> unseen = whereNames.unseen();
     if (unseen.isPresent()) {
       waitsFor =
-          "a record with the field %s, which its where asks for and no record has had. Correct that name, or ask with $exists first"
+          "a record with the field %s, which its where asks for and the last records have lacked. Correct that name, or ask with $exists first"
               .formatted(unseen.get());
       return;
     }

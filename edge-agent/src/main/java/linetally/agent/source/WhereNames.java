@@ -2,37 +2,41 @@ package linetally.agent.source;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
-import com.google.common.collect.Sets;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.record.Asked;
 import linetally.agent.source.record.SourceRecord;
 
 /**
- * Which of the fields that a source's {@code where} asks for any record has had. One that none has
- * had may be misspelled, and would skip every part. Its JSON is its stored form.
+ * The kinds of record that a source's {@code where} has skipped for lack of a field. The name may
+ * be misspelled, or the station may have renamed the field, and then every part is skipped. So each
+ * kind is in doubt until a record with that field comes after it. Its JSON is its stored form.
  *
  * @param where a digest of that setting
- * @param lacking the fields for whose lack a record was skipped
+ * @param harmless those that are no longer in doubt, such as a heartbeat; the newest first
  */
 record WhereNames(
     @JsonProperty("where") String where,
-    @JsonProperty("found") Set<String> found,
-    @JsonProperty("lacking") Set<String> lacking) {
+    @JsonProperty("inDoubt") List<Lack> inDoubt,
+    @JsonProperty("harmless") List<Lack> harmless) {
   static final String MARK = "/where";
-  private static final int MAX_NAMES = 50;
+  private static final int MAX_KINDS = 50;
+
+  record Lack(@JsonProperty("field") String field, @JsonProperty("kind") String kind) {}
 
   static WhereNames read(String stored) {
     return stored.isEmpty()
-        ? new WhereNames("", Set.of(), Set.of())
+        ? new WhereNames("", List.of(), List.of())
         : Json.read(stored, WhereNames.class);
   }
 
   Optional<String> unseen() {
-    return Sets.difference(lacking, found).stream().findFirst();
+    return inDoubt.stream().map(Lack::field).findFirst();
   }
 
   /** Takes in a batch, and has its commit keep the result. */
@@ -46,19 +50,17 @@ record WhereNames(
       if (!asked.where().equals(names.where)) {
         if (names.unseen().isPresent() && !asked.canBeReadAgain()) {
           String what =
-              "The source's where has skipped records for lack of the field %s, which none of them"
-                  + " had. They cannot be read again.";
+              "The source's where has skipped records for lack of the field %s, which no later"
+                  + " record had. They cannot be read again.";
           commit.add(
               Gap.of(
                   commit.state.continuity().readUntil(),
                   commit.now.toEpochMilli(),
                   what.formatted(names.unseen().get())));
         }
-        names = new WhereNames(asked.where(), Set.of(), Set.of());
+        names = new WhereNames(asked.where(), List.of(), List.of());
       }
-      names =
-          new WhereNames(
-              names.where, with(names.found, asked.found()), with(names.lacking, asked.lacking()));
+      names = names.after(asked);
     }
     if (!names.equals(this)) {
       commit.mark(MARK, Json.write(names));
@@ -66,12 +68,27 @@ record WhereNames(
     return names;
   }
 
-  private static Set<String> with(Set<String> known, Set<String> more) {
-    if (known.containsAll(more) || known.size() >= MAX_NAMES) {
-      return known;
+  private WhereNames after(Asked asked) {
+    if (inDoubt.isEmpty() && asked.lacking().isEmpty()) {
+      return this;
     }
-    Set<String> all = new TreeSet<>(known);
-    more.stream().limit(MAX_NAMES).forEach(name -> all.add(Ascii.truncate(name, 80, "...")));
-    return all;
+    Set<String> found = asked.found().stream().map(WhereNames::kept).collect(Collectors.toSet());
+    List<Lack> all =
+        Stream.concat(
+                inDoubt.stream(),
+                asked.lacking().stream().map(field -> new Lack(kept(field), asked.kind())))
+            .filter(lack -> !harmless.contains(lack))
+            .distinct()
+            .toList();
+    return new WhereNames(
+        where,
+        all.stream().filter(lack -> !found.contains(lack.field())).limit(MAX_KINDS).toList(),
+        Stream.concat(all.stream().filter(lack -> found.contains(lack.field())), harmless.stream())
+            .limit(MAX_KINDS)
+            .toList());
+  }
+
+  private static String kept(String field) {
+    return Ascii.truncate(field, 80, "...");
   }
 }

@@ -2,6 +2,7 @@ package linetally.agent.adapter.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.support.files.BadFile;
 import linetally.agent.support.files.TempFile;
@@ -26,6 +28,10 @@ final class WorkbookText implements Workbook.Rows {
   private final RecordMapping mapping;
   private int line;
   private int width;
+
+  /** The first of its widest rows. */
+  private List<String> header = List.of();
+
   private long written;
 
   private WorkbookText(Writer out, RecordMapping mapping) {
@@ -51,14 +57,33 @@ final class WorkbookText implements Workbook.Rows {
             StandardOpenOption.APPEND);
       }
       try (Writer out = Files.newBufferedWriter(text.path())) {
-        List<Workbook.Rows> first = new ArrayList<>(List.of(new WorkbookText(out, mapping)));
+        WorkbookText first = new WorkbookText(out, mapping);
+        AtomicBoolean isFirst = new AtomicBoolean(true);
         Workbook.read(
             copy.path(),
             MAX_BYTES,
-            name -> first.isEmpty() ? Optional.empty() : Optional.of(first.remove(0)));
+            name -> Optional.of(isFirst.getAndSet(false) ? first : first.otherSheet(name)));
       }
       return new OpenFile(DiskFolder.bytesOf(text.path()), Files.size(text.path()), UTF_8);
     }
+  }
+
+  /** Refuses another sheet that has rows below this one's header, as one for the next month has. */
+  private Workbook.Rows otherSheet(String name) {
+    AtomicBoolean belowHeader = new AtomicBoolean();
+    return (number, cells) -> {
+      List<String> filled = filled(cells);
+      if (belowHeader.get() && !filled.isEmpty()) {
+        throw new BadFile(
+            "The sheet %s has the header of the first sheet, so it may have parts too. The agent reads only one sheet. Have the station write a file for each sheet, or remove that sheet."
+                .formatted(Ascii.truncate(name, 40, "...")));
+      }
+      belowHeader.compareAndSet(false, !filled.isEmpty() && filled.equals(header));
+    };
+  }
+
+  private static List<String> filled(List<String> cells) {
+    return cells.stream().filter(cell -> !cell.isBlank()).toList();
   }
 
   /** A cell's number is never in doubt, so its text must not pass for one with a thousands mark. */
@@ -82,6 +107,8 @@ final class WorkbookText implements Workbook.Rows {
   @Override
   public void take(int number, List<String> cells) throws IOException {
     width = Math.max(width, cells.size());
+    List<String> filled = filled(cells);
+    header = filled.size() > header.size() ? filled : header;
     List<String> all = new ArrayList<>(cells);
     all.addAll(Collections.nCopies(width - cells.size(), ""));
     String row =

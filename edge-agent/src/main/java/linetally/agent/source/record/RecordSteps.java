@@ -42,19 +42,19 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
    */
   public TransformResult apply(ObjectNode record, String fault, Map<String, String> variables) {
     boolean ofFile = variables.containsKey("file");
-    Asked asked = new Asked("", Set.of(), Set.of(), ofFile);
+    Asked asked = new Asked("", Set.of(), Set.of(), "", ofFile);
     boolean skipped = false;
     if (where != null) {
       try {
         Expression.Result result =
             decided(where.evaluate(record, variables), record, !fault.isEmpty());
         skipped = !result.isTrue();
-        asked =
-            new Asked(
-                where.digest(),
-                result.found(),
-                skipped && fault.isEmpty() ? result.lacking() : Set.of(),
-                ofFile);
+        Set<String> lacking = skipped && fault.isEmpty() ? result.lacking() : Set.of();
+        String kind =
+            lacking.isEmpty()
+                ? ""
+                : Fingerprint.shortDigest(names(record).sorted().distinct().toList().toString());
+        asked = new Asked(where.digest(), result.found(), lacking, kind, ofFile);
       } catch (BadEvent e) {
         return TransformResult.faulty(
             fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);
@@ -63,6 +63,13 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
     TransformResult shaped =
         fault.isEmpty() ? transformed(record, variables) : TransformResult.faulty(fault);
     return new TransformResult(shaped.results(), skipped, shaped.fault(), shaped.heap(), asked);
+  }
+
+  /** Of its fields, at any depth. */
+  private static Stream<String> names(JsonNode value) {
+    return Stream.concat(
+        value.propertyStream().map(Map.Entry::getKey),
+        value.valueStream().flatMap(RecordSteps::names));
   }
 
   private static Expression.Result decided(

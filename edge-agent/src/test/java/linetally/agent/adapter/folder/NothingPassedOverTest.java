@@ -203,6 +203,27 @@ class NothingPassedOverTest extends FolderRig {
   }
 
   @Test
+  void aRenamedFieldStopsTheBalanceAndAHeartbeatDoesNot() throws IOException {
+    String part = "{\"serial\":\"A%d\",\"test\":{\"%s\":\"PROD\"}}\n";
+    String heartbeat = "{\"serial\":\"\",\"test\":{\"uptime\":%d}}\n";
+    start(ID + ", where: 'test.mode = \"PROD\"'");
+    put("a.jsonl", heartbeat.formatted(1) + part.formatted(1, "mode"));
+    put("b.jsonl", heartbeat.formatted(2));
+    assertThat(isCaughtUp()).isTrue();
+
+    put("c.jsonl", part.formatted(2, "run_mode") + heartbeat.formatted(3));
+    assertThat(isCaughtUp()).isFalse();
+    start(ID + ", where: 'test.mode = \"PROD\"'");
+    run(4);
+    assertThat(isCaughtUp()).isFalse();
+
+    start(ID + ", where: '$exists(test[mode or run_mode])'");
+    run(4);
+    assertThat(ledger.told()).isEqualTo("A1 A2");
+    assertThat(isCaughtUp()).isTrue();
+  }
+
+  @Test
   void oneSlowReportChangesNothingForTheOthers() throws IOException {
     start("format: key-value, " + ID);
     put("a.txt", "serial=A1\n");
