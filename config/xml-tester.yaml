@@ -27,7 +27,7 @@ sources:
       {
         "serial": Serial,
         "started": Start,
-        "result": Step and $count(Step[result = "Passed"]) = $count(Step) ? "OK" : "NOK",
+        "result": $count(Step) = 2 and $count(Step[result = "Passed"]) = 2 ? "OK" : "NOK",
         "leak": Step[name = "leak"].text,
         "quantity": 1
       }

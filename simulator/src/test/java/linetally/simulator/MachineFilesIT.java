@@ -131,6 +131,7 @@ class MachineFilesIT {
         sheet.value(0, 0, month);
         sheet.value(1, 0, "Serial");
         sheet.value(1, 1, "Force");
+        sheet.value(1, 2, month.equals("January") ? "" : "Operator");
         sheet.value(2, 0, "B" + month.length());
         sheet.value(2, 1, 12);
       }

@@ -169,7 +169,8 @@ class StationsIT extends PlantScenario {
     startPlant(example("stations"));
     configure(example("xml-tester"));
     String leak = "<Step name='leak' result='Passed'>0.3</Step>";
-    for (String steps : List.of("", leak + "<Step name='noise'/>", leak)) {
+    String both = leak + "<Step name='noise' result='Passed'/>";
+    for (String steps : List.of("", leak + "<Step name='noise'/>", leak, both)) {
       Path report =
           Files.writeString(
               folder.resolve("r.xml"),
@@ -177,7 +178,7 @@ class StationsIT extends PlantScenario {
                   + steps
                   + "</Report>");
       assertThat(site.command(0, "preview", "line3/eol", report.toString()))
-          .contains(steps.equals(leak) ? "\"OK\"" : "\"NOK\"");
+          .contains(steps.equals(both) ? "\"OK\"" : "\"NOK\"");
     }
   }
 

@@ -57,8 +57,11 @@ final class RecordCommand extends Reporting {
   private int recordAs(String name) throws IOException {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(settings())) {
-      String fileName = String.valueOf(Path.of(file).getFileName());
-      String call = path("/v1/sources/file?source=%s&name=%s", name, fileName);
+
+      String call =
+          path(
+              "/v1/sources/file?source=%s&name=%s",
+              name, Path.of(file).toAbsolutePath().toString());
       JsonNode result = agent.work(call, in, this::progress);
       result.path("causes").forEach(cause -> err().println(Table.printable(cause.asText())));
       report(

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * its fingerprint is known, and its running number is new   a case
  * its fingerprint is known, as often as it now stands here   a repeat, whatever its id is now
  * it stands in this file or message a second time            a case
- * its id is known, with the same content                     a repeat; from a PLC, or if reshaped, a case
+ * its id is known, with the same content                     a repeat; from a PLC, a new message or a transform, a case
  * its id is known, with other content                        a case: conflict
  * a later record of its file has its id, with other content  a case
  * its id is a known one as a spreadsheet would spell it      a case
@@ -226,7 +226,8 @@ final class RecordSorter {
               || (entry.before() == SourceBatch.Before.IN_A_LIST
                   && print != null
                   && print.place() > 0);
-      if (print == null || !(inOnePlace || (reshapes && !expected))) {
+      boolean mayBeAnother = reshapes || record.role() == SourceRecord.Role.NEW_MESSAGE;
+      if (print == null || !(inOnePlace || (mayBeAnother && !expected))) {
         return inOnePlace ? twin(entry, made, 2) : Counts.REPEAT;
       }
       fingerprints.heldAsConflict(print);
@@ -234,8 +235,8 @@ final class RecordSorter {
           made,
           "\n" + print.values() + " " + print.place(),
           Reason.AMBIGUOUS,
-          "An earlier record gives the same event, though the station wrote the two differently. It"
-              + " is another part, or the same one again.");
+          "An earlier record gives the same event, though the two differ as they were written or in"
+              + " their topic. It is another part, or the same one again.");
       return Counts.CONFLICT;
     }
     // Format 1 left out the cells that had no heading, and knew no second hour.

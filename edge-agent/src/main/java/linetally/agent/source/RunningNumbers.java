@@ -1,5 +1,7 @@
 package linetally.agent.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -25,6 +27,7 @@ final class RunningNumbers {
   static final String MARK = "/sequence";
   private static final int MAX_SERIES = 200;
   private static final int MAX_HOLES = 20;
+  private static final int MAX_REPORTED = 10;
 
   /** How long a doubt waits for the next numbers. */
   private static final long PATIENCE = Duration.ofHours(1).toMillis();
@@ -38,15 +41,36 @@ final class RunningNumbers {
    *     order.
    * @param madeAfter it was made after this time, and so was any that is missing behind it
    * @param awaited whether the doubt waits for this series
+   * @param shown which records have shown its numbers
    */
   record Last(
       @JsonProperty("n") long number,
       @JsonProperty("low") @Nullable Long lowest,
       @JsonProperty("after") long madeAfter,
-      @JsonProperty("awaited") boolean awaited) {
-    Last awaiting(boolean yes) {
-      return new Last(number, lowest, madeAfter, yes);
+      @JsonProperty("awaited") boolean awaited,
+      @JsonProperty("by") Shown shown) {
+    Last {
+      shown = requireNonNullElse(shown, Shown.KEPT);
     }
+
+    Last awaiting(boolean yes) {
+      return new Last(number, lowest, madeAfter, yes, shown);
+    }
+
+    Last from(@Nullable Long first) {
+      return new Last(number, first, madeAfter, awaited, shown);
+    }
+  }
+
+  /** Whether the source's where has kept the record with a series' last number. */
+  enum Shown {
+    @JsonProperty("k")
+    KEPT,
+    @JsonProperty("s")
+    SKIPPED,
+    /** Skipped records repeat the numbers of kept ones, as a heartbeat does. They prove nothing. */
+    @JsonProperty("b")
+    BOTH
   }
 
   /**
@@ -102,6 +126,10 @@ final class RunningNumbers {
   @JsonProperty("holes")
   private final List<Hole> holes = new ArrayList<>();
 
+  /** The latest holes that are gaps already. Their records may still come. */
+  @JsonProperty("reported")
+  private final List<Hole> reported = new ArrayList<>();
+
   @JsonProperty("doubt")
   private @Nullable Gap doubt;
 
@@ -140,20 +168,39 @@ final class RunningNumbers {
    * @return false if it does not go on from the last one, so that it says nothing of what came
    *     between
    */
-  boolean take(SourceRecord.RunningNumber number, long madeAfter, long now, List<Gap> gaps) {
+  boolean take(
+      SourceRecord.RunningNumber number,
+      boolean skipped,
+      long madeAfter,
+      long now,
+      List<Gap> gaps) {
     String name =
         Ascii.truncate(CharMatcher.javaIsoControl().removeFrom(number.series()), 100, "...");
     String key = Fingerprint.shortDigest(number.series());
     long value = number.value();
     Last early = series.get(key);
+    if (skipped && early != null && early.shown() == Shown.BOTH) {
+      return true;
+    }
+    Shown own = skipped ? Shown.SKIPPED : Shown.KEPT;
+    if (early != null
+        && early.number() == value
+        && early.shown() != own
+        && early.shown() != Shown.BOTH) {
+      series.put(
+          key, new Last(value, early.lowest(), early.madeAfter(), early.awaited(), Shown.BOTH));
+      return true;
+    }
     boolean goesOn = true;
     if (early != null && early.lowest() != null && value < early.lowest()) {
       holes.add(new Hole(name, value, early.lowest() - 1, madeAfter, now));
-      series.put(key, new Last(early.number(), value, early.madeAfter(), early.awaited()));
+      series.put(key, early.from(value));
     }
-    if (!fill(name, value)) {
-      goesOn = advance(name, key, value, madeAfter, now, gaps);
+    if (!fill(holes, name, value) && !fill(reported, name, value)) {
+      Shown shown = early != null && early.shown() == Shown.BOTH ? Shown.BOTH : own;
+      goesOn = advance(name, key, new Last(value, value, madeAfter, false, shown), now, gaps);
     }
+
     while (holes.size() > MAX_HOLES) {
       joinTwoHoles(gaps);
     }
@@ -188,18 +235,21 @@ final class RunningNumbers {
     gaps.add(holes.remove(0).gap());
   }
 
-  private boolean advance(
-      String name, String key, long value, long madeAfter, long now, List<Gap> gaps) {
+  private boolean advance(String name, String key, Last next, long now, List<Gap> gaps) {
+    long value = next.number();
     boolean first = series.isEmpty();
     long latest = latest();
     Last last = series.remove(key);
     // The next number may have been made at any time since this one first came.
-    long since = last != null && last.number() == value ? last.madeAfter() : madeAfter;
-    series.put(key, new Last(value, last == null ? (Long) value : last.lowest(), since, false));
+    long since = last != null && last.number() == value ? last.madeAfter() : next.madeAfter();
+    series.put(
+        key,
+        new Last(value, last == null ? (Long) value : last.lowest(), since, false, next.shown()));
     if (series.size() > MAX_SERIES) {
       series.remove(series.keySet().iterator().next());
     }
     boolean again = last != null && value < last.number();
+    reported.removeIf(hole -> again && hole.series().equals(name));
     if (last != null && value > last.number() + 1) {
       holes.add(new Hole(name, last.number() + 1, value - 1, last.madeAfter(), now));
     } else if (last != null && again && (value > 1 || last.awaited())) {
@@ -216,7 +266,7 @@ final class RunningNumbers {
       // A device that shows a high number at once has been counting elsewhere.
       // Nothing shows when it began, and the other devices say nothing of that.
       holes.add(new Hole(name, 1, value - 1, Math.max(0, latest - DAY), now));
-      series.put(key, new Last(value, null, madeAfter, false));
+      series.put(key, next.from(null));
     }
     if (series.values().stream().noneMatch(Last::awaited)) {
       doubt = null;
@@ -229,7 +279,7 @@ final class RunningNumbers {
     return series.values().stream().mapToLong(Last::madeAfter).max().orElse(0);
   }
 
-  private boolean fill(String name, long value) {
+  private static boolean fill(List<Hole> holes, String name, long value) {
     for (Hole hole : holes) {
       if (hole.series().equals(name) && hole.from() <= value && value <= hole.to()) {
         holes.remove(hole);
@@ -243,13 +293,14 @@ final class RunningNumbers {
   /** The gaps that are certain, now that the source has read all that was made up to a time. */
   List<Gap> caughtUp(long time, long now) {
     if (time != 0) {
-      series.replaceAll(
-          (name, last) -> new Last(last.number(), null, last.madeAfter(), last.awaited()));
+      series.replaceAll((name, last) -> last.from(null));
     }
     List<Gap> gaps = new ArrayList<>();
     // A hole that is noticed in the future means that the clock was set back.
     Predicate<Hole> due = hole -> time >= hole.noticed() || now < hole.noticed();
     holes.stream().filter(due).map(Hole::gap).forEach(gaps::add);
+    holes.stream().filter(due).forEach(reported::add);
+    reported.subList(0, Math.max(0, reported.size() - MAX_REPORTED)).clear();
     holes.removeIf(due);
     if (doubt != null && Math.abs(now - doubt.end()) > PATIENCE) {
       gaps.add(doubt);

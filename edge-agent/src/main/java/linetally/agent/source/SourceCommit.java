@@ -209,7 +209,8 @@ final class SourceCommit {
       numbered.putIfAbsent(
           record.number().series(),
           (!mayBeCopy || numbers.goesOn(record.number()))
-              && numbers.take(record.number(), madeAt, now.toEpochMilli(), gaps));
+              && numbers.take(
+                  record.number(), record.isSkipped(), madeAt, now.toEpochMilli(), gaps));
     }
   }
 }

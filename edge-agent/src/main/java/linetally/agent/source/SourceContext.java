@@ -10,6 +10,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Backlog;
@@ -268,6 +269,15 @@ public final class SourceContext {
     return new SourceBatch().arrived(hasCaughtUp ? Event.Arrival.APPEARED : Event.Arrival.WAITING);
   }
 
+  /** When the source recorded its last event. If it has none, when it began. */
+  public long lastRecordedAt() {
+    return Optional.ofNullable(state.last())
+        .flatMap(ActionId::parse)
+        .flatMap(ledger::find)
+        .map(last -> last.event().recordedAt().toEpochMilli())
+        .orElse(state.continuity().since());
+  }
+
   /** A gap from when the source last knew until now. */
   public Gap gap(String detail) {
     return Gap.of(readUntil(), clocks.wall(), detail);
@@ -301,7 +311,7 @@ public final class SourceContext {
     Optional<String> unseen = whereNames.unseen();
     if (unseen.isPresent()) {
       waitsFor =
-          "a record with the field %s, which its where asks for and the last records have lacked. Correct that name, or ask with $exists first"
+          "a record with the field %s, which its where asks for and the last records have lacked. If those were parts, correct that name"
               .formatted(unseen.get());
       return;
     }

@@ -5,6 +5,7 @@ import com.google.common.base.Ascii;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
@@ -15,7 +16,8 @@ import linetally.agent.source.record.SourceRecord;
 /**
  * The kinds of record that a source's {@code where} has skipped for lack of a field. The name may
  * be misspelled, or the station may have renamed the field, and then every part is skipped. So each
- * kind is in doubt until a record with that field comes after it. Its JSON is its stored form.
+ * kind is in doubt until a record with that field comes after it. If the field was asked for on
+ * purpose, any record that is kept will do. Its JSON is its stored form.
  *
  * @param where a digest of that setting
  * @param harmless those that are no longer in doubt, such as a heartbeat; the newest first
@@ -27,7 +29,10 @@ record WhereNames(
   static final String MARK = "/where";
   private static final int MAX_KINDS = 50;
 
-  record Lack(@JsonProperty("field") String field, @JsonProperty("kind") String kind) {}
+  record Lack(
+      @JsonProperty("field") String field,
+      @JsonProperty("kind") String kind,
+      @JsonProperty("onPurpose") boolean onPurpose) {}
 
   static WhereNames read(String stored) {
     return stored.isEmpty()
@@ -60,7 +65,7 @@ record WhereNames(
         }
         names = new WhereNames(asked.where(), List.of(), List.of());
       }
-      names = names.after(asked);
+      names = names.after(asked, !record.isSkipped());
     }
     if (!names.equals(this)) {
       commit.mark(MARK, Json.write(names));
@@ -68,27 +73,31 @@ record WhereNames(
     return names;
   }
 
-  private WhereNames after(Asked asked) {
-    if (inDoubt.isEmpty() && asked.lacking().isEmpty()) {
+  private WhereNames after(Asked asked, boolean isKept) {
+    if (inDoubt.isEmpty() && asked.absent().isEmpty()) {
       return this;
     }
-    Set<String> found = asked.found().stream().map(WhereNames::kept).collect(Collectors.toSet());
+    Set<String> found =
+        asked.found().stream().map(WhereNames::shortened).collect(Collectors.toSet());
     List<Lack> all =
         Stream.concat(
                 inDoubt.stream(),
-                asked.lacking().stream().map(field -> new Lack(kept(field), asked.kind())))
+                asked.absent().stream()
+                    .map(
+                        field ->
+                            new Lack(
+                                shortened(field), asked.kind(), !asked.compared().contains(field))))
             .filter(lack -> !harmless.contains(lack))
             .distinct()
             .toList();
+    Predicate<Lack> isOver = lack -> found.contains(lack.field()) || (isKept && lack.onPurpose());
     return new WhereNames(
         where,
-        all.stream().filter(lack -> !found.contains(lack.field())).limit(MAX_KINDS).toList(),
-        Stream.concat(all.stream().filter(lack -> found.contains(lack.field())), harmless.stream())
-            .limit(MAX_KINDS)
-            .toList());
+        all.stream().filter(isOver.negate()).limit(MAX_KINDS).toList(),
+        Stream.concat(all.stream().filter(isOver), harmless.stream()).limit(MAX_KINDS).toList());
   }
 
-  private static String kept(String field) {
+  private static String shortened(String field) {
     return Ascii.truncate(field, 80, "...");
   }
 }

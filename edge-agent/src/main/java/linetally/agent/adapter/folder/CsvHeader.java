@@ -310,21 +310,22 @@ final class CsvHeader {
   /** Whether its first cell is the start of a serial, and then a whole one, as in A10A1003. */
   private boolean startsTwice(List<String> row) {
     String own = row.get(0);
-    int length =
+    String first =
         firstRows.stream()
             .filter(this::hasDigitInKey)
             .findFirst()
-            .map(first -> first.get(0).length())
-            .orElse(0);
+            .map(one -> one.get(0))
+            .orElse("");
+    int length = first.length();
     int cut = own.length() - length;
     return key.contains(0)
         && length > 0
         && cut > 0
         && cut <= length
-        && !DIGIT.matches(own.charAt(0))
         && own.regionMatches(0, own, cut, Math.min(cut, 2))
-        && !DIGIT.matches(own.charAt(cut))
-        && (cut > 1 || !firstRows.get(0).get(0).startsWith(own.substring(0, 2)));
+        // Numbers start alike by chance, so more of one must fit.
+        && (!DIGIT.matches(own.charAt(0)) || (length >= 6 && own.regionMatches(cut, first, 0, 3)))
+        && (cut > 1 || !first.startsWith(own.substring(0, 2)));
   }
 
   /** Whether it has most of the headings, and not those by which a header is known. */
@@ -433,8 +434,9 @@ final class CsvHeader {
             .allMatch(cell -> cell.isEmpty() || NUMBER.matcher(cell).matches());
   }
 
-  /** Names a row's cells. An empty one with no heading is only a separator too many. */
+  /** Names a row's cells, but not an empty one with no heading. */
   ObjectNode values(List<String> cells) throws BadEvent {
+    checkPlaces(cells);
     ObjectNode values = Json.object();
     for (int i = 0, count = hasCurve(cells) ? cells.size() : Math.min(width(), cells.size());
         i < count;
@@ -447,14 +449,36 @@ final class CsvHeader {
     return values;
   }
 
+  private String cellCount(List<String> cells) {
+    return (cells.size() == 1 ? "It has %d cell" : "It has %d cells")
+        .concat(", and the header has %d.")
+        .formatted(cells.size(), width());
+  }
+
+  /** Refuses a row whose cells may stand below the wrong headings, so that no where reads them. */
+  private void checkPlaces(List<String> cells) throws BadEvent {
+    // An empty cell too many is only a separator too many if the other rows have it too.
+    if (cells.size() > width()
+        && !hasCurve(cells)
+        && (filled(cells.subList(width(), cells.size())) > 0
+            || firstRows.stream()
+                .anyMatch(row -> hasDigitInKey(row) && row.size() < cells.size()))) {
+      throw BadEvent.malformed(cellCount(cells));
+    }
+    if (followsHalfARow(cells)) {
+      throw BadEvent.malformed("It is the start of a row, and then a header.");
+    }
+    if (startsTwice(cells)) {
+      throw BadEvent.malformed(
+          "Its first cell looks like half a serial and a whole one. Its writer may have started"
+              + " again in the middle of a row.");
+    }
+  }
+
   /** Why a row is no part, or nothing. The source's where may still skip it. */
   String faultOf(List<String> cells) {
-    for (int i = Math.min(width(), cells.size()); i < Math.max(width(), cells.size()); i++) {
-      if (!(i < width() ? headings : cells).get(i).isEmpty() && !hasCurve(cells)) {
-        return (cells.size() == 1 ? "It has %d cell" : "It has %d cells")
-            .concat(", and the header has %d.")
-            .formatted(cells.size(), width());
-      }
+    if (cells.size() < width() && filled(headings.subList(cells.size(), width())) > 0) {
+      return cellCount(cells);
     }
     int place = names.indexOf(idColumns.get(0));
     String id = place < 0 ? "" : cell(cells, place);
@@ -462,13 +486,7 @@ final class CsvHeader {
         !id.isEmpty()
             && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
-    if (followsHalfARow(cells)) {
-      return "It is the start of a row, and then a header.";
-    }
-    if (startsTwice(cells)) {
-      return "Its first cell looks like half a serial and a whole one. Its writer may have started"
-          + " again in the middle of a row.";
-    }
+
     if (!hasDigitInKey(cells)
         && key.stream().anyMatch(at -> !cell(cells, at).isEmpty())
         && !isNoPart

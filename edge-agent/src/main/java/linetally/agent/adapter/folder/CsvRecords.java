@@ -75,7 +75,7 @@ final class CsvRecords {
         return chunk.atEnd(Row.unreadable(first.number(), text(row), OPEN_QUOTE));
       }
       if (row.size() > 1
-          && (cells == null || cells.size() != header.width())
+          && (cells == null || cells.size() != header.width() || enclosesARow(row, header))
           && (settled || row.get(row.size() - 1).ended())) {
         lines.putBack(row.subList(1, row.size()));
         row = List.of(first);
@@ -131,6 +131,18 @@ final class CsvRecords {
       }
     }
     return chunk.full();
+  }
+
+  /** Two stray quotes, such as ditto marks, would make the rows between them one cell. */
+  private static boolean enclosesARow(List<CsvLines.Line> lines, CsvHeader header)
+      throws IOException {
+    for (CsvLines.Line line : lines.subList(1, lines.size() - 1)) {
+      List<String> cells = header.dialect.cells(line.text(), false);
+      if (cells != null && cells.size() > 2 && cells.size() == header.width()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** For a file with no header. */

@@ -30,22 +30,25 @@ record FileEnd(
   }
 
   /** The chunk, with a last record that can only be held if text is lost. */
-  Chunk check(Chunk chunk) throws IOException {
+  Chunk checkLastRow(Chunk chunk) throws IOException {
     Row last = chunk.unfinished();
-    if (last != null && hasLostText()) {
-      return new Chunk(
-          chunk.rows(),
-          chunk.next(),
-          last.spoiled(ZeroBytes.lost(zeros())),
-          Chunk.Ending.WITH_A_LINE,
-          false);
+    return last != null && !chunk.more() && hasLostText()
+        ? new Chunk(
+            chunk.rows(),
+            chunk.next(),
+            last.spoiled(ZeroBytes.lost(zeros())),
+            Chunk.Ending.WITH_A_LINE,
+            false)
+        : chunk;
+  }
+
+  /** The same, with a record that stands for a part's file that is empty. */
+  Chunk check(Chunk chunk) throws IOException {
+    if (chunk.unfinished() != null) {
+      return checkLastRow(chunk);
     }
     boolean isEmpty =
-        last == null
-            && chunk.rows().isEmpty()
-            && !mark.hasWholeRecord()
-            && !chunk.more()
-            && mark.replaced == null;
+        chunk.rows().isEmpty() && !mark.hasWholeRecord() && !chunk.more() && mark.replaced == null;
     boolean wasOnePart =
         files.isOneRecord(mark)
             || cursor.has(Habit.FILE_FOR_EACH_PART)

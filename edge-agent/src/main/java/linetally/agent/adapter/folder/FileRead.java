@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.adapter.spi.FileImport;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.source.SourceBatch;
@@ -80,7 +81,7 @@ final class FileRead {
    * @return false if the file is not the one that was read before
    */
   boolean run(long deadline, long lastLook) throws IOException {
-    if (watched.file.size() > ResultFiles.MAX_BYTES) {
+    if (watched.file.size() > FileImport.MAX_BYTES) {
       throw new IOException("it is larger than the limit of 1 GiB");
     }
     try (OpenFile file = files.open(folder.open(name), watched.file.size())) {

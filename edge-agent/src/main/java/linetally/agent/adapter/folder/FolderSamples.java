@@ -74,7 +74,8 @@ record FolderSamples(
         : Optional.of("its name does not match the setting files (" + globs + ")");
   }
 
-  private String nameOf(Path given) {
+  /** Its path below the source's folder, or else its last name. */
+  String nameOf(Path given) {
     Path whole = given.toAbsolutePath().normalize();
     Path name =
         whole.startsWith(settings.path()) ? settings.path().relativize(whole) : whole.getFileName();

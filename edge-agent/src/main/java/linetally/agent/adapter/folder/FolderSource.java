@@ -86,7 +86,9 @@ public final class FolderSource implements Source {
 
   @Override
   public Optional<FileImport> wholeFiles() {
-    return Optional.of(files);
+    return Optional.of(
+        (copy, given, context, progress) ->
+            files.recordWhole(copy, samples.nameOf(Path.of(given)), context, progress));
   }
 
   @Override

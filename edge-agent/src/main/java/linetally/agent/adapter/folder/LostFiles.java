@@ -139,7 +139,7 @@ final class LostFiles {
         watch(later, FileMark.fresh(one.getValue().mark().format, takenAs(one.getValue(), later)));
       }
       rotation
-          .another(one.getValue().name(), one.getKey())
+          .another(one.getValue().name(), one.getKey(), isWatched(since(one.getValue())))
           .ifPresent(
               other ->
                   batch.gapUnlessNumbersGoOn(
@@ -291,7 +291,7 @@ final class LostFiles {
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
     FileMark next = files.fresh(one.name());
-    boolean isWatched = Math.abs(wall - lastSeen) <= SourceContext.PROMPT;
+
     if (earlier != null) {
       next.replaced = earlier;
     } else {
@@ -302,7 +302,7 @@ final class LostFiles {
               unread ? null : mark.newest,
               unread ? Long.MAX_VALUE : mark.records,
               lastSeen,
-              isWatched);
+              isWatched(lastSeen));
     }
     next.countedRow = mark.countedRow;
     WatchedFile successor =
@@ -310,6 +310,10 @@ final class LostFiles {
     successor.faultySince = one.watched().faultySince;
     watched.put(one.name(), successor);
     batch.mark(one.name(), next.write());
+  }
+
+  private boolean isWatched(long since) {
+    return Math.abs(wall - since) <= SourceContext.PROMPT;
   }
 
   private long since(Lost one) {
@@ -331,7 +335,7 @@ final class LostFiles {
     // What has removed this file may have removed others that it found as young.
     return rested < Math.abs(wall - lastLook)
         || ((last || (cursor.has(Habit.APPENDS) && !mark.isRotated())) && rested < FINISHED)
-        || (last && cursor.has(Habit.APPENDS));
+        || (last && (cursor.has(Habit.APPENDS) || !isWatched(lastLook)));
   }
 
   /** Records a last row that had no line end. Returns false if it was too long to keep. */

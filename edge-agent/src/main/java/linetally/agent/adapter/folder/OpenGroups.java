@@ -143,7 +143,7 @@ final class OpenGroups {
     if (group.rows.isEmpty()) {
       group.firstRow = places;
       group.inALog = origin.growing() || above != null;
-    } else if (!group.passed.containsKey(origin.id()) && !group.inALog) {
+    } else if (group.passed.getOrDefault(origin.id(), 0) < group.rows.size() && !group.inALog) {
       group.hold("Its rows are from two files, and the first had only this part." + TWICE);
     } else if (above != null && !above.equals(group)) {
       group.inTurn = true;

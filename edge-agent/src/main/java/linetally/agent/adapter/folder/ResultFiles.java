@@ -35,7 +35,7 @@ import linetally.agent.support.Memory;
 import linetally.agent.support.files.BadFile;
 
 /** Makes records of a source's result files, a chunk at a time. */
-public final class ResultFiles implements FileImport {
+final class ResultFiles {
   static final String WRONG_ENCODING =
       "It has bytes that do not fit the source's encoding. Set encoding to what the station writes,"
           + " such as windows-1252 or UTF-16LE.";
@@ -282,6 +282,14 @@ public final class ResultFiles implements FileImport {
         : mapping.read(row.values(), row.shape(mapping, hints.file()), hints, unreadable);
   }
 
+  /** For a file that is not followed, and so is taken to be finished. */
+  private Chunk readOnce(OpenFile file, long size, String name, Position from)
+      throws IOException, BadEvent {
+    FileMark mark = fresh(name);
+    return new FileEnd(this, file, new Folder.File(name, size, 0, 0, 0), mark, FolderCursor.NONE)
+        .checkLastRow(read(file, name, mark.format, from, true));
+  }
+
   /** The first records of a file, as a source that has read nothing would take them. */
   SourceBatch sample(Folder.Bytes bytes, long size, String name) throws IOException {
     SourceBatch batch = new SourceBatch().mayBeOld();
@@ -289,7 +297,7 @@ public final class ResultFiles implements FileImport {
     long origin = ThreadLocalRandom.current().nextLong();
     try (OpenFile file = open(bytes, size)) {
       try {
-        Chunk chunk = read(file, name, format, Position.START, true);
+        Chunk chunk = readOnce(file, size, name, Position.START);
         checkReadable(file, name, format, chunk, true);
         List<Row> rows = withUnfinished(chunk, true);
         if (isGrouped()) {
@@ -324,8 +332,8 @@ public final class ResultFiles implements FileImport {
         name + "\n" + Ascii.truncate(start, 1_024, ""), start, name + ": " + cause);
   }
 
-  @Override
-  public Result recordWhole(
+  /** Records a file that a person gives. */
+  FileImport.Result recordWhole(
       Path path, String name, SourceContext context, Consumer<String> progress) throws IOException {
     long origin = ThreadLocalRandom.current().nextLong();
     SourceContext.Counts counts = SourceContext.Counts.NONE;
@@ -337,7 +345,7 @@ public final class ResultFiles implements FileImport {
         for (Position from = Position.START; ; ) {
           Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapFrom(from, file));
           try {
-            Chunk chunk = read(file, name, format, from, true);
+            Chunk chunk = readOnce(file, Files.size(path), name, from);
             if (from.equals(Position.START)) {
               checkReadable(file, name, format, chunk, true);
             }
@@ -359,7 +367,7 @@ public final class ResultFiles implements FileImport {
                 .forEach(record -> causes.add(record.detail()));
             counts = counts.plus(commit(batch, context));
             if (!chunk.more()) {
-              return new Result(counts, causes);
+              return new FileImport.Result(counts, causes);
             }
             from = records.next();
           } finally {
@@ -369,7 +377,8 @@ public final class ResultFiles implements FileImport {
         }
       } catch (BadEvent e) {
         SourceRecord whole = unreadable(file, name, e.getMessage());
-        return new Result(commit(new SourceBatch().add(whole), context), List.of(whole.detail()));
+        return new FileImport.Result(
+            commit(new SourceBatch().add(whole), context), List.of(whole.detail()));
       }
     }
   }

@@ -134,15 +134,22 @@ final class Rotation {
     }
   }
 
-  /** A later file whose name is of the same kind, and which nothing follows. */
-  Optional<Folder.File> another(String name, Folder.File found) throws IOException {
+  /**
+   * A later file whose name is of the same kind, and which nothing follows.
+   *
+   * @param watched if not, there was time for rotations of any name, and the ending is enough
+   */
+  Optional<Folder.File> another(String name, Folder.File found, boolean watched)
+      throws IOException {
     return byTime().tailMap(found.modified(), false).values().stream()
         .flatMap(List::stream)
         .filter(
             file ->
                 file.size() > 0
-                    && file.name().length() == found.name().length()
-                    && related(name, file)
+                    && ((related(name, file) && file.name().length() == found.name().length())
+                        || (!watched
+                            && FilenameUtils.isExtension(
+                                file.name(), FilenameUtils.getExtension(found.name()))))
                     && free.test(file.name())
                     && !globs.takes(file.name()))
         .findFirst();

@@ -68,17 +68,21 @@ final class WorkbookText implements Workbook.Rows {
     }
   }
 
-  /** Refuses another sheet that has rows below this one's header, as one for the next month has. */
+  /**
+   * Refuses another sheet that has rows below a header like this one's, as one for the next month
+   * has.
+   */
   private Workbook.Rows otherSheet(String name) {
     AtomicBoolean belowHeader = new AtomicBoolean();
     return (number, cells) -> {
       List<String> filled = filled(cells);
       if (belowHeader.get() && !filled.isEmpty()) {
         throw new BadFile(
-            "The sheet %s has the header of the first sheet, so it may have parts too. The agent reads only one sheet. Have the station write a file for each sheet, or remove that sheet."
+            "The sheet %s has a header like that of the first sheet, so it may have parts too. The agent reads only one sheet. Have the station write a file for each sheet, or remove that sheet."
                 .formatted(Ascii.truncate(name, 40, "...")));
       }
-      belowHeader.compareAndSet(false, !filled.isEmpty() && filled.equals(header));
+      belowHeader.compareAndSet(
+          false, filled.stream().filter(header::contains).count() * 2 > header.size());
     };
   }
 

@@ -270,6 +270,17 @@ public final class MessagePoller {
             context
                 .gap("The broker had no subscription for the agent, and kept no messages for it.")
                 .causedBy("session"));
+      } else if (!Strings.isNullOrEmpty(cursor.subscribed())) {
+        String what =
+            "The source's topic has changed from %s to %s. The agent has not seen what was"
+                + " published only under the new one before.";
+        batch.gapUnlessNumbersGoOn(
+            Gap.of(
+                context.lastRecordedAt(),
+                context.clocks().wall(),
+                what.formatted(
+                    Ascii.truncate(cursor.subscribed(), 100, "..."),
+                    Ascii.truncate(filter, 100, "..."))));
       }
       context.commit(batch);
     }
@@ -293,17 +304,20 @@ public final class MessagePoller {
         continue;
       }
       String topic = Ascii.truncate(message.topic(), 100, "...");
+      MessageRecords.Read read = records.read(message, now);
+      heap += read.heap();
       if (message.retained()) {
         batch.mayBeOld().arrived(context.atStart());
       } else if (message.id() != 0) {
         qos0Topics.remove(topic);
-      } else {
+      } else if (qos0Topics.contains(topic)
+          || !read.records().stream().allMatch(SourceRecord::isSkipped)) {
+        // A status message that is skipped says nothing of how the parts come.
         qos0Topics.add(topic);
         lastAtQos0 = topic;
       }
       long origin = ThreadLocalRandom.current().nextLong();
-      MessageRecords.Read read = records.read(message, now);
-      heap += read.heap();
+
       for (SourceRecord record : read.records()) {
         // The broker gives a retained message at each start, and it would be counted each time.
         if (!(message.retained() && record.isSkipped())) {

@@ -17,6 +17,11 @@ public interface FileImport {
    */
   record Result(SourceContext.Counts counts, List<String> causes) {}
 
-  Result recordWhole(Path path, String name, SourceContext context, Consumer<String> progress)
+  /**
+   * Records it.
+   *
+   * @param given the whole path of the file of which it is a copy
+   */
+  Result recordWhole(Path copy, String given, SourceContext context, Consumer<String> progress)
       throws IOException;
 }

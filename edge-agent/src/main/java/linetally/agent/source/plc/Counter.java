@@ -55,8 +55,8 @@ public final class Counter {
     }
   }
 
-  /** At most this many parts in that many milliseconds. */
-  public record Rate(long parts, long millis) {
+  /** At most this many parts in that many milliseconds. They may come at once. */
+  public record Rate(long parts, double millis) {
     /** Without a burst. */
     long allowsSteadily(long elapsed) {
       return 1 + (long) ((double) elapsed * parts / millis);
@@ -89,6 +89,9 @@ public final class Counter {
 
   /** Until when the machine counts as running, if it makes no further part. */
   private long runsUntil = Long.MIN_VALUE;
+
+  /** The reading before the counter was set back, until it rises again. */
+  private long setBackFrom = -1;
 
   private String storedFields;
 
@@ -303,7 +306,12 @@ public final class Counter {
     SourceBatch batch = context.batchOfTags();
     if (room < 0) {
       doubt =
-          "The counter jumped from %d to %d, which is faster than max-rate.".formatted(from, value);
+          "The counter jumped from %d to %d, which is faster than max-rate. If the line makes several parts at once, write that as 8/10s."
+              .formatted(from, value);
+    } else if (value == setBackFrom && value - from > 1) {
+      doubt =
+          "The counter was set back from %d to %d, and is at %d again. That is %d parts, or none if somebody has corrected it."
+              .formatted(value, from, value, value - from);
     }
     if ((zero ? interrupted || fromZero : interrupted && fromZero) || room >= modulus) {
       String when = zero ? "when it read 0 in between" : "while it was not watched";
@@ -368,6 +376,7 @@ public final class Counter {
           value,
           "");
     }
+    setBackFrom = from;
     String setBack = " counter was set back from %d to %d.".formatted(from, value);
     return context
         .batchOfTags()
@@ -413,6 +422,7 @@ public final class Counter {
     long cycle = lastRise == null ? 0 : (lastReading - lastRise) / Math.max(1, quantity);
     runsUntil = lastReading + Math.min(LONGEST_CYCLE, 2 * Math.max(poll, cycle));
     lastRise = lastReading;
+    setBackFrom = -1;
     return withFields(batch)
         .addAll(mapping.apply(record))
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * nothing while its subscription is alive, and the queue does not overflow.
  */
 public final class PulseListener {
+  private static final long LATE = 1_000;
+
   private final SourceContext context;
   private final RequestParts parts;
   private boolean started;
@@ -20,6 +22,9 @@ public final class PulseListener {
 
   /** When the last part's fields had been read, by the server's clock. */
   private long readAt;
+
+  /** Whether that was so long after its pulse that they may have been the next part's already. */
+  private boolean readLate;
 
   public PulseListener(SourceContext context, TagMapping mapping) {
     this.context = context;
@@ -48,6 +53,8 @@ public final class PulseListener {
       batch.cursor(parts.at(reading));
       add(pulses, reading, restored ? null : cursor, batch);
       readAt = request.serverTime();
+      readLate =
+          pulses.stream().anyMatch(pulse -> pulse.stamp() != 0 && readAt - pulse.stamp() > LATE);
     }
     if (batch.cursor() != null || batch.hasGap()) {
       context.commit(batch);
@@ -88,13 +95,13 @@ public final class PulseListener {
       } else if (hasFields
           && sawItRise
           && pulse.stamp() != 0
-          && pulse.stamp() < readAt
+          && (pulse.stamp() < readAt || readLate)
           && cursor != null
           && now.looksLike(cursor)) {
         parts.hold(
             reading,
-            "It came while the last part's fields were read, and has the same values. They may"
-                + " belong to only one of the two.",
+            "It has the same values as the last part, whose fields were read late. They may belong"
+                + " to only one of the two.",
             batch);
       } else {
         parts.add(reading, cursor, batch);

@@ -272,7 +272,7 @@ public final class RequestHandshake implements Poller {
       return false;
     } else if (!cursor.taken()
         || now.isOtherThan(cursor)
-        || (!now.isSameAs(cursor) && (lowers || answeredAt != null))) {
+        || (!now.isSameAs(cursor) && answeredAt != null)) {
       if (cursor.taken() && !lowers && answeredAt == null && !restarted) {
         batch.gap(
             context.gap(
@@ -302,8 +302,8 @@ public final class RequestHandshake implements Poller {
       if (lowers || !now.looksLike(cursor) || (!now.isIdentified() && answeredAt != null)) {
         parts.hold(
             reading,
-            "The request is true with the time or the values of the last part, and the agent did"
-                + " not see its answer arrive. It is that part again, or the next.",
+            "The request is true, and the agent did not see its answer to the last part arrive. No"
+                + " time or id shows another part. It is that part again, or the next.",
             batch);
       }
     }

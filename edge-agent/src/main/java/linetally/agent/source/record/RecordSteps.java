@@ -3,6 +3,7 @@ package linetally.agent.source.record;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,19 +43,19 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
    */
   public TransformResult apply(ObjectNode record, String fault, Map<String, String> variables) {
     boolean ofFile = variables.containsKey("file");
-    Asked asked = new Asked("", Set.of(), Set.of(), "", ofFile);
+    Asked asked = new Asked("", Set.of(), Set.of(), Set.of(), "", ofFile);
     boolean skipped = false;
     if (where != null) {
       try {
         Expression.Result result =
             decided(where.evaluate(record, variables), record, !fault.isEmpty());
         skipped = !result.isTrue();
-        Set<String> lacking = skipped && fault.isEmpty() ? result.lacking() : Set.of();
+        Set<String> absent = skipped && fault.isEmpty() ? result.absent() : Set.of();
         String kind =
-            lacking.isEmpty()
+            absent.isEmpty()
                 ? ""
                 : Fingerprint.shortDigest(names(record).sorted().distinct().toList().toString());
-        asked = new Asked(where.digest(), result.found(), lacking, kind, ofFile);
+        asked = new Asked(where.digest(), result.found(), absent, result.lacking(), kind, ofFile);
       } catch (BadEvent e) {
         return TransformResult.faulty(
             fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);
@@ -105,7 +106,14 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
     }
     try {
       Expression.Result result = transform.evaluate(record, variables);
-      return new TransformResult(objects(result), false, "", result.heap(), null);
+      List<ObjectNode> objects = objects(result);
+      Set<String> lacking = Sets.difference(result.lacking(), result.found());
+      if (!lacking.isEmpty()) {
+        throw BadEvent.malformed(
+            "it compares the field %s, which the record does not have. Correct the name, or ask with $exists first"
+                .formatted(Ascii.truncate(lacking.iterator().next(), 80, "...")));
+      }
+      return new TransformResult(objects, false, "", result.heap(), null);
     } catch (BadEvent e) {
       return TransformResult.faulty("The source's transform fails: " + e.getMessage() + ".");
     }

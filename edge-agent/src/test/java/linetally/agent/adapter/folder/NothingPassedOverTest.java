@@ -202,6 +202,71 @@ class NothingPassedOverTest extends FolderRig {
     assertThat(ledger.gaps).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          serial,by,mode~A1,Lee,P~A2,Miller, J,P~A3,Lee,P~       | A1 unreadable A3
+          serial,mode~A1,P~A2,pA3,P~A4,P~                        | A1 unreadable A4
+          serial,mode,by,note~A1,P,Lee,~A2,P,Miller, J,~         | A1 unreadable
+          serial,mode~A1,P,~A2,P,~                               | A1 A2
+          serial,mode~40001001,P~400040001003,P~40001004,P~      | 40001001 unreadable 40001004
+          serial,mode~999998,P~999999,P~1000000,P~               | 999998 999999 1000000
+          serial,mode,note~A1,P,~A2,P,"~A3,P,~A4,P,"~A5,P,~      | A1 unreadable A3 unreadable A5
+          """)
+  void noCellIsReadBelowAnotherHeading(String text, String expected) throws IOException {
+    start(ID + ", where: 'mode = \"P\"'");
+    put("a.csv", text.replace('~', '\n'));
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"line3_early.csv, line3_late.csv", "20270103.csv, 20270104.csv"})
+  void aSecondRotationDuringAStopIsAGap(String first, String second) throws IOException {
+    start(ID + ", files: line3.csv");
+    put("line3.csv", "serial;v\nA1;1\n");
+    start(ID + ", files: line3.csv");
+    folder.rename("line3.csv", first);
+    clock.pass(60_000);
+    folder.write(second, "serial;v\nA2;1\n");
+    put("line3.csv", "serial;v\nA3;1\n");
+    assertThat(ledger.gaps).singleElement().matches(gap -> gap.detail().contains(second));
+  }
+
+  @Test
+  void theNewestFileThatGoesDuringAStopMayHaveTakenOthersWithIt() throws IOException {
+    start(ID);
+    put("1.csv", "serial;v\nA1;1\n");
+    run(3 * 3_600);
+    start(ID);
+    clock.pass(600_000);
+    folder.remove("1.csv");
+    put("3.csv", "serial;v\nA3;1\n");
+    assertThat(ledger.gaps).hasSize(1);
+  }
+
+  @Test
+  void aRetestInAnotherFileThatStartsAsTheTestDidIsHeld() throws IOException {
+    start("group: '{serial}', " + ID);
+    folder.write("1.csv", "serial;step;result\nA1;a;PASS\nA1;b;FAIL\n");
+    put("2.csv", "serial;step;result\nA1;a;PASS\nA1;b;PASS\n");
+    assertThat(ledger.details()).singleElement().asString().contains("from two files");
+  }
+
+  @Test
+  void aFileThatAPersonGivesIsReadAsTheFoldersOwn() throws IOException {
+    start("files: '**/*.csv', transform: '{\"id\": $file & serial, \"v\": v}', id: '{id}'");
+    Path copy =
+        Files.writeString(scratch.resolve("copy"), "serial;v\nA1;12.25\nA2;1" + "\0".repeat(300));
+    source
+        .wholeFiles()
+        .orElseThrow()
+        .recordWhole(copy, scratch.resolve("in/day/a.csv").toString(), context, progress -> {});
+    assertThat(ledger.told()).isEqualTo("day/a.csvA1 unreadable");
+  }
+
   @Test
   void aRenamedFieldStopsTheBalanceAndAHeartbeatDoesNot() throws IOException {
     String part = "{\"serial\":\"A%d\",\"test\":{\"%s\":\"PROD\"}}\n";

@@ -2,6 +2,7 @@ package linetally.agent.adapter.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
@@ -29,11 +30,14 @@ class MessagePollerTest {
   private MessagePoller poller;
   private SourceContext context;
 
+  private String filter = "#";
+
   private void start(String settings) throws IOException {
     poller =
         new MessagePoller(
             MessagePoller.Settings.read(
-                Events.section(folder, "{topic: '#', " + settings + "}"), ZoneOffset.UTC));
+                Events.section(folder, "{topic: '" + filter + "', " + settings + "}"),
+                ZoneOffset.UTC));
     context = ledger.context(poller.mapping(), clock);
     run(10);
   }
@@ -297,6 +301,75 @@ class MessagePollerTest {
     run(5);
     assertThat(ledger.told()).isEqualTo(expected);
     assertThat(ledger.gaps).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "s1 d1 s2 d2 s3 s4 d4, 0, 3",
+    "d1 s1 d2 s3 d4, 1, 3",
+    "d1 s2 d3, 1, 0",
+    "d1 d4 d5 d2 d3 d6, 1, 2"
+  })
+  void onlyThePartsOwnNumbersAreMissed(String messages, int qos, long firstMissing)
+      throws IOException {
+    start("id: '{n}', sequence: '{n}', where: 'event = \"d\"'");
+    for (String one : Splitter.on(' ').split(messages)) {
+      broker.publish(
+          "d", "{\"event\":\"%c\",\"n\":%c}".formatted(one.charAt(0), one.charAt(1)), qos);
+      run(10);
+    }
+    assertThat(ledger.gaps)
+        .filteredOn(gap -> !gap.detail().contains("QoS 0"))
+        .map(Gap::detail)
+        .hasSize(firstMissing == 0 ? 0 : 1)
+        .allMatch(detail -> detail.startsWith("Sequence numbers from " + firstMissing + " to 3"));
+  }
+
+  @Test
+  void aChangedTopicIsAGapSinceTheLastPart() throws IOException {
+    filter = "d";
+    start("id: '{n}'");
+    publish(1, 2, 1);
+    run(600);
+    long missedAt = clock.wall();
+    run(600);
+    stop();
+    filter = "new/d";
+    start("id: '{n}'");
+    assertThat(ledger.gaps).singleElement().matches(gap -> gap.overlaps(missedAt, missedAt + 1));
+  }
+
+  @Test
+  void aSkippedStatusAtQos0IsNoGap() throws IOException {
+    start("id: '{n}', where: '$exists(n)'");
+    broker.publish("status", "{\"online\":true}", 0);
+    publish(1, 3, 1);
+    run(5);
+    assertThat(ledger.told()).isEqualTo("1 2");
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void anEqualMessageOnAnotherTopicIsHeld() throws IOException {
+    start("id: '{n}'");
+    broker.publish("lanes/1", "{\"n\":1}", 1);
+    broker.publish("lanes/2", "{\"n\":1}", 1);
+    run(5);
+    assertThat(ledger.details()).singleElement().asString().contains("in their topic");
+  }
+
+  @Test
+  void aRenamedFieldIsNeitherSkippedNorComparedUnnoticed() throws IOException {
+    start("id: '{n}', where: '$exists(n)', transform: '{\"n\": n, \"ok\": status = \"PASS\"}'");
+    broker.publish("d", "{\"n\":1,\"status\":\"PASS\"}", 1);
+    broker.publish("d", "{\"n\":2,\"Status\":\"PASS\"}", 1);
+    run(10);
+    long renamedAt = clock.wall();
+    broker.publish("d", "{\"no\":3,\"Status\":\"PASS\"}", 1);
+    run(60);
+    assertThat(ledger.told()).isEqualTo("1 unreadable");
+    assertThat(context.readUntil()).isLessThanOrEqualTo(renamedAt);
+    assertThat(context.waitsFor()).contains("the field n,");
   }
 
   @Test

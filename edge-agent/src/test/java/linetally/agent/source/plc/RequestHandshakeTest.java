@@ -122,7 +122,7 @@ class RequestHandshakeTest {
           00:x#0 00:x#0! 00:a#1 00:a#1! 00:a#1                | gap
           0-:x 1-:a 0-:a 1-:a 1-:b 1-:b                       | a - a - b -
           0-:x 1-:a! 1-:a                                     | a a? -
-          0-:x 1-:a! 1-:b                                     | a b -
+          0-:x 1-:a! 1-:b                                     | a b? -
           0-:x 1-:a! 0-:a 1-:a                                | a a -
           0-:x#0 1-:a#1! 1-:a#1                               | a a? -
           0-:x#0 1-:a#1! 1-:a#2                               | a a -

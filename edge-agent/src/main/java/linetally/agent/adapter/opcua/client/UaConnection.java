@@ -210,7 +210,7 @@ public final class UaConnection implements Reconnector.Connection {
   }
 
   /** A node's id as the settings write it. */
-  String written(NodeId node) {
+  public String written(NodeId node) {
     int index = node.getNamespaceIndex().intValue();
     return index == 0 || index >= namespaces.size()
         ? node.toParseableString()

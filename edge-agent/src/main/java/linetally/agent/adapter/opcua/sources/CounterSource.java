@@ -80,7 +80,7 @@ public final class CounterSource extends TagSource {
     this.settings = settings;
   }
 
-  private static Counter.Rate rate(String text) {
+  static Counter.Rate rate(String text) {
     Matcher matcher = RATE.matcher(text);
     if (!matcher.matches()
         || Long.parseLong(matcher.group(1)) == 0
@@ -90,9 +90,11 @@ public final class CounterSource extends TagSource {
     }
     long unit =
         matcher.group(3).equals("s") ? 1_000 : matcher.group(3).equals("h") ? 3_600_000 : 60_000;
-    return new Counter.Rate(
-        Long.parseLong(matcher.group(1)),
-        unit * (matcher.group(2).isEmpty() ? 1 : Long.parseLong(matcher.group(2))));
+    long parts = Long.parseLong(matcher.group(1));
+    // 600/h is a speed. Only a form such as 8/10s says that the parts come at once.
+    return matcher.group(2).isEmpty()
+        ? new Counter.Rate(1, (double) unit / parts)
+        : new Counter.Rate(parts, (double) unit * Long.parseLong(matcher.group(2)));
   }
 
   private static long modulus(String text) {
@@ -143,7 +145,8 @@ public final class CounterSource extends TagSource {
   @Override
   public long poll(SourceContext context) throws IOException {
     long askedAt = context.clocks().wall();
-    List<DataValue> values = read(tags());
+    Tags tags = tags();
+    List<DataValue> values = read(tags);
     Tags.Tag tag = all.get(all.size() - 1);
     long modulus = settings.modulus() == 0 ? Tags.range(tag).size() : settings.modulus();
     long value = Tags.whole(tag, values.get(values.size() - 1));
@@ -156,8 +159,7 @@ public final class CounterSource extends TagSource {
       counter =
           new Counter(
               context, modulus, settings.rate(), settings.poll(), settings.resets(), tagMapping);
-      // Without its namespace, which can be written in two ways.
-      counter.reads(Fingerprint.shortDigest(String.valueOf(settings.node().getIdentifier())));
+      counter.reads(Fingerprint.shortDigest(tags.connection().written(tag.id())));
     }
     counter.take(Math.floorMod(value, modulus), settings.fields().values(values), askedAt);
     return settings.poll();
