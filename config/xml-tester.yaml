@@ -27,7 +27,9 @@ sources:
       {
         "serial": Serial,
         "started": Start,
-        "result": $count(Step) = 2 and $count(Step[result = "Passed"]) = 2 ? "OK" : "NOK",
+        "result": "Failed" in Step.result ? "NOK"
+          : $count(Step) = 2 and $count(Step[result = "Passed"]) = 2 ? "OK"
+          : $error("the test does not have its two steps"),
         "leak": Step[name = "leak"].text,
         "quantity": 1
       }

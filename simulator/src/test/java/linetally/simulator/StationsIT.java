@@ -170,15 +170,20 @@ class StationsIT extends PlantScenario {
     configure(example("xml-tester"));
     String leak = "<Step name='leak' result='Passed'>0.3</Step>";
     String both = leak + "<Step name='noise' result='Passed'/>";
-    for (String steps : List.of("", leak + "<Step name='noise'/>", leak, both)) {
+    for (String steps :
+        List.of("", leak + "<Step name='noise'/>", leak, both, both.replace("Passed", "Failed"))) {
       Path report =
           Files.writeString(
               folder.resolve("r.xml"),
               "<Report mode='production'><Serial>7</Serial><Start>2026-09-28T06:00:01</Start>"
                   + steps
                   + "</Report>");
-      assertThat(site.command(0, "preview", "line3/eol", report.toString()))
-          .contains(steps.equals(both) ? "\"OK\"" : "\"NOK\"");
+      String shown =
+          steps.equals(both) ? "\"OK\"" : steps.contains("Failed") ? "\"NOK\"" : "held 1";
+      assertThat(
+              site.command(
+                  shown.startsWith("held") ? 1 : 0, "preview", "line3/eol", report.toString()))
+          .contains(shown);
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -449,6 +450,26 @@ final class CsvHeader {
     return values;
   }
 
+  /** Whether a cell has a word such as Total, where the first row has a date or a number. */
+  private boolean startsAsATotal(List<String> cells, int place) {
+    Predicate<String> isTotal =
+        cell -> TOTAL.matcher(RecordMapping.columnName(cell.replaceFirst("(?s) .*", ""))).matches();
+    return isTotal.test(cell(cells, place))
+        && firstRows.stream()
+            .map(row -> cell(row, place))
+            .anyMatch(other -> DIGIT.matchesAnyOf(other) && !isTotal.test(other));
+  }
+
+  /** Whether a header has one of these columns in another place. */
+  boolean isReorderedBy(List<String> cells) {
+    return IntStream.range(0, cells.size())
+        .anyMatch(
+            i -> {
+              String name = RecordMapping.columnName(cells.get(i));
+              return !name.isEmpty() && headings.contains(name) && !name.equals(cell(headings, i));
+            });
+  }
+
   private String cellCount(List<String> cells) {
     return (cells.size() == 1 ? "It has %d cell" : "It has %d cells")
         .concat(", and the header has %d.")
@@ -487,6 +508,9 @@ final class CsvHeader {
             && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
 
+    if (startsAsATotal(cells, 0) || key.stream().anyMatch(at -> startsAsATotal(cells, at))) {
+      return isNoPart("totals");
+    }
     if (!hasDigitInKey(cells)
         && key.stream().anyMatch(at -> !cell(cells, at).isEmpty())
         && !isNoPart

@@ -90,6 +90,14 @@ final class CsvRecords {
             "Line %d is a new header that lacks the columns of the source's id. Move the rows from there on into a new file, and correct the id."
                 .formatted(first.number()));
       }
+      if (isHeader && named && cells != null && header.isReorderedBy(cells)) {
+        if (chunk.size() > 0) {
+          return chunk.rest();
+        }
+        throw BadEvent.malformed(
+            "Line %d is a header with another order than the source's columns. Remove that setting, and the header counts."
+                .formatted(first.number()));
+      }
       Row read =
           isHeader || (cells != null && cells.stream().allMatch(String::isEmpty))
               ? null

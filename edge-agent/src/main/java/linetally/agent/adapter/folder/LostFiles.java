@@ -2,6 +2,10 @@ package linetally.agent.adapter.folder;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
@@ -20,6 +25,7 @@ import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.support.Memory;
+import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -50,6 +56,10 @@ final class LostFiles {
   private final long wall;
   private final long now;
   private final Rotation rotation;
+
+  /** The listed files that are new, by their inodes. */
+  private final Supplier<ListMultimap<Long, Folder.File>> unwatched;
+
   private final List<Lost> lost = new ArrayList<>();
   private final SourceBatch batch = new SourceBatch();
   private FolderCursor cursor;
@@ -85,6 +95,12 @@ final class LostFiles {
         name -> !watched.containsKey(name) && !(files.mapping().usesFile() && globs.takes(name));
     this.rotation = new Rotation(folder, files, free, globs, subfolders);
     this.cursor = FolderCursor.of(context);
+    this.unwatched =
+        Suppliers.memoize(
+            () ->
+                Multimaps.index(
+                    Maps.filterKeys(listed, name -> !watched.containsKey(name)).values(),
+                    Folder.File::inode));
   }
 
   /**
@@ -199,6 +215,19 @@ final class LostFiles {
     if (one.rewritten() || mark.size < 0 || globs.isOutside(one.name())) {
       return Optional.empty();
     }
+    if (files.mapping().usesFile() && mark.hasRecords && mark.inode != 0) {
+      // In its new folder it would be read again, and its records would be others.
+      Optional<Folder.File> moved =
+          unwatched.get().get(mark.inode).stream()
+              .filter(file -> file.modified() == mark.modified && file.size() == mark.size)
+              .filter(
+                  file ->
+                      FilenameUtils.getName(file.name()).equals(FilenameUtils.getName(one.name())))
+              .findFirst();
+      if (moved.isPresent()) {
+        return moved;
+      }
+    }
     Optional<Folder.File> beside = rotation.beside(one.name(), mark);
     Predicate<Folder.File> itself = file -> file.inode() == mark.inode;
     boolean overwritten =
@@ -226,7 +255,9 @@ final class LostFiles {
   }
 
   private @Nullable String takenAs(Lost one, Folder.File file) {
-    return globs.takes(file.name()) ? null : one.mark().nameFor(one.name());
+    return globs.takes(file.name()) && !files.mapping().usesFile()
+        ? null
+        : one.mark().nameFor(one.name());
   }
 
   private void follow(Lost one, Folder.File file) {

@@ -106,7 +106,9 @@ final class OtherFolders {
       String name = globs.takenAbove(file.name()).orElseThrow();
       return files.sample(folder.open(file.name()), file.size(), name).items().stream()
           .anyMatch(
-              record -> !record.isSkipped() && !record.isUnreadable() && !context.hasRead(record));
+              // A file that cannot be read at all has no fingerprint, and is no result file.
+              record ->
+                  !record.isSkipped() && record.fingerprint() != null && !context.hasRead(record));
     } catch (IOException e) {
       // A folder that the agent may not read is none of its own.
       return false;

@@ -286,8 +286,23 @@ final class ResultFiles {
   private Chunk readOnce(OpenFile file, long size, String name, Position from)
       throws IOException, BadEvent {
     FileMark mark = fresh(name);
-    return new FileEnd(this, file, new Folder.File(name, size, 0, 0, 0), mark, FolderCursor.NONE)
-        .checkLastRow(read(file, name, mark.format, from, true));
+    Chunk chunk =
+        new FileEnd(this, file, new Folder.File(name, size, 0, 0, 0), mark, FolderCursor.NONE)
+            .checkLastRow(read(file, name, mark.format, from, true));
+    Row last = chunk.unfinished();
+    if (last == null || last.values() == null) {
+      return chunk;
+    }
+    mark.position = chunk.next();
+    boolean hasRowAbove = from.offset() > 0 || !chunk.rows().isEmpty();
+    FileMark.LastRow end =
+        new LastRowRules(mapping, name, mark, FolderCursor.NONE, 0)
+            .describe(last, chunk.ending(), hasRowAbove, file);
+    String why =
+        "It has no line end, and its last cell looks cut off. If it is whole, add a line end.";
+    return end.looksCut() || (end.shorter() && end.endsInId())
+        ? new Chunk(chunk.rows(), chunk.next(), last.spoiled(why), chunk.ending(), false)
+        : chunk;
   }
 
   /** The first records of a file, as a source that has read nothing would take them. */

@@ -82,7 +82,9 @@ final class WorkbookText implements Workbook.Rows {
                 .formatted(Ascii.truncate(name, 40, "...")));
       }
       belowHeader.compareAndSet(
-          false, filled.stream().filter(header::contains).count() * 2 > header.size());
+          false,
+          filled.stream().map(RecordMapping::columnName).filter(header::contains).count() * 2
+              > header.size());
     };
   }
 
@@ -112,7 +114,10 @@ final class WorkbookText implements Workbook.Rows {
   public void take(int number, List<String> cells) throws IOException {
     width = Math.max(width, cells.size());
     List<String> filled = filled(cells);
-    header = filled.size() > header.size() ? filled : header;
+    header =
+        filled.size() > header.size()
+            ? filled.stream().map(RecordMapping::columnName).toList()
+            : header;
     List<String> all = new ArrayList<>(cells);
     all.addAll(Collections.nCopies(width - cells.size(), ""));
     String row =

@@ -2,8 +2,10 @@ package linetally.agent.source.expression;
 
 import com.dashjoin.jsonata.Jsonata;
 import com.google.common.base.Ascii;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparisons {
   static final Set<String> OPERATORS = Set.of("=", "!=", "<", "<=", ">", ">=", "in");
+
+  private static final Pattern NUMBER = Pattern.compile("[-+]?\\d{1,30}([.,]\\d{1,30})?");
 
   private Comparisons() {}
 
@@ -46,7 +50,29 @@ final class Comparisons {
                       ? "To look for a value in a list, write value in list"
                       : "Give both sides one type, with $number or $string"));
     }
+    if (operator.matches("[<>]=?")
+        && left instanceof String one
+        && right instanceof String other
+        && NUMBER.matcher(one).matches()
+        && NUMBER.matcher(other).matches()
+        && Integer.signum(one.compareTo(other)) != number(one).compareTo(number(other))) {
+      throw new IllegalArgumentException(
+          "it compares %s with %s letter by letter. Write $number on both sides"
+              .formatted(described(left), described(right)));
+    }
     return false;
+  }
+
+  private static BigDecimal number(String text) {
+    return new BigDecimal(text.replace(',', '.'));
+  }
+
+  /** Refuses a condition that JSONata takes for true, as it does any text that is not empty. */
+  static void checkCondition(@Nullable Object value) {
+    if (value instanceof String text && text.matches("(?i)false|0")) {
+      throw new IllegalArgumentException(
+          described(text) + " is neither true nor false. Compare the field with a value");
+    }
   }
 
   /** Any value can be held against null, and against the empty text that stands on the right. */

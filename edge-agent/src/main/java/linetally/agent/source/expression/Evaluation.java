@@ -30,16 +30,32 @@ final class Evaluation {
     /** Whether it is a path whose items have become objects of variables. */
     boolean binds;
 
+    /** The operator of its first inner step, once that is done. */
+    String first = "";
+
     Step(String operator, int missesBefore) {
       this.operator = operator;
       this.missesBefore = missesBefore;
+    }
+
+    boolean calls(String function) {
+      return operator.equals("(") && first.endsWith(" value=" + function);
+    }
+
+    /** A path and a ? both have no operator, but only the second can start with a path. */
+    boolean takesAsCondition(Step inner) {
+      return operator.equals("and")
+          || operator.equals("or")
+          || calls("not")
+          || calls("boolean")
+          || (operator.equals("null") && first.isEmpty() && inner.operator.equals("null"));
     }
   }
 
   final Bounds bounds = new Bounds();
   final Values values = new Values();
 
-  /** The names whose absence has made an = or an in false. */
+  /** The names whose absence has made an =, an in or a condition false, or a count 0. */
   final Set<String> lacking = new LinkedHashSet<>();
 
   /** Why a check has stopped it. The library drops that cause behind an and or an or. */
@@ -139,6 +155,15 @@ final class Evaluation {
       bounds.gave(result, 1);
       return;
     }
+    if (needsFields && outer.takesAsCondition(step)) {
+      Comparisons.checkCondition(result);
+    }
+    if (result == null
+        && values.misses() > step.missesBefore
+        && (outer.takesAsCondition(step) || outer.calls("count"))) {
+      lacking.add(values.lastAbsent());
+    }
+    outer.first = outer.first.isEmpty() ? step.operator : outer.first;
     outer.binds |= symbol.tuple != null;
     boolean makesObjects =
         (outer.binds && !(result instanceof Boolean)) || step.operator.equals("{");

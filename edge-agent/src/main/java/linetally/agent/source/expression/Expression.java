@@ -34,7 +34,8 @@ public final class Expression {
    * @param value a missing node for nothing
    * @param heap about how many bytes the value takes
    * @param absent the fields that it looked for, and did not find
-   * @param lacking those of them whose absence has made an = or an in false
+   * @param lacking those of them whose absence has made an =, an in or a condition false, or a
+   *     count 0
    */
   public record Result(
       JsonNode value, long heap, Set<String> found, Set<String> absent, Set<String> lacking) {

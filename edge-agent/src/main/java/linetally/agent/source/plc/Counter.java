@@ -27,7 +27,7 @@ public final class Counter {
   private static final long ANY_TIME = Duration.ofDays(36_500).toMillis();
 
   /** A machine that has made nothing for this long stands still, however slow it is. */
-  private static final long LONGEST_CYCLE = 60_000;
+  private static final long LONGEST_CYCLE = 600_000;
 
   /** Has the fields as they were last known to stand. */
   private static final String FIELDS = "/fields";
@@ -419,7 +419,7 @@ public final class Counter {
     // If this ledger is an old copy, every later id of its generation may have been used too.
     String generation = ownGeneration ? cursor.generation() : Generation.fresh();
     ownGeneration = true;
-    long cycle = lastRise == null ? 0 : (lastReading - lastRise) / Math.max(1, quantity);
+    long cycle = Math.max((long) rate.millis(), lastRise == null ? 0 : lastReading - lastRise);
     runsUntil = lastReading + Math.min(LONGEST_CYCLE, 2 * Math.max(poll, cycle));
     lastRise = lastReading;
     setBackFrom = -1;

@@ -25,7 +25,6 @@ import linetally.agent.event.Json;
 import linetally.agent.event.Placeholders;
 import linetally.agent.support.settings.Section;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * How a source's records become events: which are joined, kept and reshaped, which fields make the
@@ -226,24 +225,27 @@ public final class RecordMapping {
     }
     if (records.stream().allMatch(SourceRecord::isUnreadable)) {
       // This case lacks the record's fingerprint, so that other settings can still read the record.
-      records = List.of(unreadable.apply(fault));
+      SourceRecord held = unreadable.apply(fault);
+      // A message is never read again, so its number must not be missed as well.
+      records = List.of(hints.file().isEmpty() ? held.numbered(numberOf(given, hints)) : held);
     }
     return (shaped.skipped() ? List.of(skipped(records.get(0), given, hints, whole)) : records)
         .stream().map(record -> record.after(shaped.asked())).toList();
   }
 
+  private SourceRecord.@Nullable RunningNumber numberOf(ObjectNode given, ReadHints hints) {
+    try {
+      return runningNumber(new RecordFields(given, null, hints.extra()), hints);
+    } catch (BadEvent e) {
+      return null;
+    }
+  }
+
   /** A skipped record keeps its id, time and running number, as far as it has any. */
   private SourceRecord skipped(
       SourceRecord first, ObjectNode given, ReadHints hints, Fingerprint whole) {
-    SourceRecord.RunningNumber number = first.number();
-    try {
-      number =
-          number != null
-              ? number
-              : runningNumber(new RecordFields(given, null, hints.extra()), hints);
-    } catch (BadEvent e) {
-      LoggerFactory.getLogger(RecordMapping.class).trace("A skipped record has no number", e);
-    }
+    SourceRecord.RunningNumber number =
+        first.number() != null ? first.number() : numberOf(given, hints);
     // A device's equal messages cannot be told from one that came twice, and are each counted.
     boolean isKept = number != null || !hints.file().isEmpty();
     return first

@@ -110,7 +110,7 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
       Set<String> lacking = Sets.difference(result.lacking(), result.found());
       if (!lacking.isEmpty()) {
         throw BadEvent.malformed(
-            "it compares the field %s, which the record does not have. Correct the name, or ask with $exists first"
+            "it compares, tests or counts the field %s, which the record does not have. Correct the name, or ask with $exists first"
                 .formatted(Ascii.truncate(lacking.iterator().next(), 80, "...")));
       }
       return new TransformResult(objects, false, "", result.heap(), null);

@@ -91,6 +91,10 @@ public record SourceRecord(
     return reshaped(id, data, Role.NEW_PART);
   }
 
+  SourceRecord numbered(@Nullable RunningNumber running) {
+    return new SourceRecord(id, time, data, reservation, detail, fingerprint, running, role, asked);
+  }
+
   SourceRecord skipped(@Nullable RunningNumber running) {
     return new SourceRecord(
         id, time, data, reservation, detail, fingerprint, running, Role.SKIPPED, asked);

@@ -212,6 +212,9 @@ class NothingPassedOverTest extends FolderRig {
           serial,mode~A1,P~A2,pA3,P~A4,P~                        | A1 unreadable A4
           serial,mode,by,note~A1,P,Lee,~A2,P,Miller, J,~         | A1 unreadable
           serial,mode~A1,P,~A2,P,~                               | A1 A2
+          day,serial,mode~1.2.,A1,P~Total,2,P~                   | A1 unreadable
+          serial,mode~A1,P~Total shift 1,P~                      | A1 unreadable
+          by,serial,mode~Lee,A1,P~Max,A2,P~                      | A1 A2
           serial,mode~40001001,P~400040001003,P~40001004,P~      | 40001001 unreadable 40001004
           serial,mode~999998,P~999999,P~1000000,P~               | 999998 999999 1000000
           serial,mode,note~A1,P,~A2,P,"~A3,P,~A4,P,"~A5,P,~      | A1 unreadable A3 unreadable A5
@@ -256,10 +259,36 @@ class NothingPassedOverTest extends FolderRig {
   }
 
   @Test
-  void aFileThatAPersonGivesIsReadAsTheFoldersOwn() throws IOException {
+  void aFileWhoseNameIsItsIdKeepsThatNameInAnArchive() throws IOException {
+    start("files: '**/*.csv', transform: '{\"id\": $file, \"v\": v}', id: '{id}'");
+    put("A1.csv", "v;w\n1;2\n");
+    folder.rename("A1.csv", "archive/A1.csv");
+    put("A2.csv", "v;w\n1;2\n");
+    assertThat(ledger.told()).isEqualTo("A1.csv A2.csv");
+  }
+
+  @Test
+  void anUnreadablePartInASubfolderIsAGapToo() throws IOException {
+    start(ID + ", numbers: [t]");
+    put("1.csv", "serial;t\nA1;1\n");
+    put("NOK/2.csv", "serial;t\nA2;---\n");
+    run(120);
+    assertThat(ledger.gaps).singleElement().matches(gap -> gap.detail().contains("NOK/2.csv"));
+  }
+
+  @Test
+  void aHeaderThatContradictsTheColumnsHoldsItsFile() throws IOException {
+    start(ID + ", columns: [serial, torque, angle]");
+    put("1.csv", "serial;torque;angle\nA1;12;90\n");
+    put("2.csv", "serial;angle;torque\nA2;91;13\n");
+    assertThat(ledger.told()).isEqualTo("A1 unreadable");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\0\0\0\0\0\0"})
+  void aFileThatAPersonGivesIsReadAsTheFoldersOwn(String end) throws IOException {
     start("files: '**/*.csv', transform: '{\"id\": $file & serial, \"v\": v}', id: '{id}'");
-    Path copy =
-        Files.writeString(scratch.resolve("copy"), "serial;v\nA1;12.25\nA2;1" + "\0".repeat(300));
+    Path copy = Files.writeString(scratch.resolve("copy"), "serial;v\nA1;12.25\nA2;1" + end);
     source
         .wholeFiles()
         .orElseThrow()

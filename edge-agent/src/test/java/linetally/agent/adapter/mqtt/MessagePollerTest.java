@@ -325,6 +325,29 @@ class MessagePollerTest {
         .allMatch(detail -> detail.startsWith("Sequence numbers from " + firstMissing + " to 3"));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "reject ? 0 : 1, unreadable",
+    "$count(parts), unreadable",
+    "$exists(reject) and reject, 1",
+    "optional, 1"
+  })
+  void aMissingFieldDecidesNoValue(String value, String expected) throws IOException {
+    start("id: '{n}', transform: '{\"n\": n, \"v\": " + value + "}'");
+    publish(1, 2, 1);
+    run(5);
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @Test
+  void anUnreadableMessageIsNotAlsoAMissingNumber() throws IOException {
+    start("id: '{n}', sequence: '{n}', numbers: [t]");
+    broker.publish("d", "[{\"n\":1,\"t\":1},{\"n\":2,\"t\":\"---\"},{\"n\":3,\"t\":1}]", 1);
+    run(60);
+    assertThat(ledger.told()).isEqualTo("1 unreadable 3");
+    assertThat(ledger.gaps).isEmpty();
+  }
+
   @Test
   void aChangedTopicIsAGapSinceTheLastPart() throws IOException {
     filter = "d";

@@ -41,6 +41,7 @@ class ExpressionTest {
           [missing = "a", n != "", n = null]       | [false,true,false]
           $exists(missing) and missing != "CAL"    | false
           [s in [1, "ab"], (s ~> /^a/).match]      | [true,"a"]
+          ["09" < "10", s ? "0" : "1"]             | [true,"0"]
           0.1 + 0.2                                | 0.3
           $abs(-t) + $sum(list)                    | 16
           $map(["1", "2"], $number)                | [1,2]
@@ -69,6 +70,10 @@ class ExpressionTest {
           mode != "CAL"                                                       | the record has no field mode
           n = 3 and torque > 5 ? "NOK" : "OK"                                 | the record has no field torque
           list[$ > 9] != 1                                                    | one side has no value
+          {"p": "false"}.(p ? "OK" : "NOK")                                   | the text "false" is neither true nor false
+          {"p": "0"}.$not(p)                                                  | the text "0" is neither true nor false
+          n = 3 and "FALSE"                                                   | neither true nor false
+          "9.5" <= "12.0"                                                     | letter by letter
           "1" = 1                                                             | compares the text "1" with the number 1
           n = true                                                            | compares the number 3 with the Boolean true
           "1" in list                                                         | compares the text "1" with the number 1
