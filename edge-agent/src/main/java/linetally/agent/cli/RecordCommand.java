@@ -57,7 +57,6 @@ final class RecordCommand extends Reporting {
   private int recordAs(String name) throws IOException {
     try (InputStream in = open();
         AgentClient agent = AgentClient.running(settings())) {
-
       String call =
           path(
               "/v1/sources/file?source=%s&name=%s",

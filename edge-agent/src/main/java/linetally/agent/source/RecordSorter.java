@@ -226,7 +226,10 @@ final class RecordSorter {
               || (entry.before() == SourceBatch.Before.IN_A_LIST
                   && print != null
                   && print.place() > 0);
-      boolean mayBeAnother = reshapes || record.role() == SourceRecord.Role.NEW_MESSAGE;
+      boolean mayBeAnother =
+          reshapes
+              || (record.role() == SourceRecord.Role.NEW_MESSAGE
+                  && (justBefore != null || hasFingerprint(actionId)));
       if (print == null || !(inOnePlace || (mayBeAnother && !expected))) {
         return inOnePlace ? twin(entry, made, 2) : Counts.REPEAT;
       }
@@ -258,6 +261,15 @@ final class RecordSorter {
         Reason.CONFLICT,
         difference.get());
     return Counts.CONFLICT;
+  }
+
+  /** Format 1 kept none. So a message of that time looks different when it simply comes again. */
+  private boolean hasFingerprint(ActionId actionId) {
+    return continuity.since() != 0
+        && ledger
+            .find(actionId)
+            .filter(found -> found.event().recordedAt().toEpochMilli() >= continuity.since())
+            .isPresent();
   }
 
   /** Why a record with a new id may not be a new part. */

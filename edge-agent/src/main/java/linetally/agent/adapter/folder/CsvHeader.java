@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -453,7 +454,10 @@ final class CsvHeader {
   /** Whether a cell has a word such as Total, where the first row has a date or a number. */
   private boolean startsAsATotal(List<String> cells, int place) {
     Predicate<String> isTotal =
-        cell -> TOTAL.matcher(RecordMapping.columnName(cell.replaceFirst("(?s) .*", ""))).matches();
+        cell ->
+            TOTAL
+                .matcher(RecordMapping.columnName(Splitter.on(' ').splitToList(cell).get(0)))
+                .matches();
     return isTotal.test(cell(cells, place))
         && firstRows.stream()
             .map(row -> cell(row, place))
@@ -507,7 +511,6 @@ final class CsvHeader {
         !id.isEmpty()
             && (DIGIT.matchesNoneOf(id) || id.indexOf(':') > 0)
             && (isUnits(cells) || TOTAL.matcher(RecordMapping.columnName(id)).matches());
-
     if (startsAsATotal(cells, 0) || key.stream().anyMatch(at -> startsAsATotal(cells, at))) {
       return isNoPart("totals");
     }

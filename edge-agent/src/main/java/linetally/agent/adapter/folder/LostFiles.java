@@ -322,7 +322,6 @@ final class LostFiles {
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
     FileMark next = files.fresh(one.name());
-
     if (earlier != null) {
       next.replaced = earlier;
     } else {

@@ -317,7 +317,6 @@ public final class MessagePoller {
         lastAtQos0 = topic;
       }
       long origin = ThreadLocalRandom.current().nextLong();
-
       for (SourceRecord record : read.records()) {
         // The broker gives a retained message at each start, and it would be counted each time.
         if (!(message.retained() && record.isSkipped())) {

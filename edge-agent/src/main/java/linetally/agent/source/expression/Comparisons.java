@@ -50,7 +50,7 @@ final class Comparisons {
                       ? "To look for a value in a list, write value in list"
                       : "Give both sides one type, with $number or $string"));
     }
-    if (operator.matches("[<>]=?")
+    if ((operator.startsWith("<") || operator.startsWith(">"))
         && left instanceof String one
         && right instanceof String other
         && NUMBER.matcher(one).matches()
@@ -69,7 +69,7 @@ final class Comparisons {
 
   /** Refuses a condition that JSONata takes for true, as it does any text that is not empty. */
   static void checkCondition(@Nullable Object value) {
-    if (value instanceof String text && text.matches("(?i)false|0")) {
+    if (value instanceof String text && (text.equals("0") || text.equalsIgnoreCase("false"))) {
       throw new IllegalArgumentException(
           described(text) + " is neither true nor false. Compare the field with a value");
     }

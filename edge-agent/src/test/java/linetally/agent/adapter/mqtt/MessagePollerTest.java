@@ -376,6 +376,7 @@ class MessagePollerTest {
   void anEqualMessageOnAnotherTopicIsHeld() throws IOException {
     start("id: '{n}'");
     broker.publish("lanes/1", "{\"n\":1}", 1);
+    run(5);
     broker.publish("lanes/2", "{\"n\":1}", 1);
     run(5);
     assertThat(ledger.details()).singleElement().asString().contains("in their topic");
