@@ -122,6 +122,22 @@ class MachineFilesIT {
   }
 
   @Test
+  void aRowWhoseFormulaWasNeverCalculatedIsHeld() throws IOException {
+    Path file = folder.resolve("r.xlsx");
+    try (OutputStream out = Files.newOutputStream(file);
+        Workbook book = new Workbook(out, "test", "1.0")) {
+      Worksheet sheet = book.newWorksheet("Results");
+      sheet.value(0, 0, "Serial");
+      sheet.value(0, 1, "Result");
+      sheet.value(1, 0, "B7");
+      sheet.value(1, 1, "OK");
+      sheet.value(2, 0, "B8");
+      sheet.formula(2, 1, "IF(1>2,B2,B1)");
+    }
+    assertThat(preview(1, "id: '{serial}'", file)).contains("no saved value", "sent 1, held 1");
+  }
+
+  @Test
   void aWorkbookWithPartsOnASecondSheetIsHeld() throws IOException {
     Path file = folder.resolve("r.xlsx");
     try (OutputStream out = Files.newOutputStream(file);

@@ -24,6 +24,7 @@ import linetally.agent.event.Json;
 import linetally.agent.source.record.JsonRecords;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.support.files.CsvDialect;
+import linetally.agent.support.files.Workbook;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV file's header: which line it is, and which name each column gets. */
@@ -504,6 +505,10 @@ final class CsvHeader {
   String faultOf(List<String> cells) {
     if (cells.size() < width() && filled(headings.subList(cells.size(), width())) > 0) {
       return cellCount(cells);
+    }
+    if (cells.contains(Workbook.NOT_CALCULATED)) {
+      return "It has a formula with no saved value. Have the station write values, or open the"
+          + " workbook in a spreadsheet and save it.";
     }
     int place = names.indexOf(idColumns.get(0));
     String id = place < 0 ? "" : cell(cells, place);

@@ -279,7 +279,7 @@ final class FolderTree {
                 listing.subfolders().stream(), listing.files().stream().map(Folder.File::name))
             .anyMatch(path -> path.length() > Folder.MAX_NAME)) {
       throw new IOException(
-          "%s is past the limit of 20 levels, or has a path of more than 1,000 characters. "
+          "%s is past the limit of 20 levels, or has a path of more than 1,000 characters. Move it away, or leave it out of the source's files."
               .formatted(place));
     }
   }

@@ -63,6 +63,15 @@ final class Comparisons {
     return false;
   }
 
+  /** Refuses a != that is true only because a field is null, as an aborted test's result may be. */
+  static void checkNull(@Nullable Object left, @Nullable Object right, String field) {
+    if (Jsonata.NULL_VALUE.equals(left) != Jsonata.NULL_VALUE.equals(right)) {
+      throw new IllegalArgumentException(
+          "!= is neither true nor false, because the field %s is null. Compare it with null first"
+              .formatted(Ascii.truncate(field, 80, "...")));
+    }
+  }
+
   private static BigDecimal number(String text) {
     return new BigDecimal(text.replace(',', '.'));
   }

@@ -24,6 +24,7 @@ final class Evaluation {
   private static final class Step {
     final String operator;
     final int missesBefore;
+    final int nullsBefore;
     @Nullable Object left;
     @Nullable Object right;
 
@@ -33,9 +34,10 @@ final class Evaluation {
     /** The operator of its first inner step, once that is done. */
     String first = "";
 
-    Step(String operator, int missesBefore) {
+    Step(String operator, Values values) {
       this.operator = operator;
-      this.missesBefore = missesBefore;
+      this.missesBefore = values.misses();
+      this.nullsBefore = values.nulls();
     }
 
     boolean calls(String function) {
@@ -132,7 +134,7 @@ final class Evaluation {
         && match.containsKey("next")) {
       throw new IllegalArgumentException("only $match gives the groups of a regular expression");
     }
-    steps.push(new Step(operator, values.misses()));
+    steps.push(new Step(operator, values));
   }
 
   /** The library shows a step's operator only in its text, such as "Infix null value=!=". */
@@ -150,6 +152,9 @@ final class Evaluation {
       if (Comparisons.isFalseForLack(step.operator, step.left, step.right, absent)) {
         lacking.add(absent);
       }
+    }
+    if (needsFields && step.operator.equals("!=") && values.nulls() > step.nullsBefore) {
+      Comparisons.checkNull(step.left, step.right, values.lastNull());
     }
     if (outer == null) {
       bounds.gave(result, 1);

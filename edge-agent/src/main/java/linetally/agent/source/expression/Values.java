@@ -43,6 +43,8 @@ final class Values {
   private final Set<String> found = new HashSet<>();
   private String lastAbsent = "";
   private int misses;
+  private String lastNull = "";
+  private int nulls;
   private long heap;
 
   Object toJsonata(JsonNode value) {
@@ -147,6 +149,15 @@ final class Values {
     return misses;
   }
 
+  /** How often it has read a field that is null. */
+  int nulls() {
+    return nulls;
+  }
+
+  String lastNull() {
+    return lastNull;
+  }
+
   Set<String> found() {
     return found;
   }
@@ -182,6 +193,10 @@ final class Values {
         return null;
       }
       found.add(name.toString());
+      if (object.path(name.toString()).isNull()) {
+        lastNull = name.toString();
+        nulls++;
+      }
       return field(name.toString());
     }
 

@@ -118,15 +118,11 @@ final class Numbers {
     if (withPoint == null || withComma == null || withPoint.compareTo(withComma) == 0) {
       return DecimalNode.valueOf(withPoint == null ? withComma : withPoint);
     }
-    if (marks.comma() && !marks.point()) {
-      return DecimalNode.valueOf(withComma);
-    }
-    boolean hasPoint = text.contains(".");
-    if (!marks.comma()
-        && (marks.point()
-            ? hasPoint || marks.separator() != ';'
-            : hasPoint && marks.separator() == ',')) {
-      return DecimalNode.valueOf(withPoint);
+    // One column may come from another device than the rest, so a thousands mark is never assumed.
+    if (text.contains(".")
+        ? !marks.comma() && (marks.point() || marks.separator() == ',')
+        : marks.comma() && !marks.point()) {
+      return DecimalNode.valueOf(text.contains(".") ? withPoint : withComma);
     }
     throw BadEvent.malformed(
         "Its %s is %s, which is ambiguous: %s with a decimal point, and %s with a decimal comma. Set the source's decimal-mark."

@@ -30,6 +30,10 @@ import org.apache.commons.io.FilenameUtils;
  */
 public final class Workbook {
   public static final int MAX_COLUMNS = 1_000;
+
+  /** The text of a formula that was never calculated, as most libraries write one. */
+  public static final String NOT_CALCULATED = "ERROR:not calculated";
+
   private static final int MAX_ROW = 1024 * 1024;
   private static final int MAX_STRINGS = 2_000_000;
   private static final int MAX_PARTS = 10_000;
@@ -183,17 +187,21 @@ public final class Workbook {
                 - 1;
     String type = sheet.attribute("t");
     String value = sheet.text();
+    boolean lacksValue = value.isEmpty() && sheet.hadFormula() && !type.equals("str");
     if (column < MAX_COLUMNS) {
       cells.addAll(Collections.nCopies(Math.max(0, column + 1 - cells.size()), ""));
       cells.set(
           column,
-          switch (value.isEmpty() ? "" : type) {
-            case "s" -> new String(strings.get(Integer.parseInt(value.strip())), UTF_8);
-            case "b" -> value.equals("0") ? "FALSE" : "TRUE";
-            case "e" -> "ERROR:" + value;
-            case "", "n" -> NUMBER.matcher(value).matches() ? rows.decimal(shown(value)) : value;
-            default -> value;
-          });
+          lacksValue
+              ? NOT_CALCULATED
+              : switch (value.isEmpty() ? "" : type) {
+                case "s" -> new String(strings.get(Integer.parseInt(value.strip())), UTF_8);
+                case "b" -> value.equals("0") ? "FALSE" : "TRUE";
+                case "e" -> "ERROR:" + value;
+                case "", "n" ->
+                    NUMBER.matcher(value).matches() ? rows.decimal(shown(value)) : value;
+                default -> value;
+              });
       return cells.get(column).length();
     }
     return 0;

@@ -35,6 +35,7 @@ final class WorkbookPart implements AutoCloseable {
   private final XMLStreamReader xml;
   private long tokenBytes;
   private int depth;
+  private boolean hadFormula;
 
   WorkbookPart(ZipFile workbook, String name) throws IOException, XMLStreamException {
     ZipEntry part = workbook.getEntry(name);
@@ -88,11 +89,13 @@ final class WorkbookPart implements AutoCloseable {
    */
   String text() throws XMLStreamException {
     StringBuilder text = new StringBuilder();
+    hadFormula = false;
     Deque<String> open = new ArrayDeque<>(List.of(xml.getLocalName()));
     while (!open.isEmpty()) {
       step();
       if (xml.isStartElement()) {
         open.push(xml.getLocalName());
+        hadFormula |= xml.getLocalName().equals("f");
       } else if (xml.isEndElement()) {
         open.pop();
       } else if (xml.isCharacters()
@@ -109,6 +112,11 @@ final class WorkbookPart implements AutoCloseable {
         .replaceAll(
             code ->
                 Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+  }
+
+  /** Whether the cell that was read last has a formula. */
+  boolean hadFormula() {
+    return hadFormula;
   }
 
   @Override

@@ -79,15 +79,16 @@ class ReadingTest extends FolderRig {
       delimiter = '|',
       textBlock =
           """
-          n;t;q / 1;12,5;1 / 2;1.275,25;1.200  | 1 1200
-          n;t;q / 1;1;1.200 / 2;12,5;1,250     | 1200 1.250
+          n;t;q / 1;12,5;1 / 2;1.275,25;1.200  | 1 held
+          n;t;q / 1;1;1.200 / 2;12,5;1,250     | held 1.250
           n;t;q / 1;0.75;1.200                 | 1.200
           n,t,q / 1,1,1.200                    | 1.200
-          n,t,q / 1,0.75,"1,200"               | 1200
+          n,t,q / 1,0.75,"1,200"               | held
           n;t;q / 1;1;1 / 2;1;1.200            | 1 held
           n;t;q / 1;0.75;1 / 2;12,5;1.200      | 1 held
           """)
-  void aFilesOtherNumbersSayWhatAPointMeans(String text, String quantities) throws IOException {
+  void aFilesOtherNumbersShowADecimalMarkAndNoThousandsMark(String text, String quantities)
+      throws IOException {
     read("id: '{n}', numbers: [t, q]", "a.csv", text);
     assertThat(
             ledger
@@ -100,7 +101,17 @@ class ReadingTest extends FolderRig {
         .containsExactlyElementsOf(Splitter.on(' ').split(quantities));
     assertThat(ledger.details())
         .allMatch(
-            detail -> detail.contains("1.200 with a decimal point, and 1200 with a decimal comma"));
+            detail -> detail.contains("which is ambiguous") && detail.contains("decimal-mark"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"',', 1200", "., 1.200"})
+  void aNumberThatWasHeldIsReadAgainWithTheMark(String mark, String quantity) throws IOException {
+    read("id: '{n}', numbers: [q]", "a.csv", "n;q / 1;1 / 2;1.200");
+    start("id: '{n}', numbers: [q], decimal-mark: '" + mark + "'");
+    run(40);
+    assertThat(ledger.told()).isEqualTo("1 unreadable 2");
+    assertThat(ledger.recorded().map(event -> event.value("data.q").toString())).endsWith(quantity);
   }
 
   @ParameterizedTest

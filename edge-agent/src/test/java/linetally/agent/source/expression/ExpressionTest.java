@@ -42,6 +42,8 @@ class ExpressionTest {
           $exists(missing) and missing != "CAL"    | false
           [s in [1, "ab"], (s ~> /^a/).match]      | [true,"a"]
           ["09" < "10", s ? "0" : "1"]             | [true,"0"]
+          [none != null, n != null, none = "E1"]   | [false,true,false]
+          none != null and none != "NOK"           | false
           0.1 + 0.2                                | 0.3
           $abs(-t) + $sum(list)                    | 16
           $map(["1", "2"], $number)                | [1,2]
@@ -69,6 +71,8 @@ class ExpressionTest {
           $number("12f")                                                      | needs a decimal point
           mode != "CAL"                                                       | the record has no field mode
           n = 3 and torque > 5 ? "NOK" : "OK"                                 | the record has no field torque
+          none != "NOK" ? "OK" : "NOK"                                        | the field none is null
+          n != none                                                           | the field none is null
           list[$ > 9] != 1                                                    | one side has no value
           {"p": "false"}.(p ? "OK" : "NOK")                                   | the text "false" is neither true nor false
           {"p": "0"}.$not(p)                                                  | the text "0" is neither true nor false
