@@ -1,6 +1,7 @@
 package linetally.agent.stations;
 
 import com.google.common.hash.HashCode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,11 +22,13 @@ import linetally.agent.event.Fields;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.SourceState;
+import linetally.agent.operation.maintenance.LedgerGaps;
 import linetally.agent.rules.History;
 import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
@@ -46,6 +49,15 @@ public final class MemorySourceLedger implements SourceLedger {
   private SourceState state = SourceState.NONE;
   Runnable beforeCommit = () -> {};
   public Consumer<SourceChange> afterCommit = change -> {};
+
+  /** Takes it for a backup of that time, which is restored at once. */
+  public void restored(long wall) {
+    LedgerGaps.restored(
+        name -> name.equals(Gaps.OF_LEDGER) ? new MemorySourceLedger() : this,
+        List.of("station"),
+        Instant.ofEpochMilli(wall),
+        wall);
+  }
 
   public MemorySourceLedger copy() {
     MemorySourceLedger copy = new MemorySourceLedger();

@@ -162,8 +162,12 @@ final class FolderWatch implements AutoCloseable {
             watched::containsKey,
             (subfolder, restedSince) -> load(subfolder, restedSince, context, now));
     check.accept(listing, watched.keySet(), context);
-    lookBeforeStart = listing.identity().equals(identity) ? lookBeforeStart : lastLook;
-    identity = listing.identity();
+    if (!listing.identity().equals(identity)) {
+      // Looks at an empty mount point say nothing of the share that is mounted on it.
+      lastLook = context.lastLook();
+      lookBeforeStart = lastLook;
+      identity = listing.identity();
+    }
     int count = listing.files().size() + tree.size();
     if (!memory.tryAdd(FOR_A_FILE * (count - counted))) {
       watched.clear();

@@ -411,10 +411,14 @@ public final class Counter {
               .formatted(storedFields, shown(), quantity);
       record = record.ambiguous((doubt + (otherFields ? both : "")).strip());
     } else if (!ownGeneration) {
+      String oldCopy =
+          "The ledger is probably an old copy. Add up the store's entries from reading %d on, and book what is missing of the %d parts up to reading %d."
+              .formatted(from, quantity, to);
+      // The lost ledger may have held this id and booked later ones, so its absence proves nothing.
       record =
-          record.unlessOverlapping(
-              "The ledger is probably an old copy. Add up the store's entries from reading %d on, and book what is missing of the %d parts up to reading %d."
-                  .formatted(from, quantity, to));
+          context.state().continuity().restored()
+              ? record.ambiguous(oldCopy)
+              : record.unlessOverlapping(oldCopy);
     }
     // If this ledger is an old copy, every later id of its generation may have been used too.
     String generation = ownGeneration ? cursor.generation() : Generation.fresh();

@@ -64,7 +64,7 @@ final class Handshake {
     } else {
       otherSequence(cursor, seen);
     }
-    if (seen.restored() && listens && now.epoch().isEmpty() && !batch.hasGap()) {
+    if (seen.restored() && listens && now.epoch().isEmpty()) {
       batch.gap(
           context.gap(
               "The ledger was restored. With no epoch, the sequence does not show whether the PLC"

@@ -218,6 +218,21 @@ class FollowingTest extends FolderRig {
   }
 
   @Test
+  void looksAtAMountPointSayNothingOfTheShareThatComesLater() throws IOException {
+    folder.write("b.csv", HEADER + rows("B1").strip());
+    start(ID);
+    folder.mounted = false;
+    run(60);
+    folder.mounted = true;
+    run(2);
+    assertThat(ledger.told()).isEmpty();
+    assertThat(context.readUntil()).isZero();
+    run(40);
+    assertThat(ledger.told()).isEqualTo("B1");
+    assertThat(isCaughtUp()).isTrue();
+  }
+
+  @Test
   void aShareThatIsNotMountedIsAFaultAndNothingIsForgotten() throws IOException {
     put("a.csv", HEADER + rows("A1"));
     folder.mounted = false;

@@ -64,6 +64,8 @@ class CounterTest {
           5000 +240 restart 5020 5021    | 20 1
           5000 +360 restart 5020 5021    | 20? 1
           5000 +360 restart 5000 5001    | 1
+          5000 restore 5010 5011         | 10? 1
+          5000 restore 5000 5001         | 1
           tagA 500 restart tagA 502      | 2
           tagA 500 restart tagB 520 521  | gap 1
           500 restart tagB 502           | 2
@@ -172,6 +174,10 @@ class CounterTest {
         case "tagA", "tagB" -> tag = word;
         case "asleep" -> clock.step(8 * 3_600_000);
         case "back" -> clock.step(-3_600_000);
+        case "restore" -> {
+          counter = null;
+          ledger.restored(clock.wall());
+        }
         case "rebuild" -> {
           counter = null;
           ledger = new MemorySourceLedger();

@@ -100,6 +100,7 @@ class HandshakeTest {
           0/-:x@1 1/-:a@1 2/-:b@1 restart 1/-:c@2         | a b c ! gap
           0/-:x@1 1/-:a@1 restart 1/-:b@2                 | a b ! gap
           0/-:x#0 1/-:a#1 restart 1/-:b#2                 | a b ! gap
+          0/-:x#1 1/-:a#2 restore 4/-:d#3 | a d 2-3 gap
           """)
   void readingsBecomeParts(String story, String expected) throws IOException {
     SimulatedClock clock = new SimulatedClock();
@@ -107,7 +108,10 @@ class HandshakeTest {
     HandshakePoller poller = new HandshakePoller(ledger.context(null, clock), Events.AS_READ);
     List<String> told = new ArrayList<>();
     for (String word : Splitter.on(' ').split(story)) {
-      if (word.equals("restart")) {
+      if (word.equals("restore")) {
+        ledger.restored(clock.wall());
+      }
+      if (word.equals("restart") || word.equals("restore")) {
         poller = new HandshakePoller(ledger.context(null, clock), Events.AS_READ);
         continue;
       }

@@ -13,8 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.Events;
 import linetally.agent.event.Json;
-import linetally.agent.ledger.Gaps;
-import linetally.agent.operation.maintenance.LedgerGaps;
 import linetally.agent.rules.Reason;
 import linetally.agent.source.record.TagMapping;
 import linetally.agent.stations.MemorySourceLedger;
@@ -157,11 +155,7 @@ class RequestHandshakeTest {
   @CsvSource({"00:x@1 10:a@1 01:a@1 00:a@1!, 00:x@2", "0-:x@1 1-:a@1 0-:a@1!, 0-:x@2"})
   void aPlcThatHasRestartedBehindARestoredLedgerHasAGap(String before, String after) {
     tell(before, "{}");
-    LedgerGaps.restored(
-        name -> name.equals(Gaps.OF_LEDGER) ? new MemorySourceLedger() : ledger,
-        List.of("station"),
-        Instant.ofEpochMilli(clock.wall()),
-        clock.wall());
+    ledger.restored(clock.wall());
     told.clear();
     tell(after + " " + after, "{}");
     assertThat(told).containsExactly("gap");
