@@ -101,8 +101,8 @@ function machine(space, add) {
       minute = Math.floor(now / 60000);
       set("Count", (count = 0));
     }
-    // It rests for several polls before each change of shift, and in every other shift long after it.
-    if (now >= nextAt && now % 60000 < 52000 && (minute % 2 === 0 || now % 60000 > 12000)) {
+    // It rests for several polls on both sides of each change of shift, and in every other shift long after it.
+    if (now >= nextAt && now % 60000 < 52000 && now % 60000 > (minute % 2 === 0 ? 4000 : 12000)) {
       nextAt = now + 300;
       set("Count", ++count);
       note({ minute });
