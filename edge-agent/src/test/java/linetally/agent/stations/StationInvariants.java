@@ -72,7 +72,10 @@ record StationInvariants(
           IntStream.range(0, room.length)
               .filter(i -> room[i] > 0 && isAbout(gaps.get(i), missing))
               .boxed()
-              .min(Comparator.comparingLong(i -> turnOf(gaps.get(i))));
+              // One with no count, or else the one that ends first.
+              .min(
+                  Comparator.comparingLong(
+                      i -> gaps.get(i).most() == null ? 0 : gaps.get(i).end()));
       check(
           gap.isPresent(),
           "each missing part is a case, or inside a gap that has room for it",
@@ -91,11 +94,6 @@ record StationInvariants(
           "a cut row that was counted does not stay unnoticed",
           part);
     }
-  }
-
-  /** One with no count goes first, and then the one that stops being about parts first. */
-  private static long turnOf(Gap gap) {
-    return gap.most() == null ? 0 : gap.start() == null ? Long.MAX_VALUE : gap.end();
   }
 
   private boolean isAbout(Gap gap, int part) {
