@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
@@ -89,6 +90,15 @@ class MachineFilesIT {
     }
   }
 
+  private Path workbook(Consumer<Workbook> fill) throws IOException {
+    Path file = folder.resolve("r.xlsx");
+    try (OutputStream out = Files.newOutputStream(file);
+        Workbook book = new Workbook(out, "test", "1.0")) {
+      fill.accept(book);
+    }
+    return file;
+  }
+
   @ParameterizedTest
   @MethodSource("samples")
   void aFileGivesItsParts(Sample sample) throws IOException {
@@ -102,19 +112,19 @@ class MachineFilesIT {
 
   @Test
   void aWorkbooksFirstSheetIsATable() throws IOException {
-    Path file = folder.resolve("r.xlsx");
-    try (OutputStream out = Files.newOutputStream(file);
-        Workbook book = new Workbook(out, "test", "1.0")) {
-      Worksheet sheet = book.newWorksheet("Results");
-      sheet.value(0, 0, "Press 4");
-      List.of("Serial", "At", "Force", "Note")
-          .forEach(name -> sheet.value(2, "SAFN".indexOf(name.charAt(0)), name));
-      sheet.value(3, 0, "B7");
-      sheet.value(3, 1, LocalDateTime.parse("2026-03-04T07:08:09"));
-      sheet.value(3, 2, 0.1 + 0.2);
-      sheet.value(3, 3, 12.345);
-      book.newWorksheet("Limits").value(0, 0, "B9");
-    }
+    Path file =
+        workbook(
+            book -> {
+              Worksheet sheet = book.newWorksheet("Results");
+              sheet.value(0, 0, "Press 4");
+              List.of("Serial", "At", "Force", "Note")
+                  .forEach(name -> sheet.value(2, "SAFN".indexOf(name.charAt(0)), name));
+              sheet.value(3, 0, "B7");
+              sheet.value(3, 1, LocalDateTime.parse("2026-03-04T07:08:09"));
+              sheet.value(3, 2, 0.1 + 0.2);
+              sheet.value(3, 3, 12.345);
+              book.newWorksheet("Limits").value(0, 0, "B9");
+            });
     assertThat(preview(0, "id: '{serial}', time: '{at}', time-zone: UTC, numbers: [force]", file))
         .contains("Event B7", "2026-03-04T07:08:09Z", "\"force\":0.3,", "sent 1, held 0");
     assertThat(preview(0, "id: '{serial}', decimal-mark: ',', numbers: [note]", file))
@@ -123,35 +133,35 @@ class MachineFilesIT {
 
   @Test
   void aRowWhoseFormulaWasNeverCalculatedIsHeld() throws IOException {
-    Path file = folder.resolve("r.xlsx");
-    try (OutputStream out = Files.newOutputStream(file);
-        Workbook book = new Workbook(out, "test", "1.0")) {
-      Worksheet sheet = book.newWorksheet("Results");
-      sheet.value(0, 0, "Serial");
-      sheet.value(0, 1, "Result");
-      sheet.value(1, 0, "B7");
-      sheet.value(1, 1, "OK");
-      sheet.value(2, 0, "B8");
-      sheet.formula(2, 1, "IF(1>2,B2,B1)");
-    }
+    Path file =
+        workbook(
+            book -> {
+              Worksheet sheet = book.newWorksheet("Results");
+              sheet.value(0, 0, "Serial");
+              sheet.value(0, 1, "Result");
+              sheet.value(1, 0, "B7");
+              sheet.value(1, 1, "OK");
+              sheet.value(2, 0, "B8");
+              sheet.formula(2, 1, "IF(1>2,B2,B1)");
+            });
     assertThat(preview(1, "id: '{serial}'", file)).contains("no saved value", "sent 1, held 1");
   }
 
   @Test
   void aWorkbookWithPartsOnASecondSheetIsHeld() throws IOException {
-    Path file = folder.resolve("r.xlsx");
-    try (OutputStream out = Files.newOutputStream(file);
-        Workbook book = new Workbook(out, "test", "1.0")) {
-      for (String month : List.of("January", "February")) {
-        Worksheet sheet = book.newWorksheet(month);
-        sheet.value(0, 0, month);
-        sheet.value(1, 0, "Serial");
-        sheet.value(1, 1, "Force");
-        sheet.value(1, 2, month.equals("January") ? "" : "Operator");
-        sheet.value(2, 0, "B" + month.length());
-        sheet.value(2, 1, 12);
-      }
-    }
+    Path file =
+        workbook(
+            book -> {
+              for (String month : List.of("January", "February")) {
+                Worksheet sheet = book.newWorksheet(month);
+                sheet.value(0, 0, month);
+                sheet.value(1, 0, "Serial");
+                sheet.value(1, 1, "Force");
+                sheet.value(1, 2, month.equals("January") ? "" : "Operator");
+                sheet.value(2, 0, "B" + month.length());
+                sheet.value(2, 1, 12);
+              }
+            });
     assertThat(preview(1, "id: '{serial}'", file)).contains("The sheet February", "sent 0, held 1");
   }
 }

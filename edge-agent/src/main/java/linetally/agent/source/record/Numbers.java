@@ -119,10 +119,12 @@ final class Numbers {
       return DecimalNode.valueOf(withPoint == null ? withComma : withPoint);
     }
     // One column may come from another device than the rest, so a thousands mark is never assumed.
-    if (text.contains(".")
-        ? !marks.comma() && (marks.point() || marks.separator() == ',')
-        : marks.comma() && !marks.point()) {
-      return DecimalNode.valueOf(text.contains(".") ? withPoint : withComma);
+    boolean hasPoint = text.contains(".");
+    if (hasPoint && !marks.comma() && (marks.point() || marks.separator() == ',')) {
+      return DecimalNode.valueOf(withPoint);
+    }
+    if (!hasPoint && marks.comma() && !marks.point()) {
+      return DecimalNode.valueOf(withComma);
     }
     throw BadEvent.malformed(
         "Its %s is %s, which is ambiguous: %s with a decimal point, and %s with a decimal comma. Set the source's decimal-mark."

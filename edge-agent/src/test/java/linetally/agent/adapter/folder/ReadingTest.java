@@ -99,9 +99,12 @@ class ReadingTest extends FolderRig {
                             ? Json.text(event.value("data.q"))
                             : "held"))
         .containsExactlyElementsOf(Splitter.on(' ').split(quantities));
+    String readings =
+        text.contains("\"1,200\"")
+            ? "1200 with a decimal point, and 1.200 with a decimal comma"
+            : "1.200 with a decimal point, and 1200 with a decimal comma";
     assertThat(ledger.details())
-        .allMatch(
-            detail -> detail.contains("which is ambiguous") && detail.contains("decimal-mark"));
+        .allMatch(detail -> detail.contains(readings) && detail.contains("decimal-mark"));
   }
 
   @ParameterizedTest
