@@ -118,7 +118,8 @@ class UpgradeFrom5Interop extends PlantScenario {
     site.steer("resume");
     site.make(20);
 
-    eventually(() -> assertThat(on("confirmed")).isGreaterThanOrEqualTo(41));
+    // 37 were booked and three waited. The file's new row and the state tag's new value follow.
+    eventually(() -> assertThat(on("confirmed")).isGreaterThanOrEqualTo(42));
 
     assertEachOnce(38);
     JsonNode signed =
@@ -141,7 +142,8 @@ class UpgradeFrom5Interop extends PlantScenario {
     site.wipe();
     site.start();
     site.make(20);
-    eventually(() -> assertThat(on("confirmed")).isGreaterThanOrEqualTo(22));
+    // The 20 posts, the file's two rows and the state tag's value.
+    eventually(() -> assertThat(on("confirmed")).isGreaterThanOrEqualTo(23));
 
     assertThat(on("review")).isZero();
     assertEachOnce(34);
