@@ -19,7 +19,8 @@ import java.util.List;
  *       and a lookup begun a sync delay later has missed it.
  *   <li>Otherwise it may go only by spending the route's one token. The token comes back when that
  *       send has been proven for a sync delay, when it has had no effect, or when a person resumes
- *       the route. Until then, only a retry of the same event can use it again.
+ *       the route. Until then, only a retry of the same event can use it again. A ledger that knows
+ *       that it went back takes the token for spent.
  * </ol>
  *
  * <p>So at most one event ever has an unproven repeat on its way.

@@ -118,8 +118,8 @@ public record RouteEvidence(
         : this;
   }
 
-  /** The store has shown what {@link Rules#contradicts} the route's declaration. */
-  public RouteEvidence contradicted() {
+  /** Automatic resends stop, as when the store {@link Rules#contradicts} a declaration. */
+  public RouteEvidence suspended() {
     return with(restrictions.paused, restrictions.unchecked, true, restrictions.rollback);
   }
 
@@ -133,8 +133,17 @@ public record RouteEvidence(
     return new Rollback(now.run(), newEvents.inherited(), sends.anchor());
   }
 
+  /** The lost past may have spent the token. A send that belongs to no event stands for that. */
   public RouteEvidence wentBack(Rollback found) {
-    return with(restrictions.paused, restrictions.unchecked, restrictions.suspended, found);
+    if (found.equals(restrictions.rollback)) {
+      return this;
+    }
+    SendLog next =
+        new SendLog(sends.count() + 1, sends.lastSeen(), sends.anchor(), sends.witness());
+    PathProof spent = policy.checksPath() ? path.withToken(next.count()) : path;
+    return new RouteEvidence(
+            policy, destination, next, restrictions, store, spent, newEvents, oldEvents)
+        .with(restrictions.paused, restrictions.unchecked, restrictions.suspended, found);
   }
 
   /** The ledger last ran elsewhere. Its original may be sending the same events. */
@@ -149,8 +158,8 @@ public record RouteEvidence(
    */
   public RouteEvidence restored(RouteTime now) {
     Rollback all = new Rollback(now.run(), Rollback.UNTIL_RESUMED, sends.anchor());
-    Rollback rollback = policy.deduplicatesForever() ? restrictions.rollback : all;
-    return with(restrictions.paused, restrictions.unchecked, true, rollback)
+    return (policy.deduplicatesForever() ? this : wentBack(all))
+        .suspended()
         .withPast(LostPast.until(now.wall()));
   }
 
@@ -165,11 +174,12 @@ public record RouteEvidence(
   /** A person ends a suspension. Later events are not held, though repeats may still come. */
   public RouteEvidence resumed(long recorded) {
     Rollback known = restrictions.rollback;
-    RouteEvidence next = with(restrictions.paused, restrictions.unchecked, false, known);
-    return known == null || known.inherited() != Rollback.UNTIL_RESUMED
-        ? next
-        : next.wentBack(new Rollback(known.run(), recorded, known.anchor()))
-            .with(path, NewEvents.atStart(recorded));
+    if (known == null || known.inherited() != Rollback.UNTIL_RESUMED) {
+      return with(restrictions.paused, restrictions.unchecked, false, known);
+    }
+    Rollback ended = new Rollback(known.run(), recorded, known.anchor());
+    return with(restrictions.paused, restrictions.unchecked, false, ended)
+        .with(path, NewEvents.atStart(recorded));
   }
 
   /** A person vouches that the consumer runs and has no backlog. */

@@ -62,7 +62,10 @@ class RepeatRuleTest {
           passed 30 unsent-landed retry                | WITH_TOKEN
           once missing other-probes retry              | NOW
           restart passed 30 retry                      | NOW
-          went-back missing 90 missing retry           | WITH_TOKEN
+          went-back missing 90 missing retry           | LATER
+          went-back missing 90 missing retry give-up   | WITH_TOKEN
+          went-back missing 90 passed 30 missing retry | NOW
+          went-back give-up went-back missing 90 retry | WITH_TOKEN
           passed 30 restart retry                      | WITH_TOKEN
           """)
   void aRetryWaitsUntilALaterSendHasBeenProvenForASyncDelay(String words, RepeatRule.Turn turn) {

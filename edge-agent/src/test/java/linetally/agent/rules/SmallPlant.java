@@ -368,7 +368,7 @@ final class SmallPlant {
     boolean first = (sentUnknown & 1 << part) == 0 && !isStored(part);
     sentUnknown |= 1 << part;
     made = Math.max(made, part + 1);
-    leaves(part, false, false);
+    leaves(part, false, queue.stream().anyMatch(write -> write.part == part));
     return first;
   }
 
@@ -389,7 +389,7 @@ final class SmallPlant {
       agent.restore();
     }
     told = restored;
-    return allowsAnotherRepeat(true);
+    return restored || allowsAnotherRepeat(true);
   }
 
   private boolean losesLedger() {

@@ -162,7 +162,7 @@ final class SmallRoute {
       }
     }
     if (Rules.contradicts(parts[number].history, result, policy)) {
-      route = route.contradicted();
+      route = route.suspended();
     }
     Optional.ofNullable(LookupRules.toRecord(parts[number].history, answer, route, now()))
         .ifPresent(news -> add(number, news));

@@ -140,7 +140,7 @@ final class Story {
         RecoveryRules.afterRestore(history, atBackup).ifPresent(this::add);
         run = ++millis;
       }
-      case "suspend" -> route = route.contradicted();
+      case "suspend" -> route = route.suspended();
       case "pause" -> route = route.paused(true);
       case "resume" -> route = route.paused(false).resumed(1);
       case "unchecked" -> route = trusting(fresh(route.destination(), route.sends(), false, null));

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.delivery.PendingDecision;
-import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.review.Case;
@@ -295,13 +294,13 @@ final class FaultRun {
             boolean restored =
                 backup != null && (route.time.now() % 3 == 1 || !plan.noticesOldCopy());
             boolean told = restored || backup == null;
-            RouteRecovery recovery = new RouteRecovery(route.route(), old, route.time.wall());
             if (restored) {
-              recovery.restored(Instant.ofEpochMilli(route.time.wall()), progress -> {});
+              route.restore(old);
             } else if (!told && route.time.now() % 3 == 2) {
-              recovery.moved("another");
+              route.moveHere(old);
+            } else {
+              route.replaceLedger(old);
             }
-            route.replaceLedger(old);
             route.store.keys = plan.byKey() ? old : null;
             // The producers offer everything again, a little later.
             route.time.after(

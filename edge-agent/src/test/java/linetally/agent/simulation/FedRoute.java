@@ -1,10 +1,8 @@
 package linetally.agent.simulation;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
-import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.NewEvent;
@@ -72,11 +70,8 @@ public final class FedRoute {
   /** Makes a backup, and returns what restores it. */
   public Runnable backUp() {
     MemoryLedger backup = route.ledger.copy();
-    Instant made = Instant.ofEpochMilli(route.time.wall());
     return () -> {
-      MemoryLedger old = backup.copy();
-      new RouteRecovery(route.route(), old, route.time.wall()).restored(made, progress -> {});
-      route.replaceLedger(old);
+      route.restore(backup.copy());
       awaitsResume = true;
     };
   }

@@ -9,7 +9,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import linetally.agent.Events;
-import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Decision;
@@ -189,8 +188,7 @@ class NewLedgerTest {
     MemoryLedger backup = route.ledger.copy();
     bookTwenty(Policies.ENTRY_ID, Station.FOLDER);
     route.kill();
-    new RouteRecovery(route.route(), backup, route.time.wall()).restored(Instant.EPOCH, text -> {});
-    route.replaceLedger(backup);
+    route.restore(backup);
     route.start();
     route.setPaused(false);
     route.run(ofSeconds(1));

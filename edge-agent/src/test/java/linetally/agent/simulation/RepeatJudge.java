@@ -9,8 +9,8 @@ import linetally.agent.rules.Reason;
 
 /**
  * Judges each write that has doubled a part, by what the plant saw. One part may have such a write
- * on its way at a time. Another may follow only once that has landed, or after a lost ledger or a
- * resume.
+ * on its way at a time. Another may follow only once that has landed, after a resume, or after a
+ * loss that the ledger does not know of.
  *
  * <p>Each excuse has its two stories in {@link SameEvidenceTest}.
  */

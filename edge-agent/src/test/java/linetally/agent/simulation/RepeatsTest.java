@@ -32,12 +32,6 @@ class RepeatsTest {
     return List.copyOf(route.made.subList(first, route.made.size()));
   }
 
-  private void rebuild() {
-    route.kill();
-    route.replaceLedger(MemoryLedger.bornAt(route.time.wall()));
-    route.start();
-  }
-
   private void assertDoubled(int most) {
     route.run(ofHours(12).toMillis(), 2_000);
     assertThat(route.made).allMatch(part -> route.store.counted(part.actionId()) > 0);
@@ -56,6 +50,66 @@ class RepeatsTest {
       route.run(ofSeconds(100));
     }
     assertDoubled(1);
+  }
+
+  /** The copy knows the cases, but not that one of them was retried. */
+  @ParameterizedTest
+  @ValueSource(strings = {"restored", "moved", "noticed"})
+  void aLedgerThatKnowsThatItWentBackSendsNoSecondProbe(String how) {
+    List<Event> parts = stallWith(6, ofHours(1), 0);
+    route.run(ofMinutes(5));
+    Event unsent = route.make(1);
+    MemoryLedger old = route.ledger.copy();
+    assertThat(route.decide(parts.get(5), Decision.RETRY)).isTrue();
+    route.kill();
+
+    switch (how) {
+      case "restored" -> route.restore(old);
+      case "moved" -> route.moveHere(old);
+      default -> {
+        route.store.store(unsent, 1);
+        route.replaceLedger(old);
+      }
+    }
+    route.start();
+    route.run(ofMinutes(5));
+    route.setPaused(false);
+    route.run(ofSeconds(5));
+    assertThat(route.decide(parts.get(0), Decision.RETRY)).isTrue();
+    route.run(ofHours(3));
+
+    assertThat(parts)
+        .extracting(part -> route.store.counted(part.actionId()))
+        .containsExactly(1, 1, 1, 1, 1, 2);
+  }
+
+  @ParameterizedTest(name = "the line runs: {0}")
+  @ValueSource(booleans = {true, false})
+  void afterARestoreARetryWaitsForANewPartOrASecondResume(boolean lineRuns) {
+    Policies.next(route, WriteFault.DROPPED);
+    Event lost = route.make(1);
+    route.run(ofMinutes(5));
+    route.kill();
+    route.restore(route.ledger.copy());
+    route.start();
+    route.setPaused(false);
+    route.run(ofMinutes(5));
+    assertThat(route.decide(lost, Decision.RETRY)).isTrue();
+    route.run(ofMinutes(5));
+    assertThat(route.store.counted(lost.actionId())).isZero();
+    assertThat(route.ledger.checkpoint().incidents())
+        .anyMatch(incident -> incident.message().endsWith("edge-agent route resume parts"));
+
+    if (lineRuns) {
+      route.station = Station.FOLDER;
+      route.make(1);
+    } else {
+      route.setPaused(false);
+    }
+    route.run(ofMinutes(5));
+
+    assertThat(route.store.counted(lost.actionId())).isOne();
+    assertThat(route.incidents()).isEmpty();
   }
 
   @Test
@@ -99,7 +153,7 @@ class RepeatsTest {
   @Test
   void aProbeThatIsEnteredByHandProvesNothing() {
     stallWith(100, ofHours(1), 0);
-    rebuild();
+    route.rebuild();
     route.made.forEach(route::offer);
     route.run(ofMinutes(5));
     Event probe = route.made.get(100);
@@ -153,7 +207,7 @@ class RepeatsTest {
   void repeatsWithOldTimesAreNeverNew(long stall, long pace, long later) {
     route.station = Station.DATED_POSTS;
     List<Event> parts = stallWith(24, ofSeconds(stall), pace);
-    rebuild();
+    route.rebuild();
     route.offer(Station.DATED_POSTS.again(parts.get(0), route.time.wall(), true));
     route.run(ofSeconds(later));
     route.made.forEach(
@@ -186,7 +240,7 @@ class RepeatsTest {
     route.time.after(ofHours(2).toMillis(), () -> route.store.store(slow, 1));
     route.make(1);
     route.run(ofSeconds(5));
-    rebuild();
+    route.rebuild();
     route.made.forEach(route::offer);
     route.station = Station.FOLDER;
     route.make(1);

@@ -5,14 +5,14 @@ import static java.time.Duration.ofMinutes;
 import static linetally.agent.simulation.Policies.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
-import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Decision;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a restored route makes of events that are recorded before a person resumes it. */
 class RestoreTest {
@@ -21,10 +21,7 @@ class RestoreTest {
 
   private void restore() {
     route.kill();
-    long wall = route.time.wall();
-    new RouteRecovery(route.route(), backup, wall)
-        .restored(Instant.ofEpochMilli(wall), progress -> {});
-    route.replaceLedger(backup);
+    route.restore(backup);
     route.start();
   }
 
@@ -57,6 +54,7 @@ class RestoreTest {
     Event part = route.make(1);
     route.run(ofMinutes(5));
     resume();
+    resume();
 
     route.target.setDown(true);
     assertThat(route.decide(part, Decision.RETRY)).isTrue();
@@ -67,17 +65,21 @@ class RestoreTest {
     assertThat(route.count(State.CONFIRMED)).isEqualTo(2);
   }
 
-  @Test
-  void whatIsRecordedAfterTheResumeFlows() {
+  /** An undated post is new only after the first burst. */
+  @ParameterizedTest
+  @CsvSource({"FOLDER, 1", "UNDATED_POSTS, 40"})
+  void whatIsRecordedAfterTheResumeFlows(Station station, int parts) {
     restore();
     Event before = route.make(1);
     route.run(ofMinutes(5));
     resume();
-    Event after = route.make(1);
+    route.station = station;
+    Policies.shift(route, parts);
     route.run(ofMinutes(1));
 
     assertThat(route.store.counted(before.actionId())).isZero();
-    assertThat(route.store.counted(after.actionId())).isEqualTo(1);
+    assertThat(route.store.entries()).isEqualTo(1 + parts);
+    assertThat(route.incidents()).isEmpty();
     assertThat(route.cases()).containsExactly(Reason.NOT_SEEN);
   }
 

@@ -1,6 +1,7 @@
 package linetally.agent.simulation;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +21,7 @@ import linetally.agent.adapter.spi.StoreFields;
 import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.ResumeResult;
 import linetally.agent.delivery.RouteLoop;
+import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.operation.incident.Incident;
@@ -72,7 +74,7 @@ final class SimulatedRoute {
   long slowestCommit = 3;
   long memory = 12_000_000;
 
-  /** When a person, or the loss of a ledger, has allowed one more repeat. */
+  /** When a person, or a loss that the ledger does not know of, has allowed one more repeat. */
   final List<Long> mishaps = new ArrayList<>();
 
   /** Null for parts that are posted just as they are given. */
@@ -141,10 +143,34 @@ final class SimulatedRoute {
     store.agentDied();
   }
 
-  /** Puts another ledger in place, while the agent is down. */
+  /** Puts a new ledger or an old copy in place, while the agent is down. Nobody tells the agent. */
   void replaceLedger(MemoryLedger other) {
-    ledger = other;
     mishaps.add(time.now());
+    use(other);
+  }
+
+  /** The PC dies, and another starts with a new ledger. */
+  void rebuild() {
+    kill();
+    replaceLedger(MemoryLedger.bornAt(time.wall()));
+    start();
+  }
+
+  /** Restores a backup, while the agent is down. */
+  void restore(MemoryLedger backup) {
+    new RouteRecovery(route(), backup, time.wall())
+        .restored(Instant.ofEpochMilli(time.wall()), progress -> {});
+    use(backup);
+  }
+
+  /** Puts a ledger in place that knows that it last ran on another PC. */
+  void moveHere(MemoryLedger copy) {
+    new RouteRecovery(route(), copy, time.wall()).moved("another");
+    use(copy);
+  }
+
+  private void use(MemoryLedger other) {
+    ledger = other;
     invariants.ledgerReplaced(other);
   }
 

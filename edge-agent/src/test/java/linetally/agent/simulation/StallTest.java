@@ -6,7 +6,6 @@ import static java.time.Duration.ofSeconds;
 import static linetally.agent.simulation.Policies.running;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +13,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.delivery.ResumeResult;
 import linetally.agent.delivery.RouteCondition;
-import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Decision;
@@ -79,9 +77,10 @@ class StallTest {
     stallWith(100, catchUpPace);
     route.kill();
     if (mishap.equals("restored")) {
-      new RouteRecovery(route.route(), old, route.time.wall()).restored(Instant.EPOCH, text -> {});
+      route.restore(old);
+    } else {
+      route.replaceLedger(old);
     }
-    route.replaceLedger(old);
     route.store.keys = byKey ? old : null;
     route.start();
     assertThat(resume().cleared())
@@ -97,7 +96,8 @@ class StallTest {
       route.start();
     }
     route.run(ofMinutes(10));
-    assertThat(route.incidents()).contains(Incident.Kind.SILENT);
+    assertThat(route.incidents())
+        .contains(mishap.equals("restored") ? Incident.Kind.NO_PROGRESS : Incident.Kind.SILENT);
     route.run(ofHours(12).toMillis(), 2_000);
     assertOneDoubledAtMostAndThatIsACase();
   }
@@ -129,11 +129,14 @@ class StallTest {
     if (!meanwhile.equals("nothing")) {
       route.kill();
       if (meanwhile.equals("restore")) {
-        new RouteRecovery(route.route(), route.ledger, route.time.wall())
-            .restored(Instant.EPOCH, text -> {});
+        route.restore(route.ledger);
       }
       route.start();
       route.run(ofMinutes(2));
+    }
+    if (meanwhile.equals("restore")) {
+      assertThat(resume().cleared()).containsExactly("restored");
+      assertThat(resume().cleared()).containsExactly("unseen-probe");
     }
     assertThat(route.decide(first, Decision.RETRY)).isTrue();
     route.run(ofMinutes(10));

@@ -123,7 +123,7 @@ public record BatchLookup(
   private void take(
       LookupRound round, ActiveDelivery delivery, HistoryEvent.LookedUp answer, RouteTime now) {
     if (Rules.contradicts(delivery.history(), answer.result(), workingSet.policy())) {
-      workingSet.state().update(RouteEvidence::contradicted);
+      workingSet.state().update(RouteEvidence::suspended);
       workingSet
           .state()
           .incidents()

@@ -75,7 +75,7 @@ public final class RouteIncidents {
   public void wentBack(ActionId found, RouteTime now) {
     raiseUntilResumed(
         Incident.Kind.LEDGER_WENT_BACK,
-        "the store has event %s, which this ledger never sent, so the data folder is an old copy or a clone. Inherited events that the store does not show are in doubt, and events recorded after the copy was made are missing here. Find out what happened, then"
+        "the store has event %s, which this ledger never sent. If the PC was rebuilt, the earlier ledger has sent it. If not, the data folder is an old copy or a clone, and events recorded after the copy was made are missing here. Events from before this start that the store does not show are in doubt. Find out what happened, then"
             .formatted(found),
         now);
   }
