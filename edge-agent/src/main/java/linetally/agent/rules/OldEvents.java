@@ -138,8 +138,4 @@ public record OldEvents(@Nullable LostPast past, long guardBorn, Map<String, Sea
     series.forEach(one -> all.merge(one, news, Search::and));
     return new OldEvents(past, guardBorn, all);
   }
-
-  OldEvents with(@Nullable LostPast next) {
-    return new OldEvents(next, guardBorn, searched);
-  }
 }

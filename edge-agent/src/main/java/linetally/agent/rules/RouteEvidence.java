@@ -164,7 +164,7 @@ public record RouteEvidence(
   }
 
   public RouteEvidence withPast(@Nullable LostPast past) {
-    return with(oldEvents.with(past));
+    return with(new OldEvents(past, oldEvents.guardBorn(), oldEvents.searched()));
   }
 
   public RouteEvidence paused(boolean paused) {
