@@ -75,10 +75,11 @@ class ArchitectureTest {
           source.expression     | source.expression
           source.record         | source.record source.expression support.files support.settings
           source source.expression source.record source.plc | source source.expression source.record source.plc ledger operation.incident support.files support.settings
+          source.file           | source.file source.record support.files
           adapter.spi           | adapter.spi source source.record support.settings
           source.polling        | source.polling adapter.spi source ledger
           delivery..            | delivery.. adapter.spi ledger operation.incident
-          adapter..             | adapter.. source source.expression source.record source.plc ledger receiver support.files support.settings
+          adapter..             | adapter.. source source.file source.expression source.record source.plc ledger receiver support.files support.settings
           operation.users       | operation.users ledger
           review                | review delivery ledger support.settings
           review.balance        | review.balance review source.polling source adapter.spi ledger support.files support.settings

@@ -132,7 +132,7 @@ class MachineFilesIT {
   }
 
   @Test
-  void aRowWhoseFormulaWasNeverCalculatedIsHeld() throws IOException {
+  void aRowWhoseFormulaHasNoValueIsHeld() throws IOException {
     Path file =
         workbook(
             book -> {
@@ -143,8 +143,11 @@ class MachineFilesIT {
               sheet.value(1, 1, "OK");
               sheet.value(2, 0, "B8");
               sheet.formula(2, 1, "IF(1>2,B2,B1)");
+              sheet.value(3, 0, "B9");
+              // As the reader gives an error cell, which this library cannot write.
+              sheet.value(3, 1, "ERROR:#DIV/0!");
             });
-    assertThat(preview(1, "id: '{serial}'", file)).contains("no saved value", "sent 1, held 1");
+    assertThat(preview(1, "id: '{serial}'", file)).contains("no saved value", "sent 1, held 2");
   }
 
   @Test

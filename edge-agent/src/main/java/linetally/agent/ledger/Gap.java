@@ -29,15 +29,19 @@ public record Gap(
     @JsonProperty("detail") String detail) {
   private static final long NEAR = Duration.ofMinutes(10).toMillis();
 
+  private static final long AHEAD = Duration.ofDays(7).toMillis();
+
   public Gap {
     if (end == 0) {
       // Format 1 stored only when a gap was noticed.
       start = time;
       end = time;
     } else if (start != null && start > end) {
-      // The wall clock was set back in between, by an unknown amount.
-      end = start;
+      // The wall clock was set back in between. Nothing shows how long the gap has lasted, so it
+      // reaches back from the new time, and ahead from the old one.
+      end = start + AHEAD;
       start = null;
+      detail = "The PC's clock was set back, so the times of this gap are not known. " + detail;
     }
     detail = Ascii.truncate(detail, 1_000, "...");
   }

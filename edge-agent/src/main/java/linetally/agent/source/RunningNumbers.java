@@ -145,6 +145,10 @@ final class RunningNumbers {
     return series.isEmpty() ? "" : " of " + series;
   }
 
+  boolean isEmpty() {
+    return series.isEmpty();
+  }
+
   /** Whether a hole may still be filled, or a doubt may still be settled. */
   boolean waits() {
     return !holes.isEmpty() || doubt != null;
@@ -302,7 +306,9 @@ final class RunningNumbers {
     holes.stream().filter(due).forEach(reported::add);
     reported.subList(0, Math.max(0, reported.size() - MAX_REPORTED)).clear();
     holes.removeIf(due);
-    if (doubt != null && Math.abs(now - doubt.end()) > PATIENCE) {
+    // The end of one with no start may lie ahead.
+    if (doubt != null
+        && Math.abs(now - (doubt.start() == null ? doubt.time() : doubt.end())) > PATIENCE) {
       gaps.add(doubt);
       doubt = null;
       series.replaceAll((name, last) -> last.awaiting(false));

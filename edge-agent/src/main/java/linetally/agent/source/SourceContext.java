@@ -1,6 +1,7 @@
 package linetally.agent.source;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -182,6 +183,11 @@ public final class SourceContext {
         || known(record) != Known.NOTHING;
   }
 
+  /** Whether it has had a running number, from which a later one can go on. */
+  public boolean knowsANumber() {
+    return numbers != null && !RunningNumbers.read(numbers).isEmpty();
+  }
+
   /** Whether records have been skipped for a field that may be misspelled or renamed. */
   public boolean doubtsItsWhere() {
     return whereNames.unseen().isPresent();
@@ -209,6 +215,14 @@ public final class SourceContext {
         return commit.counts;
       }
     }
+  }
+
+  /** The same for a source that would otherwise read on until the disk is full. */
+  public Counts commitIfRoom(SourceBatch batch) throws IOException {
+    if (!hasRoom()) {
+      throw new IOException("the agent's disk is down to its reserve");
+    }
+    return commit(batch);
   }
 
   /** The same for a preview, whose incidents are not real and are not logged. */

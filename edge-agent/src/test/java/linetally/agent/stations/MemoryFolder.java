@@ -2,7 +2,6 @@ package linetally.agent.stations;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.primitives.Bytes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import linetally.agent.adapter.folder.Folder;
+import linetally.agent.source.file.FileBytes;
 
 /** A share in memory, whose file times come from the simulated clock. */
 public final class MemoryFolder implements Folder {
@@ -167,12 +167,12 @@ public final class MemoryFolder implements Folder {
   }
 
   @Override
-  public Bytes open(String name) throws IOException {
+  public FileBytes open(String name) throws IOException {
     if (stat(name).isEmpty()) {
       throw new NoSuchFileException(name);
     }
     ByteBuffer bytes = files.get(name).bytes();
-    return new Bytes() {
+    return new FileBytes() {
       @Override
       public int read(ByteBuffer into, long position) {
         int count = (int) Math.min(into.remaining(), bytes.limit() - position);

@@ -3,11 +3,8 @@ package linetally.agent.adapter.folder;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.primitives.Bytes;
 import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -32,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import linetally.agent.source.file.FileBytes;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -55,21 +53,6 @@ final class DiskFolder implements Folder {
         folder.getFileSystem().supportedFileAttributeViews().contains("unix")
             ? "unix:isRegularFile,size,lastModifiedTime,ctime,ino"
             : "isRegularFile,size,lastModifiedTime";
-  }
-
-  static Bytes bytesOf(Path file) throws IOException {
-    FileChannel channel = FileChannel.open(file);
-    return new Bytes() {
-      @Override
-      public int read(ByteBuffer into, long position) throws IOException {
-        return channel.read(into, position);
-      }
-
-      @Override
-      public void close() throws IOException {
-        channel.close();
-      }
-    };
   }
 
   @Override
@@ -261,8 +244,8 @@ final class DiskFolder implements Folder {
   }
 
   @Override
-  public Bytes open(String name) throws IOException {
-    return bytesOf(path(name));
+  public FileBytes open(String name) throws IOException {
+    return FileBytes.of(path(name));
   }
 
   @Override

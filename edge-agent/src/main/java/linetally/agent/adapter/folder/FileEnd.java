@@ -1,10 +1,14 @@
 package linetally.agent.adapter.folder;
 
 import java.io.IOException;
-import java.util.List;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.source.file.Row;
+import linetally.agent.source.file.ZeroBytes;
 import linetally.agent.source.record.Format;
 
 /**
@@ -16,14 +20,9 @@ record FileEnd(
   /** A table does not gain so much in the seconds that a loss of power takes away. */
   private static final long ROOM = 64 * 1024;
 
-  private long zeros() {
-    long zeros = listed.size() - file.size();
-    return file.isWorkbook || zeros <= 4 ? 0 : zeros;
-  }
-
   private boolean hasLostText() throws IOException {
-    boolean isSetAside = zeros() > ROOM && file.size() > 0 && !files.isOneRecord(mark);
-    return zeros() > 0
+    boolean isSetAside = file.zerosAtEnd() > ROOM && file.size() > 0 && !mark.isOneRecord(files);
+    return file.zerosAtEnd() > 0
         && !isSetAside
         && (file.size() == 0 || !cursor.has(Habit.PADS) || mark.zeros)
         && !ZeroBytes.padsItsLines(file);
@@ -33,12 +32,7 @@ record FileEnd(
   Chunk checkLastRow(Chunk chunk) throws IOException {
     Row last = chunk.unfinished();
     return last != null && !chunk.more() && hasLostText()
-        ? new Chunk(
-            chunk.rows(),
-            chunk.next(),
-            last.spoiled(ZeroBytes.lost(zeros())),
-            Chunk.Ending.WITH_A_LINE,
-            false)
+        ? chunk.endingIn(last.spoiled(ZeroBytes.lost(file.zerosAtEnd())), Chunk.Ending.WITH_A_LINE)
         : chunk;
   }
 
@@ -50,7 +44,7 @@ record FileEnd(
     boolean isEmpty =
         chunk.rows().isEmpty() && !mark.hasWholeRecord() && !chunk.more() && mark.replaced == null;
     boolean wasOnePart =
-        files.isOneRecord(mark)
+        mark.isOneRecord(files)
             || cursor.has(Habit.FILE_FOR_EACH_PART)
             || (listed.size() == 0 && !cursor.has(Habit.APPENDS));
     if (!isEmpty
@@ -63,12 +57,8 @@ record FileEnd(
         "The file is empty, or has only a header, as after a loss of power. Find out whether a part"
             + " is missing.";
     Row row = Row.of(1, "(empty)", listed.name() + listed.modified(), null, why);
-    return new Chunk(
-        List.of(),
-        chunk.next(),
-        row,
-        zeros() == 0 ? Chunk.Ending.CUT : Chunk.Ending.WITH_A_LINE,
-        false);
+    return chunk.endingIn(
+        row, file.zerosAtEnd() == 0 ? Chunk.Ending.CUT : Chunk.Ending.WITH_A_LINE);
   }
 
   /** For a file that has rested: opens a gap for NUL bytes behind its last record. */
@@ -77,13 +67,17 @@ record FileEnd(
       return;
     }
     mark.zeros = true;
-    groups.holdThoseOf(listed.name(), ZeroBytes.lost(zeros()));
+    groups.holdThoseOf(listed.name(), ZeroBytes.lost(file.zerosAtEnd()));
     boolean isWhole =
-        mark.records == 1 && !mark.grown && !mark.hasPlainLines() && !cursor.has(Habit.APPENDS);
+        mark.records == 1
+            && !mark.grown
+            && !mark.format.hasPlainLines()
+            && !cursor.has(Habit.APPENDS);
     if (mark.lastRow == null && !isWhole) {
       String what =
           "%s ends in %d NUL (zero) bytes, as after a loss of power. They may have been records.";
-      batch.gap(Gap.of(since, wall, what.formatted(listed.name(), zeros())).causedBy("zeros"));
+      batch.gap(
+          Gap.of(since, wall, what.formatted(listed.name(), file.zerosAtEnd())).causedBy("zeros"));
     }
   }
 
@@ -91,12 +85,14 @@ record FileEnd(
   FolderCursor habits(boolean settled, long wall) {
     boolean fills =
         mark.size == listed.size() && file.size() > mark.length && mark.size > mark.length;
-    mark.zeros &= !fills && zeros() > 0;
+    mark.zeros &= !fills && file.zerosAtEnd() > 0;
     FolderCursor next = cursor;
-    if (fills || (settled && file.size() > 0) || zeros() == 0) {
+    if (fills || (settled && file.size() > 0) || file.zerosAtEnd() == 0) {
       next =
           next.having(
-              Habit.PADS, fills || (zeros() > 0 && (!mark.grown || next.has(Habit.PADS))), wall);
+              Habit.PADS,
+              fills || (file.zerosAtEnd() > 0 && (!mark.grown || next.has(Habit.PADS))),
+              wall);
     }
     return mark.records > 1 || (settled && mark.records == 1)
         ? next.having(Habit.FILE_FOR_EACH_PART, mark.records == 1 && !next.has(Habit.APPENDS), wall)

@@ -1,18 +1,21 @@
 package linetally.agent.adapter.folder;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
-import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import linetally.agent.event.EventForm;
 import linetally.agent.event.Json;
+import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.LastRow;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.Position;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -23,57 +26,8 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 final class FileMark {
-  /** Leaves room for the rest in the ledger's column. */
-  private static final int MAX_ROW = 16_000;
 
   private static final Pattern FORMAT_1 = Pattern.compile("(?:-|\\w+:(\\d+):(-?\\d+)) (\\d+) \\w*");
-
-  /**
-   * A last record to which the writer may still add.
-   *
-   * @param row absent once it is recorded, or if it is too long to keep
-   * @param digest of its text
-   * @param atBuffer whether it is plainly cut, or ends where a writer's buffer would
-   * @param ended whether it ends with a whole line
-   * @param shorter whether its last cell is shorter than that of the row above
-   * @param endsInId whether that cell is part of its id
-   * @param looksCut whether that cell lacks the decimals of the one above, or is its start
-   * @param firstCell if it has only one cell, the least length of the first in the rows above; else
-   *     0
-   * @param recordedAs its id, once it is counted or held
-   */
-  record LastRow(
-      @JsonProperty("row") @Nullable Row row,
-      @JsonProperty("digest") long digest,
-      @JsonProperty("atBuffer") boolean atBuffer,
-      @JsonProperty("ended") boolean ended,
-      @JsonProperty("shorter") boolean shorter,
-      @JsonProperty("endsInId") boolean endsInId,
-      @JsonProperty("looksCut") boolean looksCut,
-      @JsonProperty("firstCell") int firstCell,
-      @JsonProperty("recordedAs") @Nullable String recordedAs) {
-    static LastRow of(
-        Row row,
-        boolean atBuffer,
-        boolean ended,
-        boolean shorter,
-        boolean endsInId,
-        boolean looksCut,
-        int firstCell) {
-      var kept = row.text().length() > MAX_ROW || Json.write(row).length() > MAX_ROW ? null : row;
-      return new LastRow(
-          kept, digestOf(row), atBuffer, ended, shorter, endsInId, looksCut, firstCell, null);
-    }
-
-    LastRow recorded(SourceRecord record) {
-      return new LastRow(
-          null, digest, atBuffer, ended, shorter, endsInId, looksCut, firstCell, idOf(record));
-    }
-
-    static long digestOf(Row row) {
-      return Hashing.murmur3_128().hashString(row.text().strip(), UTF_8).asLong();
-    }
-  }
 
   /**
    * The file that had this name before, until it is clear whether another came in between.
@@ -226,6 +180,14 @@ final class FileMark {
     return mark;
   }
 
+  /** The file's mark, or a fresh one. */
+  static FileMark of(String name, ResultFiles files, SourceContext context) {
+    return context
+        .mark(name)
+        .map(stored -> read(name, stored))
+        .orElseGet(() -> fresh(files.formatOf(name), null));
+  }
+
   static FileMark read(String name, String stored) {
     FileMark mark = new FileMark(Format.ofFile(name));
     Matcher old = FORMAT_1.matcher(stored);
@@ -255,9 +217,9 @@ final class FileMark {
     return requireNonNullElse(takenAs, present);
   }
 
-  /** Whether a line of it can be cut, and not show that. */
-  boolean hasPlainLines() {
-    return format != Format.JSON && format != Format.XML;
+  /** Whether all of the file is one record, as far as is known. */
+  boolean isOneRecord(ResultFiles files) {
+    return format.isOneRecord() && !files.mapping().layout().ends().areGiven() && !grown;
   }
 
   String write() {
@@ -279,6 +241,41 @@ final class FileMark {
 
   boolean hasRowToTake() {
     return lastRow != null && lastRow.recordedAs() == null;
+  }
+
+  /** Whether other settings than these have skipped some of it, or could not read it. */
+  boolean isToBeReadAgain(String settings) {
+    return unreadableWith != null && !unreadableWith.equals(settings);
+  }
+
+  boolean hasGrownSinceItsCase() {
+    return fault != null && length > fault.size();
+  }
+
+  /** Notes what a read has seen: the file up to an end, whose digest that is. */
+  void saw(FollowedFile followed, OpenFile file, long newEnd, long digest, boolean toItsEnd)
+      throws IOException {
+    if (newEnd > 2 * OpenFile.SAMPLE) {
+      sum += newEnd < summed ? -file.sum(newEnd, summed) : file.sum(summed, newEnd);
+      summed = newEnd;
+    } else {
+      sum = 0;
+      summed = 0;
+    }
+    size = followed.listed().size();
+    modified = followed.listed().modified();
+    changed = followed.listed().changed();
+    inode = followed.listed().inode();
+    seenAt = followed.seenAt();
+    length = file.size();
+    end = newEnd;
+    check = digest;
+    complete = toItsEnd;
+    if (complete && !hasRowToTake()) {
+      again = false;
+      inherited = null;
+      fault = null;
+    }
   }
 
   /** Whether the file has something that is neither recorded nor held. */

@@ -1,7 +1,5 @@
 package linetally.agent.adapter.folder;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +10,10 @@ import linetally.agent.event.BadEvent;
 import linetally.agent.event.Event;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.support.Memory;
@@ -21,14 +23,12 @@ import linetally.agent.support.Memory;
  * mark.
  */
 final class FileRead {
-  /** For so many bytes that are compared in full, the next such comparison waits a millisecond. */
-  private static final long COMPARED = 4_000;
 
   private final Folder folder;
   private final OpenGroups groups;
   private final ResultFiles files;
   private final SourceContext context;
-  private final WatchedFile watched;
+  private final FollowedFile followed;
   private final String name;
   private final String recordName;
   private final long settle;
@@ -50,7 +50,7 @@ final class FileRead {
       OpenGroups groups,
       ResultFiles files,
       SourceContext context,
-      WatchedFile watched,
+      FollowedFile followed,
       long settle,
       Event.Arrival arrival) {
     this.arrival = arrival;
@@ -58,10 +58,10 @@ final class FileRead {
     this.groups = groups;
     this.files = files;
     this.context = context;
-    this.watched = watched;
-    this.name = watched.file.name();
+    this.followed = followed;
+    this.name = followed.name();
     this.settle = settle;
-    this.mark = files.markOf(name, context);
+    this.mark = FileMark.of(name, files, context);
     this.recordName = mark.nameFor(name);
     this.cursor = FolderCursor.of(context);
   }
@@ -71,27 +71,26 @@ final class FileRead {
   }
 
   private boolean isStill() throws IOException {
-    return folder.stat(name).equals(Optional.of(watched.file));
+    return folder.stat(name).equals(Optional.of(followed.listed()));
   }
 
   /**
    * Reads until the file's end, or the deadline.
    *
    * @param lastLook the time of the poll before this one
-   * @return false if the file is not the one that was read before
    */
-  boolean run(long deadline, long lastLook) throws IOException {
-    if (watched.file.size() > FileImport.MAX_BYTES) {
+  void run(long deadline, long lastLook) throws IOException {
+    if (followed.listed().size() > FileImport.MAX_BYTES) {
       throw new IOException("it is larger than the limit of 1 GiB");
     }
-    try (OpenFile file = files.open(folder.open(name), watched.file.size())) {
-      boolean settled = now() - watched.steadySince >= settle && isStill();
-      if (!mark.goesOnIn(file) || hasChangedMiddle(file, settled, lastLook)) {
-        return false;
+    try (OpenFile file = files.open(folder.open(name), followed.listed().size())) {
+      boolean settled = now() - followed.steadySince() >= settle && isStill();
+      if (!followed.goesOnIn(file, mark, settled, now(), lastLook)) {
+        return;
       }
       String stored = mark.write();
-      if (mark.unreadableWith != null && !mark.unreadableWith.equals(files.settings())) {
-        mark = mark.rewound(files.fresh(recordName).format);
+      if (mark.isToBeReadAgain(files.settings())) {
+        mark = mark.rewound(files.formatOf(recordName));
       }
       arrival = mark.again && mark.found ? Event.Arrival.FOUND : arrival;
       mark.found |= arrival == Event.Arrival.FOUND;
@@ -99,7 +98,9 @@ final class FileRead {
           && mark.size < 0
           && folder
               .stat(name)
-              .filter(later -> !later.equals(watched.file) && later.size() <= watched.file.size())
+              .filter(
+                  later ->
+                      !later.equals(followed.listed()) && later.size() <= followed.listed().size())
               .isPresent()) {
         // A file that is being overwritten can show half of a new row on half of an old one.
         throw new IOException("it is overwritten whenever it is read");
@@ -109,7 +110,7 @@ final class FileRead {
           mark.hasRecords
               && mark.complete
               && file.size() > mark.length
-              && (!files.isOneRecord(mark) || mark.position.offset() > 0);
+              && (!mark.isOneRecord(files) || mark.position.offset() > 0);
 
       try {
         for (boolean more = true; more; ) {
@@ -117,7 +118,13 @@ final class FileRead {
           try {
             Chunk chunk = files.read(file, recordName, mark.format, mark.position, settled);
             if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {
-              files.checkReadable(file, recordName, mark.format, chunk, settled);
+              files.checkReadable(
+                  file,
+                  recordName,
+                  mark.format,
+                  chunk,
+                  settled,
+                  OpenGroups.joining(files.mapping().layout()));
             }
             long end = endOf(chunk, file);
             long check = file.check(end);
@@ -126,37 +133,35 @@ final class FileRead {
                     && chunk.equals(
                         files.read(file, recordName, mark.format, mark.position, settled))
                     && check == file.check(end))) {
-              return true;
+              return;
             }
             SourceBatch batch =
                 take(
                     chunk.more() ? chunk : end(file).check(chunk),
                     file,
-                    grew && !(files.isOneRecord(mark) && chunk.rows().isEmpty()),
+                    grew && !(mark.isOneRecord(files) && chunk.rows().isEmpty()),
                     settled);
             if (settled && !chunk.more()) {
               end(file)
                   .report(
                       groups,
                       batch,
-                      Math.min(lastLook, watched.writtenAfter),
+                      Math.min(lastLook, followed.writtenAfter()),
                       context.clocks().wall());
             }
             if (!chunk.more()) {
               cursor = end(file).habits(settled, context.clocks().wall());
             }
-            noteFile(file, end, check, !chunk.more());
-            if (!chunk.rows().isEmpty()) {
-              watched.unreadSince =
-                  chunk.more() ? watched.unreadSince : Math.max(watched.unreadSince, lastLook);
-              watched.writtenAfter = chunk.more() ? watched.writtenAfter : lastLook;
+            mark.saw(followed, file, end, check, !chunk.more());
+            if (!chunk.rows().isEmpty() && !chunk.more()) {
+              followed.tookRows(lastLook);
             }
             groups.store(batch);
             stored = commit(batch, stored);
             List<Group> closed = groups.closeSurplus();
             if (!closed.isEmpty()) {
               GroupRecorder.record(closed, groups, files, context);
-              mark = files.markOf(name, context);
+              mark = FileMark.of(name, files, context);
               stored = mark.write();
             }
             more = chunk.more() && now() < deadline;
@@ -164,33 +169,16 @@ final class FileRead {
             turn.end();
           }
         }
-        watched.faultySince = null;
+        followed.readable();
       } catch (BadEvent e) {
         unreadable(file, e.getMessage(), stored);
       }
-      schedule(settled);
-      return true;
+      followed.read(mark, settled, settle, now());
     }
-  }
-
-  /** Its ends show that a file is the same. A large one's middle is compared only now and then. */
-  private boolean hasChangedMiddle(OpenFile file, boolean settled, long lastLook)
-      throws IOException {
-    if (mark.summed <= 2 * OpenFile.SAMPLE) {
-      return false;
-    }
-    if (!settled && now() < watched.comparedAgainAt) {
-      watched.uncomparedSince = watched.uncomparedSince == 0 ? lastLook : watched.uncomparedSince;
-      return false;
-    }
-    watched.comparedAgainAt = now() + mark.summed / COMPARED;
-    watched.middleChanged = file.sum(0, mark.summed) != mark.sum;
-    watched.uncomparedSince = 0;
-    return watched.middleChanged;
   }
 
   private FileEnd end(OpenFile file) {
-    return new FileEnd(files, file, watched.file, mark, cursor);
+    return new FileEnd(files, file, followed.listed(), mark, cursor);
   }
 
   /**
@@ -205,49 +193,12 @@ final class FileRead {
         : chunk.next().offset();
   }
 
-  private void noteFile(OpenFile file, long end, long check, boolean complete) throws IOException {
-    if (end > 2 * OpenFile.SAMPLE) {
-      mark.sum += end < mark.summed ? -file.sum(end, mark.summed) : file.sum(mark.summed, end);
-      mark.summed = end;
-    } else {
-      mark.sum = 0;
-      mark.summed = 0;
-    }
-    mark.size = watched.file.size();
-    mark.modified = watched.file.modified();
-    mark.changed = watched.file.changed();
-    mark.inode = watched.file.inode();
-    mark.seenAt = watched.seenAt;
-    mark.length = file.size();
-    mark.end = end;
-    mark.check = check;
-    mark.complete = complete;
-    if (complete && !mark.hasRowToTake()) {
-      mark.again = false;
-      mark.inherited = null;
-      mark.fault = null;
-    }
-  }
-
   private String commit(SourceBatch batch, String stored) throws IOException {
     String next = mark.write();
     if (!next.equals(stored) || batch.hasMarks() || !cursor.equals(FolderCursor.of(context))) {
-      ResultFiles.commit(batch.mark(name, next).cursor(cursor).arrived(arrival), context);
+      context.commitIfRoom(batch.mark(name, next).cursor(cursor).arrived(arrival));
     }
     return next;
-  }
-
-  private void schedule(boolean settled) {
-    watched.state =
-        !mark.complete && watched.faultySince == null
-            ? WatchedFile.State.UNREAD
-            : mark.waits()
-                ? WatchedFile.State.WAITING
-                : settled ? WatchedFile.State.DONE : WatchedFile.State.FRESH;
-    watched.dueAt =
-        watched.faultySince != null && !mark.complete
-            ? watched.faultySince + settle
-            : watched.steadySince + (settled ? LastRowRules.PATIENCE * settle : settle);
   }
 
   private SourceBatch take(Chunk chunk, OpenFile file, boolean grew, boolean settled)
@@ -255,7 +206,7 @@ final class FileRead {
     SourceBatch batch = new SourceBatch();
     if (grew && !mark.grown) {
       mark.grown = true;
-      learn(Habit.APPENDS);
+      cursor = cursor.with(Habit.APPENDS, context.clocks().wall());
     }
     boolean single =
         chunk.rows().size() + (chunk.unfinished() == null ? 0 : 1) == 1 && !chunk.more();
@@ -274,22 +225,31 @@ final class FileRead {
       mark.fault = new FileMark.Fault(ResultFiles.unreadable(file, name, "").id(), file.size());
     }
     List<Row> rows = chunk.rows();
-    if (lastRowGoesOn(chunk, file, grew)) {
-      rows = rows.subList(1, rows.size());
-    }
+    LastRowRules.Sequel sequel =
+        rules().sequel(chunk, file, grew, followed.hadRestedBefore(), settle);
+    cursor = sequel.cursor();
+    doubt = sequel.doubt();
+    rows = sequel.isRecorded() ? rows.subList(1, rows.size()) : rows;
     Row last = chunk.unfinished();
     // An array that is left open is not cut short, if its writer is known to go on.
     last = last != null && last.text().isEmpty() && mark.grown ? null : last;
     mark.hasRecords |= !chunk.rows().isEmpty();
-    long writtenAt = chunk.more() || last != null ? 0 : watched.file.modified() / 1_000;
+    long writtenAt = chunk.more() || last != null ? 0 : followed.listed().modified() / 1_000;
     ResultFiles.Records records = files.recordsOrKeys(recordName, rows, chunk.next(), writtenAt);
     mark.position = records.next();
     List<SourceRecord> lastRecords = List.of();
     if (last == null) {
       mark.lastRow = null;
     } else {
-      lastRecords =
-          lastRow(last, chunk.ending(), mark.nextId != null || !rows.isEmpty(), file, settled);
+      rules().keep(chunk, mark.nextId != null || !rows.isEmpty(), file);
+      if (settled && mark.hasRowToTake()) {
+        lastRecords =
+            rules()
+                .take(
+                    last,
+                    followed.listed().modified(),
+                    (now() - followed.steadySince()) / Math.max(1, settle));
+      }
     }
     mark.hasRecords |= last != null;
     rewritten = mark.replaced != null;
@@ -308,91 +268,8 @@ final class FileRead {
     return batch;
   }
 
-  /**
-   * Sees what has become of the row that had no line end.
-   *
-   * @return whether it is the chunk's first row, and was recorded as it is
-   */
-  private boolean lastRowGoesOn(Chunk chunk, OpenFile file, boolean grew) throws IOException {
-    FileMark.LastRow before = mark.lastRow;
-    Row first = chunk.rows().isEmpty() ? chunk.unfinished() : chunk.rows().get(0);
-    if (before == null || first == null) {
-      return false;
-    }
-    boolean same = before.digest() == FileMark.LastRow.digestOf(first);
-    if (same && chunk.rows().isEmpty()) {
-      return false;
-    }
-    long header = chunk.next().context();
-    boolean headerFollows =
-        mark.format == Format.CSV
-            && header > mark.position.offset()
-            && mark.position.offset() > 0
-            && new String(
-                        file.range(
-                            mark.position.offset(),
-                            Math.min(header, mark.position.offset() + OpenFile.SAMPLE)),
-                        file.charset())
-                    .strip()
-                    .lines()
-                    .count()
-                == 1;
-    if (!(same && before.recordedAs() != null)) {
-      boolean mayHaveRested =
-          watched.restedBefore || context.clocks().wall() - mark.seenAt >= settle;
-      doubt = rules().doubtAbout(first, before, same, mayHaveRested, headerFollows);
-    }
-    // A cut row that was only caught while it was being written says nothing about the writer.
-    boolean cutWhileResting = watched.restedBefore && mark.nextId != null;
-    if (!before.ended()
-        && !(same && (headerFollows || !first.fault().isEmpty()))
-        && mark.hasPlainLines()
-        && grew
-        && (same || before.recordedAs() != null || cutWhileResting)) {
-      learn(
-          !same
-              ? Habit.CUTS_ROWS
-              : cursor.has(Habit.ENDS_LATE) ? Habit.ALWAYS_ENDS_LATE : Habit.ENDS_LATE);
-    }
-    if (!same && before.recordedAs() != null) {
-      mark.cutId = before.recordedAs();
-    }
-    mark.lastRow = null;
-    return same && before.recordedAs() != null;
-  }
-
   private LastRowRules rules() {
-    return new LastRowRules(files.mapping(), name, mark, cursor, context.clocks().wall());
-  }
-
-  private void learn(Habit habit) {
-    cursor = cursor.with(habit, context.clocks().wall());
-  }
-
-  /** Keeps an unfinished last row in the mark, and returns its records once they are due. */
-  private List<SourceRecord> lastRow(
-      Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file, boolean settled)
-      throws IOException {
-    LastRowRules rules = rules();
-    FileMark.LastRow kept =
-        mark.lastRow == null || (ending == Chunk.Ending.WITH_A_LINE && mark.hasRowToTake())
-            ? rules.describe(row, ending, hasRowAbove, file)
-            : mark.lastRow;
-    mark.lastRow = kept;
-    if (!settled || kept.recordedAs() != null) {
-      return List.of();
-    }
-    List<SourceRecord> records =
-        files
-            .recordsOrKeys(recordName, List.of(row), mark.position, watched.file.modified() / 1_000)
-            .items();
-    SourceRecord first = records.get(0);
-    if (rules.isSurelyCut(kept, first)
-        && now() - watched.steadySince < LastRowRules.PATIENCE * settle) {
-      return List.of();
-    }
-    mark.lastRow = kept.recorded(first);
-    return rules.isWhole(kept, first) ? records : rules.held(kept, records);
+    return new LastRowRules(files, name, mark, cursor, context.clocks().wall());
   }
 
   /** Adds the records of one row. */
@@ -425,7 +302,8 @@ final class FileRead {
             : rewritten || completes != null ? SourceBatch.Before.IN_A_LIST : SourceBatch.Before.NO;
     if (released != null && mark.fault == null) {
       boolean untouched =
-          released.size() == watched.file.size() && released.modified() == watched.file.modified();
+          released.size() == followed.listed().size()
+              && released.modified() == followed.listed().modified();
       before =
           untouched
               ? SourceBatch.Before.YES
@@ -462,8 +340,11 @@ final class FileRead {
               row,
               why,
               origin,
-              mark.lastRow != null && !mark.hasRowToTake() ? watched.steadySince : now());
-      group.made(watched.unreadSince, watched.file.modified() / 1_000);
+              mark.lastRow != null && !mark.hasRowToTake() ? followed.steadySince() : now());
+      group.made(followed.unreadSince(), followed.listed().modified() / 1_000);
+      if (row.values() != null && context.clocks().wall() - followed.unreadSince() > settle) {
+        files.mapping().timeOf(row.values()).ifPresent(time -> group.dated(time, settle));
+      }
     } else {
       for (SourceRecord record : records) {
         batch.add(
@@ -482,11 +363,10 @@ final class FileRead {
    * rested.
    */
   private void unreadable(OpenFile file, String cause, String stored) throws IOException {
-    long since = requireNonNullElse(watched.faultySince, now());
-    watched.faultySince = since;
+
     SourceBatch batch = new SourceBatch();
     FileMark.Fault fault = mark.fault;
-    boolean due = fault != null || now() - since >= settle;
+    boolean due = followed.unreadableFor(now()) >= settle || fault != null;
     if (due && fault == null) {
       SourceRecord whole = ResultFiles.unreadable(file, name, cause);
       batch.add(whole);
@@ -494,11 +374,11 @@ final class FileRead {
       new Overwrite(context, name, mark, files, groups).judge(List.of(whole), true, true, batch);
     }
     mark.lastRow = null;
-    noteFile(file, file.size(), file.check(file.size()), due);
+    mark.saw(followed, file, file.size(), file.check(file.size()), due);
     mark.fault = fault;
     mark.unreadableWith = files.settings();
     commit(batch, stored);
-    if (fault != null && file.size() > fault.size()) {
+    if (mark.hasGrownSinceItsCase()) {
       throw new IOException(
           "it has grown since it was held as a case. "
               + cause

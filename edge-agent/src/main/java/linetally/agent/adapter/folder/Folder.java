@@ -1,11 +1,10 @@
 package linetally.agent.adapter.folder;
 
-import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import linetally.agent.source.file.FileBytes;
 
 /** A folder of result files, which is only ever read. */
 public interface Folder {
@@ -31,12 +30,6 @@ public interface Folder {
    * @param bare whether it has no entry of any kind
    */
   record Listing(String identity, boolean bare, List<File> files, List<String> subfolders) {}
-
-  /** An open file. */
-  interface Bytes extends Closeable {
-    /** Returns how many bytes it has read, or -1 at the end. */
-    int read(ByteBuffer into, long position) throws IOException;
-  }
 
   /**
    * Lists one folder. Every name is the whole path from the top, with slashes.
@@ -64,5 +57,5 @@ public interface Folder {
 
   Optional<File> stat(String name) throws IOException;
 
-  Bytes open(String name) throws IOException;
+  FileBytes open(String name) throws IOException;
 }

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
@@ -80,7 +79,7 @@ final class FolderCheck {
     long since = requireNonNullElse(emptySince, now);
     emptySince = since;
     if (now >= searchAt) {
-      below = inSubfolders(Long.MIN_VALUE, List.of());
+      below = OtherFolders.newerThan(List.of(), folder, globs);
       searchAt = now + 5_000;
     }
     if (below.isPresent() || now - since > FIRST_FILE) {
@@ -93,30 +92,9 @@ final class FolderCheck {
         .formatted(folder, globs);
   }
 
-  /** A file with the size and name of one at the top is taken for its copy. */
-  private Optional<String> inSubfolders(long newerThan, List<Folder.File> top) throws IOException {
-    if (globs.hasSubfolders() || globs.topOnly()) {
-      return Optional.empty();
-    }
-    Set<Long> sizes = top.stream().map(Folder.File::size).collect(Collectors.toSet());
-    return folder.below(globs::takes).stream()
-        .filter(
-            file ->
-                file.modified() > newerThan
-                    && !(sizes.contains(file.size())
-                        && top.stream()
-                            .anyMatch(other -> file.name().endsWith("/" + other.name()))))
-        .findFirst()
-        .map(
-            file ->
-                "the %sresult files are in subfolders of %s, such as %s, and the source does not look into those. Put **/ in front of its files, as in **/*.csv."
-                    .formatted(newerThan == Long.MIN_VALUE ? "" : "newest ", folder, file.name()));
-  }
-
   /** What a person should know of a listing. */
   Optional<String> warning(List<Folder.File> files) throws IOException {
-    return inSubfolders(
-            files.stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE), files)
+    return OtherFolders.newerThan(files, folder, globs)
         .or(() -> files.isEmpty() ? Optional.of(noFile()) : Optional.empty());
   }
 }

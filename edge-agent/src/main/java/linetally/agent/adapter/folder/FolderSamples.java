@@ -1,29 +1,56 @@
 package linetally.agent.adapter.folder;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.source.SourceBatch;
+import linetally.agent.source.file.FileBytes;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.record.SourceRecord;
 import org.apache.commons.io.FilenameUtils;
 
 /** Reads a folder for {@code check} and {@code preview}. It follows no file. */
 record FolderSamples(
     Folder folder, FolderSource.Settings settings, Globs globs, ResultFiles files) {
+  private static final int COUNT = 5;
+  private static final int MAX_FOLDERS = 200;
+
+  /** A few of the newest files, the newest first, without listing a whole tree. */
+  private List<Folder.File> newest() throws IOException {
+    List<Folder.File> found = new ArrayList<>();
+    Deque<String> next = new ArrayDeque<>(List.of(""));
+    for (int listed = 0;
+        listed < MAX_FOLDERS && !next.isEmpty() && (listed < 2 || found.size() < COUNT);
+        listed++) {
+      Folder.Listing listing = folder.list(next.pop(), globs::takes, globs::reaches);
+      found.addAll(listing.files());
+      listing.subfolders().stream()
+          .map(name -> Map.entry(name, folder.changedAt(name)))
+          .sorted(
+              Map.Entry.<String, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+          .forEach(subfolder -> next.push(subfolder.getKey()));
+    }
+    return Ordering.from(Comparator.comparingLong(Folder.File::modified)).greatestOf(found, COUNT);
+  }
+
   /** Reads the start of the newest files. */
   List<String> check() {
     try {
       List<String> faults = new ArrayList<>();
-      for (Folder.File file : NewestFiles.of(folder, globs)) {
+      for (Folder.File file : newest()) {
         try {
-          List<SourceRecord> records =
-              files.sample(folder.open(file.name()), file.size(), file.name()).items();
+          List<SourceRecord> records = sampleOf(file).items();
           // The writer may be in the middle of a new file.
           boolean isNew = System.currentTimeMillis() - file.changed() / 1_000 < settings.settle();
           if (records.size() == 1
@@ -44,9 +71,7 @@ record FolderSamples(
   List<String> warnings() {
     try {
       List<Folder.File> found =
-          globs.hasSubfolders()
-              ? NewestFiles.of(folder, globs)
-              : folder.list("", globs::takes, any -> false).files();
+          globs.hasSubfolders() ? newest() : folder.list("", globs::takes, any -> false).files();
       return new FolderCheck(folder, globs)
           .warning(found).map(warning -> "T" + warning.substring(1)).stream().toList();
     } catch (IOException e) {
@@ -58,13 +83,18 @@ record FolderSamples(
   List<SourceBatch> sample(Source.Sampling sampling) throws IOException {
     Path given = sampling.file();
     if (given != null) {
-      return List.of(files.sample(DiskFolder.bytesOf(given), Files.size(given), nameOf(given)));
+      return List.of(
+          new FinishedFile(files, nameOf(given), Files.size(given)).sample(FileBytes.of(given)));
     }
     List<SourceBatch> batches = new ArrayList<>();
-    for (Folder.File file : Lists.reverse(NewestFiles.of(folder, globs))) {
-      batches.add(files.sample(folder.open(file.name()), file.size(), file.name()));
+    for (Folder.File file : Lists.reverse(newest())) {
+      batches.add(sampleOf(file));
     }
     return batches;
+  }
+
+  private SourceBatch sampleOf(Folder.File file) throws IOException {
+    return new FinishedFile(files, file.name(), file.size()).sample(folder.open(file.name()));
   }
 
   Optional<String> passesOver(Path file) {

@@ -4,24 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.FileImport;
 import linetally.agent.adapter.spi.SharedConnections;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.adapter.spi.SourceSettings;
+import linetally.agent.event.Event;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.FileBytes;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.record.RecordEnds;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.support.Memory;
@@ -49,6 +49,7 @@ public final class FolderSource implements Source {
   private final Settings settings;
   private final ResultFiles files;
   private final FolderSamples samples;
+  private final FolderTree tree;
   private final FolderWatch watch;
   private final GroupRecorder recorder;
   private final OtherFolders others;
@@ -79,7 +80,8 @@ public final class FolderSource implements Source {
     this.settings = settings;
     files = new ResultFiles(settings.mapping(), settings.encoding());
     samples = new FolderSamples(folder, settings, settings.globs(), files);
-    watch = new FolderWatch(folder, settings, files);
+    tree = new FolderTree(folder, settings, files);
+    watch = new FolderWatch(folder, settings, files, tree);
     recorder = new GroupRecorder(files);
     others = new OtherFolders(folder, settings.globs(), files);
   }
@@ -88,7 +90,8 @@ public final class FolderSource implements Source {
   public Optional<FileImport> wholeFiles() {
     return Optional.of(
         (copy, given, context, progress) ->
-            files.recordWhole(copy, samples.nameOf(Path.of(given)), context, progress));
+            new FinishedFile(files, samples.nameOf(Path.of(given)), Files.size(copy))
+                .record(FileBytes.of(copy), context, progress));
   }
 
   @Override
@@ -127,84 +130,61 @@ public final class FolderSource implements Source {
     long lookBefore = watch.look(context, recorder, askedAt);
     boolean more = read(context, lookBefore);
     List<Group> open = recorder.change(context, groups -> closeGroups(groups, context, more));
-    // A time that is still to come is from before the clock was set back.
-    watch
-        .files()
-        .forEach(file -> file.unreadSince = file.unreadSince > askedAt ? 0 : file.unreadSince);
-    Optional<WatchedFile> behind =
-        watch.files().stream()
-            .filter(WatchedFile::isBehind)
-            .min(Comparator.comparingLong(file -> file.unreadSince));
-    if (!more && !watch.files().isEmpty()) {
+    if (!more && !tree.files().isEmpty()) {
       others.check(
           context,
           askedAt,
-          watch.files().stream().mapToLong(file -> file.file.modified()).summaryStatistics());
+          tree.files().stream().mapToLong(file -> file.listed().modified()).summaryStatistics());
     }
     if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
       context.caughtUp(0, "its first file, which will show that the folder is the right one");
-    } else if (!watch.hasListedAll()) {
+    } else if (!tree.hasListedAll()) {
       context.caughtUp(context.readUntil(), "the files of its other subfolders");
     } else {
-      // For each time up to which something is read, what the source waits for there.
-      NavigableMap<Long, String> waits = new TreeMap<>();
-      waits.put(
-          Math.min(others.checkedUntil(), watch.comparedUntil()),
-          "its turn to look at the subfolders again");
-      watch.files().stream()
-          .filter(file -> file.uncomparedSince != 0)
-          .forEach(
-              file -> waits.put(file.uncomparedSince, "its turn to compare " + file.file.name()));
-      open.forEach(group -> waits.put(group.since, "more rows of a part in " + group.lastFile));
-      behind.ifPresent(
-          file ->
-              waits.put(
-                  file.unreadSince,
-                  (file.state == WatchedFile.State.WAITING
-                          ? "the writer to finish "
-                          : "the rest of ")
-                      + file.file.name()));
-      boolean hasAll = behind.isEmpty() && open.isEmpty() && waits.firstKey() >= askedAt;
-      long until = hasAll ? askedAt : waits.firstKey();
-      context.caughtUp(until, hasAll ? "" : waits.firstEntry().getValue());
-      if (behind.isEmpty() && !hasAll) {
-        context.looked(askedAt);
-      }
+      sayHowFar(context, open, askedAt);
     }
-    watch.letFoldersRest(context);
+    tree.rest(context, watch.lastLook());
     Optional<String> failure =
-        watch.files().stream()
-            .map(file -> file.failure)
-            .filter(Objects::nonNull)
+        tree.files().stream()
+            .flatMap(file -> file.failure().stream())
             .findFirst()
-            .or(watch::failure)
+            .or(tree::failure)
             .or(others::fault);
     if (failure.isPresent() && !more) {
       throw new IOException(failure.get());
     }
-    return more ? 0 : watch.hasReplaced() ? Math.min(settings.poll(), 100) : settings.poll();
+    boolean replaced = tree.files().stream().anyMatch(FollowedFile::isReplaced);
+    return more ? 0 : replaced ? Math.min(settings.poll(), 100) : settings.poll();
+  }
+
+  /** The source has read up to the earliest time at which it waits for something. */
+  private void sayHowFar(SourceContext context, List<Group> open, long askedAt) {
+    NavigableMap<Long, String> waits = new TreeMap<>();
+    waits.put(
+        Math.min(others.checkedUntil(), tree.comparedUntil()),
+        "its turn to look at the subfolders again");
+    open.forEach(group -> waits.put(group.since, "more rows of a part in " + group.lastFile));
+    tree.files().forEach(file -> file.waits(waits::put));
+    boolean behind = tree.files().stream().anyMatch(FollowedFile::isBehind);
+    if (!behind && open.isEmpty() && waits.firstKey() >= askedAt) {
+      context.caughtUp(askedAt);
+      return;
+    }
+    context.caughtUp(waits.firstKey(), waits.firstEntry().getValue());
+    if (!behind) {
+      context.looked(askedAt);
+    }
   }
 
   @Override
   public void close() {
-    watch.close();
+    tree.close();
   }
 
   /** Records the groups that have gained no row for {@code settle}, and returns the others. */
   private List<Group> closeGroups(OpenGroups groups, SourceContext context, boolean isBehind)
       throws IOException {
     if (!isBehind && !groups.all().isEmpty()) {
-      // Behind a line with no end, the writer may have more rows in its buffer.
-      Map<String, Long> knownUntil =
-          watch.files().stream()
-              .filter(file -> file.isBehind() && file.faultySince == null)
-              .collect(
-                  Collectors.toMap(
-                      file -> file.file.name(),
-                      file ->
-                          file.state == WatchedFile.State.WAITING
-                              ? file.steadySince
-                              : Long.MIN_VALUE));
       long now = context.clocks().monotonic();
       Memory.Turn turn =
           Memory.PROCESS.beginOnShare(
@@ -214,7 +194,7 @@ public final class FolderSource implements Source {
             groups.close(
                 group ->
                     group.addedAt + settings.settle()
-                        <= knownUntil.getOrDefault(group.lastFile, now)),
+                        <= tree.file(group.lastFile).map(file -> file.wholeUntil(now)).orElse(now)),
             groups,
             files,
             context);
@@ -225,46 +205,29 @@ public final class FolderSource implements Source {
     return groups.all();
   }
 
-  /** Reads the files that are due, oldest first, and returns whether time ran out. */
+  /** Reads the files that are due, and returns whether time ran out. */
   private boolean read(SourceContext context, long lookBefore) {
     long now = context.clocks().monotonic();
-    long deadline = now + SLICE + watch.files().size() / 10;
-    List<WatchedFile> due =
-        watch.files().stream()
-            .filter(
-                file ->
-                    file.state == WatchedFile.State.UNREAD
-                        || (file.state != WatchedFile.State.DONE && now >= file.dueAt))
-            .sorted(
-                Comparator.comparing((WatchedFile file) -> file.failure != null)
-                    .thenComparingLong(file -> file.file.modified())
-                    .thenComparing(file -> file.file.name()))
-            .toList();
-    for (WatchedFile file : due) {
+    long deadline = now + SLICE + tree.files().size() / 10;
+    for (FollowedFile file :
+        tree.files().stream()
+            .filter(one -> one.isDue(now))
+            .sorted(FollowedFile.READ_ORDER)
+            .toList()) {
       try {
-        file.failure = null;
-        if (!recorder.change(
+        Event.Arrival arrival = watch.arrival(file, context);
+        recorder.change(
             context,
-            groups ->
-                new FileRead(
-                        folder,
-                        groups,
-                        files,
-                        context,
-                        file,
-                        settings.settle(),
-                        watch.arrival(file, context))
-                    .run(deadline, lookBefore))) {
-          watch.replaced(file);
-          file.changedTo(file.file, file.seenAt, now, lookBefore);
-        }
+            groups -> {
+              new FileRead(folder, groups, files, context, file, settings.settle(), arrival)
+                  .run(deadline, lookBefore);
+              return file;
+            });
       } catch (IOException e) {
-        // One file that cannot be read holds up no other. One that is gone is dealt with at the
-        // next poll.
-        file.failure =
-            e instanceof NoSuchFileException ? null : samples.cannotBeRead(file.file.name(), e);
-        file.unreadSince = file.isBehind() ? file.unreadSince : lookBefore;
-        file.state = WatchedFile.State.UNREAD;
+        // One file that cannot be read holds up no other.
+        file.failed(
+            e instanceof NoSuchFileException ? null : samples.cannotBeRead(file.name(), e),
+            lookBefore);
       }
       if (context.clocks().monotonic() >= deadline) {
         return true;

@@ -1,15 +1,13 @@
 package linetally.agent.adapter.folder;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
-import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,247 +15,254 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.ObjLongConsumer;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.adapter.folder.Subfolder.State;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.support.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The folders of one source, and which of them are watched file by file. The others rest: all their
- * files are read, and a poll looks only at the folder's own time. That misses a file that changes
- * in place, so each poll also lists a few of them in turn. Years of dated folders thus cost little
- * time, and no memory for their files.
+ * Which folders and files a source has. Some folders are watched, and each of their files is a
+ * {@link FollowedFile}. The others rest: all their files are read, and a poll looks only at the
+ * folder's own time. That misses a file that changes in place, so each poll also lists a few of
+ * them in turn. Years of dated folders thus cost little time, and no memory for their files.
  */
-final class FolderTree {
-  private static final String MARK = "/folder/";
+final class FolderTree implements AutoCloseable {
+  /** The heap for each file that is followed, and again while its folder is listed. */
+  private static final long FOR_A_FILE = 280;
+
   private static final int MAX_FOLDERS = 50_000;
 
   /** Beside the newest folder, those with this many entries in all stay watched. */
   private static final int KEPT = 500;
 
-  /** Further folders wait while this many files are watched. */
+  /** Further folders wait while this many files are followed. */
   private static final int AT_ONCE = 20_000;
 
   /** How many files of the resting folders one poll compares, unless a balance waits. */
   private static final int SWEEP = 250;
 
-  /** Some file systems keep times to two seconds. */
-  private static final long COARSE_TIME = 3_000;
-
-  /** A mark's text for a folder with files that does not rest. */
-  private static final String WATCHED = "-";
-
-  private enum State {
-    /** It is to be watched, once there is room. */
-    DUE,
-    WATCHED,
-    RESTS
-  }
-
-  private static final class Entry {
-    State state = State.DUE;
-
-    /**
-     * Its mark: the folder's time and a digest of its files while it rests. Empty if it had none.
-     */
-    String mark = "";
-
-    long changedAt;
-    long steadySince;
-
-    /** When its files were last seen as its mark has them, by the wall clock. 0 after a start. */
-    long comparedAt;
-
-    boolean gone;
-    List<String> subfolders = List.of();
-
-    /** Its last listing, while it is watched. */
-    List<Folder.File> files = List.of();
-  }
-
   private final Folder folder;
   private final Globs globs;
-  private final Predicate<String> listed;
-  private final String settings;
-  private final NavigableMap<String, Entry> entries = new TreeMap<>();
+  private final long settle;
+  private final String readWith;
+  private final String restsWith;
+  private final Memory.Account memory = Memory.PROCESS.account(Memory.Use.FILE_LISTS);
+
+  /** Empty until it has been read from the ledger. */
+  private final NavigableMap<String, Subfolder> folders = new TreeMap<>();
+
+  private final Map<String, FollowedFile> followed = new HashMap<>();
+  private int counted;
   private String swept = "";
   private long listedAt;
   private @Nullable String failure;
 
-  /**
-   * Prepares it.
-   *
-   * @param listed which files a listing has
-   * @param settings under other ones, no folder rests until it has been looked at again
-   */
-  FolderTree(Folder folder, Globs globs, Predicate<String> listed, String settings) {
+  FolderTree(Folder folder, FolderSource.Settings settings, ResultFiles files) {
     this.folder = folder;
-    this.globs = globs;
-    this.listed = listed;
-    this.settings = Integer.toHexString((settings + globs).hashCode());
+    this.globs = settings.globs();
+    this.settle = settings.settle();
+    this.readWith = files.settings();
+    this.restsWith = Integer.toHexString((readWith + globs).hashCode());
   }
 
-  /** Starts again from the ledger. */
-  void load(SourceContext context) {
-    entries.clear();
-    SourceBatch unwanted = new SourceBatch();
-    context.eachMark(
-        MARK,
-        key -> "",
-        (key, mark) -> {
-          String name = key.substring(MARK.length());
-          if (globs.reaches(name)) {
-            entries.computeIfAbsent(name, same -> new Entry()).mark = mark;
-          } else {
-            unwanted.mark(key, "");
-          }
-        });
-    context.commit(unwanted);
-    entries.computeIfAbsent("", top -> new Entry());
+  Collection<FollowedFile> files() {
+    return followed.values();
   }
 
-  /**
-   * Lists the watched folders.
-   *
-   * @param onWatch told of each folder that begins to be watched, if the ledger may know its files,
-   *     and of the time since which it has rested
-   */
-  Folder.Listing list(
-      SourceContext context, Predicate<String> known, ObjLongConsumer<String> onWatch)
-      throws IOException {
+  Optional<FollowedFile> file(String name) {
+    return Optional.ofNullable(followed.get(name));
+  }
+
+  Set<String> names() {
+    return followed.keySet();
+  }
+
+  void add(FollowedFile file) {
+    followed.put(file.name(), file);
+  }
+
+  void remove(String name) {
+    followed.remove(name);
+  }
+
+  boolean isLoaded() {
+    return !folders.isEmpty();
+  }
+
+  /** Drops all, as when it may be ahead of the ledger. The next listing starts from there. */
+  void unload() {
+    folders.clear();
+    followed.clear();
+  }
+
+  /** The most heap that the next listing takes. */
+  long heapToList() {
+    return FOR_A_FILE * (isLoaded() ? followed.size() : Folder.MAX_FILES);
+  }
+
+  /** Lists the watched folders, after it has taken from the ledger what that knows of new ones. */
+  Folder.Listing list(SourceContext context, long lastLook) throws IOException {
     failure = null;
     listedAt = context.clocks().monotonic();
-    Predicate<String> wanted = listed.or(known);
-    Entry top = requireNonNull(entries.get(""));
-    Folder.Listing listing = read("", top, wanted);
-    if (top.state == State.DUE) {
-      top.state = State.WATCHED;
-      onWatch.accept("", Long.MAX_VALUE);
+    if (!isLoaded()) {
+      loadFolders(context);
     }
-    List<Folder.File> files = new ArrayList<>(top.files);
+    SourceBatch marks = new SourceBatch();
+    Folder.Listing top = watch(subfolder(""), context, lastLook, marks);
+    List<Folder.File> files = new ArrayList<>(top.files());
     // An empty top may be a share that is not mounted, which says nothing about its folders.
-    if (!listing.bare()) {
+    if (!top.bare()) {
       sweep(context.clocks().wall(), context.isAwaited() ? AT_ONCE : SWEEP);
-      entries
-          .tailMap("", false)
-          .forEach(
-              (name, entry) -> {
-                if (entry.state == State.RESTS && folder.changedAt(name) != entry.changedAt) {
-                  entry.state = State.DUE;
-                }
-              });
-      listBelow(context, wanted, onWatch, files);
+      below(State.RESTS).forEach(one -> one.compareTime(folder.changedAt(one.name)));
+      listBelow(context, lastLook, files, marks);
     }
-    return new Folder.Listing(listing.identity(), listing.bare(), files, listing.subfolders());
+    commit(marks, context);
+    count(files.size() + folders.size());
+    return new Folder.Listing(top.identity(), top.bare(), files, top.subfolders());
   }
 
-  private void listBelow(
-      SourceContext context,
-      Predicate<String> wanted,
-      ObjLongConsumer<String> onWatch,
-      List<Folder.File> files) {
-    SourceBatch marks = new SourceBatch();
-    // The top and the newest folder never rest, so they must not keep the next one waiting.
-    int most =
-        AT_ONCE
-            + files.size()
-            + entries.tailMap("", false).values().stream()
-                .filter(entry -> entry.state == State.WATCHED)
-                .max(Comparator.comparingLong(FolderTree::newestFile))
-                .map(entry -> entry.files.size())
-                .orElse(0);
-    for (State state : List.of(State.WATCHED, State.DUE)) {
-      // A folder comes before its subfolders, so that one pass finds them all.
-      for (var next = entries.higherEntry("");
-          next != null && (state == State.WATCHED || files.size() < most);
-          next = entries.higherEntry(next.getKey())) {
-        String name = next.getKey();
-        Entry entry = next.getValue();
-        if (entry.state != state) {
-          continue;
-        }
-        try {
-          if (state == State.DUE && restsAsBefore(name, entry)) {
-            continue;
-          }
-          read(name, entry, wanted);
-          if (state == State.DUE && !entry.mark.isEmpty()) {
-            onWatch.accept(name, entry.mark.equals(WATCHED) ? Long.MAX_VALUE : entry.comparedAt);
-          }
-          entry.state = State.WATCHED;
-          setMark(name, entry, entry.files.isEmpty() && entry.mark.isEmpty() ? "" : WATCHED, marks);
-        } catch (IOException e) {
-          // It holds up no other folder, and its files stay as they were last seen.
-          failure = String.valueOf(e.getMessage());
-          entry.steadySince = listedAt;
-        }
-        files.addAll(entry.files);
+  /** A listing's files by name, and those that were followed into an archive and are not read. */
+  Map<String, Folder.File> withArchived(Folder.Listing listing) throws IOException {
+    Map<String, Folder.File> listed = new HashMap<>();
+    listing.files().forEach(file -> listed.put(file.name(), file));
+    for (FollowedFile file : files()) {
+      if (globs.isOutside(file.name()) && !file.isDone()) {
+        folder.stat(file.name()).ifPresent(found -> listed.put(found.name(), found));
       }
     }
+    return listed;
+  }
+
+  private Subfolder subfolder(String name) {
+    return folders.computeIfAbsent(name, same -> new Subfolder(name, "", restsWith));
+  }
+
+  private Stream<Subfolder> below(State state) {
+    return folders.tailMap("", false).values().stream().filter(one -> one.is(state));
+  }
+
+  private static void commit(SourceBatch marks, SourceContext context) {
     if (marks.hasMarks()) {
       context.commit(marks);
     }
   }
 
-  /** For the first look after a start. A folder with subfolders is listed all the same. */
-  private boolean restsAsBefore(String name, Entry entry) {
-    if (entry.changedAt != 0
-        || entry.gone
-        || !entry.mark.startsWith(restingPrefix(folder.changedAt(name)))) {
-      return false;
+  private void count(int entries) throws IOException {
+    if (!memory.tryAdd(FOR_A_FILE * (entries - counted))) {
+      unload();
+      memory.set(0);
+      counted = 0;
+      throw new IOException(
+          "%s has %d files, and with those of the other sources they do not fit into memory. Move old files away, or give the agent a larger heap."
+              .formatted(folder, entries));
     }
-    entry.changedAt = Long.parseLong(Iterables.get(Splitter.on(' ').split(entry.mark), 1));
-    entry.state = State.RESTS;
-    return true;
+    counted = entries;
   }
 
-  private String restingPrefix(long changedAt) {
-    return settings + " " + changedAt + " leaf ";
+  private void loadFolders(SourceContext context) {
+    Map<String, Subfolder> known = new HashMap<>();
+    List<String> unwanted = new ArrayList<>();
+    context.eachMark(
+        Subfolder.MARK,
+        key -> "",
+        (key, mark) -> {
+          String name = key.substring(Subfolder.MARK.length());
+          if (globs.reaches(name)) {
+            known.put(name, new Subfolder(name, mark, restsWith));
+          } else {
+            unwanted.add(key);
+          }
+        });
+    forget(unwanted, context);
+    folders.putAll(known);
   }
 
-  private String restingMark(Entry entry, List<Folder.File> files) {
-    long digest =
-        files.stream()
-            .filter(file -> listed.test(file.name()))
-            .mapToLong(
-                file ->
-                    Hashing.murmur3_128()
-                        .newHasher()
-                        .putUnencodedChars(file.name())
-                        .putLong(file.size())
-                        .putLong(file.modified())
-                        .putLong(file.changed())
-                        .hash()
-                        .asLong())
-            .sum();
-    return (entry.subfolders.isEmpty() ? restingPrefix(entry.changedAt) : "") + digest;
+  /** Takes what the ledger knows of one folder's files, and of those archived below it. */
+  private void loadFiles(Subfolder place, SourceContext context, long lastLook) {
+    String prefix = place.name.isEmpty() ? "" : place.name + "/";
+    UnaryOperator<String> ofAnotherFolder =
+        name -> {
+          int slash = name.indexOf('/', prefix.length());
+          return slash == 0 || (slash > 0 && globs.reaches(name.substring(0, slash)))
+              ? name.substring(0, slash + 1)
+              : "";
+        };
+    List<String> unwanted = new ArrayList<>();
+    context.eachMark(
+        prefix,
+        ofAnotherFolder,
+        (name, stored) -> {
+          FileMark mark = FileMark.read(name, stored);
+          if (mark.isRotated() || globs.takes(name)) {
+            add(
+                FollowedFile.of(
+                    name, mark, readWith, settle, place.restedSince(), listedAt, lastLook));
+          } else if (unwanted.add(name) && unwanted.size() == 1_000) {
+            forget(unwanted, context);
+          }
+        });
+    forget(unwanted, context);
   }
 
-  private static void setMark(String name, Entry entry, String mark, SourceBatch batch) {
-    if (!mark.equals(entry.mark)) {
-      entry.mark = mark;
-      batch.mark(MARK + name, mark);
+  private static void forget(List<String> names, SourceContext context) {
+    SourceBatch marks = new SourceBatch();
+    names.forEach(name -> marks.mark(name, ""));
+    names.clear();
+    commit(marks, context);
+  }
+
+  private void listBelow(
+      SourceContext context, long lastLook, List<Folder.File> files, SourceBatch marks) {
+    // The top and the newest folder never rest, so they must not keep the next one waiting.
+    int most =
+        AT_ONCE
+            + files.size()
+            + below(State.WATCHED)
+                .max(Comparator.comparingLong(Subfolder::newestFile))
+                .map(one -> one.files().size())
+                .orElse(0);
+    for (State state : List.of(State.WATCHED, State.DUE)) {
+      // A folder comes before its subfolders, so that one pass finds them all.
+      for (var next = folders.higherEntry("");
+          next != null && (state == State.WATCHED || files.size() < most);
+          next = folders.higherEntry(next.getKey())) {
+        Subfolder one = next.getValue();
+        if (!one.is(state)
+            || (state == State.DUE && one.restsAsBefore(folder.changedAt(one.name)))) {
+          continue;
+        }
+        try {
+          watch(one, context, lastLook, marks);
+        } catch (IOException e) {
+          // It holds up no other folder, and its files stay as they were last seen.
+          failure = String.valueOf(e.getMessage());
+          one.cannotBeListed(listedAt);
+        }
+        files.addAll(one.files());
+      }
     }
   }
 
-  private Folder.Listing read(String name, Entry entry, Predicate<String> wanted)
-      throws IOException {
-    long changedAt = folder.changedAt(name);
+  private Folder.Listing watch(
+      Subfolder one, SourceContext context, long lastLook, SourceBatch marks) throws IOException {
+    long changedAt = folder.changedAt(one.name);
     Folder.Listing listing =
-        folder.list(name, wanted, globs.hasSubfolders() ? globs::reaches : any -> false);
-    checkLimits(name, listing);
-    if (entry.state != State.WATCHED
-        || changedAt != entry.changedAt
-        || !listing.files().equals(entry.files)) {
-      entry.steadySince = listedAt;
+        folder.list(
+            one.name,
+            name -> followed.containsKey(name) || globs.takesOrRotated(name),
+            name -> globs.hasSubfolders() && globs.reaches(name));
+    checkLimits(one.name, listing);
+    one.listed(listing, changedAt, listedAt);
+    listing.subfolders().forEach(this::subfolder);
+    if (one.is(State.DUE) && (one.name.isEmpty() || one.hasMark())) {
+      loadFiles(one, context, lastLook);
     }
-    entry.changedAt = changedAt;
-    entry.files = listing.files();
-    entry.gone = listing.identity().isEmpty();
-    entry.subfolders = listing.subfolders();
-    entry.subfolders.forEach(subfolder -> entries.computeIfAbsent(subfolder, same -> new Entry()));
+    one.watch(marks);
     return listing;
   }
 
@@ -268,8 +273,8 @@ final class FolderTree {
           "the folder %s has more than the limit of 50,000 files. Move old ones away."
               .formatted(place));
     }
-    if (entries.size()
-            + listing.subfolders().stream().filter(one -> !entries.containsKey(one)).count()
+    if (folders.size()
+            + listing.subfolders().stream().filter(one -> !folders.containsKey(one)).count()
         > MAX_FOLDERS + 1) {
       throw new IOException(
           "%s has more than the limit of 50,000 subfolders. Move old ones away.".formatted(folder));
@@ -284,99 +289,85 @@ final class FolderTree {
     }
   }
 
-  /** Lists the next few resting folders, and watches those whose files have changed. */
+  /** Lists the next few resting folders, so that those whose files have changed are watched. */
   private void sweep(long wall, int most) {
     int left = most;
-    for (int tries = entries.size(); tries > 0 && left > 0; tries--) {
-      swept = requireNonNullElse(entries.higherKey(swept), "");
-      Entry entry = requireNonNull(entries.get(swept));
-      if (entry.state == State.RESTS && !entry.mark.isEmpty()) {
+    for (int tries = folders.size(); tries > 0 && left > 0; tries--) {
+      swept = requireNonNullElse(folders.higherKey(swept), "");
+      Subfolder one = subfolder(swept);
+      if (one.is(State.RESTS) && one.hasMark()) {
         try {
-          List<Folder.File> files = folder.list(swept, listed, any -> false).files();
+          List<Folder.File> files = folder.list(swept, globs::takesOrRotated, any -> false).files();
           left -= files.size() + 10;
-          entry.state = restingMark(entry, files).equals(entry.mark) ? State.RESTS : State.DUE;
-          entry.comparedAt = entry.state == State.RESTS ? wall : entry.comparedAt;
+          one.compareFiles(files, globs, wall);
         } catch (IOException e) {
           // Its next listing will say why.
-          entry.state = State.DUE;
+          one.cannotBeListed(listedAt);
         }
       }
     }
   }
 
-  /**
-   * Lets the folders rest that are done and not among the newest.
-   *
-   * @param busy the folders that have a file with something still to do
-   * @return those folders
-   */
-  Set<String> rest(SourceContext context, Set<String> busy, long lastLook) {
-    List<Map.Entry<String, Entry>> watched =
-        entries.tailMap("", false).entrySet().stream()
-            .filter(one -> one.getValue().state == State.WATCHED)
-            .map(Map.Entry::copyOf)
-            .sorted(
-                Comparator.comparingLong(
-                        (Map.Entry<String, Entry> one) -> newestFile(one.getValue()))
-                    .reversed())
+  /** Lets the folders rest that are done and not among the newest. */
+  void rest(SourceContext context, long lastLook) {
+    List<Subfolder> watched =
+        below(State.WATCHED)
+            .sorted(Comparator.comparingLong(Subfolder::newestFile).reversed())
             .toList();
+    if (watched.isEmpty()) {
+      return;
+    }
+    Set<String> busy =
+        files().stream()
+            .filter(file -> !file.isDone())
+            .map(file -> Globs.folderOf(file.name()))
+            .collect(Collectors.toSet());
     Set<String> resting = new HashSet<>();
     SourceBatch marks = new SourceBatch();
-    int kept = 0;
-    for (int i = 0; i < watched.size(); i++) {
-      String name = watched.get(i).getKey();
-      Entry entry = watched.get(i).getValue();
-      kept += i == 0 ? 0 : entry.files.size() + 10;
-      boolean stays = kept <= KEPT && !entry.files.isEmpty();
-      if (stays || busy.contains(name) || listedAt - entry.steadySince < COARSE_TIME) {
-        continue;
-      }
-      setMark(name, entry, entry.files.isEmpty() ? "" : restingMark(entry, entry.files), marks);
-      entry.state = State.RESTS;
-      entry.comparedAt = lastLook;
-      entry.files = List.of();
-      resting.add(name);
-      if (entry.gone) {
-        entries.remove(name);
+    int kept = -(watched.get(0).files().size() + 10);
+    for (Subfolder one : watched) {
+      kept += one.files().size() + 10;
+      if ((kept > KEPT || one.files().isEmpty())
+          && !busy.contains(one.name)
+          && one.isSteady(listedAt)) {
+        one.rest(globs, lastLook, marks);
+        resting.add(one.name);
+        if (one.isGone()) {
+          folders.remove(one.name);
+        }
       }
     }
-    if (marks.hasMarks()) {
-      context.commit(marks);
+    commit(marks, context);
+    if (!resting.isEmpty()) {
+      names().removeIf(name -> resting.contains(Globs.folderOf(name)));
     }
-    return resting;
   }
 
-  private static long newestFile(Entry entry) {
-    return entry.files.stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE);
-  }
-
-  /** Of the watched folders, with the top. */
+  /** The names of the watched folders, with the top. */
   List<String> watched() {
-    return entries.entrySet().stream()
-        .filter(one -> one.getValue().state == State.WATCHED && !one.getValue().gone)
-        .map(Map.Entry::getKey)
+    return folders.values().stream()
+        .filter(one -> one.is(State.WATCHED) && !one.isGone())
+        .map(one -> one.name)
         .toList();
   }
 
+  /** When the files of the folders that rest were last compared, at the earliest. */
   long comparedUntil() {
-    return entries.values().stream()
-        .filter(entry -> entry.state == State.RESTS && !entry.mark.isEmpty())
-        .mapToLong(entry -> entry.comparedAt)
-        .min()
-        .orElse(Long.MAX_VALUE);
+    return below(State.RESTS).mapToLong(Subfolder::restedSince).min().orElse(Long.MAX_VALUE);
   }
 
-  /** How many folders wait to be looked at. */
-  long due() {
-    return entries.values().stream().filter(entry -> entry.state == State.DUE).count();
-  }
-
-  int size() {
-    return entries.size();
+  /** Whether the last listing has left no folder out. */
+  boolean hasListedAll() {
+    return failure == null && below(State.DUE).findAny().isEmpty();
   }
 
   /** Why a subfolder could not be listed at the last poll. */
   Optional<String> failure() {
     return Optional.ofNullable(failure);
+  }
+
+  @Override
+  public void close() {
+    memory.close();
   }
 }

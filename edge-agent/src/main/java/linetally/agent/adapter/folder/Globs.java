@@ -6,6 +6,8 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import linetally.agent.source.record.Format;
 import linetally.agent.support.settings.Section;
 import org.apache.commons.io.FilenameUtils;
@@ -22,6 +24,8 @@ public record Globs(List<String> texts, boolean topOnly) {
   /** Folders of the operating system, which no user may read. */
   private static final Set<String> SYSTEM =
       Set.of("lost+found", "system volume information", "$recycle.bin");
+
+  private static final Pattern ROTATED = Pattern.compile("(.*?[^-._\\d])[-._]\\d[-._\\d]*+");
 
   static Globs read(Section section, @Nullable Format format) {
     List<String> usual =
@@ -58,6 +62,18 @@ public record Globs(List<String> texts, boolean topOnly) {
 
   boolean takes(String name) {
     return matches(name, true);
+  }
+
+  /** The name of a file that it takes, if this one is that with a number behind it. */
+  Optional<String> unrotated(String name) {
+    Matcher parts = ROTATED.matcher(name);
+    return parts.matches() && takes(parts.group(1))
+        ? Optional.of(parts.group(1))
+        : Optional.empty();
+  }
+
+  boolean takesOrRotated(String name) {
+    return takes(name) || unrotated(name).isPresent();
   }
 
   boolean takesInSomeFolder(String name) {

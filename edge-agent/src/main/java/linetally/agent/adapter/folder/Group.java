@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,12 +13,17 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import linetally.agent.event.Event;
 import linetally.agent.source.SourceBatch;
+import linetally.agent.source.file.Position;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.Layout;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one part, as far as they have been read. Its JSON is its stored form. */
 final class Group {
   static final long MAX_HEAP = 12L * 1024 * 1024;
+  static final String TWICE =
+      " It may be two tests of one part. If a part can be tested again, name the test's number or"
+          + " start in the source's group.";
 
   /**
    * The reading of a file that a row comes from.
@@ -40,6 +46,21 @@ final class Group {
       @JsonProperty("arrival") Event.Arrival arrival,
       @JsonProperty("before") SourceBatch.Before before,
       @JsonProperty("completes") @Nullable String completes) {
+    /** For a file that is not followed. */
+    static Origin given(String name, long id, Position place) {
+      return new Origin(
+          name,
+          name,
+          id,
+          place,
+          false,
+          true,
+          false,
+          Event.Arrival.GIVEN,
+          SourceBatch.Before.NO,
+          null);
+    }
+
     Origin arrived(Event.Arrival how) {
       return new Origin(file, name, id, position, growing, old, again, how, before, completes);
     }
@@ -101,6 +122,8 @@ final class Group {
   /** The place of the row before each of its rows that follows another part's, and of that row. */
   final Map<Long, Long> pauses = new HashMap<>();
 
+  private @Nullable Instant lastTime;
+
   /** How many marks it has in the ledger, and whether they are behind. */
   int marks;
 
@@ -142,6 +165,14 @@ final class Group {
   void made(long after, long at) {
     since = rows.size() == 1 ? after : Math.min(since, after);
     writtenAt = at;
+  }
+
+  /** For a row that was not seen to come. Its time shows whether the group would have closed. */
+  void dated(Instant time, long settle) {
+    if (lastTime != null && lastTime.plusMillis(settle).isBefore(time)) {
+      hold("Two of its rows are further apart in time than settle." + TWICE);
+    }
+    lastTime = time;
   }
 
   void hold(String why) {

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.util.List;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -50,14 +52,14 @@ final class GroupRecorder {
       }
       SourceBatch batch = batch(closed.subList(from, to), files, context);
       rest.store(batch);
-      ResultFiles.commit(batch, context);
+      context.commitIfRoom(batch);
     }
   }
 
   /** For groups of one file. */
   static SourceBatch batch(List<Group> groups, ResultFiles files, SourceContext context) {
     Group.Origin origin = groups.get(0).first;
-    FileMark mark = files.markOf(origin.file(), context);
+    FileMark mark = FileMark.of(origin.file(), files, context);
     boolean isFollowed = mark.origin == origin.id();
     List<Row> rows =
         groups.stream()

@@ -1,97 +1,112 @@
 package linetally.agent.adapter.folder;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.List;
-import java.util.regex.Pattern;
 import linetally.agent.adapter.folder.FolderCursor.Habit;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.LastRow;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.Format;
-import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.SourceRecord;
 
 /**
  * Decides about a last record that does not show its end: a row with no line end, or a record of
  * many lines. Its writer may be in the middle of it, or may be done.
  */
-record LastRowRules(
-    RecordMapping mapping, String name, FileMark mark, FolderCursor cursor, long wall) {
+record LastRowRules(ResultFiles files, String name, FileMark mark, FolderCursor cursor, long wall) {
   /** How many times {@code settle} a surely cut row waits. A writer's buffer fills slowly. */
-  static final int PATIENCE = 120;
-
-  private static final int WRITERS_BUFFER = 4_096;
-  private static final Pattern DECIMAL = Pattern.compile("-?\\d+[.,]\\d+");
+  private static final int PATIENCE = 120;
 
   /**
-   * What to keep of a row that has just been found.
+   * What has become of the row that had no line end.
    *
-   * @param hasRowAbove whether the file has a record before it
+   * @param isRecorded whether it is the chunk's first row, and was recorded as it is
+   * @param doubt why it is held, or nothing
+   * @param cursor with what that shows of the writer
    */
-  FileMark.LastRow describe(Row row, Chunk.Ending ending, boolean hasRowAbove, OpenFile file)
+  record Sequel(boolean isRecorded, String doubt, FolderCursor cursor) {}
+
+  /**
+   * Holds the row in the mark against the start of the next chunk.
+   *
+   * @param rested whether a poll had seen the writer rest before the file's last change
+   */
+  Sequel sequel(Chunk chunk, OpenFile file, boolean grew, boolean rested, long settle)
       throws IOException {
-    if (ending != Chunk.Ending.IN_A_LINE) {
-      return FileMark.LastRow.of(row, ending == Chunk.Ending.CUT, true, false, false, false, 0);
+    LastRow before = mark.lastRow;
+    Row first = chunk.rows().isEmpty() ? chunk.unfinished() : chunk.rows().get(0);
+    boolean same = before != null && first != null && before.is(first);
+    if (before == null || first == null || (same && chunk.rows().isEmpty())) {
+      return new Sequel(false, "", cursor);
     }
-    List<String> cells = cells(lastLine(row.text()));
-    List<List<String>> lines = hasRowAbove && mark.hasPlainLines() ? rowsAbove(file) : List.of();
-    List<String> above = lines.isEmpty() ? List.of("") : lines.get(0);
-    String own = cells.get(cells.size() - 1);
-    String other = above.get(above.size() - 1);
-    boolean shorter = own.length() < other.length();
-    boolean looksCut =
-        shorter
-            && (DECIMAL.matcher(other).matches()
-                ? own.matches("-?[\\d.,]*") && decimals(own) < decimals(other)
-                : !own.isEmpty() && other.startsWith(own));
-    boolean endsInId =
-        row.values() != null
-            && Streams.findLast(row.values().propertyStream())
-                .filter(cell -> mapping.idColumns().contains(cell.getKey()))
-                .isPresent();
-    return FileMark.LastRow.of(
-        row,
-        mark.hasPlainLines() && file.size() % WRITERS_BUFFER == 0,
-        false,
-        shorter,
-        endsInId,
-        looksCut,
-        cells.size() == 1
-            ? lines.stream()
-                .filter(line -> line.size() > 1)
-                .mapToInt(line -> line.get(0).length())
-                .min()
-                .orElse(0)
-            : 0);
+    boolean headerFollows = headerFollows(chunk, file);
+    boolean recorded = before.recordedAs() != null;
+    // A cut row that was only caught while it was being written says nothing about the writer.
+    boolean teaches =
+        !before.ended()
+            && !(same && (headerFollows || !first.fault().isEmpty()))
+            && mark.format.hasPlainLines()
+            && grew
+            && (same || recorded || (rested && mark.nextId != null));
+    Habit habit =
+        !same
+            ? Habit.CUTS_ROWS
+            : cursor.has(Habit.ENDS_LATE) ? Habit.ALWAYS_ENDS_LATE : Habit.ENDS_LATE;
+    String doubt =
+        same && recorded
+            ? ""
+            : doubtAbout(
+                first, before, same, rested || wall - mark.seenAt >= settle, headerFollows);
+    mark.cutId = !same && recorded ? before.recordedAs() : mark.cutId;
+    mark.lastRow = null;
+    return new Sequel(same && recorded, doubt, teaches ? cursor.with(habit, wall) : cursor);
   }
 
-  private static int decimals(String number) {
-    return number.replaceFirst("^[^.,]*[.,]?", "").length();
+  private boolean headerFollows(Chunk chunk, OpenFile file) throws IOException {
+    long from = mark.position.offset();
+    long header = chunk.next().context();
+    return mark.format == Format.CSV
+        && header > from
+        && from > 0
+        && new String(file.range(from, Math.min(header, from + OpenFile.SAMPLE)), file.charset())
+                .strip()
+                .lines()
+                .count()
+            == 1;
   }
 
-  private List<String> cells(String line) {
-    return Splitter.on(mark.position.marks().separator()).splitToList(line.strip());
+  /** Keeps a chunk's unfinished row in the mark, unless that has it. */
+  void keep(Chunk chunk, boolean hasRowAbove, OpenFile file) throws IOException {
+    if (mark.lastRow == null
+        || (chunk.ending() == Chunk.Ending.WITH_A_LINE && mark.hasRowToTake())) {
+      mark.lastRow = LastRow.of(chunk, hasRowAbove, file, mark.format, files.mapping());
+    }
   }
 
-  /** The last few lines that have a digit, and so are no header; the nearest first. */
-  private List<List<String>> rowsAbove(OpenFile file) throws IOException {
-    long offset = mark.position.offset();
-    String before =
-        new String(file.range(Math.max(0, offset - 4_096), offset), ISO_8859_1)
-            .replace("\0", "")
-            .strip();
-    return Lists.reverse(before.lines().toList()).stream()
-        .filter(CharMatcher.inRange('0', '9')::matchesAnyOf)
-        .limit(5)
-        .map(this::cells)
-        .toList();
+  /**
+   * The records of the row that it keeps, once they are due.
+   *
+   * @param rests for how many times {@code settle} the writer has rested
+   */
+  List<SourceRecord> take(Row row, long modified, long rests) {
+    LastRow kept = requireNonNull(mark.lastRow);
+    List<SourceRecord> records = recordsOf(row, modified);
+    SourceRecord first = records.get(0);
+    if (isSurelyCut(kept, first) && rests < PATIENCE) {
+      return List.of();
+    }
+    mark.lastRow = kept.recorded(FileMark.idOf(first));
+    return isWhole(kept, first) ? records : held(kept, records);
   }
 
-  private static String lastLine(String text) {
-    return Streams.findLast(text.lines()).orElse("");
+  List<SourceRecord> recordsOf(Row row, long modified) {
+    return files
+        .recordsOrKeys(mark.nameFor(name), List.of(row), mark.position, modified / 1_000)
+        .items();
   }
 
   /**
@@ -100,9 +115,9 @@ record LastRowRules(
    *
    * @param same whether it has only gained its line end
    */
-  String doubtAbout(
-      Row row, FileMark.LastRow before, boolean same, boolean rested, boolean headerFollows) {
-    if (!same && before.firstCell() > 0 && cells(row.text()).get(0).length() > before.firstCell()) {
+  private String doubtAbout(
+      Row row, LastRow before, boolean same, boolean rested, boolean headerFollows) {
+    if (before.isOverrunBy(row, mark.position)) {
       return "Its writer had stopped in its first cell, which is now longer than those above. It"
           + " may be half a row and the next one.";
     }
@@ -117,14 +132,14 @@ record LastRowRules(
   }
 
   /** Whether the rest of the row is still to come, so that it is too early even for a case. */
-  boolean isSurelyCut(FileMark.LastRow row, SourceRecord record) {
+  private boolean isSurelyCut(LastRow row, SourceRecord record) {
     return row.atBuffer()
         || (mark.format != Format.JSON && !row.ended() && cursor.hadLately(Habit.CUTS_ROWS, wall))
         || (mark.grown && record.isUnreadable());
   }
 
   /** Whether a row counts, once its writer has rested. */
-  boolean isWhole(FileMark.LastRow row, SourceRecord record) {
+  boolean isWhole(LastRow row, SourceRecord record) {
     // The first time can be an accident of a writer's buffer.
     boolean endsLate =
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
@@ -134,7 +149,7 @@ record LastRowRules(
         && (!mark.grown || endsLate || row.ended());
   }
 
-  List<SourceRecord> held(FileMark.LastRow row, List<SourceRecord> records) {
+  List<SourceRecord> held(LastRow row, List<SourceRecord> records) {
     String why =
         row.ended()
             ? "It is the last record of "
@@ -143,6 +158,9 @@ record LastRowRules(
             : "It is the last line of "
                 + name
                 + ", and has no line end, so its last cell may be cut off.";
-    return records.stream().map(record -> record.ambiguous(why)).toList();
+    // A number that may be cut off says nothing of the others.
+    return records.stream()
+        .map(record -> (row.endsInId() ? record.numbered(null) : record).ambiguous(why))
+        .toList();
   }
 }

@@ -23,6 +23,11 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.Position;
+import linetally.agent.source.file.ResultFiles;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.support.Memory;
 import org.apache.commons.io.FilenameUtils;
@@ -43,13 +48,13 @@ final class LostFiles {
   /** An overwritten file must keep still this long before it is read. */
   private static final long QUIET = 100;
 
-  private record Lost(String name, WatchedFile watched, FileMark mark, boolean rewritten) {}
+  private record Lost(String name, FollowedFile file, FileMark mark, boolean rewritten) {}
 
   private final Folder folder;
   private final OpenGroups groups;
   private final ResultFiles files;
   private final SourceContext context;
-  private final Map<String, WatchedFile> watched;
+  private final FolderTree tree;
   private final Map<String, Folder.File> listed;
   private final Globs globs;
   private final long lastLook;
@@ -67,7 +72,6 @@ final class LostFiles {
   /**
    * Prepares it for one poll.
    *
-   * @param subfolders those that are watched, with the top
    * @param lastLook the time of the poll before
    */
   LostFiles(
@@ -75,16 +79,15 @@ final class LostFiles {
       OpenGroups groups,
       ResultFiles files,
       SourceContext context,
-      Map<String, WatchedFile> watched,
+      FolderTree tree,
       Map<String, Folder.File> listed,
       Globs globs,
-      List<String> subfolders,
       long lastLook) {
     this.folder = folder;
     this.groups = groups;
     this.files = files;
     this.context = context;
-    this.watched = watched;
+    this.tree = tree;
     this.listed = listed;
     this.globs = globs;
     this.lastLook = lastLook;
@@ -92,37 +95,36 @@ final class LostFiles {
     this.now = context.clocks().monotonic();
     // Where a name is part of the record, an equal file under another name is another record.
     Predicate<String> free =
-        name -> !watched.containsKey(name) && !(files.mapping().usesFile() && globs.takes(name));
-    this.rotation = new Rotation(folder, files, free, globs, subfolders);
+        name -> !tree.names().contains(name) && !(files.mapping().usesFile() && globs.takes(name));
+    this.rotation = new Rotation(folder, files, free, globs, tree.watched());
     this.cursor = FolderCursor.of(context);
     this.unwatched =
         Suppliers.memoize(
             () ->
                 Multimaps.index(
-                    Maps.filterKeys(listed, name -> !watched.containsKey(name)).values(),
+                    Maps.filterKeys(listed, name -> !tree.names().contains(name)).values(),
                     Folder.File::inode));
   }
 
   /**
    * Looks at the files that are gone or have changed, and commits what follows. If that fails, the
-   * watched files must be read from the ledger anew.
+   * tree must be read from the ledger anew.
    *
    * @return whether any file was lost
    */
-  boolean settle(List<WatchedFile> suspects) throws IOException {
-
-    for (WatchedFile suspect : suspects) {
+  boolean settle(List<FollowedFile> suspects) throws IOException {
+    for (FollowedFile suspect : suspects) {
       examine(suspect);
     }
     if (lost.isEmpty()) {
       return false;
     }
-    lost.forEach(one -> watched.remove(one.name()));
+    lost.forEach(one -> tree.remove(one.name()));
     lost.forEach(one -> batch.mark(one.name(), ""));
     lost.sort(Comparator.comparingLong((Lost one) -> one.mark().modified).reversed());
     long newest =
-        watched.values().stream()
-            .mapToLong(other -> other.file.modified())
+        tree.files().stream()
+            .mapToLong(other -> other.listed().modified())
             .max()
             .orElse(Long.MIN_VALUE);
     List<Lost> missing = new ArrayList<>();
@@ -176,10 +178,10 @@ final class LostFiles {
   }
 
   /** Notes the file as lost, unless it has only grown. */
-  private void examine(WatchedFile suspect) {
-    String name = suspect.file.name();
+  private void examine(FollowedFile suspect) {
+    String name = suspect.name();
     Folder.File file = listed.get(name);
-    FileMark mark = files.markOf(name, context);
+    FileMark mark = FileMark.of(name, files, context);
     if (file == null) {
       lost.add(new Lost(name, suspect, mark, false));
       return;
@@ -195,7 +197,7 @@ final class LostFiles {
               || mark.inode == file.inode()
               || mark.modified == file.modified();
       if (!goesOn
-          || suspect.middleChanged
+          || suspect.hasChangedMiddle()
           || (mark.end > 2 * OpenFile.SAMPLE
               && open.size() <= mark.length
               && !file.equals(mark.listedAs(name)))) {
@@ -241,7 +243,7 @@ final class LostFiles {
     }
     if (!matters) {
       // Nothing suggests that it has grown, but a young file in an archive can show that it has.
-      return files.isOneRecord(mark) || lastLook - one.watched().seenAt >= FINISHED
+      return mark.isOneRecord(files) || lastLook - one.file().seenAt() >= FINISHED
           ? beside
           : rotation
               .below(one.name(), mark)
@@ -267,15 +269,14 @@ final class LostFiles {
     // The rename is no change to its middle.
     mark.changed = file.changed();
     mark.inode = file.inode();
-    WatchedFile moved =
-        new WatchedFile(
-            file, file.size() == mark.size ? one.watched().seenAt : wall, now, since(one));
-    watched.put(file.name(), moved);
+    tree.add(
+        new FollowedFile(
+            file, file.size() == mark.size ? one.file().seenAt() : wall, now, since(one)));
     batch.mark(file.name(), mark.write());
   }
 
   private void watch(Folder.File file, FileMark mark) {
-    watched.put(file.name(), new WatchedFile(file, wall, now, lastLook));
+    tree.add(new FollowedFile(file, wall, now, lastLook));
     batch.mark(file.name(), mark.write());
   }
 
@@ -287,7 +288,7 @@ final class LostFiles {
     boolean unread =
         (!mark.complete && mark.inherited == null)
             || (mark.unreadableWith != null && context.doubtsItsWhere());
-    unread |= !takeLastRow(one) || (mark.fault != null && mark.length > mark.fault.size());
+    unread |= !takeLastRow(one) || mark.hasGrownSinceItsCase();
     if (hasSuccessor(one)) {
       watchSuccessor(one, unread);
     } else if (unread
@@ -295,7 +296,7 @@ final class LostFiles {
         || (!globs.isOutside(name) && mayHaveGainedRecords(one, newest))) {
       removed(one, unread);
     } else if (!globs.isOutside(name) && !mark.isRotated() && mark.size >= 0) {
-      cursor = cursor.withLife(Math.max(0, lastLook - one.watched().seenAt), wall);
+      cursor = cursor.withLife(Math.max(0, lastLook - one.file().seenAt()), wall);
     }
   }
 
@@ -313,7 +314,7 @@ final class LostFiles {
   private boolean hasSuccessor(Lost one) {
     return listed.containsKey(one.name())
         && globs.takes(one.name())
-        && !watched.containsKey(one.name());
+        && !tree.names().contains(one.name());
   }
 
   /** An unread part may be in the new file too. Only a record that both have can show that. */
@@ -321,7 +322,7 @@ final class LostFiles {
     FileMark mark = one.mark();
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
-    FileMark next = files.fresh(one.name());
+    FileMark next = FileMark.fresh(files.formatOf(one.name()), null);
     if (earlier != null) {
       next.replaced = earlier;
     } else {
@@ -335,10 +336,7 @@ final class LostFiles {
               isWatched(lastSeen));
     }
     next.countedRow = mark.countedRow;
-    WatchedFile successor =
-        new WatchedFile(requireNonNull(listed.get(one.name())), wall, now, lastSeen);
-    successor.faultySince = one.watched().faultySince;
-    watched.put(one.name(), successor);
+    tree.add(one.file().successor(requireNonNull(listed.get(one.name())), wall, now, lastSeen));
     batch.mark(one.name(), next.write());
   }
 
@@ -348,11 +346,7 @@ final class LostFiles {
 
   private long since(Lost one) {
     FileMark.Replaced replaced = one.mark().replaced;
-    return replaced != null
-        ? replaced.lastSeen()
-        : one.watched().state == WatchedFile.State.UNREAD
-            ? one.watched().unreadSince
-            : Math.min(lastLook, one.watched().unwatchedSince);
+    return replaced != null ? replaced.lastSeen() : one.file().lastSeen(lastLook);
   }
 
   private boolean mayHaveGainedRecords(Lost one, long newest) {
@@ -360,7 +354,7 @@ final class LostFiles {
     if (mark.inherited != null && mark.size < 0) {
       return false;
     }
-    long rested = lastLook - one.watched().seenAt;
+    long rested = lastLook - one.file().seenAt();
     boolean last = mark.modified >= newest && !mark.isRotated();
     // What has removed this file may have removed others that it found as young.
     return rested < Math.abs(wall - lastLook)
@@ -375,17 +369,14 @@ final class LostFiles {
     if (row == null || row.text().isEmpty()) {
       return row != null || !mark.hasRowToTake();
     }
-    List<SourceRecord> records =
-        files
-            .recordsOrKeys(
-                mark.nameFor(one.name()), List.of(row), mark.position, mark.modified / 1_000)
-            .items();
+    LastRowRules rules = new LastRowRules(files, one.name(), mark, cursor, wall);
+    List<SourceRecord> records = rules.recordsOf(row, mark.modified);
     SourceRecord record = records.get(0);
-    LastRowRules rules = new LastRowRules(files.mapping(), one.name(), mark, cursor, wall);
     boolean whole =
-        one.watched().rested
+        one.file().hasRested()
             && rules.isWhole(requireNonNull(mark.lastRow), record)
             && !isRewritten(one, record);
+    records = whole ? records : rules.held(requireNonNull(mark.lastRow), records);
     new Overwrite(context, one.name(), mark, files, groups).judge(records, true, true, batch);
     // The number at the end of a cut id says nothing about the next.
     mark.nextId = whole ? mark.nextId : null;
@@ -393,7 +384,6 @@ final class LostFiles {
         whole && row.text().length() < 1_000
             ? new FileMark.CountedRow(row.text().strip(), FileMark.idOf(record))
             : null;
-    records = whole ? records : rules.held(requireNonNull(mark.lastRow), records);
     if (files.isGrouped()) {
       Group.Origin origin =
           new Group.Origin(
@@ -409,7 +399,7 @@ final class LostFiles {
               mark.cutId);
       groups
           .add(row, whole ? "" : records.get(0).detail(), origin, now)
-          .made(one.watched().unreadSince, mark.modified / 1_000);
+          .made(one.file().unreadSince(), mark.modified / 1_000);
       return true;
     }
     for (SourceRecord taken : records) {
@@ -440,11 +430,8 @@ final class LostFiles {
                 Math.min(EventForm.MAX_BYTES, requireNonNull(listed.get(one.name())).size())));
     try (OpenFile file =
         files.open(folder.open(one.name()), requireNonNull(listed.get(one.name())).size())) {
-      Chunk chunk =
-          files.read(file, one.name(), mark.format, files.fresh(one.name()).position, true);
-      List<Row> rows = new ArrayList<>(chunk.rows());
-      Optional.ofNullable(chunk.unfinished()).ifPresent(rows::add);
-      return files.records(one.name(), rows, chunk.next(), 0).items().stream()
+      Chunk chunk = files.read(file, one.name(), mark.format, Position.START, true);
+      return files.records(one.name(), chunk.allRows(true), chunk.next(), 0).items().stream()
           .anyMatch(later -> later.id().equals(earlier.id()));
     } catch (IOException | BadEvent e) {
       // If it turns out to be the same part, that is a conflict.

@@ -1,6 +1,5 @@
 package linetally.agent.adapter.folder;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,11 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import linetally.agent.event.Json;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
-import linetally.agent.source.record.Fingerprint;
+import linetally.agent.source.file.Position;
+import linetally.agent.source.file.Row;
 import linetally.agent.source.record.Layout;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +27,6 @@ final class OpenGroups {
 
   private static final String MARK = "/group/";
   private static final int MARK_LENGTH = 10_000;
-  private static final String TWICE =
-      " It may be two tests of one part. If a part can be tested again, name the test's number or"
-          + " start in the source's group.";
 
   private final Layout layout;
   private final Map<String, Group> open = new LinkedHashMap<>();
@@ -74,13 +71,15 @@ final class OpenGroups {
     return groups;
   }
 
-  /** What the rows of one group have in common, with its number at the end if it has one. */
-  static String keyOf(Layout layout, ObjectNode values) {
-    String key =
-        layout.groupKey(values).stream()
-            .map(value -> value.isValueNode() ? value.asText() : value.toString())
-            .collect(Collectors.joining("\n"));
-    return key.length() > 200 ? Fingerprint.shortDigest(key) + key.hashCode() : key;
+  /** The groups of some rows that no other row will join. */
+  static List<Group> of(Layout layout, List<Row> rows) {
+    OpenGroups groups = new OpenGroups(layout);
+    rows.forEach(row -> groups.add(row, "", Group.Origin.given("", 0, Position.START), 0));
+    return groups.close(all -> true);
+  }
+
+  static UnaryOperator<List<Row>> joining(Layout layout) {
+    return rows -> of(layout, rows).stream().map(Group::joined).toList();
   }
 
   /** Differs after any change. */
@@ -113,7 +112,7 @@ final class OpenGroups {
         lastOrigin == origin.id() && last != null && open.containsValue(last) ? last : null;
     places++;
     lastOrigin = origin.id();
-    String key = row.values() == null ? "" : keyOf(layout, row.values());
+    String key = row.values() == null ? "" : layout.groupKey(row.values());
     boolean cutInKey =
         above != null
             && !(doubt + row.fault()).isEmpty()
@@ -144,7 +143,7 @@ final class OpenGroups {
       group.firstRow = places;
       group.inALog = origin.growing() || above != null;
     } else if (group.passed.getOrDefault(origin.id(), 0) < group.rows.size() && !group.inALog) {
-      group.hold("Its rows are from two files, and the first had only this part." + TWICE);
+      group.hold("Its rows are from two files, and the first had only this part." + Group.TWICE);
     } else if (above != null && !above.equals(group)) {
       group.inTurn = true;
       above.inTurn = true;
@@ -220,7 +219,7 @@ final class OpenGroups {
 
   private static void holdIfAround(Group outer, Group inner) {
     if (outer.encloses(inner) && !inner.key.startsWith("\n")) {
-      outer.hold("A whole other part stands between its rows." + TWICE);
+      outer.hold("A whole other part stands between its rows." + Group.TWICE);
     }
   }
 

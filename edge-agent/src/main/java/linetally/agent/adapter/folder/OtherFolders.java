@@ -7,8 +7,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.stream.Stream;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.support.Memory;
 
 /**
@@ -71,12 +74,8 @@ final class OtherFolders {
         Math.min(top.getMin(), since == 0 ? Long.MAX_VALUE : since * 1_000) - SECONDS.toMicros(60);
     long knownUntil = context.mark(MARK).map(Long::parseLong).orElse(Long.MIN_VALUE);
     List<Folder.File> due =
-        folder.below(globs::takesInSomeFolder).stream()
-            .filter(
-                file ->
-                    file.modified() > from
-                        && file.changed() > knownUntil
-                        && globs.takenAbove(file.name()).isPresent())
+        leftOut(folder, globs, from)
+            .filter(file -> file.changed() > knownUntil)
             .sorted(Comparator.comparingLong(Folder.File::changed))
             .toList();
     List<Folder.File> some = due.stream().limit(MAX_READS).toList();
@@ -86,12 +85,10 @@ final class OtherFolders {
       Optional<Folder.File> unread =
           some.stream().filter(file -> hasNewRecord(file, context)).findFirst();
       if (unread.isPresent()) {
-        String what =
-            "here are result files in subfolders of %s, such as %s, and the source does not look into those. Put **/ in front of its files, as in **/*.csv, or ./ to leave them out."
-                .formatted(folder, unread.get().name());
-        batch.gap(context.gap("T" + what).causedBy("subfolders"));
+        String what = words("", unread.get(), folder);
+        batch.gap(context.gap("T" + what.substring(1)).causedBy("subfolders"));
         newest = some.get(some.size() - 1).modified() - SECONDS.toMicros(60);
-        fault = Optional.of("t" + what).filter(any -> newest > top.getMax());
+        fault = Optional.of(what).filter(any -> newest > top.getMax());
       }
       context.commit(batch);
     }
@@ -100,15 +97,45 @@ final class OtherFolders {
     searchAt = now + Math.min(EVERY, 20 * (context.clocks().monotonic() - now));
   }
 
+  private static Stream<Folder.File> leftOut(Folder folder, Globs globs, long after)
+      throws IOException {
+    return folder.below(globs::takesInSomeFolder).stream()
+        .filter(file -> file.modified() > after && globs.takenAbove(file.name()).isPresent());
+  }
+
+  /** Without the ledger, a file there is a copy if one that is read has its name and size. */
+  static Optional<String> newerThan(List<Folder.File> read, Folder folder, Globs globs)
+      throws IOException {
+    long newest = read.stream().mapToLong(Folder.File::modified).max().orElse(Long.MIN_VALUE);
+    return (globs.hasSubfolders() || globs.topOnly()
+            ? Stream.<Folder.File>empty()
+            : leftOut(folder, globs, newest))
+        .filter(
+            file ->
+                read.stream()
+                    .noneMatch(
+                        one -> one.size() == file.size() && file.name().endsWith("/" + one.name())))
+        .findFirst()
+        .map(file -> words(read.isEmpty() ? "" : "newer ", file, folder));
+  }
+
+  private static String words(String which, Folder.File file, Folder folder) {
+    return "there are %sresult files in subfolders of %s, such as %s, and the source does not look into those. Put **/ in front of its files, as in **/*.csv, or ./ to leave them out."
+        .formatted(which, folder, file.name());
+  }
+
   private boolean hasNewRecord(Folder.File file, SourceContext context) {
     Memory.Turn turn = Memory.PROCESS.beginOnShare(Chunk.heapOf(file.size()));
     try {
       String name = globs.takenAbove(file.name()).orElseThrow();
-      return files.sample(folder.open(file.name()), file.size(), name).items().stream()
-          .anyMatch(
-              // A file that cannot be read at all has no fingerprint, and is no result file.
-              record ->
-                  !record.isSkipped() && record.fingerprint() != null && !context.hasRead(record));
+      return new FinishedFile(files, name, file.size())
+          .sample(folder.open(file.name())).items().stream()
+              .anyMatch(
+                  // A file that cannot be read at all has no fingerprint, and is no result file.
+                  record ->
+                      !record.isSkipped()
+                          && record.fingerprint() != null
+                          && !context.hasRead(record));
     } catch (IOException e) {
       // A folder that the agent may not read is none of its own.
       return false;

@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.SourceRecord;
@@ -71,11 +72,9 @@ record Overwrite(
                     "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
                         .formatted(name))
                 .causedBy("overwritten");
-        if (read.stream()
-            .anyMatch(
-                record ->
-                    record.number() != null
-                        || (files.isGrouped() && files.mapping().hasSequence()))) {
+        if (!context.knowsANumber()) {
+          batch.gap(gap);
+        } else if (read.stream().anyMatch(record -> record.number() != null || files.isGrouped())) {
           batch.gapUnlessNumbered(gap);
         } else {
           batch.gapUnlessNumbersGoOn(gap);

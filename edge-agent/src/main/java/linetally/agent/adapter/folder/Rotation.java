@@ -17,6 +17,8 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.ResultFiles;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 

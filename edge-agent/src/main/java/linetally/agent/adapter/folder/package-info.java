@@ -1,2 +1,5 @@
-/** The folder source: result files that test stations write, in any of the formats. */
+/**
+ * The folder source. {@code FolderTree} knows which files exist, and a {@code FollowedFile} how far
+ * one has been read. Start with {@code FolderSource}.
+ */
 package linetally.agent.adapter.folder;

@@ -131,7 +131,7 @@ record MessageRecords(RecordMapping mapping) {
     if (mapping.layout().group().isEmpty()) {
       return ImmutableList.copyOf(records);
     }
-    Map<List<JsonNode>, List<ObjectNode>> groups = new LinkedHashMap<>();
+    Map<String, List<ObjectNode>> groups = new LinkedHashMap<>();
     for (JsonNode record : records) {
       ObjectNode row = JsonRecords.object(record);
       groups.computeIfAbsent(mapping.layout().groupKey(row), key -> new ArrayList<>()).add(row);

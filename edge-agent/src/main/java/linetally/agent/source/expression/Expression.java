@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import linetally.agent.event.BadEvent;
+import linetally.agent.support.CrashGuard;
 import linetally.agent.support.Failures;
 
 /** A JSONata expression. For one record it always gives the same result, or fails with a cause. */
@@ -107,26 +108,32 @@ public final class Expression {
    * @throws BadEvent with a cause that reads on from "The expression"
    */
   public Result evaluate(JsonNode record, Map<String, String> variables) throws BadEvent {
-    return evaluate(record, variables, true);
+    return guarded(record, variables, true);
   }
 
   /** Whether it is true of one of many kinds of record. A field that is missing matches nothing. */
   public boolean matches(JsonNode record, Map<String, String> variables) throws BadEvent {
-    return evaluate(record, variables, false).isTrue();
+    return guarded(record, variables, false).isTrue();
+  }
+
+  private Result guarded(JsonNode record, Map<String, String> variables, boolean needsFields)
+      throws BadEvent {
+    return CrashGuard.PROCESS.run(
+        text,
+        record,
+        () -> evaluate(record, variables, needsFields),
+        cause -> BadEvent.malformed(cause + ". Make the expression simpler"));
   }
 
   private Result evaluate(JsonNode record, Map<String, String> variables, boolean needsFields)
       throws BadEvent {
     Evaluation evaluation = new Evaluation(operators, needsFields);
     Values values = evaluation.values;
-    int place = CrashGuard.PROCESS.begin(text, record);
     try {
       JsonNode value = values.toJson(evaluation.run(compiled, record, variables));
       return new Result(value, values.heap(), values.found(), values.absent(), evaluation.lacking);
     } catch (RuntimeException | StackOverflowError e) {
       throw BadEvent.malformed(cause(e));
-    } finally {
-      CrashGuard.PROCESS.end(place);
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.Set;
  * @param compared the missing fields that it has compared with a value, and not asked for on
  *     purpose
  * @param kind a digest of the names of its fields, if it lacks one
+ * @param topic a digest of that of its message, or nothing
  * @param canBeReadAgain whether the record is in a file
  */
 public record Asked(
@@ -18,4 +19,5 @@ public record Asked(
     Set<String> absent,
     Set<String> compared,
     String kind,
+    String topic,
     boolean canBeReadAgain) {}

@@ -5,6 +5,7 @@ import com.google.common.base.Ascii;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
+import linetally.agent.support.CrashGuard;
 
 /** How a file or a message holds its records. */
 public enum Format {
@@ -28,8 +29,26 @@ public enum Format {
     return this == XML || this == KEY_VALUE || this == LINES;
   }
 
+  /** Whether a line of it can be cut, and not show that. */
+  public boolean hasPlainLines() {
+    return this != JSON && this != XML;
+  }
+
   /** Reads a text that is one record. */
   public ObjectNode record(String given, Layout layout) throws BadEvent {
+    return guarded(given, () -> parse(given, layout));
+  }
+
+  /** Does not try again what has ended the process twice. */
+  <T> T guarded(String text, CrashGuard.Work<T, BadEvent> parser) throws BadEvent {
+    return CrashGuard.PROCESS.run(
+        name(),
+        text,
+        parser,
+        cause -> BadEvent.malformed("It is not read, because " + cause + "."));
+  }
+
+  private ObjectNode parse(String given, Layout layout) throws BadEvent {
     String text = JsonRecords.withoutPadding(given);
     JsonRecords.checkNoNul(
         this == TEXT || this == XML

@@ -22,6 +22,10 @@ public final class JsonRecords {
 
   /** The value, with no padding around it or at the end of its strings. */
   public static JsonNode parse(String json) throws BadEvent {
+    return Format.JSON.guarded(json, () -> read(json));
+  }
+
+  private static JsonNode read(String json) throws BadEvent {
     String text = withoutPadding(json);
     byte[] bytes = text.getBytes(UTF_8);
     if (PADDING.matchesAnyOf(text)) {

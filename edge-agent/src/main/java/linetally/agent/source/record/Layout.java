@@ -1,6 +1,5 @@
 package linetally.agent.source.record;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import java.util.Arrays;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import linetally.agent.event.Json;
 import linetally.agent.support.Words;
 import linetally.agent.support.files.CsvDialect;
@@ -101,9 +101,14 @@ public record Layout(
     return new CsvDialect(separator, Objects.equals(quote, separator) ? null : quote);
   }
 
-  /** What the rows of one group have in common. */
-  public List<JsonNode> groupKey(ObjectNode row) {
-    return group.stream().map(field -> RecordFields.slot(row, field).value()).toList();
+  /** What the rows of one group have in common, with its number at the end if it has one. */
+  public String groupKey(ObjectNode row) {
+    String key =
+        group.stream()
+            .map(field -> RecordFields.slot(row, field).value())
+            .map(value -> value.isValueNode() ? value.asText() : value.toString())
+            .collect(Collectors.joining("\n"));
+    return key.length() > 200 ? Fingerprint.shortDigest(key) + key.hashCode() : key;
   }
 
   /** The record of a group. */

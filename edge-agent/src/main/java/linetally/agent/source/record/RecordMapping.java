@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -118,6 +119,12 @@ public final class RecordMapping {
     return idColumns;
   }
 
+  /** Whether a column is part of the id or of the running number. */
+  public boolean identifies(String column) {
+    return idColumns.contains(column)
+        || fields(sequence).stream().map(RecordMapping::columnName).anyMatch(column::equals);
+  }
+
   /** Every word of the settings that may be a column, with the group's and the id's first. */
   public List<String> words() {
     return words;
@@ -166,6 +173,17 @@ public final class RecordMapping {
 
   public boolean hasSequence() {
     return sequence != null;
+  }
+
+  /** The time in one row of a group, if that has the time's fields. */
+  public Optional<Instant> timeOf(ObjectNode row) {
+    try {
+      return time == null
+          ? Optional.empty()
+          : Optional.of(times.read(time.fill(new RecordFields(row, null, Map.of())::text)).first());
+    } catch (BadEvent e) {
+      return Optional.empty();
+    }
   }
 
   /** Adds what a record's numbers show of the decimal mark. */

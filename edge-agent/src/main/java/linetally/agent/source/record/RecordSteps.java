@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -43,7 +44,7 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
    */
   public TransformResult apply(ObjectNode record, String fault, Map<String, String> variables) {
     boolean ofFile = variables.containsKey("file");
-    Asked asked = new Asked("", Set.of(), Set.of(), Set.of(), "", ofFile);
+    Asked asked = new Asked("", Set.of(), Set.of(), Set.of(), "", "", ofFile);
     boolean skipped = false;
     if (where != null) {
       try {
@@ -55,7 +56,11 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
             absent.isEmpty()
                 ? ""
                 : Fingerprint.shortDigest(names(record).sorted().distinct().toList().toString());
-        asked = new Asked(where.digest(), result.found(), absent, result.lacking(), kind, ofFile);
+        String topic =
+            Optional.ofNullable(variables.get("topic")).map(Fingerprint::shortDigest).orElse("");
+        asked =
+            new Asked(
+                where.digest(), result.found(), absent, result.lacking(), kind, topic, ofFile);
       } catch (BadEvent e) {
         return TransformResult.faulty(
             fault.isEmpty() ? "The source's where fails: " + e.getMessage() + "." : fault);

@@ -91,7 +91,7 @@ public record SourceRecord(
     return reshaped(id, data, Role.NEW_PART);
   }
 
-  SourceRecord numbered(@Nullable RunningNumber running) {
+  public SourceRecord numbered(@Nullable RunningNumber running) {
     return new SourceRecord(id, time, data, reservation, detail, fingerprint, running, role, asked);
   }
 

@@ -32,7 +32,7 @@ public final class Workbook {
   public static final int MAX_COLUMNS = 1_000;
 
   /** The text of a formula that was never calculated, as most libraries write one. */
-  public static final String NOT_CALCULATED = "ERROR:not calculated";
+  private static final String NOT_CALCULATED = "ERROR:not calculated";
 
   private static final int MAX_ROW = 1024 * 1024;
   private static final int MAX_STRINGS = 2_000_000;
@@ -58,6 +58,11 @@ public final class Workbook {
   private Workbook(ZipFile zip, Spool strings) {
     this.zip = zip;
     this.strings = strings;
+  }
+
+  /** Whether a cell is a formula that has failed, or that was never calculated. */
+  public static boolean hasNoValue(String cell) {
+    return cell.startsWith("ERROR:#") || cell.equals(NOT_CALCULATED);
   }
 
   /**

@@ -114,4 +114,27 @@ class GroupsTest extends FolderRig {
     assertThat(ledger.told()).isEqualTo("A1-ab A2-ab A3-ab");
     assertThat(ledger.gaps).isEmpty();
   }
+
+  /** Read as they come, the second test would find its key closed. */
+  @ParameterizedTest
+  @CsvSource({"06:00:30, A1-abc", "06:05:00, A1-abc?"})
+  void aRetestInABacklogIsNotJoinedToTheFirstTest(String third, String expected)
+      throws IOException {
+    folder.write(
+        "a.csv",
+        "serial;step;time\nA1;a;2026-09-28 06:00:00\nA1;b;2026-09-28 06:00:20\nA1;c;2026-09-28 "
+            + third
+            + "\n");
+    start(SETTINGS + ", time: '{time}'");
+    run(40);
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @Test
+  void aSlowTestThatIsWrittenAtItsEndIsOnePart() throws IOException {
+    start(SETTINGS + ", time: '{time}'");
+    put("a.csv", "serial;step;time\nA1;a;2026-09-28 06:00:00\n");
+    put("b.csv", "serial;step;time\nA2;a;2026-09-28 06:00:00\nA2;b;2026-09-28 06:00:50\n");
+    assertThat(ledger.told()).isEqualTo("A1-a A2-ab");
+  }
 }

@@ -344,4 +344,28 @@ class NothingPassedOverTest extends FolderRig {
     assertThat(ledger.told()).isEqualTo("A1001 A1002");
     assertThat(failure).contains("self.csv");
   }
+
+  @Test
+  void aNumberThatMayBeCutOffDoesNotShowThatNothingWasOverwritten() throws IOException {
+    start(ID + ", sequence: '{serial}'");
+    folder.write("a.csv", "torque;serial\n12.1;A1");
+    run(2);
+    put("a.csv", "torque;serial\n12.2;A12\n");
+    assertThat(ledger.told()).isEqualTo("A1? A12");
+    assertThat(ledger.gaps).singleElement().asString().contains("was overwritten");
+  }
+
+  @Test
+  void anEmptyFileIsNoLongerAwaitedOnceTheStationIsSeenToAddToItsFiles() throws IOException {
+    start(ID);
+    folder.write("empty.csv", "");
+    put("a.csv", START);
+    assertThat(isCaughtUp()).isFalse();
+
+    folder.append("a.csv", "A1003;12.3\n");
+    run(40);
+
+    assertThat(isCaughtUp()).isTrue();
+    assertThat(ledger.told()).isEqualTo("A1001 A1002 A1003");
+  }
 }

@@ -8,6 +8,11 @@ import java.nio.ByteBuffer;
 import java.time.ZoneOffset;
 import linetally.agent.Events;
 import linetally.agent.event.BadEvent;
+import linetally.agent.source.file.Chunk;
+import linetally.agent.source.file.FileBytes;
+import linetally.agent.source.file.OpenFile;
+import linetally.agent.source.file.Position;
+import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.RecordMapping;
 
@@ -21,7 +26,7 @@ public final class ResultFileFuzz {
 
   private ResultFileFuzz() {}
 
-  private record InMemory(ByteBuffer all) implements Folder.Bytes {
+  private record InMemory(ByteBuffer all) implements FileBytes {
     @Override
     public int read(ByteBuffer into, long position) {
       int count = (int) Math.min(into.remaining(), all.limit() - position);
@@ -49,7 +54,7 @@ public final class ResultFileFuzz {
   private static void readAll(OpenFile file, Format format) throws IOException, BadEvent {
     for (Position from = Position.START; ; ) {
       Chunk chunk = FILES.read(file, "results", format, from, true);
-      FILES.checkReadable(file, "results", format, chunk, true);
+      FILES.checkReadable(file, "results", format, chunk, true, rows -> rows);
       ResultFiles.Records records = FILES.records("results", chunk.rows(), chunk.next(), 0);
       assertThat(records.items())
           .hasSameSizeAs(chunk.rows())

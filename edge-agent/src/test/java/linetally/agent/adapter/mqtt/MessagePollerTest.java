@@ -404,4 +404,45 @@ class MessagePollerTest {
     assertThat(ledger.state().skipped()).isEqualTo(5);
     assertThat(ledger.events).isEmpty();
   }
+
+  @Test
+  void oneDeviceThatRenamesAFieldIsNotHiddenByAnother() throws IOException {
+    start("id: '{n}', where: 'event = \"done\"'");
+    broker.publish("a", "{\"n\":1,\"event\":\"done\"}", 1);
+    broker.publish("status", "{\"online\":true}", 1);
+    broker.publish("b", "{\"n\":2,\"event\":\"done\"}", 1);
+    run(10);
+    assertThat(context.waitsFor()).isEmpty();
+
+    long renamedAt = clock.wall();
+    broker.publish("a", "{\"n\":3,\"kind\":\"done\"}", 1);
+    broker.publish("b", "{\"n\":4,\"event\":\"done\"}", 1);
+    run(60);
+    assertThat(context.readUntil()).isLessThanOrEqualTo(renamedAt);
+    assertThat(context.waitsFor()).contains("the field event,");
+
+    broker.publish("a", "{\"n\":5,\"event\":\"done\"}", 1);
+    run(10);
+    assertThat(context.waitsFor()).isEmpty();
+  }
+
+  @Test
+  void aGapAcrossAClockThatWasSetBackCoversItsTimeByBothClocks() throws IOException {
+    start("id: '{n}', sequence: '{n}'");
+    publish(0, 3, 0);
+    run(5);
+    stop();
+    long missedByTheOldClock = clock.wall() - 1_000;
+    clock.step(-2_400_000);
+    long missedByTheNewClock = clock.wall() - 1_000;
+    start("id: '{n}', sequence: '{n}'");
+    publish(8, 9, 0);
+    run(5);
+
+    assertThat(ledger.gaps)
+        .singleElement()
+        .matches(gap -> gap.overlaps(missedByTheOldClock, missedByTheOldClock + 1))
+        .matches(gap -> gap.overlaps(missedByTheNewClock, missedByTheNewClock + 1))
+        .matches(gap -> gap.detail().contains("clock was set back"));
+  }
 }

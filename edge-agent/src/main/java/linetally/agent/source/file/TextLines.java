@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.google.common.collect.Lists;
 import java.io.IOException;
@@ -8,8 +8,8 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a CSV file. */
-final class CsvLines {
+/** The lines of a file, with the bytes at which each starts and ends. */
+final class TextLines {
   static final int MAX_LINE = 128 * 1024;
 
   /** A line from one byte up to another, which is behind its line end if it has one. */
@@ -22,7 +22,7 @@ final class CsvLines {
   /** The first character of the next line, if the search for a line feed has taken it. */
   private int first = -1;
 
-  CsvLines(OpenFile file, long offset, long number) {
+  TextLines(OpenFile file, long offset, long number) {
     this.text = file.textFrom(offset);
     this.number = number;
   }

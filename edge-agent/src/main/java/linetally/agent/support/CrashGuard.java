@@ -1,10 +1,9 @@
-package linetally.agent.source.expression;
+package linetally.agent.support;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
@@ -12,10 +11,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
-import linetally.agent.event.BadEvent;
+import java.util.function.Function;
 
 /**
- * Keeps one record from ending the process at every start. Each evaluation leaves a digest in a
+ * Keeps one record from ending the process at every start. Work on a record leaves a digest in a
  * mapped file while it runs, which costs no system call and outlasts the process. A kill can meet
  * any record once. So a record is refused only when a second process has ended on it.
  */
@@ -55,20 +54,31 @@ public final class CrashGuard {
     }
   }
 
-  /** Returns the place to give to {@link #end}. */
-  int begin(String expression, JsonNode record) throws BadEvent {
-    long digest =
-        ((long) (expression.hashCode() * 2 + 1) << 32) | Integer.toUnsignedLong(record.hashCode());
-    if (refused.contains(digest)) {
-      throw BadEvent.malformed(
-          "the agent has ended twice while it worked on this record. Make the expression simpler");
-    }
-    int place = Math.floorMod(Thread.currentThread().getId(), PLACES);
-    file.put(place, digest);
-    return place;
+  /** What is done with one record. */
+  public interface Work<T, E extends Exception> {
+    T run() throws E;
   }
 
-  void end(int place) {
-    file.put(place, 0);
+  /**
+   * Does the work, unless two processes have ended in it. Only the innermost work is blamed.
+   *
+   * @param kind of the work, and its input. Their hash codes must be the same in each run.
+   * @param refusal makes what is thrown, from the cause
+   */
+  public <T, E extends Exception> T run(
+      String kind, Object input, Work<T, E> work, Function<String, E> refusal) throws E {
+    long digest =
+        ((long) (kind.hashCode() * 2 + 1) << 32) | Integer.toUnsignedLong(input.hashCode());
+    if (refused.contains(digest)) {
+      throw refusal.apply("the agent has ended twice while it worked on this record");
+    }
+    int place = Math.floorMod(Thread.currentThread().getId(), PLACES);
+    long outer = file.get(place);
+    file.put(place, digest);
+    try {
+      return work.run();
+    } finally {
+      file.put(place, outer);
+    }
   }
 }

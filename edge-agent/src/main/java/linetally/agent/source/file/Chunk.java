@@ -1,6 +1,7 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param ending how that one ends
  * @param more whether the file goes on
  */
-record Chunk(List<Row> rows, Position next, @Nullable Row unfinished, Ending ending, boolean more) {
+public record Chunk(
+    List<Row> rows, Position next, @Nullable Row unfinished, Ending ending, boolean more) {
   /** The heap for one cell, from its row to its event. A cell can be a single byte of the file. */
   static final long CELL = 250;
 
@@ -19,7 +21,7 @@ record Chunk(List<Row> rows, Position next, @Nullable Row unfinished, Ending end
   private static final long MAX_HEAP_WITH_LAST = 20L * 1024 * 1024;
 
   /** How an unfinished record ends. */
-  enum Ending {
+  public enum Ending {
     IN_A_LINE,
     /** With a whole line, which more lines of the same record may follow. */
     WITH_A_LINE,
@@ -32,11 +34,21 @@ record Chunk(List<Row> rows, Position next, @Nullable Row unfinished, Ending end
   }
 
   /** The most heap that one from a place takes until it is committed. */
-  static long heapFrom(Position from, OpenFile file) {
+  public static long heapFrom(Position from, OpenFile file) {
     return heapOf(file.size() - from.offset());
   }
 
-  static long heapOf(long bytes) {
+  public static long heapOf(long bytes) {
     return Math.min(MAX_HEAP_WITH_LAST, CELL * Math.max(0, bytes));
+  }
+
+  /** The same, with another last record. */
+  public Chunk endingIn(Row last, Ending how) {
+    return new Chunk(rows, next, last, how, false);
+  }
+
+  /** Its rows, and the last one too if the writer is done. */
+  public List<Row> allRows(boolean settled) {
+    return Stream.concat(rows.stream(), Stream.ofNullable(settled ? unfinished : null)).toList();
   }
 }

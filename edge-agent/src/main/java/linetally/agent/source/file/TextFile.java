@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -17,14 +17,14 @@ final class TextFile {
 
   static Chunk lines(RecordMapping mapping, OpenFile file, String name, Position from)
       throws IOException {
-    CsvLines lines = new CsvLines(file, from.offset(), from.line());
+    TextLines lines = new TextLines(file, from.offset(), from.line());
     ChunkBuilder chunk = new ChunkBuilder(mapping, name, from);
     while (!chunk.isFull()) {
-      CsvLines.Line line = lines.next();
+      TextLines.Line line = lines.next();
       Row row =
           line == null || JsonRecords.withoutPadding(line.text()).isEmpty()
               ? null
-              : line.text().length() > CsvLines.MAX_LINE
+              : line.text().length() > TextLines.MAX_LINE
                   ? Row.unreadable(
                       line.number(), line.text(), "It is longer than the limit of 128 KiB.")
                   : row(mapping, Format.TEXT, line.number(), line.text());

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
@@ -42,14 +42,14 @@ final class BlockFile {
       throws IOException {
     return new BlockFile(mapping, format)
         .read(
-            new CsvLines(file, from.offset(), from.line()),
+            new TextLines(file, from.offset(), from.line()),
             new ChunkBuilder(mapping, name, from),
             from);
   }
 
-  private Chunk read(CsvLines lines, ChunkBuilder chunk, Position from) throws IOException {
+  private Chunk read(TextLines lines, ChunkBuilder chunk, Position from) throws IOException {
     while (!chunk.isFull()) {
-      CsvLines.Line line = lines.next();
+      TextLines.Line line = lines.next();
       if (line == null) {
         break;
       }
@@ -129,13 +129,13 @@ final class BlockFile {
                     line.length() > first.length() && DIGIT.replaceFrom(line, '9').endsWith(first));
   }
 
-  private void append(CsvLines.Line line) {
+  private void append(TextLines.Line line) {
     if (text.isEmpty()) {
       firstLine = line.number();
     }
     if (text.length() <= TextFile.MAX_BYTES && !(text.isEmpty() && line.text().isBlank())) {
       text.append(
-              line.text().length() > CsvLines.MAX_LINE
+              line.text().length() > TextLines.MAX_LINE
                   ? " ".repeat(TextFile.MAX_BYTES)
                   : line.text())
           .append('\n');

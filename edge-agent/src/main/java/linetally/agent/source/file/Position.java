@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import linetally.agent.source.record.DecimalMarks;
@@ -11,13 +11,13 @@ import linetally.agent.source.record.DecimalMarks;
  * @param context where the CSV header starts, or how many JSON arrays are open
  * @param time of the last record, in epoch milliseconds, or 0
  */
-record Position(
+public record Position(
     @JsonProperty("offset") long offset,
     @JsonProperty("line") long line,
     @JsonProperty("context") long context,
     @JsonProperty("marks") DecimalMarks marks,
     @JsonProperty("time") long time) {
-  static final Position START = new Position(0, 1, 0, DecimalMarks.NONE, 0);
+  public static final Position START = new Position(0, 1, 0, DecimalMarks.NONE, 0);
 
   Position at(long newOffset, long newLine, long newContext) {
     return new Position(newOffset, newLine, newContext, marks, time);

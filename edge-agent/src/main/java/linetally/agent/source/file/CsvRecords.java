@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,24 +32,19 @@ final class CsvRecords {
   static Chunk read(
       RecordMapping mapping, OpenFile file, String name, Position from, boolean settled)
       throws IOException, BadEvent {
-    CsvLines lines = new CsvLines(file, from.offset(), from.line());
+    TextLines lines = new TextLines(file, from.offset(), from.line());
     boolean named = !mapping.layout().columns().isEmpty();
-    CsvHeader header =
-        named
-            ? CsvHeader.ofSettings(
-                mapping,
-                from.offset() == 0
-                    ? dialectOf(lines, mapping)
-                    : mapping.layout().dialect(from.marks().separator()))
-            : from.offset() == 0 ? CsvHeader.find(mapping, lines) : headerOf(mapping, file, from);
-    if (header == null) {
+    CsvHeaderSearch.Found found = headerOf(mapping, file, lines, from);
+    if (found == null) {
       return Chunk.empty(from);
     }
+    CsvHeader header = found.header();
     CsvDialect dialect = header.dialect;
-    header.learnFrom(
-        from.offset() == 0
-            ? lines.peek(FIRST_ROWS)
-            : new CsvLines(file, header.line.end(), 0).peek(FIRST_ROWS));
+    CsvTable table =
+        new CsvTable(
+            header,
+            (from.offset() == 0 ? lines : new TextLines(file, header.line.end(), 0))
+                .peek(FIRST_ROWS));
     ChunkBuilder chunk =
         new ChunkBuilder(
             mapping,
@@ -58,14 +53,14 @@ final class CsvRecords {
                 ? from
                 : from.at(header.line.end(), header.line.number() + 1, header.line.start())
                     .knowing(DecimalMarks.NONE.separatedBy(dialect.separator()), 0));
-    header.rowsAbove.forEach(row -> chunk.add(row, chunk.end()));
-    for (CsvLines.Line first; !chunk.isFull(); ) {
+    found.rowsAbove().forEach(row -> chunk.add(row, chunk.end()));
+    for (TextLines.Line first; !chunk.isFull(); ) {
       if ((first = lines.next()) == null) {
         return chunk.atEnd(null);
       }
-      List<CsvLines.Line> row = new ArrayList<>(List.of(first));
+      List<TextLines.Line> row = new ArrayList<>(List.of(first));
       List<String> cells = dialect.cells(first.text(), false);
-      for (CsvLines.Line more;
+      for (TextLines.Line more;
           cells == null && row.size() < MAX_LINES_IN_A_ROW && (more = lines.next()) != null; ) {
         row.add(more);
         // Strictly, or the next row's opening quote would pass for this one's closing quote.
@@ -101,21 +96,21 @@ final class CsvRecords {
       Row read =
           isHeader || (cells != null && cells.stream().allMatch(String::isEmpty))
               ? null
-              : row(header, row, cells);
+              : row(table, row, cells);
       if (read != null
           && cells != null
           && !named
           && read.fault().isEmpty()
-          && header.mayBeUnits(first, cells, lines.peek(1))) {
+          && table.mayBeUnits(first, cells, lines.peek(1))) {
         read =
             Row.of(
                 read.line(),
                 read.text(),
                 read.identity(),
                 read.values(),
-                CsvHeader.isNoPart("units"));
+                CsvTable.isNoPart("units"));
       }
-      CsvLines.Line last = row.get(row.size() - 1);
+      TextLines.Line last = row.get(row.size() - 1);
       if (!last.ended()) {
         return chunk.atEnd(read);
       }
@@ -126,7 +121,7 @@ final class CsvRecords {
                 first,
                 dialect,
                 requireNonNullElse(CsvHeader.headings(dialect, text(row)), List.of()));
-        header.learnFrom(lines.peek(FIRST_ROWS));
+        table = new CsvTable(header, lines.peek(FIRST_ROWS));
       }
       Position behind =
           chunk
@@ -142,9 +137,9 @@ final class CsvRecords {
   }
 
   /** Two stray quotes, such as ditto marks, would make the rows between them one cell. */
-  private static boolean enclosesARow(List<CsvLines.Line> lines, CsvHeader header)
+  private static boolean enclosesARow(List<TextLines.Line> lines, CsvHeader header)
       throws IOException {
-    for (CsvLines.Line line : lines.subList(1, lines.size() - 1)) {
+    for (TextLines.Line line : lines.subList(1, lines.size() - 1)) {
       List<String> cells = header.dialect.cells(line.text(), false);
       if (cells != null && cells.size() > 2 && cells.size() == header.width()) {
         return true;
@@ -154,17 +149,31 @@ final class CsvRecords {
   }
 
   /** For a file with no header. */
-  private static CsvDialect dialectOf(CsvLines lines, RecordMapping mapping) throws IOException {
-    List<CsvLines.Line> first = lines.peek(20);
+  private static CsvDialect dialectOf(TextLines lines, RecordMapping mapping) throws IOException {
+    List<TextLines.Line> first = lines.peek(20);
     return CsvDialect.ofRows(
         mapping.layout().dialects(),
-        first.stream().map(CsvLines.Line::text).toList(),
+        first.stream().map(TextLines.Line::text).toList(),
         mapping.layout().columns().size());
   }
 
-  private static CsvHeader headerOf(RecordMapping mapping, OpenFile file, Position from)
+  private static CsvHeaderSearch.@Nullable Found headerOf(
+      RecordMapping mapping, OpenFile file, TextLines lines, Position from)
+      throws IOException, BadEvent {
+    boolean atStart = from.offset() == 0;
+    if (mapping.layout().columns().isEmpty()) {
+      return atStart
+          ? CsvHeaderSearch.find(mapping, lines)
+          : new CsvHeaderSearch.Found(readAgain(mapping, file, from), List.of());
+    }
+    CsvDialect dialect =
+        atStart ? dialectOf(lines, mapping) : mapping.layout().dialect(from.marks().separator());
+    return new CsvHeaderSearch.Found(CsvHeader.ofSettings(mapping, dialect), List.of());
+  }
+
+  private static CsvHeader readAgain(RecordMapping mapping, OpenFile file, Position from)
       throws IOException {
-    CsvLines.Line line = new CsvLines(file, from.context(), 0).next();
+    TextLines.Line line = new TextLines(file, from.context(), 0).next();
     CsvDialect dialect = mapping.layout().dialect(from.marks().separator());
     List<String> cells = line == null ? null : CsvHeader.headings(dialect, line.text());
     if (line == null || cells == null) {
@@ -173,21 +182,20 @@ final class CsvRecords {
     return new CsvHeader(mapping, line, dialect, cells);
   }
 
-  private static String text(List<CsvLines.Line> row) {
-    return row.stream().map(CsvLines.Line::text).collect(Collectors.joining("\n"));
+  private static String text(List<TextLines.Line> row) {
+    return row.stream().map(TextLines.Line::text).collect(Collectors.joining("\n"));
   }
 
-  private static Row row(
-      CsvHeader header, List<CsvLines.Line> lines, @Nullable List<String> cells) {
-    CsvLines.Line first = lines.get(0);
+  private static Row row(CsvTable table, List<TextLines.Line> lines, @Nullable List<String> cells) {
+    TextLines.Line first = lines.get(0);
     try {
       if (cells == null
-          || lines.stream().anyMatch(line -> line.text().length() > CsvLines.MAX_LINE)) {
+          || lines.stream().anyMatch(line -> line.text().length() > TextLines.MAX_LINE)) {
         throw BadEvent.malformed(
             cells == null ? OPEN_QUOTE : "It is longer than the limit of 128 KiB.");
       }
       return Row.of(
-          first.number(), text(lines), first.text(), header.values(cells), header.faultOf(cells));
+          first.number(), text(lines), first.text(), table.values(cells), table.faultOf(cells));
     } catch (BadEvent e) {
       return Row.of(first.number(), text(lines), first.text(), null, e.getMessage());
     }

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import linetally.agent.source.record.RecordMapping;
+import linetally.agent.support.CrashGuard;
 import linetally.agent.support.files.BadFile;
 import linetally.agent.support.files.TempFile;
 import linetally.agent.support.files.Workbook;
@@ -59,12 +61,19 @@ final class WorkbookText implements Workbook.Rows {
       try (Writer out = Files.newBufferedWriter(text.path())) {
         WorkbookText first = new WorkbookText(out, mapping);
         AtomicBoolean isFirst = new AtomicBoolean(true);
-        Workbook.read(
-            copy.path(),
-            MAX_BYTES,
-            name -> Optional.of(isFirst.getAndSet(false) ? first : first.otherSheet(name)));
+        CrashGuard.PROCESS.<Path, IOException>run(
+            "workbook",
+            workbook.check(workbook.size()),
+            () -> {
+              Workbook.read(
+                  copy.path(),
+                  MAX_BYTES,
+                  name -> Optional.of(isFirst.getAndSet(false) ? first : first.otherSheet(name)));
+              return text.path();
+            },
+            cause -> new BadFile("The workbook is not read, because " + cause + "."));
       }
-      return new OpenFile(DiskFolder.bytesOf(text.path()), Files.size(text.path()), UTF_8);
+      return new OpenFile(FileBytes.of(text.path()), Files.size(text.path()), UTF_8);
     }
   }
 

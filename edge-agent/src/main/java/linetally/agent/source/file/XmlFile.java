@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import java.io.IOException;
 import java.nio.charset.Charset;

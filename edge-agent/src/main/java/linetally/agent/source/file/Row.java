@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param fault why it can be no event, or nothing
  * @param shaped what the source's steps make of it, once that is known
  */
-record Row(
+public record Row(
     @JsonProperty("line") long line,
     @JsonProperty("text") String text,
     @JsonProperty("identity") String identity,
@@ -24,17 +24,17 @@ record Row(
     @JsonProperty("fault") String fault,
     @JsonIgnore @Nullable TransformResult shaped) {
 
-  static Row of(
+  public static Row of(
       long line, String text, String identity, @Nullable ObjectNode values, String fault) {
     return new Row(line, text, identity, values, fault, null);
   }
 
-  static Row unreadable(long line, String text, String fault) {
+  public static Row unreadable(long line, String text, String fault) {
     return of(line, text, text, null, fault);
   }
 
   /** About what it takes until it is an event, which repeats the headings. */
-  long heap() {
+  public long heap() {
     long cells =
         values == null
             ? 0
@@ -46,12 +46,12 @@ record Row(
   }
 
   /** The same text, which can give no event. */
-  Row spoiled(String why) {
+  public Row spoiled(String why) {
     return of(line, text, identity, null, why);
   }
 
   /** The row after the source's steps. */
-  Row shapedBy(RecordMapping mapping, String file) {
+  public Row shapedBy(RecordMapping mapping, String file) {
     return shaped != null
         ? this
         : new Row(line, text, identity, values, fault, shape(mapping, file));

@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
@@ -16,19 +16,20 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** A result file up to the size at which it was listed, in its encoding and without its padding. */
-final class OpenFile implements Closeable {
+public final class OpenFile implements Closeable {
   /**
    * How much of a file's start, and of the end of what was read, shows that it has only grown
    * since.
    */
-  static final int SAMPLE = 64 * 1024;
+  public static final int SAMPLE = 64 * 1024;
 
   private static final int BUFFER = 8 * 1024;
 
-  private final Folder.Bytes bytes;
+  private final FileBytes bytes;
   private final Charset charset;
   private final int start;
   private final long size;
+  private final long listedSize;
 
   /** Why it cannot be read at all, or nothing. */
   String fault = "";
@@ -41,8 +42,9 @@ final class OpenFile implements Closeable {
    *
    * @param encoding unless the file has a byte order mark
    */
-  OpenFile(Folder.Bytes bytes, long listedSize, Charset encoding) throws IOException {
+  OpenFile(FileBytes bytes, long listedSize, Charset encoding) throws IOException {
     this.bytes = bytes;
+    this.listedSize = listedSize;
     try {
       ByteOrderMark mark =
           BOMInputStream.builder()
@@ -60,9 +62,7 @@ final class OpenFile implements Closeable {
       int unit = charset.name().contains("UTF-32") ? 4 : charset.name().contains("UTF-16") ? 2 : 1;
       size =
           Math.max(
-              start,
-              Math.min(
-                  listedSize, (withoutPadding(listedSize, unit == 1) + unit - 1) / unit * unit));
+              start, Math.min(listedSize, (withoutPadding(unit == 1) + unit - 1) / unit * unit));
     } catch (IOException e) {
       bytes.close();
       throw e;
@@ -70,7 +70,7 @@ final class OpenFile implements Closeable {
   }
 
   /** A writer may fill its file with NULs ahead of its rows, or end it with DOS's Ctrl-Z. */
-  private long withoutPadding(long listedSize, boolean singleBytes) throws IOException {
+  private long withoutPadding(boolean singleBytes) throws IOException {
     for (long end = listedSize, step = 16; end > 0; end -= step, step = SAMPLE) {
       long from = Math.max(0, end - step);
       byte[] last = range(from, end);
@@ -83,12 +83,17 @@ final class OpenFile implements Closeable {
     return 0;
   }
 
-  long size() {
+  public long size() {
     return size;
   }
 
+  /** How many NUL bytes follow its text, unless they are too few to have been any. */
+  public long zerosAtEnd() {
+    return isWorkbook || listedSize - size <= 4 ? 0 : listedSize - size;
+  }
+
   /** Those of the bytes that the file has. */
-  byte[] range(long from, long to) throws IOException {
+  public byte[] range(long from, long to) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate((int) (to - from));
     fill(buffer, from);
     return buffer.hasRemaining()
@@ -105,7 +110,7 @@ final class OpenFile implements Closeable {
   }
 
   /** A digest of the first bytes and those before an offset. It is stored: never change it. */
-  long check(long end) throws IOException {
+  public long check(long end) throws IOException {
     long head = Math.min(end, SAMPLE);
     return Hashing.murmur3_128()
         .newHasher()
@@ -116,7 +121,7 @@ final class OpenFile implements Closeable {
   }
 
   /** A digest of all bytes between two offsets. Those of two ranges add up. It is stored. */
-  long sum(long from, long to) throws IOException {
+  public long sum(long from, long to) throws IOException {
     long sum = 0;
     for (long at = from; at < to; ) {
       byte[] some = range(at, Math.min(to, at + SAMPLE));
@@ -139,7 +144,7 @@ final class OpenFile implements Closeable {
     return false;
   }
 
-  Charset charset() {
+  public Charset charset() {
     return charset;
   }
 

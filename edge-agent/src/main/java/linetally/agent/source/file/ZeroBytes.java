@@ -1,4 +1,4 @@
-package linetally.agent.adapter.folder;
+package linetally.agent.source.file;
 
 import com.google.common.collect.Iterables;
 import java.io.IOException;
@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Finds where a file has NUL bytes in place of its text, as a PC leaves it that has lost power. A
  * PLC pads with NULs too, but only behind a text, and then behind each line.
  */
-final class ZeroBytes {
+public final class ZeroBytes {
   private static final int BLOCK = 512;
 
   /** No string of a PLC is this long. */
@@ -22,12 +22,12 @@ final class ZeroBytes {
 
   private ZeroBytes() {}
 
-  static String lost(long zeros) {
+  public static String lost(long zeros) {
     return "The file has %d NUL (zero) bytes here, where text may be lost, as after a loss of power. Find out what is missing."
         .formatted(zeros);
   }
 
-  static boolean padsItsLines(OpenFile file) throws IOException {
+  public static boolean padsItsLines(OpenFile file) throws IOException {
     return PADDED.matcher(new String(file.range(0, 8 * 1024), file.charset())).find();
   }
 
