@@ -28,7 +28,7 @@ public record ResumeResult(List<String> cleared, List<String> left, String what)
       return new ResumeResult(List.of("pause"), incidents, "Its pause is over.");
     }
     if (kinds.isEmpty() && before.path().unprovenToken() != 0) {
-      state.update(RouteEvidence::tokenGivenBack);
+      state.update(route -> route.withToken(0));
       String what = "It gives up its unseen probe, and may send one more.";
       return new ResumeResult(List.of("unseen-probe"), List.of(), what);
     }

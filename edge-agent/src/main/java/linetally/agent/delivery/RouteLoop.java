@@ -12,10 +12,10 @@ import java.util.random.RandomGenerator;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.delivery.lookup.BatchLookup;
 import linetally.agent.delivery.lookup.LookupScheduler;
+import linetally.agent.delivery.lookup.RollbackDetector;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.recovery.OldEventsCheck;
 import linetally.agent.delivery.recovery.RestoredStoreCheck;
-import linetally.agent.delivery.recovery.RollbackDetector;
 import linetally.agent.delivery.send.BlockedAddresses;
 import linetally.agent.delivery.send.Sender;
 import linetally.agent.delivery.state.ActiveDelivery;
@@ -95,8 +95,7 @@ public final class RouteLoop {
     guard = new GuardWatch(route, state);
     lookups =
         new LookupScheduler(
-            new BatchLookup(
-                route.matcher(), workingSet, store, rollbacks::foundEntry, guard::foundUnguarded));
+            new BatchLookup(route.matcher(), workingSet, store, rollbacks, guard::foundUnguarded));
     restores = new RestoredStoreCheck(rechecks, workingSet, store);
     oldEvents = new OldEventsCheck(workingSet, pager);
     decisions = new DecisionQueue(workingSet, store, guard);

@@ -29,10 +29,15 @@ public final class Event {
     WAITING,
     /** It was there when its source first looked with a new or restored ledger. */
     FOUND,
-    /** A person gave it, or its file came whole and has no times. */
+    /** A person gave it, or its file came whole with other records. */
     GIVEN,
     /** It was there after a stop so long that another PC may have run the line. */
     AFTER_LONG_STOP;
+
+    /** Whether only its own time says how old it is. */
+    public boolean isHandedOver() {
+      return this == POSTED || this == GIVEN;
+    }
 
     /** Whether it was there at a first look, and another ledger may have had it. */
     public boolean isFound() {

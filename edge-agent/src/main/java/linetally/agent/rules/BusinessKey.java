@@ -14,6 +14,7 @@ import linetally.agent.event.EventForm;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
 import linetally.agent.event.Template;
+import linetally.agent.event.ValueComparison;
 import org.jspecify.annotations.Nullable;
 
 /**

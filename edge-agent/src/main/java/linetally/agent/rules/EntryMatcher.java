@@ -21,6 +21,7 @@ import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
+import linetally.agent.event.ValueComparison;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -106,10 +106,8 @@ public record GuardedKeyMatcher(
     if (place() < 0 && justMade) {
       unexplained.clear();
     }
-
     // Those that other events are about to claim are no news.
     boolean inDoubt = unexplained.size() > waiting(found.noted());
-
     return new Answer(
         inDoubt ? List.of(found.taken(Optional.empty(), unexplained)) : List.of(),
         null,

@@ -1,5 +1,8 @@
 package linetally.agent.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Instant;
 import java.util.Optional;
 import linetally.agent.event.Event;
 import org.jspecify.annotations.Nullable;
@@ -9,8 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After a start, a route that looks before each send waits one sync delay, and then looks up the
  * events that it inherited and never sent. If the store has one, then or later, the ledger is an
- * old copy. A restore and a move to another PC say so without that check. From then on, an
- * inherited event that the store does not show counts as sent with an unknown result.
+ * old copy. So it is if the store has any unsent event from after the ledger's {@link LostPast}, or
+ * else another PC has run the line. A restore and a move to another PC say so without that check.
+ * From then on, an inherited event that the store does not show counts as sent with an unknown
+ * result.
  */
 public final class RecoveryRules {
   private RecoveryRules() {}
@@ -54,6 +59,21 @@ public final class RecoveryRules {
         && !history.seen()
         && !history.rejected()
         && history.decisions().isEmpty();
+  }
+
+  /** Whether an unsent event's entry is its own, and too new to be from the {@link LostPast}. */
+  public static boolean showsAnotherLedger(
+      Candidate one, EntryMatcher.Match match, RouteEvidence route) {
+    Event event = one.event();
+    LostPast past = requireNonNullElse(route.oldEvents().past(), LostPast.until(0));
+    Instant after = Instant.ofEpochMilli(past.until() + NewEvents.CLOCK_ERROR);
+    Instant own = event.outline().ownTime();
+    return match.result().kind() == LookupResult.Kind.ONCE
+        && match.compared()
+        && one.position() > route.suspectThrough()
+        && event.arrival() != Event.Arrival.FOUND
+        && event.recordedAt().isAfter(after)
+        && (own == null ? !event.arrival().isHandedOver() : own.isAfter(after));
   }
 
   /** An entry from before the first send may be another part's, unless something was compared. */

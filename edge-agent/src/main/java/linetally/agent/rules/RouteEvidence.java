@@ -58,7 +58,7 @@ public record RouteEvidence(
         new Restrictions(kept.paused, policy.looksFirst(), kept.suspended, kept.rollback),
         new StoreState(store, true, false),
         PathProof.atStart(kept.sends.count(), policy.checksPath() ? kept.token : 0),
-        NewEvents.atStart(kept.recorded),
+        NewEvents.after(kept.recorded, RouteTime.NEVER),
         new OldEvents(kept.past, Long.MAX_VALUE, Map.of()));
   }
 
@@ -73,7 +73,12 @@ public record RouteEvidence(
   /** Time has passed, and the ledger has this many events. */
   public RouteEvidence at(RouteTime now, long recorded, boolean storeAnswers) {
     return with(new StoreState(store.inUse, storeAnswers, store.compares))
-        .with(path.at(now, policy.syncDelay()), newEvents.at(now, recorded, policy));
+        .with(path.at(now, policy.syncDelay()), newEvents.at(now, recorded));
+  }
+
+  /** The route has taken up a delivery, and the ledger has this many events. */
+  public RouteEvidence meeting(Candidate one, long recorded, RouteTime now) {
+    return awaitsProof() ? with(path, newEvents.meeting(one, recorded, now, policy)) : this;
   }
 
   /** Whether first sends still wait for the path to be proven since the start. */
@@ -107,7 +112,7 @@ public record RouteEvidence(
    */
   public RouteEvidence foundUnsent(boolean justLanded, RouteTime now) {
     return with(
-        justLanded ? path.disproved() : path.pausedAgain(), newEvents.repeatSeen(now, policy));
+        justLanded ? path.disproved() : path.pausedAgain(), newEvents.bursting(now, policy));
   }
 
   /** A lookup has these entries for a delivery, which may be one of the {@link OldEvents}. */
@@ -133,22 +138,28 @@ public record RouteEvidence(
     return new Rollback(now.run(), newEvents.inherited(), sends.anchor());
   }
 
-  /** The lost past may have spent the token. A send that belongs to no event stands for that. */
-  public RouteEvidence wentBack(Rollback found) {
-    if (found.equals(restrictions.rollback)) {
-      return this;
-    }
-    SendLog next =
-        new SendLog(sends.count() + 1, sends.lastSeen(), sends.anchor(), sends.witness());
-    PathProof spent = policy.checksPath() ? path.withToken(next.count()) : path;
+  /**
+   * That is like another start. The lost past may have spent the token, and a send that belongs to
+   * no event stands for that.
+   */
+  public RouteEvidence wentBack(Rollback found, long recorded) {
+    long lost = sends.count() + 1;
+    Rollback all =
+        new Rollback(found.run(), Math.max(found.inherited(), suspectThrough()), found.anchor());
     return new RouteEvidence(
-            policy, destination, next, restrictions, store, spent, newEvents, oldEvents)
-        .with(restrictions.paused, restrictions.unchecked, restrictions.suspended, found);
+        policy,
+        destination,
+        new SendLog(lost, sends.lastSeen(), sends.anchor(), sends.witness()),
+        new Restrictions(restrictions.paused, restrictions.unchecked, restrictions.suspended, all),
+        store,
+        PathProof.atStart(lost, policy.checksPath() ? lost : 0),
+        NewEvents.after(recorded, newEvents.runBegan()),
+        oldEvents);
   }
 
   /** The ledger last ran elsewhere. Its original may be sending the same events. */
   public RouteEvidence copied(long recorded, RouteTime now) {
-    return wentBack(new Rollback(now.run(), Math.max(recorded, suspectThrough()), sends.anchor()));
+    return wentBack(new Rollback(now.run(), recorded, sends.anchor()), recorded);
   }
 
   /**
@@ -158,7 +169,7 @@ public record RouteEvidence(
    */
   public RouteEvidence restored(RouteTime now) {
     Rollback all = new Rollback(now.run(), Rollback.UNTIL_RESUMED, sends.anchor());
-    return (policy.deduplicatesForever() ? this : wentBack(all))
+    return (policy.deduplicatesForever() ? this : wentBack(all, 0))
         .suspended()
         .withPast(LostPast.until(now.wall()));
   }
@@ -179,12 +190,12 @@ public record RouteEvidence(
     }
     Rollback ended = new Rollback(known.run(), recorded, known.anchor());
     return with(restrictions.paused, restrictions.unchecked, false, ended)
-        .with(path, NewEvents.atStart(recorded));
+        .with(path, NewEvents.after(recorded, newEvents.runBegan()));
   }
 
-  /** A person vouches that the consumer runs and has no backlog. */
-  public RouteEvidence tokenGivenBack() {
-    return with(path.withToken(0), newEvents);
+  /** The token is spent on this send. With 0, a person vouches that the path has no backlog. */
+  public RouteEvidence withToken(long send) {
+    return with(path.withToken(send), newEvents);
   }
 
   /** The last position that may have been sent in a past that the ledger has lost, or 0. */

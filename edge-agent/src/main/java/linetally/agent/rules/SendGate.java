@@ -37,7 +37,8 @@ public final class SendGate {
     SendLog sends = route.sends();
     boolean watched =
         sends.count() < route.path().beforeRun() + WATCHED_AFTER_START
-            && RepeatRule.mayRepeatLostSend(candidate, route);
+            && (route.path().unprovenToken() != 0
+                || RepeatRule.mayRepeatLostSend(candidate, route));
     return Optional.of(
         new HistoryEvent.AttemptStarted(
             sends.count() + 1,

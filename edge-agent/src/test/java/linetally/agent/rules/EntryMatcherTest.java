@@ -13,6 +13,7 @@ import linetally.agent.adapter.spi.Store;
 import linetally.agent.adapter.spi.StoreFault;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
+import linetally.agent.event.ValueComparison;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

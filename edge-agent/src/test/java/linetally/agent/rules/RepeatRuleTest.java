@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class RepeatRuleTest {
           went-back missing 90 missing retry           | LATER
           went-back missing 90 missing retry give-up   | WITH_TOKEN
           went-back missing 90 passed 30 missing retry | NOW
-          went-back give-up went-back missing 90 retry | WITH_TOKEN
+          went-back give-up went-back missing 90 retry | LATER
           passed 30 restart retry                      | WITH_TOKEN
           """)
   void aRetryWaitsUntilALaterSendHasBeenProvenForASyncDelay(String words, RepeatRule.Turn turn) {
@@ -132,6 +133,9 @@ class RepeatRuleTest {
     "APPEARED, 03:55:00.001, true",
     "APPEARED, , true",
     "POSTED, , true",
+    "GIVEN, , true",
+    "GIVEN, 04:00:00, false",
+    "GIVEN, 04:00:00.001, true",
     "WAITING, , false",
     "FOUND, , false"
   })
@@ -144,26 +148,77 @@ class RepeatRuleTest {
             recorded,
             time == null ? null : Instant.parse("2026-09-28T" + time + "Z"));
     RouteTime now = new RouteTime(7, 7 + 3_600_000, recorded.toEpochMilli());
-    NewEvents afterBurst = new NewEvents(1, 1, 0, 0).at(now, 1, Story.policy("presence"));
+    NewEvents afterBurst = NewEvents.after(1, 0).at(now, 1);
 
     assertThat(afterBurst.contains(candidate(2, event))).isEqualTo(isNew);
     assertThat(afterBurst.contains(candidate(1, event))).as("inherited").isFalse();
-    NewEvents inBurst = NewEvents.atStart(1).at(now, 2, Story.policy("presence"));
+    NewEvents inBurst = afterBurst.meeting(candidate(2, event), 2, now, Story.policy("presence"));
     assertThat(inBurst.contains(candidate(2, event)))
         .as("in the first burst")
-        .isEqualTo(isNew && arrival != Event.Arrival.POSTED);
+        .isEqualTo(isNew && !arrival.isHandedOver());
   }
 
   @ParameterizedTest
   @CsvSource({"10000, true", "10001, false"})
   void aClockThatIsSetBackIsLikeAnotherStart(long back, boolean isNew) {
-    Policy policy = Story.policy("presence");
     NewEvents events =
-        new NewEvents(1, 1, 0, 0)
-            .at(new RouteTime(1, 1, 50_000), 2, policy)
-            .at(new RouteTime(1, 2, 50_001 - back), 2, policy);
+        NewEvents.after(1, 0)
+            .at(new RouteTime(1, 1, 50_000), 2)
+            .at(new RouteTime(1, 2, 50_001 - back), 2);
 
     assertThat(events.contains(candidate(2, Story.EVENT))).isEqualTo(isNew);
+  }
+
+  @Test
+  void onlyTheFirstEventOfEachSourceSinceTheStartBeginsABurst() {
+    Policy policy = Story.policy("presence");
+    RouteTime now = new RouteTime(1, 1_000, 0);
+    RouteTime later = new RouteTime(1, 900_000, 0);
+    Event other = Events.read("{'source':'other','id':'1','type':'t'}").event();
+    NewEvents start = NewEvents.after(1, 0);
+    NewEvents first = start.meeting(candidate(2, Story.EVENT), 5, now, policy);
+
+    assertThat(start.meeting(candidate(1, Story.EVENT), 5, now, policy)).isEqualTo(start);
+    assertThat(first.meeting(candidate(6, Story.EVENT), 9, later, policy)).isEqualTo(first);
+    assertThat(first.meeting(candidate(6, other), 9, later, policy))
+        .extracting(NewEvents::burstThrough, NewEvents::burstEnds)
+        .containsExactly(9L, 900_000 + 5 * policy.syncDelay());
+  }
+
+  /** The ledger was made at 04:00. */
+  @ParameterizedTest
+  @CsvSource({
+    "WAITING, 05:00:00, , true",
+    "APPEARED, 04:05:00.001, , true",
+    "APPEARED, 04:05:00, , false",
+    "POSTED, 05:00:00, 04:05:00.001, true",
+    "POSTED, 05:00:00, 04:05:00, false",
+    "POSTED, 04:01:00, 05:00:00, false",
+    "POSTED, 05:00:00, , false",
+    "GIVEN, 05:00:00, , false",
+    "FOUND, 05:00:00, 05:00:00, false"
+  })
+  void onlyAnEntryThatTheLedgerBeforeCannotHaveMadeShowsAnother(
+      Event.Arrival arrival, String recorded, String time, boolean shows) {
+    Function<String, Instant> at =
+        text -> text == null ? null : Instant.parse("2026-09-28T" + text + "Z");
+    Candidate one =
+        candidate(2, Events.arrived(Story.EVENT, arrival, at.apply(recorded), at.apply(time)));
+    RouteEvidence route =
+        new Story("presence", "0")
+            .route.withPast(LostPast.until(at.apply("04:00:00").toEpochMilli()));
+    LookupResult once = new LookupResult(LookupResult.Kind.ONCE, 1, List.of(), "", null);
+    LookupResult other = new LookupResult(LookupResult.Kind.DIFFERENT, 1, List.of(), "", null);
+
+    assertThat(RecoveryRules.showsAnotherLedger(one, new EntryMatcher.Match(once, true), route))
+        .isEqualTo(shows);
+    assertThat(RecoveryRules.showsAnotherLedger(one, new EntryMatcher.Match(once, false), route))
+        .isFalse();
+    assertThat(RecoveryRules.showsAnotherLedger(one, new EntryMatcher.Match(other, true), route))
+        .isFalse();
+    RouteEvidence known = route.wentBack(new Rollback(1, 2, null), 2);
+    assertThat(RecoveryRules.showsAnotherLedger(one, new EntryMatcher.Match(once, true), known))
+        .isFalse();
   }
 
   @Test
@@ -182,7 +237,7 @@ class RepeatRuleTest {
 
     assertThat(Lists.reverse(leastFirst).stream().sorted(RepeatRule.PROVES_MOST))
         .containsExactlyElementsOf(leastFirst);
-    assertThat(new NewEvents(0, 0, 0, 0).contains(leastFirst.get(2))).isFalse();
+    assertThat(NewEvents.after(0, 0).contains(leastFirst.get(2))).isFalse();
   }
 
   @ParameterizedTest

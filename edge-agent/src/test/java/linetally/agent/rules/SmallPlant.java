@@ -287,7 +287,7 @@ final class SmallPlant {
       return true;
     }
     if (bounds.hole == Hole.ANY_ENTRY_OF_A_RETRY_FREES_THE_TOKEN && after.effective().size() > 1) {
-      agent.route = agent.route.tokenGivenBack();
+      agent.route = agent.route.withToken(0);
     }
     if (bounds.hole == Hole.A_TYPED_ENTRY_PROVES && (typed & 1 << part) != 0) {
       RouteEvidence old = agent.route;

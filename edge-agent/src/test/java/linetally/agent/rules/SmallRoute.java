@@ -34,6 +34,7 @@ final class SmallRoute {
   final Part[] parts;
 
   RouteEvidence route;
+  private Rollback suspicion;
   private long recorded;
   private long run = 1;
   private long millis = 1;
@@ -47,12 +48,14 @@ final class SmallRoute {
             "here",
             STORE,
             new RouteEvidence.Kept(new SendLog(0, 0, null, null), false, false, null, 0, past, 0));
+    this.suspicion = route.suspicion(now());
   }
 
   SmallRoute(SmallRoute other) {
     policy = other.policy;
     parts = other.parts.clone();
     route = other.route;
+    suspicion = other.suspicion;
     recorded = other.recorded;
     run = other.run;
     millis = other.millis + 1;
@@ -94,6 +97,7 @@ final class SmallRoute {
             route.oldEvents().past(),
             recorded);
     route = RouteEvidence.atStart(policy, "here", STORE, kept);
+    suspicion = route.suspicion(now());
     for (int number : each().toArray()) {
       Part part = parts[number];
       parts[number] = new Part(part.event, part.position, part.history, LastLookup.NONE, false);
@@ -127,7 +131,7 @@ final class SmallRoute {
     return RecoveryRules.isUnsent(part.history)
         && !part.history.heldBack()
         && part.position > route.suspectThrough()
-        && part.position <= route.newEvents().inherited();
+        && part.position <= suspicion.inherited();
   }
 
   /** Asks the store, which has so many entries of each part. */
@@ -158,7 +162,7 @@ final class SmallRoute {
               .foundUnsent(part.asked, now())
               .withEntries(part.candidate(), List.of(new StoreEntry("", "1", Map.of())));
       if (policy.looksFirst() && isInheritedAndUnsent(number)) {
-        route = route.wentBack(route.suspicion(now()));
+        route = route.wentBack(suspicion, recorded);
       }
     }
     if (Rules.contradicts(parts[number].history, result, policy)) {
@@ -231,7 +235,7 @@ final class SmallRoute {
   }
 
   void resume() {
-    route = route.resumed(recorded).tokenGivenBack();
+    route = route.resumed(recorded).withToken(0);
   }
 
   void add(int number, HistoryEvent event) {
@@ -276,7 +280,9 @@ final class SmallRoute {
           sends.count());
     }
     out.put(limits.unchecked()).put(limits.suspended());
-    out.put(route.suspectThrough()).put(policy.looksFirst() ? route.newEvents().inherited() : 0);
+    out.put(route.suspectThrough())
+        .put(policy.looksFirst() ? route.newEvents().inherited() : 0)
+        .put(policy.looksFirst() ? suspicion.inherited() : 0);
     out.put(route.oldEvents().past() == null).put(route.oldEvents().searched().hashCode());
     if (policy.resends()) {
       out.put(policy.provesAbsence() && sends.anchor() == null);

@@ -132,7 +132,7 @@ final class Story {
                 .checked();
       }
       case "two-days-off" -> wallAhead += Duration.ofDays(2).toMillis();
-      case "went-back" -> route = route.wentBack(new Rollback(run, 1, ANCHOR.text()));
+      case "went-back" -> route = route.wentBack(new Rollback(run, 1, ANCHOR.text()), recorded);
       case "restore" -> {
         RouteEvidence atBackup = route;
         run = ++millis;
@@ -145,7 +145,10 @@ final class Story {
       case "resume" -> route = route.paused(false).resumed(1);
       case "unchecked" -> route = trusting(fresh(route.destination(), route.sends(), false, null));
       case "rebuilt" -> route = fresh(route.destination(), route.sends(), false, null).checked();
-      case "recorded" -> recorded++;
+      case "recorded" -> {
+        recorded++;
+        route = route.meeting(candidate(), recorded, now());
+      }
       case "unsent-found" -> route = route.foundUnsent(false, now());
       case "unsent-landed" -> route = route.foundUnsent(true, now());
       case "no-fields" -> route = route.withStoreComparing(false);
@@ -176,7 +179,7 @@ final class Story {
                 new HistoryEntry(now(), new LookupRound(route, now()).answer(result("once"))));
         route = route.after(Events.part(3).event(), other, seen);
       }
-      case "give-up" -> route = route.tokenGivenBack();
+      case "give-up" -> route = route.withToken(0);
       case "checked" -> route = route.checked();
       case "store-down" -> route = route.at(now(), recorded, false);
       case "asking" -> clearance = LastLookup.LOOKUP_UNDER_WAY;
@@ -204,7 +207,7 @@ final class Story {
         route.restrictions(),
         route.store(),
         route.path(),
-        new NewEvents(0, 0, 0, 0),
+        NewEvents.after(0, 0),
         route.oldEvents());
   }
 

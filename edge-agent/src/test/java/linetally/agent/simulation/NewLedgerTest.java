@@ -178,7 +178,10 @@ class NewLedgerTest {
     route.made.forEach(part -> route.offer(station.again(part, route.time.wall(), false)));
     route.run(ofMinutes(5));
 
-    assertOneQuestion(1);
+    assertThat(route.incidents())
+        .containsExactly(Incident.Kind.LEDGER_WENT_BACK, Incident.Kind.OLDER_THAN_LEDGER);
+    assertThat(route.cases()).containsExactly(Reason.OLDER_THAN_LEDGER);
+    assertThat(route.countedTwice()).isZero();
     assertThat(route.store.counted(cancelled.actionId())).isZero();
   }
 

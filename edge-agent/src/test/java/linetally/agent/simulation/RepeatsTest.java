@@ -8,7 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import linetally.agent.Events;
+import linetally.agent.delivery.recovery.RouteRecovery;
 import linetally.agent.event.Event;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Decision;
@@ -265,5 +268,95 @@ class RepeatsTest {
     assertThat(route.count(State.CONFIRMED)).isEqualTo(31);
     assertThat(route.store.entries()).isEqualTo(31);
     assertThat(route.incidents()).isEmpty();
+  }
+
+  @Test
+  void anotherSourceDoesNotUseUpAProducersFirstBurst() {
+    List<Event> parts = stallWith(10, ofHours(1), 0);
+    route.rebuild();
+    route.make("line3/other", 1);
+    route.run(ofMinutes(10));
+    parts.forEach(route::offer);
+    assertDoubled(0);
+  }
+
+  @Test
+  void aSecondEntryOfAPostThatWentBeforeAnyProofIsACase() {
+    route.rebuild();
+    Policies.next(route, WriteFault.DROPPED);
+    route.make(1);
+    route.run(ofMinutes(5));
+    Event late = route.make(1);
+    route.run(ofHours(1));
+    assertThat(route.history(late).status().confirmedByEvidence()).isTrue();
+
+    route.store.store(late, 1);
+    route.run(ofHours(6));
+
+    assertThat(route.history(late).status().reason()).isEqualTo(Reason.DUPLICATE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"presence", "guard"})
+  void anImageOfAnIdleLedgerIsNoticedByWhatItsSourceReadsAgain(String kind) {
+    SimulatedRoute line = running(kind.equals("guard") ? Policies.GUARD : Policies.PRESENCE);
+    MemoryLedger image = line.ledger.copy();
+    line.station = Station.FOLDER;
+    line.make(6);
+    line.run(ofMinutes(10));
+    line.kill();
+    line.replaceLedger(image);
+    line.start();
+    Instant now = Instant.ofEpochMilli(line.time.wall());
+    line.made.forEach(
+        part -> line.offer(Events.arrived(part, Event.Arrival.AFTER_LONG_STOP, now, null)));
+    line.run(ofMinutes(5));
+
+    assertThat(line.incidents()).containsExactly(Incident.Kind.LEDGER_WENT_BACK);
+    assertThat(line.count(State.CONFIRMED)).isEqualTo(7);
+    assertThat(line.store.entries()).isEqualTo(7);
+  }
+
+  /** This PC ran on, cut off from the share. The store has the spare's first three parts. */
+  @Test
+  void whatASparePcHasSentIntoAStallIsNotSentAgain() {
+    route.station = Station.FOLDER;
+    route.make(10);
+    route.made.subList(1, 4).forEach(part -> route.store.store(part, 1));
+    route
+        .made
+        .subList(4, 11)
+        .forEach(part -> route.time.after(ofHours(1).toMillis(), () -> route.store.store(part, 1)));
+    route.target.stalledUntil = route.time.now() + ofHours(1).toMillis();
+    route.run(ofMinutes(5));
+    assertThat(route.incidents()).contains(Incident.Kind.LEDGER_WENT_BACK);
+    assertDoubled(0);
+  }
+
+  @Test
+  void wholeFilesWithNoTimeFlowAgainAfterAProbeHasBecomeACase() {
+    route.kill();
+    route.start();
+    route.target.stalledUntil = route.time.now() + ofMinutes(3).toMillis();
+    route.parts =
+        number ->
+            Events.arrived(SimulatedRoute.part(number), Event.Arrival.GIVEN, Instant.EPOCH, null);
+    Policies.shift(route, 60);
+    route.run(ofMinutes(5));
+
+    assertThat(route.count(State.CONFIRMED)).isEqualTo(61);
+    assertThat(route.store.entries()).isEqualTo(61);
+    assertThat(route.incidents()).isEmpty();
+  }
+
+  @Test
+  void aSalvageThatHasLostNothingSendsTheNextPostAtOnce() {
+    route.kill();
+    new RouteRecovery(route.route(), route.ledger, route.time.wall()).salvaged(true, text -> {});
+    route.start();
+    Event next = route.make(1);
+    route.run(ofSeconds(40));
+
+    assertThat(route.store.counted(next.actionId())).isOne();
   }
 }

@@ -73,7 +73,8 @@ class StallTest {
       route.make(1);
       route.run(ofMinutes(1));
     }
-    MemoryLedger old = mishap.startsWith("rebuilt") ? new MemoryLedger() : route.ledger.copy();
+    MemoryLedger old =
+        mishap.startsWith("rebuilt") ? MemoryLedger.bornAt(route.time.wall()) : route.ledger.copy();
     stallWith(100, catchUpPace);
     route.kill();
     if (mishap.equals("restored")) {

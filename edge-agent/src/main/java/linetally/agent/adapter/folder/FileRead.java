@@ -213,9 +213,8 @@ final class FileRead {
     old = mark.again || !(mark.grown || single || mark.replaced != null);
     if (old) {
       batch.mayBeOld();
-      // A station may write its whole day again, and no time shows that.
-      boolean mayRepeat = arrival == Event.Arrival.APPEARED && !files.mapping().hasTime();
-      arrival = mayRepeat ? Event.Arrival.GIVEN : arrival;
+      // A station may write its whole day again.
+      arrival = arrival == Event.Arrival.APPEARED ? Event.Arrival.GIVEN : arrival;
     }
     if (mark.again
         && mark.fault == null

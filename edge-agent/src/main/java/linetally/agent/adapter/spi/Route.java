@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
+import linetally.agent.rules.StoreInUse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,5 +36,21 @@ public record Route(
 
   public EntryMatcher matcher() {
     return new EntryMatcher(fields.compare(), fields.key(), target::message, destination());
+  }
+
+  /**
+   * Its store in a run, from what the ledger has noted of the last one.
+   *
+   * @param anchor the action id that the route confirmed last
+   */
+  public StoreInUse storeInUse(@Nullable StoreInUse noted, @Nullable String anchor, long run) {
+    StoreInUse last =
+        noted == null
+            ? null
+            : target
+                .guard()
+                .map(guard -> guard.name().migrate(noted, anchor))
+                .orElse(new StoreInUse(noted.digest(), noted.since(), null));
+    return StoreInUse.atStart(last, storeDigest(), run);
   }
 }

@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import linetally.agent.delivery.state.ActiveDelivery;
@@ -33,8 +32,9 @@ public record BatchLookup(
     EntryMatcher matcher,
     WorkingSet workingSet,
     StoreClient store,
-    BiConsumer<ActiveDelivery, RouteTime> onUnsentEntry,
+    RollbackDetector rollbacks,
     Consumer<ActiveDelivery> onUnguardedEntry) {
+
   void start(List<ActiveDelivery> batch, RouteTime now) {
     LookupRound round = new LookupRound(workingSet.evidence(), now);
     batch.forEach(delivery -> delivery.lookups().begin());
@@ -110,7 +110,7 @@ public record BatchLookup(
     workingSet.state().update(route -> route.foundUnsent(delivery.lookups().wasAnswered(), now));
     boolean unexpected = match.result().showsEntry() && !history.heldBack();
     if (unexpected) {
-      onUnsentEntry.accept(delivery, now);
+      rollbacks.foundEntry(delivery, match, now);
     }
     if (RecoveryRules.mayBeAnothers(history, match)) {
       String incident = workingSet.state().incidents().idsInUse(delivery.event().actionId(), now);

@@ -60,11 +60,12 @@ public final class RouteRecovery {
    */
   public void salvaged(boolean whole, Consumer<String> progress) {
     boolean goesOn = whole && !inherited.restrictions().suspended();
-    state.update(
-        route ->
-            goesOn
-                ? route.restored(now).resumed(ledger.recorded()).withPast(start.past())
-                : route.restored(now));
+    state.update(route -> route.restored(now));
+    if (goesOn) {
+      long token = inherited.path().unprovenToken();
+      state.update(
+          route -> route.resumed(ledger.recorded()).withPast(start.past()).withToken(token));
+    }
     putInDoubt("damaged, and has been salvaged", progress);
   }
 

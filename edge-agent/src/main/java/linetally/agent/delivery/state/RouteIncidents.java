@@ -75,7 +75,7 @@ public final class RouteIncidents {
   public void wentBack(ActionId found, RouteTime now) {
     raiseUntilResumed(
         Incident.Kind.LEDGER_WENT_BACK,
-        "the store has event %s, which this ledger never sent. If the PC was rebuilt, the earlier ledger has sent it. If not, the data folder is an old copy or a clone, and events recorded after the copy was made are missing here. Events from before this start that the store does not show are in doubt. Find out what happened, then"
+        "the store has event %s, which this ledger never sent. A spare PC or an earlier ledger has sent it, or the data folder is an old copy or a clone. What that ledger recorded and did not send is missing here. Events that may have been sent there wait, or are in doubt. Find out what happened, then"
             .formatted(found),
         now);
   }
@@ -151,8 +151,7 @@ public final class RouteIncidents {
   }
 
   private @Nullable String ofUnsentEntries() {
-    String rollback = first(ROLLBACKS);
-    return rollback != null ? rollback : registry.id(Incident.Kind.IDS_IN_USE);
+    return first(ROLLBACKS) != null ? first(ROLLBACKS) : registry.id(Incident.Kind.IDS_IN_USE);
   }
 
   private @Nullable String first(List<Incident.Kind> kinds) {

@@ -1,7 +1,6 @@
 package linetally.agent.delivery.state;
 
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -34,7 +33,10 @@ public final class RouteMetrics {
   /** When the store last gave a reliable answer, in epoch milliseconds, or 0. */
   public final AtomicLong lastAnswer = new AtomicLong();
 
-  private final LongSummaryStatistics delays = new LongSummaryStatistics();
+  /** How many sends the store has shown, and the milliseconds from their ends until then. */
+  public final AtomicLong seen = new AtomicLong();
+
+  public final AtomicLong delays = new AtomicLong();
 
   /** Adds to a minute, which is counted from the epoch. */
   public synchronized void add(long minute, Minute more) {
@@ -66,18 +68,9 @@ public final class RouteMetrics {
         && attempt.ended().sameRun(now)) {
       long delay = now.millis() - attempt.ended().millis();
       add(minute, new Minute(0, delay));
-      delays.accept(delay);
+      seen.incrementAndGet();
+      delays.addAndGet(delay);
     }
-  }
-
-  /** How many sends the store has shown. */
-  public synchronized long seenCount() {
-    return delays.getCount();
-  }
-
-  /** The milliseconds from those attempts' ends until they were seen. */
-  public synchronized long totalDelay() {
-    return delays.getSum();
   }
 
   /** The last minutes up to a time of the wall clock, oldest first. */

@@ -3,10 +3,7 @@ package linetally.agent.delivery.state;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
-import linetally.agent.adapter.spi.Guard;
-import linetally.agent.adapter.spi.GuardName;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.DeliveryChange;
@@ -41,15 +38,7 @@ public final class RouteState {
     RouteCheckpoint start = ledger.checkpoint();
     incidents = new RouteIncidents(route.name(), start);
     counts.putAll(start.counts());
-    Optional<GuardName> guard = route.target().guard().map(Guard::name);
-    StoreInUse last = start.store();
-    if (last != null) {
-      last =
-          guard.isEmpty()
-              ? new StoreInUse(last.digest(), last.since(), null)
-              : guard.get().migrate(last, start.anchor());
-    }
-    StoreInUse store = StoreInUse.atStart(last, route.storeDigest(), start.clock() + 1);
+    StoreInUse store = route.storeInUse(start.store(), start.anchor(), start.clock() + 1);
     evidence =
         RouteEvidence.atStart(
             route.policy(), route.destination(), store, start.kept(ledger.recorded()));
@@ -77,6 +66,7 @@ public final class RouteState {
     ActiveDelivery delivery = new ActiveDelivery(stored, now);
     RecoveryRules.afterCrash(stored.history()).ifPresent(ended -> append(delivery, ended, now));
     decide(delivery, now);
+    evidence = evidence.meeting(delivery.candidate(), ledger.recorded(), now);
     return delivery;
   }
 

@@ -90,9 +90,13 @@ public final class UnconfirmedWindow {
       lookSoon(now);
     }
     // A test send that is a resend is unseen anew. That must not end the silence.
+    boolean lasts = silent && !advanced;
     silent =
-        (silent && !advanced && !unseen.isEmpty())
-            || unseen.values().stream().anyMatch(delivery -> missed(delivery, now));
+        unseen.values().stream()
+            .anyMatch(
+                one ->
+                    missed(one, now)
+                        || (lasts && (!policy.hasStore() || !one.history().lookups().isEmpty())));
     advanced = false;
   }
 

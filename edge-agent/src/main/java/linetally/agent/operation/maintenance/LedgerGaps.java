@@ -85,8 +85,8 @@ public final class LedgerGaps {
             && !noted.contains(incident)
             && !own.mark(name).equals(Optional.of(since))) {
           String detail =
-              "The ledger is an old copy. Events that were acknowledged after it was copied are not"
-                  + " in it. Have the producers repeat them.";
+              "The ledger is an old copy, or another PC has run the line. Events that were"
+                  + " acknowledged there are not in this ledger. Have the producers repeat them.";
           Gap gap = Gap.of(lastRecorded, incident.since(), detail).causedBy("went-back");
           own.commit(
               new SourceChange(

@@ -105,7 +105,7 @@ public final class Metrics {
   private void store(RouteMetrics seen, long syncDelay) {
     String observed = "linetally.sync.delay.observed";
     FunctionTimer.builder(
-            observed, seen, RouteMetrics::seenCount, RouteMetrics::totalDelay, MILLISECONDS)
+            observed, seen, one -> one.seen.get(), one -> one.delays.get(), MILLISECONDS)
         .description("From the end of a send until the store was seen to show it")
         .tags(labels)
         .register(registry);

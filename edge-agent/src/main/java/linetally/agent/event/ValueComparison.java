@@ -1,4 +1,4 @@
-package linetally.agent.rules;
+package linetally.agent.event;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,11 +12,9 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.TemporalAccessor;
 import java.util.Set;
 import java.util.regex.Pattern;
-import linetally.agent.event.Content;
-import linetally.agent.event.Json;
 
 /** When a value in the store is the one that was sent. */
-final class ValueComparison {
+public final class ValueComparison {
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?\\d{1,1000}(\\.\\d{1,1000})?([eE][-+]?\\d{1,4})?");
 
@@ -28,7 +26,7 @@ final class ValueComparison {
   private ValueComparison() {}
 
   /** Whether the store holds the value that was sent, in whatever way its column spells it. */
-  static boolean agree(JsonNode sent, JsonNode stored) {
+  public static boolean agree(JsonNode sent, JsonNode stored) {
     if (absent(sent) || absent(stored)) {
       return absent(sent) && absent(stored);
     }
@@ -67,7 +65,7 @@ final class ValueComparison {
   }
 
   /** A value in one spelling: the same for any two that agree, and for a few that do not. */
-  static String plain(JsonNode value) {
+  public static String plain(JsonNode value) {
     String text = Json.text(value.isMissingNode() ? NullNode.getInstance() : value).strip();
     if (NUMBER.matcher(text).matches()) {
       return new BigDecimal(text).stripTrailingZeros().toString();
@@ -85,7 +83,7 @@ final class ValueComparison {
     return Ascii.toLowerCase(text).replaceFirst("\\.0+$|(\\.\\d*[1-9])0+$", "$1");
   }
 
-  static boolean absent(JsonNode value) {
+  public static boolean absent(JsonNode value) {
     return value.isNull() || value.isMissingNode();
   }
 

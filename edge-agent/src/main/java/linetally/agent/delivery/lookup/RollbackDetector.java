@@ -1,7 +1,8 @@
-package linetally.agent.delivery.recovery;
+package linetally.agent.delivery.lookup;
 
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.WorkingSet;
+import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.RecoveryRules;
 import linetally.agent.rules.Rollback;
 import linetally.agent.rules.RouteEvidence;
@@ -51,9 +52,10 @@ public final class RollbackDetector {
   }
 
   /** The store has an entry for an event that this ledger never sent. */
-  public void foundEntry(ActiveDelivery delivery, RouteTime now) {
-    if (workingSet.policy().looksFirst() && isInherited(delivery)) {
-      workingSet.state().update(route -> route.wentBack(suspicion));
+  void foundEntry(ActiveDelivery delivery, EntryMatcher.Match match, RouteTime now) {
+    if ((workingSet.policy().looksFirst() && isInherited(delivery))
+        || RecoveryRules.showsAnotherLedger(delivery.candidate(), match, workingSet.evidence())) {
+      workingSet.state().update(route -> route.wentBack(suspicion, workingSet.ledger().recorded()));
       workingSet.state().incidents().wentBack(delivery.event().actionId(), now);
       workingSet.all().forEach(other -> examine(other, now));
     }
