@@ -9,7 +9,7 @@ package linetally.agent.rules;
  * @param latest the latest send that is proven
  * @param pausing a proven send, and when it will have been so for a sync delay
  * @param clear the latest send that has been proven for a sync delay
- * @param token the send that the token was last spent on, or 0
+ * @param token the send that the token was last spent on, or 0. For a lost past, the next one.
  */
 public record PathProof(long beforeRun, long latest, Pause pausing, long clear, long token) {
   /** Sends that were just ahead of a proven one may take a sync delay longer to show. */

@@ -54,11 +54,14 @@ public final class RepeatRule {
     PathProof path = route.path();
     long earlier = mayRepeat(candidate, route);
     Attempt last = candidate.history().lastEffective();
-    boolean mayUseToken =
-        path.token() <= path.clear() || (last != null && last.start().send() == path.token());
+    boolean mayUseToken = path.token() <= path.clear() || (last != null && hasSpent(last, path));
     return path.clear() > earlier
         ? Turn.NOW
         : path.latest() <= earlier && mayUseToken ? Turn.WITH_TOKEN : Turn.LATER;
+  }
+
+  private static boolean hasSpent(Attempt attempt, PathProof path) {
+    return attempt.start().withToken() && attempt.start().send() == path.token();
   }
 
   /** Whether the last lookup began late enough. A send with the token can wait for nothing. */
@@ -97,7 +100,7 @@ public final class RepeatRule {
     if (attempt.start().withToken() && attempt.result() == null) {
       return path.withToken(send);
     }
-    if (send == path.token() && !attempt.mayHaveActed()) {
+    if (hasSpent(attempt, path) && !attempt.mayHaveActed()) {
       Attempt earlier = after.lastEffective();
       return path.withToken(
           earlier != null && earlier.start().withToken() ? earlier.start().send() : 0);

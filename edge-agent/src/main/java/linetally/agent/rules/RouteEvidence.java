@@ -139,22 +139,16 @@ public record RouteEvidence(
   }
 
   /**
-   * That is like another start. The lost past may have spent the token, and a send that belongs to
-   * no event stands for that.
+   * That is like another start. The lost past may have spent the token, so it comes back only when
+   * the next send or a later one is proven.
    */
   public RouteEvidence wentBack(Rollback found, long recorded) {
-    long lost = sends.count() + 1;
-    Rollback all =
-        new Rollback(found.run(), Math.max(found.inherited(), suspectThrough()), found.anchor());
-    return new RouteEvidence(
-        policy,
-        destination,
-        new SendLog(lost, sends.lastSeen(), sends.anchor(), sends.witness()),
-        new Restrictions(restrictions.paused, restrictions.unchecked, restrictions.suspended, all),
-        store,
-        PathProof.atStart(lost, policy.checksPath() ? lost : 0),
-        NewEvents.after(recorded, newEvents.runBegan()),
-        oldEvents);
+    long through = Math.max(found.inherited(), suspectThrough());
+    Rollback all = new Rollback(found.run(), through, found.anchor());
+    return with(restrictions.paused, restrictions.unchecked, restrictions.suspended, all)
+        .with(
+            PathProof.atStart(sends.count(), policy.checksPath() ? sends.count() + 1 : 0),
+            NewEvents.after(recorded, newEvents.runBegan()));
   }
 
   /** The ledger last ran elsewhere. Its original may be sending the same events. */

@@ -64,6 +64,7 @@ class RepeatRuleTest {
           once missing other-probes retry              | NOW
           restart passed 30 retry                      | NOW
           went-back missing 90 missing retry           | LATER
+          went-back missing passed 29 missing retry    | LATER
           went-back missing 90 missing retry give-up   | WITH_TOKEN
           went-back missing 90 passed 30 missing retry | NOW
           went-back give-up went-back missing 90 retry | LATER

@@ -20,6 +20,7 @@ import linetally.agent.rules.State;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Retries and lost ledgers behind a stalled consumer. The sync delay is 30 s. */
@@ -358,5 +359,29 @@ class RepeatsTest {
     route.run(ofSeconds(40));
 
     assertThat(route.store.counted(next.actionId())).isOne();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"NOT_SENT", "DROPPED"})
+  void theFirstSendAfterARestoreDoesNotFreeTheTokenByFailing(WriteFault fault) {
+    Event unseen = stallWith(1, ofHours(1), 0).get(0);
+    route.run(ofMinutes(5));
+    route.kill();
+    route.restore(route.ledger.copy());
+    route.start();
+    route.setPaused(false);
+    route.run(ofMinutes(5));
+    route.target.faults =
+        event -> event.actionId().equals(unseen.actionId()) ? WriteFault.NONE : fault;
+    route.station = Station.FOLDER;
+    Event fresh = route.make(1);
+    route.run(ofMinutes(5));
+
+    route.decide(fresh, fault == WriteFault.DROPPED ? Decision.RETRY : Decision.CANCEL);
+    assertThat(route.decide(unseen, Decision.RETRY)).isTrue();
+    route.run(ofMinutes(30));
+
+    assertThat(route.history(fresh).effective()).hasSizeLessThan(2);
+    assertThat(route.history(unseen).retry()).isNotNull();
   }
 }

@@ -27,6 +27,9 @@ public final class UnconfirmedWindow {
   private boolean silent;
   private long silentSince;
 
+  /** The send with which a silent window is full. */
+  private long filledAt;
+
   UnconfirmedWindow(Policy policy, long seenThrough, LongSupplier maxBytes) {
     this.policy = policy;
     this.seenThrough = seenThrough;
@@ -98,6 +101,7 @@ public final class UnconfirmedWindow {
                     missed(one, now)
                         || (lasts && (!policy.hasStore() || !one.history().lookups().isEmpty())));
     advanced = false;
+    filledAt = silent ? findFilledAt() : Long.MAX_VALUE;
   }
 
   private boolean missed(ActiveDelivery delivery, RouteTime now) {
@@ -121,13 +125,21 @@ public final class UnconfirmedWindow {
     return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes.getAsLong();
   }
 
-  /** Whether the delivery was missed, and the window is full and silent without it too. */
+  /** Whether the delivery was missed, and the sends before it fill a silent window. */
   boolean spare(ActiveDelivery delivery) {
-    return silent
-        && delivery.history().missed()
-        && !delivery.equals(unseen.firstEntry().getValue())
-        && (unseen.size() > policy.maxUnconfirmed()
-            || bytes - delivery.size() >= maxBytes.getAsLong());
+    return silent && delivery.history().missed() && places.getOrDefault(delivery, 0L) > filledAt;
+  }
+
+  private long findFilledAt() {
+    long count = 0;
+    long size = 0;
+    for (Map.Entry<Long, ActiveDelivery> send : unseen.entrySet()) {
+      size += send.getValue().size();
+      if (++count >= policy.maxUnconfirmed() || size >= maxBytes.getAsLong()) {
+        return send.getKey();
+      }
+    }
+    return Long.MAX_VALUE;
   }
 
   /** Oldest send first. */
