@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
@@ -145,8 +146,13 @@ final class RunningNumbers {
     return series.isEmpty() ? "" : " of " + series;
   }
 
-  boolean isEmpty() {
-    return series.isEmpty();
+  /** Whether it knows a series, and that of each of these records. */
+  boolean follows(List<SourceRecord> records) {
+    return !series.isEmpty()
+        && records.stream()
+            .map(SourceRecord::number)
+            .filter(Objects::nonNull)
+            .allMatch(number -> series.containsKey(Fingerprint.shortDigest(number.series())));
   }
 
   /** Whether a hole may still be filled, or a doubt may still be settled. */

@@ -183,9 +183,9 @@ public final class SourceContext {
         || known(record) != Known.NOTHING;
   }
 
-  /** Whether it has had a running number, from which a later one can go on. */
-  public boolean knowsANumber() {
-    return numbers != null && !RunningNumbers.read(numbers).isEmpty();
+  /** Whether it has had running numbers, and one from which each of these records can go on. */
+  public boolean hasNumbersBefore(List<SourceRecord> records) {
+    return numbers != null && RunningNumbers.read(numbers).follows(records);
   }
 
   /** Whether records have been skipped for a field that may be misspelled or renamed. */

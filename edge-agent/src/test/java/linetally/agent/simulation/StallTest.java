@@ -367,4 +367,18 @@ class StallTest {
     route.run(1_000, 50);
     assertThat(route.incidents()).isEmpty();
   }
+
+  @Test
+  void aSilenceLastsWhileUnseenSendsWaitInTheLedger() {
+    route.loop.limitMemory(8_000);
+    route.target.stalledUntil = route.time.now() + ofHours(9).toMillis();
+    route.make(40);
+    route.run(ofHours(1));
+    List<Event> cases =
+        route.made.stream().filter(part -> route.history(part).status().reason() != null).toList();
+    route.setPaused(true);
+    cases.subList(0, cases.size() - 1).forEach(part -> route.decide(part, Decision.CANCEL));
+
+    assertThat(route.incidents()).contains(Incident.Kind.SILENT);
+  }
 }

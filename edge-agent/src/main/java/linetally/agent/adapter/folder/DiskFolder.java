@@ -3,6 +3,7 @@ package linetally.agent.adapter.folder;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Iterables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -36,8 +37,9 @@ import org.slf4j.LoggerFactory;
 
 /** A folder on a disk or a share. */
 final class DiskFolder implements Folder {
-  private static final int MAX_BELOW = 10_000;
-  private static final int MAX_DEPTH = 5;
+  private static final int MAX_BELOW = 20_000;
+  private static final int LEAST_SHARE = 10;
+  private static final int MAX_DEPTH = 4;
 
   private final Path folder;
   private final String attributes;
@@ -152,34 +154,34 @@ final class DiskFolder implements Folder {
 
   @Override
   public List<File> below(Predicate<String> wanted) throws IOException {
+    List<String> tops = list("", any -> false, any -> true).subfolders();
     List<File> files = new ArrayList<>();
-    Files.walkFileTree(
-        folder,
-        Set.of(FileVisitOption.FOLLOW_LINKS),
-        MAX_DEPTH,
-        new SimpleFileVisitor<>() {
-          private int seen;
+    for (String top : Iterables.limit(tops, MAX_BELOW / LEAST_SHARE)) {
+      Files.walkFileTree(
+          path(top),
+          Set.of(FileVisitOption.FOLLOW_LINKS),
+          MAX_DEPTH,
+          new SimpleFileVisitor<>() {
+            private int left = Math.max(LEAST_SHARE, MAX_BELOW / tops.size());
 
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes facts)
-              throws IOException {
-            if (folder.equals(file.getParent())) {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes facts)
+                throws IOException {
+              String name = FilenameUtils.separatorsToUnix(folder.relativize(file).toString());
+              if (name.indexOf('\uFFFD') < 0
+                  && name.length() <= MAX_NAME
+                  && wanted.test(String.valueOf(file.getFileName()))) {
+                listed(name, file).ifPresent(files::add);
+              }
+              return --left > 0 ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException cause) {
               return FileVisitResult.CONTINUE;
             }
-            String name = FilenameUtils.separatorsToUnix(folder.relativize(file).toString());
-            if (name.indexOf('\uFFFD') < 0
-                && name.length() <= MAX_NAME
-                && wanted.test(String.valueOf(file.getFileName()))) {
-              listed(name, file).ifPresent(files::add);
-            }
-            return ++seen < MAX_BELOW ? FileVisitResult.CONTINUE : FileVisitResult.TERMINATE;
-          }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException cause) {
-            return FileVisitResult.CONTINUE;
-          }
-        });
+          });
+    }
     return files;
   }
 

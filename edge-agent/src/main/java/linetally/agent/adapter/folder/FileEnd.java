@@ -95,7 +95,7 @@ record FileEnd(
               wall);
     }
     return mark.records > 1 || (settled && mark.records == 1)
-        ? next.having(Habit.FILE_FOR_EACH_PART, mark.records == 1 && !next.has(Habit.APPENDS), wall)
+        ? next.having(Habit.FILE_FOR_EACH_PART, mark.records == 1, wall)
         : next;
   }
 }

@@ -128,6 +128,11 @@ final class FileMark {
   @JsonProperty("nextId")
   @Nullable String nextId;
 
+  /** Whether one of its ids has not followed the one before. */
+  @JsonProperty("jumps")
+  @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+  boolean jumps;
+
   @JsonProperty("lastRow")
   @Nullable LastRow lastRow;
 

@@ -43,10 +43,7 @@ public interface Folder {
   /** When a subfolder last gained or lost an entry, or 0 if that cannot be read. */
   long changedAt(String subfolder);
 
-  /**
-   * The first few thousand entries of its subfolders that are wanted files, with slashes in their
-   * names.
-   */
+  /** The wanted files among 20,000 entries, of which each subfolder has the same share. */
   List<File> below(Predicate<String> wanted) throws IOException;
 
   /**

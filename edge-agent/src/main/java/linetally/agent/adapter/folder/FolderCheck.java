@@ -17,11 +17,14 @@ import org.jspecify.annotations.Nullable;
  * one.
  */
 final class FolderCheck {
+  static final String NOT_MOUNTED =
+      "the folder %s had result files, and now has none. Check that its share is mounted. This ends"
+          + " with the next file.";
+
   /** A new source may wait this long for its first file. */
   private static final long FIRST_FILE = Duration.ofMinutes(10).toMillis();
 
   private final Folder folder;
-
   private final Globs globs;
   private @Nullable Long emptySince;
   private boolean wasBare;
@@ -47,9 +50,7 @@ final class FolderCheck {
     if (listing.files().isEmpty()) {
       wasBare = !other && listing.bare() && !known.isEmpty() && !before.has(Habit.GETS_EMPTY);
       if (other || wasBare) {
-        throw new IOException(
-            "the folder %s had result files, and now has none. Check that its share is mounted. This ends with the next file."
-                .formatted(folder));
+        throw new IOException(NOT_MOUNTED.formatted(folder));
       }
       if (!before.has(Habit.HAS_FILES) && known.isEmpty()) {
         awaitFirstFile(context.clocks().monotonic());

@@ -33,6 +33,8 @@ record FolderCursor(
     PADS("pads"),
     /** Its last file had one part. */
     FILE_FOR_EACH_PART("file-for-each-part"),
+    /** It writes a file again under its name. */
+    OVERWRITES("overwrites"),
     /** Something takes its files away. */
     LOSES_FILES("loses-files"),
     /** The folder has been empty, and was the right one all the same. */

@@ -126,12 +126,13 @@ final class FolderTree implements AutoCloseable {
     return new Folder.Listing(top.identity(), top.bare(), files, top.subfolders());
   }
 
-  /** A listing's files by name, and those that were followed into an archive and are not read. */
-  Map<String, Folder.File> withArchived(Folder.Listing listing) throws IOException {
+  /** A listing's files by name, and those in an archive to which a writer may still add. */
+  Map<String, Folder.File> withArchived(Folder.Listing listing, long lastLook) throws IOException {
     Map<String, Folder.File> listed = new HashMap<>();
     listing.files().forEach(file -> listed.put(file.name(), file));
     for (FollowedFile file : files()) {
-      if (globs.isOutside(file.name()) && !file.isDone()) {
+      if ((!file.isDone() || lastLook - file.seenAt() < LostFiles.FINISHED)
+          && globs.isOutside(file.name())) {
         folder.stat(file.name()).ifPresent(found -> listed.put(found.name(), found));
       }
     }

@@ -59,7 +59,7 @@ final class FolderWatch {
         lookBeforeStart = lastLook;
         identity = listing.identity();
       }
-      Map<String, Folder.File> listed = tree.withArchived(listing);
+      Map<String, Folder.File> listed = tree.withArchived(listing, lastLook);
       noteUnseenFiles(noteChanges(listed, context, recorder, now), context);
       listed.values().forEach(file -> noteIfNew(file, context, now));
       tree.files().forEach(file -> file.lookedAt(askedAt));

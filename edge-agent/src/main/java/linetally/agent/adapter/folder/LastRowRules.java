@@ -143,10 +143,12 @@ record LastRowRules(ResultFiles files, String name, FileMark mark, FolderCursor 
     // The first time can be an accident of a writer's buffer.
     boolean endsLate =
         cursor.has(Habit.ALWAYS_ENDS_LATE) || (cursor.has(Habit.ENDS_LATE) && !row.shorter());
+    boolean isInALog =
+        mark.grown || (cursor.has(Habit.APPENDS) && !cursor.has(Habit.FILE_FOR_EACH_PART));
     return !isSurelyCut(row, record)
         && !(row.shorter() && row.endsInId())
         && !(row.looksCut() && !cursor.has(Habit.ALWAYS_ENDS_LATE))
-        && (!mark.grown || endsLate || row.ended());
+        && (!isInALog || endsLate || row.ended());
   }
 
   List<SourceRecord> held(LastRow row, List<SourceRecord> records) {

@@ -43,7 +43,7 @@ final class LostFiles {
    * A file that has rested this long is taken to be finished, unless it is the one that a station
    * adds to.
    */
-  private static final long FINISHED = Duration.ofHours(1).toMillis();
+  static final long FINISHED = Duration.ofHours(1).toMillis();
 
   /** An overwritten file must keep still this long before it is read. */
   private static final long QUIET = 100;
@@ -191,10 +191,13 @@ final class LostFiles {
       // again.
       boolean goesOn = mark.goesOnIn(open);
       // And a file with no whole record yet starts like any other.
+      boolean mayBeAnother =
+          mark.inode != file.inode()
+              || (cursor.hadLately(Habit.OVERWRITES, wall) && !isWatched(lastLook));
       goesOn &=
           mark.hasWholeRecord()
               || mark.size < 0
-              || mark.inode == file.inode()
+              || !mayBeAnother
               || mark.modified == file.modified();
       if (!goesOn
           || suspect.hasChangedMiddle()
@@ -242,8 +245,9 @@ final class LostFiles {
       return beside;
     }
     if (!matters) {
-      // Nothing suggests that it has grown, but a young file in an archive can show that it has.
-      return mark.isOneRecord(files) || lastLook - one.file().seenAt() >= FINISHED
+      // Nothing suggests that it has grown, but the file in an archive can show that it has.
+      return mark.isOneRecord(files)
+              || (isWatched(lastLook) && lastLook - one.file().seenAt() >= FINISHED)
           ? beside
           : rotation
               .below(one.name(), mark)
@@ -296,7 +300,10 @@ final class LostFiles {
         || (!globs.isOutside(name) && mayHaveGainedRecords(one, newest))) {
       removed(one, unread);
     } else if (!globs.isOutside(name) && !mark.isRotated() && mark.size >= 0) {
-      cursor = cursor.withLife(Math.max(0, lastLook - one.file().seenAt()), wall);
+      cursor =
+          cursor.withLife(
+              Math.max(0, lastLook - (mark.found ? mark.modified / 1_000 : one.file().seenAt())),
+              wall);
     }
   }
 
@@ -329,13 +336,14 @@ final class LostFiles {
       next.replaced =
           new FileMark.Replaced(
               mark.origin,
-              unread ? null : mark.nextId,
+              unread || (mark.jumps && !isWatched(lastSeen)) ? null : mark.nextId,
               unread ? null : mark.newest,
               unread ? Long.MAX_VALUE : mark.records,
               lastSeen,
               isWatched(lastSeen));
     }
     next.countedRow = mark.countedRow;
+    cursor = one.rewritten() ? cursor : cursor.with(Habit.OVERWRITES, wall);
     tree.add(one.file().successor(requireNonNull(listed.get(one.name())), wall, now, lastSeen));
     batch.mark(one.name(), next.write());
   }

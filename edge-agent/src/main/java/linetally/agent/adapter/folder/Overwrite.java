@@ -72,7 +72,7 @@ record Overwrite(
                     "%s was overwritten, and nothing shows that the agent saw every record in it. Have the station add to its file or write new ones, or set the source's sequence."
                         .formatted(name))
                 .causedBy("overwritten");
-        if (!context.knowsANumber()) {
+        if (!context.hasNumbersBefore(before.watched() ? List.of() : read)) {
           batch.gap(gap);
         } else if (read.stream().anyMatch(record -> record.number() != null || files.isGrouped())) {
           batch.gapUnlessNumbered(gap);
@@ -82,8 +82,10 @@ record Overwrite(
         mark.replaced = null;
       }
     }
-    if (!items.isEmpty()) {
-      mark.nextId = digest(items.get(items.size() - 1).id(), 1);
+    for (SourceRecord record : items) {
+      mark.jumps =
+          mark.jumps || (mark.nextId != null && !mark.nextId.equals(digest(record.id(), 0)));
+      mark.nextId = digest(record.id(), 1);
     }
   }
 

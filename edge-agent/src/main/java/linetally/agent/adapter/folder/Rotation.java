@@ -75,6 +75,12 @@ final class Rotation {
     return byTime;
   }
 
+  /** Those beside it, and those in subfolders if it has looked there. */
+  private Stream<Folder.File> seen() throws IOException {
+    return Stream.concat(byTime().values().stream(), Stream.ofNullable(below))
+        .flatMap(List::stream);
+  }
+
   private static boolean related(String name, Folder.File file) {
     return file.name()
         .substring(file.name().lastIndexOf('/') + 1)
@@ -143,11 +149,11 @@ final class Rotation {
    */
   Optional<Folder.File> another(String name, Folder.File found, boolean watched)
       throws IOException {
-    return byTime().tailMap(found.modified(), false).values().stream()
-        .flatMap(List::stream)
+    return seen()
         .filter(
             file ->
-                file.size() > 0
+                file.modified() > found.modified()
+                    && file.size() > 0
                     && ((related(name, file) && file.name().length() == found.name().length())
                         || (!watched
                             && FilenameUtils.isExtension(
@@ -173,9 +179,7 @@ final class Rotation {
       // Those digits may be what tells one station's files from another's.
       return List.of();
     }
-    return Stream.concat(
-            byTime().values().stream().flatMap(List::stream),
-            below == null ? Stream.empty() : below.stream())
+    return seen()
         .filter(file -> file.modified() >= found.modified() && free.test(file.name()))
         .filter(
             file ->

@@ -1,8 +1,11 @@
 package linetally.agent.adapter.folder;
 
 import com.google.common.hash.Hashing;
+import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import linetally.agent.source.SourceBatch;
+import org.jspecify.annotations.Nullable;
 
 /** One folder of a {@link FolderTree}, the top too. While it rests, a mark stands for its files. */
 final class Subfolder {
@@ -37,7 +40,9 @@ final class Subfolder {
   /** When its files were last seen as its mark has them, by the wall clock. 0 after a start. */
   private long comparedAt;
 
-  private boolean gone;
+  /** As it was last listed in this run, and empty if it was gone. */
+  private @Nullable String identity;
+
   private boolean isLeaf = true;
 
   /** Its last listing, while it is watched. */
@@ -54,7 +59,7 @@ final class Subfolder {
   }
 
   boolean isGone() {
-    return gone;
+    return "".equals(identity);
   }
 
   List<Folder.File> files() {
@@ -81,20 +86,25 @@ final class Subfolder {
 
   /** For the first look after a start. A folder with subfolders is listed all the same. */
   boolean restsAsBefore(long time) {
-    if (changedAt == 0 && !gone && mark.startsWith(restingPrefix(time))) {
+    if (changedAt == 0 && !isGone() && mark.startsWith(restingPrefix(time))) {
       changedAt = time;
       state = State.RESTS;
     }
     return state == State.RESTS;
   }
 
-  void listed(Folder.Listing listing, long time, long now) {
+  void listed(Folder.Listing listing, long time, long now) throws IOException {
+    boolean other =
+        identity != null && !isGone() && !Set.of("", identity).contains(listing.identity());
+    if (other && listing.bare() && hasMark()) {
+      throw new IOException(FolderCheck.NOT_MOUNTED.formatted(name));
+    }
     if (state != State.WATCHED || time != changedAt || !listing.files().equals(files)) {
       steadySince = now;
     }
     changedAt = time;
     files = listing.files();
-    gone = listing.identity().isEmpty();
+    identity = listing.identity();
     isLeaf = listing.subfolders().isEmpty();
   }
 

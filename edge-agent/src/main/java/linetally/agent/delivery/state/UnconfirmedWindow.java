@@ -27,8 +27,8 @@ public final class UnconfirmedWindow {
   private boolean silent;
   private long silentSince;
 
-  /** The send with which a silent window is full. */
-  private long filledAt;
+  /** Whether unseen sends of this silence wait in the ledger, for lack of memory. */
+  private boolean hasLetGo;
 
   UnconfirmedWindow(Policy policy, long seenThrough, LongSupplier maxBytes) {
     this.policy = policy;
@@ -51,7 +51,12 @@ public final class UnconfirmedWindow {
     }
   }
 
-  void free(ActiveDelivery delivery) {
+  void letGo(ActiveDelivery delivery) {
+    hasLetGo |= holds(delivery);
+    free(delivery);
+  }
+
+  private void free(ActiveDelivery delivery) {
     Long send = places.remove(delivery);
     if (send != null) {
       unseen.remove(send);
@@ -94,14 +99,16 @@ public final class UnconfirmedWindow {
     }
     // A test send that is a resend is unseen anew. That must not end the silence.
     boolean lasts = silent && !advanced;
+    hasLetGo &= lasts;
     silent =
-        unseen.values().stream()
-            .anyMatch(
-                one ->
-                    missed(one, now)
-                        || (lasts && (!policy.hasStore() || !one.history().lookups().isEmpty())));
+        hasLetGo
+            || unseen.values().stream()
+                .anyMatch(one -> missed(one, now) || (lasts && wasAskedFor(one)));
     advanced = false;
-    filledAt = silent ? findFilledAt() : Long.MAX_VALUE;
+  }
+
+  private boolean wasAskedFor(ActiveDelivery delivery) {
+    return !policy.hasStore() || !delivery.history().lookups().isEmpty();
   }
 
   private boolean missed(ActiveDelivery delivery, RouteTime now) {
@@ -125,21 +132,13 @@ public final class UnconfirmedWindow {
     return unseen.size() < policy.maxUnconfirmed() && bytes < maxBytes.getAsLong();
   }
 
-  /** Whether the delivery was missed, and the sends before it fill a silent window. */
+  /** Whether the delivery was missed, and the window is full and silent without it too. */
   boolean spare(ActiveDelivery delivery) {
-    return silent && delivery.history().missed() && places.getOrDefault(delivery, 0L) > filledAt;
-  }
-
-  private long findFilledAt() {
-    long count = 0;
-    long size = 0;
-    for (Map.Entry<Long, ActiveDelivery> send : unseen.entrySet()) {
-      size += send.getValue().size();
-      if (++count >= policy.maxUnconfirmed() || size >= maxBytes.getAsLong()) {
-        return send.getKey();
-      }
-    }
-    return Long.MAX_VALUE;
+    return silent
+        && delivery.history().missed()
+        && !delivery.equals(unseen.firstEntry().getValue())
+        && (unseen.size() > policy.maxUnconfirmed()
+            || bytes - delivery.size() >= maxBytes.getAsLong());
   }
 
   /** Oldest send first. */

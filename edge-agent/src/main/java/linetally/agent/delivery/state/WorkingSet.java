@@ -113,7 +113,7 @@ public final class WorkingSet {
   void drop(ActiveDelivery delivery) {
     byPosition.remove(delivery.position());
     bytes -= delivery.size();
-    window.free(delivery);
+    window.letGo(delivery);
   }
 
   public void add(ActiveDelivery delivery, HistoryEvent event, RouteTime now) {

@@ -2,6 +2,7 @@ package linetally.agent.source.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +71,7 @@ final class CsvRecords {
         return chunk.atEnd(Row.unreadable(first.number(), text(row), OPEN_QUOTE));
       }
       if (row.size() > 1
-          && (cells == null || cells.size() != header.width() || enclosesARow(row, header))
+          && (cells == null || cells.size() != header.width() || joinsRows(row, header))
           && (settled || row.get(row.size() - 1).ended())) {
         lines.putBack(row.subList(1, row.size()));
         row = List.of(first);
@@ -136,16 +137,14 @@ final class CsvRecords {
     return chunk.full();
   }
 
-  /** Two stray quotes, such as ditto marks, would make the rows between them one cell. */
-  private static boolean enclosesARow(List<TextLines.Line> lines, CsvHeader header)
-      throws IOException {
-    for (TextLines.Line line : lines.subList(1, lines.size() - 1)) {
-      List<String> cells = header.dialect.cells(line.text(), false);
-      if (cells != null && cells.size() > 2 && cells.size() == header.width()) {
-        return true;
-      }
-    }
-    return false;
+  /** Two stray quotes, such as ditto marks, would make one row of several that are whole. */
+  private static boolean joinsRows(List<TextLines.Line> lines, CsvHeader header) {
+    CharMatcher separator = CharMatcher.is(header.dialect.separator());
+    return header.width() > 2
+        && lines.stream()
+            .skip(1)
+            .anyMatch(line -> separator.countIn(line.text()) == header.width() - 1)
+        && (lines.size() > 2 || separator.countIn(lines.get(0).text()) == header.width() - 1);
   }
 
   /** For a file with no header. */

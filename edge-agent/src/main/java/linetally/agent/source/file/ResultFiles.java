@@ -1,7 +1,6 @@
 package linetally.agent.source.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.math.LongMath;
@@ -61,9 +60,7 @@ public final class ResultFiles {
   }
 
   public Format formatOf(String name) {
-    return requireNonNullElse(
-        mapping.layout().format(),
-        mapping.layout().ends().element().isEmpty() ? Format.ofFile(name) : Format.XML);
+    return mapping.layout().formatOf(name);
   }
 
   public RecordMapping mapping() {

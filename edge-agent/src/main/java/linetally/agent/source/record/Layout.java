@@ -1,5 +1,7 @@
 package linetally.agent.source.record;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import java.util.Arrays;
@@ -93,6 +95,10 @@ public record Layout(
       throw given.wrong("must be one character between quotes, such as \";\", or the word tab");
     }
     return text.charAt(0);
+  }
+
+  public Format formatOf(String file) {
+    return requireNonNullElse(format, ends.element().isEmpty() ? Format.ofFile(file) : Format.XML);
   }
 
   /** The dialect of a file that has shown its separator. */

@@ -67,8 +67,14 @@ final class Numbers {
     return marks;
   }
 
-  /** A copy of the record in which the fields are numbers. */
-  ObjectNode convert(ObjectNode given, DecimalMarks marks) throws BadEvent {
+  /**
+   * A copy of the record in which the fields are numbers.
+   *
+   * @param inATable whether it is a row of a CSV file, whose separator says something too
+   */
+  ObjectNode convert(ObjectNode given, DecimalMarks shown, boolean inATable) throws BadEvent {
+    boolean hasPoints = inATable && shown.separator() == ',' && !shown.comma();
+    DecimalMarks marks = hasPoints ? new DecimalMarks(true, false, ',') : shown;
     ObjectNode record = given.deepCopy();
     for (String field : fields) {
       for (RecordFields.Slot slot : RecordFields.slots(record, field)) {
@@ -113,6 +119,15 @@ final class Numbers {
     if (withPoint == null && withComma == null) {
       throw BadEvent.malformed(
           "Its %s is %s, which is not a number. Check the source's numbers and decimal-mark."
+              .formatted(field, Json.quoted(TextNode.valueOf(given))));
+    }
+    boolean contradicted =
+        withPoint == null
+            ? marks.point() && text.contains(".")
+            : withComma == null && marks.comma() && text.contains(",");
+    if (contradicted && readings.withPoint() != null && readings.withComma() != null) {
+      throw BadEvent.malformed(
+          "Its %s is %s. The source's decimal-mark makes that thousands, but the file shows the other mark. Check that setting, and the station's."
               .formatted(field, Json.quoted(TextNode.valueOf(given))));
     }
     if (withPoint == null || withComma == null || withPoint.compareTo(withComma) == 0) {

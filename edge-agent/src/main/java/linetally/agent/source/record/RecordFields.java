@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds a record's fields by the names in the settings, and gives them as parts of an id. */
 final class RecordFields {
-  private static final Pattern ROUNDED = Pattern.compile("\\d([.,]\\d+)?[Ee]\\+\\d{2,3}");
+  /** A long number, or a time with milliseconds, as a spreadsheet shows it. */
+  private static final Pattern ROUNDED =
+      Pattern.compile("\\d([.,]\\d+)?[Ee]\\+\\d{2,3}|\\d\\d:\\d\\d[.,]\\d");
+
   private static final Pattern WHOLE = Pattern.compile("^0*(\\d{1,300}?)([.,]0)?$");
 
   /** An id may hold no control character, and these separate the parts of a scanned code. */

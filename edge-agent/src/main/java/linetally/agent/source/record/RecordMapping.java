@@ -277,7 +277,11 @@ public final class RecordMapping {
   /** The time's fields leave the data, so their spelling has no effect. */
   private SourceRecord readOne(
       ObjectNode given, ObjectNode result, ReadHints hints, Fingerprint print) throws BadEvent {
-    ObjectNode record = numbers.convert(result, hints.marks());
+    ObjectNode record =
+        numbers.convert(
+            result,
+            hints.marks(),
+            !hints.file().isEmpty() && layout.formatOf(hints.file()) == Format.CSV);
     ObjectNode firstRow =
         !layout.group().isEmpty() && given.path("rows").path(0) instanceof ObjectNode row
             ? row

@@ -77,7 +77,8 @@ public final class TagMapping {
         throw BadEvent.malformed(shaped.fault());
       }
       for (ObjectNode result : shaped.results()) {
-        ObjectNode converted = numbers.convert(result, numbers.learn(DecimalMarks.NONE, result));
+        ObjectNode converted =
+            numbers.convert(result, numbers.learn(DecimalMarks.NONE, result), false);
         records.add(
             id == null
                 ? record.reshaped(

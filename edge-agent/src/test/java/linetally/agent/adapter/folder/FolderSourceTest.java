@@ -205,6 +205,7 @@ class FolderSourceTest {
           9;x;06.09.2024;18:19:04;n/a    | not a number
           ;x;06.09.2024;18:19:04;1       | no value for run_id
           4E+13;x;06.09.2024;18:19:04;1  | a spreadsheet has rounded
+          15:23,5;x;06.09.2024;18:19:04;1 | a spreadsheet has rounded
           9;x;06.09.2024                 | It has 3 cells
           9;x;y;06.09.2024;18:19:04;1    | It has 6 cells
           9;"x;06.09.2024;18:19:04;1     | quote that is not closed
@@ -297,5 +298,40 @@ class FolderSourceTest {
     write("a.csv", HEADER + rows(9, 10));
     assertThat(ids()).containsExactlyInAnyOrder("0", "5", "9");
     assertThat(ledger.source("screwing").gaps().totals().all()).isZero();
+  }
+
+  @Test
+  void aLargeArchiveHidesNoOtherSubfolder() throws IOException {
+    for (String name : List.of("a", "b")) {
+      Files.createDirectory(in.resolve(name));
+      for (int i = 0; i < 10_001; i++) {
+        Files.createFile(in.resolve(name + "/" + i + ".bak"));
+      }
+    }
+    List<String> others = List.of("NOK", "z", "0");
+    for (String name : others) {
+      Files.createFile(Files.createDirectory(in.resolve(name)).resolve("r.csv"));
+    }
+
+    assertThat(new DiskFolder(in).below(name -> name.endsWith(".csv"))).hasSameSizeAs(others);
+  }
+
+  @Test
+  void aShareThatDropsOutOfASubfolderBlocksTheSourceUntilItIsBack() throws IOException {
+    start("files: '**/*.csv'");
+    Path share = Files.createDirectory(in.resolve("t2"));
+    write("t2/a.csv", HEADER + rows(0, 2));
+    Path away = Files.move(share, folder.resolve("away"));
+    Files.createDirectory(share);
+    long readUntil = context.readUntil();
+
+    assertThatThrownBy(() -> source.poll(context)).hasMessageContaining("t2 had result files");
+    assertThat(context.readUntil()).isEqualTo(readUntil);
+
+    Files.writeString(away.resolve("a.csv"), HEADER + rows(0, 4));
+    Files.delete(share);
+    Files.move(away, share);
+    source.poll(context);
+    assertThat(ids()).containsExactly("0", "1", "2", "3");
   }
 }

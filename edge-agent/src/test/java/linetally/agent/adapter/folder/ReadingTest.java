@@ -163,4 +163,28 @@ class ReadingTest extends FolderRig {
     assertThat(ledger.told()).isEqualTo("unreadable unreadable unreadable");
     ledger.eachMark("", (name, mark) -> assertThat(mark).hasSizeLessThan(32_000));
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          , | n,q / 1,12.348            | unreadable
+          , | n;q / 1;12 / 2;12.348 / 3;12.3 | 1 unreadable unreadable
+          . | n;q / 1;12 / 2;12,348 / 3;12,3 | 1 unreadable unreadable
+          , | n;q / 1;12.348 / 2;12,3   | 1 2
+          , | n,q / 1,12.348 / 2,"12,3" | 1 2
+          . | n,q / 1,"12,348"          | 1
+          """)
+  void theMarkMakesNoThousandsOfANumberWhoseFileShowsTheOtherMark(
+      String mark, String text, String expected) throws IOException {
+    read("id: '{n}', numbers: [q], decimal-mark: '" + mark + "'", "a.csv", text);
+    assertThat(ledger.told()).isEqualTo(expected);
+  }
+
+  @Test
+  void dittoMarksInTwoRowsThatFollowEachOtherJoinNoRows() throws IOException {
+    read("id: '{n}'", "a.csv", "n;note;result / 1;x;OK / 2;\";OK / 3;\";NOK / 4;x;OK");
+    assertThat(ledger.told()).isEqualTo("1 unreadable unreadable 4");
+  }
 }
