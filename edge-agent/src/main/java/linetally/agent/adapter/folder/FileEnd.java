@@ -83,16 +83,15 @@ record FileEnd(
 
   /** What the station is like, after this file has been read to its end. */
   FolderCursor habits(boolean settled, long wall) {
+    long zeros = file.zerosAtEnd();
     boolean fills =
         mark.size == listed.size() && file.size() > mark.length && mark.size > mark.length;
-    mark.zeros &= !fills && file.zerosAtEnd() > 0;
+    mark.zeros &= !fills && zeros > 0;
     FolderCursor next = cursor;
-    if (fills || (settled && file.size() > 0) || file.zerosAtEnd() == 0) {
+    if (fills || (settled && file.size() > 0) || zeros == 0) {
       next =
           next.having(
-              Habit.PADS,
-              fills || (file.zerosAtEnd() > 0 && (!mark.grown || next.has(Habit.PADS))),
-              wall);
+              Habit.PADS, fills || (zeros > 0 && (!mark.grown || next.has(Habit.PADS))), wall);
     }
     return mark.records > 1 || (settled && mark.records == 1)
         ? next.having(Habit.FILE_FOR_EACH_PART, mark.records == 1, wall)

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 final class FileMark {
-
   private static final Pattern FORMAT_1 = Pattern.compile("(?:-|\\w+:(\\d+):(-?\\d+)) (\\d+) \\w*");
 
   /**

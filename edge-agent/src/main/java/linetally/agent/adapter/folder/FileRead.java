@@ -23,7 +23,6 @@ import linetally.agent.support.Memory;
  * mark.
  */
 final class FileRead {
-
   private final Folder folder;
   private final OpenGroups groups;
   private final ResultFiles files;
@@ -119,12 +118,7 @@ final class FileRead {
             Chunk chunk = files.read(file, recordName, mark.format, mark.position, settled);
             if (!mark.hasRecords && (mark.inherited == null || mark.inherited.records() == 0)) {
               files.checkReadable(
-                  file,
-                  recordName,
-                  mark.format,
-                  chunk,
-                  settled,
-                  OpenGroups.joining(files.mapping().layout()));
+                  file, recordName, mark.format, chunk, settled, OpenGroups::joined);
             }
             long end = endOf(chunk, file);
             long check = file.check(end);
@@ -141,17 +135,11 @@ final class FileRead {
                     file,
                     grew && !(mark.isOneRecord(files) && chunk.rows().isEmpty()),
                     settled);
+            long wall = context.clocks().wall();
             if (settled && !chunk.more()) {
-              end(file)
-                  .report(
-                      groups,
-                      batch,
-                      Math.min(lastLook, followed.writtenAfter()),
-                      context.clocks().wall());
+              end(file).report(groups, batch, Math.min(lastLook, followed.writtenAfter()), wall);
             }
-            if (!chunk.more()) {
-              cursor = end(file).habits(settled, context.clocks().wall());
-            }
+            cursor = chunk.more() ? cursor : end(file).habits(settled, wall);
             mark.saw(followed, file, end, check, !chunk.more());
             if (!chunk.rows().isEmpty() && !chunk.more()) {
               followed.tookRows(lastLook);
@@ -223,12 +211,11 @@ final class FileRead {
         && mark.inherited.records() == 0) {
       mark.fault = new FileMark.Fault(ResultFiles.unreadable(file, name, "").id(), file.size());
     }
-    List<Row> rows = chunk.rows();
     LastRowRules.Sequel sequel =
         rules().sequel(chunk, file, grew, followed.hadRestedBefore(), settle);
     cursor = sequel.cursor();
     doubt = sequel.doubt();
-    rows = sequel.isRecorded() ? rows.subList(1, rows.size()) : rows;
+    List<Row> rows = chunk.rows().subList(sequel.isRecorded() ? 1 : 0, chunk.rows().size());
     Row last = chunk.unfinished();
     // An array that is left open is not cut short, if its writer is known to go on.
     last = last != null && last.text().isEmpty() && mark.grown ? null : last;
@@ -242,12 +229,8 @@ final class FileRead {
     } else {
       rules().keep(chunk, mark.nextId != null || !rows.isEmpty(), file);
       if (settled && mark.hasRowToTake()) {
-        lastRecords =
-            rules()
-                .take(
-                    last,
-                    followed.listed().modified(),
-                    (now() - followed.steadySince()) / Math.max(1, settle));
+        long rests = (now() - followed.steadySince()) / Math.max(1, settle);
+        lastRecords = rules().take(last, followed.listed().modified(), rests);
       }
     }
     mark.hasRecords |= last != null;
@@ -362,7 +345,6 @@ final class FileRead {
    * rested.
    */
   private void unreadable(OpenFile file, String cause, String stored) throws IOException {
-
     SourceBatch batch = new SourceBatch();
     FileMark.Fault fault = mark.fault;
     boolean due = followed.unreadableFor(now()) >= settle || fault != null;

@@ -41,8 +41,7 @@ record FinishedFile(ResultFiles files, String name, long size) {
       chunk = chunk.endingIn(last.spoiled(why), chunk.ending());
     }
     if (from.equals(Position.START)) {
-      files.checkReadable(
-          file, name, mark.format, chunk, true, OpenGroups.joining(files.mapping().layout()));
+      files.checkReadable(file, name, mark.format, chunk, true, OpenGroups::joined);
     }
     return chunk;
   }

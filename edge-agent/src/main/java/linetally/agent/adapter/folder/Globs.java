@@ -29,17 +29,7 @@ public record Globs(List<String> texts, boolean topOnly) {
 
   static Globs read(Section section, @Nullable Format format) {
     List<String> usual =
-        format == Format.XML
-            ? List.of("*.xml")
-            : format == Format.KEY_VALUE
-                ? List.of("*.txt", "*.ini")
-                : format == Format.LINES || format == Format.TEXT
-                    ? List.of("*.csv", "*.txt", "*.log")
-                    : format == Format.CSV
-                        ? List.of("*.csv")
-                        : format == Format.JSON
-                            ? List.of("*.json", "*.jsonl")
-                            : List.of("*.csv", "*.json", "*.jsonl");
+        format == null ? List.of("*.csv", "*.json", "*.jsonl") : format.usualFiles();
     return new Globs(
         section.has("files")
             ? section.list("files").stream().map(glob -> glob.as(Globs::checked)).toList()

@@ -42,7 +42,6 @@ final class GroupRecorder {
   /** Commits the records of closed groups, those of each file together. */
   static void record(List<Group> closed, OpenGroups rest, ResultFiles files, SourceContext context)
       throws IOException {
-
     for (int from = 0, to = 0; from < closed.size(); from = to) {
       Group.Origin first = closed.get(from).first;
       while (to < closed.size()

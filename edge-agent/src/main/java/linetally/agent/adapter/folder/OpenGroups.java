@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import linetally.agent.event.Json;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
@@ -78,8 +77,8 @@ final class OpenGroups {
     return groups.close(all -> true);
   }
 
-  static UnaryOperator<List<Row>> joining(Layout layout) {
-    return rows -> of(layout, rows).stream().map(Group::joined).toList();
+  static List<Row> joined(Layout layout, List<Row> rows) {
+    return of(layout, rows).stream().map(Group::joined).toList();
   }
 
   /** Differs after any change. */

@@ -83,8 +83,7 @@ record Overwrite(
       }
     }
     for (SourceRecord record : items) {
-      mark.jumps =
-          mark.jumps || (mark.nextId != null && !mark.nextId.equals(digest(record.id(), 0)));
+      mark.jumps |= mark.nextId != null && !mark.nextId.equals(digest(record.id(), 0));
       mark.nextId = digest(record.id(), 1);
     }
   }

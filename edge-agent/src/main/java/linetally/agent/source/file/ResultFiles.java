@@ -10,13 +10,14 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import linetally.agent.event.BadEvent;
 import linetally.agent.source.record.DecimalMarks;
 import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.Format;
 import linetally.agent.source.record.JsonRecords;
+import linetally.agent.source.record.Layout;
 import linetally.agent.source.record.ReadHints;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.source.record.SourceRecord;
@@ -133,7 +134,7 @@ public final class ResultFiles {
       Format format,
       Chunk first,
       boolean settled,
-      UnaryOperator<List<Row>> joined)
+      BiFunction<Layout, List<Row>, List<Row>> joined)
       throws IOException, BadEvent {
     long count = 0;
     String cause = "";
@@ -142,7 +143,7 @@ public final class ResultFiles {
       List<Row> rows = chunk.allRows(settled);
       if (isGrouped()) {
         // A group at the end may not be whole yet.
-        rows = chunk.more() || settled ? joined.apply(rows) : List.of();
+        rows = chunk.more() || settled ? joined.apply(mapping.layout(), rows) : List.of();
       }
       DecimalMarks marks = learn(name, chunk.next().marks(), rows);
       for (Row row : rows) {

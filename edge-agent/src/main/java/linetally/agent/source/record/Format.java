@@ -2,6 +2,7 @@ package linetally.agent.source.record;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import java.util.List;
 import java.util.stream.Stream;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Json;
@@ -22,6 +23,17 @@ public enum Format {
     return Stream.of(".json", ".jsonl", ".ndjson").anyMatch(lower::endsWith)
         ? JSON
         : lower.endsWith(".xml") ? XML : CSV;
+  }
+
+  /** The patterns for the names that its files have. */
+  public List<String> usualFiles() {
+    return switch (this) {
+      case CSV -> List.of("*.csv");
+      case JSON -> List.of("*.json", "*.jsonl");
+      case XML -> List.of("*.xml");
+      case KEY_VALUE -> List.of("*.txt", "*.ini");
+      case LINES, TEXT -> List.of("*.csv", "*.txt", "*.log");
+    };
   }
 
   /** Whether a record has many lines. Unless the layout says where it ends, it is a whole file. */

@@ -54,7 +54,7 @@ public final class ResultFileFuzz {
   private static void readAll(OpenFile file, Format format) throws IOException, BadEvent {
     for (Position from = Position.START; ; ) {
       Chunk chunk = FILES.read(file, "results", format, from, true);
-      FILES.checkReadable(file, "results", format, chunk, true, rows -> rows);
+      FILES.checkReadable(file, "results", format, chunk, true, (layout, rows) -> rows);
       ResultFiles.Records records = FILES.records("results", chunk.rows(), chunk.next(), 0);
       assertThat(records.items())
           .hasSameSizeAs(chunk.rows())
