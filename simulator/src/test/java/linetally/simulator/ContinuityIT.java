@@ -106,7 +106,7 @@ class ContinuityIT extends PlantScenario {
     plant.plc().order(3, 0);
     publish(1, "M2");
     append("a.csv", "F2\n");
-    append("b.csv", "serial\nF3");
+    append("b.csv", "serial\nF3\n");
     site.start();
     site.awaitCounts("confirmed 10");
     assertThat(plant.store().bySerial()).hasSize(10).doesNotContainValue(2);

@@ -158,7 +158,11 @@ class ResendsIT extends PlantScenario {
     assertThat(site.event(made.get(0)).path("question").asText())
         .contains("before the ledger went back");
     assertThat(site.status().at("/routes/0/attempts").asInt()).isZero();
+    // A single post may be a repeat, and a copy sends no probe until a person allows one.
     site.make(1);
+    site.steer("resume");
+    assertThat(site.counts()).isEqualTo("ready 1, confirmed 599, review 1");
+    site.steer("resume");
     site.awaitCounts("confirmed 600, review 1");
     assertThat(plant.store().writes()).isEqualTo(600);
   }
