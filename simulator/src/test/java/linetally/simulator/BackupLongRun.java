@@ -168,6 +168,9 @@ class BackupLongRun extends PlantScenario {
     site.awaitCounts("confirmed 1, review 3");
     site.steer("resume");
     plant.faults().off(Fault.STALL_CONSUMER);
+    site.awaitCounts("confirmed 4");
+    // The consumer has caught up, so a person allows a probe.
+    site.steer("resume");
     site.make(1);
     eventually(() -> assertThat(plant.store().actionIds()).isEqualTo(5));
     assertThat(plant.store().writes()).isEqualTo(5);
@@ -253,10 +256,13 @@ class BackupLongRun extends PlantScenario {
 
     site.start();
     site.make(1);
-    site.awaitCounts("confirmed 1, review 3");
+    site.awaitCounts("ready 1, review 3");
     assertThat(site.awaitIncident("copied").path("message").asText())
         .contains("last ran as agent pc1");
     site.steer("resume");
+    // The second allows a probe.
+    site.steer("resume");
+    site.awaitCounts("confirmed 1, review 3");
     site.close();
     site.start();
     site.awaitNoIncident();
