@@ -29,6 +29,7 @@ sources:
     # Kepware sends each value again when it restarts, with a new time. That is then a conflict, and not a part.
     id: "{serial}"
     time: "{at}"              # Milliseconds since 1970 need no setting.
+    # If the PLC counts its parts, add that connection, and: total: {connection: plc, node: "nsu=urn:line1;s=St40.Total", per: event}
 
 routes:
   - name: parts

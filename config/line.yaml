@@ -24,6 +24,7 @@ sources:
     ack: "nsu=urn:plant;s=Out.Ack"              # Without it, the agent only listens and reports gaps.
     time: "nsu=urn:plant;s=Out.Time"            # Or epoch. With either, ids survive the loss of this PC.
     heartbeat: "nsu=urn:plant;s=Out.Heartbeat"
+    total: {node: "nsu=urn:plant;s=Out.Total"}  # The station's own count of parts checks the agent's.
     fields:
       serial: "nsu=urn:plant;s=Out.Serial"
       quantity: "nsu=urn:plant;s=Out.Quantity"
@@ -36,6 +37,7 @@ sources:
     node: "nsu=urn:plant;s=Counter"
     modulus: 32768                              # The first value that it never shows.
     max-rate: 5/s                               # Tells a wrap from a reset.
+    resets: never                               # So a restart of this PC opens no gap.
 
   # A device's JSON messages. The id must be unique for good, so it includes the day here.
   - name: line3/scanner

@@ -9,6 +9,9 @@ time-zone: Europe/Berlin
 balance:
   shifts: {early: "06:00-14:00", late: "14:00-22:00", night: "22:00-06:00"}
 
+# If the machine is switched off for the weekend, say so. That outage is then no gap and no incident.
+# idle: ["Sat 06:00-Sun 22:00"]
+
 connections:
   # For a real PLC, leave security out: the connection is then signed and encrypted.
   plc: {type: opcua, url: "opc.tcp://127.0.0.1:14840", security: none}
@@ -25,6 +28,8 @@ sources:
     max-rate: 5/s        # The most that the machine can make.
     resets: shift        # A reset within 15 minutes of a change of shift opens no gap.
     fields: {order: "nsu=urn:press7;s=Order"}
+    reset-with: order    # Nor does one at a changeover.
+    total: {node: "nsu=urn:press7;s=GoodTotal"}    # It rises with each good part, and is never reset.
 
   # Each change is an event with from and to, and the seconds in the old state if they are known.
   - name: press7/state
@@ -32,6 +37,7 @@ sources:
     connection: plc
     event-type: state.changed
     node: "nsu=urn:press7;s=State"
+    counts: false        # These events are no parts, so their gaps need nobody.
     transform: |
       (
         $name := function($code) { $code in [0..3] ? ["off", "running", "stopped", "fault"][$code] : $string($code) };

@@ -21,6 +21,7 @@ sources:
     request: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."DataReady"'
     ack: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."DataAck"'    # Or reset: true, if the PLC expects its request to be lowered.
     time: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Time"'      # In the plant's zone. If the PLC keeps UTC, add time-zone: UTC.
+    total: {node: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Total"'}    # It rises with each request, and is never reset.
     fields:
       result: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Result"'  # The whole structure, with the PLC's member names.
     # Status 0 is a run with an empty nest. It is acknowledged, and counted as skipped.

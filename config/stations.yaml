@@ -15,6 +15,7 @@ stations:
     request: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."DataReady"'
     ack: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."DataAck"'
     time: {node: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Time"', type: DTL}
+    total: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Total"'
     fields:
       - node: 'nsu=http://www.siemens.com/simatic-s7-opcua;s="St10"."Result"'
         type: Result
@@ -24,6 +25,7 @@ stations:
   - name: press7-good
     type: counter
     node: {node: "nsu=urn:press7;s=GoodCount", type: Int32}
+    total: "nsu=urn:press7;s=GoodTotal"
     resets: ["06:00", "14:00", "22:00"]
     fields: [{node: "nsu=urn:press7;s=Order", value: "4711"}]
 
@@ -33,6 +35,7 @@ stations:
 
   - name: eol
     type: files
+    total: "nsu=urn:eol;s=Tests"
     path: results
     file: "{year}/{month}/{day}/{serial}.xml"
     text: |
@@ -46,6 +49,7 @@ stations:
 
   - name: kepware
     type: mqtt
+    total: "nsu=urn:line1;s=St40.Total"
     topic: iotgateway/line1
     text: |
       {"timestamp": {millis}, "values": [

@@ -35,6 +35,7 @@ sources:
       }
     id: "{serial}-{started}"  # A part can be tested twice.
     time: "{started}"
+    # If the tester's PLC counts its runs, add that connection, and: total: {connection: plc, node: "nsu=urn:eol;s=Tests"}
     numbers: [leak]           # XML has only text.
 
 routes:

@@ -20,13 +20,15 @@
     <table class="sums" id="compared">
       <caption>${c.say("balance.compared")}</caption>
       <thead>
-        <tr><th scope="col" rowspan="2">${c.say("column.station")}</th><th scope="colgroup" colspan="3">${c.say("balance.events")}</th><th scope="colgroup" colspan="3">${c.say("balance.sum", balance.quantityField())}</th></tr>
-        <tr>@for(int i = 0; i < 2; i++)<th scope="col">${c.say("balance.made")}</th><th scope="col">${c.say("balance.stored")}</th><th scope="col">${c.say("balance.difference")}</th>@endfor</tr>
+        <tr><th scope="col" rowspan="2">${c.say("column.station")}</th><th scope="col" rowspan="2">${c.say("balance.made")}</th><th scope="colgroup" colspan="3">${c.say("balance.events")}</th><th scope="colgroup" colspan="3">${c.say("balance.sum", balance.quantityField())}</th></tr>
+        <tr>@for(int i = 0; i < 2; i++)<th scope="col">${c.say("balance.recorded")}</th><th scope="col">${c.say("balance.stored")}</th><th scope="col">${c.say("balance.difference")}</th>@endfor</tr>
       </thead>
       <tbody>
         @for(var line : balance.linesAndTotal(c.say("all")))
           <tr>
             <th scope="row">${line.getKey().source().isEmpty() ? c.say("balance.others") : line.getKey().source()}<small>${line.getKey().route()}</small></th>
+            !{var made = balance.stationCount(line.getKey());}
+            <td class="${made.isEmpty() ? "zero" : ""}">${made.isEmpty() ? c.say("balance.not-checked") : c.number(made.get())}</td>
             @template.parts.compared(c = c, sums = line.getValue())
           </tr>
         @endfor

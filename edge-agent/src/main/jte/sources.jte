@@ -45,7 +45,7 @@
     <section class="card" id="sources">
       <ul class="groups">
         @for(var source : sources)
-          <li><a href="/sources${Links.query("name", source.name())}"><span>${source.name()}<small>@template.parts.label(c = c, label = Label.of(source))</small></span></a></li>
+          <li><a href="/sources${Links.query("name", source.name())}"><span>${source.name()}<small>@template.parts.label(c = c, label = Label.of(source))</small>@if(source.declarations().lacksWitness())<small>${c.say("limit.no-total", source.name())}</small>@endif</span></a></li>
         @endfor
       </ul>
     </section>

@@ -241,4 +241,37 @@ routes:
     assertThat(Jsons.parse(site.command(0, "restore", backups, "--json")).path("missing").asInt())
         .isEqualTo(2);
   }
+
+  @Test
+  void oneResumeEndsARestoreForAllRoutes() throws IOException {
+    String backups = Files.createDirectory(folder.resolve("backups")).toString();
+    site.command(0, "backup", "--to", backups);
+    site.close();
+    site.command(0, "restore", backups);
+    site.start();
+    assertThat(site.status().path("incidents").findValuesAsText("kind"))
+        .containsExactly("restored", "restored", "restored");
+
+    assertThat(site.command(0, "route", "resume", "erp"))
+        .contains("also over for: parts, dashboard");
+
+    site.awaitNoIncident();
+  }
+
+  @Test
+  void aTargetThatIsOffInAnIdleTimeIsAnIncidentOnlyOnceAnEventWaits() throws IOException {
+    site.close();
+    plants.remove(2).close();
+    site.configure(settings + "idle: 00:00-24:00\n");
+    site.start();
+    eventually(
+        () ->
+            assertThat(site.status().path("routes").findValuesAsText("condition"))
+                .doesNotContain("connecting"));
+    assertThat(site.status().path("incidents")).isEmpty();
+
+    site.make(1);
+
+    site.awaitIncident("target-unreachable");
+  }
 }

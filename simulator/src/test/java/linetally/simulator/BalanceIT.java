@@ -83,10 +83,8 @@ class BalanceIT extends PlantScenario {
     site.awaitCounts("confirmed 600");
     assertThat(site.command(0, "balance", "--from", from, "--to", to))
         .containsPattern("parts +line3 +600 +600 +0")
-        .contains(
-            "\n"
-                + "Balanced: nothing is open, and nothing differs. It did not look for parts that"
-                + " were missed before");
+        .contains("are not checked: that was the first reading")
+        .endsWith("\nBalanced: nothing is open, and nothing differs.\n");
 
     hit(Fault.DROP, 0);
     String cancelled = site.record("{'serial':'" + site.serial(0) + "','quantity':2.50}");

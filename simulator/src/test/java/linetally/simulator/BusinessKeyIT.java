@@ -99,9 +99,12 @@ class BusinessKeyIT extends PlantScenario {
   @Test
   void aSecondEventWithOneKeyIsHeldAndTheFirstsEntryNeverConfirmsItEvenAfterARestart()
       throws Exception {
-    String first = tighten(1);
-    String second = tighten(1);
+    List<String> both = List.of(tighten(1), tighten(1));
     site.awaitCounts("confirmed 1, review 1");
+    // Of two that wait together, either may go first.
+    int held = site.cases().containsKey(both.get(0)) ? 0 : 1;
+    String first = both.get(1 - held);
+    String second = both.get(held);
     assertThat(site.cases()).isEqualTo(Map.of(second, "same-key"));
     assertThat(plant.store().writes()).isEqualTo(1);
 

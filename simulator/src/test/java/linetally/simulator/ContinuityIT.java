@@ -112,11 +112,11 @@ class ContinuityIT extends PlantScenario {
     assertThat(plant.store().bySerial()).hasSize(10).doesNotContainValue(2);
     assertThat(site.status().findValuesAsText("gap_count")).containsOnly("0");
     site.awaitNoIncident();
-    assertThat(verdict())
-        .startsWith("Balanced")
+    assertThat(verdict()).isEqualTo("Balanced: nothing is open, and nothing differs.");
+    assertThat(balance(began, Instant.now()).path("notes").toString())
         .contains(
-            "did not look for entries that others made in the store (route parts has no query for a"
-                + " period)");
+            "Entries that others made in the store are not checked: route parts has no query for a"
+                + " period.");
   }
 
   @Test
@@ -348,5 +348,44 @@ class ContinuityIT extends PlantScenario {
       plant.plc().order(1, 0);
       site.awaitSource(condition);
     }
+  }
+
+  @Test
+  void theConsoleExplainsTheGapsOfOneTimeWithOneForm() throws Exception {
+    startWith(COUNTER + ", " + COUNTER.replace("name: st", "name: scrap"));
+    eventually(
+        () ->
+            assertThat(site.status().path("sources"))
+                .allMatch(one -> one.hasNonNull("read_until")));
+    site.close();
+    site.start();
+    assertThat(verdict()).isEqualTo("Not balanced: 2 gaps.");
+    site.person("anna", "reviewer");
+    BrowserTab tab = new BrowserTab(site.agent.url().toString()).signIn("anna").open("/gaps");
+    assertThat(tab.html()).contains("2 gaps of one time");
+
+    tab.submit("gaps", tab.find("name=\"gaps\" value=\"([^\"]*)"), "note", "The PC was restarted.");
+
+    assertThat(verdict()).startsWith("Balanced");
+  }
+
+  @Test
+  void aCountersCaseAfterARestoreSaysHowManyOfItsPartsAreMissing() throws Exception {
+    site =
+        new EmbeddedAgent(
+            folder, RouteSetup.withSources(plant, COUNTER).replace("[serial]", "[quantity]"));
+    site.awaitSource("running");
+    site.command(0, "backup", "--to", Files.createDirectory(folder.resolve("backups")).toString());
+    plant.plc().set("Counter", (short) 5);
+    site.awaitCounts("confirmed 1");
+    site.close();
+    plant.plc().set("Counter", (short) 8);
+    site.command(0, "restore", folder.resolve("backups").toString());
+
+    site.start();
+
+    eventually(
+        () ->
+            assertThat(site.command(0, "review", "list")).contains("3 of its 8 parts are missing"));
   }
 }

@@ -186,7 +186,7 @@ class OverviewInterop extends BrowserScenario {
     press("Balance");
     the(late).click();
     sees("Not balanced: 1 doubled, 3 missing.");
-    assertThat(texts("#compared tbody tr")).last().isEqualTo("All 64 2 -62 128 4 -124");
+    assertThat(texts("#compared tbody tr")).last().isEqualTo("All not checked 64 2 -62 128 4 -124");
     assertThat(texts("#work tbody tr").subList(0, 2))
         .satisfiesExactly(
             row ->

@@ -238,7 +238,10 @@ class SourcesLongRun extends PlantScenario {
     count(32_760);
     plant.faults().on(Fault.CUT_LINK);
     plant.faults().off(Fault.CUT_LINK);
-    count(32_760, 32_767, 4);
+    count(32_760, 32_767);
+    // No reading counts until the server has sent what the cut kept back.
+    EmbeddedAgent.eventually(() -> assertThat(counted()).isEqualTo(3 + 7));
+    count(4);
     plc.spoil("Counter", (short) 9);
     awaitTwoReads();
     count(5);

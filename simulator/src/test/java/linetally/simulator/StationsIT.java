@@ -119,6 +119,19 @@ class StationsIT extends PlantScenario {
             assertThat(stored().stream().mapToInt(entry -> entry.path("quantity").asInt()).sum())
                 .isEqualTo(8 + 10 + 8 + 10));
     eventually(() -> assertThat(balance().at("/total/skipped").asInt()).isEqualTo(4));
+    eventually(
+        () ->
+            assertThat(
+                    balance()
+                        .path("lines")
+                        .valueStream()
+                        .map(
+                            line ->
+                                line.path("source").asText() + " " + line.path("station_count")))
+                .contains("line3/st10 10", "press7/good 10", "line3/eol null"));
+    assertThat(balance().at("/total/station_count").isNull()).isTrue();
+    assertThat(balance().path("notes").toString())
+        .contains("give source line3/eol and 1 more a total");
     assertThat(plant.store().bySerial())
         .hasSize(8 + 8 + 10 + 1)
         .allSatisfy((serial, entries) -> assertThat(serial.isEmpty() || entries == 1).isTrue());

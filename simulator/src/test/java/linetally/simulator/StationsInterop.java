@@ -50,7 +50,7 @@ class StationsInterop {
         folder, folder.resolve("node.log"), "stations.js", "" + port, folder.toString(), kind);
   }
 
-  private static String configuration(Plant plant, int port, String rest) {
+  static String configuration(Plant plant, int port, String rest) {
     return RouteSetup.MQTT5
             .configuration(plant, "", "")
             .replace("timeout: 1s", "timeout: 10s")

@@ -537,7 +537,7 @@ class StoreBesideGuardInterop extends MesScenario {
     JsonNode balance = balance();
     assertThat(List.of(balance.at("/total/stored"), balance.at("/total/store_quantity")))
         .allMatch(JsonNode::isNull);
-    assertThat(balance.path("verdict").asText())
-        .contains("did not look for the rows in your own table");
+    assertThat(balance.path("notes").toString())
+        .contains("The rows in your own table are not checked");
   }
 }

@@ -35,6 +35,7 @@ import linetally.agent.app.config.ConfiguredRoute;
 import linetally.agent.app.config.ConfiguredSource;
 import linetally.agent.ledger.KeyLedger;
 import linetally.agent.rules.BusinessKey;
+import linetally.agent.source.StationTotal;
 import linetally.agent.support.settings.BadSetting;
 import linetally.agent.support.settings.Faults;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,10 @@ public final class Adapters implements AutoCloseable {
 
   public Source source(ConfiguredSource source) {
     return source.settings().open(shared);
+  }
+
+  public Optional<StationTotal> total(ConfiguredSource source) {
+    return Optional.ofNullable(source.total()).map(total -> total.settings().open(shared));
   }
 
   public Target target(ConfiguredRoute route) {

@@ -21,6 +21,7 @@ import linetally.agent.app.config.ConfiguredSource;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.RouteThread;
 import linetally.agent.delivery.recovery.RouteRecovery;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.event.BadEvent;
 import linetally.agent.event.Fields;
 import linetally.agent.ledger.HostIdentity;
@@ -31,6 +32,7 @@ import linetally.agent.review.status.StatusReader;
 import linetally.agent.rules.BusinessKey;
 import linetally.agent.source.Routing;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 import linetally.agent.source.polling.SourceRunner;
 import linetally.agent.source.preview.LivePreview;
 import linetally.agent.source.preview.Preview;
@@ -46,6 +48,7 @@ final class RoutesAndSources {
   private final Configuration configuration;
   private final Ledger ledger;
   private final Adapters adapters = new Adapters();
+  private final Map<Optional<String>, SharedProbe> probes = new HashMap<>();
   private final List<RouteThread> threads = new ArrayList<>();
 
   /**
@@ -78,10 +81,16 @@ final class RoutesAndSources {
 
   private RouteThread open(
       ConfiguredRoute configured, Optional<String> movedFrom, Consumer<Throwable> onFailure) {
-    Route route = adapters.route(configured, ledger.keys(configured.name()));
+    Route route =
+        adapters
+            .route(configured, ledger.keys(configured.name()))
+            .idleIn(configuration.settings().idle());
     RouteLedger own = ledger.route(route.name());
     movedFrom.ifPresent(from -> new RouteRecovery(route, own, Clocks.SYSTEM.wall()).moved(from));
-    RouteThread thread = new RouteThread(route, own, configuration.routes().size(), onFailure);
+    SharedProbe probe =
+        probes.computeIfAbsent(configured.storeConnection(), store -> new SharedProbe());
+    RouteThread thread =
+        new RouteThread(route, own, probe, configuration.routes().size(), onFailure);
     threads.add(thread);
     loops.put(route.name(), thread.loop());
     if (route.store() != null) {
@@ -104,9 +113,16 @@ final class RoutesAndSources {
         new SourceContext(
             configuration.eventsOf(configured),
             source.mapping(),
+            configured.declarations(source),
             ledger.source(configured.name()),
             Clocks.SYSTEM);
-    sources.add(new SourceRunner(configured.type(), source, context, onFailure));
+    StationCheck check =
+        new StationCheck(
+            context,
+            ledger.source(configured.name()).gaps(),
+            adapters.total(configured).orElse(null),
+            configured.total() == null ? 0 : configured.total().lag());
+    sources.add(new SourceRunner(configured.type(), source, check, onFailure));
   }
 
   void start() {

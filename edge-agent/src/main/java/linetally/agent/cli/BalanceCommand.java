@@ -109,6 +109,7 @@ final class BalanceCommand extends Reporting {
       head.set(field, values.readTree(parser));
     }
     println(head.path("title").asText());
+    stationCounts(head);
     sums(head, "events", "Events");
     if (head.path("lines")
         .valueStream()
@@ -128,6 +129,20 @@ final class BalanceCommand extends Reporting {
     }
     head.path("notes").forEach(note -> println(Table.printable(note.asText())));
     println(head.path("verdict").asText());
+  }
+
+  private void stationCounts(JsonNode head) {
+    out().println();
+    println("The stations' own counts");
+    Table table = new Table("route", "source", "made");
+    for (JsonNode line : Iterables.concat(head.path("lines"), List.of(head.path("total")))) {
+      table.row(
+          List.of(
+              line.path("route").asText("all"),
+              line.path("source").asText(),
+              line.path("station_count").asText("not checked")));
+    }
+    table.print(out());
   }
 
   private void sums(JsonNode head, String unit, String title) {

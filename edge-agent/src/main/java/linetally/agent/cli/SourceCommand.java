@@ -86,17 +86,30 @@ final class SourceCommand {
         description = "Who explains. It is recorded as claimed. Default: your login.")
     private @Nullable String by;
 
+    @Option(
+        names = "--together",
+        description = "Also closes the open gaps of the same restart or outage, of any source.")
+    private boolean together;
+
     @Override
     public Integer call() throws IOException {
       try (AgentClient agent = AgentClient.running(settings())) {
-        ObjectNode body = Json.object().put("note", note).put("quantity", quantity);
+        ObjectNode body =
+            Json.object().put("note", note).put("quantity", quantity).put("together", together);
         body.put("by", by == null ? Actor.ofProcess().login() : by).put("claimed", by != null);
         JsonNode result = agent.post(path("/v1/gaps/explain?source=%s&gap=%s", name, gap), body);
         String who = result.path("by").asText();
         return report(
             result,
             () ->
-                printText("Gap %s of source %s is explained, in the name of %s.", gap, name, who));
+                printText(
+                    "Gap %s of source %s is explained%s, in the name of %s.",
+                    gap,
+                    name,
+                    together
+                        ? " with those of its time (" + result.path("together").asText() + ")"
+                        : "",
+                    who));
       }
     }
   }

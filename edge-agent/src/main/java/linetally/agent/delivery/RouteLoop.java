@@ -18,6 +18,7 @@ import linetally.agent.delivery.recovery.OldEventsCheck;
 import linetally.agent.delivery.recovery.RestoredStoreCheck;
 import linetally.agent.delivery.send.BlockedAddresses;
 import linetally.agent.delivery.send.Sender;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.delivery.state.ActiveDelivery;
 import linetally.agent.delivery.state.DeliveryPager;
 import linetally.agent.delivery.state.Rechecks;
@@ -39,6 +40,7 @@ public final class RouteLoop {
   private record Request(Consumer<RouteTime> action, CompletableFuture<Boolean> done) {}
 
   private final Route route;
+  private final SharedProbe probe;
   private final Clocks clocks;
   private final Runnable wake;
   private final long run;
@@ -72,11 +74,13 @@ public final class RouteLoop {
   public RouteLoop(
       Route route,
       RouteLedger ledger,
+      SharedProbe probe,
       long memory,
       Clocks clocks,
       RandomGenerator random,
       Runnable wake) {
     this.route = route;
+    this.probe = probe;
     this.clocks = clocks;
     this.wake = wake;
     run = ledger.checkpoint().clock() + 1;
@@ -99,7 +103,8 @@ public final class RouteLoop {
     restores = new RestoredStoreCheck(rechecks, workingSet, store);
     oldEvents = new OldEventsCheck(workingSet, pager);
     decisions = new DecisionQueue(workingSet, store, guard);
-    monitor = new RouteMonitor(route, sender, store, workingSet, now);
+    monitor = new RouteMonitor(route, sender, store, workingSet, probe, now);
+    probe.note(route.name(), state.evidence().path());
     ledger.onRecorded(wake);
   }
 
@@ -137,7 +142,8 @@ public final class RouteLoop {
 
     List<ActiveDelivery> candidates = stopping ? List.of() : sender.candidates(now);
     hasBacklog = candidates.size() >= Sender.WINDOW;
-    List<ActiveDelivery> batch = sender.begin(candidates, now);
+    probe.note(route.name(), state.evidence().path());
+    List<ActiveDelivery> batch = sender.begin(candidates, () -> probe.take(route.name()), now);
     // The lookup runs while the commit waits for the disk.
     long lookAt = lookups.start(candidates, now);
     committer.commit(blocked.queuedBehind(workingSet.all()), decisions.awaited(), now);

@@ -7,6 +7,7 @@ import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.delivery.lookup.StoreClient;
 import linetally.agent.delivery.send.Sender;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.delivery.state.RouteIncidents;
 import linetally.agent.delivery.state.UnconfirmedWindow;
 import linetally.agent.delivery.state.WorkingSet;
@@ -35,12 +36,19 @@ final class RouteMonitor {
   private final StoreClient store;
   private final WorkingSet workingSet;
   private final UnconfirmedWindow window;
+  private final SharedProbe probe;
 
   /** Up to when the route had no work, or a good reason to wait. */
   private long excusedUntil;
 
   RouteMonitor(
-      Route route, Sender sender, StoreClient store, WorkingSet workingSet, RouteTime start) {
+      Route route,
+      Sender sender,
+      StoreClient store,
+      WorkingSet workingSet,
+      SharedProbe probe,
+      RouteTime start) {
+    this.probe = probe;
     this.route = route;
     this.retry = "edge-agent route retry " + route.name();
     this.incidents = workingSet.state().incidents();
@@ -74,7 +82,7 @@ final class RouteMonitor {
   private String standstill() {
     String cause =
         sender.isUp()
-            ? lastFailureOr(awaitsProbe() ? "" : "Check the target and the store.")
+            ? lastFailureOr(awaitedProbe().isPresent() ? "" : "Check the target and the store.")
             : "The target's connection does not come up.";
     return ("events are waiting, and none has moved for about a minute. " + cause).strip()
         + advice();
@@ -85,8 +93,11 @@ final class RouteMonitor {
     return failure.isEmpty() ? advice : "The last send failed: " + failure + ".";
   }
 
-  private boolean awaitsProbe() {
-    return workingSet.evidence().path().unprovenToken() != 0;
+  /** The route whose unseen probe this one waits for. */
+  private Optional<String> awaitedProbe() {
+    return workingSet.evidence().path().unprovenToken() != 0
+        ? Optional.of(route.name())
+        : probe.otherThan(route.name()).filter(other -> route.policy().checksPath());
   }
 
   /** Whether it has no work, or waits for a time that its settings give. */
@@ -98,21 +109,23 @@ final class RouteMonitor {
         || (window.silent()
             ? store.answers()
             : !window.unseen().isEmpty() && since < route.policy().syncDelay())
-        || workingSet.all().stream()
-            .noneMatch(
-                one ->
-                    one.sendable()
-                        || one.sending()
-                        || (window.holds(one) && one.history().status().reason() == null));
+        || hasNoWork();
+  }
+
+  private boolean hasNoWork() {
+    return workingSet.all().stream()
+        .noneMatch(
+            one ->
+                one.sendable()
+                    || one.sending()
+                    || (window.holds(one) && one.history().status().reason() == null));
   }
 
   private String advice() {
-    return !awaitsProbe()
-        ? " To try again at once, run: " + retry
-        : " Events that may have been sent before wait until a send is seen. A new event will try"
-            + " the path. Or, once the consumer runs and has no backlog, run: edge-agent route"
-            + " resume "
-            + route.name();
+    String waits =
+        " Events that may have been sent before wait until a send is seen. A new event will try the"
+            + " path. Or, once the consumer runs and has no backlog, run: edge-agent route resume ";
+    return awaitedProbe().map(name -> waits + name).orElse(" To try again at once, run: " + retry);
   }
 
   private void updateIncidents(RouteTime now) {
@@ -121,6 +134,10 @@ final class RouteMonitor {
     if (open.isOpen(Incident.Kind.GUARD_CHANGED)) {
       // It is why the target and the store fail.
       OUTAGES.forEach(open::close);
+      return;
+    }
+    boolean fails = !sender.isUp() || store.outage().isPresent();
+    if (fails && route.isIdle(now.wall()) && hasNoWork()) {
       return;
     }
     if (sender.connection() instanceof ConnectionState.Down down) {

@@ -6,6 +6,7 @@ import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import linetally.agent.adapter.spi.Route;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.ledger.RouteLedger;
 import linetally.agent.support.Async;
 import linetally.agent.support.Clocks;
@@ -31,10 +32,16 @@ public final class RouteThread implements AutoCloseable {
    * @param routes how many share the memory
    * @param onFailure told if a step throws. The process must then stop.
    */
-  public RouteThread(Route route, RouteLedger ledger, int routes, Consumer<Throwable> onFailure) {
+  public RouteThread(
+      Route route,
+      RouteLedger ledger,
+      SharedProbe probe,
+      int routes,
+      Consumer<Throwable> onFailure) {
     this.ledger = ledger;
     this.routes = routes;
-    loop = new RouteLoop(route, ledger, memory(), Clocks.SYSTEM, new Random(), woken::release);
+    loop =
+        new RouteLoop(route, ledger, probe, memory(), Clocks.SYSTEM, new Random(), woken::release);
     thread = new Thread(this::drive, "route-" + route.name());
     thread.setUncaughtExceptionHandler((dead, failure) -> onFailure.accept(failure));
   }

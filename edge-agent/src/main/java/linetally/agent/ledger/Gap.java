@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param end when it knew again
  * @param from the first sequence number that was missed, or the counter's reading before
  * @param to the last, or the reading after
- * @param least how many parts were missed at least, if that is known
+ * @param least how many parts were missed at least, if that is known. Below 0, so many records are
+ *     too many.
  * @param most the same, at most
  * @param cause a code for a cause that can last. Gaps that share it and follow each other are one.
  */
@@ -67,6 +68,11 @@ public record Gap(
     return new Gap(time, start, end, from, to, least, most, code, detail);
   }
 
+  /** Whether it is known that the count is wrong. */
+  public boolean showsAWrongCount() {
+    return least != null && least != 0;
+  }
+
   public boolean overlaps(long since, long until) {
     return (start == null || start < until) && end >= since;
   }
@@ -82,5 +88,15 @@ public record Gap(
   public Gap including(Gap other) {
     Long first = start == null || other.start == null ? null : (Long) Math.min(start, other.start);
     return new Gap(time, first, Math.max(end, other.end), null, null, null, null, cause, detail);
+  }
+
+  /** This gap, for a ledger that has lost its own records up to a time. */
+  public Gap afterRestore(long restoredAt) {
+    String lost =
+        " The ledger was restored in that time, so the store may have these parts already. Look"
+            + " there first.";
+    return least == null || least <= 0 || (start == null ? 0 : start) >= restoredAt
+        ? this
+        : new Gap(time, start, end, from, to, 0L, most, cause, detail + lost);
   }
 }

@@ -3,6 +3,7 @@ package linetally.agent.ledger;
 import com.google.common.hash.HashCode;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,5 +25,10 @@ public record SourceChange(
 
   public static SourceChange of(SourceState state, List<Gap> gaps) {
     return new SourceChange(state, List.of(), gaps, Map.of(), Map.of(), null);
+  }
+
+  public SourceChange with(UnaryOperator<Gap> eachGap) {
+    return new SourceChange(
+        state, newEvents, gaps.stream().map(eachGap).toList(), marks, fingerprints, backlog);
   }
 }

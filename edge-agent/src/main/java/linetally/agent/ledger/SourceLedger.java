@@ -12,6 +12,9 @@ import linetally.agent.event.ActionId;
 
 /** What one source needs of the ledger. Every method returns only once what it wrote is on disk. */
 public interface SourceLedger {
+  /** The mark that has the time of the last restore. */
+  String RESTORED_AT = "/restored";
+
   SourceState state();
 
   /** What recording would make of each arrival if it came alone. Nothing is recorded. */

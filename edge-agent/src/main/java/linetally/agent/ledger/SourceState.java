@@ -3,6 +3,7 @@ package linetally.agent.ledger;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import linetally.agent.operation.incident.Incident;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param cursor the source's own record of its position, as JSON
  * @param incidents those that outlast a restart
  * @param last the action id of the event that it recorded last
+ * @param records how many of the station's records it has recorded, held or skipped, however many
+ *     events each gave. Of a counter, its parts.
+ * @param recordsHeld how many of those it has held
  */
 // Format 1 kept a copy of the last gaps here.
 @JsonIgnoreProperties({"gaps", "lastGaps"})
@@ -25,19 +29,63 @@ public record SourceState(
     @JsonProperty("incidents") List<Incident> incidents,
     @JsonProperty("incidentCount") long incidentCount,
     @JsonProperty("continuity") Continuity continuity,
-    @JsonProperty("last") @Nullable String last) {
+    @JsonProperty("last") @Nullable String last,
+    @JsonProperty("records") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long records,
+    @JsonProperty("recordsHeld") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long recordsHeld,
+    @JsonProperty("total") @Nullable TotalReading total) {
   public static final SourceState NONE =
-      new SourceState(null, 0, 0, 0, List.of(), 0, Continuity.NONE, null);
+      new SourceState(null, 0, 0, 0, List.of(), 0, Continuity.NONE, null, 0, 0, null);
 
   public SourceState {
     continuity = requireNonNullElse(continuity, Continuity.NONE);
   }
 
   public SourceState with(Continuity next) {
-    return new SourceState(cursor, recorded, held, skipped, incidents, incidentCount, next, last);
+    return new SourceState(
+        cursor,
+        recorded,
+        held,
+        skipped,
+        incidents,
+        incidentCount,
+        next,
+        last,
+        records,
+        recordsHeld,
+        total);
   }
 
   public SourceState withIncidents(List<Incident> open, long count) {
-    return new SourceState(cursor, recorded, held, skipped, open, count, continuity, last);
+    return new SourceState(
+        cursor,
+        recorded,
+        held,
+        skipped,
+        open,
+        count,
+        continuity,
+        last,
+        records,
+        recordsHeld,
+        total);
+  }
+
+  public SourceState withTotal(@Nullable TotalReading next) {
+    return new SourceState(
+        cursor,
+        recorded,
+        held,
+        skipped,
+        incidents,
+        incidentCount,
+        continuity,
+        last,
+        records,
+        recordsHeld,
+        next);
+  }
+
+  public boolean has(Incident.Kind kind) {
+    return incidents.stream().anyMatch(open -> open.kind() == kind);
   }
 }

@@ -1,6 +1,7 @@
 package linetally.agent.review;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -130,7 +131,12 @@ public record EventJson(String agent, PartNames names, Language language) {
     json.put("start", gap.start() == null ? null : Instant.ofEpochMilli(gap.start()).toString());
     json.put("end", Instant.ofEpochMilli(gap.end()).toString());
     json.put("from", gap.from()).put("to", gap.to());
-    json.put("at_least", gap.least()).put("at_most", gap.most()).put("detail", gap.detail());
+    long surplus = Math.max(0, -requireNonNullElse(gap.least(), 0L));
+    json.put("at_least", surplus > 0 ? Long.valueOf(0) : gap.least());
+    json.put(
+        "at_most",
+        surplus > 0 ? Long.valueOf(Math.max(0, requireNonNullElse(gap.most(), 0L))) : gap.most());
+    json.put("surplus", surplus > 0 ? Long.valueOf(surplus) : null).put("detail", gap.detail());
     GapEntry.Explanation why = entry.explanation();
     if (why != null) {
       json.putObject("explanation")

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import java.time.Instant;
 import java.util.List;
 import linetally.agent.ledger.Delivery;
@@ -11,6 +12,7 @@ import linetally.agent.rules.Attempt;
 import linetally.agent.rules.History;
 import linetally.agent.rules.LookupResult;
 import linetally.agent.rules.Reason;
+import linetally.agent.rules.ReasonDetail;
 import linetally.agent.rules.RecordedLookup;
 import linetally.agent.rules.SendResult;
 import linetally.agent.support.text.Phrase;
@@ -55,7 +57,30 @@ final class Questions {
         };
     return reason == Reason.VANISHED && history.reopened() && !history.seen()
         ? Phrase.of("question.reopened", subject)
-        : Phrase.about("question", reason, Lists.asList(subject, facts.toArray()).toArray());
+        : withShortfall(
+            Phrase.about("question", reason, Lists.asList(subject, facts.toArray()).toArray()),
+            history,
+            shown);
+  }
+
+  /** After a restore, a counter's increase may have been booked in part under the same id. */
+  private static Phrase withShortfall(Phrase question, History history, LookupResult shown) {
+    ReasonDetail cause = shown.cause();
+    if (history.hold() != null
+        && cause != null
+        && cause.code() == ReasonDetail.Code.FIELDS_DIFFER) {
+      for (List<String> field : Lists.partition(cause.values(), 3)) {
+        Long own = Longs.tryParse(field.get(1));
+        Long stored = Longs.tryParse(field.get(2));
+        if (field.get(0).equalsIgnoreCase("quantity")
+            && own != null
+            && stored != null
+            && stored < own) {
+          return Phrase.of("both", question, Phrase.of("question.shortfall", own - stored, own));
+        }
+      }
+    }
+    return question;
   }
 
   private static Phrase sent(History history) {

@@ -279,13 +279,17 @@ public final class History {
             attempt -> attempt.is(SendResult.Kind.UNKNOWN));
   }
 
-  /** Whether its one send had no answer, so that a later UPDATE must not overtake it. */
-  public boolean holdsUpLaterEvents(Policy policy) {
+  /**
+   * Whether its last send had no answer, so that a later UPDATE must not overtake it. After two
+   * such sends, the last of them in this run, the target keeps only the events for its row back.
+   */
+  public boolean holdsUpLaterEvents(Policy policy, RouteTime now) {
+    Attempt last = lastEffective();
     return policy.isGuarded()
         && inDoubt()
         && (status.reason() == null || !missed())
-        && effective.size() == 1
-        && effective.get(0).is(SendResult.Kind.UNKNOWN);
+        && requireNonNull(last).is(SendResult.Kind.UNKNOWN)
+        && !(mayBreakConnections() && last.began().sameRun(now));
   }
 
   /** The action id of an entry that was confirmed before any doubtful attempt. */

@@ -107,6 +107,19 @@ final class BatchFingerprints {
     return record.fingerprint() != null && notes.containsKey(key(record.fingerprint().values()));
   }
 
+  /** A later copy of a record no longer shows that it is of the second of the two hours. */
+  boolean isKnownFromSecondHour(Fingerprint print) {
+    return !ledger.fingerprints(Set.of(key(print.values() + Fingerprint.SECOND_HOUR))).isEmpty();
+  }
+
+  /** Whether a record of that second hour has an equal one of the first in its own file. */
+  boolean firstHourStoodIn(Fingerprint print, long origin) {
+    HashCode first = key(print.values().replace(Fingerprint.SECOND_HOUR, ""));
+    String note =
+        notes.getOrDefault(first, ledger.fingerprints(Set.of(first)).getOrDefault(first, ""));
+    return note.contains(" " + name(origin) + ":");
+  }
+
   boolean stoodIn(SourceRecord record, long origin) {
     return record.fingerprint() != null
         && notes

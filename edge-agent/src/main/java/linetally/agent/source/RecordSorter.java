@@ -102,6 +102,7 @@ final class RecordSorter {
     findDisputed(made);
     BatchFingerprints.Sighting seen = BatchFingerprints.Sighting.FIRST;
     boolean isNewAgain = false;
+    long weight = 0;
     for (SourceBatch.Entry entry : batch.entries) {
       SourceRecord record = entry.record();
       Fingerprint print = record.fingerprint();
@@ -113,10 +114,19 @@ final class RecordSorter {
       // The events of one record share its number too.
       if (print == null || print.place() <= 1) {
         isNewAgain = seen.known() && commit.hasNewNumber(record);
+        weight = weightOf(entry);
       }
+      weight = commit.countsEvents() ? weightOf(entry) : weight;
+      long before = commit.taken();
+      long heldBefore = commit.held();
       Counts one;
       if (record.isSkipped()) {
-        one = seen.known() && !isNewAgain ? Counts.SKIPPED : commit.skip(record);
+        // Nothing tells one empty run from the next, and the station's total counts each.
+        boolean isNext =
+            record.role() == SourceRecord.Role.SKIPPED_MESSAGE
+                && record.number() == null
+                && record.time() == null;
+        one = seen.known() && !isNewAgain && !isNext ? Counts.SKIPPED : commit.skip(record);
       } else if (isNewAgain) {
         SourceEvents.Made again = events.make(record, now, batch.arrival);
         commit.addAgain(again, beside(again, "\n" + commit.recorded()));
@@ -132,15 +142,28 @@ final class RecordSorter {
         one = sort(entry, requireNonNull(made.get(record)), requireNonNull(foreseen.get(record)));
       }
       counts = counts.plus(one);
+      if (commit.taken() > before) {
+        commit.count(record, weight, commit.held() > heldBefore);
+        weight = 0;
+      }
     }
     return counts;
+  }
+
+  /** By how much a new record has raised the station's total. A person's own file has not. */
+  private long weightOf(SourceBatch.Entry entry) {
+    boolean again = entry.completes() != null && ledger.knows(events.actionId(entry.completes()));
+    return again || batch.byHand
+        ? 0
+        : Math.max(commit.countsEvents() ? 1 : 0, batch.weights.getOrDefault(entry.record(), 1L));
   }
 
   private void findDisputed(IdentityHashMap<SourceRecord, SourceEvents.Made> made) {
     Map<Map.Entry<Long, ActionId>, HashCode> first = new HashMap<>();
     for (SourceBatch.Entry entry : batch.entries) {
       SourceEvents.Made one = made.get(entry.record());
-      if (one != null && entry.origin() != 0) {
+      Fingerprint print = entry.record().fingerprint();
+      if (one != null && entry.origin() != 0 && (print == null || !print.ofSecondHour())) {
         NewEvent event = one.newEvent();
         HashCode earlier =
             first.putIfAbsent(
@@ -173,9 +196,11 @@ final class RecordSorter {
     SourceRecord record = made.record();
     Fields fields = made.fields();
     ActionId actionId = fields.event().actionId();
+    Fingerprint print = record.fingerprint();
     boolean respelled =
-        record.fingerprint() != null
-            && fingerprints.respells(record.fingerprint(), entry.origin(), idSettings);
+        print != null
+            && fingerprints.respells(print, entry.origin(), idSettings)
+            && !print.ofSecondHour();
     boolean hasEarlier =
         entry.completes() != null && ledger.knows(events.actionId(entry.completes()));
     SourceBatch.Before before = hasEarlier ? SourceBatch.Before.NO : entry.before();
@@ -220,7 +245,6 @@ final class RecordSorter {
     if (difference.isEmpty()) {
       boolean inOnePlace =
           justBefore != null && entry.origin() != 0 && justBefore.getValue() == entry.origin();
-      Fingerprint print = record.fingerprint();
       boolean expected =
           before == SourceBatch.Before.PERHAPS
               || (entry.before() == SourceBatch.Before.IN_A_LIST
@@ -242,6 +266,25 @@ final class RecordSorter {
               + " their topic. It is another part, or the same one again.");
       return Counts.CONFLICT;
     }
+    if (print != null && fingerprints.isKnownFromSecondHour(print)) {
+      return Counts.REPEAT;
+    }
+    String firstHour =
+        earlier.filter(Fields::hasOwnTime).map(one -> one.time().toString()).orElse("");
+    if (print != null
+        && print.ofSecondHour()
+        && !firstHour.isEmpty()
+        && record.id().contains(firstHour)
+        && (!Content.same(earlier.orElseThrow().value("data"), record.data())
+            || fingerprints.firstHourStoodIn(print, entry.origin()))) {
+      // An id has the first of the two hours, unless a part of that hour has taken it.
+      SourceEvents.Made later =
+          events.make(
+              record.withId(record.id().replace(firstHour, String.valueOf(record.time()))),
+              now,
+              batch.arrival);
+      return sort(entry, later, ledger.preview(List.of(later.newEvent())).get(0));
+    }
     // Format 1 left out the cells that had no heading, and knew no second hour.
     if (before == SourceBatch.Before.PERHAPS
         && earlier.isPresent()
@@ -252,8 +295,8 @@ final class RecordSorter {
             .allMatch(cell -> Content.same(cell.getValue(), record.data().path(cell.getKey())))) {
       return Counts.REPEAT;
     }
-    if (record.fingerprint() != null) {
-      fingerprints.heldAsConflict(record.fingerprint());
+    if (print != null) {
+      fingerprints.heldAsConflict(print);
     }
     keepBeside(
         made,

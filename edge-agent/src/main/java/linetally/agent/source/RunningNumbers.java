@@ -2,6 +2,7 @@ package linetally.agent.source;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.TotalReading;
 import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class RunningNumbers {
   static final String MARK = "/sequence";
   private static final int MAX_SERIES = 200;
+  private static final int MAX_FIRST = 1_000;
   private static final int MAX_HOLES = 20;
   private static final int MAX_REPORTED = 10;
 
@@ -43,23 +46,29 @@ final class RunningNumbers {
    * @param madeAfter it was made after this time, and so was any that is missing behind it
    * @param awaited whether the doubt waits for this series
    * @param shown which records have shown its numbers
+   * @param heard the highest number that a skipped record has shown since, or 0
    */
   record Last(
       @JsonProperty("n") long number,
       @JsonProperty("low") @Nullable Long lowest,
       @JsonProperty("after") long madeAfter,
       @JsonProperty("awaited") boolean awaited,
-      @JsonProperty("by") Shown shown) {
+      @JsonProperty("by") Shown shown,
+      @JsonProperty("heard") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long heard) {
     Last {
       shown = requireNonNullElse(shown, Shown.KEPT);
     }
 
     Last awaiting(boolean yes) {
-      return new Last(number, lowest, madeAfter, yes, shown);
+      return new Last(number, lowest, madeAfter, yes, shown, heard);
     }
 
     Last from(@Nullable Long first) {
-      return new Last(number, first, madeAfter, awaited, shown);
+      return new Last(number, first, madeAfter, awaited, shown, heard);
+    }
+
+    Last hearing(long value) {
+      return new Last(number, lowest, madeAfter, awaited, shown, Math.max(heard, value));
     }
   }
 
@@ -87,6 +96,10 @@ final class RunningNumbers {
       @JsonProperty("noticed") long noticed) {
     Hole(String series, long from, long to, long start, long noticed) {
       this(series, from, to, to - from + 1, start, noticed);
+    }
+
+    boolean has(String name, long number) {
+      return series.equals(name) && from <= number && number <= to;
     }
 
     /** What is left once a number has come. */
@@ -184,12 +197,12 @@ final class RunningNumbers {
       long madeAfter,
       long now,
       List<Gap> gaps) {
-    String name =
-        Ascii.truncate(CharMatcher.javaIsoControl().removeFrom(number.series()), 100, "...");
+    String name = nameOf(number);
     String key = Fingerprint.shortDigest(number.series());
     long value = number.value();
     Last early = series.get(key);
     if (skipped && early != null && early.shown() == Shown.BOTH) {
+      series.put(key, early.hearing(value));
       return true;
     }
     Shown own = skipped ? Shown.SKIPPED : Shown.KEPT;
@@ -198,7 +211,7 @@ final class RunningNumbers {
         && early.shown() != own
         && early.shown() != Shown.BOTH) {
       series.put(
-          key, new Last(value, early.lowest(), early.madeAfter(), early.awaited(), Shown.BOTH));
+          key, new Last(value, early.lowest(), early.madeAfter(), early.awaited(), Shown.BOTH, 0));
       return true;
     }
     boolean goesOn = true;
@@ -208,7 +221,7 @@ final class RunningNumbers {
     }
     if (!fill(holes, name, value) && !fill(reported, name, value)) {
       Shown shown = early != null && early.shown() == Shown.BOTH ? Shown.BOTH : own;
-      goesOn = advance(name, key, new Last(value, value, madeAfter, false, shown), now, gaps);
+      goesOn = advance(name, key, new Last(value, value, madeAfter, false, shown, 0), now, gaps);
     }
 
     while (holes.size() > MAX_HOLES) {
@@ -227,6 +240,48 @@ final class RunningNumbers {
     return last != null
         && (number.value() > last.number()
             || ((number.value() <= 1 || !dated) && number.value() < last.number()));
+  }
+
+  /** Notes what a number that is about to be taken shows of the station's count at a time. */
+  void count(SourceRecord.RunningNumber number, boolean skipped, long at, StationCounts counts) {
+    Last last = series.get(Fingerprint.shortDigest(number.series()));
+    long value = number.value();
+    if (last == null) {
+      if (!series.isEmpty() && value > 1 && value <= MAX_FIRST) {
+        counts.unknown(Math.max(0, latest() - DAY), at);
+      }
+      counts.add(at, at, 1);
+    } else if (last.lowest() != null && value < last.lowest()) {
+      counts.add(at, at, last.lowest() - value);
+    } else if (value != last.number()
+        && !(skipped && last.shown() == Shown.BOTH)
+        && Stream.concat(holes.stream(), reported.stream())
+            .noneMatch(hole -> hole.has(nameOf(number), value))) {
+      long missed =
+          value > last.number()
+              ? value - last.number() - 1
+              : value <= 1 && last.heard() <= last.number() ? 0 : StationCounts.UNKNOWN;
+      if (missed != 0) {
+        counts.add(Math.min(at, last.madeAfter()), at, missed);
+      }
+      counts.add(at, at, 1);
+    }
+  }
+
+  /** The station's total has settled a doubt about a time that it covers. */
+  void checkedBy(TotalReading total) {
+    if (doubt != null && total.covers(doubt)) {
+      forgetDoubt();
+    }
+  }
+
+  private void forgetDoubt() {
+    doubt = null;
+    series.replaceAll((name, last) -> last.awaiting(false));
+  }
+
+  private static String nameOf(SourceRecord.RunningNumber number) {
+    return Ascii.truncate(CharMatcher.javaIsoControl().removeFrom(number.series()), 100, "...");
   }
 
   boolean goesOn(SourceRecord.RunningNumber number) {
@@ -254,12 +309,16 @@ final class RunningNumbers {
     long since = last != null && last.number() == value ? last.madeAfter() : next.madeAfter();
     series.put(
         key,
-        new Last(value, last == null ? (Long) value : last.lowest(), since, false, next.shown()));
+        new Last(
+            value, last == null ? (Long) value : last.lowest(), since, false, next.shown(), 0));
     if (series.size() > MAX_SERIES) {
       series.remove(series.keySet().iterator().next());
     }
     boolean again = last != null && value < last.number();
     reported.removeIf(hole -> again && hole.series().equals(name));
+    if (last != null && again && last.heard() > last.number()) {
+      gaps.add(new Hole(name, last.number() + 1, last.heard(), last.madeAfter(), now).gap());
+    }
     if (last != null && value > last.number() + 1) {
       holes.add(new Hole(name, last.number() + 1, value - 1, last.madeAfter(), now));
     } else if (last != null && again && (value > 1 || last.awaited())) {
@@ -272,7 +331,7 @@ final class RunningNumbers {
               .between(last.number(), value));
     } else if (last == null && !first && value > 1 && doubt != null) {
       gaps.add(doubt);
-    } else if (last == null && !first && value > 1 && value <= 1_000) {
+    } else if (last == null && !first && value > 1 && value <= MAX_FIRST) {
       // A device that shows a high number at once has been counting elsewhere.
       // Nothing shows when it began, and the other devices say nothing of that.
       holes.add(new Hole(name, 1, value - 1, Math.max(0, latest - DAY), now));
@@ -291,7 +350,7 @@ final class RunningNumbers {
 
   private static boolean fill(List<Hole> holes, String name, long value) {
     for (Hole hole : holes) {
-      if (hole.series().equals(name) && hole.from() <= value && value <= hole.to()) {
+      if (hole.has(name, value)) {
         holes.remove(hole);
         hole.without(value).forEach(holes::add);
         return true;
@@ -316,8 +375,7 @@ final class RunningNumbers {
     if (doubt != null
         && Math.abs(now - (doubt.start() == null ? doubt.time() : doubt.end())) > PATIENCE) {
       gaps.add(doubt);
-      doubt = null;
-      series.replaceAll((name, last) -> last.awaiting(false));
+      forgetDoubt();
     }
     return gaps;
   }

@@ -3,11 +3,14 @@ package linetally.agent.source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.TotalReading;
 import linetally.agent.source.record.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -47,24 +50,59 @@ public final class SourceBatch {
   final List<Gap> doubtsBefore = new ArrayList<>();
   final Map<String, String> marks = new HashMap<>();
   final Set<String> identities = new HashSet<>();
+  final IdentityHashMap<SourceRecord, Long> weights = new IdentityHashMap<>();
+  final List<Consumer<StationCounts>> counts = new ArrayList<>();
+  @Nullable TotalReading total;
+  @Nullable String contradiction;
   @Nullable Record cursor;
   @Nullable String lostTrack;
   @Nullable String clockWrong;
   boolean old;
   boolean stoppedEarly;
+  boolean byHand;
   Event.Arrival arrival = Event.Arrival.GIVEN;
 
   public SourceBatch add(SourceRecord record) {
     return add(record, 0);
   }
 
-  public SourceBatch addAll(List<SourceRecord> records) {
+  /**
+   * Adds the records that one reading of a PLC gives.
+   *
+   * @param parts by how much it has raised the station's total
+   */
+  public SourceBatch addReading(List<SourceRecord> records, long parts) {
+    records.forEach(record -> weights.put(record, 0L));
+    weights.put(records.get(0), parts);
     records.forEach(this::add);
+    return this;
+  }
+
+  /** Notes that the station's own count has risen, at some time from one time to another. */
+  public SourceBatch counted(long from, long to, long rise) {
+    counts.add(readings -> readings.add(from, to, rise));
+    return this;
+  }
+
+  /** Notes that nothing shows the station's own count of that time. */
+  public SourceBatch notCounted(long from, long to) {
+    counts.add(readings -> readings.unknown(from, to));
+    return this;
+  }
+
+  /** Opens an incident: the station does not behave as a setting says. */
+  public SourceBatch contradicts(String sentence) {
+    contradiction = sentence;
     return this;
   }
 
   public SourceBatch add(SourceRecord record, long origin) {
     return add(new Entry(record, origin, null, Before.NO));
+  }
+
+  public SourceBatch addAll(List<SourceRecord> records, long origin) {
+    records.forEach(record -> add(record, origin));
+    return this;
   }
 
   public SourceBatch add(Entry entry) {
@@ -75,6 +113,12 @@ public final class SourceBatch {
   /** Says that the records may have been made long ago, as those of a file that was copied in. */
   public SourceBatch mayBeOld() {
     old = true;
+    return this;
+  }
+
+  /** Says that a person gives the records, so that the station's total does not rise with them. */
+  public SourceBatch givenByHand() {
+    byHand = true;
     return this;
   }
 

@@ -45,7 +45,11 @@ final class SourceCommit {
   private final Map<String, Boolean> numbered = new HashMap<>();
 
   private final SkippedCounts skipped;
+  private final StationCounts stationCounts;
+  private final Declarations.Witness witness;
   private long held;
+  private long records;
+  private long recordsHeld;
   Counts counts = Counts.NONE;
 
   /**
@@ -61,6 +65,7 @@ final class SourceCommit {
       @Nullable RunningNumbers numbers,
       String idSettings,
       boolean reshapes,
+      Declarations.Witness witness,
       SourceBatch batch,
       Instant now) {
     this.reshapes = reshapes;
@@ -73,6 +78,8 @@ final class SourceCommit {
     this.now = now;
     this.fingerprints = new BatchFingerprints(ledger, events.source(), batch.items());
     this.skipped = new SkippedCounts(ledger);
+    this.stationCounts = new StationCounts(ledger);
+    this.witness = witness;
     this.incidents = new SourceIncidents(events.source(), state, now.toEpochMilli());
   }
 
@@ -83,6 +90,9 @@ final class SourceCommit {
     if (batch.clockWrong != null) {
       incidents.raise(Incident.Kind.CLOCK_WRONG, batch.clockWrong);
     }
+    if (batch.contradiction != null) {
+      incidents.raise(Incident.Kind.DECLARATION_CONTRADICTED, batch.contradiction);
+    }
     counts = new RecordSorter(this, idSettings, reshapes).run();
     gaps.addAll(batch.gaps);
     if (numbers == null || numbered.containsValue(false)) {
@@ -91,10 +101,15 @@ final class SourceCommit {
     fingerprints.note(batch.identities);
     marks.putAll(batch.marks);
     marks.putAll(skipped.marks());
+    batch.counts.forEach(rise -> rise.accept(stationCounts));
+    marks.putAll(stationCounts.marks(now.toEpochMilli()));
     if (numbers == null) {
       gaps.addAll(batch.doubts);
     } else {
       batch.doubts.forEach(doubt -> numbers.doubt(doubt, gaps));
+      if (batch.total != null) {
+        numbers.checkedBy(batch.total);
+      }
       marks.put(RunningNumbers.MARK, numbers.write());
     }
     SourceState next =
@@ -108,7 +123,10 @@ final class SourceCommit {
             newEvents.isEmpty() ? state.continuity() : state.continuity().withBacklog(),
             newEvents.isEmpty()
                 ? state.last()
-                : newEvents.get(newEvents.size() - 1).event().actionId().text());
+                : newEvents.get(newEvents.size() - 1).event().actionId().text(),
+            state.records() + records,
+            state.recordsHeld() + recordsHeld,
+            batch.total == null ? state.total() : batch.total);
     return new SourceChange(next, newEvents, gaps, marks, fingerprints.changed, null);
   }
 
@@ -122,7 +140,8 @@ final class SourceCommit {
 
   /** Whether the station has just given the record a running number that is not its last again. */
   boolean hasNewNumber(SourceRecord record) {
-    return record.role() == SourceRecord.Role.NEW_MESSAGE
+    return (record.role() == SourceRecord.Role.NEW_MESSAGE
+            || record.role() == SourceRecord.Role.SKIPPED_MESSAGE)
         && numbers != null
         && record.number() != null
         && numbers.isNew(record.number(), record.time() != null);
@@ -143,6 +162,24 @@ final class SourceCommit {
     skipped.add(requireNonNullElse(record.time(), now));
     follow(record, false);
     return Counts.SKIPPED;
+  }
+
+  /** It rises with each record that is recorded, held or skipped. */
+  long taken() {
+    return newEvents.size() + skipped.added();
+  }
+
+  long held() {
+    return held;
+  }
+
+  void count(SourceRecord record, long more, boolean isHeld) {
+    records += record.isSkipped() && countsEvents() ? 0 : more;
+    recordsHeld += isHeld ? more : 0;
+  }
+
+  boolean countsEvents() {
+    return witness == Declarations.Witness.TOTAL_OF_EVENTS;
   }
 
   /** How many events the source has recorded, with those of this batch so far. */
@@ -206,6 +243,13 @@ final class SourceCommit {
       long known = state.continuity().readUntil();
       long dated = time == null || fault.isPresent() ? known : time.toEpochMilli();
       long madeAt = known == 0 ? dated : Math.min(known, dated);
+      if (!mayBeCopy && witness == Declarations.Witness.SEQUENCE) {
+        numbers.count(
+            record.number(),
+            record.isSkipped(),
+            requireNonNullElse(time, now).toEpochMilli(),
+            stationCounts);
+      }
       numbered.putIfAbsent(
           record.number().series(),
           (!mayBeCopy || numbers.goesOn(record.number()))

@@ -81,6 +81,8 @@ public final class SourceContext {
   }
 
   private final SourceEvents events;
+  private final Declarations declarations;
+  private final IdleCheck idleCheck;
   private final SourceLedger ledger;
   private final Clocks clocks;
   private final String idSettings;
@@ -92,6 +94,7 @@ public final class SourceContext {
 
   private volatile WhereNames whereNames;
   private long looked;
+  private final long restoredAt;
   private final boolean firstLook;
   private final boolean longStop;
   private volatile boolean hasCaughtUp;
@@ -100,6 +103,7 @@ public final class SourceContext {
 
   private volatile String waitsFor = "";
   private volatile long awaitedUntil;
+  private volatile long seenUntil;
   private long slept;
   private long wallAhead;
 
@@ -109,8 +113,19 @@ public final class SourceContext {
    * @param mapping how the source makes ids of its records, if settings decide that
    */
   public SourceContext(
-      SourceEvents events, @Nullable RecordMapping mapping, SourceLedger ledger, Clocks clocks) {
+      SourceEvents events,
+      @Nullable RecordMapping mapping,
+      Declarations declarations,
+      SourceLedger ledger,
+      Clocks clocks) {
     this.events = events;
+    this.declarations = declarations;
+    this.idleCheck =
+        new IdleCheck(
+            events.source(),
+            declarations.counts() ? declarations.idle() : IdleTimes.NONE,
+            ledger,
+            clocks.wall());
     this.ledger = ledger;
     this.clocks = clocks;
     this.health = new SourceHealth(events.source(), ledger, clocks);
@@ -124,6 +139,7 @@ public final class SourceContext {
     this.whereNames = WhereNames.read(ledger.mark(WhereNames.MARK).orElse(""));
     this.firstLook = state.continuity().since() == 0 || state.continuity().restored();
     this.looked = ledger.mark(LOOKED).map(Long::parseLong).orElse(0L);
+    this.restoredAt = ledger.mark(SourceLedger.RESTORED_AT).map(Long::parseLong).orElse(0L);
     this.longStop = readUntil() != 0 && clocks.wall() - lastLook() > LONG_STOP;
     this.savedAt = clocks.monotonic();
     this.wallAhead = clocks.wall() - savedAt;
@@ -135,6 +151,24 @@ public final class SourceContext {
 
   public String route() {
     return events.routing().lastResort(events.type(), events.source());
+  }
+
+  SourceLedger ledger() {
+    return ledger;
+  }
+
+  public Declarations declarations() {
+    return declarations;
+  }
+
+  /** Whether none of the site's declarations has proved false. */
+  public boolean trustsDeclarations() {
+    return !state.has(Incident.Kind.DECLARATION_CONTRADICTED);
+  }
+
+  /** Whether the site says that nothing is made from a time until now. */
+  public boolean isIdleSince(long time) {
+    return trustsDeclarations() && declarations.idle().hold(time, clocks.wall());
   }
 
   public SourceState state() {
@@ -205,10 +239,23 @@ public final class SourceContext {
 
   /** Returns once the batch is on disk. Only then may the source acknowledge it. */
   public synchronized Counts commit(SourceBatch batch) {
+    if (trustsDeclarations()) {
+      // The running numbers need not settle what idle does.
+      batch.doubts.removeIf(doubt -> idleCheck.isOutageInside(doubt) && batch.gaps.add(doubt));
+    }
     while (true) {
       RunningNumbers running = numbers == null ? null : RunningNumbers.read(numbers);
       SourceCommit commit =
-          new SourceCommit(ledger, events, state, running, idSettings, reshapes, batch, now());
+          new SourceCommit(
+              ledger,
+              events,
+              state,
+              running,
+              idSettings,
+              reshapes,
+              declarations.witness(),
+              batch,
+              now());
       WhereNames names = whereNames.after(commit);
       if (write(commit.change())) {
         whereNames = names;
@@ -228,12 +275,23 @@ public final class SourceContext {
   /** The same for a preview, whose incidents are not real and are not logged. */
   public synchronized Counts rehearse(SourceBatch batch) {
     SourceCommit commit =
-        new SourceCommit(ledger, events, state, null, idSettings, reshapes, batch, now());
+        new SourceCommit(
+            ledger,
+            events,
+            state,
+            null,
+            idSettings,
+            reshapes,
+            declarations.witness(),
+            batch,
+            now());
     ledger.commit(commit.change());
     return commit.counts;
   }
 
-  private boolean write(SourceChange change) {
+  private boolean write(SourceChange given) {
+    SourceChange change =
+        idleCheck.apply(state, given.with(gap -> gap.afterRestore(restoredAt)), clocks.wall());
     if (!ledger.commit(change)) {
       return false;
     }
@@ -309,6 +367,7 @@ public final class SourceContext {
    */
   public synchronized void caughtUp(long time, String reason) {
     waitsFor = reason;
+    seenUntil = time == 0 ? seenUntil : time;
     if (numbers != null) {
       RunningNumbers running = RunningNumbers.read(numbers);
       List<Gap> gaps = running.caughtUp(time, clocks.wall());
@@ -358,6 +417,43 @@ public final class SourceContext {
       write(new SourceChange(next, List.of(), List.of(), Map.of(), Map.of(), backlog));
     } else {
       state = next;
+    }
+  }
+
+  /** Notes that the source cannot be read just now. */
+  void failed() {
+    idleCheck.outageAt(clocks.wall());
+  }
+
+  /** For a source that has found nothing at all to read at that time. */
+  public void sawNothing(long time) {
+    seenUntil = time;
+  }
+
+  /**
+   * Up to when the source itself says that it has read all, whatever its records leave in doubt.
+   */
+  long seenUntil() {
+    return seenUntil;
+  }
+
+  /** Notes a reading of the station's total. One that has no news waits for the next commit. */
+  synchronized void checked(SourceBatch batch) {
+    if (batch.hasGap()
+        || !batch.counts.isEmpty()
+        || (numbers != null && RunningNumbers.read(numbers).waits())) {
+      commit(batch);
+    } else {
+      state = state.withTotal(batch.total);
+    }
+  }
+
+  /** Notes at a start what gives the station's count. */
+  synchronized void noteWitness() {
+    Map<String, String> marks =
+        new StationCounts(ledger).atStart(declarations.witness(), state, clocks.wall());
+    if (!marks.isEmpty()) {
+      write(new SourceChange(state.withTotal(null), List.of(), List.of(), marks, Map.of(), null));
     }
   }
 

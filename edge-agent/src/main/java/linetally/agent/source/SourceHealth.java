@@ -5,6 +5,7 @@ import linetally.agent.ledger.SourceLedger;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.operation.incident.IncidentRegistry;
 import linetally.agent.support.Clocks;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a source can be read just now. */
 public final class SourceHealth {
@@ -12,7 +13,7 @@ public final class SourceHealth {
   public enum Condition {
     CONNECTING,
     RUNNING,
-    /** Its PLC answers, and does not run its program. */
+    /** Its PLC does not run its program, or is switched off in an idle time. */
     STOPPED,
     BLOCKED
   }
@@ -22,6 +23,7 @@ public final class SourceHealth {
   private final Clocks clocks;
   private final IncidentRegistry incidents;
   private volatile boolean polled;
+  private volatile boolean switchedOff;
   private volatile boolean stationStopped;
 
   SourceHealth(String source, SourceLedger ledger, Clocks clocks) {
@@ -33,7 +35,40 @@ public final class SourceHealth {
 
   public void works() {
     polled = true;
+    switchedOff = false;
     incidents.close(Incident.Kind.SOURCE_FAILS);
+  }
+
+  /** It cannot be read in a time in which nothing is made, so this is no incident. */
+  public void switchedOff() {
+    polled = true;
+    switchedOff = true;
+  }
+
+  /** Opens the incident of a total that cannot be read or, with no cause, closes it. */
+  void totalFails(@Nullable String cause) {
+    if (cause == null || incidents.isOpen(Incident.Kind.SOURCE_FAILS)) {
+      incidents.close(Incident.Kind.TOTAL_FAILS);
+      return;
+    }
+    incidents.raise(
+        Incident.Kind.TOTAL_FAILS,
+        "Source "
+            + source
+            + ": its total cannot be read: "
+            + cause
+            + " Parts are recorded, and are checked once it can. To find the cause, run: edge-agent"
+            + " check",
+        clocks.wall());
+  }
+
+  boolean hasFailingTotal() {
+    return incidents.isOpen(Incident.Kind.TOTAL_FAILS);
+  }
+
+  /** Whether its last poll has failed, with or without an incident. */
+  public boolean cannotBeRead() {
+    return switchedOff || incidents.isOpen(Incident.Kind.SOURCE_FAILS);
   }
 
   public void fails(String cause) {
@@ -69,13 +104,17 @@ public final class SourceHealth {
   }
 
   public boolean isBlocked() {
-    return !incidents.open().isEmpty() || !ledger.hasRoom();
+    return incidents.isOpen(Incident.Kind.SOURCE_FAILS)
+        || incidents.isOpen(Incident.Kind.NO_PROGRESS)
+        || !ledger.hasRoom();
   }
 
   public Condition condition() {
     return isBlocked()
         ? Condition.BLOCKED
-        : !polled ? Condition.CONNECTING : stationStopped ? Condition.STOPPED : Condition.RUNNING;
+        : !polled
+            ? Condition.CONNECTING
+            : stationStopped || switchedOff ? Condition.STOPPED : Condition.RUNNING;
   }
 
   List<Incident> incidents() {

@@ -35,12 +35,12 @@ class SendGateTest {
     "forever, unknown, false",
     "guard, accepted, false",
     "guard, unknown once, false",
-    "guard, unknown 40 missing 40 unknown, false"
+    "guard, unknown 40 missing 40 unknown, false",
+    "guard, unknown 40 missing 40 unknown restart, true"
   })
-  void behindAGuardOneSendWithNoAnswerHoldsUpLaterEvents(
-      String route, String words, boolean holds) {
+  void behindAGuardASendWithNoAnswerHoldsUpLaterEvents(String route, String words, boolean holds) {
     Story story = new Story(route, words);
-    assertThat(story.history.holdsUpLaterEvents(story.policy)).isEqualTo(holds);
+    assertThat(story.history.holdsUpLaterEvents(story.policy, story.now())).isEqualTo(holds);
   }
 
   @ParameterizedTest(name = "{0}: {1} -> {2}")

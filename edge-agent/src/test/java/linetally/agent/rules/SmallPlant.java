@@ -4,10 +4,8 @@ import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.event.Event;
@@ -424,18 +422,25 @@ final class SmallPlant {
   /** Equal for two states with the same future, but for the faults that are left. */
   long key() {
     // Parts differ only in their names. So they are listed in the ledger's order.
-    List<Integer> order =
-        IntStream.range(0, bounds.parts)
-            .boxed()
-            .sorted(
-                Comparator.<Integer>comparingLong(agent::position).thenComparing(this::plantKnows))
-            .toList();
+    long[] known = new long[bounds.parts];
+    long[] ranks = new long[bounds.parts];
+    List<Integer> order = new ArrayList<>(bounds.parts);
+    for (int part = 0; part < bounds.parts; part++) {
+      known[part] = plantKnows(part);
+      ranks[part] = agent.rank(part);
+      order.add(part);
+    }
+    order.sort(
+        (one, two) ->
+            ranks[one] != ranks[two]
+                ? Long.compare(ranks[one], ranks[two])
+                : Long.compare(known[one], known[two]));
     StateKey out = new StateKey();
     out.put(sentUnknown < 0)
         .put(stalled)
         .put(told && agent.each().count() < made)
         .put(queue.size());
-    order.forEach(part -> out.put(plantKnows(part)));
+    order.forEach(part -> out.put(known[part]));
     queue.forEach(
         write ->
             out.put(order.indexOf(write.part))

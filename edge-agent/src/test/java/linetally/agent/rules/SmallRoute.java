@@ -1,5 +1,7 @@
 package linetally.agent.rules;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.collect.Lists;
 import java.time.Instant;
 import java.util.Arrays;
@@ -258,11 +260,6 @@ final class SmallRoute {
     route = route.after(part.event, part.history, after);
   }
 
-  /** Its place in the ledger, or 0. */
-  long position(int number) {
-    return parts[number] == null ? 0 : parts[number].position;
-  }
-
   /** Writes down all that the rules read, with each time as its age in sync delays. */
   void describe(List<Integer> listed, StateKey out) {
     PathProof path = route.path();
@@ -280,27 +277,42 @@ final class SmallRoute {
           sends.count());
     }
     out.put(limits.unchecked()).put(limits.suspended());
-    out.put(route.suspectThrough())
-        .put(policy.looksFirst() ? route.newEvents().inherited() : 0)
-        .put(policy.looksFirst() ? suspicion.inherited() : 0);
-    out.put(route.oldEvents().past() == null).put(route.oldEvents().searched().hashCode());
+    out.put(route.suspectThrough() == Rollback.UNTIL_RESUMED);
+    int searches = 0;
+    for (Map.Entry<String, OldEvents.Search> one : route.oldEvents().searched().entrySet()) {
+      searches += one.getKey().hashCode() * (one.getValue().lastKnown() > 0 ? 3 : 1);
+    }
+    out.put(route.oldEvents().past() == null).put(searches);
     if (policy.resends()) {
-      out.put(policy.provesAbsence() && sends.anchor() == null);
+      out.put(policy.provesAbsence() && sends.anchor() == null)
+          .put(ordered() && sends.witness() == null);
     }
     for (int number : listed) {
       Part part = parts[number];
-      out.put(position(number));
+      out.put(Long.signum(rank(number)));
       if (part != null) {
-        out.put(
-            ordered()
-                && sends.witness() != null
-                && sends.witness().actionId().equals(part.event.actionId().text()));
         describe(part, numbers, out);
       }
     }
     // Only their order counts.
-    long[] order = numbers.stream().mapToLong(Long::longValue).sorted().distinct().toArray();
-    numbers.forEach(number -> out.put(Arrays.binarySearch(order, number)));
+    long used = 0;
+    for (long number : numbers) {
+      checkState(number < Long.SIZE);
+      used |= 1L << number;
+    }
+    for (long number : numbers) {
+      out.put(Long.bitCount(used & ((1L << number) - 1)));
+    }
+  }
+
+  /**
+   * Orders the parts as the ledger does. A seen part's place matters only to a search for holes.
+   */
+  long rank(int number) {
+    Part part = parts[number];
+    return part == null
+        ? 0
+        : part.history.seen() && !OldEvents.isOld(part.candidate(), route) ? -1 : part.position;
   }
 
   private boolean ordered() {
@@ -319,6 +331,19 @@ final class SmallRoute {
         .put(history.heldBack());
 
     boolean unsent = history.lastEffective() == null;
+    // The rules only ask on which side of these marks a part stands, and each later part is past
+    // them.
+    OldEvents.Search search =
+        unsent ? route.oldEvents().searched().get(OldEvents.series(part.event)) : null;
+    out.put(
+            policy.looksFirst()
+                && (unsent || policy.resends())
+                && part.position <= route.newEvents().inherited())
+        .put(policy.looksFirst() && part.position <= suspicion.inherited())
+        .put(part.position <= route.suspectThrough())
+        .put(search != null && part.position <= search.lastKnown())
+        .put(search != null && part.position <= search.through());
+    Witness witness = ordered() ? route.sends().witness() : null;
     out.put(policy.checksPath() && unsent && part.asked)
         .put(ordered() && !unsent && history.effective().get(0).began().sameRun(now()));
     out.put(part.event.arrival().name().hashCode())
@@ -329,6 +354,7 @@ final class SmallRoute {
     for (Attempt attempt : history.effective()) {
       numbers.add(policy.checksPath() ? attempt.start().send() : 0);
       out.put(attempt.start().withToken())
+          .put(witness != null && witness.sent() > attempt.ended().millis())
           .put(ordered() && attempt.is(SendResult.Kind.ACCEPTED))
           .put(attempt.start().permission().basis() == Permission.Basis.PERSON);
     }
@@ -343,10 +369,11 @@ final class SmallRoute {
                   && history.effective().get(0).began().sameRun(now()))
           .put(misses.isEmpty())
           .put(policy.provesAbsence() && history.anchor() == null);
-      out.put(
-          misses.stream()
-              .filter(miss -> ResendRules.counts(history, miss.answer(), policy))
-              .count());
+      int telling = 0;
+      for (RecordedLookup miss : misses) {
+        telling += ResendRules.counts(history, miss.answer(), policy) ? 1 : 0;
+      }
+      out.put(telling);
     }
   }
 }

@@ -3,6 +3,7 @@ package linetally.agent.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Suppliers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,12 +13,15 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.Ledgers;
 import linetally.agent.adapter.spi.Route;
 import linetally.agent.adapter.spi.StoreFields;
 import linetally.agent.delivery.RouteLoop;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.event.Fields;
@@ -34,6 +38,7 @@ import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.State;
 import linetally.agent.support.Async;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,6 +63,7 @@ class AlsoRoutesTest {
   private final SimulatedTime time = new SimulatedTime();
   private final List<Event> made = new ArrayList<>();
   private final List<Lane> lanes = new ArrayList<>();
+  private Supplier<SharedProbe> probe = SharedProbe::new;
   private SplittableRandom random;
   private Ledger ledger;
 
@@ -83,7 +89,9 @@ class AlsoRoutesTest {
       Route route =
           new Route(
               name, target, policy.hasStore() ? store : null, StoreFields.DEFAULT, "query", policy);
-      loop = new RouteLoop(route, ledger.route(name), 4_000_000, time, random.split(), () -> {});
+      loop =
+          new RouteLoop(
+              route, ledger.route(name), probe.get(), 4_000_000, time, random.split(), () -> {});
     }
 
     Delivery of(Event event) {
@@ -218,5 +226,53 @@ class AlsoRoutesTest {
     return new HashMap<>(
         ledger.deliveries(id).stream()
             .collect(Collectors.toMap(Delivery::route, one -> one.history().status().state())));
+  }
+
+  private void recordOneOnEach(List<String> routes) {
+    for (int i = 0; i < routes.size(); i++) {
+      ledger.route(routes.get(i));
+      ledger.record(
+          List.of(
+              new NewEvent(List.of(new NewEvent.OnRoute(routes.get(i), null)), Events.part(i))));
+    }
+  }
+
+  @Test
+  void routesToOneStoreDoubleOnlyOnePartBehindItsStalledConsumer() throws Exception {
+    random = new SplittableRandom(1);
+    List<String> routes = List.of("good", "scrap", "rework");
+    Ledgers.create(folder.resolve("lost"));
+    try (Ledger lost = DerbyLedger.open(folder.resolve("lost"), "ulm")) {
+      ledger = lost;
+      recordOneOnEach(routes);
+      routes.forEach(name -> lanes.add(new Lane(name, Policies.PRESENCE)));
+      lanes.forEach(lane -> lane.target.stalledUntil = time.now() + 3_600_000);
+      run(600_000);
+      assertThat(lanes).allMatch(lane -> lane.target.sends == 1);
+    }
+    Ledgers.create(folder.resolve("new"));
+    try (Ledger rebuilt = DerbyLedger.open(folder.resolve("new"), "ulm")) {
+      ledger = rebuilt;
+      probe = Suppliers.ofInstance(new SharedProbe());
+      recordOneOnEach(routes);
+      lanes.forEach(Lane::start);
+      run(600_000);
+      Lane probing = lanes.stream().filter(lane -> lane.target.sends == 2).findAny().orElseThrow();
+      assertThat(routes)
+          .allMatch(
+              name ->
+                  ledger
+                      .route(name)
+                      .checkpoint()
+                      .incidents()
+                      .toString()
+                      .contains("route resume " + probing.name));
+      run(4_000_000);
+    }
+
+    assertThat(
+            IntStream.range(0, 3)
+                .map(i -> lanes.get(i).store.counted(Events.part(i).event().actionId())))
+        .containsExactlyInAnyOrder(2, 1, 1);
   }
 }

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import linetally.agent.event.ActionId;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.NewEvent;
+import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.State;
 
@@ -54,9 +55,14 @@ public final class FedRoute {
     route.run(time.toMillis(), Math.max(250, time.toMillis() / 200));
   }
 
-  /** What a person does after a restore. */
+  /** What a person does after a restore, and whenever an incident says that it is needed. */
   public void resume() {
-    if (awaitsResume) {
+    if (awaitsResume
+        || route.ledger.checkpoint().incidents().stream()
+            .anyMatch(
+                open ->
+                    open.kind() == Incident.Kind.NO_PROGRESS
+                        && open.message().contains("route resume"))) {
       route.setPaused(false);
       awaitsResume = false;
     }

@@ -22,6 +22,7 @@ import linetally.agent.delivery.PendingDecision;
 import linetally.agent.delivery.ResumeResult;
 import linetally.agent.delivery.RouteLoop;
 import linetally.agent.delivery.recovery.RouteRecovery;
+import linetally.agent.delivery.send.SharedProbe;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.operation.incident.Incident;
@@ -112,7 +113,9 @@ final class SimulatedRoute {
           invariants.atCommit(ledger, changes);
           mayCrash(Point.AFTER_COMMIT);
         };
-    loop = new RouteLoop(route(), ledger, memory, time, random.split(), () -> woken = true);
+    loop =
+        new RouteLoop(
+            route(), ledger, new SharedProbe(), memory, time, random.split(), () -> woken = true);
   }
 
   Route route() {

@@ -19,7 +19,8 @@ final class CounterStation extends Station {
   private final long modulus = random.nextBoolean() ? 32_768 : 70;
   private final boolean planned = random.nextBoolean();
   private final PlannedResets resets =
-      new PlannedResets(planned ? List.of(LocalTime.of(4, 0)) : List.of(), ZoneOffset.UTC);
+      new PlannedResets(
+          planned ? List.of(LocalTime.of(4, 0)) : List.of(), ZoneOffset.UTC, null, false);
   private long value;
   private long lastRead;
   private long showsZeroUntil;

@@ -14,6 +14,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.event.ActionId;
@@ -22,6 +24,7 @@ import linetally.agent.event.Fields;
 import linetally.agent.ledger.Backlog;
 import linetally.agent.ledger.Delivery;
 import linetally.agent.ledger.Gap;
+import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.RecordResult;
@@ -34,13 +37,16 @@ import linetally.agent.rules.HistoryEntry;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.RouteTime;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.SourceEvents;
 import linetally.agent.source.record.RecordMapping;
 import linetally.agent.support.Clocks;
 
 /** A source's ledger in memory. It can be copied, as a backup is. */
-public final class MemorySourceLedger implements SourceLedger {
+public final class MemorySourceLedger implements SourceLedger, Gaps {
+  public Declarations declarations = Declarations.NONE;
+  public final Map<Integer, GapEntry.Explanation> explanations = new HashMap<>();
   public final Map<ActionId, NewEvent> events = new LinkedHashMap<>();
   public final List<Gap> gaps = new ArrayList<>();
   final List<Backlog> backlogs = new ArrayList<>();
@@ -63,6 +69,8 @@ public final class MemorySourceLedger implements SourceLedger {
     MemorySourceLedger copy = new MemorySourceLedger();
     copy.events.putAll(events);
     copy.gaps.addAll(gaps);
+    copy.explanations.putAll(explanations);
+    copy.declarations = declarations;
     copy.backlogs.addAll(backlogs);
     copy.fingerprints.putAll(fingerprints);
     copy.marks.putAll(marks);
@@ -75,6 +83,7 @@ public final class MemorySourceLedger implements SourceLedger {
     return new SourceContext(
         new SourceEvents("ulm", "station", "part.made", Events.allTo("parts")),
         mapping,
+        declarations,
         this,
         clocks);
   }
@@ -183,7 +192,7 @@ public final class MemorySourceLedger implements SourceLedger {
 
   private void add(Gap gap) {
     for (int i = gaps.size() - 1; i >= Math.max(0, gaps.size() - 5); i--) {
-      if (gaps.get(i).goesOnIn(gap)) {
+      if (!explanations.containsKey(i) && gaps.get(i).goesOnIn(gap)) {
         gaps.set(i, gaps.get(i).including(gap));
         return;
       }
@@ -194,5 +203,41 @@ public final class MemorySourceLedger implements SourceLedger {
   @Override
   public boolean hasRoom() {
     return true;
+  }
+
+  public List<Gap> openGaps() {
+    return open(Integer.MAX_VALUE).stream().map(GapEntry::gap).toList();
+  }
+
+  @Override
+  public Totals totals() {
+    return new Totals(
+        gaps.size(), gaps.size() - explanations.size(), page(Math.max(0, gaps.size() - 5), 5));
+  }
+
+  @Override
+  public int explain(long first, long last, GapEntry.Explanation explanation, String login) {
+    int before = explanations.size();
+    LongStream.rangeClosed(first, last)
+        .forEach(number -> explanations.putIfAbsent((int) number - 1, explanation));
+    return explanations.size() - before;
+  }
+
+  @Override
+  public List<GapEntry> page(long after, int limit) {
+    return IntStream.range((int) after, gaps.size())
+        .limit(limit)
+        .mapToObj(i -> new GapEntry(i + 1, gaps.get(i), explanations.get(i)))
+        .toList();
+  }
+
+  @Override
+  public List<GapEntry> open(int limit) {
+    return page(0, Integer.MAX_VALUE).stream().filter(GapEntry::isOpen).limit(limit).toList();
+  }
+
+  @Override
+  public void each(Consumer<GapEntry> visitor) {
+    page(0, Integer.MAX_VALUE).forEach(visitor);
   }
 }

@@ -5,6 +5,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import linetally.agent.event.ActionId;
+import linetally.agent.event.Content;
 import linetally.agent.event.Event;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.simulation.FedRoute;
@@ -49,7 +50,8 @@ final class RealDelivery extends WayToStore {
 
   @Override
   void finish() {
-    pass(600_000, true);
+    pass(300_000, true);
+    pass(300_000, true);
     for (ActionId actionId : recorded.keySet()) {
       if (isOpen(actionId) && !isCase(actionId)) {
         throw new AssertionError("each event is confirmed or a case: " + route.historyOf(actionId));

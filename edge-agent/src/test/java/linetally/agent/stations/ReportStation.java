@@ -6,6 +6,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import linetally.agent.adapter.folder.FolderSource;
 import linetally.agent.event.Fields;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceContext;
 
 /**
@@ -172,5 +173,10 @@ final class ReportStation extends Station {
   @Override
   public String toString() {
     return style + (dated ? ", dated" : "") + ": " + unfinished;
+  }
+
+  @Override
+  Declarations.Witness witness() {
+    return Declarations.Witness.TOTAL_OF_EVENTS;
   }
 }

@@ -16,7 +16,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import linetally.agent.Events;
 import linetally.agent.event.Fields;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationTotal;
 import linetally.agent.support.settings.Section;
 
 /** A modelled station, with the real source that reads it. It knows what it has made. */
@@ -70,6 +72,19 @@ abstract class Station {
   }
 
   abstract Run start(MemorySourceLedger ledger);
+
+  Declarations.Witness witness() {
+    return Declarations.Witness.TOTAL;
+  }
+
+  /** A retentive counter that rises when a part is made. */
+  StationTotal.Reading total() throws IOException {
+    checkLink();
+    return new StationTotal.Reading(
+        (65_500 + made.stream().filter(time -> time != Long.MAX_VALUE).count()) % 65_536,
+        65_536,
+        "total");
+  }
 
   void stopped() {}
 

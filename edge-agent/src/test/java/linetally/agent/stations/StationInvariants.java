@@ -15,6 +15,7 @@ import linetally.agent.review.balance.Period;
 import linetally.agent.review.balance.PeriodScope;
 import linetally.agent.review.balance.Verdict;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 
 /** Holds the store, the cases, the gaps and the verdict against what the station has made. */
 record StationInvariants(
@@ -106,7 +107,8 @@ record StationInvariants(
    * Draws the verdict of each minute that is over and has parts, and returns how many did not
    * balance.
    */
-  long checkVerdicts(SourceContext context) {
+  long checkVerdicts(StationCheck check) {
+    SourceContext context = check.context();
     BitSet stored = stored();
     BitSet open = open();
     Map<Long, Boolean> balanced = new HashMap<>();
@@ -115,7 +117,7 @@ record StationInvariants(
       long from = time / PERIOD * PERIOD;
       if (from < now - PERIOD - 5_000
           && balanced.computeIfAbsent(
-              from, start -> verdict(context, start).result() == Verdict.Result.BALANCED)) {
+              from, start -> verdict(check, start).result() == Verdict.Result.BALANCED)) {
         // An open part belongs to the period of its own time or, with none, to that in which it was
         // read.
         boolean otherPeriod =
@@ -144,10 +146,12 @@ record StationInvariants(
                     && time < SimulatedClock.START + 2 * StationRun.LENGTH);
   }
 
-  private Verdict verdict(SourceContext context, long from) {
+  private Verdict verdict(StationCheck check, long from) {
+    SourceContext context = check.context();
     long to = from + PERIOD;
     Verdict verdict = new Verdict();
     verdict.source(context, from, to);
+    verdict.total(check, to);
     Map<String, Backlog> backlogs = new HashMap<>();
     ledger.backlogs.stream()
         .filter(backlog -> backlog.start() < to && backlog.end() >= to)

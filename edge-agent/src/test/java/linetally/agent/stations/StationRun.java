@@ -18,15 +18,20 @@ import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.operation.maintenance.LedgerGaps;
+import linetally.agent.source.Declarations;
+import linetally.agent.source.IdleTimes;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 
 /**
  * One seed: a station, four minutes of troubles, and then calm in which the source must catch up.
  */
 final class StationRun {
   static final long LENGTH = 240_000;
-  private static final long CALM = 70_000;
+  private static final long CALM = 80_000;
+  private static final long REST = 25_000;
   private static final long STEP = 250;
+  private static final long LAG = 8_000;
 
   /** A quarter of the seeds have no trouble, or only orderly restarts. */
   enum Weather {
@@ -45,6 +50,10 @@ final class StationRun {
 
   final Weather weather;
   final Station station;
+
+  /** Whether the station's total checks its source. */
+  final boolean hasTotal;
+
   final Set<String> reached = new HashSet<>();
   private final SplittableRandom random;
   private final WayToStore delivery;
@@ -57,6 +66,7 @@ final class StationRun {
 
   private Runnable restore = () -> {};
   private Station.Run run;
+  private StationCheck check;
   private long startAt;
   private long pollAt;
   private long linkAt;
@@ -71,6 +81,7 @@ final class StationRun {
   StationRun(long seed, Consumer<Supplier<String>> story) {
     this.story = story;
     random = new SplittableRandom(seed);
+    hasTotal = seed % 2 == 1;
     weather = Weather.values()[Math.min(2, random.nextInt(8))];
     station =
         switch (random.nextInt(13)) {
@@ -123,7 +134,7 @@ final class StationRun {
   }
 
   private List<Gap> gaps() {
-    return Stream.concat(ledger.gaps.stream(), ledgersOwn.gaps.stream()).toList();
+    return Stream.concat(ledger.openGaps().stream(), ledgersOwn.gaps.stream()).toList();
   }
 
   private StationInvariants invariants() {
@@ -134,12 +145,12 @@ final class StationRun {
   boolean run() {
     long partAt = 3_000;
     for (long now = 0; now < LENGTH + CALM; now += STEP, clock.pass(STEP)) {
-      if (now >= partAt && now < LENGTH + CALM - 15_000) {
+      if (now >= partAt && now < LENGTH + CALM - REST) {
         station.make();
         tell(() -> "made " + (station.made.size() - 1) + ": " + station);
         partAt =
             now + 2_000 + random.nextInt(now < LENGTH && random.nextInt(8) == 0 ? 15_000 : 3_000);
-      } else if (now == LENGTH + CALM - 15_000) {
+      } else if (now == LENGTH + CALM - REST) {
         station.finish();
       }
       if (now > 3_000
@@ -155,7 +166,7 @@ final class StationRun {
         widths.troubleAt(clock.wall());
       }
       if (run != null && now % 17_000 == 0) {
-        invariants().checkVerdicts(run.context());
+        invariants().checkVerdicts(check);
       }
     }
     delivery.finish();
@@ -163,13 +174,14 @@ final class StationRun {
     if (run.context().readUntil() < clock.wall() - SourceContext.PROMPT) {
       throw new AssertionError("the source catches up: it waits for " + run.context().waitsFor());
     }
+    if (check.checkedUntil() < clock.wall() - SourceContext.PROMPT) {
+      throw new AssertionError("the total checks the source once the line stands");
+    }
     invariants().checkEveryPart();
     reached.add(delivery.hasCases() ? "a case of " + station.kind() : "no case");
     reached.add(delivery.getClass().getSimpleName());
     reached.add(gaps().isEmpty() ? "no gap" : "a gap of " + station.kind());
-    return invariants().checkVerdicts(run.context()) > 0
-        || delivery.hasCases()
-        || !gaps().isEmpty();
+    return invariants().checkVerdicts(check) > 0 || delivery.hasCases() || !gaps().isEmpty();
   }
 
   private void runAgent(long now) {
@@ -177,7 +189,11 @@ final class StationRun {
       if (run == null && now >= startAt) {
         ledger.beforeCommit = this::perhapsCrash;
         ledger.afterCommit = this::committed;
+        ledger.declarations =
+            new Declarations(
+                IdleTimes.NONE, true, hasTotal ? station.witness() : Declarations.Witness.NONE);
         run = station.start(ledger);
+        check = new StationCheck(run.context(), ledger, hasTotal ? station::total : null, LAG);
         delivery.start();
         pollAt = now;
         tell(() -> "the agent starts");
@@ -187,7 +203,7 @@ final class StationRun {
         if (rebuilt && station.linked) {
           station.meetNewLedger(showsPast);
         }
-        pollAt = now + run.reader().poll();
+        pollAt = now + check.around(run.reader()::poll);
         rebuilt &= !station.linked;
       }
     } catch (IOException e) {
@@ -237,7 +253,9 @@ final class StationRun {
                                     : (gap.start() - SimulatedClock.START) / 1_000.0,
                                 gap.detail())));
     if (station.canProve()) {
-      change.gaps().forEach(widths::check);
+      change.gaps().stream()
+          .filter(gap -> !hasTotal || !gap.detail().contains("station's total"))
+          .forEach(widths::check);
     }
     perhapsCrash();
   }

@@ -80,7 +80,11 @@ class StationSimulationTest {
       boolean alarm = run.run();
       reached.addAll(run.reached);
       if (run.weather != StationRun.Weather.TROUBLE) {
-        String kind = run.station.kind() + ", " + Words.of(run.weather);
+        String kind =
+            run.station.kind()
+                + ", "
+                + Words.of(run.weather)
+                + (run.hasTotal ? ", with total" : "");
         quietSeeds.add(kind);
         alarms.add(kind, alarm ? 1 : 0);
         if (alarm

@@ -23,17 +23,21 @@ final class CommitRelay implements TcpRelay.Relay {
   @Override
   public void toServer(TcpRelay.Pair pair) throws IOException {
     byte[] buffer = new byte[64 * 1024];
+    boolean onlyZone = false;
     for (int count; (count = pair.client.getInputStream().read(buffer)) >= 0; ) {
       boolean fails = false;
-      if (COMMIT.matcher(new String(buffer, 0, count, StandardCharsets.ISO_8859_1)).find()) {
+      String text = new String(buffer, 0, count, StandardCharsets.ISO_8859_1);
+      if (COMMIT.matcher(text).find()) {
         Write commit = new Write("commit " + commits.incrementAndGet(), Jsons.object(), "COMMIT");
         if (faults.hit(Fault.LOSE_REQUEST, commit) || faults.hit(Fault.BREAK_CONNECTION, commit)) {
           return;
         }
         faults.strike(Fault.ACT_LATE, commit).ifPresent(rule -> Background.pause(rule.delay()));
         fails = faults.hit(Fault.ACT_THEN_FAIL, commit);
-        pair.muted = fails || pair.muted || faults.hit(Fault.LOSE_REPLY, commit);
+        pair.muted = fails || pair.muted || (!onlyZone && faults.hit(Fault.LOSE_REPLY, commit));
       }
+      // The commit that follows this books nothing, so its lost reply would show nothing.
+      onlyZone = text.contains("SET TIME ZONE");
       pair.server.getOutputStream().write(buffer, 0, count);
       if (fails) {
         Background.pause(20);

@@ -38,6 +38,8 @@ final class HandshakeStation extends Station {
   /** The simulator's own kind, whose tags start with {@code Out.}. */
   static HandshakeStation usual(Plc plc, int number) {
     String block = number == 1 ? "Out." : "Out" + number + ".";
+    Tag total = new Tag(plc, block + "Total", "UInt32");
+    total.clear();
     List<Tag> fields =
         List.of(
             new Tag(plc, block + "Serial", "String", TextNode.valueOf("{serial}")),
@@ -58,7 +60,7 @@ final class HandshakeStation extends Station {
                 new Tag(plc, block + "Heartbeat", "Boolean")),
             fields.stream())
         .forEach(tag -> requireNonNull(tag).clear());
-    return new HandshakeStation(new Place(plc, Integer.toString(number), number), tags);
+    return new HandshakeStation(new Place(plc, Integer.toString(number), number, total), tags);
   }
 
   @Override

@@ -48,7 +48,15 @@ final class SiteProgram {
     try {
       for (StationsFile.StationSpec spec : file.allStations()) {
         owner = spec.name();
-        stations.add(station(new Station.Place(plc, spec.name(), stations.size() + 1), spec));
+        TagSpec total = spec.total();
+        stations.add(
+            station(
+                new Station.Place(
+                    plc,
+                    spec.name(),
+                    stations.size() + 1,
+                    total == null ? null : integer(total, "UInt32")),
+                spec));
       }
       for (StationsFile.TargetSpec spec : file.allTargets()) {
         owner = "targets";

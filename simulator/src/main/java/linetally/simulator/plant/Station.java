@@ -6,6 +6,7 @@ import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,8 @@ public abstract class Station {
    */
   public record Tally(String name, long ordered, long made, long acknowledged, boolean stopped) {}
 
-  /** Where it stands: its PLC, its name, and its place from 1. */
-  record Place(Plc plc, String name, int number) {}
+  /** Where it stands: its PLC, its name, its place from 1, and the tag of its total. */
+  record Place(Plc plc, String name, int number, @Nullable Tag total) {}
 
   final Plc plc;
   private final Place place;
@@ -58,6 +59,7 @@ public abstract class Station {
               place.number(),
               made++,
               ZonedDateTime.now(plc.zone()).truncatedTo(ChronoUnit.MILLIS)));
+      Optional.ofNullable(place.total()).ifPresent(total -> total.set(made % total.limit()));
       nextPartAt = Math.max(nextPartAt + partTime, System.nanoTime() - partTime);
     }
     step();

@@ -59,10 +59,14 @@ public record StationsFile(
   })
   sealed interface StationSpec {
     String name();
+
+    /** A counter of the parts that it has made, which is never reset. */
+    @Nullable TagSpec total();
   }
 
   record Handshake(
       @JsonProperty(required = true) String name,
+      @Nullable TagSpec total,
       @Nullable TagSpec sequence,
       @Nullable TagSpec request,
       @Nullable TagSpec ack,
@@ -75,6 +79,7 @@ public record StationsFile(
 
   record Counter(
       @JsonProperty(required = true) String name,
+      @Nullable TagSpec total,
       @JsonProperty(required = true) TagSpec node,
       long modulus,
       @Nullable List<String> resets,
@@ -83,12 +88,14 @@ public record StationsFile(
 
   record State(
       @JsonProperty(required = true) String name,
+      @Nullable TagSpec total,
       @JsonProperty(required = true) TagSpec node,
       @Nullable List<TagSpec> fields)
       implements StationSpec {}
 
   record ResultFiles(
       @JsonProperty(required = true) String name,
+      @Nullable TagSpec total,
       @JsonProperty(required = true) String path,
       @JsonProperty(required = true) String file,
       @Nullable String header,
@@ -97,6 +104,7 @@ public record StationsFile(
 
   record Device(
       @JsonProperty(required = true) String name,
+      @Nullable TagSpec total,
       @JsonProperty(required = true) String topic,
       @JsonProperty(required = true) String text)
       implements StationSpec {}
@@ -153,6 +161,7 @@ public record StationsFile(
                       one instanceof ResultFiles files
                           ? new ResultFiles(
                               files.name,
+                              files.total,
                               file.toAbsolutePath().resolveSibling(files.path).toString(),
                               files.file,
                               files.header,

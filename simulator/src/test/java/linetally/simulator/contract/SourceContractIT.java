@@ -19,6 +19,7 @@ import linetally.agent.ledger.LedgerFault;
 import linetally.agent.ledger.SourceChange;
 import linetally.agent.ledger.SourceLedger;
 import linetally.agent.ledger.derby.DerbyLedger;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.RouteMatch;
 import linetally.agent.source.Routing;
 import linetally.agent.source.SourceContext;
@@ -121,6 +122,7 @@ class SourceContractIT extends AdapterContract {
                 new Routing(
                     List.of(new Routing.Destination("parts", RouteMatch.ALL, event -> {})))),
             source.mapping(),
+            Declarations.NONE,
             failing,
             Clocks.SYSTEM);
   }

@@ -24,6 +24,11 @@ public final class Suspects {
     passes.incrementAndGet();
   }
 
+  /** Notes that the event has failed, and that nothing is known of the cause. */
+  public void failed(ActionId actionId) {
+    failed.put(actionId, passes.get());
+  }
+
   /** Notes that the event has failed, and returns whether that is its own fault. */
   public boolean isAtFault(ActionId actionId) {
     return failed.computeIfAbsent(actionId, id -> passes.get()) < passes.get();

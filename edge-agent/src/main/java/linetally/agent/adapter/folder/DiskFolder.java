@@ -3,7 +3,9 @@ package linetally.agent.adapter.folder;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Iterables;
+import com.google.common.base.Functions;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Ordering;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -154,15 +156,20 @@ final class DiskFolder implements Folder {
 
   @Override
   public List<File> below(Predicate<String> wanted) throws IOException {
-    List<String> tops = list("", any -> false, any -> true).subfolders();
+    List<String> all = list("", any -> false, any -> true).subfolders();
+    Map<String, Long> times = Maps.toMap(all, name -> path(name).toFile().lastModified());
+    List<String> tops =
+        Ordering.natural()
+            .onResultOf(Functions.forMap(times))
+            .greatestOf(all, MAX_BELOW / LEAST_SHARE);
     List<File> files = new ArrayList<>();
-    for (String top : Iterables.limit(tops, MAX_BELOW / LEAST_SHARE)) {
+    for (String top : tops) {
       Files.walkFileTree(
           path(top),
           Set.of(FileVisitOption.FOLLOW_LINKS),
           MAX_DEPTH,
           new SimpleFileVisitor<>() {
-            private int left = Math.max(LEAST_SHARE, MAX_BELOW / tops.size());
+            private int left = MAX_BELOW / tops.size();
 
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes facts)

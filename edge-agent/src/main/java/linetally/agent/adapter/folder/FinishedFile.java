@@ -68,10 +68,7 @@ record FinishedFile(ResultFiles files, String name, long size) {
               (group, own) ->
                   own.forEach(record -> batch.add(GroupRecorder.withDoubt(record, group), origin)));
         } else {
-          files
-              .records(name, rows, chunk.next(), 0)
-              .items()
-              .forEach(record -> batch.add(record, origin));
+          batch.addAll(files.records(name, rows, chunk.next(), 0).items(), origin);
         }
         if (chunk.more()) {
           batch.stoppedEarly();
@@ -103,15 +100,13 @@ record FinishedFile(ResultFiles files, String name, long size) {
             List<Group> closed = chunk.more() ? groups.closeSurplus() : groups.close(all -> true);
             batch = closed.isEmpty() ? batch : GroupRecorder.batch(closed, files, context);
           } else {
-            for (SourceRecord record : records.items()) {
-              batch.add(record, origin);
-            }
+            batch.addAll(records.items(), origin);
           }
           batch.items().stream()
               .filter(SourceRecord::isUnreadable)
               .limit(MAX_CAUSES - causes.size())
               .forEach(record -> causes.add(record.detail()));
-          counts = counts.plus(context.commitIfRoom(batch));
+          counts = counts.plus(context.commitIfRoom(batch.givenByHand()));
           if (!chunk.more()) {
             return new FileImport.Result(counts, causes);
           }
@@ -119,8 +114,8 @@ record FinishedFile(ResultFiles files, String name, long size) {
         } catch (BadEvent e) {
           SourceRecord whole = ResultFiles.unreadable(file, name, e.getMessage());
           causes.add(whole.detail());
-          return new FileImport.Result(
-              counts.plus(context.commitIfRoom(new SourceBatch().add(whole))), causes);
+          counts = counts.plus(context.commitIfRoom(new SourceBatch().givenByHand().add(whole)));
+          return new FileImport.Result(counts, causes);
         } finally {
           turn.end();
         }

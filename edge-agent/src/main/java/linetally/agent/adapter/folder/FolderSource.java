@@ -35,11 +35,11 @@ import linetally.agent.support.settings.Setting;
  */
 public final class FolderSource implements Source {
   public static final List<String> KEYS =
-      Stream.concat(
-              RecordMapping.KEYS.stream(),
-              Stream.concat(
-                  RecordEnds.KEYS.stream(),
-                  Stream.of("path", "files", "encoding", "poll", "settle")))
+      Stream.of(
+              RecordMapping.KEYS,
+              RecordEnds.KEYS,
+              List.of("path", "files", "encoding", "poll", "settle"))
+          .flatMap(List::stream)
           .toList();
 
   /** A poll reads on only for this long, so that a stop need not wait. */
@@ -137,6 +137,7 @@ public final class FolderSource implements Source {
           tree.files().stream().mapToLong(file -> file.listed().modified()).summaryStatistics());
     }
     if (!FolderCursor.of(context).has(FolderCursor.Habit.HAS_FILES)) {
+      context.sawNothing(askedAt);
       context.caughtUp(0, "its first file, which will show that the folder is the right one");
     } else if (!tree.hasListedAll()) {
       context.caughtUp(context.readUntil(), "the files of its other subfolders");

@@ -77,14 +77,9 @@ public record Globs(List<String> texts, boolean topOnly) {
 
   private boolean matches(String path, boolean isFile) {
     List<String> names = steps(path);
-    for (String name : names) {
-      if (name.startsWith(".")
-          || name.startsWith("~")
-          || SYSTEM.contains(Ascii.toLowerCase(name))) {
-        return false;
-      }
-    }
-    return texts.stream().anyMatch(glob -> matches(steps(glob), names, isFile));
+    return names.stream().noneMatch(name -> name.startsWith(".") || name.startsWith("~"))
+        && names.stream().map(Ascii::toLowerCase).noneMatch(SYSTEM::contains)
+        && texts.stream().anyMatch(glob -> matches(steps(glob), names, isFile));
   }
 
   private static boolean matches(List<String> glob, List<String> names, boolean isFile) {

@@ -1,6 +1,7 @@
 package linetally.agent.adapter.folder;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.DAYS;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
@@ -362,7 +363,9 @@ final class LostFiles {
     if (mark.inherited != null && mark.size < 0) {
       return false;
     }
-    long rested = lastLook - one.file().seenAt();
+    // No share's clock is off by a day.
+    long age = mark.found && !mark.grown ? lastLook - mark.modified / 1_000 - DAYS.toMillis(1) : 0;
+    long rested = Math.max(lastLook - one.file().seenAt(), age);
     boolean last = mark.modified >= newest && !mark.isRotated();
     // What has removed this file may have removed others that it found as young.
     return rested < Math.abs(wall - lastLook)

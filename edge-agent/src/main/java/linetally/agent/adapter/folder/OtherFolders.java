@@ -28,6 +28,7 @@ final class OtherFolders {
   private final Folder folder;
   private final Globs globs;
   private final ResultFiles files;
+  private final boolean looks;
   private long searchAt = Long.MIN_VALUE;
 
   private long checkedUntil;
@@ -41,15 +42,12 @@ final class OtherFolders {
     this.folder = folder;
     this.globs = globs;
     this.files = files;
-  }
-
-  private boolean looks() {
-    return !globs.hasAnyDepth() && !globs.topOnly();
+    this.looks = !globs.hasAnyDepth() && !globs.topOnly();
   }
 
   /** The time before which those folders had nothing new. */
   long checkedUntil() {
-    return looks() ? checkedUntil : Long.MAX_VALUE;
+    return looks ? checkedUntil : Long.MAX_VALUE;
   }
 
   Optional<String> fault() {
@@ -65,7 +63,7 @@ final class OtherFolders {
     long now = context.clocks().monotonic();
     // The station has moved on to a subfolder for as long as that has the newest file.
     fault = fault.filter(any -> newest > top.getMax());
-    if (!looks() || (now < searchAt && !context.isAwaited())) {
+    if (!looks || (now < searchAt && !context.isAwaited())) {
       return;
     }
     long since = context.state().continuity().since();
@@ -86,7 +84,7 @@ final class OtherFolders {
           some.stream().filter(file -> hasNewRecord(file, context)).findFirst();
       if (unread.isPresent()) {
         String what = words("", unread.get(), folder);
-        batch.gap(context.gap("T" + what.substring(1)).causedBy("subfolders"));
+        batch.gap(context.gap("T" + what.substring(1)).missing(1, null).causedBy("subfolders"));
         newest = some.get(some.size() - 1).modified() - SECONDS.toMicros(60);
         fault = Optional.of(what).filter(any -> newest > top.getMax());
       }

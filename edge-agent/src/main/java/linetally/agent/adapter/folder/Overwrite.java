@@ -4,6 +4,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import linetally.agent.adapter.folder.FolderCursor.Habit;
 import linetally.agent.ledger.Gap;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
@@ -60,11 +61,16 @@ record Overwrite(
           !items.isEmpty()
               && mark.nextId == null
               && digest(items.get(0).id(), 0).equals(before.nextId());
+      // The next id of a log that was emptied may still show that nothing is lost.
+      boolean awaitsId =
+          before.nextId() != null
+              && FolderCursor.of(context).has(Habit.APPENDS)
+              && Math.abs(context.clocks().wall() - before.lastSeen()) < LostFiles.FINISHED;
       if (follows
           || mark.kept >= Math.min(ENOUGH_KEPT, Math.max(1, before.records()))
           || (keptNewest && before.watched())) {
         mark.replaced = null;
-      } else if (atEnd && !(items.isEmpty() && (mark.hasRowToTake() || !settled))) {
+      } else if (atEnd && !(items.isEmpty() && (mark.hasRowToTake() || !settled || awaitsId))) {
         Gap gap =
             Gap.of(
                     before.lastSeen(),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.base.Ascii;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import linetally.agent.adapter.spi.StoreFault;
@@ -48,6 +50,8 @@ final class EntryPages {
   private static final Set<String> ENVELOPES =
       Set.of("links", "meta", "paging", "pagination", "page", "pageinfo");
 
+  private static final int MAX_FIELDS = 200;
+
   private final JsonPointer entries;
   private final @Nullable JsonPointer next;
   private final @Nullable JsonPointer total;
@@ -58,6 +62,9 @@ final class EntryPages {
   private final boolean takesAll;
 
   private final Map<String, String> fields = new HashMap<>();
+
+  /** The fields that entries have had. Many services leave out a field that is empty. */
+  private final Set<String> met = ConcurrentHashMap.newKeySet();
 
   EntryPages(Section section, StoreFields wanted) {
     this.key = wanted.keyNames();
@@ -87,6 +94,14 @@ final class EntryPages {
       throw new StoreFault(
           "the answer has no array at \"" + entries + "\"; check the store's entries setting");
     }
+    if (takesAll && !range) {
+      items.forEach(
+          item ->
+              allFields(item).keySet().stream()
+                  .takeWhile(name -> met.size() < MAX_FIELDS)
+                  .forEach(met::add));
+      met.remove(EntryMatcher.HASH);
+    }
     List<StoreEntry> all = new ArrayList<>();
     for (JsonNode item : items) {
       JsonNode actionId = field(item, "action_id");
@@ -110,6 +125,9 @@ final class EntryPages {
         values
             .values()
             .removeIf(value -> !value.isNumber() && !value.asText().matches("[-\\d.]{1,40}"));
+      }
+      if (!range) {
+        met.forEach(name -> values.putIfAbsent(name, NullNode.getInstance()));
       }
       if (item.has(EntryMatcher.HASH)) {
         values.put(EntryMatcher.HASH, item.path(EntryMatcher.HASH));

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import linetally.agent.support.settings.Expiry;
+import linetally.agent.support.settings.Section;
 
 /** A connection's settings. */
 public interface ConnectionSettings {
@@ -54,5 +55,10 @@ public interface ConnectionSettings {
   /** The certificates that the connection depends on, as far as this PC holds them. */
   default List<Expiry> expiries() throws IOException {
     return List.of();
+  }
+
+  /** Reads a source's {@code total}, which names this connection. */
+  default TotalSettings total(Section block) {
+    throw block.wrong("needs a connection to a PLC, of type opcua");
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.hash.Hashing;
 import linetally.agent.rules.EntryMatcher;
 import linetally.agent.rules.Policy;
 import linetally.agent.rules.StoreInUse;
+import linetally.agent.source.IdleTimes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,27 @@ public record Route(
     @Nullable Store store,
     StoreFields fields,
     String storeSettings,
-    Policy policy) {
+    Policy policy,
+    IdleTimes idle) {
+  public Route(
+      String name,
+      Target target,
+      @Nullable Store store,
+      StoreFields fields,
+      String storeSettings,
+      Policy policy) {
+    this(name, target, store, fields, storeSettings, policy, IdleTimes.NONE);
+  }
+
+  public Route idleIn(IdleTimes times) {
+    return new Route(name, target, store, fields, storeSettings, policy, times);
+  }
+
+  /** Whether the plant makes nothing at a time, in epoch milliseconds. */
+  public boolean isIdle(long wall) {
+    return idle.hold(wall, wall);
+  }
+
   /** A short digest of the target's destination, which each attempt records. */
   public String destination() {
     return digest(target.destination());

@@ -81,6 +81,12 @@ public interface Source {
     return null;
   }
 
+  /** Whether its station numbers its records. */
+  default boolean hasSequence() {
+    RecordMapping mapping = mapping();
+    return mapping != null && mapping.hasSequence();
+  }
+
   /** Present if it reads files. */
   default Optional<FileImport> wholeFiles() {
     return Optional.empty();

@@ -49,6 +49,11 @@ public interface Target extends AutoCloseable {
     return false;
   }
 
+  /** Of the events that await others, those with one number wait for the same lock. */
+  default int lockGroup(ActionId actionId) {
+    return 0;
+  }
+
   /** Ends the pause before the next try to connect. */
   default void connectNow() {}
 

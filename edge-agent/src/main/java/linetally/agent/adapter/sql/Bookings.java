@@ -3,10 +3,12 @@ package linetally.agent.adapter.sql;
 import com.google.common.collect.Lists;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -76,12 +78,22 @@ final class Bookings {
     }
   }
 
+  /** Ends a transaction that was only to show whether its statement runs. */
+  private static final class TakenBack extends SQLException {
+    private static final long serialVersionUID = 1;
+
+    TakenBack() {
+      super("it was only tried, and then taken back");
+    }
+  }
+
   private final Setup setup;
   private final Dialect dialect;
   private final Connection connection;
   private final Transaction transaction;
   private final String mark;
   private final String identity;
+  private final Writer writer = new Writer();
   private BoundStatement bound;
   private long bindAt;
 
@@ -123,6 +135,19 @@ final class Bookings {
         IntStream.range(0, bookings.size())
             .mapToObj(i -> new Item(bookings.get(i), outcome -> outcomes.set(i, outcome)))
             .toList();
+    setup.faults.enqueue(all, writer);
+    try {
+      bookInOrder(all);
+    } catch (SQLException e) {
+      if (setup.guard == null) {
+        // Nothing will tell whether they were booked, and they may never come again.
+        setup.faults.ended(all, writer);
+      }
+      throw e;
+    }
+  }
+
+  private void bookInOrder(List<Item> all) throws SQLException {
     try {
       // A column may have been changed since, to hold less or more.
       bound = Clocks.SYSTEM.monotonic() >= bindAt ? bind() : bound;
@@ -135,19 +160,20 @@ final class Bookings {
       // What a call has written, and whether it has ended its transaction, shows only if it is
       // alone.
       if (together.containsKey(item.id()) || !proven || setup.statement.isCall()) {
-        setup.faults.write(List.copyOf(together.values()), new Writer());
+        setup.faults.write(List.copyOf(together.values()), writer);
         together.clear();
       }
       try {
         item.values = bound.fit(item.booking.values());
         together.put(item.id(), item);
       } catch (BadEvent e) {
+        setup.faults.ended(List.of(item), writer);
         end(withoutRepeats(List.of(item)), Booking.Kind.REFUSED, String.valueOf(e.getMessage()));
         connection.rollback();
         bindSoon();
       }
     }
-    setup.faults.write(List.copyOf(together.values()), new Writer());
+    setup.faults.write(List.copyOf(together.values()), writer);
   }
 
   /** A person may change the table or the procedure, and retry. */
@@ -162,10 +188,27 @@ final class Bookings {
     }
 
     @Override
-    public Object row(Item item) {
+    public Optional<Object> row(Item item) {
       return setup.rowParameters.isEmpty()
-          ? actionId(item)
-          : setup.rowParameters.stream().map(item.booking.values()::path).toList();
+          ? Optional.empty()
+          : Optional.of(setup.rowParameters.stream().map(item.booking.values()::path).toList());
+    }
+
+    @Override
+    public boolean wouldPass(Item item) throws SQLException {
+      return tryToBook(List.of(item), true, false).filter(TakenBack.class::isInstance).isPresent()
+          && !item.ended;
+    }
+
+    @Override
+    public Collection<ActionId> settled(List<ActionId> waiting) throws SQLException {
+      if (setup.guard == null) {
+        return List.of();
+      }
+      Set<String> known =
+          setup.guard.find(connection, Lists.transform(waiting, ActionId::text)).keySet();
+      connection.rollback();
+      return waiting.stream().filter(id -> known.contains(id.text())).toList();
     }
 
     @Override
@@ -173,7 +216,7 @@ final class Bookings {
       for (int tries = setup.faults.meetsLocks() ? TRIES : 1; ; tries++) {
         // Most batches have no repeat, and the guard's key says if this one has.
         Optional<SQLException> error =
-            tryToBook(items.stream().filter(item -> !item.ended).toList(), tries > 1);
+            tryToBook(items.stream().filter(item -> !item.ended).toList(), tries > 1, true);
         if (tries == TRIES || error.filter(e -> dialect.blame(e) == Dialect.Blame.LOCK).isEmpty()) {
           return error;
         }
@@ -201,7 +244,7 @@ final class Bookings {
             : "");
   }
 
-  private Optional<SQLException> tryToBook(List<Item> given, boolean mayRepeat)
+  private Optional<SQLException> tryToBook(List<Item> given, boolean mayRepeat, boolean keep)
       throws SQLException {
     String broken = setup.broken;
     if (broken != null) {
@@ -222,6 +265,9 @@ final class Bookings {
       }
       ran = !items.isEmpty();
       bound.run(Lists.transform(items, item -> item.values), transaction);
+      if (!keep) {
+        throw new TakenBack();
+      }
       commit(items);
       return Optional.empty();
     } catch (SQLException e) {

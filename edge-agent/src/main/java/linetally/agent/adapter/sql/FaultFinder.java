@@ -4,12 +4,15 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import linetally.agent.adapter.common.Suspects;
@@ -21,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a batch, and finds out whose fault an error is. Halving the batch finds the events that
- * fail. Where the error does not say more, the {@link Suspects} tell. An event whose row is locked
- * waits, and so do the later ones for that row. It outlasts a connection.
+ * fail. Where the error does not say more, the {@link Suspects} tell. While an event waits, so do
+ * the later ones for its row. It outlasts a connection.
  */
 final class FaultFinder {
   private static final int MAX_LOCKED = 10_000;
@@ -32,13 +35,28 @@ final class FaultFinder {
   /** Each write that meets a lock costs a wait, so the search for its event takes large steps. */
   private static final int PARTS = 8;
 
+  /**
+   * Each group of locked rows is tried by itself. More of them would leave no time for the others.
+   */
+  private static final int LOCK_GROUPS = 31;
+
   /** Writes events of some kind. */
   interface Writer<T> {
     ActionId actionId(T event);
 
-    /** Equal for the events that write one row. */
-    default Object row(T event) {
-      return actionId(event);
+    /** Equal for the events that change one row. An event that only adds a row has none. */
+    default Optional<Object> row(T event) {
+      return Optional.empty();
+    }
+
+    /** Whether the event could be written. Nothing of it stays. */
+    default boolean wouldPass(T event) throws SQLException {
+      return false;
+    }
+
+    /** Those of these events that have been written or closed in the meantime. */
+    default Collection<ActionId> settled(List<ActionId> waiting) throws SQLException {
+      return List.of();
     }
 
     /**
@@ -54,17 +72,29 @@ final class FaultFinder {
     void putOff(List<T> events, SQLException error) throws SQLException;
   }
 
+  /**
+   * What is known of an event whose write has met a lock.
+   *
+   * @param together how many such events go together from now on. It is 0 if it has met the lock
+   *     alone.
+   * @param group the same for the events of one row
+   */
+  private record Lock(int together, int group) {
+    static final Lock NONE = new Lock(Integer.MAX_VALUE, 0);
+  }
+
   private final Dialect dialect;
   private final RowQueues queues = new RowQueues();
   private final Suspects suspects = new Suspects();
   private volatile long lockedUntil = Long.MIN_VALUE;
 
-  /**
-   * For events whose write has met a lock: how many of them go together from now on. It is 0 for
-   * one that has met it alone.
-   */
-  private final Map<ActionId, Integer> locked =
-      CacheBuilder.newBuilder().maximumSize(MAX_LOCKED).<ActionId, Integer>build().asMap();
+  private final Map<ActionId, Lock> locked =
+      CacheBuilder.newBuilder().maximumSize(MAX_LOCKED).<ActionId, Lock>build().asMap();
+
+  /** The events whose statement has had no answer, before and after another has passed. */
+  private final Set<ActionId> unanswered =
+      Collections.newSetFromMap(
+          CacheBuilder.newBuilder().maximumSize(MAX_LOCKED).<ActionId, Boolean>build().asMap());
 
   FaultFinder(Dialect dialect) {
     this.dialect = dialect;
@@ -85,7 +115,27 @@ final class FaultFinder {
    * has passed since. Any thread may ask.
    */
   boolean awaitsOthers(ActionId actionId) {
-    return Objects.equals(locked.get(actionId), 0) || suspects.awaitsOthers(actionId);
+    return lockOf(actionId).together() == 0 || suspects.awaitsOthers(actionId);
+  }
+
+  int lockGroup(ActionId actionId) {
+    return lockOf(actionId).group();
+  }
+
+  private Lock lockOf(ActionId actionId) {
+    return locked.getOrDefault(actionId, Lock.NONE);
+  }
+
+  /** The events are about to be written. They keep their places, whatever happens then. */
+  <T> void enqueue(List<T> events, Writer<T> writer) {
+    events.forEach(
+        event -> writer.row(event).ifPresent(row -> queues.add(row, writer.actionId(event))));
+  }
+
+  /** The events will not come again, unless a person sends them. */
+  <T> void ended(List<T> events, Writer<T> writer) {
+    events.forEach(
+        event -> writer.row(event).ifPresent(row -> queues.remove(row, writer.actionId(event))));
   }
 
   <T> void write(List<T> events, Writer<T> writer) throws SQLException {
@@ -93,7 +143,7 @@ final class FaultFinder {
         events.stream()
             .collect(
                 Collectors.groupingBy(
-                    event -> locked.getOrDefault(writer.actionId(event), Integer.MAX_VALUE),
+                    event -> lockOf(writer.actionId(event)).together(),
                     TreeMap::new,
                     Collectors.toList()));
     Round<T> round = new Round<>(writer);
@@ -109,54 +159,92 @@ final class FaultFinder {
   private final class Round<T> {
     private final Writer<T> writer;
     private final Map<T, SQLException> unclear = new LinkedHashMap<>();
+    private final Set<Object> asked = new HashSet<>();
     private @Nullable SQLException lock;
 
     Round(Writer<T> writer) {
       this.writer = writer;
     }
 
-    private void awaitLock(List<T> events, SQLException error) throws SQLException {
-      events.forEach(event -> queues.add(writer.row(event), writer.actionId(event)));
-      writer.putOff(events, error);
-    }
-
-    private void ended(List<T> events) {
-      if (!queues.isEmpty()) {
-        events.forEach(event -> queues.remove(writer.row(event), writer.actionId(event)));
-      }
-    }
-
     /** Puts off those that would pass an earlier event for their row, and returns the others. */
     private List<T> inTurn(List<T> events) throws SQLException {
       Map<ActionId, T> ahead = new LinkedHashMap<>();
       for (T event : events) {
-        if (queues.mayGo(writer.row(event), writer.actionId(event), ahead.keySet())) {
-          ahead.put(writer.actionId(event), event);
+        ActionId id = writer.actionId(event);
+        Object row = writer.row(event).orElse(null);
+        if (unanswered.remove(id)) {
+          refuse(event, new SQLException("its statement gets no answer, though other parts pass"));
+        } else if (row == null || mayGo(row, id, ahead.keySet())) {
+          ahead.put(id, event);
         } else {
-          // Its row is known to be locked only if the first that waits for it has met a lock alone.
-          if (queues
-              .first(writer.row(event))
-              .filter(first -> Objects.equals(locked.get(first), 0))
-              .isPresent()) {
-            locked.put(writer.actionId(event), 0);
-          }
-          awaitLock(
-              List.of(event),
-              new SQLException("an earlier part waits for the same row, which was locked"));
+          awaitFirst(event, queues.waiting(row).get(0));
         }
       }
       return List.copyOf(ahead.values());
     }
 
+    private boolean mayGo(Object row, ActionId event, Set<ActionId> ahead) throws SQLException {
+      if (!queues.mayGo(row, event, ahead) && asked.add(row)) {
+        writer.settled(queues.waiting(row)).stream()
+            .filter(gone -> !gone.equals(event))
+            .forEach(gone -> queues.remove(row, gone));
+      }
+      return queues.mayGo(row, event, ahead);
+    }
+
+    private void awaitFirst(T event, ActionId first) throws SQLException {
+      ActionId id = writer.actionId(event);
+      if (lockOf(first).together() == 0) {
+        // Its row is known to be locked only if the first that waits for it has met a lock alone.
+        metLock(event, 0);
+      } else if (suspects.awaitsOthers(first) && !suspects.awaitsOthers(id)) {
+        // If no other row comes, only this can show whose fault the first one's error is.
+        if (writer.wouldPass(event)) {
+          suspects.passed();
+        } else {
+          suspects.failed(id);
+        }
+      }
+      writer.putOff(
+          List.of(event),
+          new SQLException(
+              "an earlier part waits for the same row, which was locked or gave an error"));
+    }
+
+    private void metLock(T event, int together) {
+      int group = Math.floorMod(writer.row(event).hashCode(), LOCK_GROUPS);
+      locked.put(writer.actionId(event), new Lock(together, group));
+    }
+
+    private void refuse(T event, SQLException error) throws SQLException {
+      ended(List.of(event), writer);
+      writer.refuse(event, error);
+    }
+
+    private Optional<SQLException> tryToWrite(List<T> events) throws SQLException {
+      try {
+        return events.isEmpty() ? Optional.empty() : writer.write(events);
+      } catch (SQLException e) {
+        T first = events.get(0);
+        if (events.size() == 1
+            && writer.row(first).isPresent()
+            && dialect.blame(e) == Dialect.Blame.CONNECTION
+            && suspects.isAtFault(writer.actionId(first))) {
+          unanswered.add(writer.actionId(first));
+        }
+        throw e;
+      }
+    }
+
     void halve(List<T> given) throws SQLException {
       if (lock != null) {
-        awaitLock(given, lock);
+        writer.putOff(given, lock);
         return;
       }
       List<T> events = queues.isEmpty() ? given : inTurn(given);
-      SQLException error = events.isEmpty() ? null : writer.write(events).orElse(null);
+      SQLException error = tryToWrite(events).orElse(null);
       if (error == null) {
-        ended(events);
+        ended(events, writer);
         return;
       }
       Dialect.Blame blame = dialect.blame(error);
@@ -164,8 +252,8 @@ final class FaultFinder {
         lock = error;
         lockedUntil = Clocks.SYSTEM.monotonic() + LATELY;
         int together = events.size() == 1 ? 0 : Math.max(1, events.size() / PARTS);
-        events.forEach(event -> locked.put(writer.actionId(event), together));
-        awaitLock(events, error);
+        events.forEach(event -> metLock(event, together));
+        writer.putOff(events, error);
       } else if (error instanceof Unbookable) {
         writer.putOff(events, error);
       } else if (events.size() > 1) {
@@ -173,11 +261,9 @@ final class FaultFinder {
         halve(events.subList(events.size() / 2, events.size()));
       } else if (blame != Dialect.Blame.UNCLEAR
           || suspects.isAtFault(writer.actionId(events.get(0)))) {
-        ended(events);
-        writer.refuse(events.get(0), error);
+        refuse(events.get(0), error);
       } else {
         // Only a later event can show whose fault that is.
-        ended(events);
         unclear.put(events.get(0), error);
       }
     }

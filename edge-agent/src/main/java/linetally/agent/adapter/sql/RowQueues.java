@@ -4,15 +4,15 @@ import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import linetally.agent.event.ActionId;
 import linetally.agent.support.Clocks;
 
 /**
- * The events that a lock has put off, in their order for each row. A later one must not pass them,
- * or an older value would overwrite its own.
+ * The events that are neither written nor refused yet, in their order for each row. A later one
+ * must not pass them, or an older value would overwrite its own.
  */
 final class RowQueues {
   private static final int MAX_ROWS = 10_000;
@@ -46,8 +46,9 @@ final class RowQueues {
     }
   }
 
-  synchronized Optional<ActionId> first(Object row) {
-    return Optional.ofNullable(rows.get(row)).map(queue -> queue.events.iterator().next());
+  synchronized List<ActionId> waiting(Object row) {
+    Queue queue = rows.get(row);
+    return queue == null ? List.of() : List.copyOf(queue.events);
   }
 
   /** Whether all that wait before the event are among those ahead of it in its transaction. */

@@ -169,6 +169,11 @@ public final class SqlTarget extends ReconnectingTarget<BlockingConnection<Booki
   }
 
   @Override
+  public int lockGroup(ActionId actionId) {
+    return setup.faults.lockGroup(actionId);
+  }
+
+  @Override
   public void close() {
     super.close();
     if (guard != null) {

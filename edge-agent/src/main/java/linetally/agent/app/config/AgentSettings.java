@@ -8,6 +8,7 @@ import java.util.Optional;
 import linetally.agent.operation.maintenance.MaintenanceSettings;
 import linetally.agent.review.ReviewSettings;
 import linetally.agent.review.balance.BalanceSettings;
+import linetally.agent.source.IdleTimes;
 import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
 import linetally.agent.support.settings.SettingsFile;
@@ -24,6 +25,7 @@ public record AgentSettings(
     InetSocketAddress listen,
     ReviewSettings review,
     BalanceSettings balance,
+    IdleTimes idle,
     MaintenanceSettings maintenance,
     SettingsFile file) {
   public static void checkKeys(Section root) {
@@ -33,6 +35,7 @@ public record AgentSettings(
         "data",
         "http",
         "time-zone",
+        "idle",
         "disk",
         "backup",
         "review",
@@ -53,6 +56,7 @@ public record AgentSettings(
         listen(root, 8470),
         review,
         BalanceSettings.read(root, review),
+        IdleTimes.read(root, review.zone()).orElse(IdleTimes.NONE),
         MaintenanceSettings.read(root),
         root.file());
   }

@@ -7,6 +7,7 @@ import linetally.agent.adapter.spi.AdapterTypes;
 import linetally.agent.adapter.spi.Connector;
 import linetally.agent.adapter.spi.GuardName;
 import linetally.agent.operation.notice.NoticeSettings;
+import linetally.agent.source.IdleTimes;
 import linetally.agent.source.RouteMatch;
 import linetally.agent.support.settings.Faults;
 import linetally.agent.support.settings.Section;
@@ -52,7 +53,7 @@ final class ConfigurationReader {
     }
     root.list("sources").stream()
         .limit(MAX_SOURCES + 1)
-        .forEach(item -> faults.collect(() -> addSource(item, context, allRoutes)));
+        .forEach(item -> faults.collect(() -> addSource(item, context, agent.idle(), allRoutes)));
     List<NoticeSettings> notices = new ArrayList<>();
     List<Setting> channels = faults.read(() -> root.list("notify")).orElse(List.of());
     if (channels.size() > MAX_CHANNELS) {
@@ -110,8 +111,9 @@ final class ConfigurationReader {
     routes.add(route);
   }
 
-  private void addSource(Setting item, Connector.Context context, boolean allRoutes) {
-    ConfiguredSource source = ConfiguredSource.read(item.section(), types, context);
+  private void addSource(
+      Setting item, Connector.Context context, IdleTimes idle, boolean allRoutes) {
+    ConfiguredSource source = ConfiguredSource.read(item.section(), types, context, idle);
     if (sources.size() == MAX_SOURCES
         || sources.stream().anyMatch(earlier -> earlier.name().equals(source.name()))) {
       throw item.wrong("may have at most " + MAX_SOURCES + " sources, each with a name of its own");

@@ -40,7 +40,7 @@ public final class BlockedAddresses {
 
   private String address(ActiveDelivery delivery) {
     if (target.awaitsOthers(delivery.event().actionId())) {
-      return AWAITING_OTHERS;
+      return AWAITING_OTHERS + target.lockGroup(delivery.event().actionId());
     }
     return addresses.computeIfAbsent(
         delivery,

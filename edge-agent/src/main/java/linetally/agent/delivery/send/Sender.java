@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.Target;
@@ -174,7 +175,7 @@ public final class Sender {
           case LATER -> {}
         }
       }
-      if (delivery.history().holdsUpLaterEvents(route.policy())) {
+      if (delivery.history().holdsUpLaterEvents(route.policy(), now)) {
         if (delivery.history().status().reason() != null) {
           delivery.lookups().ask(now.millis(), now);
         }
@@ -199,7 +200,8 @@ public final class Sender {
   }
 
   /** Starts an attempt for each delivery that may go now. Nothing is sent before the commit. */
-  public List<ActiveDelivery> begin(List<ActiveDelivery> candidates, RouteTime now) {
+  public List<ActiveDelivery> begin(
+      List<ActiveDelivery> candidates, BooleanSupplier mayProbe, RouteTime now) {
     List<ActiveDelivery> batch = new ArrayList<>();
     int most =
         Math.min(
@@ -227,7 +229,7 @@ public final class Sender {
       workingSet.state().decide(delivery, now);
       Optional<HistoryEvent.AttemptStarted> attempt =
           SendGate.attempt(delivery.candidate(), workingSet.evidence(), now);
-      if (attempt.isPresent()) {
+      if (attempt.isPresent() && (!attempt.get().withToken() || mayProbe.getAsBoolean())) {
         workingSet.add(delivery, attempt.get(), now);
         batch.add(delivery);
         alone = single;

@@ -104,6 +104,7 @@ public final class PlantCheck {
       canBeRead = report.judge(subject, source.check(), "It can be read.");
       source.warnings().forEach(warning -> report.warn(subject, warning));
     }
+    total(subject, configured, source, adapters);
     new FieldCheck(subject, configuration.routesOf(configured), report).run(source, canBeRead);
     try {
       Set<String> floats = canBeRead ? source.floatFields() : Set.of();
@@ -118,6 +119,25 @@ public final class PlantCheck {
       }
     } catch (IOException e) {
       report.fault(subject, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void total(
+      String subject, ConfiguredSource configured, Source source, Adapters adapters) {
+    ConfiguredSource.Total total = configured.total();
+    if (total == null) {
+      if (configured.declarations(source).lacksWitness()) {
+        report.ok(
+            subject, "The station's own count does not check it. To have that, set its total.");
+      }
+    } else if (usable(subject, total.connection())) {
+      try {
+        report.ok(
+            subject,
+            "Its total reads " + adapters.total(configured).orElseThrow().read().value() + ".");
+      } catch (IOException e) {
+        report.fault(subject, "Its total cannot be read: " + e.getMessage());
+      }
     }
   }
 

@@ -70,6 +70,9 @@ public record Incident(String id, Kind kind, String message, long since) {
     /** A source cannot be read just now. */
     @JsonProperty("SOURCE_FAILS")
     SOURCE_FAILS,
+    /** A source's total cannot be read just now. */
+    @JsonProperty("TOTAL_FAILS")
+    TOTAL_FAILS,
     /** A source's sequence or counter is not where it was left. */
     @JsonProperty("LOST_TRACK")
     LOST_TRACK,

@@ -65,7 +65,15 @@ public final class LedgerGaps {
           state.continuity().readUntil() == 0
               ? start
               : Math.min(start, state.continuity().readUntil());
-      source.commit(SourceChange.of(state.with(state.continuity().afterRestore()), List.of()));
+      Map<String, String> marks = Map.of(SourceLedger.RESTORED_AT, Long.toString(span.end()));
+      source.commit(
+          new SourceChange(
+              state.with(state.continuity().afterRestore()),
+              List.of(),
+              List.of(),
+              marks,
+              Map.of(),
+              null));
     }
     SourceLedger own = ledger.apply(Gaps.OF_LEDGER);
     Gap gap = Gap.of(start, span.end(), span.detail());

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
@@ -18,10 +19,15 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import linetally.agent.event.Fields;
 import linetally.agent.event.Json;
@@ -59,6 +65,9 @@ public final class Balance implements AutoCloseable {
       EnumMultiset.create(Discrepancy.Kind.class);
   private final PartNames names;
   private final Map<String, Long> skipped = new TreeMap<>();
+  private final Map<Line, Long> stationCounts = new HashMap<>();
+  private final Set<String> noParts = new HashSet<>();
+  private boolean allCounted = true;
   private long withoutQuantity;
   private boolean alsoDeliveries;
 
@@ -135,6 +144,42 @@ public final class Balance implements AutoCloseable {
 
   private void note(String... facts) {
     digest += Hashing.farmHashFingerprint64().hashString(String.join("\n", facts), UTF_8).asLong();
+  }
+
+  /**
+   * Notes a station's own count, if there is one.
+   *
+   * @param ofParts whether it belongs in the total
+   */
+  void made(Line line, boolean ofParts, Optional<Long> count) {
+    count.filter(all -> all > 0).ifPresent(all -> line(line));
+    count.ifPresent(all -> stationCounts.put(line, all));
+    if (!ofParts) {
+      noParts.add(line.source());
+    } else if (count.isEmpty()) {
+      allCounted = false;
+    }
+  }
+
+  /** What the station of a line has counted, or with no route all stations of parts. */
+  public Optional<Long> stationCount(Line line) {
+    if (!line.route().isEmpty()) {
+      return Optional.ofNullable(stationCounts.get(line));
+    }
+    Map<Line, Long> parts = Maps.filterKeys(stationCounts, one -> !noParts.contains(one.source()));
+    Set<String> known =
+        stationCounts.keySet().stream().map(Line::source).collect(Collectors.toSet());
+    boolean whole =
+        allCounted
+            && !parts.isEmpty()
+            && lines.keySet().stream()
+                .map(Line::source)
+                .allMatch(
+                    source ->
+                        source.isEmpty() || known.contains(source) || noParts.contains(source));
+    return whole
+        ? Optional.of(parts.values().stream().mapToLong(Long::longValue).sum())
+        : Optional.empty();
   }
 
   void skipped(Line line, long records) {
@@ -306,14 +351,14 @@ public final class Balance implements AutoCloseable {
     head.put("open", verdict.open()).put("differences", verdict.differences());
     notes().stream().map(english::say).forEach(head.putArray("notes")::add);
     head.put("signed", isSigned());
-    head.set("total", total.json());
+    head.set("total", total.json(stationCount(new Line("", ""))));
     ArrayNode list = head.putArray("lines");
     lines.forEach(
         (line, sums) ->
             list.addObject()
                 .put("route", line.route())
                 .put("source", line.source())
-                .setAll(sums.json()));
+                .setAll(sums.json(stationCount(line))));
     try (JsonGenerator json =
         Json.MAPPER.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
       json.writeStartObject();

@@ -48,7 +48,12 @@ public final class Balances implements AutoCloseable {
   private static final int MAX_WAITING = 4;
 
   /** How long a balance waits for the sources to read what has just been made. */
-  private static final long CATCH_UP = 4_000;
+  private static final long CATCH_UP = 6_000;
+
+  /**
+   * A fast line is checked by its total only when it pauses. The overview waits this long for that.
+   */
+  private static final long WITHOUT_PAUSE = Duration.ofMinutes(15).toMillis();
 
   /**
    * How to ask a route's store.
@@ -206,7 +211,13 @@ public final class Balances implements AutoCloseable {
       awaitSources(until);
       Map<String, Backlog> backlogs = new HashMap<>();
       for (SourceRunner source : sources) {
-        balance.verdict().source(source.context(), from, until);
+        SourceContext context = source.context();
+        balance.verdict().source(context, from, until);
+        balance.verdict().total(source.check(), until);
+        balance.made(
+            new Balance.Line(context.route(), context.name()),
+            context.declarations().counts(),
+            source.check().count(from, until));
       }
       for (String name : ledger.sourceNames()) {
         ledger.source(name).backlogAt(to).ifPresent(backlog -> backlogs.put(name, backlog));
@@ -255,8 +266,14 @@ public final class Balances implements AutoCloseable {
         !behind.isEmpty() && Clocks.SYSTEM.monotonic() < deadline; ) {
       behind =
           behind.stream()
-              .filter(source -> source.context().readUntil() < until)
-              .filter(source -> !source.context().health().isBlocked())
+              .filter(
+                  source ->
+                      source.context().readUntil() < until
+                          || (source.check().checkedUntil() < until && !source.check().fails()))
+              .filter(
+                  source ->
+                      !source.context().health().isBlocked()
+                          && !source.context().health().cannotBeRead())
               .toList();
       behind.forEach(source -> source.context().await(until));
       behind.forEach(SourceRunner::wake);
@@ -275,7 +292,13 @@ public final class Balances implements AutoCloseable {
       SourceContext context = source.context();
       // A source that has just been read to its end is not behind, however seldom it polls.
       boolean waits = context.health().isBlocked() || !context.waitsFor().isEmpty();
-      verdict.source(context, now, waits ? now : now - SourceContext.PROMPT - source.pause());
+      if (!context.isIdleSince(context.readUntil())) {
+        verdict.source(context, now, waits ? now : now - SourceContext.PROMPT - source.pause());
+      }
+      if (source.check().checkedUntil() != 0
+          && !context.isIdleSince(Math.min(now, source.check().checkedUntil()))) {
+        verdict.total(source.check(), now - WITHOUT_PAUSE);
+      }
     }
     for (String name : ledger.routeNames()) {
       RouteLedger route = ledger.route(name);

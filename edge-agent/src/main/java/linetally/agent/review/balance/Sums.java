@@ -70,7 +70,7 @@ public final class Sums {
     return amounts.getOrDefault(category, Amount.NONE);
   }
 
-  ObjectNode json() {
+  ObjectNode json(Optional<Long> stationCount) {
     ObjectNode json = Json.object();
     ObjectNode events = json.putObject("events").put("recorded", recorded.events());
     ObjectNode quantity = json.putObject("quantity").put("recorded", recorded.quantity());
@@ -84,7 +84,7 @@ public final class Sums {
         .ifPresent(
             all ->
                 json.putObject("stored").put("events", all.longValue()).put("quantity", inStore));
-    json.put("store_quantity", inStore);
+    json.put("store_quantity", inStore).put("station_count", stationCount.orElse(null));
     return json.put("skipped", skipped);
   }
 }

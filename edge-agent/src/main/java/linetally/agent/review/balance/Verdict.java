@@ -7,9 +7,9 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 import linetally.agent.support.text.Phrase;
 
 /**
@@ -19,7 +19,7 @@ import linetally.agent.support.text.Phrase;
  * <ol>
  *   <li>No event of the period's {@link PeriodScope} is open or differs.
  *   <li>No open gap overlaps the period.
- *   <li>Every source has been read through it.
+ *   <li>Every source of parts has been read through it, and its total has checked that time.
  * </ol>
  */
 public final class Verdict {
@@ -35,6 +35,7 @@ public final class Verdict {
   private final List<Phrase> notes = new ArrayList<>();
   private final List<String> withoutRanges = new ArrayList<>();
   private final List<String> onlyGuarded = new ArrayList<>();
+  private final List<String> withoutWitness = new ArrayList<>();
   private final List<String> lateSources = new ArrayList<>();
   private long firstRead;
   private long events;
@@ -97,6 +98,12 @@ public final class Verdict {
 
   /** Holds a source against a span, in epoch milliseconds. */
   public void source(SourceContext source, long from, long until) {
+    if (!source.declarations().counts()) {
+      return;
+    }
+    if (source.declarations().lacksWitness()) {
+      withoutWitness.add(source.name());
+    }
     // A time that is still to come is from before the clock was set back.
     long read = source.readUntil() > source.clocks().wall() ? 0 : source.readUntil();
     if (read < until) {
@@ -118,6 +125,18 @@ public final class Verdict {
     if (since > from) {
       lateSources.add(source.name());
       firstRead = Math.max(firstRead, since);
+    }
+  }
+
+  /** Holds a source's total against the time up to which it must have checked the source. */
+  public void total(StationCheck check, long until) {
+    SourceContext source = check.context();
+    if (source.declarations().counts()
+        && check.checkedUntil() < until
+        && source.readUntil() >= until) {
+      notChecked(
+          Phrase.of("unchecked.total", source.name()),
+          Phrase.of(check.fails() ? "note.total-fails" : "note.total-waits", source.name()));
     }
   }
 
@@ -149,13 +168,10 @@ public final class Verdict {
         : off ? Result.NOT_BALANCED : Result.BALANCED;
   }
 
-  /** The result with its grounds, and with what was not checked. */
+  /** The result with its grounds. */
   public Phrase sentence() {
     return switch (result()) {
-      case BALANCED -> {
-        Phrase balanced = Phrase.of(events == 0 ? "verdict.empty" : "verdict.balanced");
-        yield limits().map(limits -> Phrase.of("both", balanced, limits)).orElse(balanced);
-      }
+      case BALANCED -> Phrase.of(events == 0 ? "verdict.empty" : "verdict.balanced");
       case NOT_BALANCED -> Phrase.of("verdict.not-balanced", grounds());
       case NOT_CHECKED -> {
         Phrase first = Phrase.of("verdict.not-checked", unchecked.size(), unchecked.get(0));
@@ -175,8 +191,12 @@ public final class Verdict {
     return grounds;
   }
 
-  private Optional<Phrase> limits() {
+  /** What the settings or the ledger's age keep it from checking, a sentence each. */
+  private List<Phrase> limits() {
     List<Phrase> limits = new ArrayList<>();
+    if (!withoutWitness.isEmpty()) {
+      limits.add(Phrase.of("limit.no-total", some(withoutWitness)));
+    }
     if (!onlyGuarded.isEmpty()) {
       limits.add(Phrase.of("limit.only-guard", some(onlyGuarded)));
     }
@@ -187,22 +207,20 @@ public final class Verdict {
       limits.add(
           Phrase.of("limit.first-reading", Instant.ofEpochMilli(firstRead), some(lateSources)));
     }
-    return limits.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Phrase(
-                List.of("limit.single", "limit.both", "limit.three").get(limits.size() - 1),
-                limits));
+    return limits;
   }
 
   private static Phrase some(List<String> names) {
     return Phrase.of(names.size() > 1 ? "and-more" : "plain", names.get(0), names.size() - 1);
   }
 
-  /** Why something was not checked, a sentence each. */
+  /** Why the result is that something is not checked. */
+  public List<Phrase> causes() {
+    return List.copyOf(notes);
+  }
+
+  /** All that was not checked, a sentence each. */
   public List<Phrase> notes() {
-    return Stream.concat(
-            notes.stream(), limits().filter(limits -> result() != Result.BALANCED).stream())
-        .toList();
+    return Stream.concat(notes.stream(), limits().stream()).toList();
   }
 }

@@ -57,6 +57,11 @@ public final class Counter {
 
   /** At most this many parts in that many milliseconds. They may come at once. */
   public record Rate(long parts, double millis) {
+    /** Whether a counter can go all the way round between two readings. */
+    public boolean goesRound(long modulus, long poll) {
+      return allows(poll) >= modulus;
+    }
+
     /** Without a burst. */
     long allowsSteadily(long elapsed) {
       return 1 + (long) ((double) elapsed * parts / millis);
@@ -73,6 +78,7 @@ public final class Counter {
   private final long modulus;
   private final Rate rate;
   private final PlannedResets resets;
+  private final ResetWatch resetWatch;
   private final TagMapping mapping;
 
   /** Readings that are further apart than this may hide a reset. */
@@ -108,6 +114,8 @@ public final class Counter {
   /** Whether it has been unwatched since the last certain reading. */
   private boolean interrupted = true;
 
+  private boolean neverFell;
+
   public Counter(
       SourceContext context,
       long modulus,
@@ -116,6 +124,7 @@ public final class Counter {
       PlannedResets resets,
       TagMapping mapping) {
     this.resets = resets;
+    this.resetWatch = new ResetWatch(context, resets);
     this.mapping = mapping;
     this.context = context;
     this.modulus = modulus;
@@ -132,6 +141,11 @@ public final class Counter {
     otherTag = before.isPresent() && !tagToStore.isEmpty();
   }
 
+  /** Says that the server has watched the counter since the last reading, and it never fell. */
+  public void neverFell() {
+    neverFell = true;
+  }
+
   /**
    * Takes a reading of good quality.
    *
@@ -140,6 +154,7 @@ public final class Counter {
   public void take(long value, FieldValues beside, long askedAt) {
     boolean steady = beside.equals(fields);
     fields = beside;
+    resetWatch.see(beside);
     long now = context.elapsed();
     Cursor cursor = context.cursor(Cursor.class).orElse(null);
     if (!started) {
@@ -186,8 +201,13 @@ public final class Counter {
     if ((steady || cursor == null || interrupted) && !shown().equals(storedFields)) {
       context.commit(withFields(new SourceBatch()));
     }
+    SourceBatch standing = resetWatch.stands(new SourceBatch(), value);
+    if (standing.hasMarks()) {
+      context.commit(standing);
+    }
     lastCertain = now;
     interrupted = false;
+    neverFell = false;
     context.caughtUp(askedAt);
   }
 
@@ -225,9 +245,13 @@ public final class Counter {
     return batch;
   }
 
-  /** Whether a reset is on time, and can hide no part because the machine was standing. */
-  private boolean isHarmless(long wall) {
-    return !interrupted && resets.isNear(wall) && lastCertain >= runsUntil;
+  /** Whether a reset is meant, and can hide no part because the machine was standing. */
+  private boolean isHarmless() {
+    return !interrupted && resetWatch.isMeant(sinceCertain()) && lastCertain >= runsUntil;
+  }
+
+  private long sinceCertain() {
+    return lastReading - lastCertain;
   }
 
   private long wall() {
@@ -247,8 +271,12 @@ public final class Counter {
     if (!interrupted && modulus - from <= rate.allows(zeroSince - lastCertain)) {
       return add(context.batchOfTags(), cursor, from, 0, wrapOrReset(from, 0));
     }
-    SourceBatch batch = context.batchOfTags().cursor(cursor.standingAt(0, cursor.zeroAt(), from));
-    if (isHarmless(cursor.zeroAt())) {
+    boolean harmless = isHarmless();
+    SourceBatch batch =
+        resetWatch
+            .wasReset(context.batchOfTags(), sinceCertain())
+            .cursor(cursor.standingAt(0, cursor.zeroAt(), from));
+    if (harmless) {
       return batch;
     }
     long elapsed = (interrupted ? lastReading : zeroSince) - lastCertain;
@@ -258,7 +286,7 @@ public final class Counter {
 
   /** Why a wrap is held, or empty if it is certain. */
   private String wrapOrReset(long from, long value) {
-    return resets.isNear(wall())
+    return resetWatch.isPlanned(0)
         ? "The counter went from %d to %d when its reset was planned. That is %d parts if it went round, and %d if it was reset."
             .formatted(from, value, modulus - from + value, value)
         : "";
@@ -313,7 +341,12 @@ public final class Counter {
           "The counter was set back from %d to %d, and is at %d again. That is %d parts, or none if somebody has corrected it."
               .formatted(value, from, value, value - from);
     }
-    if ((zero ? interrupted || fromZero : interrupted && fromZero) || room >= modulus) {
+    boolean mayHideReset = zero ? interrupted || fromZero : interrupted && fromZero && !neverFell;
+    // A 0 that was seen counts against the declaration only if the counter can have come from
+    // there.
+    if ((mayHideReset
+            && ((zero && fromZero && value > from) || resetWatch.isPossible(sinceCertain)))
+        || room >= modulus) {
       String when = zero ? "when it read 0 in between" : "while it was not watched";
       String what = "The counter went from " + from + " to " + value;
       Gap gap = context.gap(what + ", and may have been reset or gone round " + when + ".");
@@ -348,7 +381,14 @@ public final class Counter {
         onward
             <= rate.allows(Math.min(sinceReading, 2 * ZERO_LASTS))
                 + (cursor.zeroAt() != 0 ? rate.allows(0) : 0);
-    if (interrupted) {
+    // Its 0 was seen, and the time before that is a gap.
+    boolean plannedReset =
+        cursor.zeroAt() != 0
+            && !wrapped
+            && value <= rate.allows(sinceReading)
+            && resetWatch.isMeant(sinceCertain())
+            && resetWatch.isPlanned(sinceCertain());
+    if (interrupted && !plannedReset) {
       String what =
           "The counter went from %d to %d while it was not watched.".formatted(from, value);
       Gap gap =
@@ -356,7 +396,11 @@ public final class Counter {
       String counts =
           "%s That is %d parts if it went round, %d or more if it was reset, and none if it was set back."
               .formatted(what, onward, value);
-      return add(context.batchOfTags().gap(gap), cursor, wrapped ? from : 0, value, counts);
+      SourceBatch batch = context.batchOfTags().gap(gap);
+      if (!wrapped && value <= rate.allows(sinceCertain())) {
+        resetWatch.wasReset(batch, sinceCertain());
+      }
+      return add(batch, cursor, wrapped ? from : 0, value, counts);
     }
     if (wrapped) {
       return add(context.batchOfTags(), cursor, from, value, wrapOrReset(from, value));
@@ -366,11 +410,12 @@ public final class Counter {
     if (zero
         ? value <= rate.allows(sinceReading)
         : value <= rate.allowsSteadily(sinceReading) && from - value > rate.allows(0)) {
-      SourceBatch batch = context.batchOfTags();
+      boolean harmless = isHarmless() && (zero || value == 1);
+      SourceBatch batch = resetWatch.wasReset(context.batchOfTags(), sinceCertain());
       return add(
-          isHarmless(wall()) && (zero || value == 1)
+          harmless
               ? batch
-              : batch.gap(reset(from, wall(), sinceReading)),
+              : batch.gap(reset(from, wall(), interrupted ? sinceCertain() : sinceReading)),
           cursor,
           0,
           value,
@@ -400,8 +445,10 @@ public final class Counter {
             cursor.generation() + "-" + cursor.position(),
             null,
             Json.object().put("quantity", quantity).put("from", from).put("to", to));
+    boolean sinceReset = from == 0 && cursor.zeroAt() != 0 && doubt.isEmpty();
     boolean otherFields =
         interrupted
+            && !sinceReset
             && !storedFields.isEmpty()
             && !shown().isEmpty()
             && !shown().equals(storedFields);
@@ -427,8 +474,9 @@ public final class Counter {
     runsUntil = lastReading + Math.min(LONGEST_CYCLE, 2 * Math.max(poll, cycle));
     lastRise = lastReading;
     setBackFrom = -1;
+    resetWatch.rose(batch);
     return withFields(batch)
-        .addAll(mapping.apply(record))
+        .addReading(mapping.apply(record), quantity)
         .cursor(new Cursor(generation, cursor.position() + quantity, to, wall(), 0, 0));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.Optional;
 import linetally.agent.ledger.Gap;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.record.SourceRecord;
@@ -70,7 +71,27 @@ final class Handshake {
               "The ledger was restored. With no epoch, the sequence does not show whether the PLC"
                   + " has restarted since the backup."));
     }
+    if (context.declarations().witness() == Declarations.Witness.SEQUENCE) {
+      count(cursor);
+    }
     return batch.cursor() == null ? Optional.empty() : Optional.of(batch);
+  }
+
+  /** Notes what the sequence shows of the station's count. */
+  private void count(@Nullable HandshakeCursor cursor) {
+    long wall = context.clocks().wall();
+    long shown = Math.min(1, batch.items().size());
+    if (cursor != null && batch.hasGap()) {
+      long steps = newEpoch(cursor) ? 0 : steps(cursor.sequence(), sequence);
+      if (steps > shown) {
+        batch.counted(context.readUntil(), wall, steps - shown);
+      } else {
+        batch.notCounted(context.readUntil(), wall);
+      }
+    }
+    if (shown > 0) {
+      batch.counted(time == 0 ? wall : time, time == 0 ? wall : time, shown);
+    }
   }
 
   private void meet() {
@@ -319,7 +340,7 @@ final class Handshake {
 
   private void add(SourceRecord record) {
     now.clockFault().ifPresent(batch::clockWrong);
-    batch.addAll(mapping.apply(record));
+    batch.addReading(mapping.apply(record), 1);
   }
 
   private HandshakeCursor fresh(

@@ -233,10 +233,14 @@ public final class RequestHandshake implements Poller {
         && reading.instant() != null
         && !reading.time().equals(cursor.time())) {
       batch.cursor(parts.at(reading).inPhase(false, bits.epoch()));
-      batch.gap(
+      Gap gap =
           context.gap(
               "The station's time tag has changed while it was not watched, and no request is"
-                  + " waiting. It may have given up on a part."));
+                  + " waiting. It may have given up on a part.");
+      batch.gap(
+          reading.millis() > Math.max(cursor.millis(), RequestParts.NEVER_SET)
+              ? gap.missing(1, null)
+              : gap);
     }
   }
 

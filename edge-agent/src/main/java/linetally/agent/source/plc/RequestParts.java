@@ -140,6 +140,6 @@ final class RequestParts {
 
   private void put(SourceRecord record, StationTags.Reading reading, SourceBatch batch) {
     reading.clockFault().ifPresent(batch::clockWrong);
-    batch.addAll(mapping.apply(record)).cursor(at(reading));
+    batch.addReading(mapping.apply(record), 1).cursor(at(reading));
   }
 }

@@ -101,13 +101,14 @@ public final class StateListener {
       if (state != null && !restored && !Content.same(state, change.value())) {
         beside = beside == null ? reader.read() : beside;
         SourceRecord record = record(state, change, beside.fields());
-        batch.addAll(
+        batch.addReading(
             mapping.apply(
                 beside.belongTo(change, left == 0)
                     ? record
                     : record.ambiguous(
                         "Its fields could be read only later, so they may be those of a later"
-                            + " change.")));
+                            + " change.")),
+            1);
         began = lost ? null : change;
       }
       state = change.value();

@@ -3,23 +3,23 @@ package linetally.agent.source.polling;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import linetally.agent.adapter.spi.Source;
 import linetally.agent.ledger.LedgerFault;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 import linetally.agent.support.Async;
 import org.slf4j.LoggerFactory;
 
-/** Polls a source, and turns its failures into one incident. It has a thread only during a poll. */
+/** Polls a source in real time. It has a thread only during a poll. */
 public final class SourceRunner implements AutoCloseable {
-  /** A reconnect is no incident. */
-  private static final long GRACE = SECONDS.toNanos(3);
 
   private final String type;
   private final Source source;
   private final SourceContext context;
+  private final StationCheck check;
+  private final SourcePolls polls;
   private final Standstill standstill;
   private final Consumer<Throwable> onFailure;
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -27,7 +27,6 @@ public final class SourceRunner implements AutoCloseable {
   /** Completing it starts the next poll, once the last has ended. */
   private volatile CompletableFuture<Boolean> next = new CompletableFuture<>();
 
-  private long failingSince;
   private volatile boolean started;
   private volatile boolean stopping;
 
@@ -40,10 +39,12 @@ public final class SourceRunner implements AutoCloseable {
    * @param onFailure told of a fault in the agent itself. The process must then stop.
    */
   public SourceRunner(
-      String type, Source source, SourceContext context, Consumer<Throwable> onFailure) {
+      String type, Source source, StationCheck check, Consumer<Throwable> onFailure) {
     this.type = type;
     this.source = source;
-    this.context = context;
+    this.check = check;
+    this.context = check.context();
+    this.polls = new SourcePolls(source, check);
     this.standstill = new Standstill(context);
     this.onFailure = onFailure;
   }
@@ -74,32 +75,16 @@ public final class SourceRunner implements AutoCloseable {
 
   /** Returns how many milliseconds the next poll can wait. */
   private long poll() {
-    long pause = 100;
-    long pollBegan = System.nanoTime();
     polling = true;
-    try {
-      if (context.hasRoom()) {
-        pause = source.poll(context);
-      } else {
-        source.whileFull(context);
-      }
-      failingSince = 0;
-      context.health().works();
-      context.health().stationStopped(source.stationStopped());
-    } catch (Source.Starting e) {
-      // Each try has a deadline, and Standstill notices one that outlasts it.
-      failingSince = 0;
-    } catch (IOException e) {
-      failingSince = failingSince == 0 ? pollBegan : failingSince;
-      if (System.nanoTime() - failingSince > GRACE && !stopping) {
-        context.health().fails(String.valueOf(e.getMessage()));
-        pause = 1_000;
-      }
-    }
+    long pause = polls.next(stopping);
     polling = false;
     lastPause = pause;
     standstill.check(pause, false);
     return pause;
+  }
+
+  public StationCheck check() {
+    return check;
   }
 
   public String type() {

@@ -27,7 +27,10 @@ final class Standstill {
   synchronized void check(long pause, boolean polling) {
     long now = context.clocks().monotonic();
     SourceState present = context.state();
-    boolean excused = !context.hasRoom() || (!polling && !context.waitsFor().isEmpty());
+    boolean excused =
+        !context.hasRoom()
+            || context.health().cannotBeRead()
+            || (!polling && !context.waitsFor().isEmpty());
     if (excused || !present.equals(state)) {
       movedAt = now;
     }

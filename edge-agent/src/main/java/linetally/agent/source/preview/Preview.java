@@ -15,6 +15,7 @@ import linetally.agent.event.Json;
 import linetally.agent.ledger.NewEvent;
 import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceBatch;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.SourceEvents;
@@ -39,7 +40,8 @@ public record Preview(SourceEvents events, Source source, Map<String, Route> rou
    */
   public ObjectNode take(Source.Sampling sampling, int last) throws IOException {
     ScratchLedger ledger = new ScratchLedger();
-    SourceContext context = new SourceContext(events, source.mapping(), ledger, Clocks.SYSTEM);
+    SourceContext context =
+        new SourceContext(events, source.mapping(), Declarations.NONE, ledger, Clocks.SYSTEM);
     SourceContext.Counts counts = SourceContext.Counts.NONE;
     boolean stoppedEarly = false;
     for (SourceBatch batch : source.sample(sampling)) {

@@ -16,6 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Fingerprint(
     String values, @Nullable NormalizedValues id, @Nullable NormalizedValues record, int place) {
+  /** Ends the values of a record that was made in the second of an hour that comes twice. */
+  public static final String SECOND_HOUR = "\n2";
+
+  public boolean ofSecondHour() {
+    return values.endsWith(SECOND_HOUR);
+  }
+
   Fingerprint at(int other) {
     return new Fingerprint(values, id, record, other);
   }

@@ -321,7 +321,9 @@ public final class RecordMapping {
     Fingerprint own =
         new Fingerprint(
             print.values()
-                + (read == null || read.first().equals(instant) || print.place() > 0 ? "" : "\n2"),
+                + (read == null || read.first().equals(instant) || print.place() > 0
+                    ? ""
+                    : Fingerprint.SECOND_HOUR),
             !hints.file().isEmpty() && spelling.isChangeable() ? spelling.build() : null,
             print.record(),
             print.place());

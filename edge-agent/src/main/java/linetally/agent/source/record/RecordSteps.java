@@ -68,7 +68,8 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
     }
     TransformResult shaped =
         fault.isEmpty() ? transformed(record, variables) : TransformResult.faulty(fault);
-    return new TransformResult(shaped.results(), skipped, shaped.fault(), shaped.heap(), asked);
+    return new TransformResult(
+        shaped.results(), skipped || shaped.skipped(), shaped.fault(), shaped.heap(), asked);
   }
 
   /** Of its fields, at any depth. */
@@ -111,6 +112,11 @@ public record RecordSteps(@Nullable Expression where, @Nullable Expression trans
     }
     try {
       Expression.Result result = transform.evaluate(record, variables);
+      if (result.value().isArray() && result.value().isEmpty() && result.absent().isEmpty()) {
+        // Such as a shot with no part. With a missing field, it may be a misspelled name instead.
+        return new TransformResult(
+            List.of(), true, "The source's transform gives an empty list.", 0, null);
+      }
       List<ObjectNode> objects = objects(result);
       Set<String> lacking = Sets.difference(result.lacking(), result.found());
       if (!lacking.isEmpty()) {

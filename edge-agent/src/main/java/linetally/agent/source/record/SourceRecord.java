@@ -39,7 +39,9 @@ public record SourceRecord(
     /** A device has just sent it, so a new running number makes it a new record. */
     NEW_MESSAGE,
     /** The source's {@code where} leaves it out. It is counted, and becomes no event. */
-    SKIPPED
+    SKIPPED,
+    /** The same for one that a device has just sent. */
+    SKIPPED_MESSAGE
   }
 
   private static final int MAX_RAW = 32 * 1024;
@@ -84,7 +86,11 @@ public record SourceRecord(
   }
 
   public SourceRecord asNewMessage() {
-    return isSkipped() ? this : reshaped(id, data, Role.NEW_MESSAGE);
+    return reshaped(id, data, isSkipped() ? Role.SKIPPED_MESSAGE : Role.NEW_MESSAGE);
+  }
+
+  public SourceRecord withId(String other) {
+    return reshaped(other, data, role);
   }
 
   public SourceRecord asNewPart() {
@@ -140,6 +146,6 @@ public record SourceRecord(
   }
 
   public boolean isSkipped() {
-    return role == Role.SKIPPED;
+    return role == Role.SKIPPED || role == Role.SKIPPED_MESSAGE;
   }
 }

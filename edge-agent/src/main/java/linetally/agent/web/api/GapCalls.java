@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.GapEntry;
 import linetally.agent.ledger.Gaps;
 import linetally.agent.ledger.LedgerUsers;
 import linetally.agent.review.DecisionRequest;
 import linetally.agent.review.EventJson;
+import linetally.agent.review.GapGroups;
 import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Problem;
 import org.slf4j.LoggerFactory;
@@ -63,7 +65,13 @@ record GapCalls(AgentServices services) {
               .formatted(source, numbers.group(), gaps.totals().all(), source));
     }
     GapEntry.Explanation explanation = explanation(request.user(), body, first == last);
+    List<GapGroups.Member> others =
+        body.path("together").asBoolean() ? together(source, first, last, explanation) : List.of();
     int closed = services.explainGaps(source, first, last, explanation, request.login());
+    for (GapGroups.Member other : others) {
+      long number = other.entry().number();
+      closed += services.explainGaps(other.source(), number, number, explanation, request.login());
+    }
     if (closed == 0) {
       String by = requireNonNull(gaps.page(first - 1, 1).get(0).explanation()).by();
       throw new Problem(
@@ -76,7 +84,36 @@ record GapCalls(AgentServices services) {
             "Gap {} of source {} was explained by {}.", numbers.group(), source, explanation.by());
     request.answer(
         200,
-        Json.object().put("source", source).put("explained", closed).put("by", explanation.by()));
+        Json.object()
+            .put("source", source)
+            .put("explained", closed)
+            .put("by", explanation.by())
+            .put(
+                "together",
+                others.stream()
+                    .map(one -> one.source() + " " + one.entry().number())
+                    .collect(Collectors.joining(", "))));
+  }
+
+  /** The open gaps of the same time as these. */
+  private List<GapGroups.Member> together(
+      String source, long first, long last, GapEntry.Explanation explanation) {
+    if (explanation.quantity() != null) {
+      throw new Problem(
+          422,
+          "A quantity goes with one gap. Explain that one first, and then the others together.");
+    }
+    return GapGroups.of(services.ledger(), services.gapSources()).stream()
+        .filter(
+            group ->
+                group.stream()
+                    .anyMatch(
+                        one ->
+                            one.source().equals(source)
+                                && one.entry().number() >= first
+                                && one.entry().number() <= last))
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** Only the data folder's owner may say who explains. */

@@ -3,6 +3,7 @@ package linetally.agent.web.api;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -123,15 +124,45 @@ record RouteCalls(AgentServices services) {
 
   void resume(ApiRequest request) {
     String name = request.http().pathParam("name");
-    request.answer(200, steer(request, route -> route.resume().map(what -> describe(what, name))));
+    request.answer(
+        200,
+        steer(
+            request,
+            route -> route.resume().map(what -> describe(what, name, endRestore(what, request)))));
+  }
+
+  /** A restore is one cause, so its end holds for each route that waits for nothing else. */
+  private List<String> endRestore(ResumeResult resumed, ApiRequest request) {
+    List<String> others = new ArrayList<>();
+    if (resumed.cleared().contains(Words.of(Incident.Kind.RESTORED))) {
+      services
+          .loops()
+          .forEach(
+              (name, loop) -> {
+                RouteCheckpoint route = services.ledger().route(name).checkpoint();
+                List<Incident.Kind> waits =
+                    route.incidents().stream()
+                        .map(Incident::kind)
+                        .filter(Incident.Kind::needsResume)
+                        .toList();
+                if (!route.paused()
+                    && waits.equals(List.of(Incident.Kind.RESTORED))
+                    && new RouteControl(services, loop, request.actor()).resume().isPresent()) {
+                  others.add(name);
+                }
+              });
+    }
+    return others;
   }
 
   private static Optional<ObjectNode> done(boolean taken) {
     return taken ? Optional.of(Json.object()) : Optional.empty();
   }
 
-  private static ObjectNode describe(ResumeResult resumed, String route) {
-    ObjectNode json = Json.object().put("message", resumed.sentence(route));
+  private static ObjectNode describe(ResumeResult resumed, String route, List<String> others) {
+    String also =
+        others.isEmpty() ? "" : " The restore is also over for: " + String.join(", ", others) + ".";
+    ObjectNode json = Json.object().put("message", resumed.sentence(route) + also);
     resumed.cleared().forEach(json.putArray("cleared")::add);
     resumed.left().forEach(json.putArray("left")::add);
     return json;

@@ -136,7 +136,7 @@ public record Overview(
   public List<Phrase> notes() {
     return starting() || status.stalled() || status.verdict().result() != Verdict.Result.NOT_CHECKED
         ? List.of()
-        : status.verdict().notes().stream().limit(2).toList();
+        : status.verdict().causes().stream().limit(2).toList();
   }
 
   public Label.Tone stepTone() {

@@ -27,6 +27,7 @@ import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.HistoryEvent;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.SourceEvents;
 import linetally.agent.support.Clocks;
@@ -73,6 +74,7 @@ class FolderSourceTest {
         new SourceContext(
             new SourceEvents("ulm", "screwing", "screw.tightened", Events.allTo("parts")),
             source.mapping(),
+            Declarations.NONE,
             ledger.source("screwing"),
             Clocks.SYSTEM);
   }

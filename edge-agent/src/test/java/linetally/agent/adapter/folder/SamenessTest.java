@@ -3,6 +3,7 @@ package linetally.agent.adapter.folder;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import linetally.agent.operation.incident.Incident;
 import org.junit.jupiter.api.Test;
@@ -128,5 +129,62 @@ class SamenessTest extends FolderRig {
     run(3_560);
     put("2.csv", "station;time\nst;25.10.2026 02:30:00\n");
     assertThat(ledger.told()).isEqualTo("st-2026-10-25T00:30:00Z st-2026-10-25T00:30:00Z?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"OK", "NOK"})
+  void anIdThatIsOnlyATimeTellsTheTwoHoursOfAutumnApart(String later) throws IOException {
+    start("id: '{time}', time: '{time}'");
+    String hour = "R;25.10.2026 02:00:00\nR;25.10.2026 02:30:00\n";
+
+    put("a.csv", "result;time\n" + hour.replace("R", "OK") + hour.replace("R", later));
+    put("copy.csv", folder.text("a.csv"));
+
+    assertThat(ledger.told().replace("2026-10-25T", ""))
+        .isEqualTo("00:00:00Z 00:30:00Z 01:00:00Z 01:30:00Z");
+  }
+
+  @Test
+  void aLaterCopyOfAReportOfTheSecondHourIsARepeat() throws IOException {
+    start("id: '{serial}', time: '{time}'");
+    clock.pass(Instant.parse("2026-10-25T01:30:00Z").toEpochMilli() - clock.wall());
+    put("1.csv", "serial;time\nA1;25.10.2026 02:30:00\n");
+    run(7_200);
+
+    put("copy.csv", folder.text("1.csv"));
+
+    assertThat(ledger.told()).isEqualTo("A1");
+  }
+
+  @Test
+  void aMonthOldFileThatIsRemovedSoonAfterTheFirstLookIsNoGap() throws IOException {
+    folder.write("old.csv", "serial;result\nA1;OK\n");
+    clock.pass(Duration.ofDays(30).toMillis());
+    folder.write("today.csv", "serial;result\nA2;OK\n");
+    start("id: '{serial}'");
+    put("today.csv", folder.text("today.csv") + "A3;OK\n");
+
+    folder.remove("old.csv");
+    run(10);
+    start("id: '{serial}'");
+    clock.pass(120_000);
+    run(10);
+
+    assertThat(ledger.told()).isEqualTo("A1 A2 A3");
+    assertThat(ledger.gaps).isEmpty();
+  }
+
+  @Test
+  void aLogThatIsCopiedAndEmptiedIsNoGapIfItsIdsGoOn() throws IOException {
+    start("id: '{serial}'");
+    put("log.csv", "serial;result\nA1;OK\n");
+    put("log.csv", folder.text("log.csv") + "A2;OK\n");
+
+    folder.write("log.csv.1", folder.text("log.csv"));
+    put("log.csv", "");
+    put("log.csv", "serial;result\nA3;OK\n");
+
+    assertThat(ledger.told()).isEqualTo("A1 A2 A3");
+    assertThat(ledger.gaps).isEmpty();
   }
 }

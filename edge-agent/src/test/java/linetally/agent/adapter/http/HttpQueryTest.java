@@ -41,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpQueryTest {
   private long timeout = 20_000;
+  private String compare = "compare: quantity\n";
   private static final List<ActionId> IDS =
       IntStream.range(0, 250).mapToObj(i -> Events.part(i).event().actionId()).toList();
   private static final String MANY = "path: \"/e?ids={action_ids}\"\nentries: /items\n";
@@ -86,8 +87,7 @@ class HttpQueryTest {
         new QueryStore(
             "parts",
             new HttpQuery(
-                HttpLookupSettings.read(
-                    service, Events.section(folder, "compare: quantity\n" + settings)),
+                HttpLookupSettings.read(service, Events.section(folder, compare + settings)),
                 timeout),
             timeout)) {
       return store.lookUp(IDS.subList(0, count), Instant.MIN).join();
@@ -284,5 +284,21 @@ class HttpQueryTest {
   })
   void aLinkMaySpellOutTheUsualPort(URI page, URI link, boolean same) {
     assertThat(HttpQuery.server(page).equalsIgnoreCase(HttpQuery.server(link))).isEqualTo(same);
+  }
+
+  @Test
+  void aFieldThatOtherEntriesHaveIsEmptyInOneThatLeavesItOut() throws IOException {
+    compare = "";
+    handler =
+        exchange ->
+            answer(
+                exchange,
+                200,
+                "{'items':[{'action_id':'%1$s'},{'action_id':'%1$s','torque':5}]}"
+                    .formatted(IDS.get(0)));
+
+    assertThat(lookUp(MANY, 1))
+        .extracting(entry -> entry.values().toString())
+        .containsExactly("{torque=null}", "{torque=5}");
   }
 }

@@ -6,13 +6,17 @@ import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import linetally.agent.Events;
 import linetally.agent.ledger.Gap;
 import linetally.agent.operation.incident.Incident;
+import linetally.agent.source.Declarations;
+import linetally.agent.source.IdleTimes;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationCheck;
 import linetally.agent.stations.MemoryBroker;
 import linetally.agent.stations.MemorySourceLedger;
 import linetally.agent.stations.SimulatedClock;
@@ -29,6 +33,7 @@ class MessagePollerTest {
   @TempDir Path folder;
   private MessagePoller poller;
   private SourceContext context;
+  private StationCheck check;
 
   private String filter = "#";
 
@@ -39,6 +44,7 @@ class MessagePollerTest {
                 Events.section(folder, "{topic: '" + filter + "', " + settings + "}"),
                 ZoneOffset.UTC));
     context = ledger.context(poller.mapping(), clock);
+    check = new StationCheck(context, ledger, null, 0);
     run(10);
   }
 
@@ -292,7 +298,6 @@ class MessagePollerTest {
           id: '{v}', columns: [v, result]                        | A1;OK                                                | A1
           id: '{v}', group: '{v}'                                | [{"v":"A1","s":1},{"v":"A1","s":2},{"v":"A2"}]       | A1 A2
           id: '{v}', transform: '[1..600].{"v": $ & "-" & $$.n}' | [{"n":1},{"n":2}]                                    | unreadable
-          id: '{v}', transform: 'values'                         | {"values":[]}                                        | unreadable
           """)
   void aMessageTakesTheSameStepsAsAFile(String settings, String message, String expected)
       throws IOException {
@@ -444,5 +449,88 @@ class MessagePollerTest {
         .matches(gap -> gap.overlaps(missedByTheOldClock, missedByTheOldClock + 1))
         .matches(gap -> gap.overlaps(missedByTheNewClock, missedByTheNewClock + 1))
         .matches(gap -> gap.detail().contains("clock was set back"));
+  }
+
+  @Test
+  void aDeviceThatRestartsAndRepeatsSkippedNumbersLeavesNoGap() throws IOException {
+    ledger.declarations = new Declarations(IdleTimes.NONE, true, Declarations.Witness.SEQUENCE);
+    start("id: '{code}', sequence: '{n}', where: \"code != ''\"");
+    for (String run : List.of("A", "B")) {
+      for (int n = 1; n <= 4; n++) {
+        broker.publish(
+            "d", "{\"n\":%d,\"code\":\"%s\"}".formatted(n, n % 2 == 1 ? "" : run + n), 1);
+      }
+      run(10);
+    }
+
+    assertThat(ledger.told()).isEqualTo("A2 A4 B2 B4");
+    assertThat(ledger.gaps).isEmpty();
+    assertThat(ledger.state().skipped()).isEqualTo(4);
+  }
+
+  @Test
+  void theSequenceGivesTheStationsCountWithWhatIsMissing() throws IOException {
+    ledger.declarations = new Declarations(IdleTimes.NONE, true, Declarations.Witness.SEQUENCE);
+    start("id: '{n}', sequence: '{n}'");
+    publish(11, 15, 1);
+    publish(18, 20, 1);
+    publish(16, 17, 1);
+    run(10);
+
+    assertThat(ledger.events).hasSize(7);
+    assertThat(check.count(SimulatedClock.START, context.readUntil())).contains(9L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"parts, 1, 0", "prats, 0, 1"})
+  void anEmptyShotIsSkippedUnlessANameIsMisspelled(String name, long skipped, long held)
+      throws IOException {
+    start("id: '{serial}', transform: '[" + name + ".{\"serial\": serial}]'");
+
+    broker.publish("d", "{\"shot\":1,\"parts\":[]}", 1);
+    run(5);
+
+    assertThat(List.of(ledger.state().skipped(), ledger.state().held()))
+        .containsExactly(skipped, held);
+  }
+
+  @Test
+  void aGroupsKeyIsTheSameAsANumberAndAsAText() throws IOException {
+    start("id: '{serial}', group: '{serial}'");
+
+    broker.publish("d", "[{\"serial\":1,\"step\":1},{\"serial\":\"1\",\"step\":2}]", 1);
+    run(5);
+
+    assertThat(ledger.told()).isEqualTo("1");
+  }
+
+  @Test
+  void aHeartbeatsHigherNumberIsAGapOnceTheNumbersStartAgain() throws IOException {
+    start("id: '{code}', sequence: '{n}', where: \"code != ''\"");
+    for (String message : List.of("4 A", "5 B", "5 ", "8 ", "1 C")) {
+      broker.publish("d", "{\"n\":" + message.replace(" ", ",\"code\":\"") + "\"}", 1);
+      run(5);
+    }
+
+    assertThat(ledger.gaps).extracting(Gap::least).containsExactly(3L);
+  }
+
+  @Test
+  void aBrokersRestartInAnIdleTimeIsNoGapIfTheNumbersStartAgainAfterIt() throws IOException {
+    IdleTimes night =
+        IdleTimes.read(Events.section("idle: 04:02-04:10"), ZoneOffset.UTC).orElseThrow();
+    ledger.declarations = new Declarations(night, true, Declarations.Witness.SEQUENCE);
+    start("id: '{n}', sequence: '{n}'");
+    publish(4, 6, 1);
+    run(200);
+
+    broker.loseSession();
+    start("id: '{n}', sequence: '{n}'");
+    run(500);
+    publish(1, 3, 1);
+    run(10);
+
+    assertThat(ledger.events).hasSize(4);
+    assertThat(ledger.gaps).isEmpty();
   }
 }

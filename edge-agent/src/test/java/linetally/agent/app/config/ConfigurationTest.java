@@ -260,6 +260,13 @@ class ConfigurationTest {
           opcua-change, node: N, fields: {to: M}                        | to is a field that this source has by itself
           opcua-counter, node: N, max-rate: 1/s, resets: shift          | Add balance.shifts
           opcua-counter, node: N, max-rate: 1/s, resets: [6h]           | times of day
+          opcua-counter, node: N, max-rate: 1/s, resets: [never, "06:00"] | is never, which does not go
+          opcua-counter, node: N, max-rate: 1/s, fields: {order: M}, reset-with: ordre | Did you mean order?
+          opcua-counter, node: N, max-rate: 20/s, modulus: 100          | go all the way round
+          opcua-change, node: N, total: {modulus: 100}                  | node
+          opcua-change, node: N, total: {connection: broker, node: M}   | needs a connection to a PLC
+          opcua-change, node: N, total: {node: M, per: part}            | record
+          opcua-change, node: N, idle: [nights]                         | 22:00-06:00
           opcua-counter, node: 'ns=3;s=A', max-rate: 1/s                | print the id to paste
           """)
   void aWrongSourceIsRefusedAtTheStart(String settings, String cause) {

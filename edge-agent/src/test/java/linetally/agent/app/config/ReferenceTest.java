@@ -49,6 +49,7 @@ class ReferenceTest {
     return Files.readString(Path.of("../docs/configuration.md"))
         + Files.readString(Path.of("../docs/sources.md"))
         + Files.readString(Path.of("../docs/plc.md"))
+        + Files.readString(Path.of("../docs/station-count.md"))
         + Files.readString(Path.of("../docs/fleet.md"))
         + Files.readString(Path.of("../docs/receiver.md"));
   }

@@ -40,6 +40,7 @@ import linetally.agent.rules.HistoryEvent;
 import linetally.agent.rules.Reason;
 import linetally.agent.rules.RouteTime;
 import linetally.agent.rules.State;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.Intake;
 import linetally.agent.source.Receipt;
 import linetally.agent.source.SourceBatch;
@@ -205,6 +206,7 @@ class RetentionTest {
         new SourceContext(
             new SourceEvents("ulm", "s", "t", Events.allTo("parts")),
             null,
+            Declarations.NONE,
             ledger.source("s"),
             Clocks.SYSTEM);
     assertThat(

@@ -11,6 +11,7 @@ import java.util.List;
 import linetally.agent.Events;
 import linetally.agent.event.Json;
 import linetally.agent.ledger.Gap;
+import linetally.agent.operation.incident.Incident;
 import linetally.agent.rules.Reason;
 import linetally.agent.stations.MemorySourceLedger;
 import linetally.agent.stations.SimulatedClock;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CounterTest {
   private final SimulatedClock clock = new SimulatedClock();
   private MemorySourceLedger ledger = new MemorySourceLedger();
-  private PlannedResets resets = new PlannedResets(List.of(), ZoneOffset.UTC);
+  private PlannedResets resets = new PlannedResets(List.of(), ZoneOffset.UTC, null, false);
   private final List<String> told = new ArrayList<>();
   private String order = "";
   private String tag = "";
@@ -105,8 +106,53 @@ class CounterTest {
           06:10 | 500 restart 20 | 20? gap
           """)
   void aResetThatIsSeenNearItsPlannedTimeIsNoGap(LocalTime planned, String story, String expected) {
-    resets = new PlannedResets(List.of(planned), ZoneId.of("Europe/Berlin"));
+    resets = new PlannedResets(List.of(planned), ZoneId.of("Europe/Berlin"), null, true);
     readingsBecomeIncrements(story, expected);
+  }
+
+  @ParameterizedTest(name = "{0}: {1} -> {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          never | 2 restart +60 2                              | ''      | false
+          never | 20 +600 30                                   | 10      | false
+          never | 20 0 0 20 21                                 | 1       | false
+          never | 20 19                                        | gap     | false
+          never | 20 0x20 restart +60 0                        | gap gap | true
+          never | 20 +60 5                                     | 5? gap  | true
+          order | old-order 20 +60 5                           | 5? gap  | true
+          order | old-order 3 new-order 4 restart +30 6        | 1 2 gap | false
+          order | old-order 20 new-order 21 restart 21x700 0x20 1 | 1 gap 1 | false
+          never | 500 0 1                                      | 1 gap   | true
+          12:00 | 2 restart +60 2                              | ''      | false
+          06:10 | 2 restart +60 2                              | gap     | false
+          06:10 | 500 +300 0 1                                 | 1 gap   | false
+          12:00 | 500 0x20                                     | gap     | true
+          order | old-order 20 new-order 0x20 1                | 1       | false
+          order | old-order 20 0x20 +3 new-order 0x5 1         | 1       | false
+          order | old-order 20 new-order 20x300 0x20 1         | 1       | false
+          order | old-order 20 new-order 21 21x600 0x20 1      | 1 1     | false
+          order | old-order 20 0x20 1                          | 1 gap   | true
+          order | old-order 48 49 50 new-order 0 1             | 1 1 1 gap | false
+          order | old-order 2 restart +60 2                    | ''      | false
+          order | old-order 2 restart +60 new-order 2          | gap     | false
+          order | old-order 20 new-order 0x20 restart +60 0    | gap     | false
+          order | old-order 20 new-order 0x990 restart +60 0   | ''      | false
+          order | old-order 20 new-order 0x20 1 1x700 0x20 1   | 1 1     | false
+          """)
+  void aCounterThatDeclaresItsResetsHasNoOthers(
+      String declared, String story, String expected, boolean contradicted) {
+    resets =
+        new PlannedResets(
+            declared.contains(":") ? List.of(LocalTime.parse(declared)) : List.of(),
+            ZoneId.of("Europe/Berlin"),
+            declared.equals("order") ? declared : null,
+            true);
+
+    readingsBecomeIncrements(story, expected);
+
+    assertThat(ledger.state().has(Incident.Kind.DECLARATION_CONTRADICTED)).isEqualTo(contradicted);
   }
 
   /** The third reading is the first after the planned time. */
@@ -122,7 +168,7 @@ class CounterTest {
           new 0 0 2 3 | 2 1
           """)
   void aPlannedResetThatTheCounterMayHaveMadeUpIsAGap(String story, String expected) {
-    resets = new PlannedResets(List.of(LocalTime.of(4, 0, 3)), ZoneOffset.UTC);
+    resets = new PlannedResets(List.of(LocalTime.of(4, 0, 3)), ZoneOffset.UTC, null, true);
     readingsBecomeIncrements(story, expected);
   }
 

@@ -8,6 +8,7 @@ import linetally.agent.Ledgers;
 import linetally.agent.ledger.Ledger;
 import linetally.agent.ledger.derby.DerbyLedger;
 import linetally.agent.operation.incident.Incident;
+import linetally.agent.source.Declarations;
 import linetally.agent.source.SourceContext;
 import linetally.agent.source.SourceEvents;
 import linetally.agent.stations.SimulatedClock;
@@ -26,6 +27,7 @@ class StandstillTest {
           new SourceContext(
               new SourceEvents("ulm", "st40", "t", Events.allTo("parts")),
               null,
+              Declarations.NONE,
               ledger.source("st40"),
               clocks);
       Standstill standstill = new Standstill(context);

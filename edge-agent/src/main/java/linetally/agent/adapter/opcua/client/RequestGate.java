@@ -1,5 +1,6 @@
 package linetally.agent.adapter.opcua.client;
 
+import com.google.common.collect.MapMaker;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
@@ -7,6 +8,7 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ChannelPromise;
 import java.nio.channels.ClosedChannelException;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
 import org.eclipse.milo.opcua.stack.transport.client.uasc.UascRequest;
@@ -15,15 +17,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * The last thing that a request passes before Milo encodes it. Milo parks a request during a
  * reconnect and sends it afterwards, whatever its caller does; and no status code says whether a
- * request left. So the gate admits one channel only, and remembers which requests went through.
+ * request left. So a gate admits one channel only, lets no other gate's request through, and
+ * remembers which of its own went through.
  */
 // Netty reports a failed write or close to the request's own promise.
 @SuppressWarnings("FutureReturnValueIgnored")
 final class RequestGate extends ChannelOutboundHandlerAdapter {
   private final IdentityHashMap<Object, Boolean> watched = new IdentityHashMap<>();
   private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+  private final Map<Object, RequestGate> owners;
   private @Nullable Channel channel;
   private boolean shut;
+
+  RequestGate() {
+    this(new MapMaker().weakKeys().makeMap());
+  }
+
+  private RequestGate(Map<Object, RequestGate> owners) {
+    this.owners = owners;
+  }
+
+  /** The gate for the client's next channel. */
+  RequestGate next() {
+    return new RequestGate(owners);
+  }
 
   synchronized void install(ChannelPipeline pipeline) {
     if (shut || channel != null) {
@@ -45,6 +62,7 @@ final class RequestGate extends ChannelOutboundHandlerAdapter {
 
   synchronized void watch(UaRequestMessageType request) {
     watched.put(request, false);
+    owners.put(request, this);
   }
 
   /**
@@ -59,7 +77,7 @@ final class RequestGate extends ChannelOutboundHandlerAdapter {
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
     synchronized (this) {
       if (message instanceof UascRequest request) {
-        if (shut) {
+        if (shut || !equals(owners.getOrDefault(request.getRequestMessage(), this))) {
           promise.setFailure(new ClosedChannelException());
           return;
         }

@@ -47,6 +47,7 @@ final class SharedSubscription {
       if (!created && !ended) {
         UaConnection.bounded(subscription.createAsync().toCompletableFuture());
         created = true;
+        outlastACut();
       }
       subscription.addMonitoredItem(item);
       UaConnection.bounded(
@@ -60,6 +61,30 @@ final class SharedSubscription {
       throw new CompletionException(
           ended ? "the subscription has ended" : Statuses.name(result), null);
     }
+  }
+
+  /** Milo asks the server to keep it for only five seconds without a request. */
+  private void outlastACut() {
+    subscription.setLifetimeAndKeepAliveCalculated(false);
+    subscription.setLifetimeCount(
+        uint(
+            (long)
+                Math.ceil(
+                    2
+                        * Math.max(ClientSession.TIMEOUT, 2 * keepAlive())
+                        / Math.max(1, publishing()))));
+    UaConnection.bounded(
+        subscription.modifyAsync().toCompletableFuture().handle((done, refused) -> true));
+  }
+
+  /** The session has lost its channel. */
+  void cut() {
+    members.values().forEach(TagSubscription::cut);
+  }
+
+  /** It has a new one. */
+  void resumed() {
+    members.values().forEach(TagSubscription::resumed);
   }
 
   synchronized void remove(OpcUaMonitoredItem item) {

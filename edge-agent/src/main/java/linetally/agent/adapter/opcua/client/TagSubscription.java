@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A subscription to one tag, with a queue at the server and one here. It lasts as long as its
- * session, and is never carried over to another.
+ * session, also across a short cut.
  */
 public final class TagSubscription implements TagChanges, AutoCloseable {
   private static final int QUEUE = 1_000;
@@ -29,9 +29,12 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
   /** A subscription that says nothing for this long, beyond its keep-alive, is dead. */
   private static final long SILENCE = 5_000;
 
+  /** How long the notifications that were missed in a cut take to come. */
+  private static final long CATCHING_UP = 500;
+
   private record Heard(DataValue value, long at, boolean afterOverflow) {}
 
-  private final Tags tags;
+  private Tags tags;
   private final Tags.Tag tag;
   private final SharedSubscription subscription;
   private final OpcUaMonitoredItem item;
@@ -45,9 +48,13 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
 
   private final List<Heard> queue = new ArrayList<>();
 
-  private long heardAt;
   private long aliveAt = Clocks.SYSTEM.monotonic();
   private String failure = "";
+
+  /** What comes before this time may be only the start of what a cut has kept back. */
+  private long wholeFrom = Long.MIN_VALUE;
+
+  private long wholeAt;
 
   // Only a poll uses these.
   private Loss loss = Loss.NOT_WATCHED;
@@ -105,15 +112,22 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     List<Heard> heard;
     long until;
     boolean silent;
+    boolean resumedInVain;
     String why;
     synchronized (this) {
       heard = List.copyOf(queue);
       queue.clear();
-      until = heardAt == 0 ? 0 : heardAt - lag;
+      until = wholeAt == 0 ? 0 : wholeAt - lag;
       silent = failure.isEmpty() && Clocks.SYSTEM.monotonic() - aliveAt > keepAlive + SILENCE;
+      resumedInVain = wholeFrom == Long.MAX_VALUE;
       why = silent ? "the server says nothing" : failure;
     }
     if (heard.isEmpty() && !why.isEmpty()) {
+      if (silent && !resumedInVain) {
+        // A pulled cable shows in no other way. The server keeps the subscription for a resume.
+        tags.connection().end(why);
+        throw new NoValue(new IOException(why + "."));
+      }
       if (silent) {
         subscription.end(why);
       }
@@ -145,7 +159,7 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     return new Taken(changes, loss == Loss.NONE ? until : 0);
   }
 
-  /** The tag is of bad quality, and the subscription goes on. */
+  /** The tag has no good value just now, and the subscription goes on. */
   public static final class NoValue extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -177,6 +191,20 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     subscription.remove(item);
   }
 
+  /** Whether it lives on in the present connection. It then uses that. */
+  public boolean goesOnIn(Tags present) {
+    tags = present;
+    return present.connection().has(subscription);
+  }
+
+  synchronized void cut() {
+    wholeFrom = Long.MAX_VALUE;
+  }
+
+  synchronized void resumed() {
+    aliveAt = Clocks.SYSTEM.monotonic();
+  }
+
   synchronized void end(String why) {
     failure = failure.isEmpty() ? why : failure;
   }
@@ -192,8 +220,10 @@ public final class TagSubscription implements TagChanges, AutoCloseable {
     if (!failure.isEmpty()) {
       return;
     }
-    heardAt = Clocks.SYSTEM.wall();
+    long heardAt = Clocks.SYSTEM.wall();
     aliveAt = Clocks.SYSTEM.monotonic();
+    wholeFrom = wholeFrom == Long.MAX_VALUE ? aliveAt + CATCHING_UP : wholeFrom;
+    wholeAt = aliveAt >= wholeFrom ? heardAt : wholeAt;
     for (DataValue value : values) {
       if (queue.size() == QUEUE) {
         // The newest value must stay, since it is the tag's present one.

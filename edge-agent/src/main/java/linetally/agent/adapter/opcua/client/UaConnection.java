@@ -2,14 +2,11 @@ package linetally.agent.adapter.opcua.client;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
 import com.google.common.base.Throwables;
-import com.google.common.net.HostAndPort;
-import io.netty.channel.ChannelOption;
-import java.net.URI;
 import java.nio.channels.ClosedChannelException;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -19,21 +16,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.support.Words;
-import org.eclipse.milo.opcua.sdk.client.DiscoveryClient;
 import org.eclipse.milo.opcua.sdk.client.OpcUaClient;
-import org.eclipse.milo.opcua.sdk.client.OpcUaClientConfig;
-import org.eclipse.milo.opcua.sdk.client.SessionActivityListener;
-import org.eclipse.milo.opcua.sdk.client.UaSession;
 import org.eclipse.milo.opcua.stack.core.NamespaceTable;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
-import org.eclipse.milo.opcua.stack.core.StatusCodes;
-import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.UaServiceFaultException;
 import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
 import org.eclipse.milo.opcua.stack.core.types.UaResponseMessageType;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
-import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
@@ -41,21 +31,15 @@ import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodRequest;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallMethodResult;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallRequest;
 import org.eclipse.milo.opcua.stack.core.types.structured.CallResponse;
-import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
 import org.eclipse.milo.opcua.stack.core.types.structured.RequestHeader;
-import org.eclipse.milo.opcua.stack.core.util.EndpointUtil;
-import org.eclipse.milo.opcua.stack.transport.client.tcp.OpcTcpClientTransportConfigBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Milo client, with one channel and one session. When either is lost the client is dropped, so
- * nothing that was read from the server or built for it outlives the session.
+ * One channel of a session. Nothing that was read from the server or built for it outlives the
+ * channel, except the session's subscription.
  */
 public final class UaConnection implements Reconnector.Connection {
-  private static final long SET_UP_TIMEOUT = 5_000;
-
-  /** Short, because a server keeps a cut connection's session this long, and PLCs allow few. */
-  private static final long SESSION_TIMEOUT = 20_000;
+  static final long SET_UP_TIMEOUT = 5_000;
 
   private static final int MAX_OPERATIONS = 100;
 
@@ -74,98 +58,23 @@ public final class UaConnection implements Reconnector.Connection {
     record Lost(String cause, boolean sent) implements Reply {}
   }
 
-  private final RequestGate gate = new RequestGate();
+  private final ClientSession session;
+  private final RequestGate gate;
+  private final NodeId token;
   private final OpcUaClient client;
   private final UaTypes types;
   private final AtomicReference<String> cause = new AtomicReference<>("");
-  private NodeId token = NodeId.NULL_VALUE;
   private volatile List<String> namespaces = List.of();
   private volatile int maxCalls = 1;
   private volatile int maxReads = 1;
   private volatile int maxWrites = 1;
-  private @Nullable SharedSubscription subscription;
 
-  private UaConnection(UaServer settings, EndpointDescription endpoint)
-      throws UaException, Reconnector.Unreachable {
-    client =
-        OpcUaClient.create(
-            settings
-                .security()
-                .configure(OpcUaClientConfig.builder(), endpoint)
-                .setEndpoint(endpoint)
-                .setApplicationName(LocalizedText.english("Linetally edge agent"))
-                .setRequestTimeout(uint(SET_UP_TIMEOUT))
-                .setSessionTimeout(uint(SESSION_TIMEOUT))
-                .build(),
-            transport -> guard(transport, gate));
-    types = new UaTypes(client, settings.zone());
-  }
-
-  private static void guard(OpcTcpClientTransportConfigBuilder transport, RequestGate gate) {
-    transport
-        .setConnectTimeout(uint(SET_UP_TIMEOUT))
-        .setAcknowledgeTimeout(uint(SET_UP_TIMEOUT))
-        // Closing then discards what has not left yet, even when the process is killed.
-        .setBootstrapCustomizer(bootstrap -> bootstrap.option(ChannelOption.SO_LINGER, 0))
-        .setChannelPipelineCustomizer(gate::install);
-  }
-
-  static UaConnection open(UaServer settings) throws Reconnector.Unreachable {
-    UaConnection connection = null;
-    try {
-      connection = new UaConnection(settings, endpoint(settings));
-      connection.activate();
-      return connection;
-    } catch (UaException | CompletionException e) {
-      if (connection != null) {
-        connection.end("it did not connect");
-        connection.release();
-      }
-      throw new Reconnector.Unreachable(
-          "the OPC UA server at %s cannot be used (%s). Check that it runs, and the settings of connection %s.%s"
-              .formatted(
-                  settings.url(),
-                  Statuses.cause(e),
-                  settings.name(),
-                  connection == null ? "" : settings.security().hint()));
-    }
-  }
-
-  private static EndpointDescription endpoint(UaServer settings) throws UaException {
-    URI url = settings.url();
-    HostAndPort server = HostAndPort.fromString(url.getAuthority()).withDefaultPort(4840);
-    RequestGate discovery = new RequestGate();
-    List<EndpointDescription> offered;
-    try {
-      offered =
-          bounded(
-              DiscoveryClient.getEndpoints(
-                  url.toString(), transport -> guard(transport, discovery)));
-    } finally {
-      discovery.shut();
-    }
-    EndpointDescription endpoint = settings.security().choose(offered);
-    String found = endpoint.getServer().getApplicationUri();
-    if (settings.applicationUri() != null && !settings.applicationUri().equals(found)) {
-      throw new UaException(
-          StatusCodes.Bad_ServerUriInvalid,
-          "it is " + found + ", and application-uri asks for " + settings.applicationUri());
-    }
-    // A server advertises the name that it knows itself by, which may not resolve from here.
-    String host = HostAndPort.fromHost(server.getHost()).toString();
-    return EndpointUtil.updateUrl(endpoint, host, server.getPort());
-  }
-
-  private void activate() {
-    client.addSessionActivityListener(
-        new SessionActivityListener() {
-          @Override
-          public void onSessionInactive(UaSession session) {
-            end("the session was lost");
-          }
-        });
-    bounded(client.connectAsync());
-    token = bounded(client.getSessionAsync()).getAuthenticationToken();
+  UaConnection(ClientSession session, RequestGate gate, NodeId token, ZoneId zone) {
+    this.session = session;
+    this.gate = gate;
+    this.token = token;
+    this.client = session.client();
+    this.types = new UaTypes(client, zone);
   }
 
   /** Milo's own table is kept when a read fails, and merges repeated URIs, shifting the rest. */
@@ -317,20 +226,22 @@ public final class UaConnection implements Reconnector.Connection {
 
   @Override
   public void release() {
-
-    // Without this, Milo would try to reconnect for ever.
-    CompletableFuture<Boolean> gone = client.disconnectAsync().handle((done, failure) -> true);
-    if (!gate.closed().isDone()) {
-      gone.completeOnTimeout(false, 1, SECONDS).join();
+    if (!gate.closed().isDone() || !session.keepForResume()) {
+      session.close();
     }
     end("the session was closed");
   }
 
   /** The session's subscription, or a new one if that has ended. */
-  synchronized SharedSubscription subscription() {
-    if (subscription == null || subscription.hasEnded()) {
-      subscription = new SharedSubscription(client());
-    }
-    return subscription;
+  SharedSubscription subscription() {
+    return session.subscription();
+  }
+
+  boolean has(SharedSubscription subscription) {
+    return session.has(subscription);
+  }
+
+  ClientSession session() {
+    return session;
   }
 }

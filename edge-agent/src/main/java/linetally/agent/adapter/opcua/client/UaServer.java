@@ -15,6 +15,7 @@ import linetally.agent.adapter.common.Reconnector;
 import linetally.agent.adapter.spi.ConnectionSettings;
 import linetally.agent.adapter.spi.ConnectionState;
 import linetally.agent.adapter.spi.SharedConnections;
+import linetally.agent.adapter.spi.TotalSettings;
 import linetally.agent.support.settings.Expiry;
 import linetally.agent.support.settings.Section;
 import linetally.agent.support.settings.Setting;
@@ -98,5 +99,10 @@ public record UaServer(
   @Override
   public String address() {
     return url.toString();
+  }
+
+  @Override
+  public TotalSettings total(Section block) {
+    return new TotalTag.Settings(this, block.get("node").as(Nodes::parse), TotalTag.modulus(block));
   }
 }

@@ -98,8 +98,14 @@ public final class ChangeSource extends TagSource {
 
   @Override
   public long poll(SourceContext context) throws IOException {
+    // While there is no connection, the subscription waits for its session to be resumed.
+    Tags tags = tags();
     try {
-      Tags tags = tags();
+      if (session != null
+          && !session.tags().equals(tags)
+          && session.subscription().goesOnIn(tags)) {
+        session = new Session(tags, session.fields(), session.node(), session.subscription());
+      }
       if (session == null || !session.tags().equals(tags)) {
         close();
         Tags.Tag node = tags.describe(settings.node());

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import linetally.agent.adapter.opcua.client.Nodes;
 import linetally.agent.adapter.opcua.client.TagCheck;
 import linetally.agent.adapter.opcua.client.Tags;
+import linetally.agent.adapter.opcua.client.TotalTag;
 import linetally.agent.adapter.opcua.client.UaConnection;
 import linetally.agent.adapter.opcua.client.UaEndpoint;
 import linetally.agent.adapter.opcua.client.UaServer;
@@ -18,9 +19,9 @@ import linetally.agent.adapter.spi.Source;
 import linetally.agent.adapter.spi.SourceSettings;
 import linetally.agent.event.Json;
 import linetally.agent.source.SourceContext;
+import linetally.agent.source.StationTotal;
 import linetally.agent.source.plc.Counter;
 import linetally.agent.source.plc.PlannedResets;
-import linetally.agent.source.record.Fingerprint;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.source.record.TagMapping;
 import linetally.agent.support.settings.Section;
@@ -30,11 +31,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A counter tag, whose increments become events. */
 public final class CounterSource extends TagSource {
-  public static final List<String> KEYS = keys("node", "modulus", "max-rate", "poll", "resets");
+  public static final List<String> KEYS =
+      keys("node", "modulus", "max-rate", "poll", "resets", "reset-with");
 
   private static final Pattern RATE = Pattern.compile("(\\d{1,9}) ?/ ?(\\d{0,4})(s|m|min|h)");
 
   private final Settings settings;
+  private final CounterHistory history = new CounterHistory();
   private @Nullable Counter counter;
   private @Nullable UaConnection described;
 
@@ -58,11 +61,21 @@ public final class CounterSource extends TagSource {
       if (poll > 5_000) {
         throw section.get("poll").wrong("may be at most 5s, or a reset cannot be told from a wrap");
       }
+      ExpandedNodeId node = section.get("node").as(Nodes::parse);
+      Counter.Rate rate = section.get("max-rate").as(CounterSource::rate);
+      long modulus = TotalTag.modulus(section);
+      if (modulus != 0 && rate.goesRound(modulus, poll)) {
+        throw section
+            .get("modulus")
+            .wrong(
+                "is so small that the counter can go all the way round between two readings. Lower"
+                    + " max-rate, or read a larger counter");
+      }
       return new Settings(
           server,
-          section.get("node").as(Nodes::parse),
-          section.get("max-rate").as(CounterSource::rate),
-          section.find("modulus").map(number -> number.as(CounterSource::modulus)).orElse(0L),
+          node,
+          rate,
+          modulus,
           poll,
           fields,
           PlannedResets.read(section, context.shiftChanges(), context.zone()),
@@ -95,14 +108,6 @@ public final class CounterSource extends TagSource {
     return matcher.group(2).isEmpty()
         ? new Counter.Rate(1, (double) unit / parts)
         : new Counter.Rate(parts, (double) unit * Long.parseLong(matcher.group(2)));
-  }
-
-  private static long modulus(String text) {
-    if (!text.matches("[1-9]\\d{1,17}")) {
-      throw new IllegalArgumentException(
-          "it is the first value that the counter never shows, such as 32768, and at least 10");
-    }
-    return Long.parseLong(text);
   }
 
   @Override
@@ -148,20 +153,32 @@ public final class CounterSource extends TagSource {
     Tags tags = tags();
     List<DataValue> values = read(tags);
     Tags.Tag tag = all.get(all.size() - 1);
-    long modulus = settings.modulus() == 0 ? Tags.range(tag).size() : settings.modulus();
-    long value = Tags.whole(tag, values.get(values.size() - 1));
-    if (settings.modulus() != 0 && (value < 0 || value >= modulus)) {
-      throw new IOException(
-          "%s reads %d, which does not fit the modulus %d. Correct that setting."
-              .formatted(tag.name(), value, modulus));
+    CounterHistory.Since since = history.since(tags, tag, settings.poll(), askedAt);
+    if (since == CounterHistory.Since.STILL_COMING) {
+      return 100;
     }
+    StationTotal.Reading reading =
+        TotalTag.reading(tags, tag, values.get(values.size() - 1), settings.modulus());
     if (counter == null) {
       counter =
           new Counter(
-              context, modulus, settings.rate(), settings.poll(), settings.resets(), tagMapping);
-      counter.reads(Fingerprint.shortDigest(tags.connection().written(tag.id())));
+              context,
+              reading.modulus(),
+              settings.rate(),
+              settings.poll(),
+              settings.resets(),
+              tagMapping);
+      counter.reads(reading.tag());
     }
-    counter.take(Math.floorMod(value, modulus), settings.fields().values(values), askedAt);
+    if (since == CounterHistory.Since.NEVER_FELL) {
+      counter.neverFell();
+    }
+    counter.take(reading.value(), settings.fields().values(values), askedAt);
     return settings.poll();
+  }
+
+  @Override
+  public void close() {
+    history.close();
   }
 }

@@ -43,6 +43,11 @@ final class HandshakeSource extends TagSource {
     this.timeTag = new TimeTag(settings.times());
   }
 
+  @Override
+  public boolean hasSequence() {
+    return settings.style() == Style.SEQUENCE;
+  }
+
   private TagCheck checked() {
     TagCheck nodes = new TagCheck(endpoint);
     settings
@@ -98,10 +103,13 @@ final class HandshakeSource extends TagSource {
 
   @Override
   public long poll(SourceContext context) throws IOException {
+    // While there is no connection, a subscription waits for its session to be resumed.
+    Tags tags = tags();
     try {
-      Tags tags = tags();
       if (station == null || !station.tags.equals(tags)) {
-        close();
+        if (pulses != null && !pulses.goesOnIn(tags)) {
+          close();
+        }
         station = open(tags);
       }
       if (poller == null) {
@@ -129,7 +137,10 @@ final class HandshakeSource extends TagSource {
     if (settings.style() == Style.PULSE) {
       // It refuses a tag of another type.
       opened.numbers();
-      pulses = new TagSubscription(tags, opened.trigger, settings.server().poll(), wake);
+      pulses =
+          pulses != null
+              ? pulses
+              : new TagSubscription(tags, opened.trigger, settings.server().poll(), wake);
     } else {
       endpoint.watch().add(tags.connection(), opened.trigger, wake);
     }

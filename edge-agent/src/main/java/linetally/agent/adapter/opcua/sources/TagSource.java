@@ -51,7 +51,7 @@ abstract class TagSource implements Source {
     if (sampling.file() != null) {
       throw new IOException("This source reads tags, and takes no file.");
     }
-    return List.of(new SourceBatch().addAll(tagMapping.apply(example(tags()))));
+    return List.of(new SourceBatch().addReading(tagMapping.apply(example(tags())), 1));
   }
 
   /** Every tag that it uses, by its name in the settings. */

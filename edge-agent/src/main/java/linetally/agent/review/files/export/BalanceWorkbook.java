@@ -69,17 +69,46 @@ public final class BalanceWorkbook {
             language,
             amount -> BigDecimal.valueOf(amount.events()),
             Sums::storedEvents);
-    sums(
-        sheet,
-        row + 1,
-        language.say("balance.sum", balance.quantityField()),
-        balance,
-        language,
-        Sums.Amount::quantity,
-        Sums::storedQuantity);
+    row =
+        sums(
+            sheet,
+            row + 1,
+            language.say("balance.sum", balance.quantityField()),
+            balance,
+            language,
+            Sums.Amount::quantity,
+            Sums::storedQuantity);
+    stationCounts(sheet, row + 1, balance, language);
     sheet.finish();
     remarks(workbook.newWorksheet(language.say("workbook.remarks")), balance.remarks(), language);
     workbook.finish();
+  }
+
+  private static void stationCounts(
+      Worksheet sheet, int first, Balance balance, Language language) {
+    Sheets.text(sheet, first, 0, language.say("balance.by-station"));
+    sheet.style(first, 0).bold().set();
+    List<String> titles = List.of("route", "source", "balance.made");
+    for (int column = 0; column < titles.size(); column++) {
+      Sheets.heading(
+          sheet,
+          first + 1,
+          column,
+          language.say(titles.get(column)),
+          column < 2 ? "left" : "right");
+    }
+    int row = first + 2;
+    for (Map.Entry<Balance.Line, Sums> line : balance.linesAndTotal(language.say("all"))) {
+      Sheets.text(sheet, row, 0, line.getKey().route());
+      Sheets.text(sheet, row, 1, line.getKey().source());
+      Optional<Long> made = balance.stationCount(line.getKey());
+      if (made.isPresent()) {
+        sheet.value(row, 2, made.get());
+      } else {
+        Sheets.text(sheet, row, 2, language.say("balance.not-checked"));
+      }
+      row++;
+    }
   }
 
   /** Returns the row after the table. */

@@ -45,4 +45,19 @@ class RequestGateTest {
     gate.install(second.pipeline());
     assertThat(second.isOpen()).isFalse();
   }
+
+  @Test
+  void aRequestThatWasStillWaitingDoesNotLeaveOnAResumedSession() {
+    gate.shut();
+    assertThat(gate.passed(request)).isFalse();
+    EmbeddedChannel second = new EmbeddedChannel();
+    gate.next().install(second.pipeline());
+
+    assertThat(second.pipeline().writeAndFlush(new UascRequest(1, request)).isSuccess()).isFalse();
+    assertThat(second.outboundMessages()).isEmpty();
+    assertThat(
+            second.writeOutbound(
+                new UascRequest(2, new CallRequest(null, new CallMethodRequest[0]))))
+        .isTrue();
+  }
 }

@@ -34,7 +34,7 @@ class CounterRateTest {
             1_000,
             CounterSource.rate(rate),
             1_000,
-            new PlannedResets(List.of(), ZoneOffset.UTC),
+            new PlannedResets(List.of(), ZoneOffset.UTC, null, false),
             Events.AS_READ);
     for (long value : new long[] {0, rise}) {
       clock.pass(1_000);
