@@ -41,21 +41,11 @@ public record SourceState(
   }
 
   public SourceState with(Continuity next) {
-    return new SourceState(
-        cursor,
-        recorded,
-        held,
-        skipped,
-        incidents,
-        incidentCount,
-        next,
-        last,
-        records,
-        recordsHeld,
-        total);
+    return with(incidents, incidentCount, next, total);
   }
 
-  public SourceState withIncidents(List<Incident> open, long count) {
+  private SourceState with(
+      List<Incident> open, long count, Continuity progress, @Nullable TotalReading reading) {
     return new SourceState(
         cursor,
         recorded,
@@ -63,26 +53,19 @@ public record SourceState(
         skipped,
         open,
         count,
-        continuity,
+        progress,
         last,
         records,
         recordsHeld,
-        total);
+        reading);
+  }
+
+  public SourceState withIncidents(List<Incident> open, long count) {
+    return with(open, count, continuity, total);
   }
 
   public SourceState withTotal(@Nullable TotalReading next) {
-    return new SourceState(
-        cursor,
-        recorded,
-        held,
-        skipped,
-        incidents,
-        incidentCount,
-        continuity,
-        last,
-        records,
-        recordsHeld,
-        next);
+    return with(incidents, incidentCount, continuity, next);
   }
 
   public boolean has(Incident.Kind kind) {

@@ -244,18 +244,7 @@ public final class SourceContext {
       batch.doubts.removeIf(doubt -> idleCheck.isOutageInside(doubt) && batch.gaps.add(doubt));
     }
     while (true) {
-      RunningNumbers running = numbers == null ? null : RunningNumbers.read(numbers);
-      SourceCommit commit =
-          new SourceCommit(
-              ledger,
-              events,
-              state,
-              running,
-              idSettings,
-              reshapes,
-              declarations.witness(),
-              batch,
-              now());
+      SourceCommit commit = prepare(batch, numbers == null ? null : RunningNumbers.read(numbers));
       WhereNames names = whereNames.after(commit);
       if (write(commit.change())) {
         whereNames = names;
@@ -274,19 +263,14 @@ public final class SourceContext {
 
   /** The same for a preview, whose incidents are not real and are not logged. */
   public synchronized Counts rehearse(SourceBatch batch) {
-    SourceCommit commit =
-        new SourceCommit(
-            ledger,
-            events,
-            state,
-            null,
-            idSettings,
-            reshapes,
-            declarations.witness(),
-            batch,
-            now());
+    SourceCommit commit = prepare(batch, null);
     ledger.commit(commit.change());
     return commit.counts;
+  }
+
+  private SourceCommit prepare(SourceBatch batch, @Nullable RunningNumbers running) {
+    return new SourceCommit(
+        ledger, events, state, running, idSettings, reshapes, declarations.witness(), batch, now());
   }
 
   private boolean write(SourceChange given) {
