@@ -109,6 +109,11 @@ class StationsIT extends PlantScenario {
             .collect(Collectors.joining("\n"));
     startAgent(
         example("old-machine").replaceFirst("(?s)sources:.*", "") + ROUTE + "sources:\n" + sources);
+    eventually(
+        () ->
+            assertThat(site.status().path("sources").findValues("checked_until"))
+                .filteredOn(JsonNode::isTextual)
+                .hasSize(2));
     plant.plc().order(10, 250);
     eventually(
         () ->

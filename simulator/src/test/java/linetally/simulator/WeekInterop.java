@@ -155,7 +155,7 @@ class WeekInterop {
         WEEK);
     eventually(
         () ->
-            assertThat(agent.status().path("sources").findValues("read_until"))
+            assertThat(agent.status().path("sources").findValues("checked_until"))
                 .filteredOn(JsonNode::isTextual)
                 .hasSize(5));
 

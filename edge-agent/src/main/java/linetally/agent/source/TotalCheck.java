@@ -1,5 +1,6 @@
 package linetally.agent.source;
 
+import com.google.common.collect.Comparators;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * a difference, and nothing has moved for the lag  a gap with that number
  * </pre>
  *
- * <p>Either counts only once the source itself has read that far. Where the total rises after its
- * part's record, the next record would make up for a lost one, so none may come in the two seconds.
+ * <p>Either counts only once the source itself has read that far. After a {@link Lead}, the records
+ * must also stand still before they agree.
  */
 final class TotalCheck {
 
@@ -48,6 +49,15 @@ final class TotalCheck {
   /** The total has come so far since the last check, at some time from one time to another. */
   private record Progress(long from, long to, long rise) {}
 
+  /** For how long the records have been ahead of the total at most, since the line last paused. */
+  private enum Lead {
+    NONE,
+    /** The total rises after its part's record. So the next record would make up for a lost one. */
+    BRIEF,
+    /** A record may be too many. The next part on its way would hide that, and so would a loss. */
+    LONG
+  }
+
   private final SourceContext context;
   private final GapCloser gaps;
   private final long lag;
@@ -64,11 +74,8 @@ final class TotalCheck {
 
   private long difference;
   private long lastAt;
-  private long surplusUntil = Long.MIN_VALUE;
   private boolean warned;
-
-  /** Whether the total has stayed behind the records, since the line last paused. */
-  private boolean totalIsLate;
+  private Lead lead = Lead.NONE;
 
   /** The last check before the records were first ahead, since the line last paused; or 0. */
   private long aheadSince;
@@ -113,36 +120,39 @@ final class TotalCheck {
       difference = present;
     }
     resting = resting != null && resting.records() == now.records() ? resting : now;
-    Sample first = steady;
     if (last == null) {
-      if (since(first, now) >= 0) {
-        begin(first);
+      // A record that comes before the source has read this far may be in this reading or not.
+      if (since(resting, now) >= 0) {
+        begin(resting);
       }
       return;
     }
     follow(last, now, rise);
-    totalIsLate |= difference < 0 && first.elapsed() < now.elapsed();
-    if (difference < 0 && aheadSince == 0) {
-      aheadSince = last.until();
-    } else if (difference == 0 && since(resting, now) >= lag) {
-      aheadSince = 0;
-      totalIsLate = false;
+    if (difference < 0) {
+      aheadSince = aheadSince == 0 ? last.until() : aheadSince;
+      lead = Comparators.max(lead, leadSince(steady, now));
     }
-    if (difference < 0 && stands(first, now)) {
-      // The next part on its way would hide the surplus.
-      surplusUntil = now.elapsed() + lag;
-    }
+    boolean pauses = since(resting, now) >= lag;
     // A PLC that is starting may show 0 for any time.
     boolean starts = now.total().value() == 0 && now.records() == last.records() && fell(last, now);
     if (difference == 0
-        && stands(totalIsLate ? resting : first, now)
-        && now.elapsed() >= surplusUntil) {
+        && (pauses || (lead != Lead.LONG && stands(lead == Lead.NONE ? steady : resting, now)))) {
       checked(new SourceBatch(), now, rise, checksSince(last, now));
-    } else if (difference != 0 && since(resting, now) >= lag && !starts) {
+    } else if (pauses && !starts) {
       differs(last, now, rise, resting.at());
     } else if (!fell(last, now)) {
       warnIfOverdue(last, now);
     }
+    if (pauses) {
+      aheadSince = 0;
+      lead = Lead.NONE;
+    }
+  }
+
+  private Lead leadSince(Sample first, Sample now) {
+    return stands(first, now)
+        ? Lead.LONG
+        : first.elapsed() < now.elapsed() ? Lead.BRIEF : Lead.NONE;
   }
 
   private boolean stands(Sample earlier, Sample now) {
@@ -159,16 +169,20 @@ final class TotalCheck {
         && difference >= Math.min(now.total().modulus() / 2, MAX_LOST_AT_WRAP);
   }
 
-  /** A held record may be no part, and make up for a lost one. So it closes no gap. */
+  /**
+   * A record that is held, or that the total did not follow, may be no part and make up for a lost
+   * one. So its time closes no gap, unless a gap says that records are too many.
+   */
   private long checksSince(TotalReading last, Sample now) {
-    return context.state().recordsHeld() > last.held() ? now.at() : last.since();
+    boolean unexplained = lead == Lead.LONG && difference == 0;
+    return unexplained || context.state().recordsHeld() > last.held() ? now.at() : last.since();
   }
 
   private void begin(Sample first) {
     SourceBatch batch = new SourceBatch();
     TotalReading other = context.state().total();
     long since = context.state().continuity().since();
-    if (other != null || (since != 0 && first.at() - since > WATCHED)) {
+    if (other != null || first.records() > 0 || (since != 0 && first.at() - since > WATCHED)) {
       batch.notCounted(other == null ? 0 : other.until(), first.at());
     } else {
       batch.counted(first.at(), first.at(), 0);
@@ -209,7 +223,6 @@ final class TotalCheck {
       found.afterLateRecords(early.get(), -difference).ifPresent(batch::gap);
     }
     checked(batch, now, rise, difference > 0 ? last.since() : checksSince(last, now));
-    aheadSince = 0;
     early.ifPresent(entry -> gaps.close(entry, TotalGaps.CAME_LATE));
   }
 
@@ -258,6 +271,5 @@ final class TotalCheck {
     lastAt = now.at();
     overdue = null;
     warned = false;
-    surplusUntil = Long.MIN_VALUE;
   }
 }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import linetally.agent.Events;
@@ -32,6 +34,7 @@ class StationCheckTest {
   private String tag = "total";
   private boolean readable = true;
   private int parts;
+  private long readAt = Long.MAX_VALUE;
   private Gap lateDoubt;
 
   private void start(Declarations declarations) throws IOException {
@@ -66,7 +69,7 @@ class StationCheckTest {
       clock.pass(1_000);
       check.around(
           () -> {
-            context.caughtUp(clock.wall());
+            context.caughtUp(Math.min(readAt, clock.wall()));
             return 1_000;
           });
     }
@@ -111,6 +114,8 @@ class StationCheckTest {
           clock.pass(600_000);
           open(ledger.declarations);
         }
+        case "behind" -> readAt = clock.wall();
+        case "caught-up" -> readAt = Long.MAX_VALUE;
         case "reset" -> total = 0;
         case "restored" -> total = 500;
         case "backup-restored" -> ledger.restored(clock.wall());
@@ -154,6 +159,8 @@ class StationCheckTest {
           counted counted 1 backup-restored restart 40        | 0..2
           counted 40 by-hand 40                               | 1
           doubt 5                                             | ''
+          reported 5 counted doubt 40                         | ?
+          reported 1 counted doubt 40                         | ''
           hole 40                                             | 1
           counted hole 40                                     | 1
           counted hole 40 reported 40                         | 1 -1
@@ -398,5 +405,48 @@ class StationCheckTest {
     assertThat(ledger.openGaps())
         .singleElement()
         .matches(gap -> gap.detail().contains("already explained gap 1 of this time"));
+  }
+
+  @Test
+  void partsFromBeforeTheFirstReadingLeaveTheirPeriodWithNoCount() throws IOException {
+    readable = false;
+    start();
+
+    tell("part part on 3 part 5");
+
+    assertThat(check.count(SimulatedClock.START, clock.wall())).isEmpty();
+    long later = clock.wall();
+    tell("1 part 5");
+    assertThat(check.count(later, clock.wall())).contains(1L);
+  }
+
+  @Test
+  void aRecordThatWaitedAtTheFirstReadingMakesUpForNoLoss() throws IOException {
+    open(new Declarations(IdleTimes.NONE, true, Declarations.Witness.TOTAL));
+
+    tell("behind counted 3 counted reported 3 reported caught-up 3 counted 40");
+
+    assertThat(openGaps()).isEqualTo("1");
+  }
+
+  /** On one line the first part is lost, and the others come late. On the other, the last is. */
+  @Test
+  void twoLossesOnARunningLineLookAlike() throws IOException {
+    List<Gap> shown = new ArrayList<>();
+    for (int lost : List.of(0, 20)) {
+      StationCheckTest line = new StationCheckTest();
+      line.start();
+      long madeAt = 0;
+      for (int part = 0; part <= 20; part++) {
+        madeAt = part == lost ? line.clock.wall() : madeAt;
+        // The record is this part's if an earlier one was lost, and else that of the part before.
+        line.tell(part == 0 ? "counted 5" : "counted reported 5");
+      }
+      line.tell("40");
+      shown.addAll(line.ledger.openGaps());
+      assertThat(Iterables.getLast(shown).overlaps(madeAt, madeAt + 1)).isTrue();
+    }
+
+    assertThat(shown).containsExactly(shown.get(0), shown.get(0));
   }
 }

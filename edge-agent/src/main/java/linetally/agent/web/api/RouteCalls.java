@@ -29,6 +29,7 @@ import linetally.agent.support.Words;
 import linetally.agent.web.server.AgentServices;
 import linetally.agent.web.server.Problem;
 import linetally.agent.web.server.RouteControl;
+import org.jspecify.annotations.Nullable;
 
 /** The calls that show and steer the routes. */
 record RouteCalls(AgentServices services) {
@@ -66,13 +67,14 @@ record RouteCalls(AgentServices services) {
     for (SourceRunner source : services.sources()) {
       SourceContext context = source.context();
       SourceState state = context.state();
-      long read = context.readUntil();
+
       ObjectNode one = sourceList.addObject().put("name", context.name());
       one.put("type", source.type()).put("condition", Words.of(context.health().condition()));
       one.put("recorded", state.recorded())
           .put("held", state.held())
           .put("skipped", state.skipped());
-      one.put("read_until", read == 0 ? null : Instant.ofEpochMilli(read).toString());
+      one.put("read_until", timeOrNull(context.readUntil()));
+      one.put("checked_until", timeOrNull(state.total() == null ? 0 : state.total().until()));
       describe(ledger.source(context.name()).gaps(), one);
       for (Incident incident : context.incidents()) {
         describe(incident, incidents.addObject()).put("source", context.name());
@@ -184,5 +186,9 @@ record RouteCalls(AgentServices services) {
     return result
         .put("name", name)
         .put("paused", services.ledger().route(name).checkpoint().paused());
+  }
+
+  private static @Nullable String timeOrNull(long millis) {
+    return millis == 0 ? null : Instant.ofEpochMilli(millis).toString();
   }
 }
