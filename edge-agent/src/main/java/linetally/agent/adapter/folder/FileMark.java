@@ -71,6 +71,10 @@ final class FileMark {
   @JsonProperty("takenAs")
   @Nullable String takenAs;
 
+  /** The name under which its records were read before, until they are all read again. */
+  @JsonProperty("renamedFrom")
+  @Nullable String renamedFrom;
+
   // As it was listed when it was read, and when it was first seen like that.
   @JsonProperty("size")
   long size = -1;
@@ -184,6 +188,12 @@ final class FileMark {
     return mark;
   }
 
+  FileMark renamed(String from) {
+    FileMark mark = new FileMark(format);
+    mark.renamedFrom = from;
+    return mark;
+  }
+
   /** The file's mark, or a fresh one. */
   static FileMark of(String name, ResultFiles files, SourceContext context) {
     return context
@@ -277,6 +287,7 @@ final class FileMark {
     complete = toItsEnd;
     if (complete && !hasRowToTake()) {
       again = false;
+      renamedFrom = null;
       inherited = null;
       fault = null;
     }

@@ -259,6 +259,9 @@ final class FileRead {
     if (records.isEmpty()) {
       return;
     }
+    if (mark.renamedFrom != null && doubt.isEmpty()) {
+      doubt = "Its file was read before, as " + mark.renamedFrom + ". It may be the same part.";
+    }
     FileMark.CountedRow counted = mark.countedRow;
     if (counted != null
         && row.text().startsWith(counted.text())
@@ -329,12 +332,8 @@ final class FileRead {
       }
     } else {
       for (SourceRecord record : records) {
-        batch.add(
-            new SourceBatch.Entry(
-                doubt.isEmpty() ? record : record.ambiguous(doubt),
-                mark.origin,
-                completes,
-                before));
+        SourceRecord taken = doubt.isEmpty() ? record : record.ambiguous(doubt);
+        batch.add(new SourceBatch.Entry(taken, mark.origin, completes, before));
       }
     }
     doubt = "";

@@ -1,7 +1,8 @@
 package linetally.agent.adapter.folder;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -69,14 +70,9 @@ record FolderCursor(
 
   /** For a habit that the next file can end. */
   FolderCursor having(Habit habit, boolean seen, long now) {
-    return seen == has(habit)
-        ? this
-        : seen
-            ? with(habit, now)
-            : new FolderCursor(
-                identity,
-                new TreeMap<>(Maps.filterKeys(habits, name -> !name.equals(habit.stored))),
-                shortestLife);
+    Map<String, Long> next = new TreeMap<>(habits);
+    next.compute(habit.stored, (name, last) -> seen ? requireNonNullElse(last, now) : null);
+    return new FolderCursor(identity, next, shortestLife);
   }
 
   FolderCursor withLife(long life, long now) {

@@ -2,6 +2,7 @@ package linetally.agent.adapter.folder;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.DAYS;
+import static org.apache.commons.io.FilenameUtils.getName;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ListMultimap;
@@ -31,7 +32,6 @@ import linetally.agent.source.file.ResultFiles;
 import linetally.agent.source.file.Row;
 import linetally.agent.source.record.SourceRecord;
 import linetally.agent.support.Memory;
-import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -221,18 +221,11 @@ final class LostFiles {
     if (one.rewritten() || mark.size < 0 || globs.isOutside(one.name())) {
       return Optional.empty();
     }
-    if (files.mapping().usesFile() && mark.hasRecords && mark.inode != 0) {
-      // In its new folder it would be read again, and its records would be others.
-      Optional<Folder.File> moved =
-          unwatched.get().get(mark.inode).stream()
-              .filter(file -> file.modified() == mark.modified && file.size() == mark.size)
-              .filter(
-                  file ->
-                      FilenameUtils.getName(file.name()).equals(FilenameUtils.getName(one.name())))
-              .findFirst();
-      if (moved.isPresent()) {
-        return moved;
-      }
+    // In its new folder it would be read again, and its records would be others.
+    Optional<Folder.File> moved =
+        underAnotherPath(mark).filter(file -> getName(file.name()).equals(getName(one.name())));
+    if (moved.isPresent()) {
+      return moved;
     }
     Optional<Folder.File> beside = rotation.beside(one.name(), mark);
     Predicate<Folder.File> itself = file -> file.inode() == mark.inode;
@@ -259,6 +252,15 @@ final class LostFiles {
         .below(one.name(), mark)
         .filter(itself.or(file -> beside.isEmpty()))
         .or(() -> beside);
+  }
+
+  /** For a file whose path is part of its records. */
+  private Optional<Folder.File> underAnotherPath(FileMark mark) {
+    return files.mapping().usesFile() && mark.hasRecords && mark.inode != 0
+        ? unwatched.get().get(mark.inode).stream()
+            .filter(file -> file.modified() == mark.modified && file.size() == mark.size)
+            .findFirst()
+        : Optional.empty();
   }
 
   private @Nullable String takenAs(Lost one, Folder.File file) {
@@ -294,6 +296,9 @@ final class LostFiles {
         (!mark.complete && mark.inherited == null)
             || (mark.unreadableWith != null && context.doubtsItsWhere());
     unread |= !takeLastRow(one) || mark.hasGrownSinceItsCase();
+    if (mark.records > (mark.unreadableWith == null ? 0 : 1)) {
+      underAnotherPath(mark).ifPresent(file -> watch(file, mark.renamed(name)));
+    }
     if (hasSuccessor(one)) {
       watchSuccessor(one, unread);
     } else if (unread
@@ -331,18 +336,16 @@ final class LostFiles {
     FileMark.Replaced earlier = mark.hasRecords ? null : mark.replaced;
     long lastSeen = since(one);
     FileMark next = FileMark.fresh(files.formatOf(one.name()), null);
-    if (earlier != null) {
-      next.replaced = earlier;
-    } else {
-      next.replaced =
-          new FileMark.Replaced(
-              mark.origin,
-              unread || (mark.jumps && !isWatched(lastSeen)) ? null : mark.nextId,
-              unread ? null : mark.newest,
-              unread ? Long.MAX_VALUE : mark.records,
-              lastSeen,
-              isWatched(lastSeen));
-    }
+    next.replaced =
+        earlier != null
+            ? earlier
+            : new FileMark.Replaced(
+                mark.origin,
+                unread || (mark.jumps && !isWatched(lastSeen)) ? null : mark.nextId,
+                unread ? null : mark.newest,
+                unread ? Long.MAX_VALUE : mark.records,
+                lastSeen,
+                isWatched(lastSeen));
     next.countedRow = mark.countedRow;
     cursor = one.rewritten() ? cursor : cursor.with(Habit.OVERWRITES, wall);
     tree.add(one.file().successor(requireNonNull(listed.get(one.name())), wall, now, lastSeen));
@@ -413,15 +416,10 @@ final class LostFiles {
           .made(one.file().unreadSince(), mark.modified / 1_000);
       return true;
     }
+    boolean isNew = mark.replaced == null && mark.cutId == null;
+    SourceBatch.Before before = isNew ? SourceBatch.Before.NO : SourceBatch.Before.IN_A_LIST;
     for (SourceRecord taken : records) {
-      batch.add(
-          new SourceBatch.Entry(
-              taken,
-              mark.origin,
-              mark.cutId,
-              mark.replaced == null && mark.cutId == null
-                  ? SourceBatch.Before.NO
-                  : SourceBatch.Before.IN_A_LIST));
+      batch.add(new SourceBatch.Entry(taken, mark.origin, mark.cutId, before));
     }
     return true;
   }
@@ -435,12 +433,10 @@ final class LostFiles {
     if (!hasSuccessor(one) || !mark.format.isOneRecord()) {
       return false;
     }
+    long size = requireNonNull(listed.get(one.name())).size();
     Memory.Turn turn =
-        Memory.PROCESS.beginOnShare(
-            Json.treeSize(
-                Math.min(EventForm.MAX_BYTES, requireNonNull(listed.get(one.name())).size())));
-    try (OpenFile file =
-        files.open(folder.open(one.name()), requireNonNull(listed.get(one.name())).size())) {
+        Memory.PROCESS.beginOnShare(Json.treeSize(Math.min(EventForm.MAX_BYTES, size)));
+    try (OpenFile file = files.open(folder.open(one.name()), size)) {
       Chunk chunk = files.read(file, one.name(), mark.format, Position.START, true);
       return files.records(one.name(), chunk.allRows(true), chunk.next(), 0).items().stream()
           .anyMatch(later -> later.id().equals(earlier.id()));

@@ -349,7 +349,7 @@ class FormatsTest extends FolderRig {
     put("A2.txt", "Result=PASS");
     folder.rename("A1.txt", "A3.txt");
     run(40);
-    assertThat(ledger.told()).isEqualTo("A1 A2 A3");
+    assertThat(ledger.told()).isEqualTo("A1 A2 A3?");
   }
 
   @Test

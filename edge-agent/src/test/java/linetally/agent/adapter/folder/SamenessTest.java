@@ -187,4 +187,49 @@ class SamenessTest extends FolderRig {
     assertThat(ledger.told()).isEqualTo("A1 A2 A3");
     assertThat(ledger.gaps).isEmpty();
   }
+
+  /** One tester's part is A10. The other's is A1001, and the rest of its row is never seen. */
+  @ParameterizedTest
+  @CsvSource({"A10, ''", "A1001, 01"})
+  void aCutFirstRowThatNeverGoesOnLooksLikeAWholeOne(String serial, String inBuffer)
+      throws IOException {
+    start("id: '{serial}'");
+    String text = "result;serial\nOK;" + serial;
+
+    put("log.csv", text.substring(0, text.length() - inBuffer.length()));
+    folder.append("log.csv", inBuffer);
+    put("log.csv", "result;serial\nOK;B7\n");
+
+    assertThat(ledger.told()).isEqualTo("A10 B7");
+    assertThat(ledger.details()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "A1_done.csv, A1.csv A1_done.csv?",
+    "old/A7.csv, A1.csv old/A7.csv?",
+    "old/A1.csv, A1.csv"
+  })
+  void aRenamedFileWhoseNameIsItsIdIsCountedOnce(String name, String told) throws IOException {
+    start("files: '**/*.csv', transform: '{\"file\": $file, \"result\": result}', id: '{file}'");
+    put("A1.csv", "result;torque\nOK;12\n");
+
+    folder.rename("A1.csv", name);
+    put("A2.csv", "result;torque\nOK;12\n");
+
+    assertThat(ledger.told()).isEqualTo(told + " A2.csv");
+  }
+
+  @Test
+  void aFileThatIsSkippedUnderItsFirstNameCountsUnderItsSecond() throws IOException {
+    start(
+        "where: '$file != \"temp.csv\"', transform: '{\"file\": $file, \"r\": result}', id:"
+            + " '{file}'");
+    put("temp.csv", "result;torque\nOK;12\n");
+
+    folder.rename("temp.csv", "A1.csv");
+    run(40);
+
+    assertThat(ledger.told()).isEqualTo("A1.csv");
+  }
 }
