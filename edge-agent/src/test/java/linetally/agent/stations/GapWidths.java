@@ -31,7 +31,9 @@ final class GapWidths {
 
   void check(Gap gap) {
     long last = Math.max(SimulatedClock.START, gap.start() == null ? 0 : gap.start());
-    if (clockStepped || last >= gap.end()) {
+    // A total gives a count in place of a time: see twoLossesOnARunningLineLookAlike.
+    boolean ofTotal = gap.least() != null && gap.cause() != null && gap.cause().contains("total-");
+    if (clockStepped || ofTotal || last >= gap.end()) {
       return;
     }
     long calm = 0;

@@ -50,8 +50,10 @@ final class RealDelivery extends WayToStore {
 
   @Override
   void finish() {
-    pass(300_000, true);
-    pass(300_000, true);
+    // The person comes by every two minutes.
+    for (int i = 0; i < 5; i++) {
+      pass(120_000, true);
+    }
     for (ActionId actionId : recorded.keySet()) {
       if (isOpen(actionId) && !isCase(actionId)) {
         throw new AssertionError("each event is confirmed or a case: " + route.historyOf(actionId));

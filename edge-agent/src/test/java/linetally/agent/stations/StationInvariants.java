@@ -57,11 +57,27 @@ record StationInvariants(
     return open;
   }
 
+  /**
+   * The parts that were counted by a cut row whose rest no poll has shown, and whose gap a total
+   * has closed: see aCutFirstRowThatNeverGoesOnLooksLikeAWholeOne.
+   */
+  private BitSet countedAsCut() {
+    BitSet parts = new BitSet();
+    List<Gap> closed = ledger.explanations.keySet().stream().map(ledger.gaps::get).toList();
+    delivery.store.stream()
+        .filter(entry -> entry.parts().contains(-1))
+        .mapToInt(WayToStore.Content::cutRow)
+        .filter(part -> closed.stream().anyMatch(gap -> isAbout(gap, part)))
+        .forEach(parts::set);
+    return parts;
+  }
+
   /** For the end, when the source has had time to catch up. */
   void checkEveryPart() {
     BitSet counted = stored();
     counted.or(open());
     counted.or(station.beyondKnowing);
+    counted.or(countedAsCut());
     // What the gaps can still account for.
     long[] room =
         gaps.stream().mapToLong(gap -> gap.most() == null ? Long.MAX_VALUE : gap.most()).toArray();
@@ -91,6 +107,7 @@ record StationInvariants(
               // Only the ledger that read it can know.
               || !delivery.recorded.containsValue(entry)
               || open.get(part)
+              || countedAsCut().get(part)
               || gaps.stream().anyMatch(gap -> isAbout(gap, part)),
           "a cut row that was counted does not stay unnoticed",
           part);
@@ -110,6 +127,7 @@ record StationInvariants(
   long checkVerdicts(StationCheck check) {
     SourceContext context = check.context();
     BitSet stored = stored();
+    stored.or(countedAsCut());
     BitSet open = open();
     Map<Long, Boolean> balanced = new HashMap<>();
     for (int part = 0; part < station.made.size(); part++) {

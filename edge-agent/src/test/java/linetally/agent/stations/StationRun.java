@@ -28,8 +28,11 @@ import linetally.agent.source.StationCheck;
  */
 final class StationRun {
   static final long LENGTH = 240_000;
-  private static final long CALM = 80_000;
-  private static final long REST = 25_000;
+  private static final long CALM = 70_000;
+
+  /** The line stands for the last part of the calm. */
+  private static final long REST = 15_000;
+
   private static final long STEP = 250;
   private static final long LAG = 8_000;
 
@@ -144,7 +147,9 @@ final class StationRun {
   /** Runs the seed, and returns whether it had a case, a gap or a period that did not balance. */
   boolean run() {
     long partAt = 3_000;
-    for (long now = 0; now < LENGTH + CALM; now += STEP, clock.pass(STEP)) {
+    // A total gives its number only when the line has stood for its lag.
+    long end = LENGTH + CALM + (hasTotal ? LAG : 0);
+    for (long now = 0; now < end; now += STEP, clock.pass(STEP)) {
       if (now >= partAt && now < LENGTH + CALM - REST) {
         station.make();
         tell(() -> "made " + (station.made.size() - 1) + ": " + station);
@@ -253,9 +258,7 @@ final class StationRun {
                                     : (gap.start() - SimulatedClock.START) / 1_000.0,
                                 gap.detail())));
     if (station.canProve()) {
-      change.gaps().stream()
-          .filter(gap -> !hasTotal || !gap.detail().contains("station's total"))
-          .forEach(widths::check);
+      change.gaps().forEach(widths::check);
     }
     perhapsCrash();
   }
