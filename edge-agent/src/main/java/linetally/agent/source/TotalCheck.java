@@ -1,5 +1,6 @@
 package linetally.agent.source;
 
+import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Comparators;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +70,7 @@ final class TotalCheck {
   /** The first with the present number of records too. */
   private @Nullable Sample resting;
 
-  /** An old sample, whose parts must have come by now. */
+  /** An earlier sample, whose difference the records or the total have not yet made up. */
   private @Nullable Sample overdue;
 
   private long difference;
@@ -226,18 +227,19 @@ final class TotalCheck {
     early.ifPresent(entry -> gaps.close(entry, TotalGaps.CAME_LATE));
   }
 
-  /** A line that never pauses shows no exact number, and must still not lose parts in silence. */
+  /** A line that never pauses shows no exact number, and must still not be wrong in silence. */
   private void warnIfOverdue(TotalReading last, Sample now) {
-    Sample old = overdue == null ? now : overdue;
-    overdue = old;
-    if (since(old, now) < LONG_OVERDUE * lag) {
-      return;
-    }
-    overdue = now;
-    long missing = rise(last, old) - (now.records() - last.records());
-    if (missing > 0 && missing <= difference && !warned) {
+    Sample old = requireNonNullElse(overdue, now);
+    long missing = Math.min(difference, rise(last, old) - (now.records() - last.records()));
+    long surplus = old.records() - last.records() - rise(last, now);
+    overdue = missing > 0 || surplus > 0 ? old : now;
+    if (!warned && since(overdue, now) >= (surplus > 0 ? lag : LONG_OVERDUE * lag)) {
       warned = true;
-      Gap gap = new TotalGaps(context, last, now.total().value()).atLeast(missing, now.at());
+      TotalGaps found = new TotalGaps(context, last, now.total().value());
+      Gap gap =
+          surplus > 0
+              ? found.atLeast(aheadSince, now.at(), -surplus)
+              : found.atLeast(last.until(), now.at(), missing);
       context.commit(new SourceBatch().gap(gap));
     }
   }

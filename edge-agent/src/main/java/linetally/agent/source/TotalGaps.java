@@ -48,11 +48,13 @@ record TotalGaps(SourceContext context, TotalReading last, long value) {
         .between(last.value(), value);
   }
 
-  Gap atLeast(long missing, long end) {
+  /** Below 0, so many records are too many. */
+  Gap atLeast(long start, long end, long missing) {
     String what =
-        "The station's total shows that parts are missing: %d or more. It will show the exact"
-            + " number when the line pauses.";
-    return gap(INEXACT, last.until(), end, what.formatted(missing)).missing(missing, null);
+        "The station's total shows that %s: %d or more. It will show the exact number when the line"
+            + " pauses.";
+    String which = missing > 0 ? "parts are missing" : "records are too many";
+    return gap(INEXACT, start, end, what.formatted(which, Math.abs(missing))).missing(missing, null);
   }
 
   /**

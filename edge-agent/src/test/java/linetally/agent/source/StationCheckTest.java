@@ -151,6 +151,7 @@ class StationCheckTest {
           counted counted 40 part 40 counted 40               | 2 1
           part reported 40                                    | -1
           counted 40 reported 40                              | ''
+          counted counted counted 40 reported 20 reported 20 reported 40 | ''
           counted counted 40 reported 40                      | 1
           counted 40 part 5 reported 40                       | 1 -1
           counted 40 held 40                                  | 1 -1..0
@@ -449,4 +450,28 @@ class StationCheckTest {
 
     assertThat(shown).containsExactly(shown.get(0), shown.get(0));
   }
+
+
+  @Test
+  void lateRecordsDoNotMakeUpForNewLossesInSilence() throws IOException {
+    start();
+    tell("counted ".repeat(5) + "40 part 5" + " reported".repeat(5));
+    long lost = clock.wall() + 10_000;
+
+    tell("10" + " counted 10".repeat(5) + " 40");
+
+    assertThat(ledger.openGaps()).hasSize(2).last().matches(gap -> gap.overlaps(lost, lost + 1));
+  }
+
+  @Test
+  void aSourceThatDoublesAllOfARunningLineHasAGapBeforeItPauses() throws IOException {
+    start();
+
+    tell("part reported 4" + " part reported 4".repeat(99));
+
+    assertThat(openGaps()).matches("-\\d+[.][.]");
+    tell("40");
+    assertThat(openGaps()).isEqualTo("-100");
+  }
+
 }
