@@ -1,6 +1,7 @@
 package linetally.agent.source;
 
 import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Comparators;
 import java.util.ArrayList;
 import java.util.List;

@@ -54,7 +54,8 @@ record TotalGaps(SourceContext context, TotalReading last, long value) {
         "The station's total shows that %s: %d or more. It will show the exact number when the line"
             + " pauses.";
     String which = missing > 0 ? "parts are missing" : "records are too many";
-    return gap(INEXACT, start, end, what.formatted(which, Math.abs(missing))).missing(missing, null);
+    return gap(INEXACT, start, end, what.formatted(which, Math.abs(missing)))
+        .missing(missing, null);
   }
 
   /**

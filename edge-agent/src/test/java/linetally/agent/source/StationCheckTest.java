@@ -451,7 +451,6 @@ class StationCheckTest {
     assertThat(shown).containsExactly(shown.get(0), shown.get(0));
   }
 
-
   @Test
   void lateRecordsDoNotMakeUpForNewLossesInSilence() throws IOException {
     start();
@@ -473,5 +472,4 @@ class StationCheckTest {
     tell("40");
     assertThat(openGaps()).isEqualTo("-100");
   }
-
 }

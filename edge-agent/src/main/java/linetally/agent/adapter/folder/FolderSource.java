@@ -145,12 +145,8 @@ public final class FolderSource implements Source {
       sayHowFar(context, open, askedAt);
     }
     tree.rest(context, watch.lastLook());
-    Optional<String> failure =
-        tree.files().stream()
-            .flatMap(file -> file.failure().stream())
-            .findFirst()
-            .or(tree::failure)
-            .or(others::fault);
+    Stream<String> ofFiles = tree.files().stream().flatMap(file -> file.failure().stream());
+    Optional<String> failure = ofFiles.findFirst().or(tree::failure).or(others::fault);
     if (failure.isPresent() && !more) {
       throw new IOException(failure.get());
     }

@@ -135,7 +135,11 @@ final class OpenGroups {
     key = row.values() == null || (!row.fault().isEmpty() && !has(key)) ? "\n" + numbers : key;
     Group group = open.computeIfAbsent(key, own -> new Group(numbers++, own, origin));
     last = group;
+    boolean startsFile = above == null && !group.passed.containsKey(origin.id());
     if (group.repeats(row, origin.id())) {
+      if (startsFile && group.inALog) {
+        group.hold("Another file starts with one of its rows. That is a copy, or a further step.");
+      }
       return group;
     }
     if (group.rows.isEmpty()) {

@@ -232,4 +232,17 @@ class SamenessTest extends FolderRig {
 
     assertThat(ledger.told()).isEqualTo("A1.csv");
   }
+
+  @ParameterizedTest
+  @CsvSource({"A2;PASS|A2;FAIL, A1 A2?", "A1;PASS|A2;PASS|A2;FAIL, A1 A2"})
+  void anEqualRowOfAGroupInTheNextFileIsNoCopyUnlessTheRowsAboveItAreToo(String rows, String told)
+      throws IOException {
+    start("group: '{serial}', id: '{serial}'");
+    folder.write("1.csv", "serial;result\nA1;PASS\nA2;PASS\n");
+    run(4);
+
+    put("2.csv", "serial;result\n" + rows.replace('|', '\n') + "\n");
+
+    assertThat(ledger.told()).isEqualTo(told);
+  }
 }
