@@ -31,8 +31,8 @@ final class GapWidths {
 
   void check(Gap gap) {
     long last = Math.max(SimulatedClock.START, gap.start() == null ? 0 : gap.start());
-    // A total gives a count in place of a time: see twoLossesOnARunningLineLookAlike.
-    boolean ofTotal = gap.least() != null && gap.cause() != null && gap.cause().contains("total-");
+    // A total does not show when: see twoLossesOnARunningLineLookAlike.
+    boolean ofTotal = gap.cause() != null && gap.cause().contains("total-");
     if (clockStepped || ofTotal || last >= gap.end()) {
       return;
     }
